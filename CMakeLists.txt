@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  kinplace
+  VERSION 0.1.0
+  DESCRIPTION "Places hierarchies on compute nodes, and reduces over them with MPI"
+  LANGUAGES C CXX)
+
+option(KINPLACE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KINPLACE_WERROR "Treat compiler warnings as errors" OFF)
+option(KINPLACE_KERNELS_ONLY "Build only the kernels, their tests and their benchmark" OFF)
+set(KINPLACE_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+set_property(CACHE KINPLACE_CUDA PROPERTY STRINGS AUTO ON OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(BuildSettings)
+
+find_package(TBB REQUIRED)
+
+add_subdirectory(kernels)
+if(NOT KINPLACE_KERNELS_ONLY)
+  add_subdirectory(partition)
+  add_subdirectory(runtime)
+endif()
+add_subdirectory(apps)
+
+if(KINPLACE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include <kinplace/partition/plan.hpp>
+
+namespace kinplace {
+
+struct ReadOptions {
+  /// Called with each warning about the file, such as a column that is ignored.
+  std::function<void(const std::string&)> on_warning{};
+  /// 0 uses every core that the process may run on.
+  int threads = 0;
+};
+
+/// Reads a hierarchy file, plain or compressed with gzip or xz. Throws InputError.
+[[nodiscard]] Hierarchy read_hierarchy(const std::filesystem::path& path,
+                                       const ReadOptions& options = {});
+
+/// Reads a plan that places exactly the entities of `hierarchy` on nodes of `machine`.
+/// Throws InputError.
+[[nodiscard]] Plan read_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                             const Machine& machine, const ReadOptions& options = {});
+
+/// Writes a plan whole or not at all. Throws InputError or OutputError.
+void write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                const Machine& machine, const Plan& plan);
+
+/// Throws InputError if no file can be written at `path`, and changes nothing. Call it before
+/// long work.
+void require_writable(const std::filesystem::path& path);
+
+}  // namespace kinplace

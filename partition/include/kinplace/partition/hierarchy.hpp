@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace kinplace {
+
+/// An entity's position in its hierarchy, from 0.
+using EntityIndex = std::int32_t;
+/// A family's position in its hierarchy, from 0.
+using FamilyIndex = std::int32_t;
+
+namespace detail {
+struct HierarchyData;
+}
+
+/// Named, weighted entities and their families, free of cycles. A family is the children of one
+/// parent, or a group with no parent. Families are in the order of their parents; those with no
+/// parent come last. A hierarchy never changes, and copies share their storage.
+class Hierarchy {
+ public:
+  /// For the library's own readers; programs use read_hierarchy or HierarchyBuilder.
+  explicit Hierarchy(detail::HierarchyData data);
+
+  [[nodiscard]] EntityIndex entity_count() const;
+  [[nodiscard]] std::string_view name(EntityIndex entity) const;
+  /// The weight as the user gave it.
+  [[nodiscard]] double weight(EntityIndex entity) const;
+
+  [[nodiscard]] FamilyIndex family_count() const;
+  [[nodiscard]] std::optional<EntityIndex> parent(FamilyIndex family) const;
+  /// Ascending, without repeats, and never empty.
+  [[nodiscard]] std::span<const EntityIndex> children(FamilyIndex family) const;
+
+  /// For the library's own use.
+  [[nodiscard]] const detail::HierarchyData& data() const { return *data_; }
+
+ private:
+  std::shared_ptr<const detail::HierarchyData> data_;
+};
+
+}  // namespace kinplace

@@ -1,0 +1,1 @@
+target_sources(kinplace_partition PRIVATE hierarchy.cpp)

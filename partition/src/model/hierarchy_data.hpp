@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <kinplace/partition/hierarchy.hpp>
+
+namespace kinplace::detail {
+
+/// A weight scaled to a whole number.
+using Weight = std::int64_t;
+
+inline constexpr EntityIndex no_parent = -1;
+
+/// The flat arrays behind a Hierarchy. The sum of `weights`, and the sum over families of
+/// weight * (children + 1), are both below 2^62, so no load, cost or gain can overflow.
+struct HierarchyData {
+  std::string name_arena;
+  std::vector<std::int64_t> name_offsets{0};
+
+  /// The user's weights times 10^weight_places.
+  std::vector<Weight> weights;
+  int weight_places = 0;
+  /// The user's weights, kept only where some weight is not `weights` / 10^weight_places.
+  std::vector<double> given_weights;
+
+  std::vector<EntityIndex> parents;  ///< By family; no_parent for a family without one.
+  /// The user's family weights times 10^family_weight_places.
+  std::vector<Weight> family_weights;
+  int family_weight_places = 0;
+  std::vector<std::int64_t> child_offsets{0};
+  std::vector<EntityIndex> child_list;
+
+  [[nodiscard]] EntityIndex entity_count() const {
+    return static_cast<EntityIndex>(weights.size());
+  }
+  [[nodiscard]] FamilyIndex family_count() const {
+    return static_cast<FamilyIndex>(parents.size());
+  }
+  [[nodiscard]] std::span<const EntityIndex> children(FamilyIndex family) const {
+    return {child_list.data() + child_offsets[family],
+            child_list.data() + child_offsets[family + 1]};
+  }
+};
+
+}  // namespace kinplace::detail
