@@ -1,1 +1,1 @@
-target_sources(kinplace_partition PRIVATE hierarchy.cpp)
+target_sources(kinplace_partition PRIVATE decimal.cpp hierarchy.cpp limits.cpp machine.cpp)

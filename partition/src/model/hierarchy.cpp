@@ -1,6 +1,7 @@
 #include <utility>
 
 #include <kinplace/partition/hierarchy.hpp>
+#include <kinplace/partition/score.hpp>
 
 #include "model/hierarchy_data.hpp"
 
@@ -8,5 +9,35 @@ namespace kinplace {
 
 Hierarchy::Hierarchy(detail::HierarchyData data)
     : data_(std::make_shared<const detail::HierarchyData>(std::move(data))) {}
+
+EntityIndex Hierarchy::entity_count() const {
+  return data_->entity_count();
+}
+
+std::string_view Hierarchy::name(EntityIndex entity) const {
+  return data_->name(entity);
+}
+
+double Hierarchy::weight(EntityIndex entity) const {
+  if (!data_->given_weights.empty()) {
+    return data_->given_weights[entity];
+  }
+  const detail::Weight scaled = data_->weights[entity];
+  return data_->weight_places == 0 ? static_cast<double>(scaled)
+                                   : Decimal{scaled, data_->weight_places}.to_double();
+}
+
+FamilyIndex Hierarchy::family_count() const {
+  return data_->family_count();
+}
+
+std::optional<EntityIndex> Hierarchy::parent(FamilyIndex family) const {
+  const EntityIndex parent = data_->parents[family];
+  return parent == detail::no_parent ? std::nullopt : std::optional(parent);
+}
+
+std::span<const EntityIndex> Hierarchy::children(FamilyIndex family) const {
+  return data_->children(family);
+}
 
 }  // namespace kinplace

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <kinplace/partition/hierarchy.hpp>
@@ -35,6 +36,9 @@ struct HierarchyData {
 
   [[nodiscard]] EntityIndex entity_count() const {
     return static_cast<EntityIndex>(weights.size());
+  }
+  [[nodiscard]] std::string_view name(EntityIndex entity) const {
+    return {name_arena.data() + name_offsets[entity], name_arena.data() + name_offsets[entity + 1]};
   }
   [[nodiscard]] FamilyIndex family_count() const {
     return static_cast<FamilyIndex>(parents.size());
