@@ -1,0 +1,19 @@
+#include <utility>
+
+#include <kinplace/kernels/device.hpp>
+
+#include "backend.hpp"
+
+namespace kinplace {
+
+Device::Device(std::shared_ptr<detail::Backend> backend) : backend_(std::move(backend)) {}
+
+DeviceKind Device::kind() const {
+  return backend_->kind();
+}
+
+std::string Device::description() const {
+  return backend_->description();
+}
+
+}  // namespace kinplace

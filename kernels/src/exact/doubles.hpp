@@ -1,0 +1,65 @@
+// Operations on single doubles, shared by the CPU and the GPU.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#ifdef __CUDACC__
+#define KINPLACE_HOST_DEVICE __host__ __device__
+#else
+#define KINPLACE_HOST_DEVICE
+#endif
+
+namespace kinplace::detail {
+
+inline constexpr std::uint64_t sign_bit = 0x8000'0000'0000'0000;
+inline constexpr std::uint64_t infinity_bits = 0x7ff0'0000'0000'0000;
+inline constexpr std::uint64_t nan_bits = 0x7ff8'0000'0000'0000;
+
+KINPLACE_HOST_DEVICE inline std::uint64_t to_bits(double value) {
+  std::uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+KINPLACE_HOST_DEVICE inline double from_bits(std::uint64_t bits) {
+  double value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+KINPLACE_HOST_DEVICE inline bool is_nan(double value) {
+  return (to_bits(value) & ~sign_bit) > infinity_bits;
+}
+
+/// Devices differ in the sign and payload of the NaNs that they make, so results carry just one.
+KINPLACE_HOST_DEVICE inline double canonical(double value) {
+  return is_nan(value) ? from_bits(nan_bits) : value;
+}
+
+/// An integer that orders as `value` does, with -0 below +0. `value` is not NaN.
+KINPLACE_HOST_DEVICE inline std::int64_t order_key(double value) {
+  const std::uint64_t bits = to_bits(value);
+  return static_cast<std::int64_t>((bits & sign_bit) != 0 ? bits ^ ~sign_bit : bits);
+}
+
+KINPLACE_HOST_DEVICE inline double from_order_key(std::int64_t key) {
+  const auto bits = static_cast<std::uint64_t>(key);
+  return from_bits(key < 0 ? bits ^ ~sign_bit : bits);
+}
+
+KINPLACE_HOST_DEVICE inline double lesser(double a, double b) {
+  if (is_nan(a) || is_nan(b)) {
+    return from_bits(nan_bits);
+  }
+  return order_key(b) < order_key(a) ? b : a;
+}
+
+KINPLACE_HOST_DEVICE inline double greater(double a, double b) {
+  if (is_nan(a) || is_nan(b)) {
+    return from_bits(nan_bits);
+  }
+  return order_key(b) > order_key(a) ? b : a;
+}
+
+}  // namespace kinplace::detail
