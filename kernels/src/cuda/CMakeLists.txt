@@ -1,0 +1,1 @@
+target_sources(kinplace_kernels PRIVATE without_cuda.cpp)

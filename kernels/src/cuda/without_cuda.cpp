@@ -1,0 +1,12 @@
+#include <kinplace/kernels/device.hpp>
+#include <kinplace/kernels/errors.hpp>
+
+namespace kinplace {
+
+Device Device::cuda(int /*ordinal*/) {
+  throw DeviceError(
+      "Kinplace was built without CUDA; install the CUDA toolkit and configure again with "
+      "-DKINPLACE_CUDA=ON, or use the CPU");
+}
+
+}  // namespace kinplace
