@@ -1,0 +1,98 @@
+#include "cpu/column_combiner.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "exact/pair_sum.hpp"
+
+namespace kinplace::detail {
+
+ColumnCombiner::ColumnCombiner(const SimdReduce& simd, Op op, Index width)
+    : simd_(simd),
+      op_(op),
+      width_(width),
+      high_(width, identity(op)),
+      low_(width, -0.0),
+      low_terms_(width),
+      spill_of_(width, -1) {}
+
+void ColumnCombiner::add(RowList rows) {
+  if (op_ != Op::sum) {
+    (op_ == Op::min ? simd_.min : simd_.max)(rows, high_);
+    return;
+  }
+  for (Index col = 0; (col = simd_.add(rows, col, width_, high_.data(), low_.data())) < width_;
+       ++col) {
+    LongSum& sum = spill(col);
+    for (const double* row : rows) {
+      sum.add(row[col]);
+    }
+  }
+}
+
+void ColumnCombiner::add(const ColumnCombiner& other) {
+  if (op_ != Op::sum) {
+    add(std::array{other.high_.data()});
+    return;
+  }
+  for (std::size_t i = 0; i < other.spills_.size(); ++i) {
+    spill(other.spilled_cols_[i]).add(other.spills_[i]);
+  }
+  for (Index col = 0; col < width_; ++col) {
+    low_terms_[col] = PairSum{other.high_[col], other.low_[col]}.low_term();
+  }
+  add(std::array<const double*, 2>{other.high_.data(), low_terms_.data()});
+}
+
+void ColumnCombiner::round_into(MatrixView<double> out, Index row) {
+  for (const Index col : spilled_cols_) {
+    high_[col] = spill(col).rounded();
+  }
+  for (Index col = 0; col < width_; ++col) {
+    out(row, col) = PairSum{high_[col], low_[col]}.rounded();
+  }
+  clear();
+}
+
+void ColumnCombiner::move_into(Partials& partials, Index partial, std::mutex& further_rows_guard) {
+  double* terms = partials.short_form(partial);
+  std::ranges::copy(high_, terms);
+  for (Index col = 0; op_ == Op::sum && col < width_; ++col) {
+    terms[width_ + col] = PairSum{high_[col], low_[col]}.low_term();
+  }
+  if (!spills_.empty()) {
+    const std::scoped_lock lock(further_rows_guard);
+    for (const Index col : spilled_cols_) {
+      partials.set(partial, col, spill(col));
+    }
+  }
+  clear();
+}
+
+/// Moves the column's pair into its LongSum, so that the pair starts afresh, and returns the
+/// latter.
+LongSum& ColumnCombiner::spill(Index col) {
+  if (spill_of_[col] < 0) {
+    spill_of_[col] = std::ssize(spills_);
+    spills_.emplace_back();
+    spilled_cols_.push_back(col);
+  }
+  LongSum& sum = spills_[spill_of_[col]];
+  sum.add(high_[col]);
+  sum.add(PairSum{high_[col], low_[col]}.low_term());
+  high_[col] = -0.0;
+  low_[col] = -0.0;
+  return sum;
+}
+
+void ColumnCombiner::clear() {
+  std::ranges::fill(high_, identity(op_));
+  std::ranges::fill(low_, -0.0);
+  for (const Index col : spilled_cols_) {
+    spill_of_[col] = -1;
+  }
+  spills_.clear();
+  spilled_cols_.clear();
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,147 @@
+#include "cpu/row_stream.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "cpu/vendor_gemm.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+constexpr Index line_elements = 8;
+constexpr Index prefetch_distance = 24;  // rows; enough to cover a miss to memory
+
+hwy::AlignedFreeUniquePtr<double[]> allocate(Index count) {
+  auto elements = hwy::AllocateAligned<double>(std::max(count, Index{1}));
+  if (!elements) {
+    throw std::bad_alloc();
+  }
+  return elements;
+}
+
+Index padded_width(const SimdGemm& simd, const SegmentRows& rows) {
+  return (rows.width() + simd.lanes - 1) / simd.lanes * simd.lanes;
+}
+
+/// Small tiles stay in the first-level cache; a large factor needs more rows to repay its loading.
+Index tile_capacity(const SegmentRows& rows) {
+  Index capacity = 24;
+  if (rows.times && rows.times->rows() * rows.times->cols() > 4096) {
+    capacity = rows.mode == GemmMode::vendor ? 384 : 96;
+  }
+  return std::min(capacity, rows.segments.positions());
+}
+
+}  // namespace
+
+PackedFactor::PackedFactor(const SimdGemm& simd, const SegmentRows& rows)
+    : elements_(allocate(rows.x.cols() * padded_width(simd, rows))) {}
+
+RowStream::RowStream(const SimdGemm& simd, const SegmentRows& rows, const PackedFactor* shared)
+    : simd_(simd),
+      rows_(rows),
+      shared_(shared),
+      tile_capacity_(tile_capacity(rows)),
+      product_stride_(padded_width(simd, rows)),
+      inputs_(tile_capacity_) {
+  if (!rows.times) {
+    return;
+  }
+  if (shared == nullptr && rows.mode == GemmMode::reproducible) {
+    own_.emplace(simd, rows);
+  }
+  product_elements_ = allocate(tile_capacity_ * product_stride_);
+  for (Index i = 0; i < tile_capacity_; ++i) {
+    products_.push_back(product_elements_.get() + i * product_stride_);
+  }
+}
+
+void RowStream::seek(Index begin, Index end) {
+  position_ = tile_begin_ = tile_end_ = prefetched_ = begin;
+  end_ = end;
+}
+
+RowList RowStream::next(Index segment) {
+  const Index stop = std::min(end_, rows_.segments.offsets[segment + 1]);
+  if (position_ >= stop) {
+    return {};
+  }
+  if (position_ == tile_end_) {
+    make_tile(segment);
+  }
+  const Index count = std::min(stop, tile_end_) - position_;
+  const RowList tile(rows_.times ? products_ : inputs_);
+  position_ += count;
+  return tile.subspan(position_ - count - tile_begin_, count);
+}
+
+void RowStream::make_tile(Index segment) {
+  tile_begin_ = position_;
+  tile_end_ = std::min(end_, position_ + tile_capacity_);
+  if (rows_.times && !rows_.times->is_shared()) {
+    tile_end_ = std::min(tile_end_, rows_.segments.offsets[segment + 1]);
+  }
+  prefetch_rows(std::min(end_, tile_end_ + prefetch_distance));
+  const bool stacked_for_blas = rows_.times && rows_.mode == GemmMode::vendor;
+  gather(stacked_for_blas || (rows_.x.col_stride() != 1 && rows_.x.cols() > 1));
+  if (rows_.times) {
+    multiply(segment);
+  }
+}
+
+/// The hardware foresees rows that follow each other, and the later lines of a long row.
+void RowStream::prefetch_rows(Index end) {
+  const MatrixView<const double> x = rows_.x;
+  if (rows_.segments.rows.empty() || x.col_stride() != 1 || x.cols() == 0) {
+    return;
+  }
+  const Index cols = std::min(x.cols(), 8 * line_elements);
+  for (; prefetched_ < end; ++prefetched_) {
+    const double* row = &x(rows_.segments.rows[prefetched_], 0);
+    for (Index col = 0; col < cols; col += line_elements) {
+      __builtin_prefetch(row + col);
+    }
+    __builtin_prefetch(row + cols - 1);
+  }
+}
+
+void RowStream::gather(bool must_copy) {
+  const MatrixView<const double> x = rows_.x;
+  if (must_copy) {
+    copies_.resize(tile_capacity_ * x.cols());
+  }
+  for (Index i = 0; i < tile_end_ - tile_begin_; ++i) {
+    const Index row = rows_.segments.row(tile_begin_ + i);
+    if (must_copy || x.cols() == 0) {
+      double* copy = copies_.data() + i * x.cols();
+      for (Index col = 0; col < x.cols(); ++col) {
+        copy[col] = x(row, col);
+      }
+      inputs_[i] = copy;
+    } else {
+      inputs_[i] = &x(row, 0);
+    }
+  }
+}
+
+void RowStream::multiply(Index segment) {
+  const Factors& times = *rows_.times;
+  const Index count = tile_end_ - tile_begin_;
+  if (rows_.mode == GemmMode::vendor) {
+    vendor_gemm({{}, copies_.data(), count, times.rows(), times.rows(), 1}, times[segment],
+                {{}, product_elements_.get(), count, times.cols(), product_stride_, 1});
+    return;
+  }
+  if (own_ && packed_segment_ != segment) {
+    const bool is_last = segment + 1 == times.count();
+    simd_.pack(times[segment], is_last ? nullptr : times[segment + 1].data(), own_->data());
+    packed_segment_ = segment;
+  }
+  simd_.multiply({.rows = RowList(inputs_).first(count),
+                  .packed = own_ ? own_->data() : shared_->data(),
+                  .depth = times.rows(),
+                  .width = product_stride_,
+                  .out = product_elements_.get()});
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include <kinplace/kernels/matrix_view.hpp>
+
+namespace kinplace::detail {
+
+/// Contiguous rows of one width, anywhere in memory.
+using RowList = std::span<const double* const>;
+
+/// Column-wise reductions for one instruction set.
+struct SimdReduce {
+  /// Adds columns [begin, end) of `rows` to the PairSums held in `high` and `low`. Stops at the
+  /// first column whose pair might not stay exact, leaves that pair and all later ones unchanged,
+  /// and returns it; otherwise returns `end`.
+  Index (*add)(RowList rows, Index begin, Index end, double* high, double* low);
+  /// Folds each column of `rows` into its element of `extremes`.
+  void (*min)(RowList rows, std::span<double> extremes);
+  void (*max)(RowList rows, std::span<double> extremes);
+};
+
+/// For the best instruction set that the CPU has.
+[[nodiscard]] SimdReduce simd_reduce();
+
+}  // namespace kinplace::detail
