@@ -1,6 +1,7 @@
 // The planner: hierarchies, machines, plans and their files. Needs neither MPI nor CUDA.
 #pragma once
 
+#include <kinplace/partition/builder.hpp>
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 #include <kinplace/partition/hierarchy.hpp>

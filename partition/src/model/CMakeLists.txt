@@ -1,1 +1,17 @@
-target_sources(kinplace_partition PRIVATE decimal.cpp hierarchy.cpp limits.cpp machine.cpp)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_include_directories(kinplace_partition SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+target_sources(
+  kinplace_partition
+  PRIVATE builder.cpp
+          cycles.cpp
+          decimal.cpp
+          draft.cpp
+          hierarchy.cpp
+          limits.cpp
+          machine.cpp
+          messages.cpp
+          names.cpp
+          plan_check.cpp
+          scaling.cpp
+          score.cpp)

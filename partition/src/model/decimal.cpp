@@ -32,7 +32,12 @@ detail::Scientific detail::shortest_decimal(double value) {
 }
 
 double Decimal::to_double() const {
-  // Dividing by a power of ten would round twice.
+  constexpr std::int64_t exact = std::int64_t{1} << 53;
+  if (-exact <= digits && digits <= exact && places >= 0 &&
+      places < std::ssize(detail::powers_of_ten)) {
+    return static_cast<double>(digits) / detail::powers_of_ten[places];
+  }
+  // Here the division would round twice.
   const std::string text = fmt::format("{}e{}", digits, -places);
   double value = 0;
   fast_float::from_chars(text.data(), text.data() + text.size(), value);

@@ -22,9 +22,7 @@ double Hierarchy::weight(EntityIndex entity) const {
   if (!data_->given_weights.empty()) {
     return data_->given_weights[entity];
   }
-  const detail::Weight scaled = data_->weights[entity];
-  return data_->weight_places == 0 ? static_cast<double>(scaled)
-                                   : Decimal{scaled, data_->weight_places}.to_double();
+  return Decimal{data_->weights[entity], data_->weight_places}.to_double();
 }
 
 FamilyIndex Hierarchy::family_count() const {

@@ -21,7 +21,7 @@ struct HierarchyData {
   std::string name_arena;
   std::vector<std::int64_t> name_offsets{0};
 
-  /// The user's weights times 10^weight_places.
+  /// The user's weights times 10^weight_places. Places are negative for very large weights.
   std::vector<Weight> weights;
   int weight_places = 0;
   /// The user's weights, kept only where some weight is not `weights` / 10^weight_places.

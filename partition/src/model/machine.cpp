@@ -6,8 +6,10 @@
 namespace kinplace {
 
 Machine Machine::uniform(NodeId nodes) {
-  if (nodes < 1) {
-    throw InputError(fmt::format("a machine needs at least one node, not {}", nodes));
+  // Plans keep several arrays by node, so a mistyped count must not exhaust the memory.
+  constexpr NodeId max_nodes = 1 << 24;
+  if (nodes < 1 || nodes > max_nodes) {
+    throw InputError(fmt::format("a machine has 1 to {} nodes, not {}", max_nodes, nodes));
   }
   return Machine(nodes);
 }

@@ -10,7 +10,7 @@ using NodeId = std::int32_t;
 /// The nodes that a plan places entities on.
 class Machine {
  public:
-  /// Equal nodes named 0 to `nodes` - 1. Throws InputError unless there is at least one.
+  /// Equal nodes named 0 to `nodes` - 1. Throws InputError unless there are 1 to 2^24.
   static Machine uniform(NodeId nodes);
 
   [[nodiscard]] NodeId node_count() const { return node_count_; }

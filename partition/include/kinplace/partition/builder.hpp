@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include <kinplace/partition/hierarchy.hpp>
+
+namespace kinplace {
+
+namespace detail {
+struct HierarchyDraft;
+}
+
+/// Makes a Hierarchy in memory. Weights are finite and not negative, and count as the shortest
+/// decimal that reads back to them. A call that throws InputError changes nothing, except build().
+class HierarchyBuilder {
+ public:
+  HierarchyBuilder();
+  HierarchyBuilder(HierarchyBuilder&& other) noexcept;
+  HierarchyBuilder& operator=(HierarchyBuilder&& other) noexcept;
+  ~HierarchyBuilder();
+
+  /// Entities are numbered in the order of these calls. Names are distinct and not empty.
+  EntityIndex add_entity(std::string_view name, double weight = 1);
+
+  /// A repeated link counts once, and an entity that is its own only parent is a root.
+  void add_link(EntityIndex child, EntityIndex parent);
+
+  /// Weighs the family of `parent`'s children, if it gets any. The default is 1.
+  void set_family_weight(EntityIndex parent, double weight);
+
+  /// Adds a family with no parent, such as a graph's edge. One with no members is left out.
+  void add_family(std::span<const EntityIndex> members, double weight = 1);
+
+  /// Leaves the builder empty. Throws InputError for a cycle or a name that was given twice.
+  [[nodiscard]] Hierarchy build();
+
+ private:
+  std::unique_ptr<detail::HierarchyDraft> draft_;
+};
+
+}  // namespace kinplace

@@ -1,0 +1,151 @@
+#include "model/draft.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "model/cycles.hpp"
+#include "model/scaling.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// Many exports mark a root as its own parent. Beside another parent, that link is a cycle.
+void unlink_own_only_parents(HierarchyDraft& draft) {
+  std::vector<std::size_t> loops;
+  std::vector<bool> has_other_parent(draft.weights.size());
+  for (std::size_t link = 0; link < draft.link_parents.size(); ++link) {
+    if (draft.link_parents[link] == draft.link_children[link]) {
+      loops.push_back(link);
+    } else if (draft.link_parents[link] != no_parent) {
+      has_other_parent[draft.link_children[link]] = true;
+    }
+  }
+  for (const std::size_t link : loops) {
+    if (!has_other_parent[draft.link_children[link]]) {
+      draft.link_parents[link] = no_parent;
+    }
+  }
+}
+
+/// A counting sort of the links by parent.
+void add_linked_families(const HierarchyDraft& draft, HierarchyData& data) {
+  std::vector<std::int32_t> cursor(draft.weights.size());
+  for (const EntityIndex parent : draft.link_parents) {
+    if (parent != no_parent) {
+      ++cursor[parent];
+    }
+  }
+  std::int32_t links = 0;
+  for (EntityIndex parent = 0; parent < std::ssize(cursor); ++parent) {
+    if (cursor[parent] > 0) {
+      links += std::exchange(cursor[parent], links);
+      data.parents.push_back(parent);
+      data.child_offsets.push_back(links);
+    }
+  }
+  data.child_list.reserve(links + draft.group_members.size());
+  data.child_list.resize(links);
+  for (std::size_t link = 0; link < draft.link_parents.size(); ++link) {
+    if (const EntityIndex parent = draft.link_parents[link]; parent != no_parent) {
+      data.child_list[cursor[parent]++] = draft.link_children[link];
+    }
+  }
+}
+
+void add_groups(const HierarchyDraft& draft, HierarchyData& data) {
+  if (std::ssize(data.parents) + std::ssize(draft.group_weights) > max_count) {
+    throw InputError(fmt::format("a hierarchy can have at most {} families", max_count));
+  }
+  const std::int64_t base = data.child_offsets.back();
+  data.parents.resize(data.parents.size() + draft.group_weights.size(), no_parent);
+  for (const std::int64_t offset : std::span(draft.group_offsets).subspan(1)) {
+    data.child_offsets.push_back(base + offset);
+  }
+  data.child_list.insert(data.child_list.end(), draft.group_members.begin(),
+                         draft.group_members.end());
+}
+
+void sort_children(HierarchyData& data) {
+  const auto list = data.child_list.begin();
+  auto kept = list;
+  auto begin = list;
+  for (std::int64_t& offset : std::span(data.child_offsets).subspan(1)) {
+    const auto end = list + offset;
+    auto distinct_end = end;
+    if (std::adjacent_find(begin, end, std::greater_equal{}) != end) {
+      std::sort(begin, end);
+      distinct_end = std::unique(begin, end);
+    }
+    kept = kept == begin ? distinct_end : std::copy(begin, distinct_end, kept);
+    offset = kept - list;
+    begin = end;
+  }
+  data.child_list.erase(kept, data.child_list.end());
+}
+
+void require_no_cycle(const HierarchyDraft& draft, const HierarchyData& data,
+                      const LinkLocator& locate) {
+  const std::vector<EntityIndex> cycle = find_cycle(data);
+  if (cycle.empty()) {
+    return;
+  }
+  std::size_t link = 0;
+  while (draft.link_children[link] != cycle[0] ||
+         draft.link_parents[link] != cycle[1 % cycle.size()]) {
+    ++link;
+  }
+  throw InputError((locate ? locate(link) : std::string()) + describe_cycle(data, cycle));
+}
+
+void set_entity_weights(std::vector<double> given, HierarchyData& data) {
+  ScaledWeights scaled = scale_weights(given);
+  data.weights = std::move(scaled.weights);
+  data.weight_places = scaled.places;
+  if (scaled.rounded) {
+    data.given_weights = std::move(given);
+  }
+}
+
+void set_family_weights(const HierarchyDraft& draft, HierarchyData& data) {
+  std::vector<double> given;
+  given.reserve(data.parents.size());
+  for (const EntityIndex parent : data.parents) {
+    if (parent != no_parent) {
+      given.push_back(parent < std::ssize(draft.family_weights) ? draft.family_weights[parent] : 1);
+    }
+  }
+  given.insert(given.end(), draft.group_weights.begin(), draft.group_weights.end());
+  ScaledWeights scaled = scale_weights(given, data.child_offsets);
+  data.family_weights = std::move(scaled.weights);
+  data.family_weight_places = scaled.places;
+}
+
+}  // namespace
+
+void HierarchyDraft::add_group(std::span<const EntityIndex> members, double weight) {
+  if (!members.empty()) {
+    group_members.insert(group_members.end(), members.begin(), members.end());
+    group_offsets.push_back(std::ssize(group_members));
+    group_weights.push_back(weight);
+  }
+}
+
+Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
+  HierarchyData data;
+  unlink_own_only_parents(draft);
+  add_linked_families(draft, data);
+  add_groups(draft, data);
+  sort_children(data);
+  data.name_arena = std::move(draft.names.arena);
+  data.name_offsets = std::move(draft.names.offsets);
+  set_entity_weights(std::move(draft.weights), data);
+  set_family_weights(draft, data);
+  require_no_cycle(draft, data, locate);
+  return Hierarchy(std::move(data));
+}
+
+}  // namespace kinplace::detail

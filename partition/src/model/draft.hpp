@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/hierarchy_data.hpp"
+#include "model/names.hpp"
+
+namespace kinplace::detail {
+
+/// The most entities, links or families that a hierarchy may have.
+inline constexpr std::int64_t max_count = std::numeric_limits<EntityIndex>::max() - 1;
+
+/// A hierarchy as a reader or the builder collects it. Names are distinct, indices are in range,
+/// and weights are finite and not negative; assemble() sees to the rest.
+struct HierarchyDraft {
+  NameList names;
+  std::vector<double> weights;
+  /// By parent. Entities past its end have the default.
+  std::vector<double> family_weights;
+
+  /// By link, in any order and with repeats. A link to no_parent is none.
+  std::vector<EntityIndex> link_children;
+  std::vector<EntityIndex> link_parents;
+
+  /// The families with no parent.
+  std::vector<double> group_weights;
+  std::vector<std::int64_t> group_offsets{0};
+  std::vector<EntityIndex> group_members;
+
+  /// Adds a family with no parent, unless it is empty. Members may repeat.
+  void add_group(std::span<const EntityIndex> members, double weight);
+};
+
+/// Gives the start of a message about a link, such as "cells.csv:41: ".
+using LinkLocator = std::function<std::string(std::size_t link)>;
+
+/// Sorts links into families and scales the weights. Throws InputError for a cycle.
+[[nodiscard]] Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate = {});
+
+}  // namespace kinplace::detail

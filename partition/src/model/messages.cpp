@@ -1,0 +1,85 @@
+#include "model/messages.hpp"
+
+#include <array>
+#include <bit>
+
+#include <fmt/format.h>
+
+namespace kinplace::detail {
+namespace {
+
+bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
+}
+
+/// Controls, surrogates, and the marks that reorder or break a line or cannot be seen.
+bool is_unprintable(char32_t code) {
+  return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069) || (code >= 0xD800 && code <= 0xDFFF) ||
+         code == 0xFEFF || code > 0x10FFFF;
+}
+
+/// The bytes of the printable character that `text` starts with, or 0.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const std::size_t length = std::countl_one(lead);
+  if (length == 0) {
+    return is_unprintable(lead) ? 0 : 1;
+  }
+  if (length == 1 || length > 4 || length > text.size()) {
+    return 0;
+  }
+  char32_t code = lead & (0x7FU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if (!is_continuation(byte)) {
+      return 0;
+    }
+    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  constexpr std::array<char32_t, 5> least_of_length{0, 0, 0x80, 0x800, 0x10000};
+  return code < least_of_length[length] || is_unprintable(code) ? 0 : length;
+}
+
+/// Steps back from `at` so that a cut there splits no character.
+std::size_t character_start(std::string_view text, std::size_t at) {
+  for (int step = 0; step < 3 && is_continuation(text[at]); ++step) {
+    --at;
+  }
+  return at;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    if (const std::size_t length = printable_length(text); length > 0) {
+      result += text.substr(0, length);
+      text.remove_prefix(length);
+    } else {
+      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+      text.remove_prefix(1);
+    }
+  }
+  return result;
+}
+
+std::string abridged(std::string_view name) {
+  // Paths and generated names differ at their ends.
+  constexpr std::size_t kept = 48;
+  if (name.size() <= 2 * kept + 3) {
+    return printable(name);
+  }
+  return printable(name.substr(0, character_start(name, kept))) + "..." +
+         printable(name.substr(character_start(name, name.size() - kept)));
+}
+
+std::string in_quotes(std::string_view name) {
+  return fmt::format("'{}'", abridged(name));
+}
+
+std::string and_more(std::int64_t total) {
+  return total > 1 ? fmt::format(" (and {} more)", total - 1) : std::string();
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kinplace::detail {
+
+/// `text` with control characters and invalid UTF-8 written as \xNN, so that a terminal shows it
+/// and does not obey it.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// A name from the user's file as messages show it: printable, and without its middle if long.
+[[nodiscard]] std::string abridged(std::string_view name);
+
+/// The same in single quotes.
+[[nodiscard]] std::string in_quotes(std::string_view name);
+
+/// " (and 3 more)" for a total of 4, and nothing for 1.
+[[nodiscard]] std::string and_more(std::int64_t total);
+
+}  // namespace kinplace::detail

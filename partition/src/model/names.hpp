@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <kinplace/partition/hierarchy.hpp>
+
+namespace kinplace::detail {
+
+inline constexpr EntityIndex not_found = -1;
+
+/// Names end to end, laid out as in HierarchyData.
+struct NameList {
+  std::string arena;
+  std::vector<std::int64_t> offsets{0};
+
+  [[nodiscard]] EntityIndex size() const { return static_cast<EntityIndex>(offsets.size() - 1); }
+  [[nodiscard]] std::string_view name(EntityIndex at) const {
+    return {arena.data() + offsets[at], arena.data() + offsets[at + 1]};
+  }
+  void push_back(std::string_view name) {
+    arena += name;
+    offsets.push_back(std::ssize(arena));
+  }
+};
+
+/// A hash table from names to their positions. It takes 13 bytes a name because the names stay with
+/// their owner, which every call is given. Work on whole lists overlaps its cache misses.
+class NameIndex {
+ public:
+  /// Indexes the names of a hierarchy.
+  explicit NameIndex(const HierarchyData& data);
+
+  /// Indexes `names` and removes its repeats. `positions` gets the new position of each old name.
+  NameIndex(NameList& names, std::vector<EntityIndex>& positions);
+
+  /// The entity of that name, or not_found.
+  [[nodiscard]] EntityIndex find(std::string_view name, const HierarchyData& data) const;
+
+  /// The position in `names` of each of `wanted`, or not_found. 0 threads means every core.
+  [[nodiscard]] std::vector<EntityIndex> find_all(const NameList& wanted, const NameList& names,
+                                                  int threads) const;
+
+ private:
+  struct Slot {
+    std::uint32_t tag = 0;
+    EntityIndex position = not_found;
+  };
+
+  void allocate(EntityIndex names);
+  [[nodiscard]] std::size_t home(std::uint64_t hash) const;
+  /// The slot that holds `name`, or else the free one where it belongs.
+  template <class Names>
+  [[nodiscard]] std::size_t probe(std::string_view name, std::uint64_t hash,
+                                  const Names& names) const;
+  /// Calls visit(at, hash) for each name in [begin, end), with its slot on the way to the cache.
+  template <class Names, class Visit>
+  void for_each_hash(const Names& names, EntityIndex begin, EntityIndex end, Visit visit) const;
+
+  std::vector<Slot> slots_;
+};
+
+/// Finds the entities that the rows of a file name. Rows in entity order need no table at all.
+class EntityLookup {
+ public:
+  explicit EntityLookup(Hierarchy hierarchy) : hierarchy_(std::move(hierarchy)) {}
+
+  [[nodiscard]] std::optional<EntityIndex> find(std::string_view name);
+
+ private:
+  Hierarchy hierarchy_;
+  EntityIndex expected_ = 0;
+  std::optional<NameIndex> index_;
+};
+
+}  // namespace kinplace::detail

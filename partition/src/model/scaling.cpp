@@ -1,0 +1,89 @@
+#include "model/scaling.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "model/decimal.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+constexpr int usual_places = 9;
+
+/// `weight` * 10^`places` where that is whole and has at most 15 digits. No two such decimals
+/// share a double, so one that reads back to `weight` is the one that the user wrote.
+std::optional<Weight> scale_short(double weight, int places) {
+  if (places < 0 || places >= std::ssize(powers_of_ten)) {
+    return std::nullopt;
+  }
+  const double power = powers_of_ten[places];
+  const double above = weight * power + 0.5;
+  if (above >= 1e15) {
+    return std::nullopt;
+  }
+  const auto whole = static_cast<Weight>(above);
+  return static_cast<double>(whole) / power == weight ? std::optional(whole) : std::nullopt;
+}
+
+Weight scale_to_nearest(double weight, int places) {
+  auto [digits, exponent] = shortest_decimal(weight);
+  const int shift = exponent + places;
+  if (digits == 0 || shift < -18) {
+    return 0;
+  }
+  const auto power = static_cast<Weight>(powers_of_ten[std::abs(shift)]);
+  return shift >= 0 ? digits * power : (digits + power / 2) / power;
+}
+
+/// The places that make every weight whole.
+int exact_places(std::span<const double> given) {
+  int places = 0;
+  for (const double weight : given) {
+    if (!scale_short(weight, places)) {
+      places = std::max(places, -shortest_decimal(weight).exponent);
+    }
+  }
+  return places;
+}
+
+int choose_places(std::span<const double> given, std::span<const std::int64_t> child_offsets) {
+  const double largest = given.empty() ? 0 : *std::ranges::max_element(given);
+  if (largest == 0) {
+    return 0;
+  }
+  // Sums are taken in units of the largest weight, since they may be beyond a double's range.
+  double sum = 0;
+  double counted_sum = 0;
+  for (std::size_t at = 0; at < given.size(); ++at) {
+    const std::int64_t count =
+        child_offsets.empty() ? 1 : child_offsets[at + 1] - child_offsets[at] + 1;
+    const double fraction = given[at] / largest;
+    sum += fraction;
+    counted_sum += fraction * static_cast<double>(count);
+  }
+  const double log_mean = std::log10(largest) + std::log10(sum / static_cast<double>(given.size()));
+  const int wanted = std::max(usual_places, static_cast<int>(std::ceil(2 - log_mean)));
+  // 4e18 leaves room below 2^62 for the rounding of this estimate and of every weight.
+  const double log_room = std::log10(4e18 / counted_sum) - std::log10(largest);
+  return std::min({exact_places(given), wanted, static_cast<int>(std::floor(log_room))});
+}
+
+}  // namespace
+
+ScaledWeights scale_weights(std::span<const double> given,
+                            std::span<const std::int64_t> child_offsets) {
+  ScaledWeights result{.weights = {}, .places = choose_places(given, child_offsets)};
+  result.weights.reserve(given.size());
+  for (const double weight : given) {
+    if (const auto whole = scale_short(weight, result.places)) {
+      result.weights.push_back(*whole);
+    } else {
+      result.weights.push_back(scale_to_nearest(weight, result.places));
+      result.rounded = result.rounded || shortest_decimal(weight).exponent + result.places < 0;
+    }
+  }
+  return result;
+}
+
+}  // namespace kinplace::detail

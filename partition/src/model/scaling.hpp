@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/hierarchy_data.hpp"
+
+namespace kinplace::detail {
+
+/// Weights as whole numbers: the given ones times 10^`places`.
+struct ScaledWeights {
+  std::vector<Weight> weights;
+  int places = 0;
+  bool rounded = false;
+};
+
+/// Scales finite, non-negative weights by the least power of ten, up to 10^9, that makes them all
+/// whole, and rounds what is left to nearest. Two cases take another power: a greater one where the
+/// mean weight would keep fewer than three digits, and a lesser one where the sum would reach 2^62.
+/// Given the `child_offsets` of families, that sum counts each weight children + 1 times.
+[[nodiscard]] ScaledWeights scale_weights(std::span<const double> given,
+                                          std::span<const std::int64_t> child_offsets = {});
+
+}  // namespace kinplace::detail
