@@ -1,17 +1,19 @@
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
+find_package(LibLZMA REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(kinplace_partition STATIC)
 add_library(kinplace::partition ALIAS kinplace_partition)
 target_compile_features(kinplace_partition PUBLIC cxx_std_20)
 target_include_directories(kinplace_partition PUBLIC include PRIVATE src)
-target_link_libraries(kinplace_partition PRIVATE FastFloat::fast_float fmt::fmt TBB::tbb)
+target_link_libraries(kinplace_partition PRIVATE FastFloat::fast_float fmt::fmt LibLZMA::LibLZMA
+                                                 TBB::tbb ZLIB::ZLIB)
 
 # The headers under src/, for the runtime and the tests. They are no part of the public API.
 add_library(kinplace_partition_internals INTERFACE)
 target_include_directories(kinplace_partition_internals INTERFACE src)
-target_link_libraries(kinplace_partition_internals INTERFACE kinplace::partition FastFloat::fast_float
-                                                            fmt::fmt TBB::tbb)
+target_link_libraries(kinplace_partition_internals INTERFACE kinplace::partition fmt::fmt TBB::tbb)
 
 add_subdirectory(src/model)
 add_subdirectory(src/formats)

@@ -1,0 +1,14 @@
+target_sources(
+  kinplace_partition
+  PRIVATE csv_header.cpp
+          csv_reader.cpp
+          fields.cpp
+          hierarchy_csv.cpp
+          hierarchy_rows.cpp
+          input_file.cpp
+          metis_files.cpp
+          output_file.cpp
+          plan_files.cpp
+          read_hierarchy.cpp
+          text_window.cpp
+          word_reader.cpp)

@@ -1,0 +1,175 @@
+#include "formats/csv_reader.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/fields.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+char find_delimiter(std::string_view text) {
+  constexpr std::string_view candidates = ",;\t";
+  std::array<std::size_t, candidates.size()> counts{};
+  const std::size_t first = std::min(text.find_first_not_of(" \t\r\n"), text.size());
+  bool is_quoted = false;
+  for (const char letter : text.substr(first)) {
+    if (letter == '"') {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted && (letter == '\n' || letter == '\r')) {
+      break;
+    } else if (const auto at = candidates.find(letter); !is_quoted && at < counts.size()) {
+      ++counts[at];
+    }
+  }
+  return candidates[std::ranges::max_element(counts) - counts.begin()];
+}
+
+}  // namespace
+
+CsvReader::CsvReader(const std::filesystem::path& path)
+    : window_(path), delimiter_(find_delimiter(window_.text())) {
+  for (const char letter : {delimiter_, '\n', '\r'}) {
+    ends_field_[static_cast<unsigned char>(letter)] = true;
+  }
+}
+
+bool CsvReader::next() {
+  while (!window_.is_last() || !window_.text().empty()) {
+    line_ = next_line_;
+    if (scan_record()) {
+      if (!std::ranges::all_of(fields_, [](std::string_view text) { return text.empty(); })) {
+        return true;
+      }
+    } else if (window_.is_last()) {
+      fail("a quote opens in this row and never closes; write a quote inside quotes as \"\"");
+    } else if (!window_.extend()) {
+      fail(fmt::format("this row is longer than {} MiB; look for a quote that never closes",
+                       TextWindow::max_size >> 20));
+    }
+  }
+  fields_.clear();
+  return false;
+}
+
+bool CsvReader::scan_record() {
+  fields_.clear();
+  quoted_columns_.clear();
+  char* at = window_.begin();
+  char stop = delimiter_;
+  while (stop == delimiter_) {
+    at = skip_blanks(at);
+    at = *at == '"' ? scan_quoted_field(at) : scan_plain_field(at);
+    if (at == nullptr) {
+      return false;
+    }
+    stop = *at++;
+  }
+  // With no byte to spare, the line end may be the window's own, or a CR whose LF is yet to come.
+  if (at >= window_.end() && !window_.is_last()) {
+    return false;
+  }
+  if (stop == '\r' && *at == '\n') {
+    ++at;
+  }
+  window_.consume_to(std::min(at, window_.end()));
+  ++next_line_;
+  finish_quoted_fields();
+  return true;
+}
+
+bool CsvReader::is_blank(char letter) const {
+  return letter == ' ' || (letter == '\t' && delimiter_ != '\t');
+}
+
+char* CsvReader::skip_blanks(char* at) const {
+  while (is_blank(*at)) {
+    ++at;
+  }
+  return at;
+}
+
+char* CsvReader::scan_plain_field(char* at) {
+  const char* start = at;
+  while (!ends_field_[static_cast<unsigned char>(*at)]) {
+    ++at;
+  }
+  const char* end = at;
+  while (end != start && is_blank(end[-1])) {
+    --end;
+  }
+  fields_.emplace_back(start, end);
+  return at;
+}
+
+char* CsvReader::scan_quoted_field(char* at) {
+  char* const start = at + 1;
+  char* close = std::find(start, window_.end(), '"');
+  while (close != window_.end() && close[1] == '"') {
+    close = std::find(close + 2, window_.end(), '"');
+  }
+  if (close == window_.end()) {
+    return nullptr;
+  }
+  quoted_columns_.push_back(fields_.size());
+  fields_.emplace_back(start, close);
+  at = skip_blanks(close + 1);
+  if (!ends_field_[static_cast<unsigned char>(*at)]) {
+    fail(fmt::format("text follows the closing quote of {}; write a quote inside quotes as \"\"",
+                     in_quotes(fields_.back())));
+  }
+  return at;
+}
+
+void CsvReader::finish_quoted_fields() {
+  for (const std::size_t column : quoted_columns_) {
+    const std::string_view raw = fields_[column];
+    char* const start = window_.end() - (window_.end() - raw.data());
+    char* kept = start;
+    char previous = 0;
+    for (std::size_t at = 0; at < raw.size(); at += previous == '"' ? 2 : 1) {
+      const char letter = raw[at];
+      next_line_ += letter == '\r' || (letter == '\n' && previous != '\r') ? 1 : 0;
+      *kept++ = letter;
+      previous = letter;
+    }
+    fields_[column] = {start, kept};
+  }
+}
+
+std::optional<double> CsvReader::number(std::size_t column) {
+  const std::string_view text = field(column);
+  const std::size_t mark = delimiter_ == ';' ? text.find_first_of(",.") : std::string_view::npos;
+  if (mark == std::string_view::npos) {
+    return parse_number(text);
+  }
+  std::string with_point(text);
+  with_point[mark] = '.';
+  const std::optional<double> value = parse_number(with_point);
+  if (value) {
+    note_decimal_mark(text[mark], text);
+  }
+  return value;
+}
+
+void CsvReader::note_decimal_mark(char mark, std::string_view text) {
+  if (decimal_mark_ == 0) {
+    decimal_mark_ = mark;
+    decimal_mark_line_ = line_;
+  } else if (mark != decimal_mark_) {
+    fail(fmt::format(
+        "the number {} has '{}' where line {} has '{}'; use one decimal mark, and none between "
+        "thousands",
+        in_quotes(text), mark, decimal_mark_line_, decimal_mark_));
+  }
+}
+
+void CsvReader::fail(std::string_view cause) const {
+  throw InputError(window_.locate(line_).append(cause));
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,71 @@
+#include "formats/fields.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include <fast_float/fast_float.h>
+
+namespace kinplace::detail {
+namespace {
+
+bool is_blank(char letter) {
+  return letter == ' ' || letter == '\t';
+}
+
+bool needs_quotes(std::string_view field) {
+  const auto is_special = [](char letter) {
+    return letter == ',' || letter == '"' || letter == '\n' || letter == '\r';
+  };
+  return !field.empty() && (is_blank(field.front()) || is_blank(field.back()) ||
+                            std::ranges::any_of(field, is_special));
+}
+
+}  // namespace
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) {
+    text.remove_prefix(1);
+  }
+  const char* end = text.data() + text.size();
+  double value = 0;
+  // Beyond a double's range the value is 0 or infinity, which only some versions call an error.
+  const auto result = fast_float::from_chars(text.data(), end, value);
+  if (result.ec == std::errc::invalid_argument || result.ptr != end) {
+    return std::nullopt;
+  }
+  return value;
+}
+
+std::optional<std::int64_t> parse_whole_number(std::string_view text) {
+  const char* end = text.data() + text.size();
+  std::int64_t value = 0;
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc{} || result.ptr != end || text.front() == '-') {
+    return std::nullopt;
+  }
+  return value;
+}
+
+void append_csv_field(std::string& row, std::string_view field) {
+  if (!needs_quotes(field)) {
+    row += field;
+    return;
+  }
+  row += '"';
+  for (const char letter : field) {
+    row.append(letter == '"' ? 2 : 1, letter);
+  }
+  row += '"';
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') {
+      letter = static_cast<char>(letter - 'A' + 'a');
+    }
+  }
+  return result;
+}
+
+}  // namespace kinplace::detail

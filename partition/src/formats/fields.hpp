@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace kinplace::detail {
+
+/// The double nearest to all of `text`, which may have a sign and an exponent, or be inf or nan.
+[[nodiscard]] std::optional<double> parse_number(std::string_view text);
+
+/// All of `text` as a whole number with no sign.
+[[nodiscard]] std::optional<std::int64_t> parse_whole_number(std::string_view text);
+
+/// Appends `field` to a CSV row, in quotes if it would not read back the same without them.
+void append_csv_field(std::string& row, std::string_view field);
+
+/// Lowers the ASCII letters, in any locale.
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+}  // namespace kinplace::detail

@@ -1,0 +1,122 @@
+#include "formats/hierarchy_csv.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/hierarchy_rows.hpp"
+#include "formats/warnings.hpp"
+#include "model/draft.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+// A root's empty parent is found nowhere, which makes its row a link to no parent.
+static_assert(not_found == no_parent);
+
+bool is_blank(double weight) {
+  return std::isnan(weight);
+}
+
+/// Turns the rows' names into entities. Row i becomes link i.
+void link_rows(HierarchyRows& rows, HierarchyDraft& draft, int threads) {
+  draft.names = std::move(rows.ids);
+  const NameIndex index(draft.names, draft.link_children);
+  draft.link_parents = index.find_all(rows.parents, draft.names, threads);
+}
+
+[[noreturn]] void refuse_disagreement(const HierarchyRows& rows, const HierarchyDraft& draft,
+                                      const std::vector<double>& by_row, std::size_t row,
+                                      std::string_view kind) {
+  const EntityIndex entity = draft.link_children[row];
+  std::size_t first = 0;
+  while (draft.link_children[first] != entity || is_blank(by_row[first])) {
+    ++first;
+  }
+  throw InputError(fmt::format("{}{} has {} {} here but {} on line {}; make its rows agree",
+                               rows.locate(row), in_quotes(draft.names.name(entity)), kind,
+                               by_row[row], by_row[first], rows.lines.line(first)));
+}
+
+/// One value an entity from one a row. An empty cell agrees with anything.
+std::vector<double> merge_rows(const HierarchyRows& rows, const HierarchyDraft& draft,
+                               std::vector<double> by_row, std::string_view kind) {
+  if (by_row.empty() || std::ssize(by_row) == draft.names.size()) {
+    return by_row;
+  }
+  std::vector<double> merged(draft.names.size(), std::numeric_limits<double>::quiet_NaN());
+  for (std::size_t row = 0; row < by_row.size(); ++row) {
+    double& value = merged[draft.link_children[row]];
+    if (is_blank(value)) {
+      value = by_row[row];
+    } else if (!is_blank(by_row[row]) && by_row[row] != value) {
+      refuse_disagreement(rows, draft, by_row, row, kind);
+    }
+  }
+  return merged;
+}
+
+std::optional<std::string> blank_weight_warning(const HierarchyRows& rows,
+                                                const HierarchyDraft& draft) {
+  const auto first = std::ranges::find_if(draft.weights, is_blank);
+  if (first == draft.weights.end()) {
+    return std::nullopt;
+  }
+  const auto entity = static_cast<EntityIndex>(first - draft.weights.begin());
+  const auto row = std::ranges::find(draft.link_children, entity) - draft.link_children.begin();
+  return fmt::format("{}{}{} has an empty weight, which counts as 1", rows.locate(row),
+                     in_quotes(draft.names.name(entity)),
+                     and_more(std::ranges::count_if(draft.weights, is_blank)));
+}
+
+/// Adds the parents that have no row of their own, and returns a warning if there are any.
+std::optional<std::string> add_missing_parents(const HierarchyRows& rows, HierarchyDraft& draft) {
+  NameList missing;
+  std::vector<EntityIndex> missing_rows;
+  for (EntityIndex row = 0; row < rows.parents.size(); ++row) {
+    if (draft.link_parents[row] == not_found && !rows.parents.name(row).empty()) {
+      missing.push_back(rows.parents.name(row));
+      missing_rows.push_back(row);
+    }
+  }
+  if (missing_rows.empty()) {
+    return std::nullopt;
+  }
+  std::vector<EntityIndex> positions;
+  const NameIndex index(missing, positions);
+  for (std::size_t at = 0; at < missing_rows.size(); ++at) {
+    draft.link_parents[missing_rows[at]] = draft.names.size() + positions[at];
+  }
+  for (EntityIndex at = 0; at < missing.size(); ++at) {
+    draft.names.push_back(missing.name(at));
+  }
+  return fmt::format("{}the parent {}{} has no row of its own, so it is added with weight 1",
+                     rows.locate(missing_rows.front()), in_quotes(missing.name(0)),
+                     and_more(missing.size()));
+}
+
+}  // namespace
+
+Hierarchy read_hierarchy_csv(const std::filesystem::path& path, const ReadOptions& options) {
+  HierarchyRows rows = read_hierarchy_rows(path, options);
+  HierarchyDraft draft;
+  link_rows(rows, draft, options.threads);
+  draft.weights = merge_rows(rows, draft, std::move(rows.weights), "weight");
+  draft.family_weights = merge_rows(rows, draft, std::move(rows.family_weights), "family weight");
+  warn(options, blank_weight_warning(rows, draft));
+  warn(options, add_missing_parents(rows, draft));
+  std::exchange(rows.parents, {});  // frees the text too, which assigning would keep
+
+  std::ranges::replace_if(draft.weights, is_blank, 1.0);
+  std::ranges::replace_if(draft.family_weights, is_blank, 1.0);
+  draft.weights.resize(draft.names.size(), 1.0);
+  return assemble(std::move(draft), [&rows](std::size_t link) { return rows.locate(link); });
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,221 @@
+#include "formats/input_file.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <new>
+#include <string_view>
+#include <vector>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <lzma.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/descriptor.hpp"
+#include "formats/fields.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+
+class InputFile::Source {
+ public:
+  Source() = default;
+  Source(const Source&) = delete;
+  Source& operator=(const Source&) = delete;
+  virtual ~Source() = default;
+
+  /// Reads at least a byte into `buffer`, which is not empty, or none at the end.
+  virtual std::size_t read_some(std::span<char> buffer) = 0;
+
+  std::size_t read(std::span<char> buffer) {
+    std::size_t total = 0;
+    for (std::size_t count = 1; count > 0 && total < buffer.size(); total += count) {
+      count = read_some(buffer.subspan(total));
+    }
+    return total;
+  }
+};
+
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view gzip_magic = "\x1F\x8B";
+constexpr std::string_view xz_magic = "\xFD\x37zXZ\0"sv;
+
+/// The bytes as they are stored. The first few are read ahead, since a pipe cannot be rewound.
+class StoredSource final : public InputFile::Source {
+ public:
+  StoredSource(const std::filesystem::path& path, std::string name)
+      : name_(std::move(name)), descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (!descriptor_.is_open()) {
+      fail(last_system_error());
+    }
+    std::string start(xz_magic.size(), '\0');
+    start.resize(read(start));
+    ahead_ = std::move(start);
+  }
+
+  std::size_t read_some(std::span<char> buffer) override {
+    if (!ahead_.empty()) {
+      const std::size_t count = ahead_.copy(buffer.data(), buffer.size());
+      ahead_.erase(0, count);
+      return count;
+    }
+    while (!ended_) {
+      const ssize_t count = ::read(descriptor_.get(), buffer.data(), buffer.size());
+      if (count > 0) {
+        return static_cast<std::size_t>(count);
+      }
+      if (count < 0 && errno != EINTR) {
+        fail(last_system_error());
+      }
+      ended_ = count == 0;
+    }
+    return 0;
+  }
+
+  [[nodiscard]] bool starts_with(std::string_view magic) const { return ahead_.starts_with(magic); }
+
+  [[nodiscard]] std::int64_t size() const {
+    struct stat status{};
+    return ::fstat(descriptor_.get(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(fmt::format("cannot read {}: {}", name_, cause));
+  }
+
+ private:
+  std::string name_;
+  Descriptor descriptor_;
+  std::string ahead_;
+  bool ended_ = false;
+};
+
+/// What the two decompressors share: zlib and liblzma name their stream's fields alike.
+template <class Stream>
+class CompressedSource : public InputFile::Source {
+ protected:
+  explicit CompressedSource(std::unique_ptr<StoredSource> stored) : stored_(std::move(stored)) {}
+
+  /// Gives the stream input if it has none. False at the end of the file.
+  bool feed() {
+    if (stream_.avail_in == 0) {
+      stream_.next_in = reinterpret_cast<std::uint8_t*>(input_.data());
+      stream_.avail_in = static_cast<unsigned>(stored_->read_some(input_));
+    }
+    return stream_.avail_in > 0;
+  }
+
+  /// Returns the room that the stream now has.
+  unsigned set_output(std::span<char> buffer) {
+    const auto room = static_cast<unsigned>(std::min<std::size_t>(buffer.size(), 1U << 30));
+    stream_.next_out = reinterpret_cast<std::uint8_t*>(buffer.data());
+    stream_.avail_out = room;
+    return room;
+  }
+
+  [[noreturn]] void fail(std::string_view format, bool is_cut_short) const {
+    stored_->fail(fmt::format("its {} data is {}; copy or compress it again", format,
+                              is_cut_short ? "cut short" : "damaged"));
+  }
+
+  Stream& stream() { return stream_; }
+
+ private:
+  Stream stream_{};
+  std::unique_ptr<StoredSource> stored_;
+  std::vector<char> input_ = std::vector<char>(std::size_t{1} << 16);
+};
+
+class GzipSource final : public CompressedSource<z_stream> {
+ public:
+  explicit GzipSource(std::unique_ptr<StoredSource> stored) : CompressedSource(std::move(stored)) {
+    constexpr int with_gzip_header = 16;
+    if (inflateInit2(&stream(), MAX_WBITS + with_gzip_header) != Z_OK) {
+      throw std::bad_alloc();
+    }
+  }
+  ~GzipSource() override { inflateEnd(&stream()); }
+
+  std::size_t read_some(std::span<char> buffer) override {
+    const unsigned room = set_output(buffer);
+    while (stream().avail_out == room && (feed() || inside_member_)) {
+      const int status = inflate(&stream(), Z_NO_FLUSH);
+      inside_member_ = status != Z_STREAM_END;
+      if (status == Z_STREAM_END) {
+        inflateReset(&stream());  // bgzip and cat put several members in one file
+      } else if (status != Z_OK) {
+        fail("gzip", status == Z_BUF_ERROR);
+      }
+    }
+    return room - stream().avail_out;
+  }
+
+ private:
+  bool inside_member_ = true;
+};
+
+class XzSource final : public CompressedSource<lzma_stream> {
+ public:
+  explicit XzSource(std::unique_ptr<StoredSource> stored) : CompressedSource(std::move(stored)) {
+    if (lzma_stream_decoder(&stream(), std::numeric_limits<std::uint64_t>::max(),
+                            LZMA_CONCATENATED) != LZMA_OK) {
+      throw std::bad_alloc();
+    }
+  }
+  ~XzSource() override { lzma_end(&stream()); }
+
+  std::size_t read_some(std::span<char> buffer) override {
+    const unsigned room = set_output(buffer);
+    while (stream().avail_out == room && !ended_) {
+      const lzma_ret status = lzma_code(&stream(), feed() ? LZMA_RUN : LZMA_FINISH);
+      ended_ = status == LZMA_STREAM_END;
+      if (status == LZMA_MEM_ERROR) {
+        throw std::bad_alloc();
+      }
+      if (status != LZMA_OK && !ended_) {
+        fail("xz", status == LZMA_BUF_ERROR);
+      }
+    }
+    return room - stream().avail_out;
+  }
+
+ private:
+  bool ended_ = false;
+};
+
+}  // namespace
+
+InputFile::InputFile(const std::filesystem::path& path) : name_(printable(path.native())) {
+  auto stored = std::make_unique<StoredSource>(path, name_);
+  if (stored->starts_with(gzip_magic)) {
+    source_ = std::make_unique<GzipSource>(std::move(stored));
+  } else if (stored->starts_with(xz_magic)) {
+    source_ = std::make_unique<XzSource>(std::move(stored));
+  } else {
+    known_size_ = stored->size();
+    source_ = std::move(stored);
+  }
+}
+
+InputFile::~InputFile() = default;
+
+std::size_t InputFile::read(std::span<char> buffer) {
+  return source_->read(buffer);
+}
+
+bool is_named_compressed(const std::filesystem::path& path) {
+  const std::string extension = lower_case(path.extension().native());
+  return extension == ".gz" || extension == ".xz";
+}
+
+std::string format_extension(const std::filesystem::path& path) {
+  return lower_case((is_named_compressed(path) ? path.stem() : path).extension().native());
+}
+
+}  // namespace kinplace::detail

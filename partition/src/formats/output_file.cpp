@@ -1,0 +1,163 @@
+#include "formats/output_file.hpp"
+
+#include <optional>
+#include <random>
+#include <tuple>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/files.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/input_file.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const fs::path& path, std::string_view cause) {
+  throw InputError(fmt::format("cannot write {}: {}", printable(path.native()), cause));
+}
+
+/// Where a path leads.
+struct Target {
+  fs::path path;
+  /// Where that is an open descriptor of this process, as /dev/stdout is.
+  std::optional<int> descriptor{};
+  bool is_replaceable = true;
+};
+
+/// Follows links one at a time, because the last may lead to a file that is yet to be made.
+Target follow_links(const fs::path& path) {
+  std::error_code error;
+  fs::path at = fs::absolute(path, error);
+  constexpr int most_links = 40;
+  for (int link = 0; link < most_links && fs::is_symlink(at, error); ++link) {
+    const auto number = parse_whole_number(at.filename().native());
+    if (number && fs::equivalent(at.parent_path(), "/proc/self/fd", error)) {
+      return {.path = at, .descriptor = static_cast<int>(*number), .is_replaceable = false};
+    }
+    at = at.parent_path() / fs::read_symlink(at, error);
+  }
+  return {.path = at};
+}
+
+/// Refuses what can be told to be unwritable without opening it.
+Target find_target(const fs::path& path) {
+  if (path.empty()) {
+    throw InputError("the output path is empty");
+  }
+  if (is_named_compressed(path)) {
+    refuse(path, "output is not compressed; leave out the last extension");
+  }
+  Target target = follow_links(path);
+  if (target.descriptor) {
+    if ((::fcntl(*target.descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+      refuse(path, "it is open for reading only");
+    }
+    return target;
+  }
+  std::error_code error;
+  const fs::file_status status = fs::status(target.path, error);
+  if (fs::is_directory(status) || !target.path.has_filename()) {
+    refuse(path, "it is a folder; name a file in it");
+  }
+  if (status.type() == fs::file_type::not_found) {
+    return target;
+  }
+  if (::access(target.path.c_str(), W_OK) != 0) {
+    refuse(path, last_system_error());
+  }
+  target.is_replaceable = fs::is_regular_file(status);
+  return target;
+}
+
+/// Best effort: some file systems have no modes, and only root may give a file away.
+void copy_owner_and_mode(const fs::path& older, int descriptor) {
+  struct stat status{};
+  if (::stat(older.c_str(), &status) == 0) {
+    std::ignore = ::fchown(descriptor, static_cast<uid_t>(-1), status.st_gid);
+    std::ignore = ::fchmod(descriptor, status.st_mode & 0777);
+    std::ignore = ::fchown(descriptor, status.st_uid, static_cast<gid_t>(-1));
+  }
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const fs::path& path) : name_(printable(path.native())) {
+  const Target target = find_target(path);
+  target_ = target.path;
+  if (target.is_replaceable) {
+    create_temporary();
+  } else if (target.descriptor) {
+    // Opening it anew would lose the position that it shares with the shell.
+    descriptor_ = Descriptor(::fcntl(*target.descriptor, F_DUPFD_CLOEXEC, 0));
+  } else {
+    descriptor_ = Descriptor(::open(target_.c_str(), O_WRONLY | O_CLOEXEC));
+  }
+  if (!descriptor_.is_open()) {
+    refuse(path, errno == ENOENT ? "its folder does not exist" : last_system_error());
+  }
+  if (target.is_replaceable) {
+    copy_owner_and_mode(target_, descriptor_.get());
+  }
+}
+
+void OutputFile::create_temporary() {
+  // Unlike mkstemp, open leaves the mode of a new file to the umask.
+  std::random_device random;
+  const std::string stem = target_.filename().native().substr(0, 128);
+  do {
+    temporary_ = target_.parent_path() / fmt::format(".{}.{:08x}.tmp", stem, random());
+    descriptor_ =
+        Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  } while (!descriptor_.is_open() && errno == EEXIST);
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) {
+    ::unlink(temporary_.c_str());
+  }
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_.get(), bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(count));
+    } else if (errno != EINTR) {
+      fail();
+    }
+  }
+}
+
+void OutputFile::commit() {
+  if (!descriptor_.close()) {
+    fail();
+  }
+  if (!temporary_.empty() && ::rename(temporary_.c_str(), target_.c_str()) != 0) {
+    fail();
+  }
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  throw OutputError(fmt::format("writing {} failed: {}", name_, last_system_error()));
+}
+
+}  // namespace detail
+
+void require_writable(const std::filesystem::path& path) {
+  // Opening a pipe would wait for its reader, and closing it would end that reader's input.
+  if (detail::find_target(path).is_replaceable) {
+    const detail::OutputFile trial(path);
+  }
+}
+
+}  // namespace kinplace

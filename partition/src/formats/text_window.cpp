@@ -1,0 +1,69 @@
+#include "formats/text_window.hpp"
+
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+namespace kinplace::detail {
+namespace {
+
+constexpr std::size_t first_size = std::size_t{1} << 17;
+
+void require_text(std::string_view start, const std::string& file_name) {
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    throw InputError(fmt::format("{}: the file is in UTF-16; save it as UTF-8", file_name));
+  }
+  if (start.substr(0, start.find('\n')).find('\0') != std::string_view::npos) {
+    throw InputError(fmt::format(
+        "{}: the file is not UTF-8 text; save it as such, plain or compressed with gzip or xz",
+        file_name));
+  }
+}
+
+}  // namespace
+
+TextWindow::TextWindow(const std::filesystem::path& path) : file_(path), buffer_(first_size + 1) {
+  fill();
+  require_text(text(), file_name());
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  while (text().starts_with(byte_order_mark)) {
+    begin_ += byte_order_mark.size();
+  }
+}
+
+void TextWindow::fill() {
+  const std::size_t room = buffer_.size() - 1 - end_;
+  const std::size_t count = file_.read({end(), room});
+  is_last_ = count < room;
+  end_ += count;
+  buffer_[end_] = '\n';
+}
+
+bool TextWindow::extend() {
+  const std::size_t size = end_ - begin_;
+  if (size >= max_size) {
+    return false;
+  }
+  std::memmove(buffer_.data(), begin(), size);
+  discarded_ += static_cast<std::int64_t>(begin_);
+  begin_ = 0;
+  end_ = size;
+  if (size == buffer_.size() - 1) {
+    buffer_.resize(2 * size + 1);
+  }
+  fill();
+  return true;
+}
+
+double TextWindow::progress() const {
+  const auto consumed = static_cast<double>(discarded_) + static_cast<double>(begin_);
+  return file_.known_size() > 0 ? consumed / static_cast<double>(file_.known_size()) : 0;
+}
+
+std::string TextWindow::locate(std::int64_t line) const {
+  return fmt::format("{}:{}: ", file_name(), line);
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/input_file.hpp"
+
+namespace kinplace::detail {
+
+/// The part of a text file that is in memory and not yet consumed. A line feed follows its end, so
+/// a scan for one needs no bounds check.
+class TextWindow {
+ public:
+  /// The most that the window grows to, and so the longest record.
+  static constexpr std::size_t max_size = std::size_t{16} << 20;
+
+  /// Skips a byte-order mark. Throws InputError for a file that is not text.
+  explicit TextWindow(const std::filesystem::path& path);
+
+  [[nodiscard]] char* begin() { return buffer_.data() + begin_; }
+  [[nodiscard]] char* end() { return buffer_.data() + end_; }
+  [[nodiscard]] std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  /// Whether the file ends where the window does.
+  [[nodiscard]] bool is_last() const { return is_last_; }
+
+  void consume_to(const char* position) { begin_ = position - buffer_.data(); }
+  /// Reads on, which moves the text. False if the window holds max_size bytes already.
+  [[nodiscard]] bool extend();
+
+  /// How much of the file has been consumed, from 0 to 1. 0 where its size is not known.
+  [[nodiscard]] double progress() const;
+  [[nodiscard]] const std::string& file_name() const { return file_.name(); }
+  /// "file:line: ", which starts a message.
+  [[nodiscard]] std::string locate(std::int64_t line) const;
+
+ private:
+  void fill();
+
+  InputFile file_;
+  std::vector<char> buffer_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::int64_t discarded_ = 0;
+  bool is_last_ = false;
+};
+
+}  // namespace kinplace::detail

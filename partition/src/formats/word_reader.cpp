@@ -1,0 +1,119 @@
+#include "formats/word_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/fields.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+bool is_blank(char letter) {
+  return letter == ' ' || letter == '\t' || letter == '\r';
+}
+
+}  // namespace
+
+bool WordReader::has_byte() {
+  if (window_.text().empty() && !window_.is_last()) {
+    return window_.extend() && !window_.text().empty();
+  }
+  return !window_.text().empty();
+}
+
+void WordReader::skip_line() {
+  while (has_byte()) {
+    const char* feed = std::find(window_.begin(), window_.end(), '\n');
+    if (feed != window_.end()) {
+      window_.consume_to(feed + 1);
+      return;
+    }
+    window_.consume_to(feed);
+  }
+}
+
+bool WordReader::next_line() {
+  do {
+    if (line_ > 0) {
+      skip_line();
+    }
+    if (!has_byte()) {
+      return false;
+    }
+    ++line_;
+  } while (has_word() && *window_.begin() == '%');
+  return true;
+}
+
+bool WordReader::next_filled_line() {
+  while (next_line()) {
+    if (has_word()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool WordReader::has_word() {
+  while (has_byte() && is_blank(*window_.begin())) {
+    window_.consume_to(window_.begin() + 1);
+  }
+  return *window_.begin() != '\n';
+}
+
+std::string_view WordReader::word(std::string_view what) {
+  if (!has_word()) {
+    fail(fmt::format("the line ends where {} should be", what));
+  }
+  while (true) {
+    const char* const start = window_.begin();
+    const char* end = start;
+    while (*end != '\n' && !is_blank(*end)) {
+      ++end;
+    }
+    if (end != window_.end() || window_.is_last()) {
+      window_.consume_to(end);
+      return {start, end};
+    }
+    if (!window_.extend()) {
+      fail(fmt::format("{} is far too long to be {}", in_quotes(window_.text()), what));
+    }
+  }
+}
+
+std::int64_t WordReader::whole_number(std::string_view what, std::int64_t least,
+                                      std::int64_t most) {
+  const std::string_view text = word(what);
+  const std::optional<std::int64_t> value = parse_whole_number(text);
+  if (!value || *value < least || *value > most) {
+    fail(fmt::format("{} is {}; it must be a whole number from {} to {}", what, in_quotes(text),
+                     least, most));
+  }
+  return *value;
+}
+
+double WordReader::weight(std::string_view what) {
+  const std::string_view text = word(what);
+  const std::optional<double> value = parse_number(text);
+  if (!value || !std::isfinite(*value) || *value < 0) {
+    fail(fmt::format("{} is {}; it must be a number, 0 or more", what, in_quotes(text)));
+  }
+  return *value;
+}
+
+void WordReader::require_line_end(std::string_view advice) {
+  if (has_word()) {
+    fail(fmt::format("{} is a word too many; {}", in_quotes(word("a word")), advice));
+  }
+}
+
+void WordReader::fail(std::string_view cause) const {
+  throw InputError(window_.locate(std::max<std::int64_t>(line_, 1)).append(cause));
+}
+
+}  // namespace kinplace::detail
