@@ -1,4 +1,5 @@
 if(NOT KINPLACE_KERNELS_ONLY)
+  add_subdirectory(common)
   add_subdirectory(kinplace)
   add_subdirectory(kinplace-run)
   add_subdirectory(benchmarks)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include <kinplace/partition/files.hpp>
+
+namespace kinplace::app {
+
+/// A program's standard error: warnings, errors and, on a terminal, one line of status. Any thread
+/// may call it.
+class Console {
+ public:
+  explicit Console(std::string program);
+
+  void warn(std::string_view message);
+  void error(std::string_view message);
+  /// Whole lines as they are, such as a summary for which standard output is not free.
+  void note(std::string_view lines) { write(lines, false); }
+
+  [[nodiscard]] bool is_terminal() const { return is_terminal_; }
+  /// Replaces the status line; empty text removes it. The next message removes it too.
+  void show_status(std::string_view text);
+
+  /// Options that send a reader's warnings here.
+  [[nodiscard]] ReadOptions read_options(int threads);
+
+ private:
+  void write(std::string_view text, bool is_status);
+
+  std::string program_;
+  bool is_terminal_;
+  std::mutex mutex_;
+  bool shows_status_ = false;
+};
+
+/// Writes to standard output. Throws OutputError if that fails, as on a full disk.
+void print(std::string_view text);
+
+}  // namespace kinplace::app

@@ -1,0 +1,118 @@
+#include "common/flags.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+namespace kinplace::app {
+namespace {
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+template <class Value>
+void add_choice(CLI::App& command, const std::string& flag, Value& value, Choices<Value> choices,
+                const std::string& help) {
+  std::string names;
+  for (const auto& choice : choices) {
+    names += (names.empty() ? "" : "|") + choice.first;
+  }
+  const auto choose = [&value, flag, names, choices = std::move(choices)](const std::string& text) {
+    for (const auto& [name, choice] : choices) {
+      if (name == text) {
+        value = choice;
+        return;
+      }
+    }
+    throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag, names, text));
+  };
+  command.add_option_function<std::string>(flag, choose, help)->type_name(names);
+}
+
+/// CLI11's own conversion reads 010 as eight, -1 as a large seed, and 0.03 by way of long double.
+template <class Number>
+CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& value, Number least,
+                        const std::string& expected, const std::string& help) {
+  const auto convert = [&value, flag, least, expected](const std::string& text) {
+    const char* end = text.data() + text.size();
+    const auto result = std::from_chars(text.data(), end, value);
+    if (result.ec != std::errc{} || result.ptr != end || !std::isfinite(value) || value < least) {
+      throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag, expected, text));
+    }
+  };
+  return command.add_option_function<std::string>(flag, convert, help);
+}
+
+/// CLI11 names a missing argument first, though a misspelt one is the likelier cause.
+std::string describe_mistake(const CLI::App& program, const CLI::ParseError& error) {
+  const auto commands = program.get_subcommands();
+  const std::string called =
+      program.get_name() + (commands.empty() ? "" : " " + commands.front()->get_name());
+  const std::vector<std::string> unknown = program.remaining(true);
+  std::string cause = error.what();
+  if (!unknown.empty()) {
+    const bool is_command = commands.empty() && !unknown.front().starts_with('-');
+    cause = fmt::format("unknown {} '{}'", is_command ? "command" : "argument", unknown.front());
+  } else if (commands.empty()) {
+    cause = "a command is required";
+  }
+  return fmt::format("{}; see '{} --help'", cause, called);
+}
+
+}  // namespace
+
+void add_score_flags(CLI::App& command, PlanFlags& flags) {
+  add_choice(command, "--objective", flags.options.objective,
+             {{"siblings", Objective::siblings}, {"traffic", Objective::traffic}},
+             "Fewest splits, then strays (siblings, the default), or their least sum");
+  add_number(command, "--imbalance", flags.options.imbalance, 0.0,
+             "a fraction of 0 or more, such as 0.03 for 3%",
+             "How far a node's load may exceed its share (default 0.03)")
+      ->type_name("FRACTION");
+  command.add_flag("--strict", flags.strict, "Exit with 3 if the plan misses its limits");
+  add_number(command, "--threads", flags.options.threads, 0, "a whole number, or 0 for every core",
+             "Most threads to use (default 0: every core); no result depends on it")
+      ->type_name("N");
+  command.add_flag("--json", flags.json, "Print one JSON object instead of the summary");
+}
+
+void add_search_flags(CLI::App& command, PlanFlags& flags) {
+  add_choice(command, "--effort", flags.options.effort,
+             {{"fast", Effort::fast}, {"default", Effort::standard}, {"best", Effort::best}},
+             "How long to search for a better plan");
+  add_number(command, "--seed", flags.options.seed, std::uint64_t{0},
+             "a whole number from 0 to 2^64 - 1", "The same seed gives the same plan (default 0)")
+      ->type_name("N");
+}
+
+CLI::Option* add_nodes_flag(CLI::App& command, NodeId& nodes) {
+  return add_number(command, "--nodes", nodes, 1, "a count of 1 or more",
+                    "Number of equal nodes, named 0 to K-1")
+      ->type_name("K");
+}
+
+std::optional<ExitCode> parse_call(CLI::App& program, int argc, const char* const* argv,
+                                   Console* console) {
+  program.require_subcommand(1);
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    if (console != nullptr) {
+      program.exit(request);
+    }
+    return exit_done;
+  } catch (const CLI::ParseError& error) {
+    if (console != nullptr) {
+      console->error(describe_mistake(program, error));
+    }
+    return exit_bad_input;
+  }
+  return std::nullopt;
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include <kinplace/partition/plan.hpp>
+
+#include "common/console.hpp"
+#include "common/failure.hpp"
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+namespace kinplace::app {
+
+/// What the flags below set. It must outlive the parsing.
+struct PlanFlags {
+  PlanOptions options{};
+  bool strict = false;
+  bool json = false;
+};
+
+/// For a command that makes or reads a plan: --objective, --imbalance, --strict, --threads, --json.
+void add_score_flags(CLI::App& command, PlanFlags& flags);
+
+/// For a command that makes a plan: --effort and --seed.
+void add_search_flags(CLI::App& command, PlanFlags& flags);
+
+/// --nodes.
+CLI::Option* add_nodes_flag(CLI::App& command, NodeId& nodes);
+
+/// Parses a call to one of `program`'s commands. Returns an exit code where the call ends here:
+/// after --help or --version, or with a mistake. `console` is null on a rank that stays silent.
+[[nodiscard]] std::optional<ExitCode> parse_call(CLI::App& program, int argc,
+                                                 const char* const* argv, Console* console);
+
+}  // namespace kinplace::app

@@ -1,0 +1,37 @@
+#include "common/outputs.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/files.hpp>
+
+namespace kinplace::app {
+
+void require_usable_output(const std::filesystem::path& output,
+                           const std::vector<std::filesystem::path>& inputs, bool json) {
+  std::error_code error;
+  for (const std::filesystem::path& input : inputs) {
+    if (std::filesystem::is_regular_file(input, error) &&
+        std::filesystem::equivalent(input, output, error)) {
+      throw InputError(fmt::format("the output {} would overwrite the input {}; name another file",
+                                   output.native(), input.native()));
+    }
+  }
+  if (json && is_standard_output(output)) {
+    throw InputError(
+        fmt::format("--json and the output {} cannot share standard output", output.native()));
+  }
+  require_writable(output);
+}
+
+bool is_standard_output(const std::filesystem::path& output) {
+  struct stat named{};
+  struct stat standard{};
+  return ::stat(output.c_str(), &named) == 0 && ::fstat(STDOUT_FILENO, &standard) == 0 &&
+         named.st_dev == standard.st_dev && named.st_ino == standard.st_ino &&
+         !S_ISCHR(named.st_mode);
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "common/console.hpp"
+
+namespace kinplace::app {
+
+struct PhaseTime {
+  std::string name;
+  double seconds = 0;
+};
+
+/// Times the phases of a run. On a terminal, a phase that lasts shows its name and its time so far.
+class Phases {
+ public:
+  /// `console` is null on a rank that stays silent.
+  explicit Phases(Console* console) : console_(console) {}
+
+  /// Returns work(), and adds its time to the phase `name`, which is also the JSON key.
+  template <class Work>
+  decltype(auto) run(std::string name, Work&& work) {
+    const Running running(*this, std::move(name));
+    return std::forward<Work>(work)();
+  }
+
+  /// For a time that was taken elsewhere.
+  void add(const std::string& name, double seconds);
+
+  /// In the order of their first runs.
+  [[nodiscard]] const std::vector<PhaseTime>& times() const { return times_; }
+
+ private:
+  class Running {
+   public:
+    Running(Phases& phases, std::string name);
+    Running(const Running&) = delete;
+    Running& operator=(const Running&) = delete;
+    ~Running();
+
+   private:
+    Phases& phases_;
+    std::string name_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    std::jthread progress_;
+  };
+
+  Console* console_;
+  std::vector<PhaseTime> times_;
+};
+
+}  // namespace kinplace::app

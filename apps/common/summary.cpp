@@ -1,0 +1,130 @@
+#include "common/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+namespace kinplace::app {
+namespace {
+
+constexpr int format_version = 1;
+
+std::string json_text(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string json_number(double number) {
+  if (std::isfinite(number)) {
+    return nlohmann::json(number).dump();
+  }
+  return json_text(std::isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
+}
+
+std::string readable(const Decimal& figure) {
+  if (figure.places < 0) {
+    return fmt::format("{}", figure.to_double());
+  }
+  std::string text = figure.to_string();
+  const std::size_t sign = figure.digits < 0 ? 1 : 0;
+  for (std::size_t at = std::min(text.find('.'), text.size()); at > 3 + sign; at -= 3) {
+    text.insert(at - 3, 1, ',');
+  }
+  return text;
+}
+
+/// What follows the figure that the objective minimises first.
+std::string verdict(const Score& score) {
+  if (score.optimal) {
+    return " (optimal)";
+  }
+  return score.lower_bound ? fmt::format(" (lower bound {})", readable(*score.lower_bound)) : "";
+}
+
+std::string describe_load(const Score& score) {
+  return fmt::format("{} on the fullest node, {} the limit of {}", readable(score.max_load),
+                     score.balanced ? "within" : "OVER", readable(score.limit));
+}
+
+}  // namespace
+
+Summary::Summary() {
+  add_count("format_version", format_version);
+}
+
+void Summary::add_line(std::string_view label, std::string_view text) {
+  lines_ += fmt::format("{:<10} {}\n", label, text);
+}
+
+void Summary::add_member(std::string_view key, std::string_view json_value) {
+  members_.push_back(fmt::format("{}: {}", json_text(key), json_value));
+}
+
+void Summary::add_text(std::string_view key, std::string_view text) {
+  add_member(key, json_text(text));
+}
+
+void Summary::add_count(std::string_view key, std::int64_t count) {
+  add_member(key, std::to_string(count));
+}
+
+void Summary::add_numbers(std::string_view key, const std::vector<double>& numbers) {
+  std::vector<std::string> values(numbers.size());
+  std::ranges::transform(numbers, values.begin(), json_number);
+  add_member(key, fmt::format("[{}]", fmt::join(values, ", ")));
+}
+
+void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,
+                        const Score& score) {
+  const bool by_traffic = objective == Objective::traffic;
+  add_count("entities", hierarchy.entity_count());
+  add_count("nodes", machine.node_count());
+  add_text("objective", by_traffic ? "traffic" : "siblings");
+  add_member("splits", score.splits.to_string());
+  add_member("strays", score.strays.to_string());
+  add_member("traffic", score.traffic.to_string());
+  add_member("lower_bound", score.lower_bound ? score.lower_bound->to_string() : "null");
+  add_member("max_load", score.max_load.to_string());
+  add_member("limit", score.limit.to_string());
+  add_member("balanced", score.balanced ? "true" : "false");
+
+  add_line("hierarchy",
+           fmt::format("{}, {}", counted(hierarchy.entity_count(), "entity", "entities"),
+                       counted(hierarchy.family_count(), "family", "families")));
+  add_line("nodes",
+           grouped(machine.node_count()) +
+               (score.empty_nodes > 0 ? " (" + grouped(score.empty_nodes) + " empty)" : ""));
+  add_line("splits", readable(score.splits) + (by_traffic ? "" : verdict(score)));
+  add_line("strays", readable(score.strays));
+  add_line("traffic", readable(score.traffic) + (by_traffic ? verdict(score) : ""));
+  add_line("load", describe_load(score));
+}
+
+void Summary::add_times(const std::vector<PhaseTime>& times) {
+  double total = 0;
+  std::vector<std::string> parts;
+  std::vector<std::string> members;
+  for (const auto& [name, seconds] : times) {
+    total += seconds;
+    parts.push_back(fmt::format("{} {:.3f}", name, seconds));
+    members.push_back(fmt::format("{}: {:.6f}", json_text(name), seconds));
+  }
+  add_line("time", fmt::format("{:.3f} s: {}", total, fmt::join(parts, ", ")));
+  add_member("seconds", fmt::format("{{{}}}", fmt::join(members, ", ")));
+}
+
+std::string Summary::render(bool json) const {
+  return json ? fmt::format("{{{}}}\n", fmt::join(members_, ", ")) : lines_;
+}
+
+std::string grouped(std::int64_t count) {
+  return readable({.digits = count});
+}
+
+std::string counted(std::int64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", grouped(count), count == 1 ? one : many);
+}
+
+}  // namespace kinplace::app

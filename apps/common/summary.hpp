@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <kinplace/partition/score.hpp>
+
+#include "common/phases.hpp"
+
+namespace kinplace::app {
+
+/// What a command reports, kept both as lines for people and as one JSON object for scripts.
+class Summary {
+ public:
+  Summary();
+
+  /// A line for people.
+  void add_line(std::string_view label, std::string_view text);
+
+  /// Keys for scripts. Numbers that are not finite become the strings "nan", "inf" and "-inf".
+  void add_text(std::string_view key, std::string_view text);
+  void add_count(std::string_view key, std::int64_t count);
+  void add_numbers(std::string_view key, const std::vector<double>& numbers);
+
+  /// The lines and keys that describe a plan.
+  void add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,
+                 const Score& score);
+  /// The line `time` and the key `seconds`.
+  void add_times(const std::vector<PhaseTime>& times);
+
+  /// The JSON object or the lines, with a final line feed.
+  [[nodiscard]] std::string render(bool json) const;
+
+ private:
+  void add_member(std::string_view key, std::string_view json_value);
+
+  std::string lines_;
+  /// JSON text, because a Decimal may have more digits than a JSON library's double holds.
+  std::vector<std::string> members_;
+};
+
+/// 1234567 as "1,234,567".
+[[nodiscard]] std::string grouped(std::int64_t count);
+
+/// "1 node", "1,024 nodes".
+[[nodiscard]] std::string counted(std::int64_t count, std::string_view one, std::string_view many);
+
+}  // namespace kinplace::app

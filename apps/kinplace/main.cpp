@@ -1,0 +1,100 @@
+#include <exception>
+#include <string>
+
+#include <CLI/CLI.hpp>
+
+#include "commands.hpp"
+#include "common/console.hpp"
+#include "common/failure.hpp"
+#include "common/flags.hpp"
+
+namespace kinplace::app {
+namespace {
+
+constexpr const char* program_footer = R"(Examples:
+  kinplace plan cells.csv --nodes 8 -o plan.csv
+  kinplace check cells.csv plan.csv --nodes 8
+
+A hierarchy is a CSV file with a row for each link; weight is optional:
+  id,parent,weight
+  mesh,,0
+  cell1,mesh,2.5
+
+Exit codes: 0 done; 1 failed while running; 2 bad call or input; 3 limits missed under --strict.)";
+
+constexpr const char* plan_footer = R"(Examples:
+  kinplace plan cells.csv --nodes 8 -o plan.csv
+  kinplace plan taxonomy.csv.xz --nodes 1024 --objective traffic --json
+  kinplace plan circuit.hgr --nodes 2 --imbalance 0.04 --effort best -o circuit.part
+
+Splits count the extra nodes that a family's children are spread over, and strays the parents
+placed away from all their children. Traffic is their sum.)";
+
+constexpr const char* check_footer = R"(Examples:
+  kinplace check cells.csv plan.csv --nodes 8 --strict
+  kinplace check mesh.graph mesh.graph.part.16 --nodes 16 --json)";
+
+void add_input(CLI::App& command, Call& call) {
+  command
+      .add_option("INPUT", call.input,
+                  "Hierarchy: CSV, METIS (.graph) or hMETIS (.hgr); plain, gzip or xz")
+      ->type_name("")
+      ->required();
+  add_nodes_flag(command, call.nodes)->required();
+}
+
+const CLI::App* add_plan_command(CLI::App& program, Call& call) {
+  CLI::App& command = *program.add_subcommand("plan", "Place every entity on a node");
+  add_input(command, call);
+  command
+      .add_option_function<std::string>(
+          "-o,--output", [&call](const std::string& path) { call.output = path; },
+          "Write the plan as CSV, or as a node a line if FILE ends in .part")
+      ->type_name("FILE");
+  add_search_flags(command, call.flags);
+  add_score_flags(command, call.flags);
+  return command.footer(plan_footer);
+}
+
+void add_check_command(CLI::App& program, Call& call) {
+  CLI::App& command = *program.add_subcommand("check", "Score any plan, another tool's too");
+  add_input(command, call);
+  command.add_option("PLAN", call.plan, "Plan: CSV, or a node a line (.part, .part.K)")
+      ->type_name("")
+      ->required();
+  add_score_flags(command, call.flags);
+  command.footer(check_footer);
+}
+
+ExitCode run(int argc, const char* const* argv, Console& console) {
+  CLI::App program("Places a hierarchy on compute nodes, keeping families together and loads even.",
+                   "kinplace");
+  program.set_version_flag("--version", "kinplace " KINPLACE_VERSION);
+  program.footer(program_footer);
+  Call call;
+  const CLI::App* plan = add_plan_command(program, call);
+  add_check_command(program, call);
+  if (const auto code = parse_call(program, argc, argv, &console)) {
+    return *code;
+  }
+  if (plan->parsed()) {
+    run_plan(call, console);
+  } else {
+    run_check(call, console);
+  }
+  return exit_done;
+}
+
+}  // namespace
+}  // namespace kinplace::app
+
+int main(int argc, char** argv) {
+  kinplace::app::Console console("kinplace");
+  try {
+    return kinplace::app::run(argc, argv, console);
+  } catch (const std::exception& error) {
+    const auto failure = kinplace::app::describe_failure(error);
+    console.error(failure.message);
+    return failure.code;
+  }
+}
