@@ -1,0 +1,75 @@
+"""Fixtures that run the built programs. KINPLACE_BIN names the folder that holds them."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The top of the source tree."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def bin_dir():
+    return Path(os.environ.get("KINPLACE_BIN", ROOT / "build" / "bin")).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _work_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def write():
+    """write(name, text_or_bytes) makes a file in the test's folder and returns its name."""
+
+    def write_file(name, content):
+        Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    return write_file
+
+
+@pytest.fixture(scope="session")
+def run():
+    """run(*command, code=0, env={...}) runs a command, asserts its exit code and returns an
+    Outcome. `env` adds to the environment; other keywords go to subprocess.run."""
+
+    def run_command(*command, code=0, env=None, timeout=120, **options):
+        done = subprocess.run(
+            [str(word) for word in command],
+            env={**os.environ, **(env or {})},
+            timeout=timeout,
+            text=True,
+            errors="replace",
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+        )
+        assert done.returncode == code, f"{command}\n{done.stdout}\n{done.stderr}"
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    return run_command
+
+
+@pytest.fixture(scope="session")
+def kinplace(run, bin_dir):
+    """kinplace(*arguments, ...) is run() for the planner."""
+    return lambda *arguments, **options: run(bin_dir / "kinplace", *arguments, **options)
