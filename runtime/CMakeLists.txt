@@ -1,0 +1,36 @@
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's withdrawn C++ bindings")
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(fmt REQUIRED)
+
+add_library(
+  kinplace_runtime STATIC
+  src/distribution/distribution.cpp
+  src/distribution/exchange.cpp
+  src/distribution/pattern.cpp
+  src/distribution/reduce_to_parents.cpp
+  src/distribution/share.cpp
+  src/distribution/total.cpp
+  src/files/matrices.cpp
+  src/files/npy_file.cpp
+  src/files/npy_header.cpp
+  src/files/reduce_files.cpp
+  src/files/result.cpp
+  src/files/table.cpp
+  src/files/values.cpp
+  src/files/values_csv.cpp
+  src/mpi/communicator.cpp
+  src/mpi/errors.cpp
+  src/mpi/rank_device.cpp
+  src/mpi/requests.cpp)
+add_library(kinplace::runtime ALIAS kinplace_runtime)
+target_include_directories(kinplace_runtime PUBLIC include PRIVATE src)
+target_link_libraries(
+  kinplace_runtime
+  PUBLIC kinplace::kernels kinplace::partition MPI::MPI_CXX
+  PRIVATE kinplace_kernels_internals kinplace_partition_internals)
+
+# The headers under src/, for the tests. They are no part of the public API.
+add_library(kinplace_runtime_internals INTERFACE)
+target_include_directories(kinplace_runtime_internals INTERFACE src)
+target_link_libraries(kinplace_runtime_internals INTERFACE kinplace::runtime
+                      kinplace_kernels_internals kinplace_partition_internals)

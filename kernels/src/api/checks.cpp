@@ -107,6 +107,10 @@ void require_block(Index rows, Index cols, Index top, Index left, Index height, 
 void require_consistent(const SegmentRows& rows) {
   require_offsets(rows.segments.offsets);
   require_rows(rows.segments, rows.x.rows());
+  require_fitting_factors(rows);
+}
+
+void require_fitting_factors(const SegmentRows& rows) {
   if (!rows.times) {
     return;
   }

@@ -13,6 +13,7 @@ namespace kinplace::detail {
 
 /// The segments are well formed and within `x`, and the factors fit both.
 void require_consistent(const SegmentRows& rows);
+void require_fitting_factors(const SegmentRows& rows);
 
 void require_shape(std::string_view name, MatrixView<const double> view, Index rows, Index cols);
 

@@ -1,0 +1,11 @@
+// Distributes a planned hierarchy over MPI ranks, and reduces over it.
+//
+// A collective call is made by every rank of the communicator, in the same order. An error that
+// any rank finds inside one is thrown on every rank, with the same type and message.
+#pragma once
+
+#include <kinplace/kernels.hpp>
+#include <kinplace/partition.hpp>
+#include <kinplace/runtime/distribution.hpp>
+#include <kinplace/runtime/ranks.hpp>
+#include <kinplace/runtime/reduce_files.hpp>

@@ -1,0 +1,92 @@
+#include "distribution/share.hpp"
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/runtime/ranks.hpp>
+
+namespace kinplace::detail {
+namespace {
+
+void require_plan_for_ranks(const Hierarchy* hierarchy, const Plan* plan, int ranks) {
+  if (hierarchy == nullptr || plan == nullptr) {
+    throw InputError("rank 0 must pass a hierarchy and a plan");
+  }
+  if (std::ssize(plan->node_of) != hierarchy->entity_count()) {
+    throw InputError(fmt::format("the plan places {} entities, but the hierarchy has {}",
+                                 plan->node_of.size(), hierarchy->entity_count()));
+  }
+  for (EntityIndex entity = 0; entity < hierarchy->entity_count(); ++entity) {
+    if (const NodeId node = plan->node_of[entity]; node < 0 || node >= ranks) {
+      throw InputError(fmt::format("the plan puts entity {} on node {}, but the ranks are 0 to {}",
+                                   entity, node, ranks - 1));
+    }
+  }
+}
+
+std::vector<Share> cut_shares(const Hierarchy& hierarchy, const Plan& plan, int ranks) {
+  std::vector<Share> shares(ranks);
+  std::vector<std::int32_t> row_of(hierarchy.entity_count());
+  for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
+    std::vector<EntityId>& entities = shares[plan.node_of[entity]].entities;
+    row_of[entity] = static_cast<std::int32_t>(entities.size());
+    entities.push_back(entity);
+  }
+  for (FamilyIndex family = 0; family < hierarchy.family_count() && hierarchy.parent(family);
+       ++family) {
+    const EntityIndex parent = *hierarchy.parent(family);
+    for (const EntityIndex child : hierarchy.children(family)) {
+      Share& share = shares[plan.node_of[child]];
+      if (share.family_parents.empty() || share.family_parents.back() != parent) {
+        share.family_parents.push_back(parent);
+        share.family_numbers.push_back(family);
+        share.family_owners.push_back(plan.node_of[parent]);
+        share.child_offsets.push_back(std::ssize(share.child_rows));
+      }
+      share.child_rows.push_back(row_of[child]);
+    }
+  }
+  for (Share& share : shares) {
+    share.child_offsets.push_back(std::ssize(share.child_rows));
+  }
+  return shares;
+}
+
+template <class Visit>
+void for_each_array(Share& share, const Visit& visit) {
+  visit(share.entities);
+  visit(share.family_parents);
+  visit(share.family_numbers);
+  visit(share.family_owners);
+  visit(share.child_offsets);
+  visit(share.child_rows);
+}
+
+}  // namespace
+
+Share scatter_shares(const Communicator& comm, const Hierarchy* hierarchy, const Plan* plan) {
+  std::vector<Share> shares;
+  collectively(comm.get(), [&] {
+    if (comm.is_root()) {
+      require_plan_for_ranks(hierarchy, plan, comm.size());
+      shares = cut_shares(*hierarchy, *plan, comm.size());
+    }
+  });
+
+  Share own;
+  DeferredError error;
+  if (comm.is_root()) {
+    Requests requests;
+    for (int rank = 1; rank < comm.size(); ++rank) {
+      for_each_array(shares[rank], [&](const auto& array) { comm.send(rank, array, requests); });
+    }
+    requests.wait();
+    own = std::move(shares[0]);
+  } else {
+    for_each_array(own, [&](auto& array) { comm.receive(0, array, error); });
+  }
+  error.raise_everywhere(comm.get());
+  return own;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,110 @@
+#include "files/matrices.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/runtime/ranks.hpp>
+
+#include "files/npy_file.hpp"
+#include "formats/csv_reader.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+void require_fitting_shape(const DistributionData& data, const std::string& file,
+                           std::span<const Index> shape, Index width) {
+  const bool is_stack = shape.size() == 3 && shape[0] == data.parent_count;
+  if ((shape.size() == 2 || is_stack) && shape.back() == width && shape[shape.size() - 2] > 0) {
+    return;
+  }
+  throw InputError(fmt::format(
+      "{0}: W has shape {1} and the values have shape ({2}, {3}); W must be (m, {3}), or "
+      "({4}, m, {3}) with a matrix for each of the {4} parents",
+      file, npy_shape_text(shape), data.entity_count, width, data.parent_count));
+}
+
+Matrices read_npy(const DistributionData& data, const std::filesystem::path& path, Index width) {
+  const NpyFile file(path);
+  const std::vector<Index>& shape = file.shape();
+  require_fitting_shape(data, file.name(), shape, width);
+  if (shape.size() == 3) {
+    return {file.read_rows(data.share.family_numbers), shape[1], width, true};
+  }
+  std::vector<std::int64_t> all_rows(shape[0]);
+  std::iota(all_rows.begin(), all_rows.end(), 0);
+  return {file.read_rows(all_rows), shape[0], width, false};
+}
+
+/// Appends the record's numbers, and returns how many it has.
+Index read_csv_row(CsvReader& reader, std::vector<double>& elements) {
+  std::size_t count = reader.fields().size();
+  while (reader.field(count - 1).empty()) {
+    --count;
+  }
+  for (std::size_t column = 0; column < count; ++column) {
+    const std::optional<double> value = reader.number(column);
+    if (!value) {
+      reader.fail(fmt::format("{} is no number; W holds numbers between commas, and has no header",
+                              in_quotes(reader.field(column))));
+    }
+    elements.push_back(*value);
+  }
+  return static_cast<Index>(count);
+}
+
+std::vector<double> read_csv(const DistributionData& data, const std::filesystem::path& path,
+                             Index width) {
+  CsvReader reader(path);
+  std::vector<double> elements;
+  Index rows = 0;
+  Index cols = 0;
+  for (; reader.next(); ++rows) {
+    const Index count = read_csv_row(reader, elements);
+    if (rows > 0 && count != cols) {
+      reader.fail(fmt::format(
+          "this row has {} numbers and the first has {}; W's rows must be alike", count, cols));
+    }
+    cols = count;
+  }
+  require_fitting_shape(data, reader.source().file_name(), std::array{rows, cols}, width);
+  return elements;
+}
+
+Matrices load_csv(const DistributionData& data, const std::filesystem::path& path, Index width) {
+  const Communicator& comm = data.comm;
+  std::vector<double> elements;
+  collectively(comm.get(), [&] {
+    if (comm.is_root()) {
+      elements = read_csv(data, path, width);
+    }
+  });
+  Matrices matrices{{}, comm.broadcast(std::ssize(elements) / width), width, false};
+  collectively(comm.get(), [&] { matrices.elements = Table(matrices.rows, width); });
+  std::ranges::copy(elements, matrices.elements.elements().begin());
+  comm.broadcast_bytes(std::as_writable_bytes(matrices.elements.elements()));
+  return matrices;
+}
+
+}  // namespace
+
+Factors Matrices::factors() const {
+  return transposed(is_per_family ? Factors::each(elements.elements(), elements.rows(), rows, cols)
+                                  : Factors::shared(elements.view()));
+}
+
+Matrices load_matrices(const DistributionData& data, const std::filesystem::path& path,
+                       Index width) {
+  if (!data.comm.broadcast(data.comm.is_root() && is_npy(path))) {
+    return load_csv(data, path, width);
+  }
+  Matrices matrices;
+  collectively(data.comm.get(), [&] { matrices = read_npy(data, path, width); });
+  return matrices;
+}
+
+}  // namespace kinplace::detail

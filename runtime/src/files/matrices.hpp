@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include "distribution/distribution_data.hpp"
+#include "files/table.hpp"
+
+namespace kinplace::detail {
+
+/// The matrices W that one rank needs: a single one, or one for each family of its share.
+struct Matrices {
+  Table elements;
+  Index rows = 0;
+  Index cols = 0;
+  bool is_per_family = false;
+
+  /// Each W transposed, since rows are multiplied as x * W^T.
+  [[nodiscard]] Factors factors() const;
+};
+
+/// Collective. Loads W from a .npy file or a CSV of bare numbers, for rows of `width` values.
+[[nodiscard]] Matrices load_matrices(const DistributionData& data,
+                                     const std::filesystem::path& path, Index width);
+
+}  // namespace kinplace::detail

@@ -1,0 +1,123 @@
+#include "files/npy_file.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/input_file.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+constexpr Index read_size = 1 << 18;  // stays in the cache between the read and the conversion
+constexpr Index longest_gap = 4096;   // reading through a shorter one costs less than another call
+
+}  // namespace
+
+bool is_npy(const std::filesystem::path& path) {
+  if (const std::string extension = format_extension(path);
+      extension == ".npy" || extension == ".npz") {
+    return true;
+  }
+  std::error_code ignored;
+  std::string start(npy_magic.size(), '\0');
+  return std::filesystem::is_regular_file(path, ignored) &&
+         std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) &&
+         start == npy_magic;
+}
+
+NpyFile::NpyFile(const std::filesystem::path& path)
+    : name_(printable(path.string())),
+      descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  struct stat status{};
+  if (!descriptor_.is_open() || fstat(descriptor_.get(), &status) != 0) {
+    throw InputError(fmt::format("{}: cannot open it: {}; every rank must see a .npy input", name_,
+                                 last_system_error()));
+  }
+  if (!S_ISREG(status.st_mode) || is_named_compressed(path)) {
+    throw InputError(fmt::format(
+        "{}: ranks read their own ranges of a .npy input, so it must be a plain, uncompressed file",
+        name_));
+  }
+  std::string start(npy_header_limit, '\0');
+  start.resize(read_at(0, std::as_writable_bytes(std::span(start))));
+  header_ = parse_npy_header(start, name_);
+
+  // The extents other than 0 must have a product too, since tables are shaped by them.
+  Index bytes = header_.element_size;
+  bool overflows = false;
+  for (const Index extent : shape()) {
+    overflows |= __builtin_mul_overflow(bytes, std::max(extent, Index{1}), &bytes);
+  }
+  const bool is_empty = std::ranges::count(shape(), 0) > 0;
+  if (overflows || (!is_empty && bytes > status.st_size - header_.data_offset)) {
+    throw InputError(fmt::format("{}: its {} bytes are too few for shape {}; it is cut short",
+                                 name_, status.st_size, npy_shape_text(shape())));
+  }
+}
+
+std::size_t NpyFile::read_at(Index offset, std::span<std::byte> into) const {
+  std::size_t filled = 0;
+  while (filled < into.size()) {
+    const ssize_t got = pread(descriptor_.get(), into.data() + filled, into.size() - filled,
+                              offset + static_cast<Index>(filled));
+    if (got == 0) {
+      break;
+    }
+    if (got < 0 && errno != EINTR) {
+      throw InputError(fmt::format("{}: cannot read it: {}", name_, last_system_error()));
+    }
+    filled += std::max(got, ssize_t{0});
+  }
+  return filled;
+}
+
+void NpyFile::gather(Index first, std::span<const std::int64_t> rows,
+                     MatrixView<double> out) const {
+  const Index row_bytes = out.cols() * header_.element_size;
+  std::vector<std::byte> buffer(std::max(read_size, row_bytes));
+  for (Index begin = 0, end = 0; begin < std::ssize(rows); begin = end) {
+    end = begin + 1;
+    while (end < std::ssize(rows) && (rows[end] - rows[end - 1] - 1) * row_bytes <= longest_gap &&
+           (rows[end] + 1 - rows[begin]) * row_bytes <= read_size) {
+      ++end;
+    }
+    const auto range = std::span(buffer).first((rows[end - 1] + 1 - rows[begin]) * row_bytes);
+    const Index offset = header_.data_offset + first * header_.element_size;
+    if (read_at(offset + rows[begin] * row_bytes, range) != range.size()) {
+      throw InputError(fmt::format("{}: it was cut short while it was being read", name_));
+    }
+    for (Index i = begin; i < end; ++i) {
+      header_.convert(&range[(rows[i] - rows[begin]) * row_bytes],
+                      std::span(&out(i, 0), out.cols()));
+    }
+  }
+}
+
+Table NpyFile::read_rows(std::span<const std::int64_t> rows) const {
+  const Index second = shape().size() > 1 ? shape()[1] : 1;
+  const Index third = shape().size() > 2 ? shape()[2] : 1;
+  Table table(std::ssize(rows), second * third);
+  if (table.elements().empty()) {
+    return table;
+  }
+  if (!header_.fortran_order) {
+    gather(0, rows, table.view());
+    return table;
+  }
+  // The first axis runs fastest, so each column of the table is one run of the file.
+  for (Index run = 0; run < table.cols(); ++run) {
+    const Index col = run % second * third + run / second;
+    gather(run * shape()[0], rows, table.view().block(0, col, table.rows(), 1));
+  }
+  return table;
+}
+
+}  // namespace kinplace::detail

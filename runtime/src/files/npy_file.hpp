@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "files/npy_header.hpp"
+#include "files/table.hpp"
+#include "formats/descriptor.hpp"
+
+namespace kinplace::detail {
+
+/// Whether the file is named, or starts, like a .npy file. A pipe is not opened.
+[[nodiscard]] bool is_npy(const std::filesystem::path& path);
+
+/// A .npy file of which a rank reads just its own rows. Every failure is an InputError.
+class NpyFile {
+ public:
+  /// Checks that the file is as long as its header says.
+  explicit NpyFile(const std::filesystem::path& path);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<Index>& shape() const { return header_.shape; }
+
+  /// The given ascending positions along the first of one to three axes, each as one row in
+  /// row-major order.
+  [[nodiscard]] Table read_rows(std::span<const std::int64_t> rows) const;
+
+ private:
+  /// Fewer bytes than asked for only at the end of the file.
+  std::size_t read_at(Index offset, std::span<std::byte> into) const;
+  /// Reads the `rows` of a row-major matrix as wide as `out`, which starts at element `first`.
+  void gather(Index first, std::span<const std::int64_t> rows, MatrixView<double> out) const;
+
+  std::string name_;
+  Descriptor descriptor_;
+  NpyHeader header_;
+};
+
+}  // namespace kinplace::detail

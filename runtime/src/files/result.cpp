@@ -1,0 +1,108 @@
+#include "files/result.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include "files/npy_header.hpp"
+#include "formats/fields.hpp"
+#include "formats/input_file.hpp"
+#include "formats/output_file.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+constexpr Index chunk_elements = 1 << 17;
+
+/// Rank 0's end of the stream.
+class ResultFile {
+ public:
+  ResultFile(const std::filesystem::path& path, const Hierarchy& hierarchy, Index rows, Index cols,
+             std::span<const std::string> names)
+      : file_(path), hierarchy_(hierarchy), cols_(cols), is_npy_(format_extension(path) == ".npy") {
+    file_.write(is_npy_ ? make_npy_header(rows, cols) : csv_header(names));
+  }
+
+  /// `numbered` holds the rows from `first` on, in any order, each after its number.
+  void write(Index first, std::span<const double> numbered) {
+    std::vector<const double*> rows(numbered.size() / (cols_ + 1));
+    for (Index at = 0; at < std::ssize(numbered); at += cols_ + 1) {
+      rows[static_cast<Index>(numbered[at]) - first] = &numbered[at + 1];
+    }
+    text_.clear();
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+      if (is_npy_) {
+        text_.append(reinterpret_cast<const char*>(rows[i]), cols_ * sizeof(double));
+      } else {
+        append_csv_row(static_cast<FamilyIndex>(first + i), std::span(rows[i], cols_));
+      }
+    }
+    file_.write(text_);
+  }
+
+  void commit() { file_.commit(); }
+
+ private:
+  [[nodiscard]] std::string csv_header(std::span<const std::string> names) const {
+    std::string header = "id";
+    for (Index col = 0; col < cols_; ++col) {
+      header += ',';
+      append_csv_field(header, names.empty() ? fmt::format("v{}", col) : names[col]);
+    }
+    return header + '\n';
+  }
+
+  void append_csv_row(FamilyIndex family, std::span<const double> values) {
+    append_csv_field(text_, hierarchy_.name(*hierarchy_.parent(family)));
+    for (const double value : values) {
+      std::array<char, 32> digits{};
+      text_.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE(",{}"), value));
+    }
+    text_ += '\n';
+  }
+
+  OutputFile file_;
+  const Hierarchy& hierarchy_;
+  Index cols_;
+  bool is_npy_;
+  std::string text_;
+};
+
+}  // namespace
+
+void write_result(const Placement& placement, const std::filesystem::path& path,
+                  const Table& result, std::span<const std::string> names) {
+  const Communicator& comm = placement.data.comm;
+  const std::vector<std::int64_t>& numbers = placement.data.pattern.parent_numbers;
+  const Index parent_count = placement.data.parent_count;
+  std::optional<ResultFile> file;
+  DeferredError error;
+  if (comm.is_root()) {
+    error.attempt(
+        [&] { file.emplace(path, *placement.hierarchy, parent_count, result.cols(), names); });
+  }
+  const Index chunk_rows = std::max(chunk_elements / (result.cols() + 1), Index{1});
+  for (Index first = 0, row = 0; first < parent_count; first += chunk_rows) {
+    std::vector<double> own;
+    error.attempt([&] {
+      for (; row < result.rows() && numbers[row] < first + chunk_rows; ++row) {
+        own.push_back(static_cast<double>(numbers[row]));
+        own.insert(own.end(), result.row(row).begin(), result.row(row).end());
+      }
+    });
+    error.raise_everywhere(comm.get());
+    const std::vector<double> chunk = comm.gather(own, error);
+    if (file) {
+      error.attempt([&] { file->write(first, chunk); });
+    }
+  }
+  if (file) {
+    error.attempt([&] { file->commit(); });
+  }
+  error.raise_everywhere(comm.get());
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "distribution/distribution_data.hpp"
+#include "files/table.hpp"
+
+namespace kinplace::detail {
+
+/// A distribution with what only rank 0 knows of it. On other ranks the pointers may be null.
+struct Placement {
+  const DistributionData& data;
+  const Hierarchy* hierarchy;
+  const Plan* plan;
+};
+
+struct Values {
+  Table rows;  ///< One for each of this rank's entities.
+  /// On rank 0, where the source names its columns.
+  std::vector<std::string> names;
+};
+
+/// Collective. Loads each rank's rows from a CSV or .npy file, or without one from the weights.
+[[nodiscard]] Values load_values(const Placement& placement,
+                                 const std::optional<std::filesystem::path>& path);
+
+}  // namespace kinplace::detail

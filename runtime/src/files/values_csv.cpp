@@ -1,0 +1,96 @@
+#include "files/values_csv.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+
+ValuesCsv::ValuesCsv(const std::filesystem::path& path, const Hierarchy& hierarchy)
+    : hierarchy_(hierarchy),
+      reader_(path),
+      header_(reader_),
+      id_column_(header_.require("id", "id,mass,charge")),
+      lookup_(hierarchy),
+      seen_(hierarchy.entity_count()) {
+  for (std::size_t column = 0; column < header_.names().size(); ++column) {
+    if (column == id_column_) {
+      continue;
+    }
+    if (header_.names()[column].empty()) {
+      // Spreadsheets pad rows with empty columns; next() refuses one that holds anything.
+      unnamed_columns_.push_back(column);
+    } else {
+      columns_.push_back(column);
+    }
+  }
+  if (columns_.empty()) {
+    reader_.fail("there is no column beside id; add one for each value, as in id,mass,charge");
+  }
+}
+
+std::vector<std::string> ValuesCsv::names() const {
+  std::vector<std::string> names;
+  names.reserve(columns_.size());
+  for (const std::size_t column : columns_) {
+    names.push_back(header_.names()[column]);
+  }
+  return names;
+}
+
+std::optional<EntityIndex> ValuesCsv::next(std::span<double> row) {
+  if (!reader_.next()) {
+    require_all_seen();
+    return std::nullopt;
+  }
+  header_.require_fit(reader_);
+  for (const std::size_t column : unnamed_columns_) {
+    if (!reader_.field(column).empty()) {
+      reader_.fail(fmt::format("column {} holds {} but has no name; name it, or remove it",
+                               column + 1, in_quotes(reader_.field(column))));
+    }
+  }
+  const EntityIndex entity = claim_entity();
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const std::optional<double> value = reader_.number(columns_[i]);
+    if (!value) {
+      const std::string_view text = reader_.field(columns_[i]);
+      reader_.fail(fmt::format("{} of {} is {}; every column but id must hold a number",
+                               in_quotes(header_.names()[columns_[i]]),
+                               in_quotes(hierarchy_.name(entity)),
+                               text.empty() ? "missing" : in_quotes(text)));
+    }
+    row[i] = *value;
+  }
+  return entity;
+}
+
+EntityIndex ValuesCsv::claim_entity() {
+  const std::string_view id = reader_.field(id_column_);
+  const std::optional<EntityIndex> entity = lookup_.find(id);
+  if (!entity) {
+    reader_.fail(fmt::format("the hierarchy has no entity {}; correct the id, or remove the row",
+                             in_quotes(id)));
+  }
+  if (seen_[*entity]) {
+    reader_.fail(fmt::format("{} has values a second time; keep one of its rows", in_quotes(id)));
+  }
+  seen_[*entity] = true;
+  return *entity;
+}
+
+void ValuesCsv::require_all_seen() const {
+  const auto first = std::find(seen_.begin(), seen_.end(), false);
+  if (first != seen_.end()) {
+    throw InputError(fmt::format(
+        "{}: values are missing for {}{}; give every entity a row", reader_.source().file_name(),
+        in_quotes(hierarchy_.name(static_cast<EntityIndex>(first - seen_.begin()))),
+        and_more(std::count(first, seen_.end(), false))));
+  }
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,92 @@
+#include "mpi/communicator.hpp"
+
+#include <algorithm>
+#include <thread>
+
+namespace kinplace::detail {
+namespace {
+
+// MPI keeps the order of one rank's messages to another, so one tag serves all.
+constexpr int tag = 0;
+
+}  // namespace
+
+int rank_in(MPI_Comm comm) {
+  int rank = 0;
+  check(MPI_Comm_rank(comm, &rank));
+  return rank;
+}
+
+int size_of(MPI_Comm comm) {
+  int size = 0;
+  check(MPI_Comm_size(comm, &size));
+  return size;
+}
+
+Communicator::Communicator(MPI_Comm owned, std::size_t piece)
+    : comm_(owned), rank_(rank_in(owned)), size_(size_of(owned)), piece_(piece) {
+  check(MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));
+}
+
+Communicator Communicator::duplicate(MPI_Comm comm, std::size_t piece) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  Requests requests;
+  check(MPI_Comm_idup(comm, &copy, requests.add()));
+  requests.wait_patiently();
+  return {copy, piece};
+}
+
+Communicator Communicator::on_host(MPI_Comm comm) {
+  MPI_Comm part = MPI_COMM_NULL;
+  check(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &part));
+  return {part, default_piece};
+}
+
+Communicator::~Communicator() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized == 0) {
+    MPI_Comm_free(&comm_);
+  }
+}
+
+// A message ends with its first piece that is not full.
+void Communicator::send_bytes(int destination, std::span<const std::byte> bytes,
+                              Requests& requests) const {
+  for (std::size_t sent = 0; sent <= bytes.size(); sent += piece_) {
+    const auto count = static_cast<int>(std::min(piece_, bytes.size() - sent));
+    check(MPI_Isend(bytes.data() + sent, count, MPI_BYTE, destination, tag, comm_, requests.add()));
+  }
+}
+
+void Communicator::receive_bytes(int source, const std::function<void*(std::size_t)>& extend,
+                                 DeferredError& error) const {
+  int count = 0;
+  do {
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Status status;
+    for (int arrived = 0; arrived == 0; std::this_thread::yield()) {
+      check(MPI_Improbe(source, tag, comm_, &arrived, &message, &status));
+    }
+    check(MPI_Get_count(&status, MPI_BYTE, &count));
+    void* room = nullptr;
+    error.attempt([&] { room = extend(count); });
+    if (error.failed()) {
+      std::byte nowhere{};
+      MPI_Mrecv(&nowhere, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);  // reports the truncation
+    } else {
+      check(MPI_Mrecv(room, count, MPI_BYTE, &message, MPI_STATUS_IGNORE));
+    }
+  } while (static_cast<std::size_t>(count) == piece_);
+}
+
+void Communicator::broadcast_bytes(std::span<std::byte> bytes) const {
+  Requests requests;
+  for (std::size_t sent = 0; sent < bytes.size(); sent += piece_) {
+    const auto count = static_cast<int>(std::min(piece_, bytes.size() - sent));
+    check(MPI_Ibcast(bytes.data() + sent, count, MPI_BYTE, 0, comm_, requests.add()));
+  }
+  requests.wait();
+}
+
+}  // namespace kinplace::detail

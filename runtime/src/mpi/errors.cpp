@@ -1,0 +1,104 @@
+#include "mpi/errors.hpp"
+
+#include <array>
+#include <new>
+#include <stdexcept>
+#include <string>
+
+#include <fmt/format.h>
+
+#include <kinplace/kernels/errors.hpp>
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/runtime/ranks.hpp>
+
+#include "mpi/communicator.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+enum class ErrorType : int { input, output, shape, device, memory, other };
+
+/// Of a fixed size, so that it can travel when memory has run out.
+struct ErrorRecord {
+  ErrorType type = ErrorType::other;
+  std::array<char, 16384> message{};
+};
+
+ErrorRecord make_record(ErrorType type, const char* message, int rank) {
+  ErrorRecord record{.type = type};
+  char* const text = record.message.data();
+  const std::size_t room = record.message.size() - 1;
+  if (rank == 0) {
+    fmt::format_to_n(text, room, "{}", message);
+  } else {
+    fmt::format_to_n(text, room, "{} (on rank {})", message, rank);
+  }
+  return record;
+}
+
+ErrorRecord make_record(const std::exception_ptr& error, int rank) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const InputError& found) {
+    return make_record(ErrorType::input, found.what(), rank);
+  } catch (const OutputError& found) {
+    return make_record(ErrorType::output, found.what(), rank);
+  } catch (const ShapeError& found) {
+    return make_record(ErrorType::shape, found.what(), rank);
+  } catch (const DeviceError& found) {
+    return make_record(ErrorType::device, found.what(), rank);
+  } catch (const std::bad_alloc& found) {
+    return make_record(ErrorType::memory, found.what(), rank);
+  } catch (const std::exception& found) {
+    return make_record(ErrorType::other, found.what(), rank);
+  } catch (...) {
+    return make_record(ErrorType::other, "an exception of unknown type", rank);
+  }
+}
+
+[[noreturn]] void raise(const ErrorRecord& record) {
+  const char* message = record.message.data();
+  switch (record.type) {
+    case ErrorType::input:
+      throw InputError(message);
+    case ErrorType::output:
+      throw OutputError(message);
+    case ErrorType::shape:
+      throw ShapeError(message);
+    case ErrorType::device:
+      throw DeviceError(message);
+    case ErrorType::memory:
+      throw std::bad_alloc();
+    case ErrorType::other:
+      break;
+  }
+  throw std::runtime_error(message);
+}
+
+}  // namespace
+
+void DeferredError::raise_everywhere(MPI_Comm comm) const {
+  const int rank = rank_in(comm);
+  const int size = size_of(comm);
+  int first = failed() ? rank : size;
+  Requests requests;
+  check(MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm, requests.add()));
+  requests.wait_patiently();
+  if (first == size) {
+    return;
+  }
+  ErrorRecord record = rank == first ? make_record(error_, rank) : ErrorRecord{};
+  check(MPI_Bcast(&record, sizeof record, MPI_BYTE, first, comm));
+  raise(record);
+}
+
+}  // namespace detail
+
+void collectively(MPI_Comm comm, const std::function<void()>& work) {
+  detail::DeferredError error;
+  error.attempt(work);
+  error.raise_everywhere(comm);
+}
+
+}  // namespace kinplace

@@ -1,0 +1,53 @@
+#include "mpi/requests.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+namespace kinplace::detail {
+
+void check(int status) {
+  if (status != MPI_SUCCESS) {
+    std::array<char, MPI_MAX_ERROR_STRING> text{};
+    int length = 0;
+    MPI_Error_string(status, text.data(), &length);
+    throw std::runtime_error("MPI failed: " + std::string(text.data(), length));
+  }
+}
+
+void Backoff::pause() const {
+  // Sleeping a hundredth of the time waited so far delays the caller by about as little.
+  const double waited = MPI_Wtime() - start_;
+  if (waited < 0.01) {
+    std::this_thread::yield();
+  } else {
+    std::this_thread::sleep_for(std::chrono::duration<double>(std::min(waited / 100, 0.002)));
+  }
+}
+
+bool Requests::done() {
+  int finished = 0;
+  check(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &finished,
+                    MPI_STATUSES_IGNORE));
+  if (finished != 0) {
+    requests_.clear();
+  }
+  return finished != 0;
+}
+
+void Requests::wait() {
+  while (!done()) {
+    std::this_thread::yield();
+  }
+}
+
+void Requests::wait_patiently() {
+  for (const Backoff backoff; !done();) {
+    backoff.pause();
+  }
+}
+
+}  // namespace kinplace::detail
