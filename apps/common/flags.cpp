@@ -3,36 +3,15 @@
 #include <charconv>
 #include <cmath>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include "common/choice.hpp"
+
 namespace kinplace::app {
 namespace {
-
-template <class Value>
-using Choices = std::vector<std::pair<std::string, Value>>;
-
-template <class Value>
-void add_choice(CLI::App& command, const std::string& flag, Value& value, Choices<Value> choices,
-                const std::string& help) {
-  std::string names;
-  for (const auto& choice : choices) {
-    names += (names.empty() ? "" : "|") + choice.first;
-  }
-  const auto choose = [&value, flag, names, choices = std::move(choices)](const std::string& text) {
-    for (const auto& [name, choice] : choices) {
-      if (name == text) {
-        value = choice;
-        return;
-      }
-    }
-    throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag, names, text));
-  };
-  command.add_option_function<std::string>(flag, choose, help)->type_name(names);
-}
 
 /// CLI11's own conversion reads 010 as eight, -1 as a large seed, and 0.03 by way of long double.
 template <class Number>

@@ -18,6 +18,21 @@ struct PhaseTime {
 /// Times the phases of a run. On a terminal, a phase that lasts shows its name and its time so far.
 class Phases {
  public:
+  /// Times a phase for as long as it lives.
+  class Running {
+   public:
+    Running(Phases& phases, std::string name);
+    Running(const Running&) = delete;
+    Running& operator=(const Running&) = delete;
+    ~Running();
+
+   private:
+    Phases& phases_;
+    std::string name_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    std::jthread progress_;
+  };
+
   /// `console` is null on a rank that stays silent.
   explicit Phases(Console* console) : console_(console) {}
 
@@ -35,20 +50,6 @@ class Phases {
   [[nodiscard]] const std::vector<PhaseTime>& times() const { return times_; }
 
  private:
-  class Running {
-   public:
-    Running(Phases& phases, std::string name);
-    Running(const Running&) = delete;
-    Running& operator=(const Running&) = delete;
-    ~Running();
-
-   private:
-    Phases& phases_;
-    std::string name_;
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    std::jthread progress_;
-  };
-
   Console* console_;
   std::vector<PhaseTime> times_;
 };

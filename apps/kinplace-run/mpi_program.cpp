@@ -1,0 +1,64 @@
+#include "mpi_program.hpp"
+
+#include <chrono>
+#include <thread>
+
+#include <fmt/format.h>
+#include <mpi.h>
+
+namespace kinplace::app {
+namespace {
+
+/// Whether every rank of `comm` calls this within a few seconds of the first.
+bool all_ranks_arrive(MPI_Comm comm) {
+  constexpr double patience = 10;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(comm, &request);
+  int arrived = 0;
+  for (const double start = MPI_Wtime(); arrived == 0 && MPI_Wtime() - start < patience;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
+  }
+  return arrived != 0;
+}
+
+ExitCode end_after(const Failure& failure, const Rank& rank, MPI_Comm failures) {
+  if (rank.is_root()) {
+    rank.console.error(failure.message);
+  }
+  if (!all_ranks_arrive(failures)) {
+    if (!rank.is_root()) {
+      rank.console.error(fmt::format("{} (on rank {})", failure.message, rank.number));
+    }
+    MPI_Abort(MPI_COMM_WORLD, failure.code);
+  }
+  int code = failure.code;
+  MPI_Bcast(&code, 1, MPI_INT, 0, failures);
+  return static_cast<ExitCode>(code);
+}
+
+}  // namespace
+
+ExitCode run_mpi_program(int& argc, char**& argv, Console& console,
+                         const std::function<ExitCode(const Rank&)>& body) {
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  Rank rank{.console = console};
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank.number);
+  MPI_Comm_size(MPI_COMM_WORLD, &rank.count);
+  // Failed ranks meet here, apart from whatever the others are in the middle of.
+  MPI_Comm failures = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &failures);
+
+  ExitCode code = exit_failed;
+  try {
+    code = body(rank);
+  } catch (const std::exception& error) {
+    code = end_after(describe_failure(error), rank, failures);
+  }
+  MPI_Comm_free(&failures);
+  MPI_Finalize();
+  return code;
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "common/console.hpp"
+#include "common/failure.hpp"
+
+namespace kinplace::app {
+
+struct Rank {
+  int number = 0;
+  int count = 1;
+  Console& console;
+
+  [[nodiscard]] bool is_root() const { return number == 0; }
+  /// Null on the ranks that stay silent.
+  [[nodiscard]] Console* voice() const { return is_root() ? &console : nullptr; }
+};
+
+/// Runs `body` between MPI_Init and MPI_Finalize, and returns the exit code. An error that all
+/// ranks throw is reported once. One that only some throw ends the job, so that none hangs.
+[[nodiscard]] ExitCode run_mpi_program(int& argc, char**& argv, Console& console,
+                                       const std::function<ExitCode(const Rank&)>& body);
+
+}  // namespace kinplace::app
