@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "backend.hpp"
+#include "exact/combination.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -20,34 +21,6 @@ double element(const SegmentRows& rows, Index segment, Index position, Index col
   }
   return canonical(product);
 }
-
-class Combination {
- public:
-  explicit Combination(Op op) : op_(op), extreme_(identity(op)) {}
-
-  void add(double value) {
-    if (op_ == Op::sum) {
-      sum_.add(value);
-    } else {
-      extreme_ = op_ == Op::min ? lesser(extreme_, value) : greater(extreme_, value);
-    }
-  }
-
-  [[nodiscard]] double rounded() const { return op_ == Op::sum ? sum_.rounded() : extreme_; }
-
-  void store(Partials& partials, Index partial, Index col) const {
-    if (op_ == Op::sum) {
-      partials.set(partial, col, sum_);
-    } else {
-      partials.short_form(partial)[col] = extreme_;
-    }
-  }
-
- private:
-  Op op_;
-  double extreme_;
-  LongSum sum_;
-};
 
 class ReferenceBackend final : public Backend {
  public:
