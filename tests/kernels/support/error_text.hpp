@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+namespace kinplace::test {
+
+/// The message of the `Error` that `call` throws.
+template <class Error, class Call>
+std::string error_text(Call call) {
+  try {
+    (void)call();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+}  // namespace kinplace::test
