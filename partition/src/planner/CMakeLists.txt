@@ -1,5 +1,30 @@
 find_package(METIS REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
-target_sources(kinplace_partition PRIVATE bounds.cpp)
+target_sources(
+  kinplace_partition
+  PRIVATE bounds.cpp
+          make_plan.cpp
+          objective.cpp
+          coarsening/clustering.cpp
+          coarsening/levels.cpp
+          core/best_of.cpp
+          core/goal.cpp
+          core/hypergraph.cpp
+          initial/metis_bisection.cpp
+          initial/recursive_bisection.cpp
+          initial/two_way_fm.cpp
+          packing/packing.cpp
+          refinement/balance.cpp
+          refinement/gains.cpp
+          refinement/local_search.cpp
+          refinement/placement.cpp
+          refinement/refine.cpp
+          search/exact.cpp
+          search/multilevel.cpp
+          search/solve.cpp
+          trees/forest.cpp
+          trees/pieces.cpp
+          trees/shelf.cpp
+          trees/tree_cutting.cpp)
 target_link_libraries(kinplace_partition PRIVATE METIS::METIS Boost::headers)

@@ -2,32 +2,23 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include <boost/pending/disjoint_sets.hpp>
 
-namespace kinplace::detail {
+#include "planner/core/labels.hpp"
 
-/// A label from 0 for every element, in order of first appearance.
-struct Labels {
-  std::vector<std::int32_t> of;
-  std::int32_t count = 0;
-};
+namespace kinplace::detail {
 
 /// Connected components by Boost.Graph's incremental method, which stores no edges.
 class ComponentFinder {
  public:
-  explicit ComponentFinder(std::int32_t size) : size_(size), sets_(size) {}
-
-  /// Returns whether the two were apart.
-  bool join(std::int32_t a, std::int32_t b) {
-    const auto root_a = sets_.find_set(a);
-    const auto root_b = sets_.find_set(b);
-    if (root_a != root_b) {
-      sets_.link(root_a, root_b);
+  explicit ComponentFinder(std::int32_t size) : ranks_(size, 0), parents_(size) {
+    for (std::int32_t element = 0; element < size; ++element) {
+      sets().make_set(element);
     }
-    return root_a != root_b;
   }
+
+  void join(std::int32_t a, std::int32_t b) { sets().union_set(a, b); }
 
   void join(std::span<const std::int32_t> group) {
     for (std::size_t i = 1; i < group.size(); ++i) {
@@ -35,11 +26,12 @@ class ComponentFinder {
     }
   }
 
+  /// Components in order of their first element.
   [[nodiscard]] Labels labels() {
-    Labels labels{.of = std::vector<std::int32_t>(size_, -1)};
-    for (std::int32_t element = 0; element < size_; ++element) {
-      auto& label = labels.of[sets_.find_set(element)];
-      if (label < 0) {
+    Labels labels{.of = std::vector<std::int32_t>(parents_.size(), unlabelled)};
+    for (std::int32_t element = 0; element < std::ssize(parents_); ++element) {
+      auto& label = labels.of[sets().find_set(element)];
+      if (label == unlabelled) {
         label = labels.count++;
       }
       labels.of[element] = label;
@@ -48,8 +40,11 @@ class ComponentFinder {
   }
 
  private:
-  std::int32_t size_;
-  boost::disjoint_sets_with_storage<> sets_;
+  using Sets = boost::disjoint_sets<std::uint8_t*, std::int32_t*, boost::find_with_path_halving>;
+  Sets sets() { return {ranks_.data(), parents_.data()}; }
+
+  std::vector<std::uint8_t> ranks_;
+  std::vector<std::int32_t> parents_;
 };
 
 }  // namespace kinplace::detail

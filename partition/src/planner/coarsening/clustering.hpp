@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "planner/core/hypergraph.hpp"
+#include "planner/core/random.hpp"
+
+namespace kinplace::detail {
+
+struct ClusterLimits {
+  Weight weight;  ///< No cluster of several vertices is heavier.
+  Vertex count;   ///< Clustering stops at this many.
+};
+
+/// Joins vertices to the neighbouring cluster with which they share the heaviest small nets.
+/// Unless `regions` is empty, every cluster stays within one region, numbered from 0.
+[[nodiscard]] Labels find_clusters(const Hypergraph& graph, std::span<const std::int32_t> regions,
+                                   const ClusterLimits& limits, Random& random);
+
+}  // namespace kinplace::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "planner/coarsening/clustering.hpp"
+
+namespace kinplace::detail {
+
+/// A hypergraph and ever coarser contractions of it, as a stack.
+class Levels {
+ public:
+  /// Contracts until `limits.count` vertices are left or no more can join. Unless `regions` is
+  /// empty, no cluster spans two regions.
+  Levels(const Hypergraph& finest, std::vector<std::int32_t> regions, const ClusterLimits& limits,
+         Random& random);
+
+  [[nodiscard]] const Hypergraph& coarsest() const {
+    return levels_.empty() ? finest_ : levels_.back().graph;
+  }
+  [[nodiscard]] bool at_finest() const { return levels_.empty(); }
+
+  /// Carries an assignment of the finest level, which splits no region, to the coarsest.
+  [[nodiscard]] Assignment condense(Assignment node_of) const;
+  /// Drops the coarsest level, and carries its assignment to the next.
+  [[nodiscard]] Assignment uncoarsen(const Assignment& node_of);
+
+ private:
+  struct Level {
+    Labels clusters;  ///< Of the next finer level's vertices.
+    Hypergraph graph;
+  };
+
+  const Hypergraph& finest_;
+  std::deque<Level> levels_;
+};
+
+}  // namespace kinplace::detail

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <compare>
+#include <span>
+#include <vector>
+
+#include "planner/core/hypergraph.hpp"
+
+namespace kinplace::detail {
+
+/// What an assignment must meet before its cost counts.
+struct Goal {
+  std::vector<Weight> limits;  ///< By node.
+  /// How many nodes must hold a vertex. It is below their number where the vertices are only a
+  /// part of the input, and the other parts will fill the remaining nodes.
+  NodeId occupied = 0;
+
+  [[nodiscard]] NodeId node_count() const { return static_cast<NodeId>(limits.size()); }
+  [[nodiscard]] Weight largest_limit() const;
+  /// A vertex up to this weight finds room however the rest of `total` is placed.
+  [[nodiscard]] Weight slack(Weight total) const;
+  /// The fewest nodes, from the first on, that are enough for `occupied` and hold `total`.
+  [[nodiscard]] NodeId nodes_needed(Weight total) const;
+};
+
+/// Smaller is better, and the members are in order of priority.
+struct Quality {
+  Weight overload = 0;       ///< Sum over nodes of the load beyond the limit.
+  NodeId missing_nodes = 0;  ///< How many more must hold a vertex.
+  Weight cost = 0;
+  Weight peak = 0;  ///< Greatest load - limit.
+
+  auto operator<=>(const Quality&) const = default;
+  [[nodiscard]] bool meets_goal() const { return overload == 0 && missing_nodes == 0; }
+};
+
+/// An assignment with its quality.
+struct Candidate {
+  Assignment node_of;
+  Quality quality;
+
+  /// Takes `other` if it is better, or if there is no assignment yet.
+  void keep_better(Candidate other);
+};
+
+/// The quality of weights that no net connects.
+[[nodiscard]] Quality evaluate(std::span<const Weight> weights, const Goal& goal,
+                               const Assignment& node_of);
+
+[[nodiscard]] Candidate evaluate(const Hypergraph& graph, const Goal& goal, Assignment node_of);
+
+}  // namespace kinplace::detail

@@ -1,0 +1,122 @@
+#include "planner/initial/metis_bisection.hpp"
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <mutex>
+#include <numeric>
+#include <vector>
+
+#include <metis.h>
+
+namespace kinplace::detail {
+namespace {
+
+/// METIS adds weights in 32 bits without a check, so both kinds are scaled to sum to about this.
+constexpr double weight_range = 1 << 26;
+
+struct StarGraph {
+  std::vector<idx_t> offsets{0};
+  std::vector<idx_t> neighbours;
+  std::vector<idx_t> edge_weights;
+  std::vector<idx_t> vertex_weights;
+};
+
+/// The vertices keep their numbers, and the centres of the stars follow with no weight.
+StarGraph star_graph(const Hypergraph& graph) {
+  const Labels stars =
+      Labels::select(graph.net_count(), [&](Net net) { return graph.pins(net).size() > 2; });
+  double all_edges = 0;
+  for (Net net = 0; net < graph.net_count(); ++net) {
+    all_edges += 2.0 * graph.net_weight(net) * graph.pins(net).size();
+  }
+  const double edge_scale = std::min(1.0, weight_range / all_edges);
+  const double vertex_scale = std::min(1.0, weight_range / graph.total_weight());
+  StarGraph star;
+  const auto add_edge = [&](idx_t neighbour, Net net) {
+    star.neighbours.push_back(neighbour);
+    star.edge_weights.push_back(std::max<idx_t>(1, graph.net_weight(net) * edge_scale));
+  };
+  const auto close_vertex = [&](Weight weight) {
+    star.offsets.push_back(static_cast<idx_t>(star.neighbours.size()));
+    star.vertex_weights.push_back(static_cast<idx_t>(weight * vertex_scale));
+  };
+  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    for (const Net net : graph.nets(vertex)) {
+      const Vertex other_end = graph.pins(net)[0] ^ graph.pins(net)[1] ^ vertex;
+      add_edge(stars.of[net] == unlabelled ? other_end : graph.vertex_count() + stars.of[net], net);
+    }
+    close_vertex(graph.weight(vertex));
+  }
+  for (Net net = 0; net < graph.net_count(); ++net) {
+    if (stars.of[net] != unlabelled) {
+      std::ranges::for_each(graph.pins(net), [&](Vertex pin) { add_edge(pin, net); });
+      close_vertex(0);
+    }
+  }
+  return star;
+}
+
+/// METIS keeps its random state in the process, so calls take turns. It also swaps the handlers of
+/// two signals and puts them back without their flags, so they are restored in full afterwards.
+class MetisTurn {
+ public:
+  MetisTurn() : lock_(mutex()) {
+    for (std::size_t i = 0; i < signals.size(); ++i) {
+      sigaction(signals[i], nullptr, &actions_[i]);
+    }
+  }
+  MetisTurn(const MetisTurn&) = delete;
+  MetisTurn& operator=(const MetisTurn&) = delete;
+  ~MetisTurn() {
+    for (std::size_t i = 0; i < signals.size(); ++i) {
+      sigaction(signals[i], &actions_[i], nullptr);
+    }
+  }
+
+ private:
+  static constexpr std::array signals{SIGABRT, SIGTERM};
+
+  static std::mutex& mutex() {
+    static std::mutex instance;
+    return instance;
+  }
+
+  std::lock_guard<std::mutex> lock_;
+  std::array<struct sigaction, signals.size()> actions_{};
+};
+
+}  // namespace
+
+// Asked for two parts only, METIS never meets the empty subgraph that makes it print.
+std::optional<Assignment> bisect_with_metis(const Hypergraph& graph, const SideLimits& limits,
+                                            Random& random) {
+  if (graph.net_count() == 0 || graph.total_weight() == 0 || std::ranges::min(limits) <= 0 ||
+      static_cast<double>(graph.pin_count() + graph.vertex_count()) > weight_range) {
+    return std::nullopt;
+  }
+  StarGraph star = star_graph(graph);
+  const double room = static_cast<double>(limits[0]) + static_cast<double>(limits[1]);
+  const auto share = static_cast<real_t>(std::clamp(limits[0] / room, 0.01, 0.99));
+  std::array<real_t, 2> shares{share, 1 - share};
+  auto tolerance = static_cast<real_t>(std::clamp(room / graph.total_weight(), 1.001, 1.5));
+  std::array<idx_t, METIS_NOPTIONS> options{};
+  METIS_SetDefaultOptions(options.data());
+  options[METIS_OPTION_SEED] = random.below(1 << 30);
+
+  auto vertices = static_cast<idx_t>(star.vertex_weights.size());
+  idx_t constraints = 1;
+  idx_t parts = 2;
+  idx_t cut = 0;
+  std::vector<idx_t> sides(vertices);
+  const MetisTurn turn;
+  if (METIS_PartGraphRecursive(&vertices, &constraints, star.offsets.data(), star.neighbours.data(),
+                               star.vertex_weights.data(), nullptr, star.edge_weights.data(),
+                               &parts, shares.data(), &tolerance, options.data(), &cut,
+                               sides.data()) != METIS_OK) {
+    return std::nullopt;
+  }
+  return Assignment(sides.begin(), sides.begin() + graph.vertex_count());
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "planner/core/goal.hpp"
+#include "planner/core/move_queue.hpp"
+#include "planner/core/random.hpp"
+
+namespace kinplace::detail {
+
+/// The most weight that each side of a bisection may get.
+using SideLimits = std::array<Weight, 2>;
+
+/// Fiduccia and Mattheyses's local search on a bisection. With two sides every gain is one number,
+/// which makes it several times faster than the search for any number of nodes.
+class TwoWayFm {
+ public:
+  TwoWayFm(const Hypergraph& graph, const SideLimits& limits);
+
+  /// Improves `sides` until a pass finds nothing.
+  [[nodiscard]] Candidate refine(Assignment sides, Random& random);
+
+  /// Grows `side` from a random vertex, best gain first, and refines the result.
+  [[nodiscard]] Candidate grow(NodeId side, Random& random);
+
+ private:
+  /// A net's pins on each side: how many, and the exclusive or of their numbers, which names the
+  /// last one without a search.
+  struct NetState {
+    std::array<std::int32_t, 2> count{};
+    std::array<Vertex, 2> pin_xor{};
+  };
+
+  void load(Assignment sides);
+  Candidate improve(Random& random);
+  bool pass(Random& random);
+  void enqueue_boundary(Random& random);
+  [[nodiscard]] NodeId next_side() const;
+  [[nodiscard]] Quality quality() const;
+  template <bool requeue>
+  void move(Vertex vertex);
+  template <bool requeue>
+  void adjust(Vertex vertex, Weight change);
+
+  const Hypergraph& graph_;
+  SideLimits limits_;
+  Assignment sides_;
+  std::array<Weight, 2> loads_{};
+  Weight cut_ = 0;
+  std::vector<NetState> nets_;
+  std::vector<Weight> gains_;
+  std::vector<std::uint8_t> locked_;
+  std::array<MoveQueue<Weight>, 2> queues_;
+  std::vector<Vertex> moved_;
+};
+
+}  // namespace kinplace::detail

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include <fmt/format.h>
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/plan.hpp>
+
+#include "model/limits.hpp"
+#include "planner/objective.hpp"
+#include "planner/packing/packing.hpp"
+#include "planner/search/exact.hpp"
+#include "planner/search/multilevel.hpp"
+#include "planner/search/solve.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+/// The entities that share nodes, and what those nodes may hold.
+struct SharedNodes {
+  Labels entities;
+  Goal goal;
+};
+
+/// Each entity above the limit takes a node. The others then have a lower limit, so this repeats.
+SharedNodes set_oversize_aside(const HierarchyData& data, NodeId nodes, double imbalance) {
+  Weight total = std::reduce(data.weights.begin(), data.weights.end());
+  Weight limit = load_limit(total, nodes, imbalance);
+  if (std::ranges::max(data.weights) > limit) {
+    for (const EntityIndex entity : heaviest_first(data.weights)) {
+      if (data.weights[entity] <= limit) {
+        break;
+      }
+      total -= data.weights[entity];
+      limit = load_limit(total, --nodes, imbalance);
+    }
+  }
+  const auto shares_a_node = [&](EntityIndex entity) { return data.weights[entity] <= limit; };
+  return {Labels::select(data.entity_count(), shares_a_node),
+          {std::vector<Weight>(nodes, std::min(limit, total)), nodes}};
+}
+
+class Planner {
+ public:
+  Planner(const HierarchyData& data, SharedNodes shared, const PlanOptions& options)
+      : data_(data),
+        entities_(std::move(shared.entities)),
+        goal_(std::move(shared.goal)),
+        objective_(options.objective),
+        preset_(Preset::of(options.effort)),
+        random_(options.seed) {}
+
+  /// A node for every entity, with those that were set aside on the last nodes.
+  std::vector<NodeId> run() {
+    Candidate best = plan();
+    if (best.quality.overload > 0) {
+      best = plan_beyond_limits(std::move(best));
+    }
+    std::vector<NodeId> node_of = entities_.expand(best.node_of);
+    NodeId own_node = goal_.node_count();
+    for (NodeId& node : node_of) {
+      node = node == unlabelled ? own_node++ : node;
+    }
+    return node_of;
+  }
+
+ private:
+  [[nodiscard]] Hypergraph graph_of(Measure measure) const {
+    return objective_graph(data_, entities_, measure);
+  }
+
+  Candidate plan() {
+    const bool has_strays = !data_.parents.empty() && data_.parents.front() != no_parent;
+    if (objective_ == Objective::traffic || !has_strays) {
+      const Hypergraph graph = graph_of(Measure::traffic);
+      return finish(graph, solve(graph, goal_, preset_, random_).node_of);
+    }
+    Assignment node_of = keep_siblings_together();
+    const Hypergraph graph = graph_of(Measure::splits_then_strays);
+    if (graph.vertex_count() < 200000) {
+      node_of = refine(graph, goal_, std::move(node_of), Refinement::moves, random_).node_of;
+    }
+    return finish(graph, std::move(node_of));
+  }
+
+  /// First the fewest splits. Then the pieces that this leaves are placed for the least traffic,
+  /// each whole, which adds no split and so minimises strays.
+  Assignment keep_siblings_together() {
+    Labels pieces;
+    Assignment start;
+    {
+      const Hypergraph siblings = graph_of(Measure::splits);
+      const Assignment node_of = solve(siblings, goal_, preset_, random_).node_of;
+      pieces = connected_pieces(siblings, node_of, goal_.node_count());
+      start = pieces.condense(node_of);
+    }
+    const Hypergraph graph = contract(graph_of(Measure::traffic), pieces);
+    Preset lighter = preset_;
+    lighter.starts = 1;
+    lighter.generations = 0;
+    lighter.initial_attempts = 1;
+    lighter.bisection_tries = 1;
+    Candidate best = solve(graph, goal_, lighter, random_);
+    if (!best.quality.meets_goal()) {
+      const Candidate known = evaluate(graph, goal_, std::move(start));
+      best.keep_better(combine(graph, goal_, known, known, preset_, random_));
+    }
+    return pieces.expand(best.node_of);
+  }
+
+  Candidate finish(const Hypergraph& graph, Assignment node_of) {
+    Candidate best = evaluate(graph, goal_, even_out(graph, goal_, std::move(node_of)));
+    if (graph.vertex_count() <= most_exact_vertices) {
+      best = search_exactly(graph, goal_, std::move(best), preset_.exact_steps);
+    }
+    return best;
+  }
+
+  /// Where the limits are out of reach, the lowest peak that packing finds takes their place.
+  Candidate plan_beyond_limits(Candidate missed) {
+    const std::vector<Weight> weights = entities_.sum(data_.weights);
+    const Weight excess =
+        std::min(pack(weights, goal_).quality.peak,
+                 evaluate(weights, goal_, pack_greedily(weights, goal_.limits)).peak);
+    if (missed.quality.peak < excess) {
+      return missed;
+    }
+    for (Weight& limit : goal_.limits) {
+      limit += excess;
+    }
+    missed.quality.overload = missed.quality.peak > excess ? missed.quality.overload : 0;
+    missed.quality.peak -= excess;
+    missed.keep_better(plan());
+    return missed;
+  }
+
+  const HierarchyData& data_;
+  Labels entities_;
+  Goal goal_;
+  Objective objective_;
+  Preset preset_;
+  Random random_;
+};
+
+}  // namespace
+}  // namespace detail
+
+Plan make_plan(const Hierarchy& hierarchy, const Machine& machine, const PlanOptions& options) {
+  const detail::HierarchyData& data = hierarchy.data();
+  const NodeId nodes = machine.node_count();
+  if (options.threads < 0) {
+    throw InputError(fmt::format("threads must be 0 or more, not {}", options.threads));
+  }
+  static_cast<void>(detail::load_limit(0, nodes, options.imbalance));  // refuses a bad imbalance
+  Plan plan{.node_of = std::vector<NodeId>(data.entity_count(), 0)};
+  if (nodes >= data.entity_count()) {
+    std::iota(plan.node_of.begin(), plan.node_of.end(), 0);
+  } else if (nodes > 1) {
+    const int cores = tbb::info::default_concurrency();
+    tbb::task_arena arena(options.threads == 0 ? cores : std::min(options.threads, cores));
+    arena.execute([&] {
+      plan.node_of =
+          detail::Planner(data, detail::set_oversize_aside(data, nodes, options.imbalance), options)
+              .run();
+    });
+  }
+  return plan;
+}
+
+}  // namespace kinplace

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "planner/core/goal.hpp"
+
+namespace kinplace::detail {
+
+/// Nodes in order of the room that they have left, which may be negative.
+class Rooms {
+ public:
+  explicit Rooms(std::span<const Weight> rooms);
+
+  [[nodiscard]] Weight room(NodeId node) const { return rooms_[node]; }
+  [[nodiscard]] NodeId roomiest() const { return order_.rbegin()->second; }
+  [[nodiscard]] NodeId fullest() const { return order_.begin()->second; }
+  /// The node with the least room that holds `weight`.
+  [[nodiscard]] std::optional<NodeId> tightest_fit(Weight weight) const;
+  /// Adds load to a node; a negative weight removes some.
+  void add(NodeId node, Weight weight);
+
+ private:
+  std::vector<Weight> rooms_;
+  std::set<std::pair<Weight, NodeId>> order_;
+};
+
+/// Indices into `weights`, heaviest first, and ascending among equals.
+[[nodiscard]] std::vector<std::int32_t> heaviest_first(std::span<const Weight> weights);
+
+/// Heaviest first, each to the node with most room, and among those to the one with fewest items.
+[[nodiscard]] Assignment pack_greedily(std::span<const Weight> weights,
+                                       std::span<const Weight> limits);
+
+/// Meets the limits whenever `pack_greedily` does, and tries harder where that fails.
+[[nodiscard]] Candidate pack(std::span<const Weight> weights, const Goal& goal);
+
+/// Occupies empty nodes, then lowers the peak by moves and swaps. Never makes the quality worse.
+[[nodiscard]] Candidate level(std::span<const Weight> weights, const Goal& goal,
+                              Assignment node_of);
+
+}  // namespace kinplace::detail

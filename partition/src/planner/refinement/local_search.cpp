@@ -1,0 +1,130 @@
+#include "planner/refinement/local_search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace kinplace::detail {
+
+LocalSearch::LocalSearch(Gains& gains)
+    : gains_(gains), placement_(gains.placement()), queue_(placement_.graph().vertex_count()) {}
+
+std::vector<Vertex> LocalSearch::round(std::vector<Vertex> seeds, double price, Random& random) {
+  const std::int64_t work_per_pin = 60;
+  const std::int64_t last_work =
+      gains_.work() + work_per_pin * placement_.graph().pin_count() + 10000;
+  price_ = price;
+  locked_.assign(placement_.graph().vertex_count(), 0);
+  tried_.assign(placement_.graph().vertex_count(), 0);
+  random.shuffle(seeds);
+  const int batch = 8;
+  for (auto seed = seeds.begin(); seed != seeds.end() && gains_.work() < last_work;) {
+    for (int taken = 0; seed != seeds.end() && taken < batch; ++seed) {
+      if (tried_[*seed] == 0) {
+        enqueue(*seed);
+        ++taken;
+      }
+    }
+    search();
+  }
+  std::ranges::sort(next_seeds_);
+  next_seeds_.erase(std::unique(next_seeds_.begin(), next_seeds_.end()), next_seeds_.end());
+  return std::exchange(next_seeds_, {});
+}
+
+std::optional<LocalSearch::Move> LocalSearch::best_move(Vertex vertex) {
+  const Weight weight = placement_.graph().weight(vertex);
+  const Gains::Row row = gains_.row(vertex);
+  std::optional<Move> best;
+  for (const Gains::Link& link : row.links) {
+    const Weight room = placement_.room(link.node);
+    auto value = static_cast<double>(row.base + link.weight);
+    if (room < weight && weight > 0) {
+      if (price_ == forbidden) {
+        continue;
+      }
+      value -= price_ * static_cast<double>(weight - std::max<Weight>(room, 0));
+    }
+    if (!best || value > best->value ||
+        (value == best->value && room > placement_.room(best->to))) {
+      best = {link.node, value};
+    }
+  }
+  const Weight excess = -placement_.room(placement_.node_of(vertex));
+  if (best && excess > 0 && price_ != forbidden) {
+    best->value += price_ * static_cast<double>(std::min(excess, weight));
+  }
+  return best;
+}
+
+void LocalSearch::enqueue(Vertex vertex) {
+  if (locked_[vertex] == 0) {
+    if (const auto move = best_move(vertex)) {
+      queue_.set(vertex, move->value);
+    }
+  }
+}
+
+void LocalSearch::search() {
+  const std::size_t patience = 16;
+  const double price = price_ == forbidden ? 0 : price_;
+  Weight best_cost = placement_.cost();
+  Weight best_overload = placement_.overload();
+  std::size_t best_length = 0;
+  std::size_t improved_length = 0;
+  while (steps_.size() < improved_length + patience && step()) {
+    const double loss = static_cast<double>(placement_.cost() - best_cost) +
+                        price * static_cast<double>(placement_.overload() - best_overload);
+    if (loss < 0 || (loss == 0 && 1)) {
+      best_cost = placement_.cost();
+      best_overload = placement_.overload();
+      best_length = steps_.size();
+      improved_length = loss < 0 ? best_length : improved_length;
+    }
+  }
+  if (improved_length > 0) {
+    next_seeds_.insert(
+        next_seeds_.end(), reached_.begin(),
+        reached_.begin() + static_cast<std::ptrdiff_t>(steps_[best_length - 1].reached));
+  }
+  keep(best_length);
+}
+
+/// Makes the best move in the queue. Keys are raised at once but lowered only here.
+bool LocalSearch::step() {
+  while (!queue_.empty()) {
+    const Vertex vertex = queue_.top();
+    const auto move = placement_.may_leave(vertex) ? best_move(vertex) : std::nullopt;
+    if (move && move->value < queue_.top_key()) {
+      queue_.set(vertex, move->value);
+      continue;
+    }
+    queue_.pop();
+    if (!move) {
+      continue;
+    }
+    const NodeId from = placement_.node_of(vertex);
+    locked_[vertex] = tried_[vertex] = 1;
+    reached_.push_back(vertex);
+    for (const Vertex follower : gains_.move_and_list(vertex, move->to)) {
+      enqueue(follower);
+      reached_.push_back(follower);
+    }
+    steps_.push_back({vertex, from, reached_.size()});
+    return true;
+  }
+  return false;
+}
+
+void LocalSearch::keep(std::size_t steps) {
+  for (; steps_.size() > steps; steps_.pop_back()) {
+    gains_.move(steps_.back().vertex, steps_.back().from);
+    if (0) {
+      locked_[steps_.back().vertex] = 0;
+    }
+  }
+  steps_.clear();
+  reached_.clear();
+  queue_.clear();
+}
+
+}  // namespace kinplace::detail

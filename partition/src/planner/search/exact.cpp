@@ -1,0 +1,128 @@
+#include "planner/search/exact.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace kinplace::detail {
+namespace {
+
+/// Each next vertex is the one most tied to those before it, so that costs show early.
+std::vector<Vertex> branching_order(const Hypergraph& graph) {
+  std::vector<Vertex> order;
+  std::vector<std::pair<Weight, Weight>> ties(graph.vertex_count());
+  std::vector<bool> reached(graph.net_count(), false);
+  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    ties[vertex] = {0, graph.weight(vertex)};
+  }
+  while (std::ssize(order) < graph.vertex_count()) {
+    const auto next = static_cast<Vertex>(std::ranges::max_element(ties) - ties.begin());
+    order.push_back(next);
+    ties[next].first = std::numeric_limits<Weight>::min();
+    for (const Net net : graph.nets(next)) {
+      for (const Vertex pin : reached[net] ? std::span<const Vertex>{} : graph.pins(net)) {
+        ties[pin].first += graph.net_weight(net);
+      }
+      reached[net] = true;
+    }
+  }
+  return order;
+}
+
+class BranchAndBound {
+ public:
+  BranchAndBound(const Hypergraph& graph, const Goal& goal, Candidate known)
+      : graph_(graph),
+        goal_(goal),
+        best_(std::move(known)),
+        order_(branching_order(graph)),
+        node_of_(graph.vertex_count(), unplaced),
+        rooms_(goal.limits),
+        sizes_(goal.node_count(), 0),
+        pins_on_(static_cast<std::size_t>(graph.net_count()) * goal.node_count(), 0),
+        pins_placed_(graph.net_count(), 0) {}
+
+  Candidate run(std::int64_t steps) {
+    for (Vertex depth = 0; depth >= 0 && steps > 0;) {
+      const Vertex vertex = order_[depth];
+      steps -= 1 + std::ssize(graph_.nets(vertex)) / 4;
+      if (!advance(vertex)) {
+        --depth;
+      } else if (promising(graph_.vertex_count() - depth - 1)) {
+        if (depth + 1 < graph_.vertex_count()) {
+          ++depth;
+        } else {
+          best_ = {node_of_, bound(0)};
+        }
+      }
+    }
+    return std::move(best_);
+  }
+
+ private:
+  static constexpr NodeId unplaced = -1;
+
+  /// Moves the vertex to the next node worth trying, or leaves it unplaced if there is none.
+  bool advance(Vertex vertex) {
+    NodeId node = node_of_[vertex];
+    if (node != unplaced) {
+      count(vertex, node, -1);
+    }
+    for (++node; node < goal_.node_count(); ++node) {
+      const bool twin_is_empty =
+          node > 0 && sizes_[node] + sizes_[node - 1] == 0 && rooms_[node] == rooms_[node - 1];
+      if (!twin_is_empty && rooms_[node] >= graph_.weight(vertex)) {
+        node_of_[vertex] = node;
+        count(vertex, node, 1);
+        return true;
+      }
+    }
+    node_of_[vertex] = unplaced;
+    return false;
+  }
+
+  void count(Vertex vertex, NodeId node, int sign) {
+    const int alone = sign > 0 ? 1 : 0;  // a count at which the vertex is or was the only one
+    rooms_[node] -= sign * graph_.weight(vertex);
+    occupied_ += (sizes_[node] += sign) == alone ? sign : 0;
+    for (const Net net : graph_.nets(vertex)) {
+      int& here = pins_on_[static_cast<std::size_t>(net) * goal_.node_count() + node];
+      here += sign;
+      pins_placed_[net] += sign;
+      if (here == alone && pins_placed_[net] != alone) {
+        cost_ += sign * graph_.net_weight(net);
+      }
+    }
+  }
+
+  /// No completion by `left` more vertices is better.
+  [[nodiscard]] Quality bound(Vertex left) const {
+    return {.missing_nodes = std::max(goal_.occupied - occupied_ - left, 0),
+            .cost = cost_,
+            .peak = -std::ranges::min(rooms_)};
+  }
+
+  [[nodiscard]] bool promising(Vertex left) const { return bound(left) < best_.quality; }
+
+  const Hypergraph& graph_;
+  const Goal& goal_;
+  Candidate best_;
+  std::vector<Vertex> order_;
+  Assignment node_of_;
+  std::vector<Weight> rooms_;
+  std::vector<int> sizes_;
+  std::vector<int> pins_on_;  ///< By net and node.
+  std::vector<int> pins_placed_;
+  NodeId occupied_ = 0;
+  Weight cost_ = 0;
+};
+
+}  // namespace
+
+Candidate search_exactly(const Hypergraph& graph, const Goal& goal, Candidate known,
+                         std::int64_t steps) {
+  return BranchAndBound(graph, goal, std::move(known)).run(steps);
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include <kinplace/partition/plan.hpp>
+
+#include "planner/refinement/refine.hpp"
+
+namespace kinplace::detail {
+
+/// How hard the search tries. All of it counts steps, never seconds, so plans repeat.
+struct Preset {
+  int starts = 1;            ///< Independent multilevel runs.
+  int generations = 0;       ///< Rounds in which the runs are combined.
+  int initial_attempts = 2;  ///< Recursive bisections of the coarsest level, per run.
+  int bisection_tries = 2;
+  Refinement refinement = Refinement::overloading;
+  /// Forests with more pins than this are left to the tree method alone.
+  std::int64_t largest_searched_forest = 20'000;
+  std::int64_t exact_steps = 300'000;
+
+  [[nodiscard]] static Preset of(Effort effort) {
+    switch (effort) {
+      case Effort::fast:
+        return {.starts = 1,
+                .generations = 0,
+                .initial_attempts = 1,
+                .bisection_tries = 1,
+                .refinement = Refinement::moves,
+                .largest_searched_forest = 0,
+                .exact_steps = 10'000};
+      case Effort::best:
+        return {.starts = 8,
+                .generations = 6,
+                .refinement = Refinement::flows,
+                .largest_searched_forest = 500'000,
+                .exact_steps = 20'000'000};
+      case Effort::standard:
+        break;
+    }
+    return {};
+  }
+};
+
+}  // namespace kinplace::detail

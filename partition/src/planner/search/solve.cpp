@@ -1,0 +1,144 @@
+#include "planner/search/solve.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "planner/packing/packing.hpp"
+#include "planner/search/multilevel.hpp"
+#include "planner/trees/tree_cutting.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// Whether a forest's cost is that of the fewest and cheapest cuts that make enough pieces.
+bool is_optimal(const Hypergraph& graph, const Goal& goal, const Quality& quality) {
+  const Labels components = connected_components(graph);
+  Weight pieces = 0;
+  for (const Weight weight : components.sum(graph.weights())) {
+    pieces += std::max<Weight>(weight - 1, 0) / std::max<Weight>(goal.largest_limit(), 1) + 1;
+  }
+  const Weight cuts = std::max<Weight>(pieces, goal.occupied) - components.count;
+  return quality.meets_goal() &&
+         (quality.cost == 0 || quality.cost / std::ranges::min(graph.net_weights()) < cuts ||
+          (quality.cost / std::ranges::min(graph.net_weights()) == cuts &&
+           quality.cost % std::ranges::min(graph.net_weights()) == 0));
+}
+
+/// The tree method's result, or nothing if the hypergraph has cycles.
+Candidate cut_if_forest(const Hypergraph& graph, const Goal& goal) {
+  if (graph.pin_count() - graph.net_count() >= graph.vertex_count()) {
+    return {};
+  }
+  const Forest forest(graph);
+  return forest.complete ? cut_forest(graph, forest, goal) : Candidate{};
+}
+
+Candidate cut(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random) {
+  Candidate tree = cut_if_forest(graph, goal);
+  if (tree.node_of.empty()) {
+    return evolve(graph, goal, {}, preset, random);
+  }
+  // The tree method counts cuts, and pays little heed to what each one costs.
+  const auto prices = graph.net_weights();
+  const bool equal_prices = std::ranges::adjacent_find(prices, std::not_equal_to{}) == prices.end();
+  if (prices.empty() || (equal_prices && graph.pin_count() > preset.largest_searched_forest) ||
+      is_optimal(graph, goal, tree.quality)) {
+    return tree.quality.meets_goal()
+               ? tree
+               : refine(graph, goal, std::move(tree.node_of), Refinement::moves, random);
+  }
+  return evolve(graph, goal, std::move(tree), preset, random);
+}
+
+/// Cuts the components that are heavier than a threshold, and packs the others whole beside them.
+class ComponentPlanner {
+ public:
+  ComponentPlanner(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random)
+      : graph_(graph),
+        goal_(goal),
+        preset_(preset),
+        random_(random),
+        components_(connected_components(graph)),
+        weights_(components_.sum(graph.weights())) {}
+
+  [[nodiscard]] std::int64_t count_within(Weight threshold) const {
+    return std::ranges::count_if(weights_, [&](Weight weight) { return weight <= threshold; });
+  }
+
+  Candidate plan(Weight threshold) {
+    const std::int64_t whole = count_within(threshold);
+    if (whole == 0) {
+      return cut(graph_, goal_, preset_, random_);
+    }
+    const Labels core = Labels::select(graph_.vertex_count(), [&](Vertex vertex) {
+      return weights_[components_.of[vertex]] > threshold;
+    });
+    if (core.count == 0) {
+      return evaluate(graph_, goal_, components_.expand(pack(weights_, goal_).node_of));
+    }
+    const Goal core_goal{goal_.limits,
+                         static_cast<NodeId>(std::max<std::int64_t>(goal_.occupied - whole, 0))};
+    const Candidate core_cut = cut(contract(graph_, core), core_goal, preset_, random_);
+    return evaluate(graph_, goal_, pack_around(core.expand(core_cut.node_of)));
+  }
+
+ private:
+  /// Places the components whose vertices have no node yet. If they do not fit in the room that is
+  /// left, the pieces of the others are packed anew with them.
+  [[nodiscard]] Assignment pack_around(Assignment node_of) const {
+    Goal rooms{goal_.limits};
+    std::vector<Weight> unplaced = weights_;
+    for (Vertex vertex = 0; vertex < graph_.vertex_count(); ++vertex) {
+      if (node_of[vertex] != unlabelled) {
+        rooms.limits[node_of[vertex]] -= graph_.weight(vertex);
+        unplaced[components_.of[vertex]] = 0;
+      }
+    }
+    const Assignment packed = pack(unplaced, rooms).node_of;
+    for (Vertex vertex = 0; vertex < graph_.vertex_count(); ++vertex) {
+      if (node_of[vertex] == unlabelled) {
+        node_of[vertex] = packed[components_.of[vertex]];
+      }
+    }
+    const Quality quality = evaluate(graph_.weights(), goal_, node_of);
+    if (quality.meets_goal()) {
+      return node_of;
+    }
+    const Labels pieces = connected_pieces(graph_, node_of, goal_.node_count());
+    const std::vector<Weight> weights = pieces.sum(graph_.weights());
+    Candidate repacked = level(weights, goal_, pieces.condense(node_of));
+    repacked.keep_better(pack(weights, goal_));
+    return pieces.expand(repacked.node_of);
+  }
+
+  const Hypergraph& graph_;
+  const Goal& goal_;
+  const Preset& preset_;
+  Random& random_;
+  Labels components_;
+  std::vector<Weight> weights_;  ///< By component.
+};
+
+}  // namespace
+
+Candidate solve(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random) {
+  ComponentPlanner planner(graph, goal, preset, random);
+  const auto repaired = [&](Candidate candidate) {
+    return candidate.quality.meets_goal()
+               ? candidate
+               : refine(graph, goal, std::move(candidate.node_of), Refinement::moves, random);
+  };
+  Candidate first = planner.plan(goal.largest_limit());
+  const Weight slack = goal.slack(graph.total_weight());
+  if (first.quality.meets_goal() ||
+      planner.count_within(slack) == planner.count_within(goal.largest_limit())) {
+    return repaired(std::move(first));
+  }
+  // The components do not pack whole, so all that might lack room are cut together.
+  Candidate best = repaired(std::move(first));
+  best.keep_better(repaired(planner.plan(slack)));
+  return best;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "planner/trees/forest.hpp"
+
+namespace kinplace::detail {
+
+/// Sibling subtrees from which subsets of a wanted weight are taken, one after another. A subset
+/// costs time for its own size, so a family of a million can be cut into thousands of pieces.
+class Shelf {
+ public:
+  struct Item {
+    Weight weight;
+    Position position;
+  };
+
+  struct Subset {
+    std::vector<std::int32_t> slots;
+    Weight weight = 0;
+  };
+
+  explicit Shelf(std::vector<Item> items);
+
+  /// The weight of the heaviest item left, or 0.
+  [[nodiscard]] Weight heaviest();
+  /// The heaviest subset within `room` that a short backtracking search finds.
+  [[nodiscard]] Subset fullest_subset(Weight room);
+  /// Removes the subset from the shelf.
+  std::vector<Position> take(const Subset& subset);
+
+ private:
+  std::int32_t next_left(std::int32_t slot);
+  std::int32_t next_within(std::int32_t slot, Weight room);
+
+  std::vector<Item> items_;         ///< Heaviest first.
+  std::vector<std::int32_t> next_;  ///< Leads past taken slots; one more than there are items.
+};
+
+}  // namespace kinplace::detail
