@@ -24,7 +24,11 @@ int size_of(MPI_Comm comm) {
 }
 
 Communicator::Communicator(MPI_Comm owned, std::size_t piece)
-    : comm_(owned), rank_(rank_in(owned)), size_(size_of(owned)), piece_(piece) {
+    : comm_(owned),
+      rank_(rank_in(owned)),
+      size_(size_of(owned)),
+      piece_(piece),
+      sink_(std::make_unique_for_overwrite<std::byte[]>(piece)) {
   check(MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));
 }
 
@@ -69,14 +73,9 @@ void Communicator::receive_bytes(int source, const std::function<void*(std::size
       check(MPI_Improbe(source, tag, comm_, &arrived, &message, &status));
     }
     check(MPI_Get_count(&status, MPI_BYTE, &count));
-    void* room = nullptr;
+    void* room = sink_.get();
     error.attempt([&] { room = extend(count); });
-    if (error.failed()) {
-      std::byte nowhere{};
-      MPI_Mrecv(&nowhere, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);  // reports the truncation
-    } else {
-      check(MPI_Mrecv(room, count, MPI_BYTE, &message, MPI_STATUS_IGNORE));
-    }
+    check(MPI_Mrecv(room, count, MPI_BYTE, &message, MPI_STATUS_IGNORE));
   } while (static_cast<std::size_t>(count) == piece_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -19,8 +20,8 @@ namespace kinplace::detail {
 /// A communicator of our own, whose errors become exceptions, with messages of any length.
 class Communicator {
  public:
-  /// MPI counts are ints, so a message travels in pieces of at most this many bytes.
-  static constexpr std::size_t default_piece = std::size_t{1} << 30;
+  /// A message travels in pieces of at most this many bytes, which fit an MPI count and `sink_`.
+  static constexpr std::size_t default_piece = std::size_t{4} << 20;
 
   /// Collective. `piece` is a multiple of 8.
   static Communicator duplicate(MPI_Comm comm, std::size_t piece = default_piece);
@@ -101,6 +102,8 @@ class Communicator {
   int rank_;
   int size_;
   std::size_t piece_;
+  /// Takes the pieces that are dropped. Open MPI overruns a buffer that is too short for a message.
+  std::unique_ptr<std::byte[]> sink_;
 };
 
 }  // namespace kinplace::detail

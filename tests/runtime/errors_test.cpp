@@ -1,0 +1,91 @@
+#include <new>
+#include <stdexcept>
+#include <string>
+
+#include <gmock/gmock.h>
+
+#include <kinplace/runtime.hpp>
+
+#include "world.hpp"
+
+namespace kinplace::test {
+namespace {
+
+using testing::StartsWith;
+using testing::ThrowsMessage;
+
+template <class Error>
+void fail_on_last_rank(const Error& error) {
+  collectively(MPI_COMM_WORLD, [&] {
+    if (is_last_rank()) {
+      throw Error(error);
+    }
+  });
+}
+
+TEST(Collectively, AnErrorOfOneRankReachesAllWithItsType) {
+  EXPECT_THAT([] { fail_on_last_rank(InputError("a.csv:3: bad")); },
+              ThrowsMessage<InputError>(StartsWith("a.csv:3: bad")));
+  EXPECT_THROW(fail_on_last_rank(OutputError("full")), OutputError);
+  EXPECT_THROW(fail_on_last_rank(ShapeError("2 x 3")), ShapeError);
+  EXPECT_THROW(fail_on_last_rank(DeviceError("no GPU")), DeviceError);
+  EXPECT_THROW(fail_on_last_rank(std::bad_alloc()), std::bad_alloc);
+  EXPECT_THAT([] { fail_on_last_rank(std::logic_error("odd")); },
+              ThrowsMessage<std::runtime_error>(StartsWith("odd")));
+}
+
+TEST(Collectively, TheLowestFailedRankIsHeard) {
+  const auto fail = [] { throw InputError("from " + std::to_string(world_rank())); };
+  EXPECT_THAT([&] { collectively(MPI_COMM_WORLD, fail); },
+              ThrowsMessage<InputError>(testing::StrEq("from 0")));
+}
+
+TEST(Distribution, RefusesAPlanThatDoesNotFitOnEveryRank) {
+  HierarchyBuilder builder;
+  builder.add_entity("only");
+  const Hierarchy hierarchy = builder.build();
+  const auto distribute = [&](Plan plan) {
+    return
+        [&hierarchy, plan = std::move(plan)] { Distribution(MPI_COMM_WORLD, &hierarchy, &plan); };
+  };
+  EXPECT_THAT(distribute({{world_size()}}), ThrowsMessage<InputError>(testing::HasSubstr("ranks")));
+  EXPECT_THAT(distribute({{0, 0}}), ThrowsMessage<InputError>(testing::HasSubstr("2 entities")));
+  EXPECT_THROW(Distribution(MPI_COMM_WORLD, nullptr, nullptr), InputError);
+}
+
+/// One parent and its child, on the last rank.
+Distribution distribute_pair() {
+  HierarchyBuilder builder;
+  const EntityIndex parent = builder.add_entity("parent");
+  builder.add_link(builder.add_entity("child"), parent);
+  const Hierarchy hierarchy = builder.build();
+  const Plan plan{{world_size() - 1, world_size() - 1}};
+  return {MPI_COMM_WORLD, &hierarchy, &plan};
+}
+
+TEST(Distribution, AWrongShapeOnOneRankIsThrownOnAllAndWritesNothing) {
+  Distribution pair = distribute_pair();
+  const std::vector<double> values(is_last_rank() ? 3 : 0, 1.0);
+  std::vector<double> out(pair.parents().size(), 7.0);
+  EXPECT_THROW(pair.reduce_to_parents(row_major(values, std::ssize(values), 1),
+                                      row_major(out, std::ssize(out), 1), Op::sum),
+               ShapeError);
+  EXPECT_THAT(out, testing::Each(7.0));
+}
+
+TEST(Distribution, RanksThatDisagreeOnTheOperationAreToldSo) {
+  if (world_size() == 1) {
+    GTEST_SKIP() << "it takes two to disagree";
+  }
+  Distribution pair = distribute_pair();
+  const std::vector<double> values(pair.entities().size());
+  std::vector<double> out(pair.parents().size());
+  const auto reduce = [&] {
+    pair.reduce_to_parents(row_major(values, std::ssize(values), 1),
+                           row_major(out, std::ssize(out), 1), is_last_rank() ? Op::min : Op::max);
+  };
+  EXPECT_THAT(reduce, ThrowsMessage<ShapeError>(testing::HasSubstr("disagree on the operation")));
+}
+
+}  // namespace
+}  // namespace kinplace::test
