@@ -1,2 +1,2 @@
-add_executable(kinplace-run EXCLUDE_FROM_ALL main.cpp mpi_program.cpp reduce.cpp)
+add_executable(kinplace-run main.cpp mpi_program.cpp reduce.cpp)
 target_link_libraries(kinplace-run PRIVATE kinplace_app_common kinplace::runtime)

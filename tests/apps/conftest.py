@@ -73,3 +73,30 @@ def run():
 def kinplace(run, bin_dir):
     """kinplace(*arguments, ...) is run() for the planner."""
     return lambda *arguments, **options: run(bin_dir / "kinplace", *arguments, **options)
+
+
+@pytest.fixture(scope="session")
+def mpi_environment():
+    """Open MPI refuses root, and more ranks than cores, unless told otherwise."""
+    return {
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+        "OMPI_MCA_mpi_yield_when_idle": "1",
+        "OMPI_MCA_pml": "ob1",  # starts sooner
+        "OMPI_MCA_odls_base_sigkill_timeout": "0",  # ends a failed job sooner
+    }
+
+
+@pytest.fixture(scope="session")
+def reduce(run, bin_dir, mpi_environment):
+    """reduce(ranks, *arguments, ...) is run() for `kinplace-run reduce`; ranks=None starts it with
+    no mpirun."""
+
+    def run_reduce(ranks, *arguments, env=None, **options):
+        launcher = [os.environ.get("KINPLACE_MPIEXEC", "mpirun"), "-n", ranks] if ranks else []
+        command = [*launcher, bin_dir / "kinplace-run", "reduce", *arguments]
+        return run(*command, env=mpi_environment | (env or {}), **options)
+
+    return run_reduce
