@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs Debian packages, and builds into build/.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+build_packages=(
+  cmake g++ ninja-build
+  libboost-graph-dev libcli11-dev libfast-float-dev libfmt-dev libhwy-dev liblzma-dev libmetis-dev
+  libopenblas-dev libopenmpi-dev libtbb-dev nlohmann-json3-dev openmpi-bin zlib1g-dev
+)
+
+# install_missing PACKAGE...: where it cannot install, it lists them and leaves the verdict to CMake,
+# because a cluster may have them as modules.
+install_missing() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is no Debian or Ubuntu. Install its equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null || ! { sudo -n true 2>/dev/null || sudo -v; }; then
+      echo "As root, run: apt-get install ${missing[*]}" >&2
+      return
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  # One unreachable source fails the update, though the others may have all that we need.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# build [CMAKE_OPTION...]
+build() {
+  install_missing "${build_packages[@]}"
+  local generator=()
+  if [[ ! -e build/CMakeCache.txt ]] && command -v ninja >/dev/null; then
+    generator=(-G Ninja)
+  fi
+  cmake -S . -B build "${generator[@]}" --log-level=WARNING "$@"
+  cmake --build build --parallel "$(nproc)"
+}
