@@ -13,6 +13,7 @@ set_property(CACHE KINPLACE_CUDA PROPERTY STRINGS AUTO ON OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
+include(CudaSettings)
 
 find_package(TBB REQUIRED)
 

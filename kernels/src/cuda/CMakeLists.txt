@@ -1,1 +1,39 @@
-target_sources(kinplace_kernels PRIVATE without_cuda.cpp)
+# host/ is plain C++ and always built. Only the module needs the toolkit.
+target_sources(
+  kinplace_kernels
+  PRIVATE host/chunks.cpp
+          host/gpu_backend.cpp
+          host/loader.cpp
+          host/long_sums.cpp
+          host/products.cpp
+          host/reduction.cpp
+          host/self_check.cpp
+          host/short_forms.cpp
+          host/staging.cpp)
+target_link_libraries(kinplace_kernels PRIVATE ${CMAKE_DL_LIBS})
+
+if(NOT KINPLACE_HAS_CUDA)
+  return()
+endif()
+
+add_library(kinplace_cuda MODULE module/cuda_gpu.cpp module/start_kernel.cu)
+target_include_directories(kinplace_cuda PRIVATE .. ../../include)
+target_link_libraries(kinplace_cuda PRIVATE CUDA::cudart_static CUDA::cublas)
+# The version in the name keeps a program from loading another release's module.
+set_target_properties(
+  kinplace_cuda
+  PROPERTIES OUTPUT_NAME kinplace_cuda-${PROJECT_VERSION}
+             CXX_VISIBILITY_PRESET hidden
+             CUDA_VISIBILITY_PRESET hidden
+             INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(kinplace_kernels kinplace_cuda)
+
+include(GNUInstallDirs)
+install(TARGETS kinplace_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+set(module_places
+    KINPLACE_CUDA_MODULE="$<TARGET_FILE_NAME:kinplace_cuda>"
+    KINPLACE_LIBRARY_DIR="${CMAKE_INSTALL_LIBDIR}"
+    KINPLACE_BUILD_LIBRARY_DIR="$<TARGET_FILE_DIR:kinplace_cuda>"
+    KINPLACE_INSTALL_LIBRARY_DIR="${CMAKE_INSTALL_FULL_LIBDIR}")
+set_property(SOURCE host/loader.cpp TARGET_DIRECTORY kinplace_kernels
+             PROPERTY COMPILE_DEFINITIONS ${module_places})

@@ -1,0 +1,77 @@
+# Enables CUDA as KINPLACE_CUDA asks, and sets KINPLACE_HAS_CUDA. enable_language() cannot fail
+# softly, so the toolkit is tried first.
+
+set(KINPLACE_HAS_CUDA OFF)
+string(TOUPPER "${KINPLACE_CUDA}" cuda_choice)
+if(NOT cuda_choice STREQUAL "AUTO" AND NOT KINPLACE_CUDA)
+  return()
+endif()
+
+# Machine code for A100 and H100, and PTX from which the driver compiles for other cards.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90)
+  set(cuda_trial_flags -arch=compute_90)
+endif()
+
+# Sets `obstacle` to the reason why the back end cannot be built, or to nothing.
+function(kinplace_find_cuda_obstacle obstacle)
+  set(${obstacle} "" PARENT_SCOPE)
+  if(NOT CMAKE_CUDA_COMPILER)
+    unset(CMAKE_CUDA_COMPILER CACHE)  # a toolkit may have been installed since the last look
+    include(CheckLanguage)
+    check_language(CUDA)
+  endif()
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(${obstacle} "no working nvcc was found (put it on PATH, or set CUDACXX)" PARENT_SCOPE)
+    return()
+  endif()
+
+  if(CMAKE_CUDA_HOST_COMPILER)
+    list(APPEND cuda_trial_flags -ccbin ${CMAKE_CUDA_HOST_COMPILER})
+  endif()
+  # The real kernels, compiled and linked as the module will be.
+  set(sources ${PROJECT_SOURCE_DIR}/kernels/src)
+  execute_process(
+    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++17 ${cuda_trial_flags} -I${sources} -include cublas_v2.h
+            -shared -Xcompiler=-fPIC ${sources}/cuda/module/start_kernel.cu -lcublas
+            -o ${PROJECT_BINARY_DIR}/CMakeFiles/cuda_trial.so
+    RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  if(NOT status EQUAL 0)
+    string(REGEX MATCH "[^\n]*(error|fatal|cannot)[^\n]*" first_error "${output}")
+    set(${obstacle} "${CMAKE_CUDA_COMPILER} cannot build it; it needs CUDA 11.8 or later with cuBLAS (${first_error})"
+        PARENT_SCOPE)
+  endif()
+endfunction()
+
+if(NOT CMAKE_CUDA_COMPILER OR NOT KINPLACE_PROVEN_NVCC STREQUAL CMAKE_CUDA_COMPILER)
+  kinplace_find_cuda_obstacle(cuda_obstacle)
+  if(cuda_obstacle AND cuda_choice STREQUAL "AUTO")
+    message(STATUS "Building without the CUDA back end: ${cuda_obstacle}")
+    return()
+  elseif(cuda_obstacle)
+    message(FATAL_ERROR "KINPLACE_CUDA is ${KINPLACE_CUDA}, but ${cuda_obstacle}")
+  endif()
+endif()
+
+enable_language(CUDA)
+set(KINPLACE_PROVEN_NVCC ${CMAKE_CUDA_COMPILER} CACHE INTERNAL "The nvcc that passed the trial")
+find_package(CUDAToolkit)
+if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cudart_static)
+  if(NOT cuda_choice STREQUAL "AUTO")
+    message(FATAL_ERROR "KINPLACE_CUDA is ${KINPLACE_CUDA}, but CMake cannot find cuBLAS")
+  endif()
+  message(STATUS "Building without the CUDA back end: CMake cannot find cuBLAS")
+  return()
+endif()
+
+set(KINPLACE_HAS_CUDA ON)
+message(STATUS "Building the CUDA back end with CUDA ${CUDAToolkit_VERSION}")
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CUDA_STANDARD_REQUIRED ON)
+
+# As on the CPU, the compiler may fuse nothing.
+set(cuda_flags -fmad=false)
+if(KINPLACE_WERROR)
+  list(APPEND cuda_flags -Werror=all-warnings)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

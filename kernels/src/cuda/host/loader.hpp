@@ -1,0 +1,27 @@
+// The CUDA runtime and cuBLAS are slow to load and may be missing, so only a module links them.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cuda/gpu.hpp"
+
+namespace kinplace::detail::cuda {
+
+struct Libraries {
+  std::string driver = "libcuda.so.1";
+  /// Where the module may be. The first that exists is taken. Empty in a build without CUDA.
+  std::vector<std::filesystem::path> modules{};
+};
+
+/// Those of this build: the module beside the running program, in the build tree, or installed.
+[[nodiscard]] Libraries default_libraries();
+
+/// Loads the module if there is a driver, and opens the GPU numbered `ordinal` modulo the visible
+/// ones. Throws DeviceError with the reason and what to do.
+[[nodiscard]] std::unique_ptr<Gpu> open_gpu(int ordinal,
+                                            const Libraries& libraries = default_libraries());
+
+}  // namespace kinplace::detail::cuda
