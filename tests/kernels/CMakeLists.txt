@@ -1,21 +1,30 @@
 find_package(hwy REQUIRED)
+find_package(Threads REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 
 kinplace_add_test(
   kernels_test
   SOURCES gemm_test.cpp
+          gpu_chunks_test.cpp
+          gpu_failures_test.cpp
+          harness_test.cpp
           reduce_products_test.cpp
           reduce_test.cpp
           shape_errors_test.cpp
           targets_test.cpp
+          harness/grid.cpp
+          harness/simulated_gpu.cpp
           support/backends.cpp
           support/matrix.cpp
           support/oracle.cpp
           support/samples.cpp
-  LIBRARIES kinplace_kernels_internals hwy::hwy ${MPFR_LIBRARY})
+          support/watched_gpu.cpp
+  LIBRARIES kinplace_kernels_internals hwy::hwy Threads::Threads ${MPFR_LIBRARY})
 target_include_directories(kernels_test SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
 
 # Highway lists the targets that this program could be compiled for, so it must leave out the same.
-target_compile_definitions(kernels_test
-                           PRIVATE $<TARGET_PROPERTY:kinplace_kernels,COMPILE_DEFINITIONS>)
+set_property(SOURCE support/backends.cpp
+             PROPERTY COMPILE_DEFINITIONS $<TARGET_PROPERTY:kinplace_kernels,COMPILE_DEFINITIONS>)
+# "#pragma unroll" is for nvcc.
+set_property(SOURCE harness/simulated_gpu.cpp PROPERTY COMPILE_OPTIONS -Wno-unknown-pragmas)

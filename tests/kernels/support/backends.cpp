@@ -4,9 +4,24 @@
 
 #include <hwy/targets.h>
 
+#include "cuda/host/gpu_backend.hpp"
+#include "cuda/host/loader.hpp"
+#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/watched_gpu.hpp"
 #include "reference/reference_backend.hpp"
 
 namespace kinplace::test {
+namespace {
+
+constexpr std::size_t ample_bytes = std::size_t{1} << 30;
+/// Less than many tests' inputs, which must then pass in chunks.
+constexpr std::size_t scant_bytes = std::size_t{256} << 10;
+
+Device watched(std::unique_ptr<detail::cuda::Gpu> gpu, std::size_t bytes) {
+  return detail::cuda::checked_device(std::make_shared<WatchedGpu>(std::move(gpu), bytes));
+}
+
+}  // namespace
 
 std::vector<BackendChoice> all_backends() {
   std::vector<BackendChoice> all{{.name = "reference", .open = detail::reference_device}};
@@ -18,7 +33,14 @@ std::vector<BackendChoice> all_backends() {
                      .instruction_set = target});
     }
   }
+  all.push_back(
+      {.name = "harness", .open = [] { return watched(harness::simulated_gpu(), ample_bytes); }});
+  all.push_back({.name = "harness_in_chunks",
+                 .open = [] { return watched(harness::simulated_gpu(), scant_bytes); }});
   all.push_back({.name = "gpu", .open = [] { return Device::cuda(); }, .needs_card = true});
+  all.push_back({.name = "gpu_in_chunks",
+                 .open = [] { return watched(detail::cuda::open_gpu(0), scant_bytes); },
+                 .needs_card = true});
   return all;
 }
 
@@ -28,15 +50,14 @@ std::string backend_name(const testing::TestParamInfo<BackendChoice>& info) {
 
 void BackendTest::SetUp() {
   hwy::SetSupportedTargetsForTest(GetParam().instruction_set);
-  try {
-    device_ = GetParam().open();
-  } catch (const DeviceError& error) {
-    const bool refused = std::string(error.what()).find("self-check") != std::string::npos;
-    if (!GetParam().needs_card || refused || std::getenv("KINPLACE_REQUIRE_GPU") != nullptr) {
-      throw;
+  if (GetParam().needs_card && std::getenv("KINPLACE_REQUIRE_GPU") == nullptr) {
+    try {
+      (void)detail::cuda::open_gpu(0);
+    } catch (const DeviceError& error) {
+      GTEST_SKIP() << error.what();
     }
-    GTEST_SKIP() << error.what();
   }
+  device_ = GetParam().open();
 }
 
 void BackendTest::TearDown() {

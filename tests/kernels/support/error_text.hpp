@@ -4,6 +4,8 @@
 
 namespace kinplace::test {
 
+inline constexpr const char* nothing_thrown = "nothing was thrown";
+
 /// The message of the `Error` that `call` throws.
 template <class Error, class Call>
 std::string error_text(Call call) {
@@ -12,7 +14,7 @@ std::string error_text(Call call) {
   } catch (const Error& error) {
     return error.what();
   }
-  return "nothing was thrown";
+  return nothing_thrown;
 }
 
 }  // namespace kinplace::test

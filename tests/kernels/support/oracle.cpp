@@ -43,17 +43,21 @@ void add_up(std::span<const double> values, Real& sum) {
   }
 }
 
+bool is_below(double a, double b) {
+  return a == b ? std::signbit(a) && !std::signbit(b) : a < b;
+}
+
 double extreme(std::span<const double> values, Op op) {
-  Real best(Limits::digits);
-  Real term(Limits::digits);
-  best.set(op == Op::min ? Limits::infinity() : -Limits::infinity());
+  double best = op == Op::min ? Limits::infinity() : -Limits::infinity();
   for (const double value : values) {
     if (std::isnan(value)) {
-      return Limits::quiet_NaN();  // MPFR would pass over it
+      return Limits::quiet_NaN();
     }
-    (op == Op::min ? mpfr_min : mpfr_max)(best.get(), best.get(), term.set(value), MPFR_RNDN);
+    if (op == Op::min ? is_below(value, best) : is_below(best, value)) {
+      best = value;
+    }
   }
-  return best.rounded();
+  return best;
 }
 
 class MultiplyAdd {

@@ -1,0 +1,107 @@
+// What happens where a GPU is missing, wrong, too small or failing.
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "cuda/host/gpu_backend.hpp"
+#include "cuda/host/loader.hpp"
+#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/error_text.hpp"
+#include "kernels/support/oracle.hpp"
+#include "kernels/support/samples.hpp"
+#include "kernels/support/watched_gpu.hpp"
+
+namespace kinplace::test {
+namespace {
+
+using detail::cuda::checked_device;
+using detail::cuda::Libraries;
+
+/// Any library that loads will do, since only the module uses the driver.
+constexpr const char* present_driver = "libc.so.6";
+
+/// The part of the message that a summary shows. Advice must follow it.
+template <class Call>
+std::string short_cause(Call call) {
+  const std::string text = error_text<DeviceError>(call);
+  EXPECT_TRUE(text.ends_with("use the CPU")) << text;
+  return text.substr(0, text.find(';'));
+}
+
+std::string refusal(const Libraries& libraries) {
+  return short_cause([&] { return detail::cuda::open_gpu(0, libraries); });
+}
+
+TEST(GpuLoading, NamesWhatIsMissing) {
+  EXPECT_EQ(refusal({}), "Kinplace was built without CUDA");
+  EXPECT_EQ(refusal({.driver = "libabsent.so", .modules = {"absent.so"}}),
+            "no NVIDIA driver was found");
+  EXPECT_EQ(refusal({.driver = present_driver, .modules = {"absent.so"}}),
+            "Kinplace's CUDA module was not found");
+  EXPECT_EQ(refusal({.driver = present_driver, .modules = {"absent.so", "/"}}),
+            "Kinplace's CUDA module could not be loaded");
+}
+
+TEST(GpuLoading, PassesOnTheModulesOwnError) {
+  Libraries libraries = detail::cuda::default_libraries();
+  if (libraries.modules.empty()) {
+    GTEST_SKIP() << "this build has no CUDA module";
+  }
+  if (error_text<DeviceError>([] { return detail::cuda::open_gpu(0); }) == nothing_thrown) {
+    GTEST_SKIP() << "this host has a GPU";
+  }
+  libraries.driver = present_driver;
+  const std::string cause = refusal(libraries);
+  EXPECT_TRUE(cause.starts_with("CUDA could not find a GPU: ")) << cause;
+}
+
+class FaultyGpu : public testing::Test {
+ protected:
+  std::shared_ptr<WatchedGpu> gpu =
+      std::make_shared<WatchedGpu>(harness::simulated_gpu(), 256 << 10);
+};
+
+TEST_F(FaultyGpu, IsRefusedWhicheverKernelIsWrong) {
+  for (std::size_t kernel = 0; kernel < std::variant_size_v<detail::cuda::Launch>; ++kernel) {
+    gpu->skip_kernel(kernel);
+    EXPECT_EQ(short_cause([&] { return checked_device(gpu); }),
+              "simulated GPU failed its self-check")
+        << "kernel " << kernel;
+  }
+}
+
+TEST_F(FaultyGpu, ReportsAFailureOfAnyCallAndKeepsNoMemory) {
+  const Device device = checked_device(gpu);
+  const Sample sample(
+      {.sizes = {9, 3}, .values = Values::cancelling, .times = Times::each, .factor_cols = 2});
+  const detail::SegmentRows rows = sample.rows();
+  Matrix out(2, 2);
+  for (const GemmMode mode : {GemmMode::vendor, GemmMode::reproducible}) {
+    int calls = 0;
+    for (std::string outcome; outcome != nothing_thrown; ++calls) {
+      gpu->fail_after(calls);
+      outcome = error_text<DeviceError>([&] {
+        reduce_segments(device, rows.x, rows.segments, *rows.times, Op::sum, out.view(), {mode});
+      });
+      ASSERT_EQ(gpu->bytes_held(), 0U) << "after " << calls << " calls";
+    }
+    EXPECT_GT(calls, 10);
+  }
+  EXPECT_TRUE(same_bits(
+      out, oracle::reduce_segments(oracle::position_rows(rows), rows.segments.offsets, Op::sum)));
+}
+
+TEST_F(FaultyGpu, RefusesARowThatIsLargerThanItsMemory) {
+  const Device device = checked_device(gpu);
+  const std::vector<double> ones(40'000, 1.0);
+  const auto row = row_major(ones, 1, std::ssize(ones));
+  Matrix out(1, 1);
+  EXPECT_EQ(short_cause([&] { gemm(device, row, transposed(row), out.view()); }),
+            "the GPU has too little free memory for rows of 40000 values");
+}
+
+}  // namespace
+}  // namespace kinplace::test
