@@ -1,0 +1,133 @@
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "formats/output_file.hpp"
+#include "partition/checks.hpp"
+#include "partition/formats/scratch_folder.hpp"
+
+namespace kinplace::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Hierarchy named(const std::vector<std::string>& names) {
+  HierarchyBuilder builder;
+  for (const std::string& name : names) {
+    builder.add_entity(name);
+  }
+  return builder.build();
+}
+
+class PlanFiles : public testing::Test {
+ protected:
+  std::vector<NodeId> read(std::string_view name, std::string_view text) {
+    return read_plan(folder.write(name, text), abc, machine).node_of;
+  }
+  std::string refusal(std::string_view name, std::string_view text) {
+    return refusal_of([&] { return read(name, text); });
+  }
+
+  ScratchFolder folder;
+  Hierarchy abc = named({"a", "b", "c"});
+  Machine machine = Machine::uniform(12);
+  Plan plan{{11, 0, 2}};
+};
+
+TEST_F(PlanFiles, AreWrittenInEntityOrderInTheFormatOfTheirName) {
+  for (const std::string_view name : {"p.csv", "p.12", "p.part.csv", "p"}) {
+    write_plan(folder / name, abc, machine, plan);
+    EXPECT_EQ(folder.read(name), "id,node\na,11\nb,0\nc,2\n") << name;
+  }
+  for (const std::string_view name : {"p.part", "p.graph.part.12"}) {
+    write_plan(folder / name, abc, machine, plan);
+    EXPECT_EQ(folder.read(name), "11\n0\n2\n") << name;
+  }
+}
+
+TEST_F(PlanFiles, AreReadInAnyOrderOfRowsAndColumns) {
+  EXPECT_EQ(read("p.csv", "node;id\r\n2;c\r\n11;a\r\n0;b\r\n"), plan.node_of);
+  EXPECT_EQ(read("p.part.12", "11\r\n0\r\n2\r\n\r\n"), plan.node_of);
+}
+
+TEST_F(PlanFiles, KeepAnyNameThroughWritingAndReading) {
+  std::vector<std::string> names{"a,b", "\"q\"", " pad ", "two\nlines", "cr\r", "\tx", "é;", "id"};
+  while (names.size() < 40'000) {
+    names.push_back("a name of some length, " + std::to_string(names.size()));
+  }
+  names.emplace_back(1'000'000, '"');
+  const Hierarchy hierarchy = named(names);
+  Plan written;
+  for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
+    written.node_of.push_back(entity % 12);
+  }
+  write_plan(folder / "p.csv", hierarchy, machine, written);
+  EXPECT_EQ(read_plan(folder / "p.csv", hierarchy, machine).node_of, written.node_of);
+}
+
+TEST_F(PlanFiles, AreRefusedForAnotherHierarchyOrNodeCount) {
+  const std::vector<std::pair<std::string, std::string_view>> cases{
+      {"z,0", "p.csv:3: the hierarchy has no entity 'z'"},
+      {"a,1", "p.csv:3: 'a' is placed a second time"},
+      {"b,12", "p.csv:3: 'b' is on node 12, but the nodes are 0 to 11"},
+      {"b,-1", "p.csv:3: the node of 'b' is '-1'"},
+      {"b,1.5", "p.csv:3: the node of 'b' is '1.5'"},
+      {"b", "p.csv:3: the node of 'b' is ''"},
+      {"", "p.csv: 'b' (and 1 more) has no node"},
+  };
+  for (const auto& [row, message] : cases) {
+    EXPECT_TRUE(mentions(refusal("p.csv", "id,node\na,0\n" + row), {message}));
+  }
+  EXPECT_TRUE(mentions(refusal("p.csv", "0\n1\n2\n"), {"p.csv:1:", "*.part"}));
+  EXPECT_TRUE(mentions(refusal("p.part", "0\n1\n"), {"'c' has no node"}));
+  EXPECT_TRUE(mentions(refusal("p.part", "0\n1\n2\n3\n"), {"p.part:4:", "only 3 entities"}));
+  EXPECT_TRUE(mentions(refusal("p.part", "1 0\n2 0\n3 0\n"), {"p.part:1:", "one node"}));
+}
+
+TEST_F(PlanFiles, AreNotWrittenFromAnInvalidPlan) {
+  EXPECT_THROW(write_plan(folder / "p.csv", abc, machine, Plan{{0, 1, 12}}), InputError);
+  EXPECT_EQ(folder.entry_count(), 0);
+}
+
+TEST(OutputFile, LeavesTheOlderFileUntilItIsCommitted) {
+  const ScratchFolder folder;
+  const fs::path path = folder.write("out", "old");
+  detail::OutputFile(path).write("abandoned");
+  EXPECT_EQ(folder.entry_count(), 1);
+
+  detail::OutputFile file(path);
+  file.write("new");
+  EXPECT_EQ(folder.read("out"), "old");
+  file.commit();
+  EXPECT_EQ(folder.read("out"), "new");
+  EXPECT_EQ(folder.entry_count(), 1);
+}
+
+TEST(OutputFile, KeepsALinkAndTheModeOfItsTarget) {
+  const ScratchFolder folder;
+  constexpr fs::perms mode = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(folder.write("target", "old"), mode);
+  fs::create_symlink("target", folder / "link");
+
+  detail::OutputFile file(folder / "link");
+  file.write("new");
+  file.commit();
+  EXPECT_TRUE(fs::is_symlink(folder / "link"));
+  EXPECT_EQ(folder.read("target"), "new");
+  EXPECT_EQ(fs::status(folder / "target").permissions(), mode);
+}
+
+TEST(OutputFile, IsTriedWithoutLeavingATrace) {
+  const ScratchFolder folder;
+  const auto refusal = [&](std::string_view name) {
+    return refusal_of([&] { require_writable(folder / name); });
+  };
+  require_writable(folder / "fine.csv");
+  EXPECT_TRUE(mentions(refusal("none/p.csv"), {"none/p.csv", "folder does not exist"}));
+  EXPECT_TRUE(mentions(refusal("."), {"is a folder"}));
+  EXPECT_TRUE(mentions(refusal("p.csv.gz"), {"not compressed"}));
+  EXPECT_EQ(folder.entry_count(), 0);
+}
+
+}  // namespace
+}  // namespace kinplace::test
