@@ -1,3 +1,4 @@
+#include <csignal>
 #include <exception>
 #include <string>
 
@@ -89,6 +90,8 @@ ExitCode run(int argc, const char* const* argv, Console& console) {
 }  // namespace kinplace::app
 
 int main(int argc, char** argv) {
+  // Past `ulimit -f`, a write then fails with a message, and its temporary file is removed.
+  std::signal(SIGXFSZ, SIG_IGN);
   kinplace::app::Console console("kinplace");
   try {
     return kinplace::app::run(argc, argv, console);
