@@ -16,13 +16,13 @@ ColumnCombiner::ColumnCombiner(const SimdReduce& simd, Op op, Index width)
       low_terms_(width),
       spill_of_(width, -1) {}
 
-void ColumnCombiner::add(RowList rows) {
+void ColumnCombiner::add(RowList rows, Lookahead& ahead) {
   if (op_ != Op::sum) {
     (op_ == Op::min ? simd_.min : simd_.max)(rows, high_);
     return;
   }
-  for (Index col = 0; (col = simd_.add(rows, col, width_, high_.data(), low_.data())) < width_;
-       ++col) {
+  for (Index col = 0;
+       (col = simd_.add(rows, col, width_, high_.data(), low_.data(), ahead)) < width_; ++col) {
     LongSum& sum = spill(col);
     for (const double* row : rows) {
       sum.add(row[col]);
@@ -31,20 +31,23 @@ void ColumnCombiner::add(RowList rows) {
 }
 
 void ColumnCombiner::add(const ColumnCombiner& other) {
+  Lookahead none;
   if (op_ != Op::sum) {
-    add(std::array{other.high_.data()});
+    add(std::array{other.high_.data()}, none);
     return;
   }
   for (std::size_t i = 0; i < other.spills_.size(); ++i) {
     spill(other.spilled_cols_[i]).add(other.spills_[i]);
   }
-  for (Index col = 0; col < width_; ++col) {
-    low_terms_[col] = PairSum{other.high_[col], other.low_[col]}.low_term();
-  }
-  add(std::array<const double*, 2>{other.high_.data(), low_terms_.data()});
+  simd_.low_terms(other.low_, low_terms_.data());
+  add(std::array<const double*, 2>{other.high_.data(), low_terms_.data()}, none);
 }
 
 void ColumnCombiner::round_into(MatrixView<double> out, Index row) {
+  if (op_ == Op::sum && spills_.empty() && out.col_stride() == 1 && width_ > 0) {
+    simd_.round(high_, low_.data(), &out(row, 0));
+    return;
+  }
   for (const Index col : spilled_cols_) {
     high_[col] = spill(col).rounded();
   }
@@ -57,8 +60,8 @@ void ColumnCombiner::round_into(MatrixView<double> out, Index row) {
 void ColumnCombiner::move_into(Partials& partials, Index partial, std::mutex& further_rows_guard) {
   double* terms = partials.short_form(partial);
   std::ranges::copy(high_, terms);
-  for (Index col = 0; op_ == Op::sum && col < width_; ++col) {
-    terms[width_ + col] = PairSum{high_[col], low_[col]}.low_term();
+  if (op_ == Op::sum) {
+    simd_.low_terms(low_, terms + width_);
   }
   if (!spills_.empty()) {
     const std::scoped_lock lock(further_rows_guard);

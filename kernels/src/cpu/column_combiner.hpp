@@ -16,7 +16,7 @@ class ColumnCombiner {
   /// `op` is sum, min or max.
   ColumnCombiner(const SimdReduce& simd, Op op, Index width);
 
-  void add(RowList rows);
+  void add(RowList rows, Lookahead& ahead);
   void add(const ColumnCombiner& other);
 
   /// Each of these ends a combination, and leaves the combiner ready for the next.

@@ -67,7 +67,7 @@ class Reduction {
       stream.seek(task->begin, task->end);
       for (Index segment = task->first_segment; segment < task->end_segment; ++segment) {
         for (RowList tile = stream.next(segment); !tile.empty(); tile = stream.next(segment)) {
-          combiner.add(tile);
+          combiner.add(tile, stream.ahead());
         }
         if (targets_.with_total) {
           total.add(combiner);
@@ -149,7 +149,8 @@ class CpuBackend final : public Backend {
     if (rows.times && rows.mode == GemmMode::vendor) {
       serial_blas.emplace();
     } else if (rows.times && rows.times->is_shared()) {
-      gemm_.pack((*rows.times)[0], nullptr, shared.emplace(gemm_, rows).data());
+      Lookahead none;
+      gemm_.pack((*rows.times)[0], shared.emplace(gemm_, rows).data(), none);
     }
     TaskQueue queue(make_tasks(rows, threads_));
     const auto run_thread = [&](Index /*thread*/) {

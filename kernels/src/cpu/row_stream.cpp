@@ -1,6 +1,8 @@
 #include "cpu/row_stream.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <new>
 
 #include "cpu/vendor_gemm.hpp"
@@ -10,6 +12,8 @@ namespace {
 
 constexpr Index line_elements = 8;
 constexpr Index prefetch_distance = 24;  // rows; enough to cover a miss to memory
+constexpr Index most_row_lines = 8;
+constexpr Index most_factor_lines = 256;
 
 hwy::AlignedFreeUniquePtr<double[]> allocate(Index count) {
   auto elements = hwy::AllocateAligned<double>(std::max(count, Index{1}));
@@ -43,7 +47,8 @@ RowStream::RowStream(const SimdGemm& simd, const SegmentRows& rows, const Packed
       shared_(shared),
       tile_capacity_(tile_capacity(rows)),
       product_stride_(padded_width(simd, rows)),
-      inputs_(tile_capacity_) {
+      inputs_(tile_capacity_),
+      lines_((tile_capacity_ + prefetch_distance) * (most_row_lines + 1) + most_factor_lines + 1) {
   if (!rows.times) {
     return;
   }
@@ -81,7 +86,7 @@ void RowStream::make_tile(Index segment) {
   if (rows_.times && !rows_.times->is_shared()) {
     tile_end_ = std::min(tile_end_, rows_.segments.offsets[segment + 1]);
   }
-  prefetch_rows(std::min(end_, tile_end_ + prefetch_distance));
+  look_ahead(segment);
   const bool stacked_for_blas = rows_.times && rows_.mode == GemmMode::vendor;
   gather(stacked_for_blas || (rows_.x.col_stride() != 1 && rows_.x.cols() > 1));
   if (rows_.times) {
@@ -89,20 +94,30 @@ void RowStream::make_tile(Index segment) {
   }
 }
 
-/// The hardware foresees rows that follow each other, and the later lines of a long row.
-void RowStream::prefetch_rows(Index end) {
-  const MatrixView<const double> x = rows_.x;
-  if (rows_.segments.rows.empty() || x.col_stride() != 1 || x.cols() == 0) {
-    return;
-  }
-  const Index cols = std::min(x.cols(), 8 * line_elements);
-  for (; prefetched_ < end; ++prefetched_) {
-    const double* row = &x(rows_.segments.rows[prefetched_], 0);
-    for (Index col = 0; col < cols; col += line_elements) {
-      __builtin_prefetch(row + col);
+/// Lists the next segment's factor and the next rows. The hardware foresees rows that follow each
+/// other, and the later lines of anything long.
+void RowStream::look_ahead(Index segment) {
+  ahead_.finish();
+  const double** line = lines_.data();
+  const auto list = [&line](const double* first, Index count) {
+    const auto offset = std::bit_cast<std::uintptr_t>(first) / sizeof(double) % line_elements;
+    *line++ = first;
+    for (auto i = line_elements - static_cast<Index>(offset); i < count; i += line_elements) {
+      *line++ = first + i;
     }
-    __builtin_prefetch(row + cols - 1);
+  };
+  const Segments& segments = rows_.segments;
+  if (own_ && tile_end_ == segments.offsets[segment + 1] && segment + 1 < segments.count()) {
+    const MatrixView<const double> factor = (*rows_.times)[segment + 1];
+    list(factor.data(), std::min(factor.rows() * factor.cols(), most_factor_lines * line_elements));
   }
+  const MatrixView<const double> x = rows_.x;
+  if (!segments.rows.empty() && x.col_stride() == 1 && x.cols() > 0) {
+    for (; prefetched_ < std::min(end_, tile_end_ + prefetch_distance); ++prefetched_) {
+      list(&x(segments.rows[prefetched_], 0), std::min(x.cols(), most_row_lines * line_elements));
+    }
+  }
+  ahead_ = {lines_.data(), line};
 }
 
 void RowStream::gather(bool must_copy) {
@@ -133,15 +148,15 @@ void RowStream::multiply(Index segment) {
     return;
   }
   if (own_ && packed_segment_ != segment) {
-    const bool is_last = segment + 1 == times.count();
-    simd_.pack(times[segment], is_last ? nullptr : times[segment + 1].data(), own_->data());
+    simd_.pack(times[segment], own_->data(), ahead_);
     packed_segment_ = segment;
   }
   simd_.multiply({.rows = RowList(inputs_).first(count),
                   .packed = own_ ? own_->data() : shared_->data(),
                   .depth = times.rows(),
                   .width = product_stride_,
-                  .out = product_elements_.get()});
+                  .out = product_elements_.get()},
+                 ahead_);
 }
 
 }  // namespace kinplace::detail

@@ -35,9 +35,12 @@ class RowStream {
   /// order. The rows last until the next call.
   [[nodiscard]] RowList next(Index segment);
 
+  /// What the next tiles will read, for the loops that use this one to step through.
+  [[nodiscard]] Lookahead& ahead() { return ahead_; }
+
  private:
   void make_tile(Index segment);
-  void prefetch_rows(Index end);
+  void look_ahead(Index segment);
   void gather(bool must_copy);
   void multiply(Index segment);
 
@@ -58,6 +61,9 @@ class RowStream {
   Index end_ = 0;
   Index tile_begin_ = 0;
   Index tile_end_ = 0;
+
+  std::vector<const double*> lines_;
+  Lookahead ahead_;
   Index prefetched_ = 0;
 };
 

@@ -9,7 +9,6 @@
 #define HWY_TARGET_INCLUDE "cpu/simd_gemm.cpp"
 #include <hwy/foreach_target.h>
 // Only after foreach_target.h.
-#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -50,6 +49,7 @@ struct PanelProduct {
   Index k_begin;
   Index k_end;
   Index out_stride;
+  Lookahead& ahead;
 };
 
 template <int Rows, int Vectors>
@@ -63,8 +63,10 @@ HWY_NOINLINE void multiply_block(const PanelProduct& part, const double* const* 
     chains[i / Vectors][i % Vectors] = part.k_begin == 0 ? hn::Zero(tag) : hn::LoadU(tag, earlier);
   }
   const double* b = part.panel + part.k_begin * Vectors * lanes;
+  Lookahead ahead = part.ahead;  // in registers
 #pragma GCC unroll 2
   for (Index k = part.k_begin; k < part.k_end; ++k, b += Vectors * lanes) {
+    ahead.step();
 #pragma GCC unroll 4
     for (Index v = 0; v < Vectors; ++v) {
       const Vector factor = hn::Load(tag, b + v * lanes);
@@ -74,6 +76,7 @@ HWY_NOINLINE void multiply_block(const PanelProduct& part, const double* const* 
       }
     }
   }
+  part.ahead = ahead;
 #pragma GCC unroll 24
   for (Index i = 0; i < Index{Rows} * Vectors; ++i) {
     hn::StoreU(chains[i / Vectors][i % Vectors], tag,
@@ -103,12 +106,12 @@ HWY_INLINE void multiply_panel(const PanelProduct& part, Index vectors,
   }
 }
 
-void multiply(const TileProduct& product) {
+void multiply(const TileProduct& product, Lookahead& ahead) {
   Index k = 0;
   do {  // once even for a depth of 0, which gives zeros
     const Index k_end = std::min(k + block_depth, product.depth);
     for (Index col = 0; col < product.width; col += panel_width) {
-      const PanelProduct part{product.packed + col * product.depth, k, k_end, product.width};
+      const PanelProduct part{product.packed + col * product.depth, k, k_end, product.width, ahead};
       multiply_panel<panel_vectors>(part, (product.width - col) / lanes, product.rows,
                                     product.out + col);
     }
@@ -138,21 +141,21 @@ HWY_INLINE void transpose_quad(const double* from, Index from_stride, double* to
 }
 #endif
 
-void pack_panel(MatrixView<const double> factor, Index first, Index width, const double* next,
-                double* panel) {
+void pack_panel(MatrixView<const double> factor, Index first, Index width, double* panel,
+                Lookahead& lines) {
+  Lookahead ahead = lines;  // in registers
   const Index cols = std::min(width, factor.cols() - first);
   const bool by_quads = factor.row_stride() == 1;
   const Index quad_cols = by_quads ? cols / 4 * 4 : 0;
   const Index quad_depth = factor.rows() / 4 * 4;
   for (Index col = 0; col < quad_cols; col += 4) {
     const double* from = &factor(0, first + col);
-    const double* ahead = next == nullptr ? from : next + (first + col) * factor.rows();
     for (Index k = 0; k < quad_depth; k += 4) {
-      hwy::Prefetch(ahead + 4 * k);
-      hwy::Prefetch(ahead + 4 * k + 8);
+      ahead.step();
       transpose_quad(from + k, factor.col_stride(), panel + k * width + col, width);
     }
   }
+  lines = ahead;
   for (Index k = quad_cols == width ? quad_depth : 0; k < factor.rows(); ++k) {
     for (Index col = k < quad_depth ? quad_cols : 0; col < width; ++col) {
       panel[k * width + col] = col < cols ? factor(k, first + col) : 0.0;
@@ -160,11 +163,11 @@ void pack_panel(MatrixView<const double> factor, Index first, Index width, const
   }
 }
 
-void pack(MatrixView<const double> factor, const double* next, double* packed) {
+void pack(MatrixView<const double> factor, double* packed, Lookahead& ahead) {
   const Index padded = (factor.cols() + lanes - 1) / lanes * lanes;
   for (Index col = 0; col < padded && factor.rows() > 0; col += panel_width) {
-    pack_panel(factor, col, std::min(panel_width, padded - col), next,
-               packed + col * factor.rows());
+    pack_panel(factor, col, std::min(panel_width, padded - col), packed + col * factor.rows(),
+               ahead);
   }
 }
 

@@ -4,6 +4,8 @@
 
 #include <kinplace/kernels/matrix_view.hpp>
 
+#include "cpu/lookahead.hpp"
+
 namespace kinplace::detail {
 
 /// A product of a few rows, each contiguous, and a packed factor.
@@ -20,9 +22,9 @@ struct SimdGemm {
   const char* name;
   Index lanes;
   /// Rearranges `factor` into panels of a few vectors' width, padded with zeros. `packed` is
-  /// aligned for vectors. `next`, if not null, is the factor to be packed after this one.
-  void (*pack)(MatrixView<const double> factor, const double* next, double* packed);
-  void (*multiply)(const TileProduct& product);
+  /// aligned for vectors.
+  void (*pack)(MatrixView<const double> factor, double* packed, Lookahead& ahead);
+  void (*multiply)(const TileProduct& product, Lookahead& ahead);
 };
 
 /// For the best instruction set that the CPU has.

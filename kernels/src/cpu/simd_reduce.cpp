@@ -26,29 +26,43 @@ HWY_INLINE Vector difference(Vector a, Vector b, Vector one) {
   return hn::NegMulAdd(b, one, a);
 }
 
-/// PairSum::add on a vector of columns.
-HWY_INLINE bool add_vector(RowList rows, Index col, double* high, double* low, Vector one) {
+/// PairSum::add on a few vectors of columns, whose chains hide each other's latency.
+template <int Vectors>
+HWY_INLINE bool add_vectors(RowList rows, Index col, double* high, double* low, Lookahead& ahead) {
   const Tag tag;
-  Vector sum = hn::LoadU(tag, high + col);
-  Vector rest = hn::LoadU(tag, low + col);
+  const Vector one = hn::Set(tag, 1.0);
+  Vector sums[Vectors];
+  Vector rests[Vectors];
+#pragma GCC unroll 4
+  for (Index v = 0; v < Vectors; ++v) {
+    sums[v] = hn::LoadU(tag, high + col + v * lanes);
+    rests[v] = hn::LoadU(tag, low + col + v * lanes);
+  }
   auto exact = hn::Eq(one, one);
   for (const double* row : rows) {
-    const Vector value = hn::LoadU(tag, row + col);
-    const Vector next_sum = hn::Add(sum, value);
-    const Vector taken = hn::Sub(next_sum, sum);
-    const Vector error =
-        hn::Add(hn::Sub(sum, hn::Sub(next_sum, taken)), difference(value, taken, one));
-    const Vector next_rest = hn::Add(rest, error);
-    exact = hn::And(exact, hn::And(hn::Eq(difference(next_rest, rest, one), error),
-                                   hn::Eq(difference(next_rest, error, one), rest)));
-    sum = next_sum;
-    rest = next_rest;
+#pragma GCC unroll 4
+    for (Index v = 0; v < Vectors; ++v) {
+      ahead.step();
+      const Vector value = hn::LoadU(tag, row + col + v * lanes);
+      const Vector sum = hn::Add(sums[v], value);
+      const Vector taken = hn::Sub(sum, sums[v]);
+      const Vector error =
+          hn::Add(hn::Sub(sums[v], hn::Sub(sum, taken)), difference(value, taken, one));
+      const Vector rest = hn::Add(rests[v], error);
+      exact = hn::And(exact, hn::And(hn::Eq(difference(rest, rests[v], one), error),
+                                     hn::Eq(difference(rest, error, one), rests[v])));
+      sums[v] = sum;
+      rests[v] = rest;
+    }
   }
   if (!hn::AllTrue(tag, exact)) {
     return false;
   }
-  hn::StoreU(sum, tag, high + col);
-  hn::StoreU(rest, tag, low + col);
+#pragma GCC unroll 4
+  for (Index v = 0; v < Vectors; ++v) {
+    hn::StoreU(sums[v], tag, high + col + v * lanes);
+    hn::StoreU(rests[v], tag, low + col + v * lanes);
+  }
   return true;
 }
 
@@ -64,17 +78,51 @@ HWY_INLINE bool add_column(RowList rows, Index col, double* high, double* low) {
   return true;
 }
 
-Index add(RowList rows, Index begin, Index end, double* high, double* low) {
-  const Vector one = hn::Set(Tag{}, 1.0);
+Index add(RowList rows, Index begin, Index end, double* high, double* low, Lookahead& lines) {
+  constexpr int wide = 4;
+  Lookahead ahead = lines;  // in registers
   Index col = begin;
-  while (col + lanes <= end && add_vector(rows, col, high, low, one)) {
+  while (col + wide * lanes <= end && add_vectors<wide>(rows, col, high, low, ahead)) {
+    col += wide * lanes;
+  }
+  while (col + lanes <= end && add_vectors<1>(rows, col, high, low, ahead)) {
     col += lanes;
   }
   // What is left is the tail, or begins with a vector that has an inexact column.
   while (col < end && add_column(rows, col, high, low)) {
     ++col;
   }
+  lines = ahead;
   return col;
+}
+
+HWY_INLINE Vector low_term(Vector low) {
+  return hn::IfThenElse(hn::Eq(low, hn::Zero(Tag{})), hn::Set(Tag{}, -0.0), low);
+}
+
+void low_terms(std::span<const double> low, double* terms) {
+  Index col = 0;
+  for (; col + lanes <= std::ssize(low); col += lanes) {
+    hn::StoreU(low_term(hn::LoadU(Tag{}, &low[col])), Tag{}, terms + col);
+  }
+  for (; col < std::ssize(low); ++col) {
+    terms[col] = PairSum{.low = low[col]}.low_term();
+  }
+}
+
+void round(std::span<double> high, double* low, double* out) {
+  const Tag tag;
+  Index col = 0;
+  for (; col + lanes <= std::ssize(high); col += lanes) {
+    hn::StoreU(hn::Add(hn::LoadU(tag, &high[col]), low_term(hn::LoadU(tag, low + col))), tag,
+               out + col);
+    hn::StoreU(hn::Set(tag, -0.0), tag, &high[col]);
+    hn::StoreU(hn::Set(tag, -0.0), tag, low + col);
+  }
+  for (; col < std::ssize(high); ++col) {
+    out[col] = PairSum{high[col], low[col]}.rounded();
+    high[col] = low[col] = -0.0;
+  }
 }
 
 /// `lesser` or `greater` on a vector of columns. Equal values differ at most in the sign of zero,
@@ -111,7 +159,7 @@ void fold(RowList rows, std::span<double> extremes) {
 }  // namespace
 
 SimdReduce target_reduce() {
-  return {add, fold<true>, fold<false>};
+  return {add, low_terms, round, fold<true>, fold<false>};
 }
 
 }  // namespace kinplace::detail::HWY_NAMESPACE
