@@ -1,5 +1,6 @@
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's withdrawn C++ bindings")
 find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(fmt REQUIRED)
 
 add_library(
@@ -15,6 +16,7 @@ add_library(
   src/files/npy_header.cpp
   src/files/reduce_files.cpp
   src/files/result.cpp
+  src/files/row_places.cpp
   src/files/table.cpp
   src/files/values.cpp
   src/files/values_csv.cpp
@@ -27,7 +29,7 @@ target_include_directories(kinplace_runtime PUBLIC include PRIVATE src)
 target_link_libraries(
   kinplace_runtime
   PUBLIC kinplace::kernels kinplace::partition MPI::MPI_CXX
-  PRIVATE kinplace_kernels_internals kinplace_partition_internals)
+  PRIVATE Boost::headers kinplace_kernels_internals kinplace_partition_internals)
 
 # The headers under src/, for the tests. They are no part of the public API.
 add_library(kinplace_runtime_internals INTERFACE)

@@ -122,7 +122,7 @@ TEST(Distribution, ARankHoldsItsOwnEntitiesAndNoOthers) {
       own.push_back(entity);
     }
   }
-  EXPECT_THAT(distribution.entities(), testing::ElementsAreArray(own));
+  EXPECT_THAT(distribution.entities(), testing::UnorderedElementsAreArray(own));
 }
 
 TEST(Distribution, ReducesForestsAndGraphsUnderRandomPlans) {

@@ -55,11 +55,10 @@ struct PanelProduct {
 template <int Rows, int Vectors>
 HWY_NOINLINE void multiply_block(const PanelProduct& part, const double* const* rows, double* out) {
   const Tag tag;
-  const Index stride = part.out_stride;
   Vector chains[Rows][Vectors];
 #pragma GCC unroll 24
   for (Index i = 0; i < Index{Rows} * Vectors; ++i) {
-    const double* earlier = out + i / Vectors * stride + i % Vectors * lanes;
+    const double* earlier = out + i / Vectors * part.out_stride + i % Vectors * lanes;
     chains[i / Vectors][i % Vectors] = part.k_begin == 0 ? hn::Zero(tag) : hn::LoadU(tag, earlier);
   }
   const double* b = part.panel + part.k_begin * Vectors * lanes;
@@ -77,6 +76,8 @@ HWY_NOINLINE void multiply_block(const PanelProduct& part, const double* const* 
     }
   }
   part.ahead = ahead;
+  HWY_FENCE;  // or g++ keeps all the addresses above on the stack, for use below
+  const Index stride = part.out_stride;
 #pragma GCC unroll 24
   for (Index i = 0; i < Index{Rows} * Vectors; ++i) {
     hn::StoreU(chains[i / Vectors][i % Vectors], tag,

@@ -26,12 +26,15 @@ void require_plan_for_ranks(const Hierarchy* hierarchy, const Plan* plan, int ra
 
 std::vector<Share> cut_shares(const Hierarchy& hierarchy, const Plan& plan, int ranks) {
   std::vector<Share> shares(ranks);
-  std::vector<std::int32_t> row_of(hierarchy.entity_count());
-  for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
-    std::vector<EntityId>& entities = shares[plan.node_of[entity]].entities;
-    row_of[entity] = static_cast<std::int32_t>(entities.size());
-    entities.push_back(entity);
-  }
+  std::vector<std::int32_t> rows(hierarchy.entity_count(), -1);
+  const auto row_of = [&](EntityIndex entity) {
+    if (rows[entity] < 0) {
+      std::vector<EntityId>& entities = shares[plan.node_of[entity]].entities;
+      rows[entity] = static_cast<std::int32_t>(entities.size());
+      entities.push_back(entity);
+    }
+    return rows[entity];
+  };
   for (FamilyIndex family = 0; family < hierarchy.family_count() && hierarchy.parent(family);
        ++family) {
     const EntityIndex parent = *hierarchy.parent(family);
@@ -43,8 +46,11 @@ std::vector<Share> cut_shares(const Hierarchy& hierarchy, const Plan& plan, int 
         share.family_owners.push_back(plan.node_of[parent]);
         share.child_offsets.push_back(std::ssize(share.child_rows));
       }
-      share.child_rows.push_back(row_of[child]);
+      share.child_rows.push_back(row_of(child));
     }
+  }
+  for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
+    row_of(entity);  // those that are no one's child come last
   }
   for (Share& share : shares) {
     share.child_offsets.push_back(std::ssize(share.child_rows));

@@ -12,6 +12,8 @@ namespace kinplace::detail {
 /// What one rank knows of the hierarchy: its entities, and the families that they are children in.
 /// Families with no parent have no result, and are left out.
 struct Share {
+  /// By family, so that a reduction reads its rows in order: gathering them from all over memory
+  /// would take longer than the arithmetic.
   std::vector<EntityId> entities;
 
   std::vector<EntityId> family_parents;      ///< Ascending.

@@ -79,24 +79,25 @@ std::size_t NpyFile::read_at(Index offset, std::span<std::byte> into) const {
   return filled;
 }
 
-void NpyFile::gather(Index first, std::span<const std::int64_t> rows,
-                     MatrixView<double> out) const {
+void NpyFile::gather(Index first, std::span<const RowPlace> rows, MatrixView<double> out) const {
   const Index row_bytes = out.cols() * header_.element_size;
   std::vector<std::byte> buffer(std::max(read_size, row_bytes));
   for (Index begin = 0, end = 0; begin < std::ssize(rows); begin = end) {
     end = begin + 1;
-    while (end < std::ssize(rows) && (rows[end] - rows[end - 1] - 1) * row_bytes <= longest_gap &&
-           (rows[end] + 1 - rows[begin]) * row_bytes <= read_size) {
+    while (end < std::ssize(rows) &&
+           (rows[end].row - rows[end - 1].row - 1) * row_bytes <= longest_gap &&
+           (rows[end].row + 1 - rows[begin].row) * row_bytes <= read_size) {
       ++end;
     }
-    const auto range = std::span(buffer).first((rows[end - 1] + 1 - rows[begin]) * row_bytes);
+    const auto range =
+        std::span(buffer).first((rows[end - 1].row + 1 - rows[begin].row) * row_bytes);
     const Index offset = header_.data_offset + first * header_.element_size;
-    if (read_at(offset + rows[begin] * row_bytes, range) != range.size()) {
+    if (read_at(offset + rows[begin].row * row_bytes, range) != range.size()) {
       throw InputError(fmt::format("{}: it was cut short while it was being read", name_));
     }
     for (Index i = begin; i < end; ++i) {
-      header_.convert(&range[(rows[i] - rows[begin]) * row_bytes],
-                      std::span(&out(i, 0), out.cols()));
+      header_.convert(&range[(rows[i].row - rows[begin].row) * row_bytes],
+                      std::span(&out(rows[i].place, 0), out.cols()));
     }
   }
 }
@@ -108,14 +109,15 @@ Table NpyFile::read_rows(std::span<const std::int64_t> rows) const {
   if (table.elements().empty()) {
     return table;
   }
+  const std::vector<RowPlace> places = row_places(rows);
   if (!header_.fortran_order) {
-    gather(0, rows, table.view());
+    gather(0, places, table.view());
     return table;
   }
   // The first axis runs fastest, so each column of the table is one run of the file.
   for (Index run = 0; run < table.cols(); ++run) {
     const Index col = run % second * third + run / second;
-    gather(run * shape()[0], rows, table.view().block(0, col, table.rows(), 1));
+    gather(run * shape()[0], places, table.view().block(0, col, table.rows(), 1));
   }
   return table;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "files/npy_header.hpp"
+#include "files/row_places.hpp"
 #include "files/table.hpp"
 #include "formats/descriptor.hpp"
 
@@ -24,7 +25,7 @@ class NpyFile {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<Index>& shape() const { return header_.shape; }
 
-  /// The given ascending positions along the first of one to three axes, each as one row in
+  /// The given distinct positions along the first of one to three axes, each as one row in
   /// row-major order.
   [[nodiscard]] Table read_rows(std::span<const std::int64_t> rows) const;
 
@@ -32,7 +33,7 @@ class NpyFile {
   /// Fewer bytes than asked for only at the end of the file.
   std::size_t read_at(Index offset, std::span<std::byte> into) const;
   /// Reads the `rows` of a row-major matrix as wide as `out`, which starts at element `first`.
-  void gather(Index first, std::span<const std::int64_t> rows, MatrixView<double> out) const;
+  void gather(Index first, std::span<const RowPlace> rows, MatrixView<double> out) const;
 
   std::string name_;
   Descriptor descriptor_;

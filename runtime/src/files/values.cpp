@@ -41,7 +41,11 @@ Table scatter_rows(const Placement& placement, Index width, const NextRow& next)
   const std::vector<EntityId>& entities = placement.data.share.entities;
   DeferredError error;
   Table table;
-  error.attempt([&] { table = Table(std::ssize(entities), width); });
+  std::vector<RowPlace> places;
+  error.attempt([&] {
+    table = Table(std::ssize(entities), width);
+    places = row_places(entities);
+  });
   for (bool more = true; more;) {
     std::vector<std::vector<double>> messages;
     error.attempt([&] {
@@ -54,8 +58,9 @@ Table scatter_rows(const Placement& placement, Index width, const NextRow& next)
     more = comm.broadcast(more);
     const std::vector<double> own = comm.scatter(messages, error);
     for (Index at = 0; !error.failed() && at < std::ssize(own); at += width + 1) {
-      const auto place = std::ranges::lower_bound(entities, static_cast<EntityId>(own[at]));
-      std::copy_n(&own[at + 1], width, table.row(place - entities.begin()).begin());
+      const auto found =
+          std::ranges::lower_bound(places, static_cast<EntityId>(own[at]), {}, &RowPlace::row);
+      std::copy_n(&own[at + 1], width, table.row(found->place).begin());
     }
   }
   error.raise_everywhere(comm.get());

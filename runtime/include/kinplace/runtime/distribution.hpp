@@ -54,7 +54,7 @@ class Distribution {
   Distribution& operator=(Distribution&& other) noexcept;
   ~Distribution();
 
-  /// This rank's entities, ascending. Values have a row for each.
+  /// This rank's entities, in an order that keeps siblings together. Values have a row for each.
   [[nodiscard]] std::span<const EntityId> entities() const;
   /// Those of them that have children, ascending. Results have a row for each.
   [[nodiscard]] std::span<const EntityId> parents() const;
