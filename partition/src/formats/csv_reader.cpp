@@ -29,6 +29,14 @@ char find_delimiter(std::string_view text) {
   return candidates[std::ranges::max_element(counts) - counts.begin()];
 }
 
+/// As in 1.200, which is 1200 in most countries that separate fields with semicolons.
+bool may_mark_thousands(std::string_view text) {
+  text.remove_prefix(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
+  const std::size_t point = text.find('.');
+  return point >= 1 && point <= 3 && text.front() != '0' && text.size() == point + 4 &&
+         parse_whole_number(text.substr(point + 1));
+}
+
 }  // namespace
 
 CsvReader::CsvReader(const std::filesystem::path& path)
@@ -41,7 +49,7 @@ CsvReader::CsvReader(const std::filesystem::path& path)
 bool CsvReader::next() {
   while (!window_.is_last() || !window_.text().empty()) {
     line_ = next_line_;
-    if (scan_record()) {
+    if (scan_bare_record() || scan_record()) {
       if (!std::ranges::all_of(fields_, [](std::string_view text) { return text.empty(); })) {
         return true;
       }
@@ -53,7 +61,34 @@ bool CsvReader::next() {
     }
   }
   fields_.clear();
+  require_clear_decimal_mark();
   return false;
+}
+
+bool CsvReader::scan_bare_record() {
+  const char* at = window_.begin();
+  const char delimiter = delimiter_;
+  char stop = delimiter;
+  for (std::string_view& field : fields_) {
+    const char* const start = at;
+    if (stop != delimiter || *start == '"' || is_blank(*start)) {
+      return false;
+    }
+    while (!ends_field_[static_cast<unsigned char>(*at)]) {
+      ++at;
+    }
+    if (at != start && is_blank(at[-1])) {
+      return false;
+    }
+    field = {start, at};
+    stop = *at++;
+  }
+  if (stop == delimiter || at >= window_.end()) {
+    return false;
+  }
+  window_.consume_to(stop == '\r' && *at == '\n' ? at + 1 : at);
+  ++next_line_;
+  return true;
 }
 
 bool CsvReader::scan_record() {
@@ -160,11 +195,24 @@ void CsvReader::note_decimal_mark(char mark, std::string_view text) {
   if (decimal_mark_ == 0) {
     decimal_mark_ = mark;
     decimal_mark_line_ = line_;
+    doubtful_number_ = text;
   } else if (mark != decimal_mark_) {
     fail(fmt::format(
         "the number {} has '{}' where line {} has '{}'; use one decimal mark, and none between "
         "thousands",
         in_quotes(text), mark, decimal_mark_line_, decimal_mark_));
+  }
+  if (!may_mark_thousands(text)) {
+    doubtful_number_.clear();
+  }
+}
+
+void CsvReader::require_clear_decimal_mark() const {
+  if (!doubtful_number_.empty()) {
+    throw InputError(fmt::format(
+        "{}the point in {} may mark decimals or thousands; between semicolons, write decimals "
+        "with a comma and no marks between thousands",
+        window_.locate(decimal_mark_line_), in_quotes(doubtful_number_)));
   }
 }
 

@@ -30,7 +30,8 @@ class CsvReader {
     return column < fields_.size() ? fields_[column] : std::string_view("");
   }
   /// A field as parse_number reads it. Between semicolons, a file may use decimal commas instead
-  /// of points; one that has both is refused.
+  /// of points; one that has both is refused, and so at its end is one whose every point may
+  /// stand between thousands.
   [[nodiscard]] std::optional<double> number(std::size_t column);
 
   /// The line, from 1, on which the record starts.
@@ -40,6 +41,9 @@ class CsvReader {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
+  /// The quick way for the usual record. False, with nothing consumed, if it has a field in quotes
+  /// or between blanks, has another field count than the last, or reaches the window's end.
+  bool scan_bare_record();
   /// False if the window ends before the record is known to.
   bool scan_record();
   /// These add the field at `at` and return what follows it, or null if the window ends first.
@@ -50,6 +54,7 @@ class CsvReader {
   /// Counts the lines inside quoted fields and undoubles their quotes.
   void finish_quoted_fields();
   void note_decimal_mark(char mark, std::string_view text);
+  void require_clear_decimal_mark() const;
 
   TextWindow window_;
   char delimiter_;
@@ -60,6 +65,8 @@ class CsvReader {
   std::int64_t next_line_ = 1;
   char decimal_mark_ = 0;
   std::int64_t decimal_mark_line_ = 0;
+  /// The first number like 1.200, for as long as no other shows that the point is a decimal mark.
+  std::string doubtful_number_;
 };
 
 }  // namespace kinplace::detail

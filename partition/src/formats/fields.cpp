@@ -1,7 +1,7 @@
 #include "formats/fields.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <system_error>
 
 #include <fast_float/fast_float.h>
 
@@ -36,14 +36,14 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::optional<std::int64_t> parse_whole_number(std::string_view text) {
-  const char* end = text.data() + text.size();
-  std::int64_t value = 0;
-  const auto result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc{} || result.ptr != end || text.front() == '-') {
-    return std::nullopt;
+bool is_plain_throughout(std::string_view text) {
+  // With no early exit, the loop is vectorised. Blanks and line ends are all at most a space.
+  unsigned char found = 0;
+  for (const char letter : text) {
+    found |= static_cast<unsigned char>(static_cast<unsigned char>(letter) <= ' ') |
+             static_cast<unsigned char>(letter == ',') | static_cast<unsigned char>(letter == '"');
   }
-  return value;
+  return found == 0;
 }
 
 void append_csv_field(std::string& row, std::string_view field) {

@@ -24,11 +24,11 @@ bool is_blank(double weight) {
   return std::isnan(weight);
 }
 
-/// Turns the rows' names into entities. Row i becomes link i.
-void link_rows(HierarchyRows& rows, HierarchyDraft& draft, int threads) {
+/// Turns the rows' ids into entities, and returns the entity of each of `rows.parents`.
+std::vector<EntityIndex> find_entities(HierarchyRows& rows, HierarchyDraft& draft, int threads) {
   draft.names = std::move(rows.ids);
-  const NameIndex index(draft.names, draft.link_children);
-  draft.link_parents = index.find_all(rows.parents, draft.names, threads);
+  const NameIndex index(draft.names, draft.link_children, threads);
+  return index.find_all(rows.parents, draft.names, threads);
 }
 
 [[noreturn]] void refuse_disagreement(const HierarchyRows& rows, const HierarchyDraft& draft,
@@ -76,29 +76,47 @@ std::optional<std::string> blank_weight_warning(const HierarchyRows& rows,
 }
 
 /// Adds the parents that have no row of their own, and returns a warning if there are any.
-std::optional<std::string> add_missing_parents(const HierarchyRows& rows, HierarchyDraft& draft) {
+std::optional<std::string> add_missing_parents(const HierarchyRows& rows, HierarchyDraft& draft,
+                                               std::vector<EntityIndex>& parents) {
   NameList missing;
-  std::vector<EntityIndex> missing_rows;
-  for (EntityIndex row = 0; row < rows.parents.size(); ++row) {
-    if (draft.link_parents[row] == not_found && !rows.parents.name(row).empty()) {
-      missing.push_back(rows.parents.name(row));
-      missing_rows.push_back(row);
+  std::vector<EntityIndex> places;
+  for (EntityIndex at = 0; at < rows.parents.size(); ++at) {
+    if (parents[at] == not_found && !rows.parents.name(at).empty()) {
+      missing.push_back(rows.parents.name(at));
+      places.push_back(at);
     }
   }
-  if (missing_rows.empty()) {
+  if (places.empty()) {
     return std::nullopt;
   }
   std::vector<EntityIndex> positions;
   const NameIndex index(missing, positions);
-  for (std::size_t at = 0; at < missing_rows.size(); ++at) {
-    draft.link_parents[missing_rows[at]] = draft.names.size() + positions[at];
+  for (std::size_t at = 0; at < places.size(); ++at) {
+    parents[places[at]] = draft.names.size() + positions[at];
   }
   for (EntityIndex at = 0; at < missing.size(); ++at) {
     draft.names.push_back(missing.name(at));
   }
-  return fmt::format("{}the parent {}{} has no row of its own, so it is added with weight 1",
-                     rows.locate(missing_rows.front()), in_quotes(missing.name(0)),
-                     and_more(missing.size()));
+  const auto row = std::ranges::find(rows.parent_positions, places.front());
+  return fmt::format(
+      "{}the parent {}{} has no row of its own, so it is added with weight 1; a parent must match "
+      "an id letter for letter, or be empty for a root",
+      rows.locate(row - rows.parent_positions.begin()), in_quotes(missing.name(0)),
+      and_more(missing.size()));
+}
+
+/// Row i becomes link i.
+void link_rows(HierarchyRows& rows, HierarchyDraft& draft, const ReadOptions& options) {
+  std::vector<EntityIndex> parents = find_entities(rows, draft, options.threads);
+  draft.weights = merge_rows(rows, draft, std::move(rows.weights), "weight");
+  draft.family_weights = merge_rows(rows, draft, std::move(rows.family_weights), "family weight");
+  warn(options, blank_weight_warning(rows, draft));
+  warn(options, add_missing_parents(rows, draft, parents));
+  std::exchange(rows.parents, {});  // frees the text too, which assigning would keep
+  draft.link_parents = std::move(rows.parent_positions);
+  for (EntityIndex& parent : draft.link_parents) {
+    parent = parents[parent];
+  }
 }
 
 }  // namespace
@@ -106,13 +124,7 @@ std::optional<std::string> add_missing_parents(const HierarchyRows& rows, Hierar
 Hierarchy read_hierarchy_csv(const std::filesystem::path& path, const ReadOptions& options) {
   HierarchyRows rows = read_hierarchy_rows(path, options);
   HierarchyDraft draft;
-  link_rows(rows, draft, options.threads);
-  draft.weights = merge_rows(rows, draft, std::move(rows.weights), "weight");
-  draft.family_weights = merge_rows(rows, draft, std::move(rows.family_weights), "family weight");
-  warn(options, blank_weight_warning(rows, draft));
-  warn(options, add_missing_parents(rows, draft));
-  std::exchange(rows.parents, {});  // frees the text too, which assigning would keep
-
+  link_rows(rows, draft, options);
   std::ranges::replace_if(draft.weights, is_blank, 1.0);
   std::ranges::replace_if(draft.family_weights, is_blank, 1.0);
   draft.weights.resize(draft.names.size(), 1.0);

@@ -12,6 +12,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/csv_header.hpp"
+#include "formats/fields.hpp"
 #include "formats/warnings.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
@@ -51,8 +52,8 @@ Columns find_columns(CsvHeader& header) {
   reader.fail(fmt::format("the {} {} of {} {}", kind, in_quotes(text), in_quotes(id), fault));
 }
 
-double read_weight(CsvReader& reader, std::size_t column, std::string_view id,
-                   std::string_view kind) {
+double read_any_weight(CsvReader& reader, std::size_t column, std::string_view id,
+                       std::string_view kind) {
   if (reader.field(column).empty()) {
     return std::numeric_limits<double>::quiet_NaN();
   }
@@ -61,6 +62,12 @@ double read_weight(CsvReader& reader, std::size_t column, std::string_view id,
     refuse_weight(reader, id, kind, reader.field(column), value);
   }
   return *value;
+}
+
+double read_weight(CsvReader& reader, std::size_t column, std::string_view id,
+                   std::string_view kind) {
+  const std::optional<std::int64_t> whole = parse_whole_number(reader.field(column));
+  return whole ? static_cast<double>(*whole) : read_any_weight(reader, column, id, kind);
 }
 
 /// A plan that ignored a hard constraint would look right and be wrong.
@@ -86,7 +93,11 @@ void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   }
   rows.lines.add(rows.ids.size(), reader.line());
   rows.ids.push_back(id);
-  rows.parents.push_back(reader.field(columns.parent));
+  const std::string_view parent = reader.field(columns.parent);
+  if (rows.parent_positions.empty() || rows.parents.name(rows.parent_positions.back()) != parent) {
+    rows.parents.push_back(parent);
+  }
+  rows.parent_positions.push_back(rows.parents.size() - 1);
   if (columns.weight) {
     rows.weights.push_back(read_weight(reader, *columns.weight, id, "weight"));
   }
@@ -106,6 +117,7 @@ void reserve_rest(HierarchyRows& rows, double progress) {
       reserve(names->arena);
       reserve(names->offsets);
     }
+    reserve(rows.parent_positions);
     reserve(rows.weights);
     reserve(rows.family_weights);
   }

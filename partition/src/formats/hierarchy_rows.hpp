@@ -33,7 +33,9 @@ class RowLines {
 /// The columns of a hierarchy CSV file, by row. Each row is valid on its own.
 struct HierarchyRows {
   NameList ids;
+  /// Siblings tend to follow each other, so a run of rows with one parent stores it once.
   NameList parents;
+  std::vector<EntityIndex> parent_positions;  ///< In `parents`.
   /// NaN for an empty cell. Empty where the file has no such column.
   std::vector<double> weights;
   std::vector<double> family_weights;

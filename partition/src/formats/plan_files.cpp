@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <string>
 
 #include <fmt/format.h>
@@ -31,10 +33,22 @@ bool is_partition_file(const std::filesystem::path& path) {
   return (ends_in_count ? detail::format_extension(plain.stem()) : extension) == ".part";
 }
 
+/// Numerical tools write node 3 as 3.0 or 3.000e+00.
+std::optional<std::int64_t> parse_node_number(std::string_view text) {
+  if (const auto digits = detail::parse_whole_number(text)) {
+    return digits;
+  }
+  const std::optional<double> value = detail::parse_number(text);
+  if (value && *value >= 0 && *value < 1e15 && std::floor(*value) == *value) {
+    return static_cast<std::int64_t>(*value);
+  }
+  return std::nullopt;
+}
+
 template <class Reader>
 NodeId parse_node(const Reader& reader, std::string_view text, std::string_view entity,
                   const Machine& machine) {
-  const std::optional<std::int64_t> node = detail::parse_whole_number(text);
+  const std::optional<std::int64_t> node = parse_node_number(text);
   const NodeId last = machine.node_count() - 1;
   if (!node) {
     reader.fail(fmt::format("the node of {} is {}; it must be a whole number from 0 to {}",
@@ -104,6 +118,34 @@ Plan read_partition(const std::filesystem::path& path, const Hierarchy& hierarch
   return plan;
 }
 
+/// The rows of entities [begin, end), in `rows`, whose storage is reused.
+void format_rows(const detail::HierarchyData& data, const Plan& plan, EntityIndex begin,
+                 EntityIndex end, bool has_ids, std::string& rows) {
+  const std::string_view names(data.name_arena.data() + data.name_offsets[begin],
+                               data.name_arena.data() + data.name_offsets[end]);
+  const bool is_plain = detail::is_plain_throughout(names);
+  constexpr std::size_t node_digits = 10;
+  constexpr std::size_t marks = 4;  // two quotes, a comma and a line feed
+  rows.resize((is_plain ? 1 : 2) * names.size() + (end - begin) * (node_digits + marks));
+  char* at = rows.data();
+  std::string quoted;
+  for (EntityIndex entity = begin; entity < end; ++entity) {
+    if (has_ids) {
+      std::string_view field = data.name(entity);
+      if (!is_plain) {
+        quoted.clear();
+        detail::append_csv_field(quoted, field);
+        field = quoted;
+      }
+      at = std::ranges::copy(field, at).out;
+      *at++ = ',';
+    }
+    at = std::to_chars(at, at + node_digits, plan.node_of[entity]).ptr;
+    *at++ = '\n';
+  }
+  rows.resize(at - rows.data());
+}
+
 }  // namespace
 
 Plan read_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
@@ -117,23 +159,16 @@ void write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
   detail::require_valid_plan(hierarchy, machine, plan);
   const bool has_ids = !is_partition_file(path);
   const detail::HierarchyData& data = hierarchy.data();
-  constexpr std::size_t chunk_size = std::size_t{1} << 17;
+  constexpr EntityIndex chunk_rows = 1 << 13;
 
   detail::OutputFile file(path);
-  std::string chunk = has_ids ? "id,node\n" : "";
-  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
-    if (has_ids) {
-      detail::append_csv_field(chunk, data.name(entity));
-      chunk += ',';
-    }
-    const fmt::format_int node(plan.node_of[entity]);
-    chunk.append(node.data(), node.size()) += '\n';
-    if (chunk.size() >= chunk_size) {
-      file.write(chunk);
-      chunk.clear();
-    }
+  file.write(has_ids ? "id,node\n" : "");
+  std::string rows;
+  for (EntityIndex begin = 0, end = 0; begin < data.entity_count(); begin = end) {
+    end = begin + std::min(chunk_rows, data.entity_count() - begin);
+    format_rows(data, plan, begin, end, has_ids, rows);
+    file.write(rows);
   }
-  file.write(chunk);
   file.commit();
 }
 

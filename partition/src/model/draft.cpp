@@ -16,11 +16,18 @@ namespace {
 /// Many exports mark a root as its own parent. Beside another parent, that link is a cycle.
 void unlink_own_only_parents(HierarchyDraft& draft) {
   std::vector<std::size_t> loops;
-  std::vector<bool> has_other_parent(draft.weights.size());
   for (std::size_t link = 0; link < draft.link_parents.size(); ++link) {
     if (draft.link_parents[link] == draft.link_children[link]) {
       loops.push_back(link);
-    } else if (draft.link_parents[link] != no_parent) {
+    }
+  }
+  if (loops.empty()) {
+    return;
+  }
+  std::vector<bool> has_other_parent(draft.weights.size());
+  for (std::size_t link = 0; link < draft.link_parents.size(); ++link) {
+    const EntityIndex parent = draft.link_parents[link];
+    if (parent != no_parent && parent != draft.link_children[link]) {
       has_other_parent[draft.link_children[link]] = true;
     }
   }

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 
-#include <tbb/blocked_range.h>
-#include <tbb/info.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include "model/hierarchy_data.hpp"
+#include "model/threads.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -65,30 +63,57 @@ NameIndex::NameIndex(const HierarchyData& data) {
   });
 }
 
-NameIndex::NameIndex(NameList& names, std::vector<EntityIndex>& positions) {
-  allocate(names.size());
-  positions.clear();
-  positions.reserve(names.size());
-  EntityIndex kept = 0;
-  for_each_hash(names, 0, names.size(), [&](EntityIndex at, std::uint64_t hash) {
-    const std::string_view name = names.name(at);
-    Slot& slot = slots_[probe(name, hash, names)];
-    if (slot.position == not_found) {
-      // Closing the gap overwrites only names and offsets that were visited already.
-      if (kept < at) {
-        std::memmove(names.arena.data() + names.offsets[kept], name.data(), name.size());
-        names.offsets[kept + 1] = names.offsets[kept] + std::ssize(name);
-      }
-      slot = {static_cast<std::uint32_t>(hash), kept++};
+EntityIndex NameIndex::claim(EntityIndex at, std::uint64_t hash, const NameList& names) {
+  const Slot mine{static_cast<std::uint32_t>(hash), at};
+  for (std::size_t place = home(hash);; place = place + 1 == slots_.size() ? 0 : place + 1) {
+    const std::atomic_ref slot(slots_[place]);
+    Slot held = slot.load(std::memory_order_relaxed);
+    if (held.position == not_found &&
+        slot.compare_exchange_strong(held, mine, std::memory_order_relaxed)) {
+      return at;
     }
-    positions.push_back(slot.position);
-  });
-  if (kept < names.size()) {
-    names.offsets.resize(kept + 1);
-    names.offsets.shrink_to_fit();
-    names.arena.resize(names.offsets.back());
-    names.arena.shrink_to_fit();
+    if (held.tag == mine.tag && names.name(held.position) == names.name(at)) {
+      return held.position;
+    }
   }
+}
+
+NameIndex::NameIndex(NameList& names, std::vector<EntityIndex>& positions, int threads) {
+  allocate(names.size());
+  positions.resize(names.size());
+  for_ranges(names.size(), threads, [&](EntityIndex begin, EntityIndex end) {
+    for_each_hash(names, begin, end, [&](EntityIndex at, std::uint64_t hash) {
+      positions[at] = claim(at, hash, names);
+    });
+  });
+  if (std::ranges::adjacent_find(positions, std::greater_equal{}) != positions.end()) {
+    remove_repeats(names, positions, threads);
+  }
+}
+
+void NameIndex::remove_repeats(NameList& names, std::vector<EntityIndex>& positions, int threads) {
+  std::vector<EntityIndex> kept_as(names.size(), not_found);
+  EntityIndex kept = 0;
+  for (EntityIndex at = 0; at < names.size(); ++at) {
+    EntityIndex& position = kept_as[positions[at]];
+    if (position == not_found) {
+      // Closing the gap overwrites only names and offsets that were visited already.
+      const std::string_view name = names.name(at);
+      std::memmove(names.arena.data() + names.offsets[kept], name.data(), name.size());
+      names.offsets[kept + 1] = names.offsets[kept] + std::ssize(name);
+      position = kept++;
+    }
+    positions[at] = position;
+  }
+  names.offsets.resize(kept + 1);
+  names.offsets.shrink_to_fit();
+  names.arena.resize(names.offsets.back());
+  names.arena.shrink_to_fit();
+  for_ranges(slots_.size(), threads, [&](std::size_t begin, std::size_t end) {
+    for (Slot& slot : std::span(slots_).subspan(begin, end - begin)) {
+      slot.position = slot.position == not_found ? not_found : kept_as[slot.position];
+    }
+  });
 }
 
 EntityIndex NameIndex::find(std::string_view name, const HierarchyData& data) const {
@@ -98,19 +123,10 @@ EntityIndex NameIndex::find(std::string_view name, const HierarchyData& data) co
 std::vector<EntityIndex> NameIndex::find_all(const NameList& wanted, const NameList& names,
                                              int threads) const {
   std::vector<EntityIndex> positions(wanted.size());
-  const auto find_range = [&](const tbb::blocked_range<EntityIndex>& range) {
-    for_each_hash(wanted, range.begin(), range.end(), [&](EntityIndex at, std::uint64_t hash) {
+  for_ranges(wanted.size(), threads, [&](EntityIndex begin, EntityIndex end) {
+    for_each_hash(wanted, begin, end, [&](EntityIndex at, std::uint64_t hash) {
       positions[at] = slots_[probe(wanted.name(at), hash, names)].position;
     });
-  };
-  const tbb::blocked_range<EntityIndex> all(0, wanted.size(), 1 << 16);
-  if (threads == 1 || !all.is_divisible()) {
-    find_range(all);
-    return positions;
-  }
-  const int cores = tbb::info::default_concurrency();
-  tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute([&] {
-    tbb::parallel_for(all, find_range);
   });
   return positions;
 }

@@ -35,7 +35,7 @@ class NameIndex {
   explicit NameIndex(const HierarchyData& data);
 
   /// Indexes `names` and removes its repeats. `positions` gets the new position of each old name.
-  NameIndex(NameList& names, std::vector<EntityIndex>& positions);
+  NameIndex(NameList& names, std::vector<EntityIndex>& positions, int threads = 1);
 
   /// The entity of that name, or not_found.
   [[nodiscard]] EntityIndex find(std::string_view name, const HierarchyData& data) const;
@@ -45,7 +45,7 @@ class NameIndex {
                                                   int threads) const;
 
  private:
-  struct Slot {
+  struct alignas(8) Slot {
     std::uint32_t tag = 0;
     EntityIndex position = not_found;
   };
@@ -56,6 +56,11 @@ class NameIndex {
   template <class Names>
   [[nodiscard]] std::size_t probe(std::string_view name, std::uint64_t hash,
                                   const Names& names) const;
+  /// Enters the name at `at` unless an equal one is there, and returns the position that the table
+  /// holds for it. Several threads may call it at once.
+  EntityIndex claim(EntityIndex at, std::uint64_t hash, const NameList& names);
+  /// Keeps the first of equal names, which `positions` tells by an equal value.
+  void remove_repeats(NameList& names, std::vector<EntityIndex>& positions, int threads);
   /// Calls visit(at, hash) for each name in [begin, end), with its slot on the way to the cache.
   template <class Names, class Visit>
   void for_each_hash(const Names& names, EntityIndex begin, EntityIndex end, Visit visit) const;

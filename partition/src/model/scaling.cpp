@@ -69,10 +69,28 @@ int choose_places(std::span<const double> given, std::span<const std::int64_t> c
   return std::min({exact_places(given), wanted, static_cast<int>(std::floor(log_room))});
 }
 
+/// The usual case, in one pass. Empty unless every weight is whole and too small to overflow a sum.
+std::vector<Weight> as_small_whole_numbers(std::span<const double> given, std::int64_t terms) {
+  const double most = std::min(1e15, 1e18 / static_cast<double>(terms));
+  std::vector<Weight> weights;
+  weights.reserve(given.size());
+  for (const double weight : given) {
+    if (weight >= most || static_cast<double>(static_cast<Weight>(weight)) != weight) {
+      return {};
+    }
+    weights.push_back(static_cast<Weight>(weight));
+  }
+  return weights;
+}
+
 }  // namespace
 
 ScaledWeights scale_weights(std::span<const double> given,
                             std::span<const std::int64_t> child_offsets) {
+  const std::int64_t terms = std::ssize(given) + (child_offsets.empty() ? 0 : child_offsets.back());
+  if (auto whole = as_small_whole_numbers(given, terms + 1); !whole.empty()) {
+    return {.weights = std::move(whole)};
+  }
   ScaledWeights result{.weights = {}, .places = choose_places(given, child_offsets)};
   result.weights.reserve(given.size());
   for (const double weight : given) {

@@ -96,9 +96,10 @@ Score score_plan(const Hierarchy& hierarchy, const Machine& machine, const Plan&
               .empty_nodes = count_empty_nodes(plan, nodes),
               .balanced = max_load <= limit};
   if (score.balanced) {
-    const Weight bound = detail::lower_bound(data, nodes, limit, options.objective);
+    const Weight cost = options.objective == Objective::traffic ? splits + strays : splits;
+    const Weight bound = cost == 0 ? 0 : detail::lower_bound(data, nodes, limit, options.objective);
     score.lower_bound = Decimal{bound, places};
-    score.optimal = bound == (options.objective == Objective::traffic ? splits + strays : splits);
+    score.optimal = bound == cost;
   } else {
     score.imbalance_cause = explain_imbalance(hierarchy, loads, limit);
   }

@@ -114,6 +114,12 @@ TEST_F(HierarchyCsv, RefusesFilesThatAreNoHierarchy) {
                        {"none.csv", "No such file"}));
 }
 
+TEST_F(HierarchyCsv, TakesAPointBetweenSemicolonsOnlyWhereItCannotMarkThousands) {
+  const std::string doubtful = "id;parent;weight\na;;30\nb;;1.200\nc;;12.500\n";
+  EXPECT_TRUE(mentions(refusal(doubtful), {"h.csv:3:", "'1.200'", "thousands"}));
+  EXPECT_EQ(outline(read(doubtful + "d;;0.125\n")), "a=30 b=1.2 c=12.5 d=0.125");
+}
+
 TEST_F(HierarchyCsv, KeepsControlCharactersOutOfMessages) {
   EXPECT_TRUE(mentions(refusal("id,parent,weight\n\x1B[2Jé\xFF,,x\n"), {"'\\x1b[2Jé\\xff'"}));
 }

@@ -47,6 +47,7 @@ TEST_F(PlanFiles, AreWrittenInEntityOrderInTheFormatOfTheirName) {
 
 TEST_F(PlanFiles, AreReadInAnyOrderOfRowsAndColumns) {
   EXPECT_EQ(read("p.csv", "node;id\r\n2;c\r\n11;a\r\n0;b\r\n"), plan.node_of);
+  EXPECT_EQ(read("p.part", "1.100000e+01\n0.0\n2\n"), plan.node_of);
   EXPECT_EQ(read("p.part.12", "11\r\n0\r\n2\r\n\r\n"), plan.node_of);
 }
 

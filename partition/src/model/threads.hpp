@@ -1,0 +1,26 @@
+#pragma once
+
+#include <algorithm>
+
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+namespace kinplace::detail {
+
+/// Calls work(begin, end) on ranges that cover [0, count), on at most `threads` threads, or with 0
+/// on every core. Work on few items starts no threads.
+template <class Index, class Work>
+void for_ranges(Index count, int threads, const Work& work) {
+  const tbb::blocked_range<Index> all(0, count, 1 << 15);
+  if (threads == 1 || !all.is_divisible()) {
+    work(Index{0}, count);
+    return;
+  }
+  const int cores = tbb::this_task_arena::max_concurrency();
+  tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute([&] {
+    tbb::parallel_for(all, [&](const auto& range) { work(range.begin(), range.end()); });
+  });
+}
+
+}  // namespace kinplace::detail
