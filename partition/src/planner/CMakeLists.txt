@@ -7,10 +7,15 @@ target_sources(
           make_plan.cpp
           objective.cpp
           coarsening/clustering.cpp
+          coarsening/communities.cpp
           coarsening/levels.cpp
           core/best_of.cpp
           core/goal.cpp
           core/hypergraph.cpp
+          flows/balanced_cut.cpp
+          flows/flow_network.cpp
+          flows/pair_flows.cpp
+          flows/region.cpp
           initial/metis_bisection.cpp
           initial/recursive_bisection.cpp
           initial/two_way_fm.cpp

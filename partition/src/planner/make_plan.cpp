@@ -77,19 +77,21 @@ class Planner {
     const bool has_strays = !data_.parents.empty() && data_.parents.front() != no_parent;
     if (objective_ == Objective::traffic || !has_strays) {
       const Hypergraph graph = graph_of(Measure::traffic);
-      return finish(graph, solve(graph, goal_, preset_, random_).node_of);
+      Candidate found = solve(graph, goal_, preset_, random_);
+      return deserves_polish(found) ? polish(graph, std::move(found.node_of)) : found;
     }
-    Assignment node_of = keep_siblings_together();
+    Candidate found = keep_siblings_together();
+    if (!deserves_polish(found)) {
+      return found;
+    }
     const Hypergraph graph = graph_of(Measure::splits_then_strays);
-    if (graph.vertex_count() < 200000) {
-      node_of = refine(graph, goal_, std::move(node_of), Refinement::moves, random_).node_of;
-    }
-    return finish(graph, std::move(node_of));
+    return polish(
+        graph, refine(graph, goal_, std::move(found.node_of), Refinement::moves, random_).node_of);
   }
 
   /// First the fewest splits. Then the pieces that this leaves are placed for the least traffic,
   /// each whole, which adds no split and so minimises strays.
-  Assignment keep_siblings_together() {
+  Candidate keep_siblings_together() {
     Labels pieces;
     Assignment start;
     {
@@ -98,21 +100,24 @@ class Planner {
       pieces = connected_pieces(siblings, node_of, goal_.node_count());
       start = pieces.condense(node_of);
     }
-    const Hypergraph graph = contract(graph_of(Measure::traffic), pieces);
-    Preset lighter = preset_;
-    lighter.starts = 1;
-    lighter.generations = 0;
-    lighter.initial_attempts = 1;
-    lighter.bisection_tries = 1;
-    Candidate best = solve(graph, goal_, lighter, random_);
+    const Hypergraph graph =
+        objective_graph(data_, {entities_.expand(pieces.of), pieces.count}, Measure::traffic);
+    Candidate best = solve(graph, goal_, preset_.lighter(), random_);
     if (!best.quality.meets_goal()) {
       const Candidate known = evaluate(graph, goal_, std::move(start));
-      best.keep_better(combine(graph, goal_, known, known, preset_, random_));
+      best.keep_better(combine(graph, goal_, known, known, preset_.refinement, random_));
     }
-    return pieces.expand(best.node_of);
+    return {pieces.expand(best.node_of), best.quality};
   }
 
-  Candidate finish(const Hypergraph& graph, Assignment node_of) {
+  /// On a large forest, polishing would take longer than all the rest, and gain next to nothing.
+  [[nodiscard]] bool deserves_polish(const Candidate& found) const {
+    const auto links = std::ssize(data_.child_list);
+    return links <= preset_.largest_polished_forest || links >= data_.entity_count() ||
+           !found.quality.meets_goal();
+  }
+
+  Candidate polish(const Hypergraph& graph, Assignment node_of) {
     Candidate best = evaluate(graph, goal_, even_out(graph, goal_, std::move(node_of)));
     if (graph.vertex_count() <= most_exact_vertices) {
       best = search_exactly(graph, goal_, std::move(best), preset_.exact_steps);
@@ -132,10 +137,8 @@ class Planner {
     for (Weight& limit : goal_.limits) {
       limit += excess;
     }
-    missed.quality.overload = missed.quality.peak > excess ? missed.quality.overload : 0;
-    missed.quality.peak -= excess;
-    missed.keep_better(plan());
-    return missed;
+    Candidate relaxed = plan();
+    return relaxed.quality.peak + excess <= missed.quality.peak ? relaxed : missed;
   }
 
   const HierarchyData& data_;

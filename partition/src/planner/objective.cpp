@@ -41,7 +41,7 @@ Ranking rank_splits_first(const HierarchyData& data) {
 class FamilyNets {
  public:
   FamilyNets(const HierarchyData& data, const Labels& entities, std::size_t nets_per_family)
-      : data_(data), entities_(entities) {
+      : data_(data), entities_(entities), last_net_of_(entities.count, 0) {
     nets_.pins.reserve(nets_per_family * data.child_list.size() + data.parents.size());
   }
 
@@ -53,20 +53,24 @@ class FamilyNets {
       add_pin(child);
     }
     nets_.close(weight);
+    ++added_;
   }
 
   Hypergraph take() { return {entities_.sum(data_.weights), std::move(nets_)}; }
 
  private:
   void add_pin(EntityIndex entity) {
-    if (entities_.of[entity] != unlabelled) {
-      nets_.pins.push_back(entities_.of[entity]);
+    const Vertex vertex = entities_.of[entity];
+    if (vertex != unlabelled && std::exchange(last_net_of_[vertex], added_) != added_) {
+      nets_.pins.push_back(vertex);
     }
   }
 
   const HierarchyData& data_;
   const Labels& entities_;
   NetList nets_;
+  std::vector<std::uint32_t> last_net_of_;  ///< By vertex.
+  std::uint32_t added_ = 1;
 };
 
 // The net with the parent costs splits + strays, so the one without adds the rest of the factor.

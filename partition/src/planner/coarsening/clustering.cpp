@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include <tbb/enumerable_thread_specific.h>
@@ -16,11 +17,7 @@ constexpr Vertex nobody = -1;
 
 /// The ratings of one vertex's neighbouring clusters.
 struct Ratings {
-  struct Entry {
-    float rating = 0;
-    Net last_net = -1;
-  };
-  std::vector<Entry> of;
+  std::vector<float> of;
   std::vector<Vertex> rated;
 };
 
@@ -34,10 +31,11 @@ struct Choice {
 class Clusterer {
  public:
   Clusterer(const Hypergraph& graph, std::span<const std::int32_t> regions,
-            const ClusterLimits& limits, Random& random)
+            const ClusterRules& rules, Random& random)
       : graph_(graph),
         regions_(regions),
-        limits_(limits),
+        rules_(rules),
+        mean_weight_(static_cast<float>(graph.total_weight() + 1) / graph.vertex_count()),
         salt_(random.next()),
         order_(random.permutation(graph.vertex_count())),
         leader_(graph.vertex_count()),
@@ -54,7 +52,7 @@ class Clusterer {
     const Vertex size = graph_.vertex_count();
     const Vertex batch = size / batches + 1;
     tbb::enumerable_thread_specific<Ratings> scratch;
-    for (Vertex first = 0; first < size && count_ > limits_.count; first += batch) {
+    for (Vertex first = 0; first < size && count_ > rules_.count; first += batch) {
       const tbb::blocked_range<Vertex> range(first, first + std::min(batch, size - first), grain);
       const auto choose_all = [&](const tbb::blocked_range<Vertex>& part) {
         choose_each(part.begin(), part.end(), scratch.local());
@@ -102,8 +100,8 @@ class Clusterer {
   }
 
   bool join(Vertex vertex, Vertex cluster) {
-    if (alone_[vertex] == 0 || vertex == cluster || count_ <= limits_.count ||
-        weights_[vertex] + weights_[cluster] > limits_.weight) {
+    if (alone_[vertex] == 0 || vertex == cluster || count_ <= rules_.count ||
+        weights_[vertex] + weights_[cluster] > rules_.weight) {
       return false;
     }
     leader_[vertex] = cluster;
@@ -125,36 +123,36 @@ class Clusterer {
 
   /// A large net is rated on a window of its pins, so that no family costs its size squared.
   void rate_neighbours(Vertex vertex, Ratings& ratings) const {
-    const std::size_t window = 32;
-    const bool once = 0;
+    constexpr std::size_t window = 16;
     for (const Net net : graph_.nets(vertex)) {
       auto pins = graph_.pins(net);
       const float share = static_cast<float>(graph_.net_weight(net)) / (pins.size() - 1);
-      if (pins.size() > window) {
-        const std::size_t width = 16;
-        pins = pins.subspan(scramble(salt_ + vertex) % (pins.size() - width + 1), width);
+      if (pins.size() > 2 * window) {
+        pins = pins.subspan(scramble(salt_ + vertex) % (pins.size() - window + 1), window);
       }
       for (const Vertex pin : pins) {
-        auto& entry = ratings.of[leader_[pin]];
-        if (entry.rating == 0) {
+        float& rating = ratings.of[leader_[pin]];
+        if (rating == 0) {
           ratings.rated.push_back(leader_[pin]);
         }
-        if (!once || entry.last_net != net) {
-          entry.rating += share;
-        }
-        entry.last_net = net;
+        rating += share;
       }
     }
+  }
+
+  /// Among equal ratings a vertex that is still alone wins, and then chance decides.
+  [[nodiscard]] float appeal(Vertex vertex, Vertex cluster, float rating) const {
+    const auto chance = scramble(salt_ + cluster + (std::uint64_t(vertex) << 32)) % 1024;
+    rating *= 1 + static_cast<float>(chance) * 1e-6F + static_cast<float>(alone_[cluster]) * 2e-3F;
+    return rules_.favour_light ? rating / std::sqrt(weights_[cluster] + mean_weight_) : rating;
   }
 
   Choice choose(Vertex vertex, Ratings& ratings) const {
     Choice choice;
     float best = 0;
     float best_of_all = 0;
-    const float pen = 0.5;
-    const float unit = static_cast<float>(graph_.total_weight()) / graph_.vertex_count() * 1 + 1e-9;
     for (const Vertex cluster : ratings.rated) {
-      const float rating = std::exchange(ratings.of[cluster], {}).rating;
+      const float rating = std::exchange(ratings.of[cluster], 0);
       if (cluster == vertex || region(cluster) != region(vertex)) {
         continue;
       }
@@ -162,14 +160,10 @@ class Clusterer {
         best_of_all = rating;
         choice.favourite = cluster;
       }
-      const auto noise =
-          static_cast<float>(scramble(salt_ + cluster + (std::uint64_t(vertex) << 32)) & 1023);
-      const float size = weights_[cluster] + unit;
-      const float score = rating * (1 + noise * 1e-6F + alone_[cluster] * 2e-3F) /
-                          (pen == 0   ? 1
-                           : pen == 1 ? size
-                                      : std::sqrt(size));
-      if (score > best && weights_[vertex] + weights_[cluster] <= limits_.weight) {
+      if (weights_[vertex] + weights_[cluster] > rules_.weight) {
+        continue;
+      }
+      if (const float score = appeal(vertex, cluster, rating); score > best) {
         best = score;
         choice.cluster = cluster;
       }
@@ -180,7 +174,8 @@ class Clusterer {
 
   const Hypergraph& graph_;
   std::span<const std::int32_t> regions_;
-  ClusterLimits limits_;
+  ClusterRules rules_;
+  float mean_weight_;
   std::uint64_t salt_;
   std::vector<Vertex> order_;
   std::vector<Vertex> leader_;
@@ -193,8 +188,8 @@ class Clusterer {
 }  // namespace
 
 Labels find_clusters(const Hypergraph& graph, std::span<const std::int32_t> regions,
-                     const ClusterLimits& limits, Random& random) {
-  Clusterer clusterer(graph, regions, limits, random);
+                     const ClusterRules& rules, Random& random) {
+  Clusterer clusterer(graph, regions, rules, random);
   clusterer.join_neighbours();
   clusterer.join_rejected();
   return clusterer.labels();

@@ -4,17 +4,32 @@
 #include <utility>
 
 namespace kinplace::detail {
+namespace {
+
+constexpr double most_shrinkage = 2.5;
+/// Coarsening stops at a step that achieves less.
+constexpr double least_shrinkage = 1.05;
+/// A level that is closer to the finer one is not worth refining, and gives way to the next.
+constexpr double least_spacing = 1.5;
+
+/// Clusters stay near the mean weight of their level. So a heavy vertex stays alone until the light
+/// ones have caught up, and can move without dragging them along.
+ClusterRules rules_for_next(const Hypergraph& graph, ClusterRules rules) {
+  constexpr double most_over_mean = 2;
+  rules.count = std::max(rules.count, static_cast<Vertex>(graph.vertex_count() / most_shrinkage));
+  const double weight = most_over_mean * static_cast<double>(graph.total_weight()) / rules.count;
+  rules.weight = static_cast<Weight>(std::min(weight + 1, static_cast<double>(rules.weight)));
+  return rules;
+}
+
+}  // namespace
 
 Levels::Levels(const Hypergraph& finest, std::vector<std::int32_t> regions,
-               const ClusterLimits& limits, Random& random)
+               const ClusterRules& rules, Random& random)
     : finest_(finest) {
-  // Refinement needs levels that are close together, and gains nothing from nearly equal ones.
-  const double most_shrinkage = 2.5;
-  constexpr double least_shrinkage = 1.05;
-  while (coarsest().vertex_count() > limits.count) {
+  while (coarsest().vertex_count() > rules.count) {
     const Vertex size = coarsest().vertex_count();
-    const Vertex count = std::max(limits.count, static_cast<Vertex>(size / most_shrinkage));
-    Labels clusters = find_clusters(coarsest(), regions, {limits.weight, count}, random);
+    Labels clusters = find_clusters(coarsest(), regions, rules_for_next(coarsest(), rules), random);
     if (clusters.count * least_shrinkage > size) {
       break;
     }
@@ -22,6 +37,10 @@ Levels::Levels(const Hypergraph& finest, std::vector<std::int32_t> regions,
       regions = clusters.condense(regions);
     }
     Hypergraph graph = contract(coarsest(), clusters);
+    if (!levels_.empty() && size * least_spacing > std::ssize(levels_.back().clusters.of)) {
+      clusters.of = levels_.back().clusters.expand(clusters.of);
+      levels_.pop_back();
+    }
     levels_.push_back({std::move(clusters), std::move(graph)});
   }
 }

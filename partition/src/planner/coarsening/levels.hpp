@@ -10,9 +10,9 @@ namespace kinplace::detail {
 /// A hypergraph and ever coarser contractions of it, as a stack.
 class Levels {
  public:
-  /// Contracts until `limits.count` vertices are left or no more can join. Unless `regions` is
+  /// Contracts until `rules.count` vertices are left or no more can join. Unless `regions` is
   /// empty, no cluster spans two regions.
-  Levels(const Hypergraph& finest, std::vector<std::int32_t> regions, const ClusterLimits& limits,
+  Levels(const Hypergraph& finest, std::vector<std::int32_t> regions, const ClusterRules& rules,
          Random& random);
 
   [[nodiscard]] const Hypergraph& coarsest() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
 #include <numeric>
 #include <vector>
@@ -57,11 +58,12 @@ StarGraph star_graph(const Hypergraph& graph) {
   return star;
 }
 
-/// METIS keeps its random state in the process, so calls take turns. It also swaps the handlers of
-/// two signals and puts them back without their flags, so they are restored in full afterwards.
+/// METIS seeds and draws from rand(), so calls take turns, and lend it a state of their own. It
+/// also swaps the handlers of two signals and puts them back without their flags, so they are
+/// restored in full afterwards.
 class MetisTurn {
  public:
-  MetisTurn() : lock_(mutex()) {
+  MetisTurn() : lock_(mutex()), callers_state_(initstate(1, own_state_.data(), own_state_.size())) {
     for (std::size_t i = 0; i < signals.size(); ++i) {
       sigaction(signals[i], nullptr, &actions_[i]);
     }
@@ -69,6 +71,7 @@ class MetisTurn {
   MetisTurn(const MetisTurn&) = delete;
   MetisTurn& operator=(const MetisTurn&) = delete;
   ~MetisTurn() {
+    setstate(callers_state_);
     for (std::size_t i = 0; i < signals.size(); ++i) {
       sigaction(signals[i], &actions_[i], nullptr);
     }
@@ -83,6 +86,8 @@ class MetisTurn {
   }
 
   std::lock_guard<std::mutex> lock_;
+  alignas(std::int32_t) std::array<char, 128> own_state_{};
+  char* callers_state_;
   std::array<struct sigaction, signals.size()> actions_{};
 };
 

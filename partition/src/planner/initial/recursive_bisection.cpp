@@ -18,32 +18,22 @@ namespace kinplace::detail {
 namespace {
 
 Candidate bisect_coarsest(const Hypergraph& graph, const SideLimits& limits, Random& random) {
-  const int growths = 6;
+  constexpr int growths = 6;
   TwoWayFm search(graph, limits);
   Candidate best;
   for (int growth = 0; growth < growths; ++growth) {
     best.keep_better(search.grow(growth % 2, random));
   }
-  for (int i = 0; i < 0; ++i) {
-    Assignment s(graph.vertex_count());
-    for (auto& x : s) {
-      x = random.below(2);
-    }
-    best.keep_better(search.refine(s, random));
-  }
-  if (1) {
-    if (auto sides = bisect_with_metis(graph, limits, random)) {
-      best.keep_better(search.refine(std::move(*sides), random));
-    }
+  if (auto sides = bisect_with_metis(graph, limits, random)) {
+    best.keep_better(search.refine(std::move(*sides), random));
   }
   return best;
 }
 
 Candidate bisect(const Hypergraph& graph, const SideLimits& limits, Random& random) {
-  const Vertex coarsest_size = 120;
-  Levels levels(graph, {},
-                {static_cast<Weight>(graph.total_weight() / coarsest_size * 3) + 1, coarsest_size},
-                random);
+  constexpr Vertex coarsest_size = 120;
+  constexpr Vertex fewest_clusters = 40;
+  Levels levels(graph, {}, {graph.total_weight() / fewest_clusters + 1, coarsest_size}, random);
   Candidate best = bisect_coarsest(levels.coarsest(), limits, random);
   while (!levels.at_finest()) {
     Assignment sides = levels.uncoarsen(best.node_of);
@@ -113,7 +103,7 @@ class Bisector {
       if (last - first == 1 && ratio >= 1) {
         return std::min(goal_.limits[first], total - 1);
       }
-      const double kept = ratio < 1 ? 1 : depth(last - first) / depth(end - part.first_node) * 1;
+      const double kept = ratio < 1 ? 1 : depth(last - first) / depth(end - part.first_node);
       const double most = capacity(first, last) / std::pow(std::max(ratio, 1e-9), kept);
       return std::min(static_cast<Weight>(std::min<double>(std::ceil(most), total)), total - 1);
     };

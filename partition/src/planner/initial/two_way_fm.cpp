@@ -72,7 +72,7 @@ void TwoWayFm::load(Assignment sides) {
 }
 
 Candidate TwoWayFm::improve(Random& random) {
-  const int most_passes = 6;
+  constexpr int most_passes = 6;
   for (int passes = 0; passes < most_passes && pass(random); ++passes) {
   }
   queues_[0].clear();

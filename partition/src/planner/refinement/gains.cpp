@@ -76,8 +76,8 @@ void Gains::apply(Vertex vertex, NodeId to) {
 
 /// Pins that can now follow for free, and the last few that keep a net on the old node.
 void Gains::list_followers(Net net, const Placement::Share& left, const Placement::Share& joined) {
-  const std::size_t largest_scanned = 200;
-  const std::int32_t few = 4;
+  constexpr std::size_t largest_scanned = 200;
+  constexpr std::int32_t few = 4;
   const auto pins = placement_.graph().pins(net);
   if (joined.count == 1 && pins.size() <= largest_scanned) {
     listed_.insert(listed_.end(), pins.begin(), pins.end());

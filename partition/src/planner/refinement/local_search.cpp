@@ -5,21 +5,28 @@
 
 namespace kinplace::detail {
 
+namespace {
+
+constexpr int seeds_per_search = 8;
+/// A search ends after this many moves without a gain.
+constexpr std::size_t patience = 16;
+constexpr std::int64_t work_per_pin = 60;
+constexpr std::int64_t least_work = 10'000;
+
+}  // namespace
+
 LocalSearch::LocalSearch(Gains& gains)
     : gains_(gains), placement_(gains.placement()), queue_(placement_.graph().vertex_count()) {}
 
 std::vector<Vertex> LocalSearch::round(std::vector<Vertex> seeds, double price, Random& random) {
-  const std::int64_t work_per_pin = 60;
   const std::int64_t last_work =
-      gains_.work() + work_per_pin * placement_.graph().pin_count() + 10000;
+      gains_.work() + work_per_pin * placement_.graph().pin_count() + least_work;
   price_ = price;
   locked_.assign(placement_.graph().vertex_count(), 0);
-  tried_.assign(placement_.graph().vertex_count(), 0);
   random.shuffle(seeds);
-  const int batch = 8;
   for (auto seed = seeds.begin(); seed != seeds.end() && gains_.work() < last_work;) {
-    for (int taken = 0; seed != seeds.end() && taken < batch; ++seed) {
-      if (tried_[*seed] == 0) {
+    for (int taken = 0; seed != seeds.end() && taken < seeds_per_search; ++seed) {
+      if (locked_[*seed] == 0) {
         enqueue(*seed);
         ++taken;
       }
@@ -65,7 +72,6 @@ void LocalSearch::enqueue(Vertex vertex) {
 }
 
 void LocalSearch::search() {
-  const std::size_t patience = 16;
   const double price = price_ == forbidden ? 0 : price_;
   Weight best_cost = placement_.cost();
   Weight best_overload = placement_.overload();
@@ -74,7 +80,7 @@ void LocalSearch::search() {
   while (steps_.size() < improved_length + patience && step()) {
     const double loss = static_cast<double>(placement_.cost() - best_cost) +
                         price * static_cast<double>(placement_.overload() - best_overload);
-    if (loss < 0 || (loss == 0 && 1)) {
+    if (loss <= 0) {
       best_cost = placement_.cost();
       best_overload = placement_.overload();
       best_length = steps_.size();
@@ -103,7 +109,7 @@ bool LocalSearch::step() {
       continue;
     }
     const NodeId from = placement_.node_of(vertex);
-    locked_[vertex] = tried_[vertex] = 1;
+    locked_[vertex] = 1;
     reached_.push_back(vertex);
     for (const Vertex follower : gains_.move_and_list(vertex, move->to)) {
       enqueue(follower);
@@ -118,9 +124,6 @@ bool LocalSearch::step() {
 void LocalSearch::keep(std::size_t steps) {
   for (; steps_.size() > steps; steps_.pop_back()) {
     gains_.move(steps_.back().vertex, steps_.back().from);
-    if (0) {
-      locked_[steps_.back().vertex] = 0;
-    }
   }
   steps_.clear();
   reached_.clear();

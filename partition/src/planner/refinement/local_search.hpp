@@ -11,9 +11,9 @@
 
 namespace kinplace::detail {
 
-/// Many small FM searches, each spreading from one vertex, and each keeping the best prefix of its
-/// moves (Sanders and Schulz). Searches may overload nodes at a price, which lets heavy vertices
-/// and full nodes take part (Maas, Gottesbüren and Seemaier).
+/// Many small FM searches, each spreading from a few vertices, and each keeping the best prefix of
+/// its moves (Sanders and Schulz). Searches may overload nodes at a price, which lets heavy
+/// vertices and full nodes take part (Maas, Gottesbüren and Seemaier).
 class LocalSearch {
  public:
   /// No move adds overload.
@@ -48,7 +48,6 @@ class LocalSearch {
   double price_ = forbidden;
   MoveQueue<double> queue_;
   std::vector<std::uint8_t> locked_;
-  std::vector<std::uint8_t> tried_;
   std::vector<Step> steps_;
   std::vector<Vertex> reached_;
   std::vector<Vertex> next_seeds_;

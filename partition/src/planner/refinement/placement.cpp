@@ -34,15 +34,19 @@ Quality Placement::quality() const {
   return {overload_, missing_nodes(), cost_, -std::ranges::min(rooms_)};
 }
 
-std::vector<Vertex> Placement::boundary() const {
+std::vector<Vertex> Placement::boundary(std::int32_t largest_share) const {
   std::vector<Vertex> vertices;
   std::vector<bool> listed(graph_.vertex_count(), false);
+  std::vector<std::int32_t> count_on(goal_.node_count());
   for (Net net = 0; net < graph_.net_count(); ++net) {
     if (spans_[net] == 1) {
       continue;
     }
+    for (const Share& share : shares(net)) {
+      count_on[share.node] = share.count;
+    }
     for (const Vertex pin : graph_.pins(net)) {
-      if (!listed[pin]) {
+      if (!listed[pin] && count_on[node_of_[pin]] <= largest_share) {
         listed[pin] = true;
         vertices.push_back(pin);
       }

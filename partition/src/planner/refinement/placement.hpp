@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,7 @@ class Placement {
   [[nodiscard]] NodeId node_of(Vertex vertex) const { return node_of_[vertex]; }
   /// Limit - load, which is negative on an overloaded node.
   [[nodiscard]] Weight room(NodeId node) const { return rooms_[node]; }
+  [[nodiscard]] Weight load(NodeId node) const { return goal_.limits[node] - rooms_[node]; }
   [[nodiscard]] std::span<const Weight> rooms() const { return rooms_; }
   [[nodiscard]] Vertex size(NodeId node) const { return sizes_[node]; }
   [[nodiscard]] Weight cost() const { return cost_; }
@@ -39,13 +41,20 @@ class Placement {
     return {shares_.data() + graph_.first_pin(net), static_cast<std::size_t>(spans_[net])};
   }
 
+  [[nodiscard]] std::int32_t pins_on(Net net, NodeId node) const {
+    const auto found = std::ranges::find(shares(net), node, &Share::node);
+    return found == shares(net).end() ? 0 : found->count;
+  }
+
   /// Whether enough nodes stay occupied without the vertex.
   [[nodiscard]] bool may_leave(Vertex vertex) const {
     return sizes_[node_of_[vertex]] > 1 || occupied_ > goal_.occupied;
   }
 
-  /// The pins of all nets that span several nodes, each once.
-  [[nodiscard]] std::vector<Vertex> boundary() const;
+  /// The pins of all nets that span several nodes, each once, but for those with more than
+  /// `largest_share` pins of the net on their own node.
+  [[nodiscard]] std::vector<Vertex> boundary(
+      std::int32_t largest_share = std::numeric_limits<std::int32_t>::max()) const;
 
   /// Calls `on_net(net, left, joined)` for each net of the vertex, with its shares of the old and
   /// the new node as they are after the move.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "planner/flows/pair_flows.hpp"
 #include "planner/packing/packing.hpp"
 #include "planner/refinement/balance.hpp"
 #include "planner/refinement/local_search.hpp"
@@ -9,23 +10,29 @@
 namespace kinplace::detail {
 namespace {
 
+/// With more pins of a net than this on a node, no short search takes the net off it.
+constexpr std::int32_t largest_seeded_share = 4;
+constexpr int most_rounds = 3;
+
 void search_within_limits(LocalSearch& search, std::vector<Vertex> seeds, Random& random) {
-  const int most_rounds = 4;
   for (int round = 0; round < most_rounds && !seeds.empty(); ++round) {
     seeds = search.round(std::move(seeds), LocalSearch::forbidden, random);
   }
 }
 
-/// The price of overload starts near the mean cost of a unit of weight, and rises until the excess
-/// has drained away along cheap moves.
+/// The price of overload starts below the mean cost of a unit of weight, and rises so that the
+/// excess drains away along cheap moves. What is left is shed, and a worse result is undone.
 void search_with_overloading(Gains& gains, LocalSearch& search, Random& random) {
+  constexpr double first_price = 0.7;
+  constexpr double price_growth = 3;
   const Placement& placement = gains.placement();
   const Candidate before{placement.assignment(), placement.quality()};
-  double price = 1 * static_cast<double>(placement.cost()) /
+  double price = first_price * static_cast<double>(placement.cost()) /
                  static_cast<double>(placement.graph().total_weight() + 1);
-  std::vector<Vertex> changed = search.round(placement.boundary(), price, random);
-  for (int round = 0; round < 3 && placement.overload() > 0; ++round) {
-    price *= 3;
+  std::vector<Vertex> changed =
+      search.round(placement.boundary(largest_seeded_share), price, random);
+  for (int round = 0; round < most_rounds && placement.overload() > 0; ++round) {
+    price *= price_growth;
     std::vector<Vertex> seeds = placement.boundary();
     std::erase_if(seeds,
                   [&](Vertex vertex) { return placement.room(placement.node_of(vertex)) >= 0; });
@@ -47,14 +54,16 @@ Candidate refine(const Hypergraph& graph, const Goal& goal, Assignment node_of,
   Gains gains(graph, goal, std::move(node_of));
   const Placement& placement = gains.placement();
   repair(gains);
-  if (refinement >= Refinement::moves) {
-    LocalSearch search(gains);
-    search_within_limits(search, placement.boundary(), random);
-    if (refinement >= Refinement::overloading) {
-      for (int i = 0; i < 1; ++i) {
-        search_with_overloading(gains, search, random);
-      }
-    }
+  LocalSearch search(gains);
+  const Weight first_cost = placement.cost();
+  if (refinement >= Refinement::overloading) {
+    search_with_overloading(gains, search, random);
+  }
+  if (refinement >= Refinement::moves && placement.cost() >= first_cost) {
+    search_within_limits(search, placement.boundary(largest_seeded_share), random);
+  }
+  if (refinement >= Refinement::flows) {
+    search_within_limits(search, improve_by_flows(gains, random), random);
   }
   return {placement.assignment(), placement.quality()};
 }

@@ -4,14 +4,10 @@
 
 namespace kinplace::detail {
 
-/// Coarsens, partitions the coarsest level with a portfolio, and refines on the way back.
-[[nodiscard]] Candidate partition_multilevel(const Hypergraph& graph, const Goal& goal,
-                                             const Preset& preset, Random& random);
-
 /// A V-cycle from `better` in which no cluster crosses a cut of either parent, so that refinement
 /// can swap in whole regions of `other` (Sanders and Schulz's combine operator).
 [[nodiscard]] Candidate combine(const Hypergraph& graph, const Goal& goal, const Candidate& better,
-                                const Candidate& other, const Preset& preset, Random& random);
+                                const Candidate& other, Refinement refinement, Random& random);
 
 /// The best of several multilevel runs and of their combinations. `seed` joins them unless it is
 /// empty.

@@ -10,13 +10,15 @@ namespace kinplace::detail {
 
 /// How hard the search tries. All of it counts steps, never seconds, so plans repeat.
 struct Preset {
-  int starts = 1;            ///< Independent multilevel runs.
+  int starts = 2;            ///< Independent multilevel runs.
   int generations = 0;       ///< Rounds in which the runs are combined.
-  int initial_attempts = 2;  ///< Recursive bisections of the coarsest level, per run.
+  int initial_attempts = 1;  ///< Recursive bisections of the coarsest level, per run.
   int bisection_tries = 2;
   Refinement refinement = Refinement::overloading;
   /// Forests with more pins than this are left to the tree method alone.
   std::int64_t largest_searched_forest = 20'000;
+  /// Forests with more links than this get no last pass over single entities.
+  std::int64_t largest_polished_forest = 200'000;
   std::int64_t exact_steps = 300'000;
 
   [[nodiscard]] static Preset of(Effort effort) {
@@ -31,14 +33,23 @@ struct Preset {
                 .exact_steps = 10'000};
       case Effort::best:
         return {.starts = 8,
-                .generations = 6,
-                .refinement = Refinement::flows,
+                .generations = 4,
                 .largest_searched_forest = 500'000,
+                .largest_polished_forest = 20'000'000,
                 .exact_steps = 20'000'000};
       case Effort::standard:
         break;
     }
     return {};
+  }
+
+  /// For what comes second in the objective.
+  [[nodiscard]] Preset lighter() const {
+    Preset preset = *this;
+    preset.starts = (starts + 3) / 4;
+    preset.generations = generations / 4;
+    preset.bisection_tries = 1;
+    return preset;
   }
 };
 

@@ -1,5 +1,8 @@
 #include "planner/trees/forest.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace kinplace::detail {
 namespace {
 
@@ -65,6 +68,20 @@ Forest::Forest(const Hypergraph& graph) {
     }
   }
   first_brood.push_back(static_cast<std::int32_t>(broods.size()));
+  weight.resize(size());
+  std::ranges::transform(vertex, weight.begin(), [&](Vertex own) { return graph.weight(own); });
+}
+
+Weight Forest::cost(std::span<const NodeId> node_at, NodeId nodes) const {
+  Weight sum = 0;
+  std::vector<const Brood*> last_on(nodes, nullptr);
+  for (const Brood& brood : broods) {
+    last_on[node_at[parent[brood.first]]] = &brood;
+    for (const Position member : brood.members()) {
+      sum += std::exchange(last_on[node_at[member]], &brood) != &brood ? brood.price : 0;
+    }
+  }
+  return sum;
 }
 
 }  // namespace kinplace::detail

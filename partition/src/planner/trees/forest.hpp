@@ -32,7 +32,11 @@ struct Forest {
     return {broods.data() + first_brood[position], broods.data() + first_brood[position + 1]};
   }
 
+  /// The cost of the nets as far as the forest holds them, given a node for every position.
+  [[nodiscard]] Weight cost(std::span<const NodeId> node_at, NodeId nodes) const;
+
   std::vector<Vertex> vertex;
+  std::vector<Weight> weight;
   std::vector<Position> parent;  ///< no_position for a root.
   std::vector<std::int32_t> first_brood;
   std::vector<Brood> broods;

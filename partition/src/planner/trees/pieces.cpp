@@ -10,15 +10,11 @@ constexpr std::int64_t least_work = 100'000;
 
 }  // namespace
 
-Pieces::Pieces(const Hypergraph& graph, const Forest& forest)
+Pieces::Pieces(const Forest& forest)
     : forest_(forest),
-      subtree_(forest.size()),
+      subtree_(forest.weight),
       piece_at_(forest.size(), attached),
-      work_left_(work_per_position * forest.size() + least_work) {
-  for (Position position = 0; position < forest.size(); ++position) {
-    subtree_[position] = graph.weight(forest.vertex[position]);
-  }
-}
+      work_left_(work_per_position * forest.size() + least_work) {}
 
 void Pieces::gather(Position position) {
   if (piece_at_[position] == attached) {
@@ -88,16 +84,14 @@ std::optional<PieceIndex> Pieces::split(PieceIndex piece, Weight room) {
   return part;
 }
 
-Assignment Pieces::assign(const std::vector<NodeId>& node_of_piece) const {
+std::vector<NodeId> Pieces::spread(const std::vector<NodeId>& node_of_piece) const {
   std::vector<NodeId> node_at(forest_.size());
-  Assignment node_of(forest_.size());
   for (Position position = 0; position < forest_.size(); ++position) {
     const PieceIndex piece = piece_at_[position];
     node_at[position] =
         piece == attached ? node_at[forest_.parent[position]] : node_of_piece[piece];
-    node_of[forest_.vertex[position]] = node_at[position];
   }
-  return node_of;
+  return node_at;
 }
 
 void Pieces::offer(Shelf shelf, Weight room, Find& best) {

@@ -15,7 +15,7 @@ using PieceIndex = std::int32_t;
 /// that is still attached below them.
 class Pieces {
  public:
-  Pieces(const Hypergraph& graph, const Forest& forest);
+  explicit Pieces(const Forest& forest);
 
   [[nodiscard]] PieceIndex count() const { return static_cast<PieceIndex>(pieces_.size()); }
   [[nodiscard]] Weight weight(PieceIndex piece) const { return pieces_[piece].weight; }
@@ -40,7 +40,8 @@ class Pieces {
   /// Cuts the heaviest part within `room` that it finds from a piece heavier than that.
   std::optional<PieceIndex> split(PieceIndex piece, Weight room);
 
-  [[nodiscard]] Assignment assign(const std::vector<NodeId>& node_of_piece) const;
+  /// A node for every position.
+  [[nodiscard]] std::vector<NodeId> spread(const std::vector<NodeId>& node_of_piece) const;
 
  private:
   static constexpr PieceIndex attached = -1;

@@ -130,16 +130,19 @@ Assignment pack_with_splitting(Pieces& pieces, const Goal& goal) {
   return node_of;
 }
 
-Candidate run_sweep(const Hypergraph& graph, const Forest& forest, const Goal& goal,
-                    const Sweep& sweep) {
-  Pieces pieces(graph, forest);
+/// The result has a node for every position, and the forest's cost.
+Candidate run_sweep(const Forest& forest, const Goal& goal, const Sweep& sweep) {
+  Pieces pieces(forest);
   BottomUpCutter(forest, pieces, sweep).run();
   Assignment node_of_piece = pack_with_splitting(pieces, goal);
   std::vector<Weight> weights(pieces.count());
   for (PieceIndex piece = 0; piece < pieces.count(); ++piece) {
     weights[piece] = pieces.weight(piece);
   }
-  return evaluate(graph, goal, pieces.assign(level(weights, goal, node_of_piece).node_of));
+  Candidate result = level(weights, goal, std::move(node_of_piece));
+  result.node_of = pieces.spread(result.node_of);
+  result.quality.cost = forest.cost(result.node_of, goal.node_count());
+  return result;
 }
 
 }  // namespace
@@ -152,9 +155,14 @@ Candidate cut_forest(const Hypergraph& graph, const Forest& forest, const Goal& 
                           Sweep{limit, limit, limit / 16}, Sweep{limit, limit, limit / 6}};
   Candidate best;
   for (const Sweep& sweep : sweeps) {
-    best.keep_better(run_sweep(graph, forest, goal, sweep));
+    best.keep_better(run_sweep(forest, goal, sweep));
   }
-  return best;
+  Assignment node_of(forest.size());
+  for (Position position = 0; position < forest.size(); ++position) {
+    node_of[forest.vertex[position]] = best.node_of[position];
+  }
+  return forest.complete ? Candidate{std::move(node_of), best.quality}
+                         : evaluate(graph, goal, std::move(node_of));
 }
 
 }  // namespace kinplace::detail

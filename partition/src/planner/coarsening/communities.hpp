@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "planner/core/hypergraph.hpp"
+#include "planner/core/random.hpp"
+
+namespace kinplace::detail {
+
+/// How strongly a net ties each of its pins.
+enum class Tie {
+  by_weight,  ///< As the net weighs, whatever its size.
+  by_degree,  ///< Less in a large net, and more for a pin of many nets.
+};
+
+/// A community for each vertex, by the Louvain method on the graph that joins each net to its pins.
+/// Clusters that stay within communities keep the sparse cuts between them open (Heuer and Schlag).
+[[nodiscard]] std::vector<std::int32_t> find_communities(const Hypergraph& graph, Tie tie,
+                                                         Random& random);
+
+}  // namespace kinplace::detail

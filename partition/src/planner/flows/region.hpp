@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "planner/flows/balanced_cut.hpp"
+#include "planner/refinement/placement.hpp"
+
+namespace kinplace::detail {
+
+/// Two nodes, by terminal.
+using NodePair = std::array<NodeId, 2>;
+
+/// The vertices near the cut between two nodes, as a flow problem (Lawler's network). A cut that
+/// is cheaper by some amount lowers the cost of the placement by just that amount.
+class Region {
+ public:
+  explicit Region(const Placement& placement);
+
+  /// Grows the region from nets that span both nodes. Each node keeps a vertex outside it.
+  [[nodiscard]] CutProblem around(const NodePair& nodes, std::span<const Net> cut_nets);
+
+  /// By point of the latest problem. The terminals have none.
+  [[nodiscard]] std::span<const Vertex> vertices() const { return vertices_; }
+
+ private:
+  /// A net's pins in the region.
+  struct Inside {
+    Net net;
+    std::array<std::int32_t, 2> pins{};
+    Point entry = 0;
+    Point exit = 0;
+  };
+
+  std::vector<Vertex> grow(NodeId node, NodeId other, std::span<const Net> cut_nets);
+  void count_pins(Point first_of_sink_side);
+  void add_net(const NodePair& nodes, Inside& inside, CutProblem& problem) const;
+  void add_pins(CutProblem& problem);
+
+  const Placement& placement_;
+  const Hypergraph& graph_;
+  std::vector<Vertex> vertices_;
+  std::vector<Inside> nets_;
+  std::vector<std::int32_t> index_of_net_;  ///< Into `nets_`; all `unlabelled` between calls.
+  std::vector<std::int32_t> vertex_visits_;
+  std::vector<std::int32_t> net_visits_;
+  std::int32_t visit_ = 0;
+};
+
+}  // namespace kinplace::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+#include <vector>
+
+#include <kinplace/partition/plan.hpp>
+
+namespace kinplace::test {
+
+/// A hierarchy in plain arrays, which the oracles read without the library's help.
+struct Sample {
+  static constexpr EntityIndex no_parent = -1;
+
+  struct Family {
+    EntityIndex parent = no_parent;
+    std::vector<EntityIndex> children{};
+    std::int64_t weight = 1;
+  };
+
+  std::vector<std::int64_t> weights{};
+  std::vector<Family> families{};
+
+  [[nodiscard]] EntityIndex size() const { return static_cast<EntityIndex>(weights.size()); }
+  [[nodiscard]] Hierarchy build() const;
+};
+
+struct Shape {
+  EntityIndex entities = 0;
+  int fewest_parents = 1;
+  int most_parents = 1;
+  std::int64_t lightest = 1;
+  std::int64_t heaviest = 1;
+  std::int64_t heaviest_family = 1;  ///< Above 1, family weights are drawn from 0 on.
+  int groups = 0;                    ///< Families with no parent.
+};
+
+/// From `least` to `most`, and the same with every standard library.
+std::int64_t draw(std::mt19937_64& random, std::int64_t least, std::int64_t most);
+
+/// Each entity's parents are drawn from those before it.
+Sample random_sample(const Shape& shape, std::mt19937_64& random);
+/// Any of trees, forests, several parents, weights, family weights and families with no parent.
+Sample varied_sample(EntityIndex entities, std::mt19937_64& random);
+/// A family with no parent for each edge of a grid.
+Sample grid(EntityIndex rows, EntityIndex columns);
+
+struct Figures {
+  std::int64_t splits = 0;
+  std::int64_t strays = 0;
+  std::int64_t max_load = 0;
+  NodeId empty_nodes = 0;
+
+  [[nodiscard]] std::int64_t traffic() const { return splits + strays; }
+};
+
+/// By the definitions.
+Figures figures_of(const Sample& sample, const std::vector<NodeId>& node_of, NodeId nodes);
+
+std::int64_t limit_of(const std::vector<std::int64_t>& weights, NodeId nodes, int percent);
+
+/// The greatest load when the heaviest goes first, each to the lightest node.
+std::int64_t greedy_peak(std::vector<std::int64_t> weights, NodeId nodes);
+
+}  // namespace kinplace::test
