@@ -90,13 +90,18 @@ def mpi_environment():
 
 
 @pytest.fixture(scope="session")
-def reduce(run, bin_dir, mpi_environment):
-    """reduce(ranks, *arguments, ...) is run() for `kinplace-run reduce`; ranks=None starts it with
-    no mpirun."""
+def mpirun(run, mpi_environment):
+    """mpirun(ranks, *command, ...) is run() on that many ranks; None starts the command alone."""
 
-    def run_reduce(ranks, *arguments, env=None, **options):
+    def run_ranks(ranks, *command, env=None, **options):
         launcher = [os.environ.get("KINPLACE_MPIEXEC", "mpirun"), "-n", ranks] if ranks else []
-        command = [*launcher, bin_dir / "kinplace-run", "reduce", *arguments]
-        return run(*command, env=mpi_environment | (env or {}), **options)
+        return run(*launcher, *command, env=mpi_environment | (env or {}), **options)
 
-    return run_reduce
+    return run_ranks
+
+
+@pytest.fixture(scope="session")
+def reduce(mpirun, bin_dir):
+    """reduce(ranks, *arguments, ...) is mpirun() for `kinplace-run reduce`."""
+    program = bin_dir / "kinplace-run"
+    return lambda ranks, *words, **options: mpirun(ranks, program, "reduce", *words, **options)
