@@ -1,5 +1,6 @@
 find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
+find_path(GMP_INCLUDE_DIR gmp.h REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 
@@ -21,7 +22,7 @@ kinplace_add_test(
           support/samples.cpp
           support/watched_gpu.cpp
   LIBRARIES kinplace_kernels_internals hwy::hwy Threads::Threads ${MPFR_LIBRARY})
-target_include_directories(kernels_test SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
+target_include_directories(kernels_test SYSTEM PRIVATE ${GMP_INCLUDE_DIR} ${MPFR_INCLUDE_DIR})
 
 # Highway lists the targets that this program could be compiled for, so it must leave out the same.
 set_property(SOURCE support/backends.cpp

@@ -22,21 +22,18 @@ inline void destroy_fiber([[maybe_unused]] void* fiber) {
   KINPLACE_TSAN(__tsan_destroy_fiber(fiber), );
 }
 
-/// Orders the caller's work before the fiber's. These two are inlined because the sanitizer keeps
-/// a stack of calls for each fiber.
-[[gnu::always_inline]] inline void hand_to([[maybe_unused]] void* fiber) {
-  KINPLACE_TSAN(__tsan_switch_to_fiber(fiber, 0), );
+/// Orders nothing. It is inlined because the sanitizer keeps a stack of calls for each fiber.
+[[gnu::always_inline]] inline void switch_to([[maybe_unused]] void* fiber) {
+  KINPLACE_TSAN(__tsan_switch_to_fiber(fiber, __tsan_switch_to_fiber_no_sync), );
 }
 
-/// Orders the caller's work only before a later pass(barrier).
-[[gnu::always_inline]] inline void arrive([[maybe_unused]] void* barrier,
-                                          [[maybe_unused]] void* next_fiber) {
-  KINPLACE_TSAN(__tsan_release(barrier), );
-  KINPLACE_TSAN(__tsan_switch_to_fiber(next_fiber, __tsan_switch_to_fiber_no_sync), );
+/// Orders the caller's work before whatever follows a later acquire(token).
+inline void release([[maybe_unused]] void* token) {
+  KINPLACE_TSAN(__tsan_release(token), );
 }
 
-inline void pass([[maybe_unused]] void* barrier) {
-  KINPLACE_TSAN(__tsan_acquire(barrier), );
+inline void acquire([[maybe_unused]] void* token) {
+  KINPLACE_TSAN(__tsan_acquire(token), );
 }
 
 }  // namespace kinplace::test::harness::tsan
