@@ -49,8 +49,9 @@ class Communicator {
   void receive(int source, std::vector<T>& into, DeferredError& error) const {
     static_assert(8 % sizeof(T) == 0, "pieces must hold whole elements");
     const auto extend = [&into](std::size_t bytes) -> void* {
-      into.resize(into.size() + bytes / sizeof(T));
-      return into.data() + into.size() - bytes / sizeof(T);
+      const std::size_t held = into.size();
+      into.resize(held + bytes / sizeof(T));
+      return into.data() + held;
     };
     receive_bytes(source, std::ref(extend), error);
   }
