@@ -24,13 +24,13 @@ class TileShare {
   __device__ void fetch(Index first_k) {
 #pragma unroll
     for (int i = 0; i < rows; ++i) {
-      const Index row = band_.begin + y_ + i * side;
+      const Index row = band_.begin + (y_ + i * side);
       const Index k = first_k + x_;
       next_a_[i] = row < band_.end && k < job_.inner ? job_.a[row * job_.inner + k] : -0.0;
     }
 #pragma unroll
     for (int j = 0; j < cols; ++j) {
-      const Index col = left_ + x_ + j * side;
+      const Index col = left_ + (x_ + j * side);
       const Index k = first_k + y_;
       next_factor_[j] = col < job_.width && k < job_.inner
                             ? job_.factors[(band_.factor * job_.inner + k) * job_.width + col]
@@ -68,8 +68,8 @@ class TileShare {
     for (int i = 0; i < rows; ++i) {
 #pragma unroll
       for (int j = 0; j < cols; ++j) {
-        const Index row = band_.begin + y_ + i * side;
-        const Index col = left_ + x_ + j * side;
+        const Index row = band_.begin + (y_ + i * side);
+        const Index col = left_ + (x_ + j * side);
         if (row < band_.end && col < job_.width) {
           job_.c[row * job_.width + col] = chains_[i][j];
         }

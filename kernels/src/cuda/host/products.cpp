@@ -91,7 +91,8 @@ VendorProduct::VendorProduct(Gpu& gpu, const DeviceOperands& operands,
 }
 
 void VendorProduct::group(std::vector<BlasProduct> products) {
-  std::ranges::stable_sort(products, {}, &BlasProduct::n);  // the only size in which they differ
+  // n is the only size in which they differ.
+  std::ranges::sort(products, {}, [](const BlasProduct& p) { return std::pair(p.n, p.c); });
   std::vector<const double*> a;
   std::vector<const double*> b;
   std::vector<double*> c;

@@ -109,14 +109,18 @@ class Reduction {
   void store_whole_segments(const DeviceRows& staged, const Chunk& chunk) {
     const auto target = [&](Cell cell) { return targets_[chunk.first_segment + cell.segment]; };
     const Index left = chunk.panel.left;
-    std::vector<Cell> inexact = take_short_forms(staged, [&](Cell cell, double high, double low) {
-      store_short_form(target(cell), left + cell.col, high, low);
+    const std::vector<Cell> inexact =
+        take_short_forms(staged, [&](Cell cell, double high, double low) {
+          store_short_form(target(cell), left + cell.col, high, low);
+        });
+    std::vector<Cell> to_round;
+    std::vector<Cell> to_keep;
+    for (const Cell cell : inexact) {
+      (target(cell) >= 0 ? to_round : to_keep).push_back(cell);
+    }
+    take_long_sums(staged, to_round, &LongSums::rounded, [&](Cell cell, double sum) {
+      targets_.out(target(cell), left + cell.col) = sum;
     });
-    const auto to_keep =
-        std::ranges::stable_partition(inexact, [&](Cell cell) { return target(cell) >= 0; });
-    take_long_sums(
-        staged, {inexact.begin(), to_keep.begin()}, &LongSums::rounded,
-        [&](Cell cell, double sum) { targets_.out(target(cell), left + cell.col) = sum; });
     take_long_sums(staged, to_keep, &LongSums::unrounded, [&](Cell cell, const LongSum& sum) {
       result_.partials.set(~target(cell), left + cell.col, sum);
     });
