@@ -29,7 +29,7 @@ std::optional<double> parse_number(std::string_view text) {
   const char* end = text.data() + text.size();
   double value = 0;
   // Beyond a double's range the value is 0 or infinity, which only some versions call an error.
-  const auto result = fast_float::from_chars(text.data(), end, value);
+  const auto result = fast_float::from_chars(text.data(), text.data() + text.size(), value);
   if (result.ec == std::errc::invalid_argument || result.ptr != end) {
     return std::nullopt;
   }
@@ -37,13 +37,12 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 bool is_plain_throughout(std::string_view text) {
-  // With no early exit, the loop is vectorised. Blanks and line ends are all at most a space.
-  unsigned char found = 0;
+  // Every character that may need quotes is at most a comma. With no early exit, this vectorises.
+  unsigned char least = 0xFF;
   for (const char letter : text) {
-    found |= static_cast<unsigned char>(static_cast<unsigned char>(letter) <= ' ') |
-             static_cast<unsigned char>(letter == ',') | static_cast<unsigned char>(letter == '"');
+    least = std::min(least, static_cast<unsigned char>(letter));
   }
-  return found == 0;
+  return least > ',';
 }
 
 void append_csv_field(std::string& row, std::string_view field) {

@@ -25,7 +25,7 @@ namespace kinplace::detail {
   return value;
 }
 
-/// Whether no part of `text` would need quotes as a field.
+/// A quick test, true only where no part of `text` would need quotes as a field.
 [[nodiscard]] bool is_plain_throughout(std::string_view text);
 
 /// Appends `field` to a CSV row, in quotes if it would not read back the same without them.

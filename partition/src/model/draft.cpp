@@ -8,6 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "model/cycles.hpp"
+#include "model/prefetch.hpp"
 #include "model/scaling.hpp"
 
 namespace kinplace::detail {
@@ -38,12 +39,15 @@ void unlink_own_only_parents(HierarchyDraft& draft) {
   }
 }
 
-/// A counting sort of the links by parent.
+/// A counting sort of the links by parent. Its random accesses are in loops of their own, where
+/// they can be prefetched.
 void add_linked_families(const HierarchyDraft& draft, HierarchyData& data) {
+  const std::vector<EntityIndex>& parents = draft.link_parents;
   std::vector<std::int32_t> cursor(draft.weights.size());
-  for (const EntityIndex parent : draft.link_parents) {
-    if (parent != no_parent) {
-      ++cursor[parent];
+  for (std::size_t link = 0; link < parents.size(); ++link) {
+    prefetch_ahead(cursor, parents, link);
+    if (parents[link] != no_parent) {
+      ++cursor[parents[link]];
     }
   }
   std::int32_t links = 0;
@@ -54,11 +58,17 @@ void add_linked_families(const HierarchyDraft& draft, HierarchyData& data) {
       data.child_offsets.push_back(links);
     }
   }
+  std::vector<std::int32_t> places(parents.size());
+  for (std::size_t link = 0; link < parents.size(); ++link) {
+    prefetch_ahead(cursor, parents, link);
+    places[link] = parents[link] == no_parent ? -1 : cursor[parents[link]]++;
+  }
   data.child_list.reserve(links + draft.group_members.size());
   data.child_list.resize(links);
-  for (std::size_t link = 0; link < draft.link_parents.size(); ++link) {
-    if (const EntityIndex parent = draft.link_parents[link]; parent != no_parent) {
-      data.child_list[cursor[parent]++] = draft.link_children[link];
+  for (std::size_t link = 0; link < places.size(); ++link) {
+    prefetch_ahead(data.child_list, places, link);
+    if (places[link] >= 0) {
+      data.child_list[places[link]] = draft.link_children[link];
     }
   }
 }

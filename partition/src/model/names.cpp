@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include "model/hierarchy_data.hpp"
+#include "model/prefetch.hpp"
 #include "model/threads.hpp"
 
 namespace kinplace::detail {
@@ -120,13 +121,34 @@ EntityIndex NameIndex::find(std::string_view name, const HierarchyData& data) co
   return slots_[probe(name, hash_of(name), data)].position;
 }
 
+EntityIndex NameIndex::likely_position(std::uint64_t hash) const {
+  std::size_t at = home(hash);
+  while (slots_[at].position != not_found && slots_[at].tag != static_cast<std::uint32_t>(hash)) {
+    at = at + 1 == slots_.size() ? 0 : at + 1;
+  }
+  return slots_[at].position;
+}
+
 std::vector<EntityIndex> NameIndex::find_all(const NameList& wanted, const NameList& names,
                                              int threads) const {
   std::vector<EntityIndex> positions(wanted.size());
   for_ranges(wanted.size(), threads, [&](EntityIndex begin, EntityIndex end) {
     for_each_hash(wanted, begin, end, [&](EntityIndex at, std::uint64_t hash) {
-      positions[at] = slots_[probe(wanted.name(at), hash, names)].position;
+      positions[at] = likely_position(hash);
     });
+    // A name's offset and text are two more cache misses, which a second pass can overlap.
+    const auto likely = std::span(positions).first(end);
+    for (EntityIndex at = begin; at < end; ++at) {
+      constexpr EntityIndex step = 12;
+      prefetch_ahead(names.offsets, likely, at, std::size_t{2} * step);
+      if (end - at > step && likely[at + step] != not_found) {
+        __builtin_prefetch(names.name(likely[at + step]).data());
+      }
+      const std::string_view name = wanted.name(at);
+      if (likely[at] != not_found && names.name(likely[at]) != name) {
+        positions[at] = slots_[probe(name, hash_of(name), names)].position;
+      }
+    }
   });
   return positions;
 }

@@ -56,6 +56,8 @@ class NameIndex {
   template <class Names>
   [[nodiscard]] std::size_t probe(std::string_view name, std::uint64_t hash,
                                   const Names& names) const;
+  /// The first position on the probe's way whose tag fits, or not_found. It compares no text.
+  [[nodiscard]] EntityIndex likely_position(std::uint64_t hash) const;
   /// Enters the name at `at` unless an equal one is there, and returns the position that the table
   /// holds for it. Several threads may call it at once.
   EntityIndex claim(EntityIndex at, std::uint64_t hash, const NameList& names);

@@ -10,12 +10,14 @@
 #include "model/limits.hpp"
 #include "model/messages.hpp"
 #include "model/plan_check.hpp"
+#include "model/prefetch.hpp"
 #include "planner/bounds.hpp"
 
 namespace kinplace {
 namespace {
 
 using detail::HierarchyData;
+using detail::prefetch_ahead;
 using detail::Weight;
 
 struct Cost {
@@ -28,8 +30,9 @@ Cost cost_of(const HierarchyData& data, const Plan& plan, NodeId nodes) {
   std::vector<FamilyIndex> last_family(nodes, -1);
   for (FamilyIndex family = 0; family < data.family_count(); ++family) {
     Weight holders = 0;
-    for (const EntityIndex child : data.children(family)) {
-      FamilyIndex& last = last_family[plan.node_of[child]];
+    for (auto at = data.child_offsets[family]; at < data.child_offsets[family + 1]; ++at) {
+      prefetch_ahead(plan.node_of, data.child_list, at);
+      FamilyIndex& last = last_family[plan.node_of[data.child_list[at]]];
       holders += last == family ? 0 : 1;
       last = family;
     }
