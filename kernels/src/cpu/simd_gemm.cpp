@@ -3,6 +3,7 @@
 #include "cpu/simd_gemm.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
@@ -76,7 +77,8 @@ HWY_NOINLINE void multiply_block(const PanelProduct& part, const double* const* 
     }
   }
   part.ahead = ahead;
-  HWY_FENCE;  // or g++ keeps all the addresses above on the stack, for use below
+  // Or g++ keeps all the addresses above on the stack, for use below.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   const Index stride = part.out_stride;
 #pragma GCC unroll 24
   for (Index i = 0; i < Index{Rows} * Vectors; ++i) {
