@@ -1,3 +1,4 @@
+#include <csignal>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -88,6 +89,7 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
 
 int main(int argc, char** argv) {
   using namespace kinplace::app;
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a write past `ulimit -f` fails, and is cleaned up
   Console console("kinplace-run");
   return run_mpi_program(argc, argv, console,
                          [&](const Rank& rank) { return run(argc, argv, rank); });

@@ -13,8 +13,10 @@ bool is_blank(char letter) {
 }
 
 bool needs_quotes(std::string_view field) {
+  // A spreadsheet may take a semicolon or a tab for the delimiter, and find a formula after it.
   const auto is_special = [](char letter) {
-    return letter == ',' || letter == '"' || letter == '\n' || letter == '\r';
+    return letter == ',' || letter == ';' || letter == '\t' || letter == '"' || letter == '\n' ||
+           letter == '\r';
   };
   return !field.empty() && (is_blank(field.front()) || is_blank(field.back()) ||
                             std::ranges::any_of(field, is_special));
@@ -37,20 +39,34 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 bool is_plain_throughout(std::string_view text) {
-  // Every character that may need quotes is at most a comma. With no early exit, this vectorises.
+  // Every character that may need quotes is a semicolon, or at most a comma. With no early exit,
+  // this vectorises.
   unsigned char least = 0xFF;
   for (const char letter : text) {
     least = std::min(least, static_cast<unsigned char>(letter));
   }
-  return least > ',';
+  return least > ',' && text.find(';') == std::string_view::npos;
+}
+
+bool is_formula(std::string_view text) {
+  while (text.starts_with('\'')) {
+    text.remove_prefix(1);
+  }
+  const char first = text.empty() ? ' ' : text.front();
+  if (first == '+' || first == '-') {
+    const bool is_number = text.back() >= '0' && text.back() <= '9' && parse_number(text);
+    return !is_number;
+  }
+  return first == '=' || first == '@' || first == '\t' || first == '\r';
 }
 
 void append_csv_field(std::string& row, std::string_view field) {
+  const std::string_view mark = is_formula(field) ? "'" : "";
   if (!needs_quotes(field)) {
-    row += field;
+    row.append(mark).append(field);
     return;
   }
-  row += '"';
+  row.append("\"").append(mark);
   for (const char letter : field) {
     row.append(letter == '"' ? 2 : 1, letter);
   }

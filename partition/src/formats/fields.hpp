@@ -28,7 +28,11 @@ namespace kinplace::detail {
 /// A quick test, true only where no part of `text` would need quotes as a field.
 [[nodiscard]] bool is_plain_throughout(std::string_view text);
 
-/// Appends `field` to a CSV row, in quotes if it would not read back the same without them.
+/// Whether a spreadsheet would run `text` as a formula, once any apostrophes before it are gone.
+[[nodiscard]] bool is_formula(std::string_view text);
+
+/// Appends `field` to a CSV row, in quotes if it would not read back the same without them. A
+/// formula gets an apostrophe before it, so that it stays text.
 void append_csv_field(std::string& row, std::string_view field);
 
 /// Lowers the ASCII letters, in any locale.

@@ -10,6 +10,7 @@
 
 #include "formats/csv_header.hpp"
 #include "formats/fields.hpp"
+#include "formats/id_field.hpp"
 #include "formats/output_file.hpp"
 #include "formats/warnings.hpp"
 #include "formats/word_reader.hpp"
@@ -87,7 +88,7 @@ Plan read_plan_csv(const std::filesystem::path& path, const Hierarchy& hierarchy
   while (reader.next()) {
     header.require_fit(reader);
     const std::string_view id = reader.field(id_column);
-    const std::optional<EntityIndex> entity = lookup.find(id);
+    const std::optional<EntityIndex> entity = detail::find_by_field(lookup, id);
     if (!entity) {
       reader.fail(fmt::format(
           "the hierarchy has no entity {}; the plan is for another, so plan again", in_quotes(id)));
@@ -125,14 +126,14 @@ void format_rows(const detail::HierarchyData& data, const Plan& plan, EntityInde
                                data.name_arena.data() + data.name_offsets[end]);
   const bool is_plain = detail::is_plain_throughout(names);
   constexpr std::size_t node_digits = 10;
-  constexpr std::size_t marks = 4;  // two quotes, a comma and a line feed
+  constexpr std::size_t marks = 5;  // two quotes, an apostrophe, a comma and a line feed
   rows.resize((is_plain ? 1 : 2) * names.size() + (end - begin) * (node_digits + marks));
   char* at = rows.data();
   std::string quoted;
   for (EntityIndex entity = begin; entity < end; ++entity) {
     if (has_ids) {
       std::string_view field = data.name(entity);
-      if (!is_plain) {
+      if (!is_plain || detail::is_formula(field)) {
         quoted.clear();
         detail::append_csv_field(quoted, field);
         field = quoted;

@@ -6,6 +6,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "formats/id_field.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -71,7 +72,7 @@ std::optional<EntityIndex> ValuesCsv::next(std::span<double> row) {
 
 EntityIndex ValuesCsv::claim_entity() {
   const std::string_view id = reader_.field(id_column_);
-  const std::optional<EntityIndex> entity = lookup_.find(id);
+  const std::optional<EntityIndex> entity = find_by_field(lookup_, id);
   if (!entity) {
     reader_.fail(fmt::format("the hierarchy has no entity {}; correct the id, or remove the row",
                              in_quotes(id)));

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "formats/fields.hpp"
+#include "model/names.hpp"
+
+namespace kinplace::detail {
+
+/// The entity that a CSV field names, with or without the apostrophe that append_csv_field puts
+/// before a formula.
+[[nodiscard]] inline std::optional<EntityIndex> find_by_field(EntityLookup& lookup,
+                                                              std::string_view field) {
+  if (field.starts_with('\'') && is_formula(field)) {
+    if (const std::optional<EntityIndex> entity = lookup.find(field.substr(1))) {
+      return entity;
+    }
+  }
+  return lookup.find(field);
+}
+
+}  // namespace kinplace::detail
