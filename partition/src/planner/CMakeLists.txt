@@ -10,6 +10,7 @@ target_sources(
           coarsening/communities.cpp
           coarsening/levels.cpp
           core/best_of.cpp
+          core/families.cpp
           core/goal.cpp
           core/hypergraph.cpp
           flows/balanced_cut.cpp
@@ -30,6 +31,7 @@ target_sources(
           search/solve.cpp
           trees/forest.cpp
           trees/pieces.cpp
+          trees/regrouping.cpp
           trees/shelf.cpp
           trees/tree_cutting.cpp)
 target_link_libraries(kinplace_partition PRIVATE METIS::METIS Boost::headers)

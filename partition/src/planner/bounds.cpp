@@ -10,6 +10,7 @@
 #include <kinplace/partition/score.hpp>
 
 #include "planner/core/components.hpp"
+#include "planner/core/prefetch.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -26,6 +27,12 @@ struct Demand {
     over_half += member > limit / 2 ? 1 : 0;
   }
 
+  void add(const Demand& other) {
+    weight += other.weight;
+    members += other.members;
+    over_half += other.over_half;
+  }
+
   /// How many nodes beyond the first the set must span.
   [[nodiscard]] Weight extra_nodes(Weight limit) const {
     if (weight <= limit) {
@@ -40,51 +47,111 @@ struct Component {
   Demand demand;
   Weight forced_cuts = 0;      ///< Made in families that are too heavy on their own.
   Weight cheapest_family = 0;  ///< 0 until the component has a family.
+
+  void add(const Component& other) {
+    demand.add(other.demand);
+    forced_cuts += other.forced_cuts;
+    if (cheapest_family == 0 ||
+        (other.cheapest_family > 0 && other.cheapest_family < cheapest_family)) {
+      cheapest_family = other.cheapest_family;
+    }
+  }
 };
 
-bool counts_parent(const HierarchyData& data, FamilyIndex family, Objective objective) {
-  return objective == Objective::traffic && data.parents[family] != no_parent;
-}
+/// A node may hold this many components before `crowding_cost` stops counting them.
+constexpr int most_each = 32;
 
-Labels find_components(const HierarchyData& data, Objective objective) {
-  ComponentFinder finder(data.entity_count());
-  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
-    if (data.family_weights[family] == 0) {
-      continue;
+/// Finds the components as sets of families, each of which owns the entities that it meets first.
+class Census {
+ public:
+  Census(const HierarchyData& data, Weight limit, Objective objective)
+      : data_(data),
+        limit_(limit),
+        owner_(data.entity_count(), unlabelled),
+        parts_(data.family_count()),
+        finder_(data.family_count()) {
+    for (FamilyIndex family = 0; family < data.family_count(); ++family) {
+      if (data.family_weights[family] > 0) {
+        count(family, objective == Objective::traffic ? data.parents[family] : no_parent);
+      }
     }
-    finder.join(data.children(family));
-    if (counts_parent(data, family, objective)) {
-      finder.join(data.parents[family], data.children(family).front());
+  }
+
+  /// Of the cuts in families that are too heavy on their own.
+  [[nodiscard]] Weight forced_cost() const { return forced_cost_; }
+
+  /// All but the light ones, which force no cut.
+  [[nodiscard]] std::vector<Component> heavy_components() {
+    const Labels labels = finder_.labels();
+    std::vector<Component> components(labels.count);
+    for (FamilyIndex family = 0; family < data_.family_count(); ++family) {
+      components[labels.of[family]].add(parts_[family]);
     }
+    const Weight light = limit_ / (most_each + 1);
+    std::erase_if(components, [&](const Component& one) { return one.demand.weight <= light; });
+    for (EntityIndex entity = 0; entity < data_.entity_count(); ++entity) {
+      if (owner_[entity] == unlabelled && data_.weights[entity] > light) {
+        components.emplace_back().demand.add(data_.weights[entity], limit_);
+      }
+    }
+    return components;
   }
-  return finder.labels();
-}
 
-Demand family_demand(const HierarchyData& data, FamilyIndex family, Weight limit,
-                     Objective objective) {
-  Demand demand;
-  for (const EntityIndex child : data.children(family)) {
-    demand.add(data.weights[child], limit);
+ private:
+  void count(FamilyIndex family, EntityIndex parent) {
+    Demand demand;
+    const auto meet = [&](EntityIndex member) {
+      demand.add(data_.weights[member], limit_);
+      if (owner_[member] == unlabelled) {
+        owner_[member] = family;
+        parts_[family].demand.add(data_.weights[member], limit_);
+      } else {
+        finder_.join(family, owner_[member]);
+      }
+    };
+    for (const EntityIndex& child : data_.children(family)) {
+      prefetch_ahead(data_.child_list, child, owner_, data_.weights);
+      meet(child);
+    }
+    if (parent != no_parent) {
+      meet(parent);
+    }
+    parts_[family].forced_cuts = demand.extra_nodes(limit_);
+    parts_[family].cheapest_family = demand.members > 1 ? data_.family_weights[family] : 0;
+    forced_cost_ += data_.family_weights[family] * parts_[family].forced_cuts;
   }
-  if (counts_parent(data, family, objective)) {
-    demand.add(data.weights[data.parents[family]], limit);
-  }
-  return demand;
-}
 
-/// Whole components above half the limit need a node each, so all but `nodes` of them are cut.
-Weight crowding_cost(const std::vector<Component>& components, NodeId nodes, Weight limit) {
+  const HierarchyData& data_;
+  Weight limit_;
+  std::vector<FamilyIndex> owner_;
+  std::vector<Component> parts_;  ///< By family.
+  ComponentFinder finder_;
+  Weight forced_cost_ = 0;
+};
+
+/// A node holds at most `each` whole components above 1 / (`each` + 1) of the limit, so the others
+/// are cut. Those with no family cannot be.
+Weight crowding_cost(const std::vector<Component>& components, NodeId nodes, Weight limit,
+                     int each) {
+  const Weight least = limit / (each + 1);
+  std::int64_t places = std::int64_t{each} * nodes;
   std::vector<Weight> costs;
   for (const Component& component : components) {
-    if (component.demand.weight > limit / 2 && component.demand.weight <= limit) {
+    if (component.demand.weight <= least || component.demand.weight > limit) {
+      continue;
+    }
+    if (component.cheapest_family == 0) {
+      --places;
+    } else {
       costs.push_back(component.cheapest_family);
     }
   }
-  if (std::ssize(costs) <= nodes) {
+  const std::int64_t cut = std::ssize(costs) - std::max<std::int64_t>(places, 0);
+  if (cut <= 0) {
     return 0;
   }
   std::ranges::sort(costs);
-  return std::accumulate(costs.begin(), costs.end() - nodes, Weight{0});
+  return std::accumulate(costs.begin(), costs.begin() + cut, Weight{0});
 }
 
 std::string in_user_units(const Hierarchy& hierarchy, Weight weight) {
@@ -128,30 +195,18 @@ std::string pigeonhole_cause(const Hierarchy& hierarchy, NodeId nodes, Weight li
 // A connected component that spans p nodes has at least p - 1 cuts among its families. Those that
 // heavy families force are paid at their own weight, and the rest at the component's cheapest.
 Weight lower_bound(const HierarchyData& data, NodeId nodes, Weight limit, Objective objective) {
-  const Labels labels = find_components(data, objective);
-  std::vector<Component> components(labels.count);
-  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
-    components[labels.of[entity]].demand.add(data.weights[entity], limit);
-  }
-  Weight bound = 0;
-  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
-    const Weight weight = data.family_weights[family];
-    const Demand demand = family_demand(data, family, limit, objective);
-    if (weight == 0 || demand.members < 2) {
-      continue;
-    }
-    Component& component = components[labels.of[data.children(family).front()]];
-    component.forced_cuts += demand.extra_nodes(limit);
-    bound += weight * demand.extra_nodes(limit);
-    if (component.cheapest_family == 0 || weight < component.cheapest_family) {
-      component.cheapest_family = weight;
-    }
-  }
+  Census census(data, limit, objective);
+  const std::vector<Component> components = census.heavy_components();
+  Weight bound = census.forced_cost();
   for (const Component& component : components) {
     const Weight further = component.demand.extra_nodes(limit) - component.forced_cuts;
     bound += std::max<Weight>(further, 0) * component.cheapest_family;
   }
-  return bound + crowding_cost(components, nodes, limit);
+  Weight crowding = 0;
+  for (int each = 1; each <= most_each; ++each) {
+    crowding = std::max(crowding, crowding_cost(components, nodes, limit, each));
+  }
+  return bound + crowding;
 }
 
 std::string infeasibility_cause(const Hierarchy& hierarchy, NodeId nodes, Weight limit) {

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <numeric>
+#include <optional>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -15,14 +17,15 @@
 #include "planner/search/exact.hpp"
 #include "planner/search/multilevel.hpp"
 #include "planner/search/solve.hpp"
+#include "planner/trees/regrouping.hpp"
 
 namespace kinplace {
 namespace detail {
 namespace {
 
-/// The entities that share nodes, and what those nodes may hold.
+/// The nodes that entities share.
 struct SharedNodes {
-  Labels entities;
+  Weight heaviest_entity;
   Goal goal;
 };
 
@@ -39,16 +42,13 @@ SharedNodes set_oversize_aside(const HierarchyData& data, NodeId nodes, double i
       limit = load_limit(total, --nodes, imbalance);
     }
   }
-  const auto shares_a_node = [&](EntityIndex entity) { return data.weights[entity] <= limit; };
-  return {Labels::select(data.entity_count(), shares_a_node),
-          {std::vector<Weight>(nodes, std::min(limit, total)), nodes}};
+  return {limit, {std::vector<Weight>(nodes, std::min(limit, total)), nodes}};
 }
 
 class Planner {
  public:
   Planner(const HierarchyData& data, SharedNodes shared, const PlanOptions& options)
-      : data_(data),
-        entities_(std::move(shared.entities)),
+      : families_(data, shared.heaviest_entity),
         goal_(std::move(shared.goal)),
         objective_(options.objective),
         preset_(Preset::of(options.effort)),
@@ -60,7 +60,7 @@ class Planner {
     if (best.quality.overload > 0) {
       best = plan_beyond_limits(std::move(best));
     }
-    std::vector<NodeId> node_of = entities_.expand(best.node_of);
+    std::vector<NodeId> node_of = families_.entities().expand(best.node_of);
     NodeId own_node = goal_.node_count();
     for (NodeId& node : node_of) {
       node = node == unlabelled ? own_node++ : node;
@@ -69,14 +69,12 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] Hypergraph graph_of(Measure measure) const {
-    return objective_graph(data_, entities_, measure);
-  }
-
   Candidate plan() {
-    const bool has_strays = !data_.parents.empty() && data_.parents.front() != no_parent;
+    const bool has_strays = std::ranges::any_of(
+        std::views::iota(0, families_.count()),
+        [&](FamilyIndex family) { return families_.parent(family) != unlabelled; });
     if (objective_ == Objective::traffic || !has_strays) {
-      const Hypergraph graph = graph_of(Measure::traffic);
+      const Hypergraph graph = objective_graph(families_, Measure::traffic);
       Candidate found = solve(graph, goal_, preset_, random_);
       return deserves_polish(found) ? polish(graph, std::move(found.node_of)) : found;
     }
@@ -84,7 +82,7 @@ class Planner {
     if (!deserves_polish(found)) {
       return found;
     }
-    const Hypergraph graph = graph_of(Measure::splits_then_strays);
+    const Hypergraph graph = objective_graph(families_, Measure::splits_then_strays);
     return polish(
         graph, refine(graph, goal_, std::move(found.node_of), Refinement::moves, random_).node_of);
   }
@@ -93,15 +91,23 @@ class Planner {
   /// each whole, which adds no split and so minimises strays.
   Candidate keep_siblings_together() {
     Labels pieces;
+    std::optional<Labels> regrouped;
     Assignment start;
     {
-      const Hypergraph siblings = graph_of(Measure::splits);
+      const Hypergraph siblings = objective_graph(families_, Measure::splits);
       const Assignment node_of = solve(siblings, goal_, preset_, random_).node_of;
       pieces = connected_pieces(siblings, node_of, goal_.node_count());
       start = pieces.condense(node_of);
+      regrouped = regroup_split_families(families_, siblings, pieces, goal_.largest_limit());
     }
-    const Hypergraph graph =
-        objective_graph(data_, {entities_.expand(pieces.of), pieces.count}, Measure::traffic);
+    if (regrouped) {
+      Candidate best =
+          solve(traffic_between(families_, *regrouped), goal_, preset_.lighter(), random_);
+      if (best.quality.meets_goal()) {
+        return {regrouped->expand(best.node_of), best.quality};
+      }
+    }
+    const Hypergraph graph = traffic_between(families_, pieces);
     Candidate best = solve(graph, goal_, preset_.lighter(), random_);
     if (!best.quality.meets_goal()) {
       const Candidate known = evaluate(graph, goal_, std::move(start));
@@ -112,9 +118,9 @@ class Planner {
 
   /// On a large forest, polishing would take longer than all the rest, and gain next to nothing.
   [[nodiscard]] bool deserves_polish(const Candidate& found) const {
-    const auto links = std::ssize(data_.child_list);
-    return links <= preset_.largest_polished_forest || links >= data_.entity_count() ||
-           !found.quality.meets_goal();
+    const auto links = families_.link_count();
+    return links <= preset_.largest_polished_forest ||
+           links >= std::ssize(families_.entities().of) || !found.quality.meets_goal();
   }
 
   Candidate polish(const Hypergraph& graph, Assignment node_of) {
@@ -127,7 +133,7 @@ class Planner {
 
   /// Where the limits are out of reach, the lowest peak that packing finds takes their place.
   Candidate plan_beyond_limits(Candidate missed) {
-    const std::vector<Weight> weights = entities_.sum(data_.weights);
+    const std::vector<Weight>& weights = families_.vertex_weights();
     const Weight excess =
         std::min(pack(weights, goal_).quality.peak,
                  evaluate(weights, goal_, pack_greedily(weights, goal_.limits)).peak);
@@ -141,8 +147,7 @@ class Planner {
     return relaxed.quality.peak + excess <= missed.quality.peak ? relaxed : missed;
   }
 
-  const HierarchyData& data_;
-  Labels entities_;
+  Families families_;
   Goal goal_;
   Objective objective_;
   Preset preset_;

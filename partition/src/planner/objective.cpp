@@ -1,6 +1,7 @@
 #include "planner/objective.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -17,19 +18,19 @@ struct Ranking {
 
 /// The ranking is exact where its costs fit in 62 bits. Elsewhere weights are rounded up to a
 /// coarser unit until they do.
-Ranking rank_splits_first(const HierarchyData& data) {
+Ranking rank_splits_first(const Families& families) {
   constexpr Weight most = Weight{1} << 62;
   Weight common = 0;
-  for (const Weight weight : data.family_weights) {
-    common = std::gcd(common, weight);
+  for (FamilyIndex family = 0; family < families.count(); ++family) {
+    common = std::gcd(common, families.weight(family));
   }
   for (Ranking ranking{.divisor = std::max<Weight>(common, 1)};; ranking.divisor *= 2) {
     Weight all_strays = 0;
     Weight all_pins = 1;
-    for (FamilyIndex family = 0; family < data.family_count(); ++family) {
-      const Weight weight = ranking.reduce(data.family_weights[family]);
-      all_strays += data.parents[family] == no_parent ? 0 : weight;
-      all_pins += weight * (std::ssize(data.children(family)) + 1);
+    for (FamilyIndex family = 0; family < families.count(); ++family) {
+      const Weight weight = ranking.reduce(families.weight(family));
+      all_strays += families.parent(family) == unlabelled ? 0 : weight;
+      all_pins += weight * (std::ssize(families.children(family)) + 1);
     }
     ranking.split_factor = std::clamp<Weight>(most / all_pins, 1, all_strays + 1);
     if (ranking.split_factor > all_strays || ranking.divisor >= most / 2) {
@@ -38,69 +39,75 @@ Ranking rank_splits_first(const HierarchyData& data) {
   }
 }
 
-class FamilyNets {
- public:
-  FamilyNets(const HierarchyData& data, const Labels& entities, std::size_t nets_per_family)
-      : data_(data), entities_(entities), last_net_of_(entities.count, 0) {
-    nets_.pins.reserve(nets_per_family * data.child_list.size() + data.parents.size());
+NetList reserve_nets(const Families& families, std::size_t nets_per_family) {
+  NetList nets;
+  nets.pins.reserve(nets_per_family * families.link_count() + families.count());
+  nets.offsets.reserve(nets_per_family * families.count() + 1);
+  nets.weights.reserve(nets_per_family * families.count());
+  return nets;
+}
+
+void add_net(NetList& nets, Vertex parent, std::span<const Vertex> children, Weight weight) {
+  if (parent != unlabelled) {
+    nets.pins.push_back(parent);
   }
-
-  void add(FamilyIndex family, EntityIndex parent, Weight weight) {
-    if (parent != no_parent) {
-      add_pin(parent);
-    }
-    for (const EntityIndex child : data_.children(family)) {
-      add_pin(child);
-    }
-    nets_.close(weight);
-    ++added_;
-  }
-
-  Hypergraph take() { return {entities_.sum(data_.weights), std::move(nets_)}; }
-
- private:
-  void add_pin(EntityIndex entity) {
-    const Vertex vertex = entities_.of[entity];
-    if (vertex != unlabelled && std::exchange(last_net_of_[vertex], added_) != added_) {
-      nets_.pins.push_back(vertex);
-    }
-  }
-
-  const HierarchyData& data_;
-  const Labels& entities_;
-  NetList nets_;
-  std::vector<std::uint32_t> last_net_of_;  ///< By vertex.
-  std::uint32_t added_ = 1;
-};
+  std::ranges::remove_copy(children, std::back_inserter(nets.pins), unlabelled);
+  nets.close(weight);
+}
 
 // The net with the parent costs splits + strays, so the one without adds the rest of the factor.
-Hypergraph ranked_graph(const HierarchyData& data, const Labels& entities) {
-  const Ranking ranking = rank_splits_first(data);
-  FamilyNets nets(data, entities, 2);
-  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
-    const Weight weight = ranking.reduce(data.family_weights[family]);
-    if (data.parents[family] == no_parent) {
-      nets.add(family, no_parent, weight * ranking.split_factor);
+NetList ranked_nets(const Families& families) {
+  const Ranking ranking = rank_splits_first(families);
+  NetList nets = reserve_nets(families, 2);
+  for (FamilyIndex family = 0; family < families.count(); ++family) {
+    const Weight weight = ranking.reduce(families.weight(family));
+    const auto children = families.children(family);
+    if (families.parent(family) == unlabelled) {
+      add_net(nets, unlabelled, children, weight * ranking.split_factor);
     } else {
-      nets.add(family, no_parent, weight * (ranking.split_factor - 1));
-      nets.add(family, data.parents[family], weight);
+      add_net(nets, unlabelled, children, weight * (ranking.split_factor - 1));
+      add_net(nets, families.parent(family), children, weight);
     }
   }
-  return nets.take();
+  return nets;
 }
 
 }  // namespace
 
-Hypergraph objective_graph(const HierarchyData& data, const Labels& entities, Measure measure) {
+Hypergraph objective_graph(const Families& families, Measure measure) {
   if (measure == Measure::splits_then_strays) {
-    return ranked_graph(data, entities);
+    return {families.vertex_weights(), ranked_nets(families)};
   }
-  FamilyNets nets(data, entities, 1);
-  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
-    nets.add(family, measure == Measure::traffic ? data.parents[family] : no_parent,
-             data.family_weights[family]);
+  NetList nets = reserve_nets(families, 1);
+  for (FamilyIndex family = 0; family < families.count(); ++family) {
+    add_net(nets, measure == Measure::traffic ? families.parent(family) : unlabelled,
+            families.children(family), families.weight(family));
   }
-  return nets.take();
+  return {families.vertex_weights(), std::move(nets)};
+}
+
+Hypergraph traffic_between(const Families& families, const Labels& pieces) {
+  // A loop of its own lets the scattered reads overlap.
+  std::vector<Vertex> parents(families.count());
+  for (FamilyIndex family = 0; family < families.count(); ++family) {
+    const Vertex parent = families.parent(family);
+    parents[family] = parent == unlabelled ? unlabelled : pieces.of[parent];
+  }
+  NetList nets = reserve_nets(families, 1);
+  std::vector<FamilyIndex> last_family_of(pieces.count, unlabelled);
+  for (FamilyIndex family = 0; family < families.count(); ++family) {
+    const auto add_pin = [&](Vertex piece) {
+      if (piece != unlabelled && std::exchange(last_family_of[piece], family) != family) {
+        nets.pins.push_back(piece);
+      }
+    };
+    add_pin(parents[family]);
+    for (const Vertex child : families.children(family)) {
+      add_pin(child == unlabelled ? unlabelled : pieces.of[child]);
+    }
+    nets.close(families.weight(family));
+  }
+  return {pieces.sum(families.vertex_weights()), std::move(nets)};
 }
 
 }  // namespace kinplace::detail

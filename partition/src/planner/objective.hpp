@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planner/core/hypergraph.hpp"
+#include "planner/core/families.hpp"
 
 namespace kinplace::detail {
 
@@ -11,9 +11,11 @@ enum class Measure {
   splits_then_strays,  ///< Both nets, weighted so that a split outweighs all strays.
 };
 
-/// The hypergraph with a vertex for each label of `entities`. An entity that is left out has a
-/// node to itself, so it adds the same to the cost of every assignment.
-[[nodiscard]] Hypergraph objective_graph(const HierarchyData& data, const Labels& entities,
-                                         Measure measure);
+/// An entity that `families` leaves out has a node to itself, so it adds the same to the cost of
+/// every assignment.
+[[nodiscard]] Hypergraph objective_graph(const Families& families, Measure measure);
+
+/// The hypergraph of traffic with a vertex for each of `pieces`, which label the vertices.
+[[nodiscard]] Hypergraph traffic_between(const Families& families, const Labels& pieces);
 
 }  // namespace kinplace::detail

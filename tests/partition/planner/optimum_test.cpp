@@ -141,5 +141,34 @@ TEST(KnownOptimum, ATreeSplitsOnlyTheFamiliesThatAreTooHeavyForANode) {
   EXPECT_TRUE(score_plan(hierarchy, machine, plan).optimal);
 }
 
+// Nine of the ten nodes are full of the first family. The last has room for its 40 parents with
+// their children.
+TEST(KnownOptimum, ASplitFamilyKeepsItsParentsWhereThereIsRoomForTheirChildren) {
+  Sample sample{.weights = std::vector<std::int64_t>(1000, 1), .families = {{.parent = 0}}};
+  for (EntityIndex child = 1; child < 960; ++child) {
+    sample.families[0].children.push_back(child);
+  }
+  for (EntityIndex child = 960; child < 1000; ++child) {
+    sample.families.push_back({.parent = (child - 959) * 23, .children = {child}});
+  }
+  const Plan plan = make_plan(sample.build(), Machine::uniform(10), {.imbalance = 0});
+  const Figures figures = figures_of(sample, plan.node_of, 10);
+  EXPECT_EQ(figures.splits, 9);
+  EXPECT_EQ(figures.strays, 0);
+}
+
+// A node holds two whole pairs, so four of the twenty are split.
+TEST(KnownOptimum, TheBoundCountsFamiliesThatFindNoRoom) {
+  Sample sample{.weights = std::vector<std::int64_t>(40, 1)};
+  for (EntityIndex first = 0; first < sample.size(); first += 2) {
+    sample.families.push_back({.children = {first, first + 1}});
+  }
+  const Hierarchy hierarchy = sample.build();
+  const Machine machine = Machine::uniform(8);
+  const Score score = score_plan(hierarchy, machine, make_plan(hierarchy, machine));
+  EXPECT_EQ(score.splits.to_double(), 4);
+  EXPECT_TRUE(score.optimal);
+}
+
 }  // namespace
 }  // namespace kinplace::test

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include <gtest/gtest.h>
@@ -17,9 +18,14 @@ namespace {
 using test::figures_of;
 using test::Sample;
 
+/// Its vertices are numbered as the entities are.
 Hypergraph traffic_graph(const Sample& sample) {
-  const Labels all = Labels::select(sample.size(), [](Vertex) { return true; });
-  return objective_graph(sample.build().data(), all, Measure::traffic);
+  const Hierarchy hierarchy = sample.build();
+  const Families families(hierarchy.data(), std::ranges::max(sample.weights));
+  std::vector<EntityIndex> entities(sample.size());
+  std::iota(entities.begin(), entities.end(), 0);
+  return contract(objective_graph(families, Measure::traffic),
+                  {families.entities().condense(entities), sample.size()});
 }
 
 Goal goal_for(const Sample& sample, NodeId nodes, int percent) {

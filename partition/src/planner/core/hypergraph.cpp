@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "planner/core/components.hpp"
+#include "planner/core/prefetch.hpp"
 #include "planner/core/random.hpp"
 
 namespace kinplace::detail {
@@ -89,7 +90,8 @@ Hypergraph::Hypergraph(std::vector<Weight> vertex_weights, NetList nets)
       nets_(std::move(nets)),
       incidence_offsets_(weights_.size() + 1, 0),
       incidence_(nets_.pins.size()) {
-  for (const Vertex pin : nets_.pins) {
+  for (const Vertex& pin : nets_.pins) {
+    prefetch_ahead(nets_.pins, pin, incidence_offsets_);
     ++incidence_offsets_[pin];
   }
   std::partial_sum(incidence_offsets_.begin(), incidence_offsets_.end(),

@@ -17,14 +17,19 @@
 namespace kinplace::detail {
 namespace {
 
+/// On fewer vertices than this, a few growths find all that there is to find. With many nodes most
+/// bisections are that small.
+constexpr Vertex few_vertices = 40;
+
 Candidate bisect_coarsest(const Hypergraph& graph, const SideLimits& limits, Random& random) {
-  constexpr int growths = 6;
+  const bool is_small = graph.vertex_count() < few_vertices;
+  const int growths = is_small ? 2 : 6;
   TwoWayFm search(graph, limits);
   Candidate best;
   for (int growth = 0; growth < growths; ++growth) {
     best.keep_better(search.grow(growth % 2, random));
   }
-  if (auto sides = bisect_with_metis(graph, limits, random)) {
+  if (auto sides = is_small ? std::nullopt : bisect_with_metis(graph, limits, random)) {
     best.keep_better(search.refine(std::move(*sides), random));
   }
   return best;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <queue>
+#include <ranges>
 #include <tuple>
 
 namespace kinplace::detail {
@@ -28,8 +29,8 @@ class Leveller {
         items_(goal.node_count()),
         work_left_(work_per_item * std::ssize(weights) + least_work) {
     const auto order = heaviest_first(weights);
-    for (auto item = order.rbegin(); item != order.rend(); ++item) {
-      items_[node_of[*item]].push_back(*item);
+    for (const auto item : std::views::reverse(order)) {
+      items_[node_of[item]].push_back(item);
     }
     for (NodeId node = 0; node < goal.node_count(); ++node) {
       Weight load = 0;

@@ -14,15 +14,14 @@ namespace {
 /// Whether a forest's cost is that of the fewest and cheapest cuts that make enough pieces.
 bool is_optimal(const Hypergraph& graph, const Goal& goal, const Quality& quality) {
   const Labels components = connected_components(graph);
+  const Weight limit = std::max<Weight>(goal.largest_limit(), 1);
   Weight pieces = 0;
   for (const Weight weight : components.sum(graph.weights())) {
-    pieces += std::max<Weight>(weight - 1, 0) / std::max<Weight>(goal.largest_limit(), 1) + 1;
+    pieces += std::max<Weight>(weight - 1, 0) / limit + 1;
   }
   const Weight cuts = std::max<Weight>(pieces, goal.occupied) - components.count;
-  return quality.meets_goal() &&
-         (quality.cost == 0 || quality.cost / std::ranges::min(graph.net_weights()) < cuts ||
-          (quality.cost / std::ranges::min(graph.net_weights()) == cuts &&
-           quality.cost % std::ranges::min(graph.net_weights()) == 0));
+  const Weight cheapest = std::ranges::min(graph.net_weights());
+  return quality.meets_goal() && (quality.cost + cheapest - 1) / cheapest <= cuts;
 }
 
 /// The tree method's result, or nothing if the hypergraph has cycles.
@@ -39,11 +38,12 @@ Candidate cut(const Hypergraph& graph, const Goal& goal, const Preset& preset, R
   if (tree.node_of.empty()) {
     return evolve(graph, goal, {}, preset, random);
   }
-  // The tree method counts cuts, and pays little heed to what each one costs.
+  // The tree method counts cuts and pays little heed to their prices, so unequal ones need a
+  // search.
   const auto prices = graph.net_weights();
   const bool equal_prices = std::ranges::adjacent_find(prices, std::not_equal_to{}) == prices.end();
-  if (prices.empty() || (equal_prices && graph.pin_count() > preset.largest_searched_forest) ||
-      is_optimal(graph, goal, tree.quality)) {
+  const std::int64_t most_pins = preset.largest_searched_forest * (equal_prices ? 1 : 100);
+  if (prices.empty() || graph.pin_count() > most_pins || is_optimal(graph, goal, tree.quality)) {
     return tree.quality.meets_goal()
                ? tree
                : refine(graph, goal, std::move(tree.node_of), Refinement::moves, random);

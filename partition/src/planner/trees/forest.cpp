@@ -23,6 +23,7 @@ class BreadthFirstWalk {
   }
 
   void expand(Position position) {
+    look_ahead(position);
     forest_.first_brood.push_back(static_cast<std::int32_t>(forest_.broods.size()));
     for (const Net net : graph_.nets(forest_.vertex[position])) {
       if (!followed_[net]) {
@@ -33,6 +34,17 @@ class BreadthFirstWalk {
   }
 
  private:
+  /// The walk jumps about in memory, so it starts to load the nets and pins that it needs soon.
+  void look_ahead(Position position) const {
+    constexpr Position distance = 8;
+    if (position < forest_.size() - 2 * distance) {
+      __builtin_prefetch(graph_.nets(forest_.vertex[position + 2 * distance]).data());
+      for (const Net net : graph_.nets(forest_.vertex[position + distance])) {
+        __builtin_prefetch(graph_.pins(net).data());
+      }
+    }
+  }
+
   void follow(Net net, Position from) {
     const Position first = forest_.size();
     for (const Vertex pin : graph_.pins(net)) {
@@ -61,7 +73,7 @@ Forest::Forest(const Hypergraph& graph) {
   broods.reserve(graph.net_count());
   BreadthFirstWalk walk(graph, *this);
   Position next = 0;
-  for (Vertex root = 0; root < graph.vertex_count(); ++root) {
+  for (Vertex root = graph.vertex_count() - 1; root >= 0; --root) {
     walk.reach(root, no_position);
     for (; next < size(); ++next) {
       walk.expand(next);
