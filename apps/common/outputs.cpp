@@ -11,6 +11,14 @@ namespace kinplace::app {
 
 void require_usable_output(const std::filesystem::path& output,
                            const std::vector<std::filesystem::path>& inputs, bool json) {
+  if (output == "-") {
+    throw InputError("the output would be a file named -; for standard output, use -o /dev/stdout");
+  }
+  if (output.extension() == ".npz") {
+    throw InputError(
+        fmt::format("cannot write {}: .npz is no output format; use .csv, or for a result .npy",
+                    output.native()));
+  }
   std::error_code error;
   for (const std::filesystem::path& input : inputs) {
     if (std::filesystem::is_regular_file(input, error) &&
@@ -31,7 +39,8 @@ bool is_standard_output(const std::filesystem::path& output) {
   struct stat standard{};
   return ::stat(output.c_str(), &named) == 0 && ::fstat(STDOUT_FILENO, &standard) == 0 &&
          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino &&
-         !S_ISCHR(named.st_mode);
+         (!S_ISCHR(named.st_mode) ||
+          ::isatty(STDOUT_FILENO) != 0);  // mpirun gives ranks a terminal
 }
 
 }  // namespace kinplace::app

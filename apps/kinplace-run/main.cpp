@@ -1,4 +1,3 @@
-#include <csignal>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -7,6 +6,7 @@
 
 #include "common/choice.hpp"
 #include "common/flags.hpp"
+#include "common/signals.hpp"
 #include "mpi_program.hpp"
 #include "reduce.hpp"
 
@@ -71,13 +71,25 @@ void add_reduce_command(CLI::App& program, ReduceCall& call) {
   command.footer(reduce_footer);
 }
 
+/// Collective. mpirun can give ranks different arguments; the call ends on all if it does on one.
+std::optional<ExitCode> parse_on_all_ranks(CLI::App& program, int argc, const char* const* argv,
+                                           const Rank& rank) {
+  const std::optional<ExitCode> own = parse_call(program, argc, argv, rank.voice());
+  int ending = own ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &ending, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  if (ending != 0 && ending != rank.count) {
+    throw InputError("the ranks were given different arguments; give them all the same");
+  }
+  return own;
+}
+
 ExitCode run(int argc, const char* const* argv, const Rank& rank) {
   CLI::App program("Distributes a hierarchy over MPI ranks, and computes on it.", "kinplace-run");
   program.set_version_flag("--version", "kinplace-run " KINPLACE_VERSION);
   program.footer(program_footer);
   ReduceCall call;
   add_reduce_command(program, call);
-  if (const auto code = parse_call(program, argc, argv, rank.voice())) {
+  if (const auto code = parse_on_all_ranks(program, argc, argv, rank)) {
     return *code;
   }
   run_reduce(call, rank);
@@ -89,7 +101,7 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
 
 int main(int argc, char** argv) {
   using namespace kinplace::app;
-  std::signal(SIGXFSZ, SIG_IGN);  // so that a write past `ulimit -f` fails, and is cleaned up
+  handle_signals();
   Console console("kinplace-run");
   return run_mpi_program(argc, argv, console,
                          [&](const Rank& rank) { return run(argc, argv, rank); });

@@ -96,6 +96,10 @@ Planned read_and_plan(const ReduceCall& call, const Rank& rank, Phases& phases) 
   Hierarchy hierarchy = phases.run("read", [&] {
     return read_hierarchy(call.input, rank.console.read_options(options.threads));
   });
+  if (hierarchy.family_count() == 0 || !hierarchy.parent(0)) {
+    rank.console.warn(
+        fmt::format("{}: no entity has a parent, so the result has no rows", call.input.native()));
+  }
   Plan plan = phases.run("plan", [&] {
     return call.plan ? read_plan_for_ranks(call, hierarchy, rank)
                      : make_plan(hierarchy, machine, options);

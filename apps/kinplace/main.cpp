@@ -1,4 +1,3 @@
-#include <csignal>
 #include <exception>
 #include <string>
 
@@ -8,6 +7,7 @@
 #include "common/console.hpp"
 #include "common/failure.hpp"
 #include "common/flags.hpp"
+#include "common/signals.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -90,8 +90,7 @@ ExitCode run(int argc, const char* const* argv, Console& console) {
 }  // namespace kinplace::app
 
 int main(int argc, char** argv) {
-  // Past `ulimit -f`, a write then fails with a message, and its temporary file is removed.
-  std::signal(SIGXFSZ, SIG_IGN);
+  kinplace::app::handle_signals();
   kinplace::app::Console console("kinplace");
   try {
     return kinplace::app::run(argc, argv, console);

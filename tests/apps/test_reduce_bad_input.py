@@ -53,6 +53,7 @@ def test_a_bad_hierarchy(refusal, write, text, words):
         ("x.csv", "id,v\np,1\na,2\nc,3\n", "x.csv: values are missing for 'b'"),
         ("x.csv", "id,v\np,1\na,\n", "x.csv:3: 'v' of 'a' is missing"),
         ("x.csv", "id,v\np,1\na,two\n", "x.csv:3: 'v' of 'a' is 'two'"),
+        ("x.csv", "id,v\np,1e400\n", "x.csv:2: '1e400' is too large"),
         ("x.csv", "id,v\np,1\nz,2\n", "x.csv:3: the hierarchy has no entity 'z'"),
         ("x.csv", "id,v\np,1\np,2\n", "x.csv:3: 'p' has values a second time"),
         ("x.csv", "id\np\n", "x.csv:1: there is no column beside id"),
@@ -101,7 +102,7 @@ def test_a_missing_file(refusal, flag):
     assert "absent.csv" in refusal("h.csv", flag, "absent.csv")
 
 
-@pytest.mark.parametrize("output", ["nowhere/y.csv", "h.csv", "."])
+@pytest.mark.parametrize("output", ["nowhere/y.csv", "h.csv", ".", "-", "y.npz"])
 def test_an_output_that_cannot_or_must_not_be_written(refusal, output):
     assert output in refusal("h.csv", output=output)
 
@@ -118,3 +119,8 @@ def test_cuda_with_no_gpu(refusal):
 def test_a_misspelt_flag_or_choice(refusal):
     assert "--valeus" in refusal("h.csv", "--valeus", "x.csv")
     assert "sum|min|max|mean" in refusal("h.csv", "--op", "average", ranks=None)
+
+
+def test_a_mistake_in_the_arguments_of_one_rank_alone(refusal, bin_dir):
+    other = [":", "-n", 1, bin_dir / "kinplace-run", "reduce", "h.csv", "--op", "average"]
+    assert "different arguments" in refusal("h.csv", *other, ranks=1)

@@ -70,6 +70,10 @@ def test_the_summary_is_printed_once_and_says_what_auto_chose(reduce, write):
     assert "chosen by auto" in device
 
 
+def test_a_result_on_standard_output_is_alone_there(reduce, write):
+    assert reduce(2, write("h.csv", FAMILY), "-o", "/dev/stdout").out == "id,weight\np,5\n"
+
+
 def test_an_oversize_entity_is_a_warning_or_under_strict_an_error(reduce, write):
     write("h.csv", "id,parent,weight\np,,1\nwhale,p,100\nb,p,1\n")
     outcome = reduce(2, "h.csv", "--json")

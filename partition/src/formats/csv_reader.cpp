@@ -1,6 +1,7 @@
 #include "formats/csv_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -179,14 +180,19 @@ void CsvReader::finish_quoted_fields() {
 std::optional<double> CsvReader::number(std::size_t column) {
   const std::string_view text = field(column);
   const std::size_t mark = delimiter_ == ';' ? text.find_first_of(",.") : std::string_view::npos;
+  std::optional<double> value;
   if (mark == std::string_view::npos) {
-    return parse_number(text);
+    value = parse_number(text);
+  } else {
+    std::string with_point(text);
+    with_point[mark] = '.';
+    value = parse_number(with_point);
+    if (value) {
+      note_decimal_mark(text[mark], text);
+    }
   }
-  std::string with_point(text);
-  with_point[mark] = '.';
-  const std::optional<double> value = parse_number(with_point);
-  if (value) {
-    note_decimal_mark(text[mark], text);
+  if (value && std::isinf(*value) && text.find_first_of("iI") == std::string_view::npos) {
+    fail(fmt::format("{} is too large for a double; scale the column down", in_quotes(text)));
   }
   return value;
 }

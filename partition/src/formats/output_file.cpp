@@ -78,6 +78,10 @@ Target find_target(const fs::path& path) {
   return target;
 }
 
+std::string path_of(const Descriptor& descriptor) {
+  return fmt::format("/proc/self/fd/{}", descriptor.get());
+}
+
 /// Best effort: some file systems have no modes, and only root may give a file away.
 void copy_owner_and_mode(const fs::path& older, int descriptor) {
   struct stat status{};
@@ -111,13 +115,26 @@ OutputFile::OutputFile(const fs::path& path) : name_(printable(path.native())) {
 
 void OutputFile::create_temporary() {
   // Unlike mkstemp, open leaves the mode of a new file to the umask.
+  constexpr int flags = O_WRONLY | O_CLOEXEC;
+  descriptor_ = Descriptor(::open(target_.parent_path().c_str(), flags | O_TMPFILE, 0666));
+  is_unnamed_ = descriptor_.is_open() && ::access(path_of(descriptor_).c_str(), F_OK) == 0;
+  if (!is_unnamed_) {
+    name_temporary([&](const char* name) {
+      descriptor_ = Descriptor(::open(name, flags | O_CREAT | O_EXCL, 0666));
+      return descriptor_.is_open();
+    });
+  }
+}
+
+void OutputFile::name_temporary(const std::function<bool(const char*)>& create) {
   std::random_device random;
   const std::string stem = target_.filename().native().substr(0, 128);
   do {
-    temporary_ = target_.parent_path() / fmt::format(".{}.{:08x}.tmp", stem, random());
-    descriptor_ =
-        Descriptor(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  } while (!descriptor_.is_open() && errno == EEXIST);
+    fs::path name = target_.parent_path() / fmt::format(".{}.{:08x}.tmp", stem, random());
+    if (create(name.c_str())) {
+      temporary_ = std::move(name);
+    }
+  } while (temporary_.empty() && errno == EEXIST);
 }
 
 OutputFile::~OutputFile() {
@@ -138,7 +155,12 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  if (!descriptor_.close()) {
+  if (is_unnamed_) {
+    name_temporary([from = path_of(descriptor_)](const char* name) {
+      return ::linkat(AT_FDCWD, from.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
+  if ((is_unnamed_ && temporary_.empty()) || !descriptor_.close()) {
     fail();
   }
   if (!temporary_.empty() && ::rename(temporary_.c_str(), target_.c_str()) != 0) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -8,9 +9,10 @@
 
 namespace kinplace::detail {
 
-/// A file that appears whole or not at all: it is written under another name beside its target,
-/// and renamed by commit(). A symbolic link is followed, and an older file's mode is kept.
-/// What cannot be replaced (a device, a pipe, /dev/stdout) is written directly, in order.
+/// A file that appears whole or not at all: it is written beside its target, and renamed by
+/// commit(). Where the file system allows, it has no name until then, so a killed process leaves
+/// nothing. A symbolic link is followed, and an older file's mode is kept. What cannot be replaced
+/// (a device, a pipe, /dev/stdout) is written directly, in order.
 class OutputFile {
  public:
   /// Throws InputError if nothing can be written at `path`.
@@ -22,21 +24,19 @@ class OutputFile {
 
   /// Appends, with no buffer of its own. Throws OutputError.
   void write(std::string_view bytes);
-  /// Other writers must have closed the temporary file. Throws OutputError.
+  /// Throws OutputError.
   void commit();
-
-  /// The absolute path at which other processes can write ranges. Empty where the target is
-  /// written directly.
-  [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_; }
-  [[nodiscard]] int descriptor() const { return descriptor_.get(); }
 
  private:
   void create_temporary();
+  /// Tries hidden names until `create` finds one free, and keeps that one.
+  void name_temporary(const std::function<bool(const char*)>& create);
   [[noreturn]] void fail() const;
 
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
+  bool is_unnamed_ = false;
   Descriptor descriptor_;
 };
 

@@ -86,7 +86,7 @@ TEST_F(HierarchyCsv, RefusesBadRowsByLineAndCause) {
       {"a,r,\"1,000\"", "is not a number"},
       {"a,r,0x10", "is not a number"},
       {"a,r,nan", "is not finite"},
-      {"a,r,1e999", "is not finite"},
+      {"a,r,1e999", "too large"},
       {"a,r,1,5", "'5' stands past the header's 3 columns"},
       {",r,1", "the id is empty"},
       {"r,,2", "'r' has weight 2 here but 1 on line 2"},
