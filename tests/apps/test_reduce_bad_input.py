@@ -121,6 +121,7 @@ def test_a_misspelt_flag_or_choice(refusal):
     assert "sum|min|max|mean" in refusal("h.csv", "--op", "average", ranks=None)
 
 
-def test_a_mistake_in_the_arguments_of_one_rank_alone(refusal, bin_dir):
-    other = [":", "-n", 1, bin_dir / "kinplace-run", "reduce", "h.csv", "--op", "average"]
-    assert "different arguments" in refusal("h.csv", *other, ranks=1)
+def test_a_mistake_in_the_arguments_of_one_rank_alone(mpirun, write, bin_dir):
+    spoil = '[ "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" = 1 ] && set -- "$@" --op average; exec "$@"'
+    command = [bin_dir / "kinplace-run", "reduce", write("h.csv", HIERARCHY)]
+    assert "different arguments" in mpirun(3, "sh", "-c", spoil, "sh", *command, code=2).err
