@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -171,12 +172,49 @@ std::string oversize_cause(const Hierarchy& hierarchy, Weight limit) {
                      count > 1 ? fmt::format(" (one of {} such entities)", count) : "");
 }
 
+/// The entities' weights, heaviest first, and the sum of those before each.
+struct SortedWeights {
+  std::vector<Weight> weights;
+  std::vector<Weight> prefix;
+
+  explicit SortedWeights(std::vector<Weight> all)
+      : weights(std::move(all)), prefix(weights.size() + 1, 0) {
+    std::ranges::sort(weights, std::greater{});
+    std::partial_sum(weights.begin(), weights.end(), prefix.begin() + 1);
+  }
+};
+
+/// Of the entities down to some weight, the heaviest leave no room for another, and the rest need
+/// nodes for their number and for their weight (after Martello and Toth's bound for bin packing).
+std::string bin_packing_cause(const Hierarchy& hierarchy, const SortedWeights& sorted, NodeId nodes,
+                              Weight limit) {
+  const auto& [weights, prefix] = sorted;
+  for (std::int64_t count = nodes + 1; count <= std::ssize(weights) && weights[count - 1] > 0;
+       ++count) {
+    const Weight lightest = weights[count - 1];
+    const auto fills_a_node = [&](Weight weight) { return weight > limit - lightest; };
+    const std::int64_t alone =
+        std::partition_point(weights.begin(), weights.begin() + count, fills_a_node) -
+        weights.begin();
+    const Weight each = limit / lightest;
+    const std::int64_t needed =
+        alone + std::max((count - alone + each - 1) / each,
+                         (prefix[count] - prefix[alone] + limit - 1) / limit);
+    if (needed > nodes) {
+      return fmt::format(
+          "the {} heaviest entities, of weight {} or more, need more than {} nodes within the "
+          "limit "
+          "of {}: {} of them leave no room for another",
+          count, in_user_units(hierarchy, lightest), nodes, in_user_units(hierarchy, limit), alone);
+    }
+  }
+  return {};
+}
+
 /// Among the heaviest j * nodes + 1 entities, some node gets j + 1, at best the lightest ones.
-std::string pigeonhole_cause(const Hierarchy& hierarchy, NodeId nodes, Weight limit) {
-  std::vector<Weight> weights = hierarchy.data().weights;
-  std::ranges::sort(weights, std::greater{});
-  std::vector<Weight> prefix(weights.size() + 1, 0);
-  std::partial_sum(weights.begin(), weights.end(), prefix.begin() + 1);
+std::string pigeonhole_cause(const Hierarchy& hierarchy, const SortedWeights& sorted, NodeId nodes,
+                             Weight limit) {
+  const auto& [weights, prefix] = sorted;
   for (std::int64_t each = 1; each * nodes < std::ssize(weights); ++each) {
     const std::int64_t count = each * nodes + 1;
     if (prefix[count] - prefix[count - each - 1] > limit) {
@@ -210,8 +248,12 @@ Weight lower_bound(const HierarchyData& data, NodeId nodes, Weight limit, Object
 }
 
 std::string infeasibility_cause(const Hierarchy& hierarchy, NodeId nodes, Weight limit) {
-  std::string cause = oversize_cause(hierarchy, limit);
-  return cause.empty() ? pigeonhole_cause(hierarchy, nodes, limit) : cause;
+  if (std::string cause = oversize_cause(hierarchy, limit); !cause.empty()) {
+    return cause;
+  }
+  const SortedWeights sorted(hierarchy.data().weights);
+  const std::string cause = pigeonhole_cause(hierarchy, sorted, nodes, limit);
+  return cause.empty() ? bin_packing_cause(hierarchy, sorted, nodes, limit) : cause;
 }
 
 }  // namespace kinplace::detail

@@ -68,6 +68,14 @@ TEST(Guarantees, HeavyEntitiesThatNeedMoreNodesAreNamedAsTheCause) {
   EXPECT_TRUE(mentions(score.imbalance_cause, {"4 heaviest", "more than 3 nodes"}));
 }
 
+// The limit is 100. Three nodes take a 60 each, and the last cannot hold three of 45.
+TEST(Guarantees, HeavyEntitiesThatLeaveNoRoomForOthersAreNamedAsTheCause) {
+  const Hierarchy hierarchy = Sample{.weights = {60, 60, 60, 45, 45, 45, 30, 30, 15}}.build();
+  const Machine machine = Machine::uniform(4);
+  const Score score = score_plan(hierarchy, machine, make_plan(hierarchy, machine));
+  EXPECT_TRUE(mentions(score.imbalance_cause, {"6 heaviest", "more than 4 nodes", "3 of them"}));
+}
+
 TEST(Guarantees, ThePlanIsTheSameAtAnyThreadCountAndBesideOtherPlanners) {
   std::mt19937_64 random(6);
   const Machine machine = Machine::uniform(5);

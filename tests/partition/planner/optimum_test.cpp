@@ -8,6 +8,7 @@
 #include <kinplace/partition/score.hpp>
 
 #include "partition/planner/samples.hpp"
+#include "planner/bounds.hpp"
 
 namespace kinplace::test {
 namespace {
@@ -76,6 +77,7 @@ TEST_P(SmallInputs, BestEffortFindsTheOptimumAndTheBoundNeverExceedsIt) {
     if (optimum.rank) {
       ++feasible;
       EXPECT_EQ(rank_of(figures_of(sample, plan.node_of, nodes), options.objective), *optimum.rank);
+      EXPECT_EQ(detail::infeasibility_cause(hierarchy, nodes, limit), "");
       EXPECT_LE(score.lower_bound->to_double(), optimum.least_cost);
     }
   }
