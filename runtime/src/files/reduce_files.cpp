@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <kinplace/runtime/ranks.hpp>
@@ -49,6 +50,8 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
   collectively(comm, [&] {
     result = detail::Table(std::ssize(distribution.parents()),
                            files.times ? matrices.rows : values.rows.cols());
+    // Its pages are mapped here, like those of the inputs, so that `compute` times the kernels.
+    std::ranges::fill(result.elements(), 0.0);
   });
 
   begin("reduce");
