@@ -2,6 +2,7 @@
 #include <numeric>
 #include <optional>
 #include <ranges>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -79,12 +80,24 @@ class Planner {
       return deserves_polish(found) ? polish(graph, std::move(found.node_of)) : found;
     }
     Candidate found = keep_siblings_together();
-    if (!deserves_polish(found)) {
-      return found;
-    }
+    return deserves_polish(found) ? polish_siblings(std::move(found.node_of)) : found;
+  }
+
+  Candidate polish_siblings(Assignment node_of) {
     const Hypergraph graph = objective_graph(families_, Measure::splits_then_strays);
-    return polish(
-        graph, refine(graph, goal_, std::move(found.node_of), Refinement::moves, random_).node_of);
+    Candidate polished =
+        polish(graph, refine(graph, goal_, node_of, Refinement::moves, random_).node_of);
+    if (!is_ranking_rounded(families_)) {
+      return polished;
+    }
+    // Rounded weights may have traded a costly split for cheap ones, so the true ones decide.
+    const Hypergraph siblings = objective_graph(families_, Measure::splits);
+    Candidate best = evaluate(siblings, goal_, std::move(polished.node_of));
+    Candidate before = evaluate(siblings, goal_, std::move(node_of));
+    const auto rank = [](const Quality& q) {
+      return std::tuple(q.overload, q.missing_nodes, q.cost);
+    };
+    return rank(before.quality) < rank(best.quality) ? before : best;
   }
 
   /// First the fewest splits. Then the pieces that this leaves are placed for the least traffic,

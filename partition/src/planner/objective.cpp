@@ -12,6 +12,7 @@ namespace {
 struct Ranking {
   Weight divisor = 1;
   Weight split_factor = 1;  ///< What a split costs for each unit that a stray costs.
+  bool is_rounded = false;
 
   [[nodiscard]] Weight reduce(Weight weight) const { return (weight + divisor - 1) / divisor; }
 };
@@ -34,6 +35,7 @@ Ranking rank_splits_first(const Families& families) {
     }
     ranking.split_factor = std::clamp<Weight>(most / all_pins, 1, all_strays + 1);
     if (ranking.split_factor > all_strays || ranking.divisor >= most / 2) {
+      ranking.is_rounded = ranking.divisor > std::max<Weight>(common, 1);
       return ranking;
     }
   }
@@ -84,6 +86,10 @@ Hypergraph objective_graph(const Families& families, Measure measure) {
             families.children(family), families.weight(family));
   }
   return {families.vertex_weights(), std::move(nets)};
+}
+
+bool is_ranking_rounded(const Families& families) {
+  return rank_splits_first(families).is_rounded;
 }
 
 Hypergraph traffic_between(const Families& families, const Labels& pieces) {

@@ -15,6 +15,9 @@ enum class Measure {
 /// every assignment.
 [[nodiscard]] Hypergraph objective_graph(const Families& families, Measure measure);
 
+/// Whether Measure::splits_then_strays has to round the families' weights to fit its costs.
+[[nodiscard]] bool is_ranking_rounded(const Families& families);
+
 /// The hypergraph of traffic with a vertex for each of `pieces`, which label the vertices.
 [[nodiscard]] Hypergraph traffic_between(const Families& families, const Labels& pieces);
 

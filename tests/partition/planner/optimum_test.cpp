@@ -143,6 +143,19 @@ TEST(KnownOptimum, ATreeSplitsOnlyTheFamiliesThatAreTooHeavyForANode) {
   EXPECT_TRUE(score_plan(hierarchy, machine, plan).optimal);
 }
 
+TEST(FamilyWeights, AHugeFamilyWeightDoesNotHideTheDifferencesBetweenOthers) {
+  std::mt19937_64 random(8);
+  Sample sample = random_sample({.entities = 3000, .most_parents = 2}, random);
+  for (Sample::Family& family : sample.families) {
+    family.weight = draw(random, 0, 1) == 0 ? 1 : 1000;
+  }
+  const auto splits_beside = [&](std::int64_t weight) {
+    sample.families.back().weight = weight;
+    return figures_of(sample, make_plan(sample.build(), Machine::uniform(16)).node_of, 16).splits;
+  };
+  EXPECT_LE(splits_beside(1'000'000'000'000'000), 2 * splits_beside(1'000'000'000));
+}
+
 // Nine of the ten nodes are full of the first family. The last has room for its 40 parents with
 // their children.
 TEST(KnownOptimum, ASplitFamilyKeepsItsParentsWhereThereIsRoomForTheirChildren) {

@@ -47,7 +47,7 @@ void Gains::apply(Vertex vertex, NodeId to) {
   entries_[vertex].size = unknown;
   placement_.move(vertex, to, [&](Net net, Placement::Share left, Placement::Share joined) {
     work_ += std::ssize(placement_.shares(net));
-    if (ignored_[net]) {
+    if (is_ignored_after_move(net)) {
       return;
     }
     const Weight weight = graph.net_weight(net);
@@ -72,6 +72,16 @@ void Gains::apply(Vertex vertex, NodeId to) {
       list_followers(net, left, joined);
     }
   });
+}
+
+bool Gains::is_ignored_after_move(Net net) {
+  if (!ignored_[net] && placement_.shares(net).size() > widest_net) {
+    ignored_[net] = true;
+    for (const Vertex pin : placement_.graph().pins(net)) {
+      entries_[pin].size = unknown;
+    }
+  }
+  return ignored_[net];
 }
 
 /// Pins that can now follow for free, and the last few that keep a net on the old node.

@@ -11,7 +11,7 @@ namespace kinplace::detail {
 /// A Placement that knows by how much each move would lower the cost. A vertex's gains are worked
 /// out when first asked for and then kept current, in a cache whose size follows the pins.
 ///
-/// Nets that start out on very many nodes are left out of the gains, since each of their pins would
+/// Nets that reach very many nodes are left out of the gains, since each of their pins would
 /// list all those nodes. So gains guide a search, and the placement's cost decides.
 class Gains {
  public:
@@ -61,6 +61,7 @@ class Gains {
 
   template <bool list>
   void apply(Vertex vertex, NodeId to);
+  bool is_ignored_after_move(Net net);
   void list_followers(Net net, const Placement::Share& left, const Placement::Share& joined);
   void compute(Vertex vertex);
   void store(Entry& entry);
