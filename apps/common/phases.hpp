@@ -43,13 +43,12 @@ class Phases {
     return std::forward<Work>(work)();
   }
 
-  /// For a time that was taken elsewhere.
-  void add(const std::string& name, double seconds);
-
   /// In the order of their first runs.
   [[nodiscard]] const std::vector<PhaseTime>& times() const { return times_; }
 
  private:
+  void add(const std::string& name, double seconds);
+
   Console* console_;
   std::vector<PhaseTime> times_;
 };

@@ -59,10 +59,7 @@ void add_job_flags(CLI::App& command, ReduceCall& call) {
 void add_reduce_command(CLI::App& program, ReduceCall& call) {
   CLI::App& command =
       *program.add_subcommand("reduce", "Combine the values of each parent's children");
-  command
-      .add_option_function<std::string>(
-          "INPUT", [&call](const std::string& text) { call.input = text; },
-          "Hierarchy: CSV; plain, gzip or xz")
+  command.add_option("INPUT", call.input, "Hierarchy: CSV; plain, gzip or xz")
       ->type_name("")
       ->required();
   add_job_flags(command, call);

@@ -98,7 +98,7 @@ Planned read_and_plan(const ReduceCall& call, const Rank& rank, Phases& phases) 
   });
   if (hierarchy.family_count() == 0 || !hierarchy.parent(0)) {
     rank.console.warn(
-        fmt::format("{}: no entity has a parent, so the result has no rows", call.input.native()));
+        fmt::format("{}: no entity has a parent, so the result has no rows", call.input));
   }
   Plan plan = phases.run("plan", [&] {
     return call.plan ? read_plan_for_ranks(call, hierarchy, rank)

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include <kinplace/runtime.hpp>
 
@@ -12,7 +13,7 @@ namespace kinplace::app {
 
 /// What the command line asks of `reduce`.
 struct ReduceCall {
-  std::filesystem::path input{};
+  std::string input{};
   std::optional<std::filesystem::path> plan{};
   /// Absent for auto.
   std::optional<DeviceKind> device{};
