@@ -7,4 +7,5 @@
 #include <kinplace/partition/hierarchy.hpp>
 #include <kinplace/partition/machine.hpp>
 #include <kinplace/partition/plan.hpp>
+#include <kinplace/partition/replan.hpp>
 #include <kinplace/partition/score.hpp>

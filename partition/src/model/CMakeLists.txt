@@ -4,6 +4,7 @@ target_include_directories(kinplace_partition SYSTEM PRIVATE ${XXHASH_INCLUDE_DI
 target_sources(
   kinplace_partition
   PRIVATE builder.cpp
+          constraint_data.cpp
           cycles.cpp
           decimal.cpp
           draft.cpp
@@ -11,6 +12,7 @@ target_sources(
           limits.cpp
           machine.cpp
           messages.cpp
+          moves.cpp
           names.cpp
           plan_check.cpp
           scaling.cpp

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -93,6 +95,33 @@ void HierarchyBuilder::add_family(std::span<const EntityIndex> members, double w
     refuse_weight("a family", weight);
   }
   draft_->add_group(members, weight);
+}
+
+void HierarchyBuilder::constrain(EntityIndex entity, const Constraints& constraints) {
+  require_entity(*draft_, entity);
+  detail::ConstraintData& all = draft_->constraints;
+  const std::array kinds{std::pair(&constraints.together, &all.together),
+                         std::pair(&constraints.apart, &all.apart),
+                         std::pair(&constraints.needs, &all.needs)};
+  const auto has_empty_label = [](const auto& kind) {
+    return std::ranges::count(*kind.first, "") > 0;
+  };
+  if (constraints.memory < 0 || std::ranges::any_of(kinds, has_empty_label)) {
+    throw InputError(
+        fmt::format("{} has {}", detail::in_quotes(draft_->names.name(entity)),
+                    constraints.memory < 0 ? "a negative memory" : "an empty label or tag"));
+  }
+  if (constraints.memory > 0) {
+    all.set_memory(entity, constraints.memory);
+  }
+  if (!constraints.pin.empty()) {
+    all.pins.add(entity, constraints.pin);
+  }
+  for (const auto& [labels, marks] : kinds) {
+    for (const std::string& label : *labels) {
+      marks->add(entity, label);
+    }
+  }
 }
 
 Hierarchy HierarchyBuilder::build() {

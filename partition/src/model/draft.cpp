@@ -162,7 +162,7 @@ Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
   set_entity_weights(std::move(draft.weights), data);
   set_family_weights(draft, data);
   require_no_cycle(draft, data, locate);
-  return Hierarchy(std::move(data));
+  return {Hierarchy(std::move(data)), std::move(draft.constraints)};
 }
 
 }  // namespace kinplace::detail

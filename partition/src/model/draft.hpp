@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/constraint_data.hpp"
 #include "model/hierarchy_data.hpp"
 #include "model/names.hpp"
 
@@ -31,6 +32,8 @@ struct HierarchyDraft {
   std::vector<double> group_weights;
   std::vector<std::int64_t> group_offsets{0};
   std::vector<EntityIndex> group_members;
+
+  ConstraintData constraints;
 
   /// Adds a family with no parent, unless it is empty. Members may repeat.
   void add_group(std::span<const EntityIndex> members, double weight);

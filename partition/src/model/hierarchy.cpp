@@ -3,12 +3,20 @@
 #include <kinplace/partition/hierarchy.hpp>
 #include <kinplace/partition/score.hpp>
 
+#include "model/constraint_data.hpp"
 #include "model/hierarchy_data.hpp"
 
 namespace kinplace {
 
 Hierarchy::Hierarchy(detail::HierarchyData data)
-    : data_(std::make_shared<const detail::HierarchyData>(std::move(data))) {}
+    : data_(std::make_shared<const detail::HierarchyData>(std::move(data))),
+      constraints_(std::make_shared<const detail::ConstraintData>()) {}
+
+Hierarchy::Hierarchy(const Hierarchy& base, detail::ConstraintData constraints)
+    : data_(base.data_) {
+  constraints.finish(entity_count());
+  constraints_ = std::make_shared<const detail::ConstraintData>(std::move(constraints));
+}
 
 EntityIndex Hierarchy::entity_count() const {
   return data_->entity_count();

@@ -2,14 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
 #include "model/decimal.hpp"
+#include "model/machine_data.hpp"
 
 namespace kinplace::detail {
+
+Weight part_of(Weight weight, double fraction) {
+  auto [digits, exponent] = shortest_decimal(fraction);
+  Wide part = static_cast<Wide>(weight) * digits;
+  for (; exponent < 0; ++exponent) {
+    part /= 10;
+  }
+  for (; exponent > 0 && part < weight_ceiling; --exponent) {
+    part *= 10;
+  }
+  return static_cast<Weight>(std::min<Wide>(part, weight_ceiling));
+}
 
 Weight load_limit(Weight total, NodeId nodes, double imbalance) {
   if (!std::isfinite(imbalance) || imbalance < 0) {
@@ -17,17 +31,25 @@ Weight load_limit(Weight total, NodeId nodes, double imbalance) {
         "the imbalance is {}; give a fraction of 0 or more, such as 0.03 for 3%", imbalance));
   }
   const Weight share = total / nodes + (total % nodes == 0 ? 0 : 1);
-  auto [digits, exponent] = shortest_decimal(imbalance);
+  return std::min(share + part_of(share, imbalance), weight_ceiling);
+}
 
-  __extension__ using Wide = __int128;
-  Wide slack = static_cast<Wide>(share) * digits;
-  for (; exponent < 0; ++exponent) {
-    slack /= 10;
+std::vector<Weight> load_limits(Weight total, std::span<const std::int64_t> speeds,
+                                double imbalance) {
+  const Wide all = std::accumulate(speeds.begin(), speeds.end(), Wide{0});
+  std::vector<Weight> limits(speeds.size());
+  std::ranges::transform(speeds, limits.begin(), [&](std::int64_t speed) {
+    return load_limit(static_cast<Weight>((Wide{total} * speed + all - 1) / all), 1, imbalance);
+  });
+  return limits;
+}
+
+std::vector<Weight> load_limits(Weight total, const MachineData& machine, double imbalance) {
+  if (!machine.speeds.empty()) {
+    return load_limits(total, machine.speeds, imbalance);
   }
-  for (; exponent > 0 && slack < weight_ceiling; --exponent) {
-    slack *= 10;
-  }
-  return static_cast<Weight>(std::min<Wide>(share + slack, weight_ceiling));
+  std::vector<Weight> limits(machine.node_count, load_limit(total, machine.node_count, imbalance));
+  return limits;
 }
 
 }  // namespace kinplace::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace kinplace {
 
@@ -15,6 +16,19 @@ class InputError : public std::runtime_error {
 class OutputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+};
+
+/// No plan was found that meets the hard constraints. The message names the entities in conflict.
+class ConflictError : public std::runtime_error {
+ public:
+  ConflictError(const std::string& message, bool proved)
+      : std::runtime_error(message), proved_(proved) {}
+
+  /// Whether it is certain that there is no such plan. Otherwise the search gave up.
+  [[nodiscard]] bool proved() const { return proved_; }
+
+ private:
+  bool proved_;
 };
 
 }  // namespace kinplace

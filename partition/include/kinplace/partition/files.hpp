@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include <kinplace/partition/plan.hpp>
+#include <kinplace/partition/replan.hpp>
 
 namespace kinplace {
 
@@ -13,6 +13,13 @@ struct ReadOptions {
   std::function<void(const std::string&)> on_warning{};
   /// 0 uses every core that the process may run on.
   int threads = 0;
+  /// A hierarchy's format, by a name that docs/formats.md lists. Where empty, the file's name or
+  /// first bytes tell.
+  std::string format{};
+  /// The headers of a hierarchy's columns, where they are not among the usual ones.
+  std::string id_column{};
+  std::string parent_column{};
+  std::string weight_column{};
 };
 
 /// Reads a hierarchy file, plain or compressed with gzip or xz. Throws InputError.

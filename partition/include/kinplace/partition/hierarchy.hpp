@@ -14,16 +14,19 @@ using EntityIndex = std::int32_t;
 using FamilyIndex = std::int32_t;
 
 namespace detail {
+struct ConstraintData;
 struct HierarchyData;
-}
+}  // namespace detail
 
-/// Named, weighted entities and their families, free of cycles. A family is the children of one
-/// parent, or a group with no parent. Families are in the order of their parents; those with no
-/// parent come last. A hierarchy never changes, and copies share their storage.
+/// Named, weighted entities with their constraints and families, free of cycles. A family is the
+/// children of one parent, or a group with no parent. Families are in the order of their parents;
+/// those with no parent come last. A hierarchy never changes, and copies share their storage.
 class Hierarchy {
  public:
   /// For the library's own readers; programs use read_hierarchy or HierarchyBuilder.
   explicit Hierarchy(detail::HierarchyData data);
+  /// For them too: `base` with other constraints.
+  Hierarchy(const Hierarchy& base, detail::ConstraintData constraints);
 
   [[nodiscard]] EntityIndex entity_count() const;
   [[nodiscard]] std::string_view name(EntityIndex entity) const;
@@ -37,9 +40,11 @@ class Hierarchy {
 
   /// For the library's own use.
   [[nodiscard]] const detail::HierarchyData& data() const { return *data_; }
+  [[nodiscard]] const detail::ConstraintData& constraint_data() const { return *constraints_; }
 
  private:
   std::shared_ptr<const detail::HierarchyData> data_;
+  std::shared_ptr<const detail::ConstraintData> constraints_;
 };
 
 }  // namespace kinplace

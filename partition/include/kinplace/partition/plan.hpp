@@ -31,9 +31,10 @@ struct Plan {
   std::vector<NodeId> node_of{};  ///< By EntityIndex.
 };
 
-/// Places every entity. In order of priority, the plan keeps nodes within their limits, leaves no
-/// node empty, minimises the objective, and is even. The same arguments give the same plan.
-/// Throws InputError for an option out of range.
+/// Places every entity. In order of priority, the plan meets the hard constraints, keeps nodes
+/// within their limits, leaves no node empty, minimises the objective (between hosts first), and is
+/// even. The same arguments give the same plan. Throws InputError for an option out of range, and
+/// ConflictError.
 [[nodiscard]] Plan make_plan(const Hierarchy& hierarchy, const Machine& machine,
                              const PlanOptions& options = {});
 

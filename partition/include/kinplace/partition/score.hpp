@@ -39,6 +39,11 @@ struct Score {
   bool balanced = true;
   /// Where it is not: why, in a sentence for the user.
   std::string imbalance_cause{};
+  /// Splits and traffic with hosts in the place of nodes. Absent unless some nodes share a host.
+  std::optional<Decimal> host_splits{};
+  std::optional<Decimal> host_traffic{};
+  /// Empty where every hard constraint holds. Otherwise a sentence that names one that is broken.
+  std::string broken_constraint{};
 };
 
 /// Scores any plan under the objective and imbalance of `options`. Throws InputError if the plan
