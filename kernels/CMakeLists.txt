@@ -3,8 +3,12 @@ add_library(
   src/api/checks.cpp
   src/api/device.cpp
   src/api/gemm.cpp
+  src/api/key_pattern.cpp
+  src/api/overlap.cpp
   src/api/reduce.cpp
+  src/api/reduce_segments.cpp
   src/exact/partials.cpp
+  src/reference/plain_loops.cpp
   src/reference/reference_backend.cpp)
 add_library(kinplace::kernels ALIAS kinplace_kernels)
 target_compile_features(kinplace_kernels PUBLIC cxx_std_20)

@@ -44,6 +44,30 @@ struct Unrounded {
   Partials total{};  ///< One partial, if it was asked for.
 };
 
+enum class FoldOp { sum, dot, min, max, argmin, argmax };
+
+/// A reduction of floats, doubles or 64-bit integers: `op` over each segment's rows of `x`, column
+/// by column. An array is one segment of one column, a matrix's columns are one segment, its rows
+/// are the same transposed, and keys are segments with listed rows. Views may have any strides, 0
+/// too for inputs, and any dimension may be 0.
+template <class T>
+struct Fold {
+  FoldOp op = FoldOp::sum;
+  MatrixView<const T> x{};
+  MatrixView<const T> y{};  ///< Only for dot, with the shape of `x`.
+  Segments segments{};
+  /// Whether the columns are combined too. Then there is one segment, of all rows in order, and
+  /// one result, and element (i, j) has the index i * cols + j.
+  bool whole = false;
+  /// A row for each segment, as exact/accumulators.hpp gives it: an empty sum is -0.
+  MatrixView<T> out{};
+  /// Instead of `out` for argmin and argmax: rows of `x`, not positions.
+  MatrixView<Index> indices{};
+};
+
+/// Reports the result of that segment and column as an OverflowError.
+[[noreturn]] void throw_overflow(Index segment, Index col);
+
 /// One implementation of the kernels. Arguments have been checked. Every NaN that a back end
 /// writes is the canonical one.
 class Backend {
@@ -61,6 +85,16 @@ class Backend {
 
   /// Combines the rows of each segment. `op` is sum, min or max.
   virtual Unrounded reduce(const SegmentRows& rows, Op op, const Targets& targets) = 0;
+
+  // The rest default to the plain loops in reference/.
+
+  virtual void fold(const Fold<float>& job);
+  virtual void fold(const Fold<double>& job);
+  virtual void fold(const Fold<std::int64_t>& job);
+
+  /// Views may have any strides, and any dimension may be 0. Where alpha is 0, so is the depth.
+  virtual void gemm(std::span<const Product<float>> products, GemmMode mode);
+  virtual void gemm(std::span<const Product<double>> products, GemmMode mode);
 };
 
 /// The operation that a back end combines with: a mean is finished from a sum.

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "api/overlap.hpp"
+
 namespace kinplace::detail {
 namespace {
 
@@ -32,45 +34,6 @@ void require_rows(const Segments& segments, Index row_count) {
     throw ShapeError("position " + to_string(outside - segments.rows.begin()) + " names row " +
                      to_string(*outside) + " of a matrix with " + to_string(row_count) + " rows");
   }
-}
-
-/// The memory of a view: `count` runs of `length` elements, `pitch` apart.
-struct Footprint {
-  Index first = 0;
-  Index count = 0;
-  Index length = 0;
-  Index pitch = 0;
-
-  explicit Footprint(MatrixView<const double> view) {
-    if (view.col_stride() != 1) {
-      view = transposed(view);
-    }
-    first = static_cast<Index>(reinterpret_cast<std::uintptr_t>(view.data()) / sizeof(double));
-    count = view.cols() == 0 ? 0 : view.rows();
-    length = view.cols();
-    pitch = std::max(view.row_stride(), length);
-  }
-
-  [[nodiscard]] Index end() const { return first + (count - 1) * pitch + length; }
-
-  [[nodiscard]] bool meets(Index begin, Index stop) const {
-    // The first run that ends after `begin` is the only one that needs a look.
-    const Index run = begin < first + length ? 0 : (begin - first - length) / pitch + 1;
-    return run < count && first + run * pitch < stop;
-  }
-};
-
-/// Exact, so that two blocks side by side in one matrix count as separate.
-bool overlap(const Footprint& a, const Footprint& b) {
-  if (a.count == 0 || b.count == 0 || a.end() <= b.first || b.end() <= a.first) {
-    return false;
-  }
-  for (Index run = 0; run < a.count; ++run) {
-    if (b.meets(a.first + run * a.pitch, a.first + run * a.pitch + a.length)) {
-      return true;
-    }
-  }
-  return false;
 }
 
 MatrixView<const double> all_elements(const Factors& factors) {
@@ -104,9 +67,28 @@ void require_block(Index rows, Index cols, Index top, Index left, Index height, 
   }
 }
 
+void require_strides(std::size_t size, Index rows, Index cols, Index row_stride, Index col_stride) {
+  Index down = 0;
+  Index across = 0;
+  Index count = 0;
+  const auto last = static_cast<Index>(size) - 1;
+  if (std::min({rows, cols, row_stride, col_stride}) < 0 ||
+      __builtin_mul_overflow(rows, cols, &count) ||
+      (count > 0 && (__builtin_mul_overflow(rows - 1, row_stride, &down) ||
+                     __builtin_mul_overflow(cols - 1, col_stride, &across) || down > last ||
+                     across > last - down))) {
+    throw ShapeError(to_string(size) + " elements cannot be viewed as " + shape_text(rows, cols) +
+                     " with strides " + to_string(row_stride) + " and " + to_string(col_stride));
+  }
+}
+
+void require_segments(const Segments& segments, Index row_count) {
+  require_offsets(segments.offsets);
+  require_rows(segments, row_count);
+}
+
 void require_consistent(const SegmentRows& rows) {
-  require_offsets(rows.segments.offsets);
-  require_rows(rows.segments, rows.x.rows());
+  require_segments(rows.segments, rows.x.rows());
   require_fitting_factors(rows);
 }
 
@@ -115,30 +97,32 @@ void require_fitting_factors(const SegmentRows& rows) {
     return;
   }
   const Factors& times = *rows.times;
-  if (times.rows() != rows.x.cols()) {
-    throw ShapeError("cannot multiply " + shape_text(rows.x.rows(), rows.x.cols()) + " by " +
-                     shape_text(times.rows(), times.cols()) + ": the inner sizes differ");
-  }
+  require_inner_sizes(rows.x, {times.rows(), times.cols()});
   if (!times.is_shared() && times.count() != rows.segments.count()) {
     throw ShapeError("there are " + to_string(times.count()) + " matrices for " +
                      to_string(rows.segments.count()) + " segments");
   }
 }
 
-void require_shape(std::string_view name, MatrixView<const double> view, Index rows, Index cols) {
-  if (view.rows() != rows || view.cols() != cols) {
-    throw ShapeError(std::string(name) + " is " + shape_text(view.rows(), view.cols()) +
+void require_inner_sizes(Shape a, Shape b) {
+  if (a.cols != b.rows) {
+    throw ShapeError("cannot multiply " + shape_text(a.rows, a.cols) + " by " +
+                     shape_text(b.rows, b.cols) + ": the inner sizes differ");
+  }
+}
+
+void require_shape(std::string_view name, Shape shape, Index rows, Index cols) {
+  if (shape.rows != rows || shape.cols != cols) {
+    throw ShapeError(std::string(name) + " is " + shape_text(shape.rows, shape.cols) +
                      " but must be " + shape_text(rows, cols));
   }
 }
 
 void require_separate(const SegmentRows& rows, MatrixView<const double> out) {
-  const Footprint written(out);
-  if (overlap(written, Footprint(rows.x)) ||
-      (rows.times && overlap(written, Footprint(all_elements(*rows.times))))) {
-    throw ShapeError("the output of " + shape_text(out.rows(), out.cols()) +
-                     " overlaps an input; give it memory of its own");
-  }
+  const Segments& segments = rows.segments;
+  require_separate({rows.x, rows.times ? all_elements(*rows.times) : MatrixView<const double>{},
+                    as_matrix(segments.offsets), as_matrix(segments.rows)},
+                   out);
 }
 
 }  // namespace kinplace::detail

@@ -1,10 +1,62 @@
+#include <algorithm>
 #include <array>
+#include <string>
+#include <vector>
 
 #include <kinplace/kernels/gemm.hpp>
 
 #include "api/checks.hpp"
+#include "api/overlap.hpp"
 
 namespace kinplace {
+namespace {
+
+template <class T>
+void require_fitting(std::span<const Product<T>> products) {
+  for (const Product<T>& product : products) {
+    try {
+      detail::require_inner_sizes(product.a, product.b);
+      detail::require_shape("the product", product.c, product.a.rows(), product.b.cols());
+      detail::require_separate({product.a, product.b}, product.c);
+    } catch (const ShapeError& error) {
+      if (products.size() == 1) {
+        throw;
+      }
+      throw ShapeError("product " + std::to_string(&product - products.data()) + ": " +
+                       error.what());
+    }
+  }
+  detail::require_separate(products);
+}
+
+template <class T>
+void multiply(const Device& device, std::span<const Product<T>> products, GemmMode mode) {
+  require_fitting(products);
+  std::vector<Product<T>> without_unread;
+  if (std::ranges::any_of(products, [](const Product<T>& one) { return one.alpha == 0; })) {
+    without_unread.assign(products.begin(), products.end());
+    for (Product<T>& product : without_unread) {
+      if (product.alpha == 0) {
+        product.a = product.a.block(0, 0, product.a.rows(), 0);
+        product.b = product.b.block(0, 0, 0, product.b.cols());
+      }
+    }
+    products = without_unread;
+  }
+  device.backend().gemm(products, mode);
+}
+
+}  // namespace
+
+void gemm_grouped(const Device& device, std::span<const Product<double>> products,
+                  const GemmOptions& options) {
+  multiply(device, products, options.mode);
+}
+
+void gemm_grouped(const Device& device, std::span<const Product<float>> products,
+                  const GemmOptions& options) {
+  multiply(device, products, options.mode);
+}
 
 void gemm(const Device& device, MatrixView<const double> a, MatrixView<const double> b,
           MatrixView<double> c, const GemmOptions& options) {

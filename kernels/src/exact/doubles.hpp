@@ -37,6 +37,13 @@ KINPLACE_HOST_DEVICE inline double canonical(double value) {
   return is_nan(value) ? from_bits(nan_bits) : value;
 }
 
+KINPLACE_HOST_DEVICE inline float canonical(float value) {
+  constexpr std::uint32_t float_nan_bits = 0x7fc0'0000;
+  float nan = 0;
+  memcpy(&nan, &float_nan_bits, sizeof nan);
+  return value != value ? nan : value;
+}
+
 /// An integer that orders as `value` does, with -0 below +0. `value` is not NaN.
 KINPLACE_HOST_DEVICE inline std::int64_t order_key(double value) {
   const std::uint64_t bits = to_bits(value);

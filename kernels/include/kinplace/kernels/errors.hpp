@@ -11,6 +11,12 @@ class ShapeError : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
+/// An exact integer result does not fit in 64 bits. The output's contents are unspecified.
+class OverflowError : public std::overflow_error {
+ public:
+  using std::overflow_error::overflow_error;
+};
+
 /// A device is missing, was refused, or failed.
 class DeviceError : public std::runtime_error {
  public:

@@ -14,11 +14,12 @@ using Index = std::int64_t;
 namespace detail {
 void require_element_count(std::size_t size, Index matrices, Index rows, Index cols);
 void require_block(Index rows, Index cols, Index top, Index left, Index height, Index width);
+void require_strides(std::size_t size, Index rows, Index cols, Index row_stride, Index col_stride);
 struct Unchecked {};
 }  // namespace detail
 
 /// A matrix in memory that the caller owns. It carries its shape and strides, so no call takes a
-/// leading dimension. Make one with row_major or column_major.
+/// leading dimension. Make one with row_major, column_major or strided.
 template <class T>
 class MatrixView {
  public:
@@ -82,6 +83,19 @@ template <std::ranges::contiguous_range Elements>
   const std::span all{elements};
   detail::require_element_count(all.size(), 1, rows, cols);
   return MatrixView<typename decltype(all)::element_type>{{}, all.data(), rows, cols, 1, rows};
+}
+
+/// Views padded or interleaved memory: element (i, j) is elements[i * row_stride + j * col_stride].
+/// A stride of 0 repeats an input. Throws ShapeError if a stride is negative or the view reaches
+/// outside `elements`.
+template <std::ranges::contiguous_range Elements>
+  requires std::ranges::borrowed_range<Elements>
+[[nodiscard]] auto strided(Elements&& elements, Index rows, Index cols, Index row_stride,
+                           Index col_stride) {
+  const std::span all{elements};
+  detail::require_strides(all.size(), rows, cols, row_stride, col_stride);
+  return MatrixView<typename decltype(all)::element_type>{{},   all.data(), rows,
+                                                          cols, row_stride, col_stride};
 }
 
 }  // namespace kinplace

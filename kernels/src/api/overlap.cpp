@@ -1,0 +1,187 @@
+#include "api/overlap.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "api/checks.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+using std::to_string;
+
+/// `count` pieces of `length` bytes, `step` apart.
+struct Comb {
+  Index first;
+  Index count;
+  Index length;
+  Index step;
+
+  [[nodiscard]] Index end() const { return first + (count - 1) * step + length; }
+
+  /// The pieces that meet the bytes from `begin` up to `stop`, as a range of their numbers.
+  [[nodiscard]] std::pair<Index, Index> pieces_in(Index begin, Index stop) const {
+    return {begin < first + length ? 0 : (begin - first - length) / step + 1,
+            stop <= first ? 0 : std::min(count, (stop - first - 1) / step + 1)};
+  }
+};
+
+/// A view as lines, each of which is a comb of elements.
+struct Lines {
+  Comb outer;
+  Comb inner;  ///< The first line.
+
+  explicit Lines(const Footprint& view) : outer(), inner() {
+    const auto side = [&](Index count, Index stride) {
+      return stride == 0 ? std::pair{Index{0}, Index{1}} : std::pair{stride, count};
+    };
+    const auto [near, far] =
+        std::minmax({side(view.rows, view.row_stride), side(view.cols, view.col_stride)});
+    const Index size = view.element_size;
+    inner = near.first <= 1 ? Comb{view.first, 1, near.second * size, size}
+                            : Comb{view.first, near.second, size, near.first * size};
+    outer = {view.first, far.second, inner.end() - view.first,
+             std::max(far.first, Index{1}) * size};
+  }
+
+  [[nodiscard]] Comb line(Index i) const {
+    return {inner.first + i * outer.step, inner.count, inner.length, inner.step};
+  }
+};
+
+/// Whether `confirm` holds for any piece of `a` and any piece of `b` that share a byte.
+template <class Confirm>
+bool any_meeting(const Comb& a, const Comb& b, Confirm confirm) {
+  const auto [a_begin, a_end] = a.pieces_in(b.first, b.end());
+  for (Index i = a_begin; i < a_end; ++i) {
+    const Index start = a.first + i * a.step;
+    const auto [b_begin, b_end] = b.pieces_in(start, start + a.length);
+    for (Index j = b_begin; j < b_end; ++j) {
+      if (confirm(i, j)) {
+        return true;
+      }
+    }
+    if (a.step == b.step && b_begin >= b_end) {
+      return false;  // all further pieces fall into gaps too
+    }
+  }
+  return false;
+}
+
+bool overlap(const Footprint& a, const Footprint& b) {
+  if (a.empty() || b.empty() || a.end() <= b.first || b.end() <= a.first) {
+    return false;
+  }
+  const Lines one(a);
+  const Lines other(b);
+  return any_meeting(one.outer, other.outer, [&](Index i, Index j) {
+    return any_meeting(one.line(i), other.line(j), [](Index, Index) { return true; });
+  });
+}
+
+bool repeats_an_element(const Footprint& view) {
+  if (view.empty()) {
+    return false;
+  }
+  if (view.row_stride == 0 || view.col_stride == 0) {
+    return (view.row_stride == 0 && view.rows > 1) || (view.col_stride == 0 && view.cols > 1);
+  }
+  if (view.row_stride > (view.cols - 1) * view.col_stride) {
+    return false;
+  }
+  // The least steps down and across that cover the same distance.
+  const Index common = std::gcd(view.row_stride, view.col_stride);
+  return view.col_stride / common < view.rows && view.row_stride / common < view.cols;
+}
+
+/// Cheap, and true of most calls: the outputs ascend, and no input lies among them.
+template <class T>
+bool plainly_separate(std::span<const Product<T>> products) {
+  Index first = std::numeric_limits<Index>::max();
+  Index end = 0;
+  for (const Product<T>& product : products) {
+    if (const Footprint out(product.c); !out.empty()) {
+      if (out.first < end) {
+        return false;
+      }
+      first = std::min(first, out.first);
+      end = out.end();
+    }
+  }
+  const auto outside = [&](const Footprint& in) { return in.first >= end || in.end() <= first; };
+  return std::ranges::all_of(products, [&](const Product<T>& product) {
+    return outside(product.a) && outside(product.b);
+  });
+}
+
+struct Use {
+  Footprint memory;
+  Index product;
+  bool is_output;
+};
+
+/// Drops those of `open` that end before `use`, and checks it against the rest.
+void require_clear_of(std::vector<const Use*>& open, const Use& use) {
+  std::erase_if(open, [&](const Use* other) { return other->memory.end() <= use.memory.first; });
+  for (const Use* other : open) {
+    if (overlap(other->memory, use.memory)) {
+      const auto [out, hit] = use.is_output ? std::pair(&use, other) : std::pair(other, &use);
+      throw ShapeError("the output of product " + to_string(out->product) + " overlaps " +
+                       (hit->is_output ? "the output" : "an input") + " of product " +
+                       to_string(hit->product) + "; give it memory of its own");
+    }
+  }
+}
+
+void sweep(std::vector<Use>& uses) {
+  std::erase_if(uses, [](const Use& use) { return use.memory.empty(); });
+  std::ranges::stable_sort(uses, {}, [](const Use& use) { return use.memory.first; });
+  std::vector<const Use*> inputs;
+  std::vector<const Use*> outputs;
+  for (const Use& use : uses) {
+    require_clear_of(outputs, use);
+    if (use.is_output) {
+      require_clear_of(inputs, use);
+    }
+    (use.is_output ? outputs : inputs).push_back(&use);
+  }
+}
+
+}  // namespace
+
+void require_separate(std::initializer_list<Footprint> inputs, const Footprint& out) {
+  if (repeats_an_element(out)) {
+    throw ShapeError("the output of " + shape_text(out.rows, out.cols) + " with strides " +
+                     to_string(out.row_stride) + " and " + to_string(out.col_stride) +
+                     " overlaps itself");
+  }
+  if (std::ranges::any_of(inputs, [&](const Footprint& in) { return overlap(out, in); })) {
+    throw ShapeError("the output of " + shape_text(out.rows, out.cols) +
+                     " overlaps an input; give it memory of its own");
+  }
+}
+
+template <class T>
+void require_separate(std::span<const Product<T>> products) {
+  if (products.size() < 2 || plainly_separate(products)) {
+    return;
+  }
+  std::vector<Use> uses;
+  uses.reserve(3 * products.size());
+  for (Index i = 0; i < std::ssize(products); ++i) {
+    uses.push_back({products[i].a, i, false});
+    uses.push_back({products[i].b, i, false});
+    uses.push_back({products[i].c, i, true});
+  }
+  sweep(uses);
+}
+
+template void require_separate(std::span<const Product<float>> products);
+template void require_separate(std::span<const Product<double>> products);
+
+}  // namespace kinplace::detail

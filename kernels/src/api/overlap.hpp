@@ -1,0 +1,44 @@
+// Whether views share memory. The answers are exact, so blocks side by side in one matrix, or
+// interleaved fields, count as separate.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+
+#include <kinplace/kernels/gemm.hpp>
+
+namespace kinplace::detail {
+
+/// The memory of a view of any type.
+struct Footprint {
+  template <class T>
+  Footprint(const MatrixView<T>& view)
+      : first(static_cast<Index>(reinterpret_cast<std::uintptr_t>(view.data()))),
+        element_size(sizeof(T)),
+        rows(view.rows()),
+        cols(view.cols()),
+        row_stride(rows > 1 && cols > 0 ? view.row_stride() : 0),
+        col_stride(cols > 1 && rows > 0 ? view.col_stride() : 0) {}
+
+  [[nodiscard]] bool empty() const { return rows == 0 || cols == 0; }
+  [[nodiscard]] Index end() const {
+    return first + ((rows - 1) * row_stride + (cols - 1) * col_stride + 1) * element_size;
+  }
+
+  Index first;  ///< An address.
+  Index element_size;
+  Index rows;
+  Index cols;
+  Index row_stride;
+  Index col_stride;
+};
+
+/// Throws ShapeError if elements of `out` share memory with each other or with an input.
+void require_separate(std::initializer_list<Footprint> inputs, const Footprint& out);
+
+/// Throws ShapeError if one product's output shares memory with another's output or inputs.
+template <class T>
+void require_separate(std::span<const Product<T>> products);
+
+}  // namespace kinplace::detail

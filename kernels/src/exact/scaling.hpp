@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cmath>
+
+#include "exact/doubles.hpp"
+
+namespace kinplace::detail {
+
+/// The element of a Product's result whose chain is `chain`. Reads `c` only if beta is not 0.
+template <class T>
+KINPLACE_HOST_DEVICE T scaled(T alpha, T chain, T beta, const T& c) {
+  return canonical(beta == 0 ? alpha * chain : std::fma(alpha, chain, beta * c));
+}
+
+}  // namespace kinplace::detail
