@@ -45,6 +45,21 @@ std::string describe_mistake(const CLI::App& program, const CLI::ParseError& err
 
 }  // namespace
 
+void add_input_flags(CLI::App& command, InputFlags& input) {
+  command
+      .add_option("INPUT", input.path,
+                  "Hierarchy, in a format that its name or content tells; plain, gzip or xz")
+      ->type_name("")
+      ->required();
+  const auto add = [&](const std::string& flag, std::string& value, const std::string& help) {
+    command.add_option(flag, value, help)->type_name("NAME")->group("Reading INPUT");
+  };
+  add("--format", input.layout.format, "Its format, where neither name nor content tells");
+  add("--id-column", input.layout.id_column, "The header of the column of ids");
+  add("--parent-column", input.layout.parent_column, "The header of the column of parents");
+  add("--weight-column", input.layout.weight_column, "The header of the column of weights");
+}
+
 void add_score_flags(CLI::App& command, PlanFlags& flags) {
   add_choice(command, "--objective", flags.options.objective,
              {{"siblings", Objective::siblings}, {"traffic", Objective::traffic}},

@@ -6,6 +6,7 @@
 
 #include "common/console.hpp"
 #include "common/failure.hpp"
+#include "common/input.hpp"
 
 namespace CLI {
 class App;
@@ -20,6 +21,9 @@ struct PlanFlags {
   bool strict = false;
   bool json = false;
 };
+
+/// INPUT, --format, --id-column, --parent-column and --weight-column.
+void add_input_flags(CLI::App& command, InputFlags& input);
 
 /// For a command that makes or reads a plan: --objective, --imbalance, --strict, --threads, --json.
 void add_score_flags(CLI::App& command, PlanFlags& flags);

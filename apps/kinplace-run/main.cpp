@@ -59,9 +59,7 @@ void add_job_flags(CLI::App& command, ReduceCall& call) {
 void add_reduce_command(CLI::App& program, ReduceCall& call) {
   CLI::App& command =
       *program.add_subcommand("reduce", "Combine the values of each parent's children");
-  command.add_option("INPUT", call.input, "Hierarchy: CSV; plain, gzip or xz")
-      ->type_name("")
-      ->required();
+  add_input_flags(command, call.input);
   add_job_flags(command, call);
   add_search_flags(command, call.flags);
   add_score_flags(command, call.flags);

@@ -62,10 +62,10 @@ Choice choose_device(const ReduceCall& call) {
 void check_paths(const ReduceCall& call) {
   const ReduceFiles& files = call.files;
   if (files.output) {
-    require_usable_output(
-        *files.output,
-        {call.input, call.plan.value_or(""), files.values.value_or(""), files.times.value_or("")},
-        call.flags.json);
+    std::vector<std::filesystem::path> inputs = call.input.files();
+    inputs.insert(inputs.end(),
+                  {call.plan.value_or(""), files.values.value_or(""), files.times.value_or("")});
+    require_usable_output(*files.output, inputs, call.flags.json);
   }
 }
 
@@ -93,12 +93,11 @@ struct Planned {
 Planned read_and_plan(const ReduceCall& call, const Rank& rank, Phases& phases) {
   const PlanOptions& options = call.flags.options;
   const Machine machine = Machine::uniform(rank.count);
-  Hierarchy hierarchy = phases.run("read", [&] {
-    return read_hierarchy(call.input, rank.console.read_options(options.threads));
-  });
+  Hierarchy hierarchy =
+      phases.run("read", [&] { return read_input(call.input, rank.console, options.threads); });
   if (hierarchy.family_count() == 0 || !hierarchy.parent(0)) {
     rank.console.warn(
-        fmt::format("{}: no entity has a parent, so the result has no rows", call.input));
+        fmt::format("{}: no entity has a parent, so the result has no rows", call.input.path));
   }
   Plan plan = phases.run("plan", [&] {
     return call.plan ? read_plan_for_ranks(call, hierarchy, rank)

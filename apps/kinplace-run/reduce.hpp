@@ -13,7 +13,7 @@ namespace kinplace::app {
 
 /// What the command line asks of `reduce`.
 struct ReduceCall {
-  std::string input{};
+  InputFlags input{};
   std::optional<std::filesystem::path> plan{};
   /// Absent for auto.
   std::optional<DeviceKind> device{};

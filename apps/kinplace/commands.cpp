@@ -15,13 +15,13 @@ void run_plan(const Call& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const Machine machine = Machine::uniform(call.nodes);
   if (call.output) {
-    require_usable_output(*call.output, {call.input}, call.flags.json);
+    require_usable_output(*call.output, call.input.files(), call.flags.json);
   }
   const bool is_stdout_taken = call.output && is_standard_output(*call.output);
 
   Phases phases(&console);
-  const Hierarchy hierarchy = phases.run(
-      "read", [&] { return read_hierarchy(call.input, console.read_options(options.threads)); });
+  const Hierarchy hierarchy =
+      phases.run("read", [&] { return read_input(call.input, console, options.threads); });
   const Plan plan = phases.run("plan", [&] { return make_plan(hierarchy, machine, options); });
   const Score score =
       phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
@@ -48,7 +48,7 @@ void run_check(const Call& call, Console& console) {
 
   Phases phases(&console);
   const Hierarchy hierarchy =
-      phases.run("read", [&] { return read_hierarchy(call.input, reading); });
+      phases.run("read", [&] { return read_input(call.input, console, options.threads); });
   const Plan plan =
       phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
   const Score score =

@@ -10,7 +10,7 @@ namespace kinplace::app {
 
 /// What the command line asks for.
 struct Call {
-  std::string input{};
+  InputFlags input{};
   NodeId nodes = 0;
   /// The plan that `check` reads.
   std::string plan{};

@@ -36,11 +36,7 @@ constexpr const char* check_footer = R"(Examples:
   kinplace check mesh.graph mesh.graph.part.16 --nodes 16 --json)";
 
 void add_input(CLI::App& command, Call& call) {
-  command
-      .add_option("INPUT", call.input,
-                  "Hierarchy: CSV, METIS (.graph) or hMETIS (.hgr); plain, gzip or xz")
-      ->type_name("")
-      ->required();
+  add_input_flags(command, call.input);
   add_nodes_flag(command, call.nodes)->required();
 }
 
