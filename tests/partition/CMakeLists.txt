@@ -4,7 +4,8 @@ kinplace_add_test(
   LIBRARIES kinplace_partition_internals)
 kinplace_add_test(
   formats_test
-  SOURCES formats/hierarchy_csv_test.cpp formats/metis_files_test.cpp formats/plan_files_test.cpp
+  SOURCES formats/constraints_csv_test.cpp
+          formats/hierarchy_csv_test.cpp formats/metis_files_test.cpp formats/plan_files_test.cpp
   LIBRARIES kinplace_partition_internals)
 
 add_subdirectory(planner)

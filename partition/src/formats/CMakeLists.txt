@@ -1,6 +1,8 @@
 target_sources(
   kinplace_partition
-  PRIVATE csv_header.cpp
+  PRIVATE constraint_rows.cpp
+          constraints_csv.cpp
+          csv_header.cpp
           csv_reader.cpp
           fields.cpp
           hierarchy_csv.cpp
@@ -8,7 +10,8 @@ target_sources(
           input_file.cpp
           metis_files.cpp
           output_file.cpp
-          plan_files.cpp
+          plan_reader.cpp
+          plan_writer.cpp
           read_hierarchy.cpp
           text_window.cpp
           word_reader.cpp)

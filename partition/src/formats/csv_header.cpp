@@ -46,7 +46,7 @@ CsvHeader::CsvHeader(CsvReader& reader) {
   claimed_.resize(names_.size());
 }
 
-std::optional<std::size_t> CsvHeader::find(std::string_view name) {
+std::optional<std::size_t> CsvHeader::find(std::string_view name, std::string_view other_names) {
   std::optional<std::size_t> found;
   for (std::size_t column = 0; column < names_.size(); ++column) {
     if (normalised(names_[column]) != name) {
@@ -59,11 +59,15 @@ std::optional<std::size_t> CsvHeader::find(std::string_view name) {
     found = column;
     claimed_[column] = true;
   }
+  for (const std::string_view other : split_words(other_names)) {
+    found = found ? found : find(other);
+  }
   return found;
 }
 
-std::size_t CsvHeader::require(std::string_view name, std::string_view example) {
-  if (const auto column = find(name)) {
+std::size_t CsvHeader::require(std::string_view name, std::string_view example,
+                               std::string_view other_names) {
+  if (const auto column = find(name, other_names)) {
     return *column;
   }
   throw InputError(

@@ -20,10 +20,13 @@ class CsvHeader {
   /// As the file spells them.
   [[nodiscard]] std::span<const std::string> names() const { return names_; }
 
-  /// Claims the column of that name. Throws InputError if there are two.
-  [[nodiscard]] std::optional<std::size_t> find(std::string_view name);
+  /// Claims the column of that name, or else the unclaimed one with one of `other_names`, which
+  /// stand between spaces. Throws InputError if there are two.
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view name,
+                                                std::string_view other_names = {});
   /// The same, and throws if there is none. `example` is a header that would do.
-  [[nodiscard]] std::size_t require(std::string_view name, std::string_view example);
+  [[nodiscard]] std::size_t require(std::string_view name, std::string_view example,
+                                    std::string_view other_names = {});
 
   /// A warning that names the columns that were not claimed, if any. `known` lists those that
   /// count.

@@ -197,6 +197,16 @@ std::optional<double> CsvReader::number(std::size_t column) {
   return value;
 }
 
+std::optional<std::int64_t> CsvReader::memory(std::size_t column) {
+  std::string text(field(column));
+  const std::size_t mark = delimiter_ == ';' ? text.find_first_of(",.") : std::string::npos;
+  if (mark != std::string::npos) {
+    note_decimal_mark(text[mark], text.substr(0, text.find_last_of("0123456789") + 1));
+    text[mark] = '.';
+  }
+  return parse_memory(text);
+}
+
 void CsvReader::note_decimal_mark(char mark, std::string_view text) {
   if (decimal_mark_ == 0) {
     decimal_mark_ = mark;

@@ -33,6 +33,8 @@ class CsvReader {
   /// of points; one that has both is refused, and so at its end is one whose every point may
   /// stand between thousands.
   [[nodiscard]] std::optional<double> number(std::size_t column);
+  /// A field as parse_memory reads it, with the decimal mark that number() would take.
+  [[nodiscard]] std::optional<std::int64_t> memory(std::size_t column);
 
   /// The line, from 1, on which the record starts.
   [[nodiscard]] std::int64_t line() const { return line_; }

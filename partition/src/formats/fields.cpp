@@ -1,6 +1,9 @@
 #include "formats/fields.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
 #include <system_error>
 
 #include <fast_float/fast_float.h>
@@ -8,8 +11,37 @@
 namespace kinplace::detail {
 namespace {
 
-bool is_blank(char letter) {
-  return letter == ' ' || letter == '\t';
+/// The last two are the non-breaking space and its narrow form.
+constexpr std::array<std::string_view, 6> spaces{" ", "\t", "\r", "\n", "\u00A0", "\u202F"};
+
+std::size_t leading_space(std::string_view text) {
+  const auto* space =
+      std::ranges::find_if(spaces, [text](auto one) { return text.starts_with(one); });
+  return space == spaces.end() ? 0 : space->size();
+}
+
+std::size_t trailing_space(std::string_view text) {
+  const auto* space =
+      std::ranges::find_if(spaces, [text](auto one) { return text.ends_with(one); });
+  return space == spaces.end() ? 0 : space->size();
+}
+
+/// The bytes in a unit, which is in lower case.
+std::optional<std::int64_t> unit_size(std::string_view unit) {
+  if (unit.empty() || unit == "b" || unit == "byte" || unit == "bytes") {
+    return 1;
+  }
+  const std::size_t prefix = std::string_view("kmgtp").find(unit.front());
+  const std::string_view rest = unit.substr(1);
+  if (prefix == std::string_view::npos ||
+      !(rest.empty() || rest == "b" || rest == "i" || rest == "ib")) {
+    return std::nullopt;
+  }
+  std::int64_t size = 1;
+  for (std::size_t power = 0; power <= prefix; ++power) {
+    size *= rest == "b" ? 1000 : 1024;
+  }
+  return size;
 }
 
 bool needs_quotes(std::string_view field) {
@@ -18,8 +50,7 @@ bool needs_quotes(std::string_view field) {
     return letter == ',' || letter == ';' || letter == '\t' || letter == '"' || letter == '\n' ||
            letter == '\r';
   };
-  return !field.empty() && (is_blank(field.front()) || is_blank(field.back()) ||
-                            std::ranges::any_of(field, is_special));
+  return trimmed(field).size() != field.size() || std::ranges::any_of(field, is_special);
 }
 
 }  // namespace
@@ -36,6 +67,55 @@ std::optional<double> parse_number(std::string_view text) {
     return std::nullopt;
   }
   return value;
+}
+
+std::optional<std::int64_t> parse_memory(std::string_view text) {
+  const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
+  const std::string_view digits = trimmed(text.substr(0, unit_start));
+  const std::optional<std::int64_t> unit = unit_size(lower_case(trimmed(text.substr(unit_start))));
+  const std::optional<double> count = parse_number(digits);
+  if (!unit || !count || !(*count >= 0 && *count * static_cast<double>(*unit) < 0x1p63)) {
+    return std::nullopt;
+  }
+  const std::optional<std::int64_t> whole = parse_whole_number(digits);
+  if (whole && *whole <= std::numeric_limits<std::int64_t>::max() / *unit) {
+    return *whole * *unit;
+  }
+  return std::llround(*count * static_cast<double>(*unit));
+}
+
+std::string_view trimmed(std::string_view text) {
+  // Most text starts and ends with a visible ASCII character.
+  const auto is_visible = [](char letter) { return static_cast<signed char>(letter) > ' '; };
+  if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) {
+    return text;
+  }
+  while (const std::size_t size = leading_space(text)) {
+    text.remove_prefix(size);
+  }
+  while (const std::size_t size = trailing_space(text)) {
+    text.remove_suffix(size);
+  }
+  return text;
+}
+
+std::vector<std::string_view> split_words(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(words.back().size()))) {
+    std::size_t size = 1;
+    while (size < text.size() && leading_space(text.substr(size)) == 0) {
+      ++size;
+    }
+    words.push_back(text.substr(0, size));
+  }
+  return words;
+}
+
+bool marks_no_value(std::string_view text) {
+  constexpr auto marks = std::to_array<std::string_view>(
+      {"NULL", "null", "Null", "(null)", "\\N", "NA", "<NA>", "N/A", "n/a", "#N/A", "None", "none",
+       "NONE", "NaN", "nan", "nil", "-", "\u2013", "\u2014"});
+  return std::ranges::find(marks, text) != marks.end();
 }
 
 bool is_plain_throughout(std::string_view text) {

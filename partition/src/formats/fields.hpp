@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace kinplace::detail {
 
@@ -25,11 +26,38 @@ namespace kinplace::detail {
   return value;
 }
 
+/// "7" for "7.0", as pandas writes whole numbers in a column with empty cells. Any other text
+/// comes back as it is.
+[[nodiscard]] inline std::string_view whole_part(std::string_view text) {
+  const std::string_view digits = text.substr(0, text.size() - 2);
+  return text.ends_with(".0") && parse_whole_number(digits) ? digits : text;
+}
+
+/// The bytes in a size such as 4096, 512 MB, 8GiB or 1.5g. KB to PB are powers of 1000. KiB to PiB
+/// are powers of 1024, and so are K to P, as in Slurm. Nothing for a negative size, or one of 2^63
+/// bytes or more. In a CSV file, use CsvReader::memory, which knows the file's decimal mark.
+[[nodiscard]] std::optional<std::int64_t> parse_memory(std::string_view text);
+
+/// `text` without the white space around it, non-breaking spaces included.
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+/// The parts of `text` between white space.
+[[nodiscard]] std::vector<std::string_view> split_words(std::string_view text);
+
+/// Whether `text` is how a database, R, Python or a spreadsheet writes an absent value: NULL, NA,
+/// None and the like.
+[[nodiscard]] bool marks_no_value(std::string_view text);
+
 /// A quick test, true only where no part of `text` would need quotes as a field.
 [[nodiscard]] bool is_plain_throughout(std::string_view text);
 
 /// Whether a spreadsheet would run `text` as a formula, once any apostrophes before it are gone.
 [[nodiscard]] bool is_formula(std::string_view text);
+
+/// Whether `field` starts with the apostrophe that append_csv_field puts before a formula.
+[[nodiscard]] inline bool is_marked_formula(std::string_view field) {
+  return field.starts_with('\'') && is_formula(field);
+}
 
 /// Appends `field` to a CSV row, in quotes if it would not read back the same without them. A
 /// formula gets an apostrophe before it, so that it stays text.

@@ -40,7 +40,7 @@ std::vector<EntityIndex> find_entities(HierarchyRows& rows, HierarchyDraft& draf
     ++first;
   }
   throw InputError(fmt::format("{}{} has {} {} here but {} on line {}; make its rows agree",
-                               rows.locate(row), in_quotes(draft.names.name(entity)), kind,
+                               rows.lines.locate(row), in_quotes(draft.names.name(entity)), kind,
                                by_row[row], by_row[first], rows.lines.line(first)));
 }
 
@@ -70,7 +70,7 @@ std::optional<std::string> blank_weight_warning(const HierarchyRows& rows,
   }
   const auto entity = static_cast<EntityIndex>(first - draft.weights.begin());
   const auto row = std::ranges::find(draft.link_children, entity) - draft.link_children.begin();
-  return fmt::format("{}{}{} has an empty weight, which counts as 1", rows.locate(row),
+  return fmt::format("{}{}{} has an empty weight, which counts as 1", rows.lines.locate(row),
                      in_quotes(draft.names.name(entity)),
                      and_more(std::ranges::count_if(draft.weights, is_blank)));
 }
@@ -101,7 +101,7 @@ std::optional<std::string> add_missing_parents(const HierarchyRows& rows, Hierar
   return fmt::format(
       "{}the parent {}{} has no row of its own, so it is added with weight 1; a parent must match "
       "an id letter for letter, or be empty for a root",
-      rows.locate(row - rows.parent_positions.begin()), in_quotes(missing.name(0)),
+      rows.lines.locate(row - rows.parent_positions.begin()), in_quotes(missing.name(0)),
       and_more(missing.size()));
 }
 
@@ -110,6 +110,10 @@ void link_rows(HierarchyRows& rows, HierarchyDraft& draft, const ReadOptions& op
   std::vector<EntityIndex> parents = find_entities(rows, draft, options.threads);
   draft.weights = merge_rows(rows, draft, std::move(rows.weights), "weight");
   draft.family_weights = merge_rows(rows, draft, std::move(rows.family_weights), "family weight");
+  rows.constraints.add_to(draft.constraints,
+                          {draft.link_children, rows.lines,
+                           [&draft](EntityIndex entity) { return draft.names.name(entity); }},
+                          options);
   warn(options, blank_weight_warning(rows, draft));
   warn(options, add_missing_parents(rows, draft, parents));
   std::exchange(rows.parents, {});  // frees the text too, which assigning would keep
@@ -128,7 +132,7 @@ Hierarchy read_hierarchy_csv(const std::filesystem::path& path, const ReadOption
   std::ranges::replace_if(draft.weights, is_blank, 1.0);
   std::ranges::replace_if(draft.family_weights, is_blank, 1.0);
   draft.weights.resize(draft.names.size(), 1.0);
-  return assemble(std::move(draft), [&rows](std::size_t link) { return rows.locate(link); });
+  return assemble(std::move(draft), [&rows](std::size_t link) { return rows.lines.locate(link); });
 }
 
 }  // namespace kinplace::detail

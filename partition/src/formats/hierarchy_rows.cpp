@@ -1,7 +1,6 @@
 #include "formats/hierarchy_rows.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -25,21 +24,15 @@ struct Columns {
   std::size_t parent = 0;
   std::optional<std::size_t> weight{};
   std::optional<std::size_t> family_weight{};
-  std::vector<std::size_t> constraints{};
 };
 
 Columns find_columns(CsvHeader& header) {
   constexpr std::string_view example = "id,parent,weight";
-  Columns columns{.id = header.require("id", example),
-                  .parent = header.require("parent", example),
-                  .weight = header.find("weight"),
-                  .family_weight = header.find("family_weight")};
-  for (const std::string_view name : {"memory", "pin", "together", "apart", "needs"}) {
-    if (const auto column = header.find(name)) {
-      columns.constraints.push_back(*column);
-    }
-  }
-  return columns;
+  static_cast<void>(header.find("command"));
+  return {.id = header.require("id", example),
+          .parent = header.require("parent", example),
+          .weight = header.find("weight"),
+          .family_weight = header.find("family_weight")};
 }
 
 [[noreturn]] void refuse_weight(const CsvReader& reader, std::string_view id, std::string_view kind,
@@ -70,18 +63,6 @@ double read_weight(CsvReader& reader, std::size_t column, std::string_view id,
   return whole ? static_cast<double>(*whole) : read_any_weight(reader, column, id, kind);
 }
 
-/// A plan that ignored a hard constraint would look right and be wrong.
-void refuse_constraints(const CsvReader& reader, const CsvHeader& header, const Columns& columns) {
-  for (const std::size_t column : columns.constraints) {
-    if (!reader.field(column).empty()) {
-      reader.fail(fmt::format(
-          "{} has a value under {}, but this version cannot honour constraints; remove or rename "
-          "the column to plan without it",
-          in_quotes(reader.field(columns.id)), in_quotes(header.names()[column])));
-    }
-  }
-}
-
 void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   const std::string_view id = reader.field(columns.id);
   if (id.empty()) {
@@ -92,6 +73,7 @@ void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
     reader.fail(fmt::format("a hierarchy file can have at most {} rows", max_count / 2));
   }
   rows.lines.add(rows.ids.size(), reader.line());
+  rows.constraints.read(reader, rows.ids.size(), id);
   rows.ids.push_back(id);
   const std::string_view parent = reader.field(columns.parent);
   if (rows.parent_positions.empty() || rows.parents.name(rows.parent_positions.back()) != parent) {
@@ -125,27 +107,20 @@ void reserve_rest(HierarchyRows& rows, double progress) {
 
 }  // namespace
 
-std::int64_t RowLines::line(std::int64_t row) const {
-  return row + std::prev(std::ranges::upper_bound(jumps_, row, {}, &Jump::row))->skipped;
-}
-
-std::string HierarchyRows::locate(std::int64_t row) const {
-  return fmt::format("{}:{}: ", file_name, lines.line(row));
-}
-
 HierarchyRows read_hierarchy_rows(const std::filesystem::path& path, const ReadOptions& options) {
   CsvReader reader(path);
   CsvHeader header(reader);
   const Columns columns = find_columns(header);
-  warn(options, header.unclaimed_warning("id, parent, weight and family_weight"));
+  HierarchyRows rows{.constraints = ConstraintRows(header),
+                     .lines = RowLines(reader.source().file_name())};
+  warn(options,
+       header.unclaimed_warning(
+           "id, parent, weight, family_weight, memory, pin, together, apart, needs and command"));
 
-  HierarchyRows rows;
-  rows.file_name = reader.source().file_name();
   constexpr EntityIndex sample_rows = 1 << 14;
   bool has_short_row = false;
   while (reader.next()) {
     header.require_fit(reader);
-    refuse_constraints(reader, header, columns);
     add_row(reader, columns, rows);
     if (reader.fields().size() <= columns.parent && !std::exchange(has_short_row, true)) {
       warn(options,
@@ -157,7 +132,8 @@ HierarchyRows read_hierarchy_rows(const std::filesystem::path& path, const ReadO
     }
   }
   if (rows.ids.size() == 0) {
-    throw InputError(fmt::format("{}: the file has a header but no entities", rows.file_name));
+    throw InputError(
+        fmt::format("{}: the file has a header but no entities", reader.source().file_name()));
   }
   return rows;
 }

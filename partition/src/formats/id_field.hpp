@@ -12,7 +12,7 @@ namespace kinplace::detail {
 /// before a formula.
 [[nodiscard]] inline std::optional<EntityIndex> find_by_field(EntityLookup& lookup,
                                                               std::string_view field) {
-  if (field.starts_with('\'') && is_formula(field)) {
+  if (is_marked_formula(field)) {
     if (const std::optional<EntityIndex> entity = lookup.find(field.substr(1))) {
       return entity;
     }

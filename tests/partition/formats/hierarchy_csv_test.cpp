@@ -108,7 +108,6 @@ TEST_F(HierarchyCsv, RefusesFilesThatAreNoHierarchy) {
   EXPECT_TRUE(mentions(refusal("id,parent,Parent\n"), {"columns 2 and 3"}));
   EXPECT_TRUE(mentions(refusal("\xFF\xFEi\0d\0"sv), {"UTF-16"}));
   EXPECT_TRUE(mentions(refusal("PK\3\4\0\0"sv), {"not UTF-8 text"}));
-  EXPECT_TRUE(mentions(refusal("id,parent,pin\na,,3\n"), {"h.csv:2:", "'pin'"}));
   EXPECT_TRUE(mentions(refusal("id;parent;weight\na;;1,5\nb;;1.000\n"), {"h.csv:3:", "mark"}));
   EXPECT_TRUE(mentions(refusal_of([&] { return read_hierarchy(folder / "none.csv"); }),
                        {"none.csv", "No such file"}));

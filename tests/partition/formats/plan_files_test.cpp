@@ -85,6 +85,45 @@ TEST_F(PlanFiles, AreRefusedForAnotherHierarchyOrNodeCount) {
   EXPECT_TRUE(mentions(refusal("p.part", "1 0\n2 0\n3 0\n"), {"p.part:1:", "one node"}));
 }
 
+TEST_F(PlanFiles, NameTheNodesOfAMachine) {
+  machine = Machine({{.name = "big"}, {.name = "=cmd"}, {.name = "a, b"}});
+  plan = {{2, 0, 1}};
+  write_plan(folder / "p.csv", abc, machine, plan);
+  EXPECT_EQ(folder.read("p.csv"), "id,node\na,\"a, b\"\nb,big\nc,'=cmd\n");
+  EXPECT_EQ(read_plan(folder / "p.csv", abc, machine).node_of, plan.node_of);
+  write_plan(folder / "p.part", abc, machine, plan);
+  EXPECT_EQ(folder.read("p.part"), "2\n0\n1\n");
+  EXPECT_EQ(read("p.csv", "id,node\na,2\nb,0\nc,1\n"), plan.node_of);
+  EXPECT_TRUE(mentions(refusal("p.csv", "id,node\na,small\n"), {"p.csv:2:", "'small'", "'big'"}));
+}
+
+TEST_F(PlanFiles, TakeNoNumberForAPositionWhereNumbersAreNames) {
+  machine = Machine({{.name = "1"}, {.name = "2"}});
+  EXPECT_EQ(read("p.csv", "id,node\na,1\nb,2.0\nc,2\n"), (std::vector{0, 1, 1}));
+  EXPECT_EQ(read("p.part", "1\n0\n1\n"), (std::vector{1, 0, 1}));
+  EXPECT_TRUE(mentions(refusal("p.csv", "id,node\na,1\nb,0\nc,1\n"), {"p.csv:3:", "node '0'"}));
+}
+
+TEST_F(PlanFiles, AreMatchedByNameWhenOld) {
+  machine = Machine({{.name = "x"}, {.name = "y"}});
+  std::string warnings;
+  const auto old = [&](std::string_view name, std::string_view text) {
+    const auto collect = [&](const std::string& warning) { warnings += warning; };
+    return read_old_plan(folder.write(name, text), abc, machine, {.on_warning = collect}).node_of;
+  };
+  EXPECT_EQ(old("p.csv", "id,node\nc,y\nq,x\nr,x\na,z\n"),
+            (std::vector{OldPlan::lost_node, OldPlan::new_entity, 1}));
+  EXPECT_TRUE(mentions(warnings, {"'q' (and 1 more) is no longer", "'b' is new", "1 entity was"}));
+  EXPECT_EQ(old("p.part", "1\n2\n0\n"), (std::vector{1, OldPlan::lost_node, 0}));
+
+  const auto refused = [&](std::string_view name, std::string_view text) {
+    return refusal_of([&] { return old(name, text); });
+  };
+  EXPECT_TRUE(mentions(refused("p.csv", "id,node\nq,x\n"), {"none of its ids"}));
+  EXPECT_TRUE(mentions(refused("p.csv", "id,node\na,z\n"), {"none of its nodes", "'z'"}));
+  EXPECT_TRUE(mentions(refused("p.part", "0\n1\n"), {"'c' has no node"}));
+}
+
 TEST_F(PlanFiles, AreNotWrittenFromAnInvalidPlan) {
   EXPECT_THROW(write_plan(folder / "p.csv", abc, machine, Plan{{0, 1, 12}}), InputError);
   EXPECT_EQ(folder.entry_count(), 0);

@@ -26,10 +26,20 @@ struct ReadOptions {
 [[nodiscard]] Hierarchy read_hierarchy(const std::filesystem::path& path,
                                        const ReadOptions& options = {});
 
+/// `hierarchy` with the constraints of a CSV file added to its own. Throws InputError.
+[[nodiscard]] Hierarchy read_constraints(const std::filesystem::path& path,
+                                         const Hierarchy& hierarchy,
+                                         const ReadOptions& options = {});
+
 /// Reads a plan that places exactly the entities of `hierarchy` on nodes of `machine`.
 /// Throws InputError.
 [[nodiscard]] Plan read_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                              const Machine& machine, const ReadOptions& options = {});
+
+/// Reads a plan made before entities or nodes came and went, matching both by name. Throws
+/// InputError, also if it has none of the entities or none of the nodes.
+[[nodiscard]] OldPlan read_old_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                                    const Machine& machine, const ReadOptions& options = {});
 
 /// Writes a plan whole or not at all. Throws InputError or OutputError.
 void write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "formats/fields.hpp"
+#include "formats/input_file.hpp"
+
+namespace kinplace::detail {
+
+/// Whether the name ends in .part, or in .part.K as those of gpmetis and hMETIS do.
+[[nodiscard]] inline bool is_partition_file(const std::filesystem::path& path) {
+  const std::filesystem::path plain = is_named_compressed(path) ? path.stem() : path;
+  const std::string extension = format_extension(plain);
+  const bool ends_in_count = !extension.empty() && parse_whole_number(extension.substr(1));
+  return (ends_in_count ? format_extension(plain.stem()) : extension) == ".part";
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,240 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/files.hpp>
+
+#include "formats/csv_header.hpp"
+#include "formats/id_field.hpp"
+#include "formats/plan_files.hpp"
+#include "formats/warnings.hpp"
+#include "formats/word_reader.hpp"
+#include "model/machine_data.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace {
+namespace {
+
+using detail::and_more;
+using detail::in_quotes;
+
+constexpr NodeId unplaced = OldPlan::new_entity;
+
+/// Numerical tools write node 3 as 3.0 or 3.000e+00.
+std::optional<std::int64_t> parse_node_number(std::string_view text) {
+  if (const auto digits = detail::parse_whole_number(text)) {
+    return digits;
+  }
+  const std::optional<double> value = detail::parse_number(text);
+  if (value && *value >= 0 && *value < 1e15 && std::floor(*value) == *value) {
+    return static_cast<std::int64_t>(*value);
+  }
+  return std::nullopt;
+}
+
+/// Finds the nodes that a plan names. A number is a position, as in a plan made for a bare node
+/// count, unless the machine has numbers among its names.
+class NodeLookup {
+ public:
+  NodeLookup(const Machine& machine, bool has_names)
+      : machine_(machine.data()), has_names_(has_names && !machine_.nodes.empty()) {
+    const auto is_number = [](const Node& node) {
+      return parse_node_number(node.name).has_value();
+    };
+    has_positions_ = !has_names_ || std::ranges::none_of(machine_.nodes, is_number);
+  }
+
+  [[nodiscard]] std::optional<NodeId> find(std::string_view text) const {
+    if (const std::optional<NodeId> node = has_names_ ? find_named(text) : std::nullopt) {
+      return node;
+    }
+    const std::optional<std::int64_t> number = parse_node_number(text);
+    if (has_positions_ && number && *number < machine_.node_count) {
+      return static_cast<NodeId>(*number);
+    }
+    return std::nullopt;
+  }
+
+  /// Why `text` is no node for `entity`.
+  [[nodiscard]] std::string fault(std::string_view text, std::string_view entity) const {
+    const NodeId last = machine_.node_count - 1;
+    if (has_names_) {
+      return fmt::format(
+          "{} is on node {}, but the nodes are {}{}; the plan is for another machine",
+          in_quotes(entity), in_quotes(text), in_quotes(machine_.name(0)), and_more(last + 1));
+    }
+    if (const std::optional<std::int64_t> number = parse_node_number(text)) {
+      return fmt::format(
+          "{} is on node {}, but the nodes are 0 to {}; the plan is for another node count",
+          in_quotes(entity), *number, last);
+    }
+    return fmt::format(
+        "the node of {} is {}; it must be a whole number from 0 to {}, or a name in a machine file",
+        in_quotes(entity), in_quotes(text), last);
+  }
+
+ private:
+  [[nodiscard]] std::optional<NodeId> find_named(std::string_view text) const {
+    const auto node = machine_.find(text.substr(detail::is_marked_formula(text) ? 1 : 0));
+    return node ? node : machine_.find(detail::whole_part(text));
+  }
+
+  const detail::MachineData& machine_;
+  bool has_names_;
+  bool has_positions_;
+};
+
+/// The rows of a file that name something which is gone.
+struct Strangers {
+  std::int64_t count = 0;
+  std::string first{};
+
+  void add(std::string_view name) { first = count++ == 0 ? in_quotes(name) : first; }
+};
+
+/// A plan file matched to today's entities and nodes.
+struct MatchedPlan {
+  /// Only an old plan may name what is gone.
+  bool is_old = false;
+  std::vector<NodeId> node_of{};
+  std::string file_name{};
+  Strangers gone_entities{};
+  Strangers lost_nodes{};
+};
+
+void read_plan_csv(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                   const Machine& machine, const ReadOptions& options, MatchedPlan& plan) {
+  detail::CsvReader reader(path);
+  plan.file_name = reader.source().file_name();
+  detail::CsvHeader header(reader);
+  constexpr std::string_view example = "id,node (a file of bare nodes is named *.part)";
+  const std::size_t node_column = header.require("node", example);
+  const std::size_t id_column = header.require("id", example);
+  detail::warn(options, header.unclaimed_warning("id and node"));
+
+  detail::EntityLookup entities(hierarchy);
+  const NodeLookup nodes(machine, true);
+  while (reader.next()) {
+    header.require_fit(reader);
+    const std::string_view id = reader.field(id_column);
+    const std::optional<EntityIndex> entity = detail::find_by_field(entities, id);
+    if (!entity && plan.is_old) {
+      plan.gone_entities.add(id);
+      continue;
+    }
+    if (!entity) {
+      reader.fail(fmt::format(
+          "the hierarchy has no entity {}; the plan is for another, so plan again", in_quotes(id)));
+    }
+    if (plan.node_of[*entity] != unplaced) {
+      reader.fail(fmt::format("{} is placed a second time; keep one of its rows", in_quotes(id)));
+    }
+    const std::string_view text = reader.field(node_column);
+    const std::optional<NodeId> node = nodes.find(text);
+    if (!node && (!plan.is_old || text.empty())) {
+      reader.fail(nodes.fault(text, id));
+    }
+    if (!node) {
+      plan.lost_nodes.add(text);
+    }
+    plan.node_of[*entity] = node.value_or(OldPlan::lost_node);
+  }
+}
+
+void read_partition(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                    const Machine& machine, MatchedPlan& plan) {
+  detail::WordReader reader(path);
+  plan.file_name = reader.source().file_name();
+  const NodeLookup nodes(machine, false);
+  for (EntityIndex entity = 0; reader.next_filled_line(); ++entity) {
+    if (entity == hierarchy.entity_count()) {
+      reader.fail(fmt::format(
+          "the hierarchy has only {} entities; the plan is for another, so plan again", entity));
+    }
+    const std::string_view text = reader.word("a node");
+    const std::optional<NodeId> node = nodes.find(text);
+    if (!node && (!plan.is_old || !parse_node_number(text))) {
+      reader.fail(nodes.fault(text, hierarchy.name(entity)));
+    }
+    if (!node) {
+      plan.lost_nodes.add(text);
+    }
+    plan.node_of[entity] = node.value_or(OldPlan::lost_node);
+    reader.require_line_end("a line of a partition file holds one node");
+  }
+}
+
+/// "'a' (and 3 more)" for the entities that the plan lacks, if any.
+std::optional<std::string> unplaced_entities(const MatchedPlan& plan, const Hierarchy& hierarchy) {
+  const auto first = std::ranges::find(plan.node_of, unplaced);
+  if (first == plan.node_of.end()) {
+    return std::nullopt;
+  }
+  return in_quotes(hierarchy.name(static_cast<EntityIndex>(first - plan.node_of.begin()))) +
+         and_more(std::ranges::count(plan.node_of, unplaced));
+}
+
+MatchedPlan match_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                       const Machine& machine, const ReadOptions& options, bool is_old) {
+  MatchedPlan plan{is_old, std::vector<NodeId>(hierarchy.entity_count(), unplaced)};
+  const bool has_ids = !detail::is_partition_file(path);
+  if (has_ids) {
+    read_plan_csv(path, hierarchy, machine, options, plan);
+  } else {
+    read_partition(path, hierarchy, machine, plan);
+  }
+  if (const auto missing = unplaced_entities(plan, hierarchy); missing && !(is_old && has_ids)) {
+    throw InputError(fmt::format(
+        "{}: {} has no node; the plan is cut short or for another hierarchy, so plan again",
+        plan.file_name, *missing));
+  }
+  return plan;
+}
+
+void require_some_match(const MatchedPlan& plan) {
+  if (plan.node_of.empty() || std::ranges::max(plan.node_of) >= 0) {
+    return;
+  }
+  if (plan.lost_nodes.count == 0) {
+    throw InputError(fmt::format(
+        "{}: none of its ids is in the hierarchy; give an earlier plan of this hierarchy, or plan "
+        "afresh",
+        plan.file_name));
+  }
+  throw InputError(fmt::format(
+      "{}: the machine has none of its nodes, such as {}; name the nodes as before, or plan afresh",
+      plan.file_name, plan.lost_nodes.first));
+}
+
+}  // namespace
+
+Plan read_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+               const Machine& machine, const ReadOptions& options) {
+  return {.node_of = match_plan(path, hierarchy, machine, options, false).node_of};
+}
+
+OldPlan read_old_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                      const Machine& machine, const ReadOptions& options) {
+  MatchedPlan plan = match_plan(path, hierarchy, machine, options, true);
+  require_some_match(plan);
+  if (const Strangers& gone = plan.gone_entities; gone.count > 0) {
+    detail::warn(options, fmt::format("{}: {}{} is no longer in the hierarchy", plan.file_name,
+                                      gone.first, and_more(gone.count)));
+  }
+  if (const auto added = unplaced_entities(plan, hierarchy)) {
+    detail::warn(options, fmt::format("{}: {} is new since this plan", plan.file_name, *added));
+  }
+  if (const Strangers& lost = plan.lost_nodes; lost.count > 0) {
+    detail::warn(options,
+                 fmt::format("{}: {} {} on nodes that the machine lacks, such as {}, and must move",
+                             plan.file_name, lost.count,
+                             lost.count == 1 ? "entity was" : "entities were", lost.first));
+  }
+  return {.node_of = std::move(plan.node_of)};
+}
+
+}  // namespace kinplace

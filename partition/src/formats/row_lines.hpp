@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace kinplace::detail {
+
+/// The line of each row of a file. It stores only the rows that do not follow on the next line.
+class RowLines {
+ public:
+  explicit RowLines(std::string file_name) : file_name_(std::move(file_name)) {}
+
+  /// Rows come in order.
+  void add(std::int64_t row, std::int64_t line) {
+    if (jumps_.empty() || jumps_.back().skipped != line - row) {
+      jumps_.push_back({row, line - row});
+    }
+  }
+  [[nodiscard]] std::int64_t line(std::int64_t row) const {
+    return row + std::prev(std::ranges::upper_bound(jumps_, row, {}, &Jump::row))->skipped;
+  }
+  /// "file:line: ", which starts a message.
+  [[nodiscard]] std::string locate(std::int64_t row) const {
+    return file_name_ + ':' + std::to_string(line(row)) + ": ";
+  }
+
+ private:
+  struct Jump {
+    std::int64_t row;
+    std::int64_t skipped;
+  };
+  std::string file_name_;
+  std::vector<Jump> jumps_;
+};
+
+}  // namespace kinplace::detail
