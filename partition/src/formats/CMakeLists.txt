@@ -13,5 +13,6 @@ target_sources(
           plan_reader.cpp
           plan_writer.cpp
           read_hierarchy.cpp
+          text_decoder.cpp
           text_window.cpp
           word_reader.cpp)

@@ -1,5 +1,6 @@
 #include "formats/text_window.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -12,8 +13,10 @@ namespace {
 constexpr std::size_t first_size = std::size_t{1} << 17;
 
 void require_text(std::string_view start, const std::string& file_name) {
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    throw InputError(fmt::format("{}: the file is in UTF-16; save it as UTF-8", file_name));
+  if (start.starts_with("PK\3\4")) {
+    throw InputError(fmt::format(
+        "{}: the file is a workbook or zip archive; save the sheet as CSV, or unpack the archive",
+        file_name));
   }
   if (start.substr(0, start.find('\n')).find('\0') != std::string_view::npos) {
     throw InputError(fmt::format(
@@ -24,10 +27,10 @@ void require_text(std::string_view start, const std::string& file_name) {
 
 }  // namespace
 
-TextWindow::TextWindow(const std::filesystem::path& path) : file_(path), buffer_(first_size + 1) {
+TextWindow::TextWindow(const std::filesystem::path& path)
+    : decoder_(path), buffer_(first_size + 1) {
   fill();
   require_text(text(), file_name());
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   while (text().starts_with(byte_order_mark)) {
     begin_ += byte_order_mark.size();
   }
@@ -35,7 +38,7 @@ TextWindow::TextWindow(const std::filesystem::path& path) : file_(path), buffer_
 
 void TextWindow::fill() {
   const std::size_t room = buffer_.size() - 1 - end_;
-  const std::size_t count = file_.read({end(), room});
+  const std::size_t count = decoder_.read({end(), room});
   is_last_ = count < room;
   end_ += count;
   buffer_[end_] = '\n';
@@ -59,7 +62,8 @@ bool TextWindow::extend() {
 
 double TextWindow::progress() const {
   const auto consumed = static_cast<double>(discarded_) + static_cast<double>(begin_);
-  return file_.known_size() > 0 ? consumed / static_cast<double>(file_.known_size()) : 0;
+  const std::int64_t size = decoder_.file().known_size();
+  return size > 0 ? std::min(consumed / static_cast<double>(size), 1.0) : 0;
 }
 
 std::string TextWindow::locate(std::int64_t line) const {

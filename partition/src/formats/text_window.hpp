@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/input_file.hpp"
+#include "formats/text_decoder.hpp"
 
 namespace kinplace::detail {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// The part of a text file that is in memory and not yet consumed. A line feed follows its end, so
 /// a scan for one needs no bounds check.
@@ -17,7 +19,8 @@ class TextWindow {
   /// The most that the window grows to, and so the longest record.
   static constexpr std::size_t max_size = std::size_t{16} << 20;
 
-  /// Skips a byte-order mark. Throws InputError for a file that is not text.
+  /// The text is UTF-8, whatever the file's encoding. Throws InputError for a file that is not
+  /// text.
   explicit TextWindow(const std::filesystem::path& path);
 
   [[nodiscard]] char* begin() { return buffer_.data() + begin_; }
@@ -32,14 +35,16 @@ class TextWindow {
 
   /// How much of the file has been consumed, from 0 to 1. 0 where its size is not known.
   [[nodiscard]] double progress() const;
-  [[nodiscard]] const std::string& file_name() const { return file_.name(); }
+  [[nodiscard]] const std::string& file_name() const { return decoder_.file().name(); }
+  /// Whether some of the text so far was no Unicode, and was taken for Windows-1252.
+  [[nodiscard]] bool has_guessed_encoding() const { return decoder_.has_guessed(); }
   /// "file:line: ", which starts a message.
   [[nodiscard]] std::string locate(std::int64_t line) const;
 
  private:
   void fill();
 
-  InputFile file_;
+  TextDecoder decoder_;
   std::vector<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

@@ -13,11 +13,15 @@
 namespace kinplace::detail {
 namespace {
 
-bool is_blank(char letter) {
-  return letter == ' ' || letter == '\t' || letter == '\r';
+char find_line_end(std::string_view text) {
+  const std::size_t next_line = text.find_first_not_of("\r \t", text.find_first_of("\r\n"));
+  return next_line == std::string_view::npos || text[next_line] == '\n' ? '\n' : '\r';
 }
 
 }  // namespace
+
+WordReader::WordReader(const std::filesystem::path& path)
+    : window_(path), line_end_(find_line_end(window_.text())) {}
 
 bool WordReader::has_byte() {
   if (window_.text().empty() && !window_.is_last()) {
@@ -28,7 +32,8 @@ bool WordReader::has_byte() {
 
 void WordReader::skip_line() {
   while (has_byte()) {
-    const char* feed = std::find(window_.begin(), window_.end(), '\n');
+    const char* feed = std::find_if(window_.begin(), window_.end(),
+                                    [this](char letter) { return ends_line(letter); });
     if (feed != window_.end()) {
       window_.consume_to(feed + 1);
       return;
@@ -63,7 +68,7 @@ bool WordReader::has_word() {
   while (has_byte() && is_blank(*window_.begin())) {
     window_.consume_to(window_.begin() + 1);
   }
-  return *window_.begin() != '\n';
+  return !ends_line(*window_.begin());
 }
 
 std::string_view WordReader::word(std::string_view what) {
@@ -73,7 +78,7 @@ std::string_view WordReader::word(std::string_view what) {
   while (true) {
     const char* const start = window_.begin();
     const char* end = start;
-    while (*end != '\n' && !is_blank(*end)) {
+    while (*end != '\n' && *end != '\r' && !is_blank(*end)) {
       ++end;
     }
     if (end != window_.end() || window_.is_last()) {

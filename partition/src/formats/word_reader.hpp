@@ -13,7 +13,7 @@ namespace kinplace::detail {
 /// length, and one that starts with % is a comment. Every failure is an InputError.
 class WordReader {
  public:
-  explicit WordReader(const std::filesystem::path& path) : window_(path) {}
+  explicit WordReader(const std::filesystem::path& path);
 
   /// Moves to the next line that is no comment, even a blank one. False at the end.
   [[nodiscard]] bool next_line();
@@ -41,8 +41,14 @@ class WordReader {
   /// Whether the file has a byte left, which is then the window's first.
   bool has_byte();
   void skip_line();
+  [[nodiscard]] bool is_blank(char letter) const {
+    return letter == ' ' || letter == '\t' || (letter == '\r' && line_end_ != '\r');
+  }
+  [[nodiscard]] bool ends_line(char letter) const { return letter == '\n' || letter == line_end_; }
 
   TextWindow window_;
+  /// A carriage return where the first line ends in one alone. Otherwise those are blanks.
+  char line_end_;
   std::int64_t line_ = 0;
 };
 

@@ -106,8 +106,8 @@ TEST_F(HierarchyCsv, RefusesFilesThatAreNoHierarchy) {
   EXPECT_TRUE(mentions(refusal("id,parent\n"), {"no entities"}));
   EXPECT_TRUE(mentions(refusal("child,parent\na,\n"), {"h.csv:1:", "named 'id'", "'child'"}));
   EXPECT_TRUE(mentions(refusal("id,parent,Parent\n"), {"columns 2 and 3"}));
-  EXPECT_TRUE(mentions(refusal("\xFF\xFEi\0d\0"sv), {"UTF-16"}));
-  EXPECT_TRUE(mentions(refusal("PK\3\4\0\0"sv), {"not UTF-8 text"}));
+  EXPECT_TRUE(mentions(refusal("PK\3\4\0\0"sv), {"workbook", "as CSV"}));
+  EXPECT_TRUE(mentions(refusal("\177ELF\2\1\0\0"sv), {"not UTF-8 text"}));
   EXPECT_TRUE(mentions(refusal("id;parent;weight\na;;1,5\nb;;1.000\n"), {"h.csv:3:", "mark"}));
   EXPECT_TRUE(mentions(refusal_of([&] { return read_hierarchy(folder / "none.csv"); }),
                        {"none.csv", "No such file"}));
@@ -120,7 +120,7 @@ TEST_F(HierarchyCsv, TakesAPointBetweenSemicolonsOnlyWhereItCannotMarkThousands)
 }
 
 TEST_F(HierarchyCsv, KeepsControlCharactersOutOfMessages) {
-  EXPECT_TRUE(mentions(refusal("id,parent,weight\n\x1B[2Jé\xFF,,x\n"), {"'\\x1b[2Jé\\xff'"}));
+  EXPECT_TRUE(mentions(refusal("id,parent,weight\n\x1B[2Jé\x9D,,x\n"), {"'\\x1b[2Jé\\xc2\\x9d'"}));
 }
 
 TEST_F(HierarchyCsv, ReadsALargeFileAlikeOnAnyThreadCount) {
