@@ -96,3 +96,11 @@ def test_the_benchmark_runs_and_finds_both_programs_in_agreement(
     script = root / "apps" / "benchmarks" / "reduce_benchmark.py"
     flags = ["--entities", 500, "--ranks", 1, "--runs", 1, "--build", bin_dir.parent]
     assert run(sys.executable, script, *flags, env=mpi_environment).out.count("| plain MPI |") == 2
+
+
+def test_values_and_w_as_a_spreadsheet_saves_them(reduce, write):
+    rows = ["Run 3", ";Name;mass;Remarks", "0;p;1.000;", "1;a;2,5;checked", "2;b;3;", ";Total;1;"]
+    write("x.csv", "\r\n".join(rows).encode("utf-16"))
+    write("w.csv", "sep=;\n0,5\n")
+    reduce(2, write("h.csv", FAMILY), "--values", "x.csv", "--times", "w.csv", "-o", "y.csv")
+    assert Path("y.csv").read_text() == "id,v0\np,2.75\n"

@@ -1,12 +1,19 @@
 target_sources(
   kinplace_partition
-  PRIVATE constraint_rows.cpp
+  PRIVATE column_names.cpp
+          constraint_rows.cpp
           constraints_csv.cpp
           csv_header.cpp
+          csv_preview.cpp
           csv_reader.cpp
+          csv_rows.cpp
+          decimal_mark.cpp
           fields.cpp
           hierarchy_csv.cpp
           hierarchy_rows.cpp
+          hierarchy_traces.cpp
+          id_field.cpp
+          matrix_csv.cpp
           input_file.cpp
           metis_files.cpp
           output_file.cpp

@@ -39,7 +39,7 @@ template <class Visit>
 void for_each_cell(const LabelColumn& labels, const RowLines& lines, const ReadOptions& options,
                    Visit visit) {
   bool has_warned = false;
-  for (std::int32_t cell = 0; cell < labels.cells.size(); ++cell) {
+  for (std::int32_t cell = 0; cell < std::ssize(labels.rows); ++cell) {
     const std::string_view text = labels.cells.name(cell);
     if (!marks_no_value(text)) {
       visit(labels.rows[cell], is_marked_formula(text) ? text.substr(1) : text);
@@ -111,6 +111,18 @@ void ConstraintRows::read_cells(CsvReader& reader, std::int32_t row, std::string
     reader.fail(fmt::format(
         "the memory {} of {} is not a size; write bytes, or a size such as 512 MB or 8GiB",
         in_quotes(size), in_quotes(id)));
+  }
+}
+
+void ConstraintRows::drop(std::int32_t row) {
+  if (!memory_rows_.empty() && memory_rows_.back() == row) {
+    memory_rows_.pop_back();
+    memory_.pop_back();
+  }
+  for (LabelColumn& labels : labels_) {
+    if (!labels.rows.empty() && labels.rows.back() == row) {
+      labels.rows.pop_back();
+    }
   }
 }
 

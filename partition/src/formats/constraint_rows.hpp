@@ -49,6 +49,9 @@ class ConstraintRows {
     }
   }
 
+  /// Forgets the last row.
+  void drop(std::int32_t row);
+
   /// Refuses rows of one entity that disagree on memory or pin. Where `constraints` has a memory
   /// for an entity already, the larger one holds.
   void add_to(ConstraintData& constraints, const RowOwners& owners,

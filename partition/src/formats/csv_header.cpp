@@ -1,6 +1,7 @@
 #include "formats/csv_header.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -10,83 +11,202 @@
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
-namespace {
 
-std::string normalised(std::string_view name) {
-  name.remove_prefix(std::min(name.find_first_not_of(' '), name.size()));
-  std::string result = lower_case(name.substr(0, name.find_last_not_of(' ') + 1));
-  std::ranges::replace(result, ' ', '_');
-  std::ranges::replace(result, '-', '_');
-  return result;
-}
-
-std::string list_of(std::span<const std::string> names) {
-  constexpr std::size_t most_shown = 12;
-  std::string list;
-  for (const std::string& name : names.first(std::min(names.size(), most_shown))) {
-    list += list.empty() ? "" : ", ";
-    list += name.empty() ? "one with no name" : in_quotes(name);
-  }
-  return list + and_more(std::ssize(names) - static_cast<std::int64_t>(most_shown) + 1);
-}
-
-}  // namespace
-
-CsvHeader::CsvHeader(CsvReader& reader) {
+CsvHeader::CsvHeader(CsvReader& reader) : reader_(reader) {
+  const std::vector<TitleRow> titles =
+      reader.seek_table([&reader](std::span<const std::string_view> cells) {
+        return header_rank(cells, reader.options());
+      });
   if (!reader.next()) {
-    throw InputError(fmt::format("{}: the file is empty; it needs a header row and a row an entity",
+    throw InputError(fmt::format("{}: the file is empty; it needs a header row, and rows below it",
                                  reader.source().file_name()));
   }
-  location_ = reader.source().locate(reader.line());
+  line_ = reader.line();
   names_.assign(reader.fields().begin(), reader.fields().end());
+  if (reader.has_unnamed_row_numbers()) {
+    names_.emplace(names_.begin());
+  }
   // Spreadsheets pad every row to the widest cell that was ever touched.
   while (names_.back().empty()) {
     names_.pop_back();
   }
+  for (const std::string& name : names_) {
+    parts_.emplace_back(name);
+    reader.set_unit(parts_.size() - 1, parts_.back().unit);
+  }
   claimed_.resize(names_.size());
+  hints_.resize(names_.size());
+  find_index_columns();
+  check_titles(titles);
 }
 
-std::optional<std::size_t> CsvHeader::find(std::string_view name, std::string_view other_names) {
+void CsvHeader::find_index_columns() {
+  // Each time pandas reads a file back and saves it, it adds one, and names the last "Unnamed: 0".
+  const std::vector<Cells> upcoming = reader_.upcoming();
+  const auto is_index = [&](std::size_t column) {
+    return (names_[column].empty() || names_[column].starts_with("Unnamed: ")) &&
+           std::ranges::all_of(upcoming[column], [](std::string_view cell) {
+             return parse_whole_number(cell).has_value();
+           });
+  };
+  while (index_columns_ < names_.size() && is_index(index_columns_)) {
+    claimed_[index_columns_++] = true;
+  }
+}
+
+void CsvHeader::check_titles(std::span<const TitleRow> titles) const {
+  const std::ptrdiff_t width = named_count();
+  for (const TitleRow& title : titles) {
+    if (width > 2 && std::ssize(title.cells) >= width &&
+        std::ranges::any_of(title.cells, looks_like_number)) {
+      throw InputError(fmt::format(
+          "{}this row looks like data, but the header is on line {}; move the header above it",
+          reader_.source().locate(title.line), line_));
+    }
+  }
+  reader_.warn_of_titles(titles);
+}
+
+std::optional<std::size_t> CsvHeader::claim_exact(std::string_view name) {
   std::optional<std::size_t> found;
-  for (std::size_t column = 0; column < names_.size(); ++column) {
-    if (normalised(names_[column]) != name) {
+  for (const std::size_t column : unclaimed()) {
+    if (parts_[column].exact != name) {
       continue;
     }
     if (found) {
-      throw InputError(fmt::format("{}columns {} and {} are both named '{}'; rename or remove one",
-                                   location_, *found + 1, column + 1, name));
+      reader_.fail(fmt::format("columns {} and {} are both named {}; rename or remove one",
+                               *found + 1, column + 1, in_quotes(name)));
     }
     found = column;
     claimed_[column] = true;
   }
-  for (const std::string_view other : split_words(other_names)) {
-    found = found ? found : find(other);
-  }
   return found;
+}
+
+std::vector<std::size_t> CsvHeader::similar(std::string_view name,
+                                            std::string_view other_names) const {
+  std::vector<std::size_t> columns;
+  while (true) {
+    columns = unclaimed();
+    std::erase_if(columns, [&](std::size_t column) { return !parts_[column].is_among(name); });
+    if (!columns.empty() || other_names.empty()) {
+      return columns;
+    }
+    name = other_names.substr(0, other_names.find('|'));
+    other_names.remove_prefix(std::min(name.size() + 1, other_names.size()));
+  }
+}
+
+std::optional<std::size_t> CsvHeader::claim_similar(std::string_view name,
+                                                    std::span<const std::size_t> columns) {
+  if (columns.size() == 1) {
+    claimed_[columns[0]] = true;
+    reader_.warn(line_, fmt::format("reading the column {} as '{}'", list_of(columns), name));
+    return columns[0];
+  }
+  note_hints(name, columns);
+  return std::nullopt;
+}
+
+void CsvHeader::note_hints(std::string_view name, std::span<const std::size_t> rivals) {
+  for (const std::size_t column : unclaimed()) {
+    if (hints_[column].empty() &&
+        (std::ranges::count(rivals, column) > 0 || parts_[column].resembles(name))) {
+      hints_[column] = name;
+    }
+  }
+}
+
+std::optional<std::size_t> CsvHeader::find(std::string_view name, std::string_view other_names) {
+  const std::optional<std::size_t> column = claim_exact(name);
+  return column ? column : claim_similar(name, similar(name, other_names));
+}
+
+std::optional<std::size_t> CsvHeader::find_numbers(std::string_view name,
+                                                   std::string_view other_names) {
+  if (const std::optional<std::size_t> column = claim_exact(name)) {
+    return column;
+  }
+  std::vector<std::size_t> columns = similar(name, other_names);
+  const std::vector<Cells> upcoming = reader_.upcoming();
+  std::erase_if(columns, [&](std::size_t column) {
+    return std::ranges::none_of(upcoming[column], looks_like_number);
+  });
+  return claim_similar(name, columns);
 }
 
 std::size_t CsvHeader::require(std::string_view name, std::string_view example,
                                std::string_view other_names) {
-  if (const auto column = find(name, other_names)) {
+  if (const std::optional<std::size_t> column = claim_exact(name)) {
     return *column;
   }
-  throw InputError(
-      fmt::format("{}no column is named '{}', only {}; the first row must be a header such as {}",
-                  location_, name, list_of(names_), example));
+  const std::vector<std::size_t> columns = similar(name, other_names);
+  if (columns.size() > 1) {
+    reader_.fail(
+        fmt::format("any of the columns {} could be the {}; rename the right one, as in {}",
+                    list_of(columns), name, example));
+  }
+  if (columns.empty()) {
+    std::vector<std::size_t> all(names_.size());
+    std::iota(all.begin(), all.end(), 0);
+    note_hints(name, {});
+    const std::string_view advice =
+        all.size() == 1 ? ", with commas, semicolons or tabs between the names" : "";
+    reader_.fail(
+        fmt::format("no column is named '{}', only {}; the file needs a header such as {}{}", name,
+                    list_of(all), example, advice));
+  }
+  claimed_[columns[0]] = true;
+  return columns[0];
+}
+
+std::size_t CsvHeader::require_id(std::string_view example) {
+  const std::string chosen_key = ColumnName(reader_.options().id_column).key;
+  return require("id", example, fmt::format("{} | {}", chosen_key, other_id_names));
+}
+
+std::optional<std::size_t> CsvHeader::chosen(std::string_view name, std::string_view role) {
+  if (name.empty()) {
+    return std::nullopt;
+  }
+  const std::vector<std::size_t> left = unclaimed();
+  if (const std::optional<std::size_t> column = claim_exact(ColumnName(name).exact)) {
+    return column;
+  }
+  reader_.fail(fmt::format("there is no column {} to take as the {}; choose among {}",
+                           in_quotes(name), role,
+                           left.empty() ? "the columns, each once" : list_of(left)));
+}
+
+std::vector<std::size_t> CsvHeader::unclaimed() const {
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < names_.size(); ++column) {
+    if (!claimed_[column]) {
+      columns.push_back(column);
+    }
+  }
+  return columns;
+}
+
+std::string CsvHeader::list_of(std::span<const std::size_t> columns) const {
+  constexpr std::size_t most_shown = 12;
+  std::string list;
+  for (const std::size_t column : columns.first(std::min(columns.size(), most_shown))) {
+    list += list.empty() ? "" : ", ";
+    list += names_[column].empty() ? "one with no name" : in_quotes(names_[column]);
+    list += hints_[column].empty() ? "" : fmt::format(" (is it meant to be '{}'?)", hints_[column]);
+  }
+  return list + and_more(std::ssize(columns) - static_cast<std::int64_t>(most_shown) + 1);
 }
 
 std::optional<std::string> CsvHeader::unclaimed_warning(std::string_view known) const {
-  std::vector<std::string> unclaimed;
-  for (std::size_t column = 0; column < names_.size(); ++column) {
-    if (!claimed_[column]) {
-      unclaimed.push_back(names_[column]);
-    }
-  }
-  if (unclaimed.empty()) {
+  const std::vector<std::size_t> columns = unclaimed();
+  if (columns.empty()) {
     return std::nullopt;
   }
-  return fmt::format("{}ignoring the column{} {}; those that count are {}", location_,
-                     unclaimed.size() == 1 ? "" : "s", list_of(unclaimed), known);
+  return fmt::format("{}ignoring the column{} {}; those that count are {}",
+                     reader_.source().locate(line_), columns.size() == 1 ? "" : "s",
+                     list_of(columns), known);
 }
 
 void CsvHeader::require_empty_surplus(const CsvReader& reader) const {

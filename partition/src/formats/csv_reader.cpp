@@ -2,49 +2,43 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
+#include "formats/warnings.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
-namespace {
 
-char find_delimiter(std::string_view text) {
-  constexpr std::string_view candidates = ",;\t";
-  std::array<std::size_t, candidates.size()> counts{};
-  const std::size_t first = std::min(text.find_first_not_of(" \t\r\n"), text.size());
-  bool is_quoted = false;
-  for (const char letter : text.substr(first)) {
-    if (letter == '"') {
-      is_quoted = !is_quoted;
-    } else if (!is_quoted && (letter == '\n' || letter == '\r')) {
-      break;
-    } else if (const auto at = candidates.find(letter); !is_quoted && at < counts.size()) {
-      ++counts[at];
-    }
+CsvReader::CsvReader(const std::filesystem::path& path, ReadOptions options)
+    : window_(path), options_(std::move(options)) {
+  // Beside the quote and the blanks: the ends of non-breaking spaces, and a byte-order mark's
+  // start.
+  for (const char byte : std::string_view("\" \t\xC2\xA0\xE2\xAF\xEF")) {
+    needs_care_[static_cast<unsigned char>(byte)] = true;
   }
-  return candidates[std::ranges::max_element(counts) - counts.begin()];
+  set_delimiter(find_layout(window_.text(), [](auto) { return best_rank; }).delimiter);
 }
 
-/// As in 1.200, which is 1200 in most countries that separate fields with semicolons.
-bool may_mark_thousands(std::string_view text) {
-  text.remove_prefix(text.starts_with('-') || text.starts_with('+') ? 1 : 0);
-  const std::size_t point = text.find('.');
-  return point >= 1 && point <= 3 && text.front() != '0' && text.size() == point + 4 &&
-         parse_whole_number(text.substr(point + 1));
-}
-
-}  // namespace
-
-CsvReader::CsvReader(const std::filesystem::path& path)
-    : window_(path), delimiter_(find_delimiter(window_.text())) {
+void CsvReader::set_delimiter(char delimiter) {
+  delimiter_ = delimiter;
+  ends_field_ = {};
   for (const char letter : {delimiter_, '\n', '\r'}) {
     ends_field_[static_cast<unsigned char>(letter)] = true;
   }
+  needs_care_['\t'] = delimiter != '\t';
+}
+
+std::vector<TitleRow> CsvReader::seek_table(const RowRank& rank) {
+  CsvLayout layout = find_layout(window_.text(), rank);
+  set_delimiter(layout.delimiter);
+  window_.consume_to(window_.begin() + layout.start);
+  next_line_ = layout.line;
+  return std::move(layout.titles);
 }
 
 bool CsvReader::next() {
@@ -62,8 +56,20 @@ bool CsvReader::next() {
     }
   }
   fields_.clear();
-  require_clear_decimal_mark();
+  if (!std::exchange(has_finished_, true)) {
+    finish();
+  }
   return false;
+}
+
+void CsvReader::finish() {
+  decimal_mark_.finish(*this);
+  if (window_.has_guessed_encoding()) {
+    detail::warn(options_,
+                 fmt::format("{}: the text is not UTF-8, so it is read as Windows-1252; if "
+                             "names come out wrong, save it as UTF-8",
+                             window_.file_name()));
+  }
 }
 
 bool CsvReader::scan_bare_record() {
@@ -72,13 +78,13 @@ bool CsvReader::scan_bare_record() {
   char stop = delimiter;
   for (std::string_view& field : fields_) {
     const char* const start = at;
-    if (stop != delimiter || *start == '"' || is_blank(*start)) {
+    if (stop != delimiter || needs_care_[static_cast<unsigned char>(*start)]) {
       return false;
     }
     while (!ends_field_[static_cast<unsigned char>(*at)]) {
       ++at;
     }
-    if (at != start && is_blank(at[-1])) {
+    if (at != start && needs_care_[static_cast<unsigned char>(at[-1])]) {
       return false;
     }
     field = {start, at};
@@ -95,7 +101,9 @@ bool CsvReader::scan_bare_record() {
 bool CsvReader::scan_record() {
   fields_.clear();
   quoted_columns_.clear();
-  char* at = window_.begin();
+  // Files that were joined keep their marks.
+  char* at =
+      window_.begin() + (window_.text().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   char stop = delimiter_;
   while (stop == delimiter_) {
     at = skip_blanks(at);
@@ -118,13 +126,13 @@ bool CsvReader::scan_record() {
   return true;
 }
 
-bool CsvReader::is_blank(char letter) const {
-  return letter == ' ' || (letter == '\t' && delimiter_ != '\t');
-}
-
 char* CsvReader::skip_blanks(char* at) const {
-  while (is_blank(*at)) {
-    ++at;
+  while (needs_care_[static_cast<unsigned char>(*at)] && *at != '"') {
+    const std::size_t size = leading_space({at, window_.text().end()});
+    if (size == 0) {
+      break;
+    }
+    at += size;
   }
   return at;
 }
@@ -134,11 +142,7 @@ char* CsvReader::scan_plain_field(char* at) {
   while (!ends_field_[static_cast<unsigned char>(*at)]) {
     ++at;
   }
-  const char* end = at;
-  while (end != start && is_blank(end[-1])) {
-    --end;
-  }
-  fields_.emplace_back(start, end);
+  fields_.push_back(trimmed({start, at}));
   return at;
 }
 
@@ -178,18 +182,11 @@ void CsvReader::finish_quoted_fields() {
 }
 
 std::optional<double> CsvReader::number(std::size_t column) {
-  const std::string_view text = field(column);
-  const std::size_t mark = delimiter_ == ';' ? text.find_first_of(",.") : std::string_view::npos;
-  std::optional<double> value;
-  if (mark == std::string_view::npos) {
-    value = parse_number(text);
-  } else {
-    std::string with_point(text);
-    with_point[mark] = '.';
-    value = parse_number(with_point);
-    if (value) {
-      note_decimal_mark(text[mark], text);
-    }
+  const std::string_view text = trimmed(field(column));
+  std::optional<double> value = parse_number(text);
+  if (!value || (!decimal_mark_.is_point() && text.find('.') != std::string_view::npos)) {
+    const std::optional<std::string> plain = decimal_mark_.plain(text, *this, column);
+    value = plain ? parse_number(*plain) : std::nullopt;
   }
   if (value && std::isinf(*value) && text.find_first_of("iI") == std::string_view::npos) {
     fail(fmt::format("{} is too large for a double; scale the column down", in_quotes(text)));
@@ -198,37 +195,62 @@ std::optional<double> CsvReader::number(std::size_t column) {
 }
 
 std::optional<std::int64_t> CsvReader::memory(std::size_t column) {
-  std::string text(field(column));
-  const std::size_t mark = delimiter_ == ';' ? text.find_first_of(",.") : std::string::npos;
-  if (mark != std::string::npos) {
-    note_decimal_mark(text[mark], text.substr(0, text.find_last_of("0123456789") + 1));
-    text[mark] = '.';
+  const std::string_view text = trimmed(field(column));
+  const std::size_t digits = text.find_last_of("0123456789.") + 1;
+  const bool has_unit = digits < text.size();
+  const std::optional<std::string> count =
+      decimal_mark_.plain(text.substr(0, digits), *this, column, has_unit);
+  if (!count) {
+    return std::nullopt;
   }
-  return parse_memory(text);
-}
-
-void CsvReader::note_decimal_mark(char mark, std::string_view text) {
-  if (decimal_mark_ == 0) {
-    decimal_mark_ = mark;
-    decimal_mark_line_ = line_;
-    doubtful_number_ = text;
-  } else if (mark != decimal_mark_) {
+  if (has_unit || column >= units_.size()) {
+    return parse_memory(*count + std::string(text.substr(digits)));
+  }
+  if (!is_memory_unit(units_[column])) {
     fail(fmt::format(
-        "the number {} has '{}' where line {} has '{}'; use one decimal mark, and none between "
-        "thousands",
-        in_quotes(text), mark, decimal_mark_line_, decimal_mark_));
+        "the header gives {} the unit {}; write one such as MB or GiB, or none for bytes",
+        in_quotes(text), in_quotes(units_[column])));
   }
-  if (!may_mark_thousands(text)) {
-    doubtful_number_.clear();
-  }
+  return parse_memory(*count + units_[column]);
 }
 
-void CsvReader::require_clear_decimal_mark() const {
-  if (!doubtful_number_.empty()) {
-    throw InputError(fmt::format(
-        "{}the point in {} may mark decimals or thousands; between semicolons, write decimals "
-        "with a comma and no marks between thousands",
-        window_.locate(decimal_mark_line_), in_quotes(doubtful_number_)));
+void CsvReader::set_unit(std::size_t column, std::string unit) {
+  units_.resize(std::max(units_.size(), column + 1));
+  units_[column] = std::move(unit);
+}
+
+std::vector<Cells> CsvReader::upcoming(int most_records) const {
+  std::vector<Cells> columns(fields_.size() + 1);
+  std::string_view rest = window_.text();
+  for (int count = 0; count < most_records && !rest.empty(); ++count) {
+    const Cells record = split_record(take_record(rest), delimiter_);
+    if (rest.empty() && !window_.is_last()) {
+      break;
+    }
+    for (std::size_t column = 0; column < std::min(record.size(), columns.size()); ++column) {
+      if (!record[column].empty()) {
+        columns[column].push_back(record[column]);
+      }
+    }
+  }
+  return columns;
+}
+
+bool CsvReader::has_unnamed_row_numbers() const {
+  std::string_view rest = window_.text();
+  const std::vector<std::string_view> record = split_record(take_record(rest), delimiter_);
+  return window_.text().starts_with("\"1\"") && record.size() == fields_.size() + 1 &&
+         !record.back().empty();
+}
+
+void CsvReader::warn(std::int64_t line, std::string_view text) const {
+  detail::warn(options_, window_.locate(line).append(text));
+}
+
+void CsvReader::warn_of_titles(std::span<const TitleRow> titles) const {
+  if (!titles.empty()) {
+    warn(titles[0].line, fmt::format("skipping the row {}{} above the table",
+                                     in_quotes(titles[0].cells[0]), and_more(std::ssize(titles))));
   }
 }
 

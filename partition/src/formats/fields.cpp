@@ -14,12 +14,6 @@ namespace {
 /// The last two are the non-breaking space and its narrow form.
 constexpr std::array<std::string_view, 6> spaces{" ", "\t", "\r", "\n", "\u00A0", "\u202F"};
 
-std::size_t leading_space(std::string_view text) {
-  const auto* space =
-      std::ranges::find_if(spaces, [text](auto one) { return text.starts_with(one); });
-  return space == spaces.end() ? 0 : space->size();
-}
-
 std::size_t trailing_space(std::string_view text) {
   const auto* space =
       std::ranges::find_if(spaces, [text](auto one) { return text.ends_with(one); });
@@ -84,6 +78,16 @@ std::optional<std::int64_t> parse_memory(std::string_view text) {
   return std::llround(*count * static_cast<double>(*unit));
 }
 
+bool is_memory_unit(std::string_view text) {
+  return unit_size(lower_case(text)).has_value();
+}
+
+std::size_t leading_space(std::string_view text) {
+  const auto* space =
+      std::ranges::find_if(spaces, [text](auto one) { return text.starts_with(one); });
+  return space == spaces.end() ? 0 : space->size();
+}
+
 std::string_view trimmed(std::string_view text) {
   // Most text starts and ends with a visible ASCII character.
   const auto is_visible = [](char letter) { return static_cast<signed char>(letter) > ' '; };
@@ -112,20 +116,22 @@ std::vector<std::string_view> split_words(std::string_view text) {
 }
 
 bool marks_no_value(std::string_view text) {
-  constexpr auto marks = std::to_array<std::string_view>(
-      {"NULL", "null", "Null", "(null)", "\\N", "NA", "<NA>", "N/A", "n/a", "#N/A", "None", "none",
-       "NONE", "NaN", "nan", "nil", "-", "\u2013", "\u2014"});
-  return std::ranges::find(marks, text) != marks.end();
+  constexpr auto marks =
+      std::to_array<std::string_view>({"NULL", "null", "Null", "(null)", "\\N", "NA", "<NA>", "N/A",
+                                       "n/a", "#N/A", "None", "none", "NONE", "NaN", "nan", "nil"});
+  return is_dash(text) || std::ranges::find(marks, text) != marks.end();
 }
 
 bool is_plain_throughout(std::string_view text) {
-  // Every character that may need quotes is a semicolon, or at most a comma. With no early exit,
-  // this vectorises.
+  // Every character that may need quotes is at most a comma, or else a semicolon or the last byte
+  // of a non-breaking space. With no early exit, this vectorises.
   unsigned char least = 0xFF;
   for (const char letter : text) {
     least = std::min(least, static_cast<unsigned char>(letter));
   }
-  return least > ',' && text.find(';') == std::string_view::npos;
+  return least > ',' && std::ranges::none_of(std::string_view(";\xA0\xAF"), [text](char byte) {
+           return text.find(byte) != std::string_view::npos;
+         });
 }
 
 bool is_formula(std::string_view text) {

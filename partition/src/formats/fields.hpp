@@ -30,13 +30,20 @@ namespace kinplace::detail {
 /// comes back as it is.
 [[nodiscard]] inline std::string_view whole_part(std::string_view text) {
   const std::string_view digits = text.substr(0, text.size() - 2);
-  return text.ends_with(".0") && parse_whole_number(digits) ? digits : text;
+  // A double holds every whole number of 15 digits.
+  return text.ends_with(".0") && digits.size() <= 15 && parse_whole_number(digits) ? digits : text;
 }
 
 /// The bytes in a size such as 4096, 512 MB, 8GiB or 1.5g. KB to PB are powers of 1000. KiB to PiB
 /// are powers of 1024, and so are K to P, as in Slurm. Nothing for a negative size, or one of 2^63
 /// bytes or more. In a CSV file, use CsvReader::memory, which knows the file's decimal mark.
 [[nodiscard]] std::optional<std::int64_t> parse_memory(std::string_view text);
+
+/// Whether parse_memory takes `text` after a number.
+[[nodiscard]] bool is_memory_unit(std::string_view text);
+
+/// The bytes of the white space that `text` starts with, which may be a non-breaking space, or 0.
+[[nodiscard]] std::size_t leading_space(std::string_view text);
 
 /// `text` without the white space around it, non-breaking spaces included.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
@@ -45,8 +52,12 @@ namespace kinplace::detail {
 [[nodiscard]] std::vector<std::string_view> split_words(std::string_view text);
 
 /// Whether `text` is how a database, R, Python or a spreadsheet writes an absent value: NULL, NA,
-/// None and the like.
+/// None, a dash and the like.
 [[nodiscard]] bool marks_no_value(std::string_view text);
+
+[[nodiscard]] inline bool is_dash(std::string_view text) {
+  return text == "-" || text == "\u2013" || text == "\u2014";
+}
 
 /// A quick test, true only where no part of `text` would need quotes as a field.
 [[nodiscard]] bool is_plain_throughout(std::string_view text);

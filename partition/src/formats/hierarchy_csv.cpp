@@ -10,6 +10,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/hierarchy_rows.hpp"
+#include "formats/hierarchy_traces.hpp"
 #include "formats/warnings.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
@@ -25,10 +26,13 @@ bool is_blank(double weight) {
 }
 
 /// Turns the rows' ids into entities, and returns the entity of each of `rows.parents`.
-std::vector<EntityIndex> find_entities(HierarchyRows& rows, HierarchyDraft& draft, int threads) {
+std::vector<EntityIndex> find_entities(HierarchyRows& rows, HierarchyDraft& draft,
+                                       const ReadOptions& options) {
   draft.names = std::move(rows.ids);
-  const NameIndex index(draft.names, draft.link_children, threads);
-  return index.find_all(rows.parents, draft.names, threads);
+  const NameIndex index(draft.names, draft.link_children, options.threads);
+  return find_parents(rows, options, [&](const NameList& wanted) {
+    return index.find_all(wanted, draft.names, options.threads);
+  });
 }
 
 [[noreturn]] void refuse_disagreement(const HierarchyRows& rows, const HierarchyDraft& draft,
@@ -107,7 +111,7 @@ std::optional<std::string> add_missing_parents(const HierarchyRows& rows, Hierar
 
 /// Row i becomes link i.
 void link_rows(HierarchyRows& rows, HierarchyDraft& draft, const ReadOptions& options) {
-  std::vector<EntityIndex> parents = find_entities(rows, draft, options.threads);
+  std::vector<EntityIndex> parents = find_entities(rows, draft, options);
   draft.weights = merge_rows(rows, draft, std::move(rows.weights), "weight");
   draft.family_weights = merge_rows(rows, draft, std::move(rows.family_weights), "family weight");
   rows.constraints.add_to(draft.constraints,
@@ -127,6 +131,8 @@ void link_rows(HierarchyRows& rows, HierarchyDraft& draft, const ReadOptions& op
 
 Hierarchy read_hierarchy_csv(const std::filesystem::path& path, const ReadOptions& options) {
   HierarchyRows rows = read_hierarchy_rows(path, options);
+  unmark_formulas(rows);
+  drop_total_row(rows, options);
   HierarchyDraft draft;
   link_rows(rows, draft, options);
   std::ranges::replace_if(draft.weights, is_blank, 1.0);

@@ -10,7 +10,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/csv_header.hpp"
+#include "formats/csv_rows.hpp"
 #include "formats/fields.hpp"
 #include "formats/warnings.hpp"
 #include "model/draft.hpp"
@@ -26,20 +26,25 @@ struct Columns {
   std::optional<std::size_t> family_weight{};
 };
 
-Columns find_columns(CsvHeader& header) {
-  constexpr std::string_view example = "id,parent,weight";
-  static_cast<void>(header.find("command"));
-  return {.id = header.require("id", example),
-          .parent = header.require("parent", example),
-          .weight = header.find("weight"),
-          .family_weight = header.find("family_weight")};
+Columns find_columns(CsvHeader& header, const ReadOptions& options) {
+  constexpr std::string_view example =
+      "id,parent,weight (or say which to take with --id-column and --parent-column)";
+  const std::optional<std::size_t> id = header.chosen(options.id_column, "id");
+  const std::optional<std::size_t> parent = header.chosen(options.parent_column, "parent");
+  const std::optional<std::size_t> weight = header.chosen(options.weight_column, "weight");
+  const Columns columns{
+      .id = id ? *id : header.require("id", example, other_id_names),
+      .parent = parent ? *parent : header.require("parent", example, other_parent_names),
+      .weight = weight ? weight : header.find_numbers("weight", other_weight_names),
+      .family_weight = header.find_numbers("family_weight")};
+  header.ignore("command");
+  return columns;
 }
 
 [[noreturn]] void refuse_weight(const CsvReader& reader, std::string_view id, std::string_view kind,
                                 std::string_view text, std::optional<double> value) {
   const std::string_view fault =
-      !value ? "is not a number; write one such as 12 or 0.5, with no unit or marks "
-               "between thousands"
+      !value                  ? "is not a number; write one such as 12 or 0.5, with no unit"
       : std::isfinite(*value) ? "is negative; it must be 0 or more"
                               : "is not finite; give a number, 0 or more";
   reader.fail(fmt::format("the {} {} of {} {}", kind, in_quotes(text), in_quotes(id), fault));
@@ -47,12 +52,14 @@ Columns find_columns(CsvHeader& header) {
 
 double read_any_weight(CsvReader& reader, std::size_t column, std::string_view id,
                        std::string_view kind) {
-  if (reader.field(column).empty()) {
+  const std::string_view text = reader.field(column);
+  const std::optional<double> value = text.empty() ? std::nullopt : reader.number(column);
+  // A dash is no empty cell here, since an accounting format writes it for 0.
+  if (text.empty() || (!value && marks_no_value(text) && !is_dash(text))) {
     return std::numeric_limits<double>::quiet_NaN();
   }
-  const std::optional<double> value = reader.number(column);
   if (!value || !std::isfinite(*value) || *value < 0) {
-    refuse_weight(reader, id, kind, reader.field(column), value);
+    refuse_weight(reader, id, kind, text, value);
   }
   return *value;
 }
@@ -75,6 +82,7 @@ void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   rows.lines.add(rows.ids.size(), reader.line());
   rows.constraints.read(reader, rows.ids.size(), id);
   rows.ids.push_back(id);
+  rows.has_marked_id = rows.has_marked_id || is_marked_formula(id);
   const std::string_view parent = reader.field(columns.parent);
   if (rows.parent_positions.empty() || rows.parents.name(rows.parent_positions.back()) != parent) {
     rows.parents.push_back(parent);
@@ -108,9 +116,9 @@ void reserve_rest(HierarchyRows& rows, double progress) {
 }  // namespace
 
 HierarchyRows read_hierarchy_rows(const std::filesystem::path& path, const ReadOptions& options) {
-  CsvReader reader(path);
+  CsvReader reader(path, options);
   CsvHeader header(reader);
-  const Columns columns = find_columns(header);
+  const Columns columns = find_columns(header, options);
   HierarchyRows rows{.constraints = ConstraintRows(header),
                      .lines = RowLines(reader.source().file_name())};
   warn(options,
@@ -119,13 +127,19 @@ HierarchyRows read_hierarchy_rows(const std::filesystem::path& path, const ReadO
 
   constexpr EntityIndex sample_rows = 1 << 14;
   bool has_short_row = false;
-  while (reader.next()) {
-    header.require_fit(reader);
+  // Under the header child,parent, a row child,parent is data if an entity is named parent.
+  const auto has_parent = [&, seen = EntityIndex{0}]() mutable {
+    while (seen < rows.ids.size() && rows.ids.name(seen) != reader.field(columns.parent)) {
+      ++seen;
+    }
+    return seen < rows.ids.size();
+  };
+  for (CsvRows records(reader, header, columns.id, has_parent); records.next();) {
     add_row(reader, columns, rows);
     if (reader.fields().size() <= columns.parent && !std::exchange(has_short_row, true)) {
-      warn(options,
-           fmt::format("{}the row ends before its parent, so {} counts as a root",
-                       reader.source().locate(reader.line()), in_quotes(reader.field(columns.id))));
+      reader.warn(reader.line(),
+                  fmt::format("the row ends before its parent, so {} counts as a root",
+                              in_quotes(reader.field(columns.id))));
     }
     if (rows.ids.size() == sample_rows) {
       reserve_rest(rows, reader.source().progress());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "formats/fields.hpp"
@@ -19,5 +20,8 @@ namespace kinplace::detail {
   }
   return lookup.find(field);
 }
+
+/// "the hierarchy has no entity 'x'", and what may have become of the id.
+[[nodiscard]] std::string no_such_entity(const Hierarchy& hierarchy, std::string_view field);
 
 }  // namespace kinplace::detail

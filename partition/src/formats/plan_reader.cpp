@@ -8,7 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/csv_header.hpp"
+#include "formats/csv_rows.hpp"
 #include "formats/id_field.hpp"
 #include "formats/plan_files.hpp"
 #include "formats/warnings.hpp"
@@ -40,8 +40,10 @@ std::optional<std::int64_t> parse_node_number(std::string_view text) {
 /// count, unless the machine has numbers among its names.
 class NodeLookup {
  public:
-  NodeLookup(const Machine& machine, bool has_names)
-      : machine_(machine.data()), has_names_(has_names && !machine_.nodes.empty()) {
+  NodeLookup(const Machine& machine, bool takes_names)
+      : machine_(machine.data()),
+        takes_names_(takes_names),
+        has_names_(takes_names && !machine_.nodes.empty()) {
     const auto is_number = [](const Node& node) {
       return parse_node_number(node.name).has_value();
     };
@@ -57,6 +59,11 @@ class NodeLookup {
       return static_cast<NodeId>(*number);
     }
     return std::nullopt;
+  }
+
+  /// Whether `text` could be a node of another machine.
+  [[nodiscard]] bool could_be_node(std::string_view text) const {
+    return takes_names_ ? !text.empty() : parse_node_number(text).has_value();
   }
 
   /// Why `text` is no node for `entity`.
@@ -84,6 +91,7 @@ class NodeLookup {
   }
 
   const detail::MachineData& machine_;
+  bool takes_names_;
   bool has_names_;
   bool has_positions_;
 };
@@ -106,42 +114,46 @@ struct MatchedPlan {
   Strangers lost_nodes{};
 };
 
+template <class Reader>
+NodeId match_node(const Reader& reader, std::string_view text, std::string_view entity,
+                  const NodeLookup& nodes, MatchedPlan& plan) {
+  if (const std::optional<NodeId> node = nodes.find(text)) {
+    return *node;
+  }
+  if (!plan.is_old || !nodes.could_be_node(text)) {
+    reader.fail(nodes.fault(text, entity));
+  }
+  plan.lost_nodes.add(text);
+  return OldPlan::lost_node;
+}
+
 void read_plan_csv(const std::filesystem::path& path, const Hierarchy& hierarchy,
                    const Machine& machine, const ReadOptions& options, MatchedPlan& plan) {
-  detail::CsvReader reader(path);
+  detail::CsvReader reader(path, options);
   plan.file_name = reader.source().file_name();
   detail::CsvHeader header(reader);
   constexpr std::string_view example = "id,node (a file of bare nodes is named *.part)";
-  const std::size_t node_column = header.require("node", example);
-  const std::size_t id_column = header.require("id", example);
+  const std::size_t node_column = header.require("node", example, detail::other_node_names);
+  const std::size_t id_column = header.require_id(example);
   detail::warn(options, header.unclaimed_warning("id and node"));
 
   detail::EntityLookup entities(hierarchy);
   const NodeLookup nodes(machine, true);
-  while (reader.next()) {
-    header.require_fit(reader);
+  const auto has_node = [&] { return nodes.find(reader.field(node_column)).has_value(); };
+  for (detail::CsvRows rows(reader, header, id_column, has_node); rows.next();) {
     const std::string_view id = reader.field(id_column);
-    const std::optional<EntityIndex> entity = detail::find_by_field(entities, id);
-    if (!entity && plan.is_old) {
-      plan.gone_entities.add(id);
+    if (const std::optional<EntityIndex> entity = detail::find_by_field(entities, id)) {
+      if (plan.node_of[*entity] != unplaced) {
+        reader.fail(fmt::format("{} is placed a second time; keep one of its rows", in_quotes(id)));
+      }
+      plan.node_of[*entity] = match_node(reader, reader.field(node_column), id, nodes, plan);
+    } else if (rows.skip_total(id)) {
       continue;
+    } else if (plan.is_old && !id.empty()) {
+      plan.gone_entities.add(id);
+    } else {
+      reader.fail(detail::no_such_entity(hierarchy, id) + "; correct the id, or plan again");
     }
-    if (!entity) {
-      reader.fail(fmt::format(
-          "the hierarchy has no entity {}; the plan is for another, so plan again", in_quotes(id)));
-    }
-    if (plan.node_of[*entity] != unplaced) {
-      reader.fail(fmt::format("{} is placed a second time; keep one of its rows", in_quotes(id)));
-    }
-    const std::string_view text = reader.field(node_column);
-    const std::optional<NodeId> node = nodes.find(text);
-    if (!node && (!plan.is_old || text.empty())) {
-      reader.fail(nodes.fault(text, id));
-    }
-    if (!node) {
-      plan.lost_nodes.add(text);
-    }
-    plan.node_of[*entity] = node.value_or(OldPlan::lost_node);
   }
 }
 
@@ -155,15 +167,8 @@ void read_partition(const std::filesystem::path& path, const Hierarchy& hierarch
       reader.fail(fmt::format(
           "the hierarchy has only {} entities; the plan is for another, so plan again", entity));
     }
-    const std::string_view text = reader.word("a node");
-    const std::optional<NodeId> node = nodes.find(text);
-    if (!node && (!plan.is_old || !parse_node_number(text))) {
-      reader.fail(nodes.fault(text, hierarchy.name(entity)));
-    }
-    if (!node) {
-      plan.lost_nodes.add(text);
-    }
-    plan.node_of[entity] = node.value_or(OldPlan::lost_node);
+    plan.node_of[entity] =
+        match_node(reader, reader.word("a node"), hierarchy.name(entity), nodes, plan);
     reader.require_line_end("a line of a partition file holds one node");
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -10,8 +11,7 @@
 #include <kinplace/runtime/ranks.hpp>
 
 #include "files/npy_file.hpp"
-#include "formats/csv_reader.hpp"
-#include "model/messages.hpp"
+#include "formats/matrix_csv.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -40,47 +40,15 @@ Matrices read_npy(const DistributionData& data, const std::filesystem::path& pat
   return {file.read_rows(all_rows), shape[0], width, false};
 }
 
-/// Appends the record's numbers, and returns how many it has.
-Index read_csv_row(CsvReader& reader, std::vector<double>& elements) {
-  std::size_t count = reader.fields().size();
-  while (reader.field(count - 1).empty()) {
-    --count;
-  }
-  for (std::size_t column = 0; column < count; ++column) {
-    const std::optional<double> value = reader.number(column);
-    if (!value) {
-      reader.fail(fmt::format("{} is no number; W holds numbers between commas, and has no header",
-                              in_quotes(reader.field(column))));
-    }
-    elements.push_back(*value);
-  }
-  return static_cast<Index>(count);
-}
-
-std::vector<double> read_csv(const DistributionData& data, const std::filesystem::path& path,
-                             Index width) {
-  CsvReader reader(path);
-  std::vector<double> elements;
-  Index rows = 0;
-  Index cols = 0;
-  for (; reader.next(); ++rows) {
-    const Index count = read_csv_row(reader, elements);
-    if (rows > 0 && count != cols) {
-      reader.fail(fmt::format(
-          "this row has {} numbers and the first has {}; W's rows must be alike", count, cols));
-    }
-    cols = count;
-  }
-  require_fitting_shape(data, reader.source().file_name(), std::array{rows, cols}, width);
-  return elements;
-}
-
-Matrices load_csv(const DistributionData& data, const std::filesystem::path& path, Index width) {
+Matrices load_csv(const DistributionData& data, const std::filesystem::path& path, Index width,
+                  const ReadOptions& options) {
   const Communicator& comm = data.comm;
   std::vector<double> elements;
   collectively(comm.get(), [&] {
     if (comm.is_root()) {
-      elements = read_csv(data, path, width);
+      CsvMatrix matrix = read_matrix_csv(path, options);
+      require_fitting_shape(data, matrix.file_name, std::array{matrix.rows, matrix.cols}, width);
+      elements = std::move(matrix.elements);
     }
   });
   Matrices matrices{{}, comm.broadcast(std::ssize(elements) / width), width, false};
@@ -97,10 +65,10 @@ Factors Matrices::factors() const {
                                   : Factors::shared(elements.view()));
 }
 
-Matrices load_matrices(const DistributionData& data, const std::filesystem::path& path,
-                       Index width) {
+Matrices load_matrices(const DistributionData& data, const std::filesystem::path& path, Index width,
+                       const ReadOptions& options) {
   if (!data.comm.broadcast(data.comm.is_root() && is_npy(path))) {
-    return load_csv(data, path, width);
+    return load_csv(data, path, width, options);
   }
   Matrices matrices;
   collectively(data.comm.get(), [&] { matrices = read_npy(data, path, width); });

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include <kinplace/partition/files.hpp>
+
 #include "distribution/distribution_data.hpp"
 #include "files/table.hpp"
 
@@ -20,6 +22,7 @@ struct Matrices {
 
 /// Collective. Loads W from a .npy file or a CSV of bare numbers, for rows of `width` values.
 [[nodiscard]] Matrices load_matrices(const DistributionData& data,
-                                     const std::filesystem::path& path, Index width);
+                                     const std::filesystem::path& path, Index width,
+                                     const ReadOptions& options);
 
 }  // namespace kinplace::detail

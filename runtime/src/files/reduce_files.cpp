@@ -38,11 +38,12 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
   const detail::Placement placement{distribution.data(), hierarchy, plan};
 
   begin("load");
-  detail::Values values = detail::load_values(placement, files.values);
+  const ReadOptions reading{.on_warning = files.on_warning};
+  detail::Values values = detail::load_values(placement, files.values, reading);
   ReduceOptions options{.device = files.device, .gemm = files.gemm, .with_total = true};
   detail::Matrices matrices;
   if (files.times) {
-    matrices = detail::load_matrices(placement.data, *files.times, values.rows.cols());
+    matrices = detail::load_matrices(placement.data, *files.times, values.rows.cols(), reading);
     options.times = matrices.factors();
     values.names.clear();
   }

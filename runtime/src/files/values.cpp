@@ -79,13 +79,14 @@ Values load_weights(const Placement& placement) {
   return {scatter_rows(placement, 1, next), {"weight"}};
 }
 
-Values load_csv(const Placement& placement, const std::filesystem::path& path) {
+Values load_csv(const Placement& placement, const std::filesystem::path& path,
+                const ReadOptions& options) {
   const Communicator& comm = placement.data.comm;
   std::optional<ValuesCsv> csv;
   Values values;
   collectively(comm.get(), [&] {
     if (comm.is_root()) {
-      values.names = csv.emplace(path, *placement.hierarchy).names();
+      values.names = csv.emplace(path, *placement.hierarchy, options).names();
     }
   });
   values.rows = scatter_rows(placement, comm.broadcast(std::ssize(values.names)),
@@ -108,13 +109,14 @@ Table read_npy(const DistributionData& data, const std::filesystem::path& path) 
 
 }  // namespace
 
-Values load_values(const Placement& placement, const std::optional<std::filesystem::path>& path) {
+Values load_values(const Placement& placement, const std::optional<std::filesystem::path>& path,
+                   const ReadOptions& options) {
   const Communicator& comm = placement.data.comm;
   if (!path) {
     return load_weights(placement);
   }
   if (!comm.broadcast(comm.is_root() && is_npy(*path))) {
-    return load_csv(placement, *path);
+    return load_csv(placement, *path, options);
   }
   Values values;
   collectively(comm.get(), [&] { values.rows = read_npy(placement.data, *path); });

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <kinplace/partition/files.hpp>
+
 #include "distribution/distribution_data.hpp"
 #include "files/table.hpp"
 
@@ -25,6 +27,7 @@ struct Values {
 
 /// Collective. Loads each rank's rows from a CSV or .npy file, or without one from the weights.
 [[nodiscard]] Values load_values(const Placement& placement,
-                                 const std::optional<std::filesystem::path>& path);
+                                 const std::optional<std::filesystem::path>& path,
+                                 const ReadOptions& options);
 
 }  // namespace kinplace::detail

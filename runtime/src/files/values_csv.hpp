@@ -8,8 +8,7 @@
 
 #include <kinplace/partition/hierarchy.hpp>
 
-#include "formats/csv_header.hpp"
-#include "formats/csv_reader.hpp"
+#include "formats/csv_rows.hpp"
 #include "model/names.hpp"
 
 namespace kinplace::detail {
@@ -18,7 +17,8 @@ namespace kinplace::detail {
 /// InputError.
 class ValuesCsv {
  public:
-  ValuesCsv(const std::filesystem::path& path, const Hierarchy& hierarchy);
+  ValuesCsv(const std::filesystem::path& path, const Hierarchy& hierarchy,
+            const ReadOptions& options);
 
   /// The columns of numbers.
   [[nodiscard]] std::vector<std::string> names() const;
@@ -28,13 +28,15 @@ class ValuesCsv {
   [[nodiscard]] std::optional<EntityIndex> next(std::span<double> row);
 
  private:
-  [[nodiscard]] EntityIndex claim_entity();
+  /// Moves to the next record of an entity, if there is one.
+  [[nodiscard]] std::optional<EntityIndex> next_entity();
   void require_all_seen() const;
 
   const Hierarchy& hierarchy_;
   CsvReader reader_;
   CsvHeader header_;
   std::size_t id_column_;
+  CsvRows rows_;
   std::vector<std::size_t> columns_;
   std::vector<std::size_t> unnamed_columns_;
   EntityLookup lookup_;

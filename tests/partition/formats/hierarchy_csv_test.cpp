@@ -83,7 +83,7 @@ TEST_F(HierarchyCsv, RefusesBadRowsByLineAndCause) {
       {"a,r,-1", "is negative"},
       {"a,r,heavy", "'heavy' of 'a' is not a number"},
       {"a,r,12 kB", "is not a number"},
-      {"a,r,\"1,000\"", "is not a number"},
+      {"a,r,\"1,00,0\"", "is not a number"},
       {"a,r,0x10", "is not a number"},
       {"a,r,nan", "is not finite"},
       {"a,r,1e999", "too large"},
@@ -104,11 +104,11 @@ TEST_F(HierarchyCsv, RefusesBadRowsByLineAndCause) {
 TEST_F(HierarchyCsv, RefusesFilesThatAreNoHierarchy) {
   EXPECT_TRUE(mentions(refusal(""), {"h.csv", "empty"}));
   EXPECT_TRUE(mentions(refusal("id,parent\n"), {"no entities"}));
-  EXPECT_TRUE(mentions(refusal("child,parent\na,\n"), {"h.csv:1:", "named 'id'", "'child'"}));
+  EXPECT_TRUE(mentions(refusal("what,parent\na,\n"), {"h.csv:1:", "named 'id'", "'what'"}));
   EXPECT_TRUE(mentions(refusal("id,parent,Parent\n"), {"columns 2 and 3"}));
   EXPECT_TRUE(mentions(refusal("PK\3\4\0\0"sv), {"workbook", "as CSV"}));
   EXPECT_TRUE(mentions(refusal("\177ELF\2\1\0\0"sv), {"not UTF-8 text"}));
-  EXPECT_TRUE(mentions(refusal("id;parent;weight\na;;1,5\nb;;1.000\n"), {"h.csv:3:", "mark"}));
+  EXPECT_TRUE(mentions(refusal("id;parent;weight\na;;1,5\nb;;1.25\n"), {"h.csv:3:", "mark"}));
   EXPECT_TRUE(mentions(refusal_of([&] { return read_hierarchy(folder / "none.csv"); }),
                        {"none.csv", "No such file"}));
 }

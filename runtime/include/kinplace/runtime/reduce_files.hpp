@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include <kinplace/runtime/distribution.hpp>
@@ -22,6 +23,8 @@ struct ReduceFiles {
   std::optional<Device> device{};
   /// Called as each step begins, with "distribute", "load", "reduce" or "write".
   std::function<void(std::string_view step)> on_step{};
+  /// Called on rank 0 with each warning about a CSV file, such as a column that is ignored.
+  std::function<void(const std::string&)> on_warning{};
 };
 
 /// Collective. Distributes the hierarchy as Distribution does, loads each rank's part of the files,

@@ -1,0 +1,95 @@
+#include "formats/csv_rows.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "formats/fields.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+bool is_same_name(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && lower_case(a) == lower_case(b);
+}
+
+}  // namespace
+
+CsvRows::CsvRows(CsvReader& reader, const CsvHeader& header, std::size_t id_column,
+                 std::function<bool()> is_data)
+    : reader_(reader), header_(header), id_column_(id_column), is_data_(std::move(is_data)) {
+  for (const std::string& name : header.names()) {
+    const auto first = static_cast<unsigned char>(name[0]);
+    is_suspect_[first] = true;
+    is_suspect_[first ^ ('a' - 'A')] = true;
+  }
+  for (const char first : std::string_view("#`\x1A")) {
+    is_suspect_[static_cast<unsigned char>(first)] = true;
+  }
+}
+
+bool CsvRows::holds_data() {
+  const std::span<const std::string_view> fields = reader_.fields();
+  // The second is what DOS puts at the end of files that it joins.
+  if ((fields.size() < std::max<std::size_t>(header_.names().size(), 2) && is_remark(fields[0])) ||
+      (fields.size() == 1 && fields[0] == "\x1A") || skip_repeat()) {
+    return false;
+  }
+  header_.require_fit(reader_);
+  if (!reader_.field(id_column_).empty()) {
+    return true;
+  }
+  return !std::ranges::any_of(fields, [this](auto field) { return skip_total(field); }) &&
+         !skip_units();
+}
+
+bool CsvRows::skip_repeat() {
+  const std::span<const std::string> names = header_.names();
+  const std::span<const std::string_view> fields = reader_.fields();
+  const auto is_name = [names](std::string_view field) {
+    return field.empty() || std::ranges::any_of(names, [field](const auto& name) {
+             return is_same_name(name, field);
+           });
+  };
+  if (!std::ranges::all_of(fields, is_name) ||
+      std::ssize(fields) - std::ranges::count(fields, "") < header_.named_count() ||
+      (is_data_ && is_data_())) {
+    return false;
+  }
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (!is_same_name(names[column], reader_.field(column))) {
+      reader_.fail("this row repeats the header in another order; give the joined files one order");
+    }
+  }
+  if (!std::exchange(has_repeat_, true)) {
+    reader_.warn(reader_.line(), "skipping this row and any others that repeat the header");
+  }
+  return true;
+}
+
+bool CsvRows::skip_units() {
+  const std::span<const std::string_view> fields = reader_.fields();
+  if (!std::exchange(is_first_, false) || std::ranges::any_of(fields, looks_like_number)) {
+    return false;
+  }
+  for (std::size_t column = 0; column < fields.size(); ++column) {
+    if (std::string unit = ColumnName(fields[column]).key; !unit.empty()) {
+      reader_.set_unit(column, std::move(unit));
+    }
+  }
+  reader_.warn(reader_.line(),
+               "this row has no id and no numbers, so it is taken for a row of units");
+  return true;
+}
+
+bool CsvRows::skip_total(std::string_view id) const {
+  if (!is_total_label(id)) {
+    return false;
+  }
+  reader_.warn(reader_.line(), fmt::format("skipping the row {} as one of totals", in_quotes(id)));
+  return true;
+}
+
+}  // namespace kinplace::detail

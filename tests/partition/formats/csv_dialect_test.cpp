@@ -1,0 +1,202 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "formats/matrix_csv.hpp"
+#include "model/constraint_data.hpp"
+#include "partition/checks.hpp"
+#include "partition/formats/scratch_folder.hpp"
+
+namespace kinplace::test {
+namespace {
+
+/// Files, each with what it should give.
+using Cases = std::vector<std::pair<std::string_view, std::string_view>>;
+
+class CsvDialect : public testing::Test {
+ protected:
+  std::filesystem::path write(std::string_view text) {
+    warnings.clear();
+    return folder.write("f.csv", text);
+  }
+  Hierarchy hierarchy(std::string_view text) { return read_hierarchy(write(text), options); }
+  std::string read(std::string_view text) { return outline(hierarchy(text)); }
+  std::string refusal(std::string_view text) {
+    return refusal_of([&] { return read(text); });
+  }
+  /// The weights of a file with that delimiter and a row for each of `numbers`.
+  std::vector<double> weights(char delimiter, const std::vector<std::string>& numbers) {
+    std::string text = std::string("id") + delimiter + "parent" + delimiter + "weight\n";
+    for (std::size_t row = 0; row < numbers.size(); ++row) {
+      text += std::to_string(row) + delimiter + delimiter + '"' + numbers[row] + "\"\n";
+    }
+    const Hierarchy read = hierarchy(text);
+    std::vector<double> found(read.entity_count());
+    for (EntityIndex entity = 0; entity < read.entity_count(); ++entity) {
+      found[entity] = read.weight(entity);
+    }
+    return found;
+  }
+
+  ScratchFolder folder;
+  std::string warnings;
+  ReadOptions options{.on_warning = [this](const std::string& text) { warnings += text + '\n'; }};
+};
+
+constexpr std::string_view clean = "1=1 2=2.5 | 1:2";
+
+TEST_F(CsvDialect, NeedsNoWordWhereNothingIsInDoubt) {
+  for (const std::string_view text : {
+           "id|parent|weight\n1||1\n2|1|2.5\n",
+           "sep=;\r\nid;parent;weight\r\n1;;1\r\n2;1;2,5\r\n",
+           "id\tparent\tweight\n1\t\t1\n2\t1\t2,5\n",
+           "id,parent,weight\n1,,1\n2,1,\"2,5\"\n",
+           "# columns: id, parent; 5\" of \"it\n\n# id,parent,weight\n1,,1\n# more\n2,1,2.5\n",
+           "```csv\nid,parent,weight\n1,,1\n2,1,2.5\n```\n",
+           ",id,parent,weight\n0,1,,1.0\n1,2,1.0,2.5\n",
+           "\tUnnamed: 0\tid\tparent\tweight\n0\t7\t1\t\t1\n1\t3\t2\t1\t2.5\n",
+           "\"id\",\"parent\",\"weight\"\n\"1\",1,,1\n\"2\",2,1,2.5\n",
+           "id\u00A0,parent,weight\n\u00A01,\u00A0,1\n2\u202F,1 \u00A0,\u00A0\"2.5\"\n\x1A",
+           "Child,Parent ID,Weight\n1,,1\n2,1,2.5\n",
+           "parentId,TaskID,weight,command\n,1,1,true\n1,2,2.5,false\n",
+           "name,parent_name,weight\n1,,1\n2,1,2.5\n",
+       }) {
+    EXPECT_EQ(read(text), clean) << text;
+    EXPECT_EQ(warnings, "") << text;
+  }
+}
+
+TEST_F(CsvDialect, SaysWhatItSkipsOrAssumes) {
+  const Cases cases{
+      {"Tasks;;\nName;my run, again\n;;\nid;parent;weight\n1;;1\n2;1;2,5\n",
+       "f.csv:1: skipping the row 'Tasks' (and 1 more)"},
+      {"id,parent,weight\n,,kg\n1,,1\n2,1,2.5\n", "f.csv:2: this row has no id and no numbers"},
+      {"id,parent,weight\n1,,1\n\uFEFF\"ID\",parent,weight\n2,1,2.5\n",
+       "f.csv:3: skipping this row"},
+      {"id,parent,weight\n1,,1\n2,1,2.5\nTotal,,3.5\n", "f.csv:4: skipping the row 'Total'"},
+      {"id,parent,weight\n1,,1\n2,1,2.5\nSum:,7,3.50\n", "f.csv:4: skipping the row 'Sum:'"},
+      {"parent,id,weight\n,1,1\n1,2,2.5\nTotal,,3.5\n", "f.csv:4: skipping the row 'Total'"},
+      {"id,parent,weight\n1,NULL,1\n2,1,2.5\n", "f.csv:2: the parent 'NULL' is no id"},
+      {"id,parent,weight\n1,nan,NA\n2,1.0,2.5\n", "f.csv:2: '1' has an empty weight"},
+      {"task,parent,cost\n1,,1\n2,1,2.5\n", "reading the column 'cost' as 'weight'"},
+      {"id,parent,Weight (kg)\n1,,1\n2,1,2.5\n", "reading the column 'Weight (kg)' as 'weight'"},
+      {"name,id,parent,cost,weight\nx,1,,7,1\ny,2,1,7,2.5\n", "the columns 'name', 'cost';"},
+      {"id,parent,weight,note\n1,,1,caf\xE9\n2,1,2.5,\n", "read as Windows-1252"},
+  };
+  for (const auto& [text, warning] : cases) {
+    EXPECT_EQ(read(text), clean) << text;
+    EXPECT_TRUE(mentions(warnings, {warning}));
+  }
+}
+
+TEST_F(CsvDialect, KeepsDataThatOnlyLooksLikeSomethingElse) {
+  const Cases cases{
+      {"id,parent,weight\na,Total,1\nb,Total,2\nTotal,,3\n", "a=1 b=2 Total=3 | Total:a,b"},
+      {"id,parent,weight\na,,1\nb,a,2\nsum,b,3\n", "a=1 b=2 sum=3 | a:b | b:sum"},
+      {"id,parent,weight\na,,1\nb,,2\ntotal,,4\n", "a=1 b=2 total=4"},
+      {"child,parent\nparent,\nchild,parent\n", "parent=1 child=1 | parent:child"},
+      {"id,parent\n1.1,1.0\n1.2,1.0\n", "1.1=1 1.2=1 1.0=1 | 1.0:1.1,1.2"},
+      {"id,parent\n1,\n2,1\n3,1.0\n", "1=1 2=1 3=1 1.0=1 | 1:2 | 1.0:3"},
+      {"id,parent\n#1,\n# 2,#1\n", "#1=1 # 2=1 | #1:# 2"},
+      {"id,parent,size\na,,large\n", "a=1"},
+      {"id,parent\n'=a,\nb,'=a\n", "=a=1 b=1 | =a:b"},
+      {"id,parent\n'=a,\n=a,'=a\n", "'=a=1 =a=1 | '=a:=a"},
+  };
+  for (const auto& [text, wanted] : cases) {
+    EXPECT_EQ(read(text), wanted);
+  }
+}
+
+TEST_F(CsvDialect, RefusesWhatIsAmbiguousByItsCause) {
+  const Cases cases{
+      {"task,job,parent\na,b,\n", "f.csv:1: any of the columns 'task', 'job' could be the id"},
+      {"Run 3\nsource,target\na,b\n", "--id-column"},
+      {"Run 3\nid,parnet\na,b\n", "f.csv:2: no column is named 'parent'"},
+      {"id parent\na b\n", "commas, semicolons or tabs"},
+      {"a,r,1\nid,parent,weight\nr,,1\n", "f.csv:1: this row looks like data"},
+      {"id,parent\na,\nparent,id\na,b\n", "f.csv:3: this row repeats the header in another order"},
+      {"id\tparent\tweight\na\t\t1,200\n", "f.csv:2: the comma in '1,200' may mark"},
+      {"id,parent,weight\na,,-\n", "f.csv:2: the weight '-' of 'a' is not a number"},
+      {"id,parent,memory (gigs)\na,,2\n", "the unit 'gigs'"},
+  };
+  for (const auto& [text, cause] : cases) {
+    EXPECT_TRUE(mentions(refusal(text), {cause}));
+  }
+}
+
+TEST_F(CsvDialect, HintsAtWhatAnIgnoredColumnIsNear) {
+  EXPECT_EQ(read("id,parent,weigth,pins,colour\na,,5,,\n"), "a=1");
+  EXPECT_TRUE(mentions(warnings, {"'weigth' (is it meant to be 'weight'?)",
+                                  "'pins' (is it meant to be 'pin'?), 'colour';"}));
+  EXPECT_EQ(read("id,parent,cost,load\na,,5,6\n"), "a=1");
+  EXPECT_TRUE(mentions(warnings, {"'cost' (is it meant to be 'weight'?), 'load' (is it"}));
+}
+
+TEST_F(CsvDialect, TakesTheColumnsThatItIsTold) {
+  options.id_column = "Ziel";
+  options.parent_column = "id";
+  options.weight_column = "CPU time";
+  EXPECT_EQ(read("Name,run\nid,weight,ziel,cpu time\n,9,1,1\n1,9,2,2.5\n"), clean);
+  EXPECT_TRUE(mentions(refusal("id,ziel,time\n"), {"no column 'CPU time'", "among 'time'"}));
+}
+
+TEST_F(CsvDialect, LearnsTheDecimalMarkFromTheNumbers) {
+  const std::vector<double> wanted{1200, 30, 1234567.5};
+  EXPECT_EQ(weights(',', {"1,200", "30", "1,234,567.5"}), wanted);
+  EXPECT_EQ(weights(';', {"1.200", "30", "1.234.567,5"}), wanted);
+  EXPECT_EQ(weights(';', {"1,200", "30", "1234567.5"}), wanted);
+  EXPECT_EQ(weights('\t', {"1\u00A0200", " 30 ", "1 234 567,5"}), wanted);
+  EXPECT_EQ(weights(';', {"1'200", "3e1", "1'234'567.5"}), wanted);
+  EXPECT_EQ(warnings, "");
+}
+
+TEST_F(CsvDialect, LetsTheDelimiterDecideWhereNoNumberDoes) {
+  EXPECT_EQ(weights(';', {"1,200"}), std::vector{1.2});
+  EXPECT_EQ(weights(',', {"1.200"}), std::vector{1.2});
+  EXPECT_EQ(warnings, "");
+  EXPECT_EQ(weights(',', {"1,200"}), std::vector{1200.0});
+  EXPECT_TRUE(mentions(warnings, {"f.csv:2: taking the comma in '1,200' to mark thousands"}));
+}
+
+TEST_F(CsvDialect, NeverChangesItsMarkSilently) {
+  std::vector<std::string> numbers(30'000, "1.200");
+  numbers.emplace_back("2,5");
+  EXPECT_TRUE(mentions(refusal_of([&] { return weights(';', numbers); }),
+                       {"f.csv:30002: the number '2,5'", "'1.200' on line 2"}));
+}
+
+TEST_F(CsvDialect, TakesAUnitOfMemoryFromTheHeader) {
+  for (const std::string_view text :
+       {"id,parent,memory_mb\na,,1.5\n", "id,parent,Memory [MB]\na,,1.5\n",
+        "id,parent,memory\n,,MB\na,,1.5\n", "id;parent;weight;memory (GB)\na;;0,5;1.5MB\n"}) {
+    EXPECT_EQ(hierarchy(text).constraint_data().memory, std::vector<std::int64_t>{1'500'000})
+        << text;
+  }
+}
+
+TEST_F(CsvDialect, HoldsForPlans) {
+  const Hierarchy ids = hierarchy("id,parent\n007,\nb,\n");
+  const auto plan = [&](std::string_view text) {
+    return read_plan(write(text), ids, Machine::uniform(3)).node_of;
+  };
+  EXPECT_EQ(plan("Plan\n;Rank;Task\n0;2;007\n;Rank;Task\n0;1;b\n;3;Total\n"), (std::vector{2, 1}));
+  EXPECT_TRUE(mentions(refusal_of([&] { return plan("id,node\n7,0\n"); }), {"'7' (it has '007'"}));
+}
+
+TEST_F(CsvDialect, HoldsForMatrices) {
+  for (const std::string_view text :
+       {"1.5,2\n3,-4\n", "1,5;2;\n3;-4;\n", "# W\n1.5e+00 2.0e+00\n3 -4\n", "x,y\n1.5,2\n3,-4\n",
+        ",0,1\n0,1.5,2\n1,3,-4\n", "\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,-4\n"}) {
+    const detail::CsvMatrix matrix = detail::read_matrix_csv(write(text), options);
+    EXPECT_EQ(matrix.elements, (std::vector<double>{1.5, 2, 3, -4})) << text;
+    EXPECT_EQ(matrix.cols, 2) << text;
+  }
+  const auto refused = [&](std::string_view text) {
+    return refusal_of([&] { return detail::read_matrix_csv(write(text), options); });
+  };
+  EXPECT_TRUE(mentions(refused("1,x\n3,4\n"), {"f.csv:1:", "not in every cell"}));
+  EXPECT_TRUE(mentions(refused("1,2\n3\n"), {"f.csv:2:", "has 1 numbers"}));
+}
+
+}  // namespace
+}  // namespace kinplace::test
