@@ -4,6 +4,7 @@ target_include_directories(kinplace_partition SYSTEM PRIVATE ${XXHASH_INCLUDE_DI
 target_sources(
   kinplace_partition
   PRIVATE builder.cpp
+          constraint_check.cpp
           constraint_data.cpp
           cycles.cpp
           decimal.cpp

@@ -34,12 +34,17 @@ Weight load_limit(Weight total, NodeId nodes, double imbalance) {
   return std::min(share + part_of(share, imbalance), weight_ceiling);
 }
 
+Weight load_limit(Weight total, std::int64_t speed, Wide all_speeds, double imbalance) {
+  const Wide share = (Wide{total} * speed + all_speeds - 1) / all_speeds;
+  return load_limit(static_cast<Weight>(share), 1, imbalance);
+}
+
 std::vector<Weight> load_limits(Weight total, std::span<const std::int64_t> speeds,
                                 double imbalance) {
   const Wide all = std::accumulate(speeds.begin(), speeds.end(), Wide{0});
   std::vector<Weight> limits(speeds.size());
   std::ranges::transform(speeds, limits.begin(), [&](std::int64_t speed) {
-    return load_limit(static_cast<Weight>((Wide{total} * speed + all - 1) / all), 1, imbalance);
+    return load_limit(total, speed, all, imbalance);
   });
   return limits;
 }

@@ -23,6 +23,10 @@ inline constexpr Weight weight_ceiling = Weight{1} << 62;
 /// less. Throws InputError unless the imbalance is finite and not negative.
 [[nodiscard]] Weight load_limit(Weight total, NodeId nodes, double imbalance);
 
+/// The same for a node with that speed, among nodes whose speeds add up to `all_speeds`.
+[[nodiscard]] Weight load_limit(Weight total, std::int64_t speed, Wide all_speeds,
+                                double imbalance);
+
 /// The same for each of some nodes, whose shares of `total` follow their speeds.
 [[nodiscard]] std::vector<Weight> load_limits(Weight total, std::span<const std::int64_t> speeds,
                                               double imbalance);

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <kinplace/partition/score.hpp>
+
 namespace kinplace::detail {
 namespace {
 
@@ -76,6 +78,25 @@ std::string abridged(std::string_view name) {
 
 std::string in_quotes(std::string_view name) {
   return fmt::format("'{}'", abridged(name));
+}
+
+std::string in_bytes(std::int64_t bytes) {
+  constexpr std::string_view prefixes = "KMGTP";
+  std::string shortest = fmt::format("{} bytes", bytes);
+  for (const std::int64_t base : {1024, 1000}) {
+    std::int64_t unit = 1;
+    for (const char prefix : prefixes) {
+      unit *= base;
+      if (bytes >= unit && bytes % unit * 100 % unit == 0) {
+        const Decimal figure{bytes / unit * 100 + bytes % unit * 100 / unit, 2};
+        std::string text =
+            fmt::format("{} {}{}B", figure.to_string(),
+                        base == 1000 && prefix == 'K' ? 'k' : prefix, base == 1024 ? "i" : "");
+        shortest = text.size() <= shortest.size() ? std::move(text) : shortest;
+      }
+    }
+  }
+  return shortest;
 }
 
 std::string and_more(std::int64_t total) {

@@ -16,6 +16,9 @@ namespace kinplace::detail {
 /// The same in single quotes.
 [[nodiscard]] std::string in_quotes(std::string_view name);
 
+/// An exact size, in the largest unit that keeps it short: "1.5 GiB", "8 GB", "1234567 bytes".
+[[nodiscard]] std::string in_bytes(std::int64_t bytes);
+
 /// " (and 3 more)" for a total of 4, and nothing for 1.
 [[nodiscard]] std::string and_more(std::int64_t total);
 

@@ -1,10 +1,13 @@
 #pragma once
 
-#include <kinplace/partition/plan.hpp>
+#include <kinplace/partition/replan.hpp>
 
 namespace kinplace::detail {
 
 /// Throws InputError unless the plan gives every entity one of the machine's nodes.
 void require_valid_plan(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan);
+
+/// The same, where entities may also be new or have lost their nodes.
+void require_valid_old_plan(const Hierarchy& hierarchy, const Machine& machine, const OldPlan& old);
 
 }  // namespace kinplace::detail

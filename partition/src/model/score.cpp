@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <functional>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -7,7 +9,10 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/score.hpp>
 
+#include "model/constraint_check.hpp"
+#include "model/constraint_data.hpp"
 #include "model/limits.hpp"
+#include "model/machine_data.hpp"
 #include "model/messages.hpp"
 #include "model/plan_check.hpp"
 #include "model/prefetch.hpp"
@@ -17,6 +22,7 @@ namespace kinplace {
 namespace {
 
 using detail::HierarchyData;
+using detail::MachineData;
 using detail::prefetch_ahead;
 using detail::Weight;
 
@@ -62,19 +68,66 @@ NodeId count_empty_nodes(const Plan& plan, NodeId nodes) {
   return std::reduce(is_empty.begin(), is_empty.end(), NodeId{0}, std::plus<NodeId>{});
 }
 
-std::string explain_imbalance(const Hierarchy& hierarchy, const std::vector<Weight>& loads,
-                              Weight limit) {
+/// The node that is fullest for its share, among those over their limits if there are any.
+NodeId fullest_node(const MachineData& machine, const std::vector<Weight>& loads,
+                    const std::vector<Weight>& limits) {
+  const auto fullness = [&](NodeId node, NodeId other) {
+    return std::pair(loads[node] > limits[node], detail::Wide{loads[node]} * machine.speed(other));
+  };
+  NodeId fullest = 0;
+  for (NodeId node = 1; node < machine.node_count; ++node) {
+    fullest = fullness(node, fullest) > fullness(fullest, node) ? node : fullest;
+  }
+  return fullest;
+}
+
+/// Where pins or one group on the node weigh more than its limit, words that say so.
+std::string constraint_cause(const Hierarchy& hierarchy, const MachineData& machine,
+                             const Plan& plan, NodeId node, Weight limit) {
+  const auto& constraints = hierarchy.constraint_data();
+  const std::string name = machine.name(node);
+  for (const detail::Marks* marks : {&constraints.pins, &constraints.together}) {
+    std::vector<Weight> weights(marks->label_count(), 0);
+    for (const auto [label, entity] : marks->all()) {
+      weights[label] += plan.node_of[entity] == node ? hierarchy.data().weights[entity] : 0;
+      if (weights[label] > limit && marks == &constraints.together) {
+        return fmt::format("; the group {} alone weighs more",
+                           detail::in_quotes(marks->label(label)));
+      }
+      if (weights[label] > limit && marks->label(label) == name) {
+        return "; the entities that are pinned to it alone weigh more";
+      }
+    }
+  }
+  return constraints.empty() ? "" : "; the hard constraints come first";
+}
+
+std::string explain_imbalance(const Hierarchy& hierarchy, const MachineData& machine,
+                              const Plan& plan, const std::vector<Weight>& loads,
+                              const std::vector<Weight>& limits) {
   const std::string proof =
-      detail::infeasibility_cause(hierarchy, static_cast<NodeId>(loads.size()), limit);
+      detail::infeasibility_cause(hierarchy, machine.node_count, std::ranges::max(limits));
   if (!proof.empty()) {
     return detail::printable(proof);
   }
   const int places = hierarchy.data().weight_places;
-  const auto fullest = std::ranges::max_element(loads);
-  const auto overloaded = std::ranges::count_if(loads, [&](Weight load) { return load > limit; });
-  return fmt::format("node {}{} is over the limit of {}, with a load of {}",
-                     fullest - loads.begin(), detail::and_more(overloaded),
-                     Decimal{limit, places}.to_string(), Decimal{*fullest, places}.to_string());
+  const NodeId node = fullest_node(machine, loads, limits);
+  const auto overloaded = std::inner_product(loads.begin(), loads.end(), limits.begin(),
+                                             std::int64_t{0}, std::plus{}, std::greater{});
+  return fmt::format("node {}{} is over the limit of {}, with a load of {}{}",
+                     detail::abridged(machine.name(node)), detail::and_more(overloaded),
+                     Decimal{limits[node], places}.to_string(),
+                     Decimal{loads[node], places}.to_string(),
+                     constraint_cause(hierarchy, machine, plan, node, limits[node]));
+}
+
+void add_host_cost(const HierarchyData& data, const MachineData& machine, Plan plan, Score& score) {
+  for (NodeId& node : plan.node_of) {
+    node = machine.host(node);
+  }
+  const auto [splits, strays] = cost_of(data, plan, machine.host_count);
+  score.host_splits = Decimal{splits, data.family_weight_places};
+  score.host_traffic = Decimal{splits + strays, data.family_weight_places};
 }
 
 }  // namespace
@@ -85,26 +138,30 @@ Score score_plan(const Hierarchy& hierarchy, const Machine& machine, const Plan&
   const HierarchyData& data = hierarchy.data();
   const NodeId nodes = machine.node_count();
   const std::vector<Weight> loads = loads_of(data, plan, nodes);
-  const Weight max_load = *std::ranges::max_element(loads);
-  const Weight limit =
-      detail::load_limit(std::reduce(loads.begin(), loads.end()), nodes, options.imbalance);
+  const std::vector<Weight> limits = detail::load_limits(std::reduce(loads.begin(), loads.end()),
+                                                         machine.data(), options.imbalance);
+  const NodeId fullest = fullest_node(machine.data(), loads, limits);
   const auto [splits, strays] = cost_of(data, plan, nodes);
 
   const int places = data.family_weight_places;
   Score score{.splits = {splits, places},
               .strays = {strays, places},
               .traffic = {splits + strays, places},
-              .max_load = {max_load, data.weight_places},
-              .limit = {limit, data.weight_places},
+              .max_load = {loads[fullest], data.weight_places},
+              .limit = {limits[fullest], data.weight_places},
               .empty_nodes = count_empty_nodes(plan, nodes),
-              .balanced = max_load <= limit};
+              .balanced = loads[fullest] <= limits[fullest],
+              .broken_constraint = detail::find_broken_constraint(hierarchy, machine, plan)};
   if (score.balanced) {
     const Weight cost = options.objective == Objective::traffic ? splits + strays : splits;
-    const Weight bound = cost == 0 ? 0 : detail::lower_bound(data, nodes, limit, options.objective);
+    const Weight bound = cost == 0 ? 0 : detail::lower_bound(data, limits, options.objective);
     score.lower_bound = Decimal{bound, places};
     score.optimal = bound == cost;
   } else {
-    score.imbalance_cause = explain_imbalance(hierarchy, loads, limit);
+    score.imbalance_cause = explain_imbalance(hierarchy, machine.data(), plan, loads, limits);
+  }
+  if (machine.data().shares_hosts()) {
+    add_host_cost(data, machine.data(), plan, score);
   }
   return score;
 }

@@ -10,11 +10,32 @@
 
 #include <kinplace/partition/score.hpp>
 
+#include "model/limits.hpp"
 #include "planner/core/components.hpp"
 #include "planner/core/prefetch.hpp"
 
 namespace kinplace::detail {
 namespace {
+
+/// What the nodes can hold.
+class Capacity {
+ public:
+  explicit Capacity(std::vector<Weight> limits) : sums_(std::move(limits)) {
+    std::ranges::sort(sums_, std::greater{});
+    std::partial_sum(sums_.begin(), sums_.end(), sums_.begin(), [](Weight sum, Weight limit) {
+      return sum + std::min(limit, weight_ceiling - sum);
+    });
+  }
+
+  [[nodiscard]] Weight largest() const { return sums_.front(); }
+  /// The fewest nodes that hold this weight.
+  [[nodiscard]] Weight nodes_for(Weight weight) const {
+    return std::ranges::lower_bound(sums_, weight) - sums_.begin() + 1;
+  }
+
+ private:
+  std::vector<Weight> sums_;  ///< Of the largest limits.
+};
 
 /// What a set of entities asks of nodes that each hold at most `limit`.
 struct Demand {
@@ -35,11 +56,11 @@ struct Demand {
   }
 
   /// How many nodes beyond the first the set must span.
-  [[nodiscard]] Weight extra_nodes(Weight limit) const {
-    if (weight <= limit) {
+  [[nodiscard]] Weight extra_nodes(const Capacity& capacity) const {
+    if (weight <= capacity.largest()) {
       return 0;
     }
-    const Weight by_weight = (weight - 1) / std::max<Weight>(limit, 1) + 1;
+    const Weight by_weight = capacity.nodes_for(weight);
     return std::min<Weight>(std::max<Weight>(by_weight, over_half), members) - 1;
   }
 };
@@ -65,9 +86,10 @@ constexpr int most_each = 32;
 /// Finds the components as sets of families, each of which owns the entities that it meets first.
 class Census {
  public:
-  Census(const HierarchyData& data, Weight limit, Objective objective)
+  Census(const HierarchyData& data, const Capacity& capacity, Objective objective)
       : data_(data),
-        limit_(limit),
+        capacity_(capacity),
+        limit_(capacity.largest()),
         owner_(data.entity_count(), unlabelled),
         parts_(data.family_count()),
         finder_(data.family_count()) {
@@ -117,12 +139,13 @@ class Census {
     if (parent != no_parent) {
       meet(parent);
     }
-    parts_[family].forced_cuts = demand.extra_nodes(limit_);
+    parts_[family].forced_cuts = demand.extra_nodes(capacity_);
     parts_[family].cheapest_family = demand.members > 1 ? data_.family_weights[family] : 0;
     forced_cost_ += data_.family_weights[family] * parts_[family].forced_cuts;
   }
 
   const HierarchyData& data_;
+  const Capacity& capacity_;
   Weight limit_;
   std::vector<FamilyIndex> owner_;
   std::vector<Component> parts_;  ///< By family.
@@ -232,17 +255,20 @@ std::string pigeonhole_cause(const Hierarchy& hierarchy, const SortedWeights& so
 
 // A connected component that spans p nodes has at least p - 1 cuts among its families. Those that
 // heavy families force are paid at their own weight, and the rest at the component's cheapest.
-Weight lower_bound(const HierarchyData& data, NodeId nodes, Weight limit, Objective objective) {
-  Census census(data, limit, objective);
+Weight lower_bound(const HierarchyData& data, const std::vector<Weight>& limits,
+                   Objective objective) {
+  const Capacity capacity(limits);
+  const auto nodes = static_cast<NodeId>(limits.size());
+  Census census(data, capacity, objective);
   const std::vector<Component> components = census.heavy_components();
   Weight bound = census.forced_cost();
   for (const Component& component : components) {
-    const Weight further = component.demand.extra_nodes(limit) - component.forced_cuts;
+    const Weight further = component.demand.extra_nodes(capacity) - component.forced_cuts;
     bound += std::max<Weight>(further, 0) * component.cheapest_family;
   }
   Weight crowding = 0;
   for (int each = 1; each <= most_each; ++each) {
-    crowding = std::max(crowding, crowding_cost(components, nodes, limit, each));
+    crowding = std::max(crowding, crowding_cost(components, nodes, capacity.largest(), each));
   }
   return bound + crowding;
 }

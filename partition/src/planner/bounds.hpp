@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <kinplace/partition/plan.hpp>
 
@@ -8,9 +9,9 @@
 
 namespace kinplace::detail {
 
-/// Splits (for Objective::traffic, traffic), in scaled family weights, that no plan on `nodes`
-/// nodes with every load within `limit` can beat. Takes near-linear time.
-[[nodiscard]] Weight lower_bound(const HierarchyData& data, NodeId nodes, Weight limit,
+/// Splits (for Objective::traffic, traffic), in scaled family weights, that no plan with every
+/// node's load within its limit can beat. Takes near-linear time.
+[[nodiscard]] Weight lower_bound(const HierarchyData& data, const std::vector<Weight>& limits,
                                  Objective objective);
 
 /// A sentence for the user where no plan can keep every load within `limit`. Empty where there is

@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <numeric>
-#include <optional>
-#include <ranges>
-#include <tuple>
+#include <cmath>
+#include <stdexcept>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,186 +8,179 @@
 #include <tbb/task_arena.h>
 
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/partition/plan.hpp>
+#include <kinplace/partition/replan.hpp>
 
-#include "model/limits.hpp"
+#include "model/constraint_check.hpp"
+#include "model/constraint_data.hpp"
+#include "model/machine_data.hpp"
+#include "model/plan_check.hpp"
+#include "planner/constraints/binding.hpp"
+#include "planner/constraints/enforcement.hpp"
+#include "planner/constraints/proofs.hpp"
 #include "planner/objective.hpp"
-#include "planner/packing/packing.hpp"
-#include "planner/search/exact.hpp"
-#include "planner/search/multilevel.hpp"
-#include "planner/search/solve.hpp"
-#include "planner/trees/regrouping.hpp"
+#include "planner/on_hosts.hpp"
+#include "planner/search/ruled.hpp"
+#include "planner/shares.hpp"
 
 namespace kinplace {
 namespace detail {
 namespace {
 
-/// The nodes that entities share.
-struct SharedNodes {
-  Weight heaviest_entity;
-  Goal goal;
+struct Request {
+  const Hierarchy& hierarchy;
+  const Machine& machine;
+  const PlanOptions& options;
+  const OldPlan* old = nullptr;
+  double max_moved = 1;
 };
 
-/// Each entity above the limit takes a node. The others then have a lower limit, so this repeats.
-SharedNodes set_oversize_aside(const HierarchyData& data, NodeId nodes, double imbalance) {
-  Weight total = std::reduce(data.weights.begin(), data.weights.end());
-  Weight limit = load_limit(total, nodes, imbalance);
-  if (std::ranges::max(data.weights) > limit) {
-    for (const EntityIndex entity : heaviest_first(data.weights)) {
-      if (data.weights[entity] <= limit) {
-        break;
-      }
-      total -= data.weights[entity];
-      limit = load_limit(total, --nodes, imbalance);
-    }
+/// Numbers the hosts of some nodes from 0. Empty where no two of them share one.
+std::vector<HostId> hosts_of(const std::vector<NodeId>& nodes, const MachineData& machine) {
+  std::vector<HostId> number(machine.host_count, unlabelled);
+  std::vector<HostId> hosts;
+  HostId count = 0;
+  for (const NodeId node : nodes) {
+    HostId& host = number[machine.host(node)];
+    hosts.push_back(host = host == unlabelled ? count++ : host);
   }
-  return {limit, {std::vector<Weight>(nodes, std::min(limit, total)), nodes}};
+  return count < std::ssize(nodes) ? hosts : std::vector<HostId>{};
 }
 
-class Planner {
- public:
-  Planner(const HierarchyData& data, SharedNodes shared, const PlanOptions& options)
-      : families_(data, shared.heaviest_entity),
-        goal_(std::move(shared.goal)),
-        objective_(options.objective),
-        preset_(Preset::of(options.effort)),
-        random_(options.seed) {}
+/// Without rules, oversize vertices and their nodes simply take no part.
+Assignment place_freely(const Families& families, const MachineData& machine, const Shares& shares,
+                        const Search& search) {
+  std::vector<NodeId> own_node(shares.oversize.empty() ? 0 : families.vertex_count(), unlabelled);
+  std::vector<bool> is_taken(machine.node_count, false);
+  for (const auto& [vertex, node] : shares.oversize) {
+    own_node[vertex] = node;
+    is_taken[node] = true;
+  }
+  std::vector<NodeId> nodes;
+  Goal goal;
+  for (NodeId node = 0; node < machine.node_count; ++node) {
+    if (!is_taken[node]) {
+      nodes.push_back(node);
+      goal.limits.push_back(shares.limits[node]);
+    }
+  }
+  goal.hosts = hosts_of(nodes, machine);
+  goal.occupied =
+      std::min<NodeId>(goal.node_count(), families.vertex_count() - std::ssize(shares.oversize));
+  if (shares.oversize.empty()) {
+    return place_on_hosts(families, goal, search);
+  }
+  const Labels rest = Labels::select(families.vertex_count(),
+                                     [&](Vertex vertex) { return own_node[vertex] == unlabelled; });
+  const Assignment placed = place_on_hosts(families.contract(rest), goal, search);
+  for (Vertex vertex = 0; vertex < families.vertex_count(); ++vertex) {
+    own_node[vertex] =
+        rest.of[vertex] == unlabelled ? own_node[vertex] : nodes[placed[rest.of[vertex]]];
+  }
+  return own_node;
+}
 
-  /// A node for every entity, with those that were set aside on the last nodes.
-  std::vector<NodeId> run() {
-    Candidate best = plan();
-    if (best.quality.overload > 0) {
-      best = plan_beyond_limits(std::move(best));
+/// The old assignment, if every vertex has one home and that meets the goal; otherwise nothing.
+Assignment stay_home(const Families& families, const Goal& goal) {
+  const Rules& rules = *families.rules();
+  Assignment homes;
+  for (Vertex vertex = 0; vertex < families.vertex_count(); ++vertex) {
+    if (rules.stakes[vertex].size() != 1) {
+      return {};
     }
-    std::vector<NodeId> node_of = families_.entities().expand(best.node_of);
-    NodeId own_node = goal_.node_count();
-    for (NodeId& node : node_of) {
-      node = node == unlabelled ? own_node++ : node;
-    }
+    homes.push_back(rules.home(vertex));
+  }
+  const bool is_fine = tally(rules, goal, homes).broken() == 0 &&
+                       evaluate(families.vertex_weights(), goal, homes).meets_goal();
+  return is_fine ? homes : Assignment{};
+}
+
+Assignment place_by_rules(const Families& families, const MachineData& machine, Goal goal,
+                          Search search, const Blame& blame) {
+  const Rules& rules = *families.rules();
+  goal.occupied = std::min(goal.node_count(), families.vertex_count());
+  goal.hosts = machine.hosts;
+  for (NodeId node = 0; node < machine.node_count && !rules.memory_of.empty(); ++node) {
+    goal.memory.push_back(machine.memory(node));
+  }
+  require_space(rules, goal, blame);
+  Assignment node_of = stay_home(families, goal);
+  if (node_of.empty()) {
+    node_of = place_on_hosts(families, goal, search);
+  }
+  if (tally(rules, goal, node_of).broken() == 0) {
     return node_of;
   }
+  const Hypergraph graph = objective_graph(families, first_measure(search.objective));
+  return enforce_rules(graph, with_move_price(graph, goal), std::move(node_of), search.preset,
+                       blame, search.random);
+}
 
- private:
-  Candidate plan() {
-    const bool has_strays = std::ranges::any_of(
-        std::views::iota(0, families_.count()),
-        [&](FamilyIndex family) { return families_.parent(family) != unlabelled; });
-    if (objective_ == Objective::traffic || !has_strays) {
-      const Hypergraph graph = objective_graph(families_, Measure::traffic);
-      Candidate found = solve(graph, goal_, preset_, random_);
-      return deserves_polish(found) ? polish(graph, std::move(found.node_of)) : found;
-    }
-    Candidate found = keep_siblings_together();
-    return deserves_polish(found) ? polish_siblings(std::move(found.node_of)) : found;
+/// A vertex is an entity, or several that must be together.
+std::vector<NodeId> place_entities(const Request& request) {
+  const auto& [hierarchy, machine, options, old, max_moved] = request;
+  Labels vertices;
+  Families families(hierarchy.data(), vertices);
+  if (!hierarchy.constraint_data().together.empty()) {
+    const Labels groups = join_together(hierarchy, vertices);
+    families = families.contract(groups);
+    vertices = {vertices.expand(groups.of), groups.count};
   }
-
-  Candidate polish_siblings(Assignment node_of) {
-    const Hypergraph graph = objective_graph(families_, Measure::splits_then_strays);
-    Candidate polished =
-        polish(graph, refine(graph, goal_, node_of, Refinement::moves, random_).node_of);
-    if (!is_ranking_rounded(families_)) {
-      return polished;
+  const Blame blame(hierarchy, vertices);
+  Weight most_moved = weight_ceiling;
+  {
+    const Rules by_entity = bind_rules(hierarchy, machine.data(), old);
+    require_compatible(by_entity, machine.data(), blame);
+    Rules rules = contract(by_entity, vertices);
+    if (old != nullptr && max_moved < 1) {
+      most_moved = require_moves_allowed(rules, *old, max_moved, blame);
     }
-    // Rounded weights may have traded a costly split for cheap ones, so the true ones decide.
-    const Hypergraph siblings = objective_graph(families_, Measure::splits);
-    Candidate best = evaluate(siblings, goal_, std::move(polished.node_of));
-    Candidate before = evaluate(siblings, goal_, std::move(node_of));
-    const auto rank = [](const Quality& q) {
-      return std::tuple(q.overload, q.missing_nodes, q.cost);
-    };
-    return rank(before.quality) < rank(best.quality) ? before : best;
+    families.set_rules(std::move(rules));
   }
+  Shares shares = share_out(families, machine.data(), options.imbalance);
+  const Search search{options.objective, Preset::of(options.effort), Random(options.seed)};
+  return vertices.expand(
+      families.rules() == nullptr
+          ? place_freely(families, machine.data(), shares, search)
+          : place_by_rules(families, machine.data(),
+                           {.limits = std::move(shares.limits), .most_moved = most_moved}, search,
+                           blame));
+}
 
-  /// First the fewest splits. Then the pieces that this leaves are placed for the least traffic,
-  /// each whole, which adds no split and so minimises strays.
-  Candidate keep_siblings_together() {
-    Labels pieces;
-    std::optional<Labels> regrouped;
-    Assignment start;
-    {
-      const Hypergraph siblings = objective_graph(families_, Measure::splits);
-      const Assignment node_of = solve(siblings, goal_, preset_, random_).node_of;
-      pieces = connected_pieces(siblings, node_of, goal_.node_count());
-      start = pieces.condense(node_of);
-      regrouped = regroup_split_families(families_, siblings, pieces, goal_.largest_limit());
-    }
-    if (regrouped) {
-      Candidate best =
-          solve(traffic_between(families_, *regrouped), goal_, preset_.lighter(), random_);
-      if (best.quality.meets_goal()) {
-        return {regrouped->expand(best.node_of), best.quality};
-      }
-    }
-    const Hypergraph graph = traffic_between(families_, pieces);
-    Candidate best = solve(graph, goal_, preset_.lighter(), random_);
-    if (!best.quality.meets_goal()) {
-      const Candidate known = evaluate(graph, goal_, std::move(start));
-      best.keep_better(combine(graph, goal_, known, known, preset_.refinement, random_));
-    }
-    return {pieces.expand(best.node_of), best.quality};
+Plan fulfil(const Request& request) {
+  const int threads = request.options.threads;
+  if (threads < 0) {
+    throw InputError(fmt::format("threads must be 0 or more, not {}", threads));
   }
-
-  /// On a large forest, polishing would take longer than all the rest, and gain next to nothing.
-  [[nodiscard]] bool deserves_polish(const Candidate& found) const {
-    const auto links = families_.link_count();
-    return links <= preset_.largest_polished_forest ||
-           links >= std::ssize(families_.entities().of) || !found.quality.meets_goal();
+  static_cast<void>(load_limit(0, 1, request.options.imbalance));  // refuses a bad imbalance
+  Plan plan;
+  if (request.hierarchy.entity_count() > 0) {
+    const int cores = tbb::info::default_concurrency();
+    tbb::task_arena arena(threads == 0 ? cores : std::min(threads, cores));
+    arena.execute([&] { plan.node_of = place_entities(request); });
   }
-
-  Candidate polish(const Hypergraph& graph, Assignment node_of) {
-    Candidate best = evaluate(graph, goal_, even_out(graph, goal_, std::move(node_of)));
-    if (graph.vertex_count() <= most_exact_vertices) {
-      best = search_exactly(graph, goal_, std::move(best), preset_.exact_steps);
-    }
-    return best;
+  // The verifier shares no code with the search.
+  if (const std::string broken = find_broken_constraint(request.hierarchy, request.machine, plan);
+      !broken.empty()) {
+    throw std::logic_error("a fault in the planner broke a constraint: " + broken);
   }
-
-  /// Where the limits are out of reach, the lowest peak that packing finds takes their place.
-  Candidate plan_beyond_limits(Candidate missed) {
-    const std::vector<Weight>& weights = families_.vertex_weights();
-    const Weight excess =
-        std::min(pack(weights, goal_).quality.peak,
-                 evaluate(weights, goal_, pack_greedily(weights, goal_.limits)).peak);
-    if (missed.quality.peak < excess) {
-      return missed;
-    }
-    for (Weight& limit : goal_.limits) {
-      limit += excess;
-    }
-    Candidate relaxed = plan();
-    return relaxed.quality.peak + excess <= missed.quality.peak ? relaxed : missed;
-  }
-
-  Families families_;
-  Goal goal_;
-  Objective objective_;
-  Preset preset_;
-  Random random_;
-};
+  return plan;
+}
 
 }  // namespace
 }  // namespace detail
 
 Plan make_plan(const Hierarchy& hierarchy, const Machine& machine, const PlanOptions& options) {
-  const detail::HierarchyData& data = hierarchy.data();
-  const NodeId nodes = machine.node_count();
-  if (options.threads < 0) {
-    throw InputError(fmt::format("threads must be 0 or more, not {}", options.threads));
+  return detail::fulfil({hierarchy, machine, options});
+}
+
+Plan replan(const Hierarchy& hierarchy, const Machine& machine, const OldPlan& old,
+            const PlanOptions& options, double max_moved) {
+  if (std::isnan(max_moved) || max_moved < 0 || max_moved > 1) {
+    throw InputError(fmt::format(
+        "max_moved is {}; give a fraction from 0 to 1, such as 0.1 for 10%", max_moved));
   }
-  static_cast<void>(detail::load_limit(0, nodes, options.imbalance));  // refuses a bad imbalance
-  Plan plan{.node_of = std::vector<NodeId>(data.entity_count(), 0)};
-  if (nodes >= data.entity_count()) {
-    std::iota(plan.node_of.begin(), plan.node_of.end(), 0);
-  } else if (nodes > 1) {
-    const int cores = tbb::info::default_concurrency();
-    tbb::task_arena arena(options.threads == 0 ? cores : std::min(options.threads, cores));
-    arena.execute([&] {
-      plan.node_of =
-          detail::Planner(data, detail::set_oversize_aside(data, nodes, options.imbalance), options)
-              .run();
-    });
-  }
-  return plan;
+  detail::require_valid_old_plan(hierarchy, machine, old);
+  return detail::fulfil({hierarchy, machine, options, &old, max_moved});
 }
 
 }  // namespace kinplace

@@ -1,7 +1,6 @@
 #include "planner/objective.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -53,7 +52,7 @@ void add_net(NetList& nets, Vertex parent, std::span<const Vertex> children, Wei
   if (parent != unlabelled) {
     nets.pins.push_back(parent);
   }
-  std::ranges::remove_copy(children, std::back_inserter(nets.pins), unlabelled);
+  nets.pins.insert(nets.pins.end(), children.begin(), children.end());
   nets.close(weight);
 }
 
@@ -78,14 +77,14 @@ NetList ranked_nets(const Families& families) {
 
 Hypergraph objective_graph(const Families& families, Measure measure) {
   if (measure == Measure::splits_then_strays) {
-    return {families.vertex_weights(), ranked_nets(families)};
+    return {families.vertex_weights(), ranked_nets(families), families.rules()};
   }
   NetList nets = reserve_nets(families, 1);
   for (FamilyIndex family = 0; family < families.count(); ++family) {
     add_net(nets, measure == Measure::traffic ? families.parent(family) : unlabelled,
             families.children(family), families.weight(family));
   }
-  return {families.vertex_weights(), std::move(nets)};
+  return {families.vertex_weights(), std::move(nets), families.rules()};
 }
 
 bool is_ranking_rounded(const Families& families) {
@@ -109,11 +108,12 @@ Hypergraph traffic_between(const Families& families, const Labels& pieces) {
     };
     add_pin(parents[family]);
     for (const Vertex child : families.children(family)) {
-      add_pin(child == unlabelled ? unlabelled : pieces.of[child]);
+      add_pin(pieces.of[child]);
     }
     nets.close(families.weight(family));
   }
-  return {pieces.sum(families.vertex_weights()), std::move(nets)};
+  return {pieces.sum(families.vertex_weights()), std::move(nets),
+          contract(families.rules().get(), pieces)};
 }
 
 }  // namespace kinplace::detail

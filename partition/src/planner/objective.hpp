@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kinplace/partition/plan.hpp>
+
 #include "planner/core/families.hpp"
 
 namespace kinplace::detail {
@@ -11,8 +13,11 @@ enum class Measure {
   splits_then_strays,  ///< Both nets, weighted so that a split outweighs all strays.
 };
 
-/// An entity that `families` leaves out has a node to itself, so it adds the same to the cost of
-/// every assignment.
+/// What an objective minimises first.
+[[nodiscard]] inline Measure first_measure(Objective objective) {
+  return objective == Objective::traffic ? Measure::traffic : Measure::splits;
+}
+
 [[nodiscard]] Hypergraph objective_graph(const Families& families, Measure measure);
 
 /// Whether Measure::splits_then_strays has to round the families' weights to fit its costs.

@@ -21,11 +21,12 @@ using test::Sample;
 /// Its vertices are numbered as the entities are.
 Hypergraph traffic_graph(const Sample& sample) {
   const Hierarchy hierarchy = sample.build();
-  const Families families(hierarchy.data(), std::ranges::max(sample.weights));
+  Labels vertices;
+  const Families families(hierarchy.data(), vertices);
   std::vector<EntityIndex> entities(sample.size());
   std::iota(entities.begin(), entities.end(), 0);
   return contract(objective_graph(families, Measure::traffic),
-                  {families.entities().condense(entities), sample.size()});
+                  {vertices.condense(entities), sample.size()});
 }
 
 Goal goal_for(const Sample& sample, NodeId nodes, int percent) {

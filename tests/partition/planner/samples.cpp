@@ -4,8 +4,6 @@
 #include <numeric>
 #include <string>
 
-#include <kinplace/partition/builder.hpp>
-
 namespace kinplace::test {
 namespace {
 
@@ -17,10 +15,11 @@ void add_once(std::vector<EntityIndex>& members, EntityIndex entity) {
 
 }  // namespace
 
-Hierarchy Sample::build() const {
+Hierarchy Sample::build(const std::vector<Constraints>& constraints) const {
   HierarchyBuilder builder;
   for (EntityIndex entity = 0; entity < size(); ++entity) {
     builder.add_entity(std::to_string(entity), static_cast<double>(weights[entity]));
+    builder.constrain(entity, constraints.empty() ? Constraints{} : constraints[entity]);
   }
   for (const Family& family : families) {
     if (family.parent == no_parent) {

@@ -4,6 +4,7 @@
 #include <random>
 #include <vector>
 
+#include <kinplace/partition/builder.hpp>
 #include <kinplace/partition/plan.hpp>
 
 namespace kinplace::test {
@@ -22,7 +23,7 @@ struct Sample {
   std::vector<Family> families{};
 
   [[nodiscard]] EntityIndex size() const { return static_cast<EntityIndex>(weights.size()); }
-  [[nodiscard]] Hierarchy build() const;
+  [[nodiscard]] Hierarchy build(const std::vector<Constraints>& constraints = {}) const;
 };
 
 struct Shape {

@@ -11,6 +11,7 @@ struct ClusterRules {
   Weight weight;             ///< No cluster of several vertices is heavier.
   Vertex count;              ///< Clustering stops at this many.
   bool favour_light = true;  ///< Whether a heavy cluster needs a stronger tie to attract a vertex.
+  bool peel = false;  ///< Whether levels are made by peeling for as long as that shrinks them well.
 };
 
 /// Joins vertices to the neighbouring cluster with which they share the heaviest small nets.

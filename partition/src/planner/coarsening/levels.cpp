@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/coarsening/peeling.hpp"
+
 namespace kinplace::detail {
 namespace {
 
@@ -22,6 +24,18 @@ ClusterRules rules_for_next(const Hypergraph& graph, ClusterRules rules) {
   return rules;
 }
 
+Labels next_clusters(const Hypergraph& graph, std::span<const std::int32_t> regions,
+                     const ClusterRules& rules, Random& random) {
+  const ClusterRules next = rules_for_next(graph, rules);
+  if (rules.peel) {
+    Labels peeled = peel(graph, regions, next.weight);
+    if (peeled.count * least_spacing < graph.vertex_count()) {
+      return peeled;
+    }
+  }
+  return find_clusters(graph, regions, next, random);
+}
+
 }  // namespace
 
 Levels::Levels(const Hypergraph& finest, std::vector<std::int32_t> regions,
@@ -29,7 +43,7 @@ Levels::Levels(const Hypergraph& finest, std::vector<std::int32_t> regions,
     : finest_(finest) {
   while (coarsest().vertex_count() > rules.count) {
     const Vertex size = coarsest().vertex_count();
-    Labels clusters = find_clusters(coarsest(), regions, rules_for_next(coarsest(), rules), random);
+    Labels clusters = next_clusters(coarsest(), regions, rules, random);
     if (clusters.count * least_shrinkage > size) {
       break;
     }

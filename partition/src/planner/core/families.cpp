@@ -1,27 +1,85 @@
 #include "planner/core/families.hpp"
 
+#include <utility>
+
 #include "planner/core/prefetch.hpp"
 
 namespace kinplace::detail {
 
-Families::Families(const HierarchyData& data, Weight heaviest)
-    : data_(data), entities_{.of = std::vector<Vertex>(data.entity_count(), unlabelled)} {
-  weights_.reserve(data.entity_count());
+Families::Families(const HierarchyData& data, Labels& vertices)
+    : weights_(data.family_weights), parents_(data.parents), offsets_(data.child_offsets) {
+  vertices = {.of = std::vector<Vertex>(data.entity_count(), unlabelled)};
+  vertex_weights_.reserve(data.entity_count());
   children_.reserve(data.child_list.size());
   const auto vertex_of = [&](EntityIndex entity) {
-    if (entities_.of[entity] == unlabelled && data.weights[entity] <= heaviest) {
-      entities_.of[entity] = entities_.count++;
-      weights_.push_back(data.weights[entity]);
+    if (vertices.of[entity] == unlabelled) {
+      vertices.of[entity] = vertices.count++;
+      vertex_weights_.push_back(data.weights[entity]);
     }
-    return entities_.of[entity];
+    return vertices.of[entity];
   };
   for (const EntityIndex& child : data.child_list) {
-    prefetch_ahead(data.child_list, child, entities_.of, data.weights);
+    prefetch_ahead(data.child_list, child, vertices.of, data.weights);
     children_.push_back(vertex_of(child));
   }
   for (EntityIndex entity = data.entity_count() - 1; entity >= 0; --entity) {
     vertex_of(entity);
   }
+  for (Vertex& parent : parents_) {
+    parent = parent == no_parent ? unlabelled : vertices.of[parent];
+  }
+}
+
+void Families::set_rules(Rules rules) {
+  rules_ = rules.empty() ? nullptr : std::make_shared<const Rules>(std::move(rules));
+}
+
+void Families::close(Vertex parent, Weight weight) {
+  if (link_count() > offsets_.back()) {
+    offsets_.push_back(link_count());
+    parents_.push_back(parent);
+    weights_.push_back(weight);
+  }
+}
+
+Families Families::contract(const Labels& labels) const {
+  Families coarse;
+  coarse.vertex_weights_ = labels.sum(vertex_weights_);
+  coarse.children_.reserve(children_.size());
+  std::vector<FamilyIndex> last_family_of(labels.count, unlabelled);
+  for (FamilyIndex family = 0; family < count(); ++family) {
+    for (const Vertex child : children(family)) {
+      const Vertex vertex = labels.of[child];
+      if (vertex != unlabelled && std::exchange(last_family_of[vertex], family) != family) {
+        coarse.children_.push_back(vertex);
+      }
+    }
+    const Vertex above = parent(family) == unlabelled ? unlabelled : labels.of[parent(family)];
+    const bool can_stray = above != unlabelled && last_family_of[above] != family;
+    coarse.close(can_stray ? above : unlabelled, weight(family));
+  }
+  return coarse;
+}
+
+std::vector<Families> Families::divide(const Labels& parts) const {
+  std::vector<Families> divided(parts.count, Families());
+  std::vector<Vertex> number(vertex_count());
+  for (Vertex vertex = 0; vertex < vertex_count(); ++vertex) {
+    Families& part = divided[parts.of[vertex]];
+    number[vertex] = part.vertex_count();
+    part.vertex_weights_.push_back(vertex_weights_[vertex]);
+  }
+  for (FamilyIndex family = 0; family < count(); ++family) {
+    for (const Vertex child : children(family)) {
+      divided[parts.of[child]].children_.push_back(number[child]);
+    }
+    const Vertex above = parent(family);
+    for (const Vertex child : children(family)) {
+      const bool is_near = above != unlabelled && parts.of[above] == parts.of[child];
+      divided[parts.of[child]].close(is_near ? number[above] : unlabelled, weight(family));
+    }
+  }
+  return divided;
 }
 
 }  // namespace kinplace::detail

@@ -4,7 +4,14 @@
 #include <limits>
 #include <utility>
 
+#include "planner/core/ledger.hpp"
+
 namespace kinplace::detail {
+
+Weight Goal::toll(Weight moved) const {
+  constexpr double most = 0x1p61;
+  return static_cast<Weight>(std::min(move_price * static_cast<double>(moved), most));
+}
 
 Weight Goal::largest_limit() const {
   return std::ranges::max(limits);
@@ -53,13 +60,12 @@ Quality evaluate(std::span<const Weight> weights, const Goal& goal, const Assign
 
 Candidate evaluate(const Hypergraph& graph, const Goal& goal, Assignment node_of) {
   Quality quality = evaluate(graph.weights(), goal, node_of);
-  std::vector<Net> last_net_on(goal.node_count(), -1);
-  for (Net net = 0; net < graph.net_count(); ++net) {
-    Weight spanned = 0;
-    for (const Vertex pin : graph.pins(net)) {
-      spanned += std::exchange(last_net_on[node_of[pin]], net) != net ? 1 : 0;
-    }
-    quality.cost += (spanned - 1) * graph.net_weight(net);
+  quality.cost = net_cost(graph, node_of, goal.node_count());
+  if (graph.rules() != nullptr) {
+    const Ledger ledger = tally(*graph.rules(), goal, node_of);
+    quality.broken = ledger.broken();
+    quality.moved = ledger.moved();
+    quality.cost += goal.toll(quality.moved);
   }
   return {std::move(node_of), quality};
 }

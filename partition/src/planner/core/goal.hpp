@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "model/limits.hpp"
 #include "planner/core/hypergraph.hpp"
 
 namespace kinplace::detail {
@@ -15,6 +16,18 @@ struct Goal {
   /// part of the input, and the other parts will fill the remaining nodes.
   NodeId occupied = 0;
 
+  /// The rest matters only to vertices with rules. By node; empty where no vertex needs memory.
+  std::vector<Weight> memory{};
+  /// By node, from 0. Empty where each node is its own host.
+  std::vector<std::int32_t> hosts{};
+  /// Of the weight that has a home.
+  Weight most_moved = weight_ceiling;
+  /// What a unit of moved weight adds to the cost.
+  double move_price = 0;
+
+  [[nodiscard]] std::int32_t host(NodeId node) const { return hosts.empty() ? node : hosts[node]; }
+  /// What that much moved weight adds to the cost.
+  [[nodiscard]] Weight toll(Weight moved) const;
   [[nodiscard]] NodeId node_count() const { return static_cast<NodeId>(limits.size()); }
   [[nodiscard]] Weight largest_limit() const;
   /// A vertex up to this weight finds room however the rest of `total` is placed.
@@ -25,13 +38,17 @@ struct Goal {
 
 /// Smaller is better, and the members are in order of priority.
 struct Quality {
+  std::int64_t broken = 0;   ///< Hard constraints, as Ledger counts them.
   Weight overload = 0;       ///< Sum over nodes of the load beyond the limit.
   NodeId missing_nodes = 0;  ///< How many more must hold a vertex.
-  Weight cost = 0;
+  Weight cost = 0;           ///< Of the nets, with the toll for moves.
+  Weight moved = 0;
   Weight peak = 0;  ///< Greatest load - limit.
 
   auto operator<=>(const Quality&) const = default;
-  [[nodiscard]] bool meets_goal() const { return overload == 0 && missing_nodes == 0; }
+  [[nodiscard]] bool meets_goal() const {
+    return broken == 0 && overload == 0 && missing_nodes == 0;
+  }
 };
 
 /// An assignment with its quality.

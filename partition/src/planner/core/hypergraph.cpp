@@ -84,12 +84,14 @@ void NetList::close(Weight weight) {
   weights.push_back(weight);
 }
 
-Hypergraph::Hypergraph(std::vector<Weight> vertex_weights, NetList nets)
+Hypergraph::Hypergraph(std::vector<Weight> vertex_weights, NetList nets,
+                       std::shared_ptr<const Rules> rules)
     : weights_(std::move(vertex_weights)),
       total_weight_(std::reduce(weights_.begin(), weights_.end())),
       nets_(std::move(nets)),
       incidence_offsets_(weights_.size() + 1, 0),
-      incidence_(nets_.pins.size()) {
+      incidence_(nets_.pins.size()),
+      rules_(std::move(rules)) {
   for (const Vertex& pin : nets_.pins) {
     prefetch_ahead(nets_.pins, pin, incidence_offsets_);
     ++incidence_offsets_[pin];
@@ -108,7 +110,24 @@ Hypergraph contract(const Hypergraph& graph, const Labels& labels) {
   for (Net net = 0; net < graph.net_count(); ++net) {
     merger.add(graph, net, labels);
   }
-  return {labels.sum(graph.weights()), merger.take()};
+  return {labels.sum(graph.weights()), merger.take(), contract(graph.rules(), labels)};
+}
+
+std::shared_ptr<const Rules> contract(const Rules* rules, const Labels& labels) {
+  return rules == nullptr ? nullptr : std::make_shared<const Rules>(contract(*rules, labels));
+}
+
+Weight net_cost(const Hypergraph& graph, const Assignment& node_of, NodeId nodes) {
+  Weight cost = 0;
+  std::vector<Net> last_net_on(nodes, -1);
+  for (Net net = 0; net < graph.net_count(); ++net) {
+    Weight spanned = 0;
+    for (const Vertex pin : graph.pins(net)) {
+      spanned += std::exchange(last_net_on[node_of[pin]], net) != net ? 1 : 0;
+    }
+    cost += (spanned - 1) * graph.net_weight(net);
+  }
+  return cost;
 }
 
 Labels connected_components(const Hypergraph& graph) {

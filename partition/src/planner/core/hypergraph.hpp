@@ -1,18 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include <kinplace/partition/machine.hpp>
-
-#include "model/hierarchy_data.hpp"
-#include "planner/core/labels.hpp"
+#include "planner/core/rules.hpp"
 
 namespace kinplace::detail {
 
-/// An entity, or a cluster of entities that stay together.
-using Vertex = std::int32_t;
 /// A set of vertices, its pins, that costs its weight for each node beyond the first that it spans.
 using Net = std::int32_t;
 /// A node for every vertex.
@@ -38,7 +34,12 @@ struct NetList {
 /// Every net has at least two pins and a positive weight.
 class Hypergraph {
  public:
-  Hypergraph(std::vector<Weight> vertex_weights, NetList nets);
+  Hypergraph(std::vector<Weight> vertex_weights, NetList nets,
+             std::shared_ptr<const Rules> rules = nullptr);
+
+  /// Null where the vertices may go anywhere.
+  [[nodiscard]] const Rules* rules() const { return rules_.get(); }
+  [[nodiscard]] Hypergraph without_rules() const { return {weights_, nets_}; }
 
   [[nodiscard]] Vertex vertex_count() const { return static_cast<Vertex>(weights_.size()); }
   [[nodiscard]] Net net_count() const { return static_cast<Net>(nets_.weights.size()); }
@@ -64,10 +65,16 @@ class Hypergraph {
   NetList nets_;
   std::vector<std::int64_t> incidence_offsets_;
   std::vector<Net> incidence_;
+  std::shared_ptr<const Rules> rules_;
 };
 
 /// A vertex for each label, without the unlabelled vertices. Nets that become identical are merged.
 [[nodiscard]] Hypergraph contract(const Hypergraph& graph, const Labels& labels);
+
+/// The same for rules, which may be null.
+[[nodiscard]] std::shared_ptr<const Rules> contract(const Rules* rules, const Labels& labels);
+
+[[nodiscard]] Weight net_cost(const Hypergraph& graph, const Assignment& node_of, NodeId nodes);
 
 [[nodiscard]] Labels connected_components(const Hypergraph& graph);
 

@@ -18,6 +18,16 @@ class Rooms {
   [[nodiscard]] Weight room(NodeId node) const { return rooms_[node]; }
   [[nodiscard]] NodeId roomiest() const { return order_.rbegin()->second; }
   [[nodiscard]] NodeId fullest() const { return order_.begin()->second; }
+  /// The roomiest node that `accept` takes, if it is among the `tries` roomiest.
+  template <class Predicate>
+  [[nodiscard]] std::optional<NodeId> roomiest_that(Predicate accept, std::int64_t tries) const {
+    for (auto entry = order_.rbegin(); entry != order_.rend() && tries-- > 0; ++entry) {
+      if (accept(entry->second)) {
+        return entry->second;
+      }
+    }
+    return std::nullopt;
+  }
   /// The node with the least room that holds `weight`.
   [[nodiscard]] std::optional<NodeId> tightest_fit(Weight weight) const;
   /// Adds load to a node; a negative weight removes some.

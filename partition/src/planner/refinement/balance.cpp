@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "planner/constraints/mending.hpp"
 #include "planner/core/move_queue.hpp"
 #include "planner/packing/packing.hpp"
 
@@ -14,93 +15,22 @@ struct Move {
   Weight gain;
 };
 
-/// The best move to a linked node with room, or to `fallback` if that has room.
-std::optional<Move> best_move_with_room(Gains& gains, Vertex vertex,
-                                        std::optional<NodeId> fallback) {
+/// The best move to a linked node with room.
+std::optional<Move> best_move_with_room(Gains& gains, Vertex vertex) {
   const Placement& placement = gains.placement();
   const Weight weight = placement.graph().weight(vertex);
   const Gains::Row row = gains.row(vertex);
   std::optional<Move> best;
-  const auto consider = [&](NodeId to, Weight gain) {
-    if (placement.room(to) >= weight &&
+  for (const auto [link_weight, to] : row.links) {
+    const Weight gain = row.base + link_weight;
+    if (placement.room(to) >= weight && placement.permits(vertex, to) &&
         (!best ||
          std::pair(gain, placement.room(to)) > std::pair(best->gain, placement.room(best->to)))) {
       best = {to, gain};
     }
-  };
-  for (const Gains::Link& link : row.links) {
-    consider(link.node, row.base + link.weight);
-  }
-  if (fallback) {
-    consider(*fallback, row.base);
   }
   return best;
 }
-
-class Shedder {
- public:
-  explicit Shedder(Gains& gains)
-      : gains_(gains),
-        placement_(gains.placement()),
-        rooms_(placement_.rooms()),
-        queue_(placement_.graph().vertex_count()) {}
-
-  std::vector<Vertex> run() {
-    for (Vertex vertex = 0; vertex < placement_.graph().vertex_count(); ++vertex) {
-      enqueue(vertex);
-    }
-    std::vector<Vertex> moved;
-    while (!queue_.empty() && placement_.overload() > 0) {
-      const Vertex vertex = queue_.top();
-      const auto move = best_move(vertex);
-      if (move && priority(vertex, *move) < queue_.top_key()) {
-        queue_.set(vertex, priority(vertex, *move));
-        continue;
-      }
-      queue_.pop();
-      if (move) {
-        apply(vertex, move->to);
-        moved.push_back(vertex);
-      }
-    }
-    return moved;
-  }
-
- private:
-  [[nodiscard]] Weight relief(Vertex vertex) const {
-    return std::min(placement_.graph().weight(vertex),
-                    -placement_.room(placement_.node_of(vertex)));
-  }
-
-  std::optional<Move> best_move(Vertex vertex) {
-    return relief(vertex) > 0 ? best_move_with_room(gains_, vertex, rooms_.roomiest())
-                              : std::nullopt;
-  }
-
-  [[nodiscard]] double priority(Vertex vertex, const Move& move) const {
-    const auto gain = static_cast<double>(move.gain);
-    return gain < 0 ? gain / static_cast<double>(relief(vertex)) : gain;
-  }
-
-  void enqueue(Vertex vertex) {
-    if (const auto move = best_move(vertex)) {
-      queue_.set(vertex, priority(vertex, *move));
-    }
-  }
-
-  void apply(Vertex vertex, NodeId to) {
-    rooms_.add(placement_.node_of(vertex), -placement_.graph().weight(vertex));
-    rooms_.add(to, placement_.graph().weight(vertex));
-    for (const Vertex follower : gains_.move_and_list(vertex, to)) {
-      enqueue(follower);
-    }
-  }
-
-  Gains& gains_;
-  const Placement& placement_;
-  Rooms rooms_;
-  MoveQueue<double> queue_;
-};
 
 /// Heaviest first, each to its old node if it still fits there, and otherwise to the roomiest.
 Assignment pack_near(std::span<const Weight> weights, const Goal& goal, Assignment node_of) {
@@ -143,20 +73,44 @@ void prepack_heavy_vertices(Gains& gains) {
 void occupy_missing_nodes(Gains& gains) {
   const Placement& placement = gains.placement();
   const Hypergraph& graph = placement.graph();
-  MoveQueue<std::pair<Weight, Weight>> queue(graph.vertex_count());
+  MoveQueue<std::pair<double, Weight>> queue(graph.vertex_count());
   const auto enqueue = [&](Vertex vertex) {
-    queue.set(vertex, {gains.row(vertex).base, graph.weight(vertex)});
+    queue.set(vertex,
+              {static_cast<double>(gains.row(vertex).base) - placement.toll(vertex, unlabelled),
+               graph.weight(vertex)});
   };
   for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
     enqueue(vertex);
   }
-  for (NodeId node = 0; node < placement.goal().node_count(); ++node) {
+  // What one node cannot take may suit the next, but only so many second chances keep this linear.
+  std::int64_t chances = std::int64_t{4} * graph.vertex_count() + 1000;
+  std::vector<Vertex> refused;
+  for (const NodeId node : heaviest_first(placement.goal().limits)) {
     while (placement.missing_nodes() > 0 && placement.size(node) == 0 && !queue.empty()) {
       const Vertex vertex = queue.pop();
-      if (placement.size(placement.node_of(vertex)) > 1 &&
-          graph.weight(vertex) <= placement.room(node)) {
-        std::ranges::for_each(gains.move_and_list(vertex, node), enqueue);
+      if (placement.size(placement.node_of(vertex)) < 2 ||
+          graph.weight(vertex) > placement.room(node)) {
+        continue;
       }
+      if (placement.permits(vertex, node)) {
+        std::ranges::for_each(gains.move_and_list(vertex, node), enqueue);
+      } else if (--chances > 0) {
+        refused.push_back(vertex);
+      }
+    }
+    std::ranges::for_each(std::exchange(refused, {}), enqueue);
+  }
+}
+
+void meet_limits(Gains& gains) {
+  const Placement& placement = gains.placement();
+  shed(gains, Excess::load);
+  if (const Weight overload = placement.overload(); overload > 0) {
+    const Assignment before = placement.assignment();
+    prepack_heavy_vertices(gains);
+    shed(gains, Excess::load);
+    if (placement.overload() >= overload) {
+      gains.adopt(before);
     }
   }
 }
@@ -165,8 +119,7 @@ bool even_out_vertex(Gains& gains, Vertex vertex) {
   const Placement& placement = gains.placement();
   const NodeId from = placement.node_of(vertex);
   const Weight weight = placement.graph().weight(vertex);
-  const auto move =
-      placement.may_leave(vertex) ? best_move_with_room(gains, vertex, std::nullopt) : std::nullopt;
+  const auto move = placement.may_leave(vertex) ? best_move_with_room(gains, vertex) : std::nullopt;
   if (!move || move->gain < 0) {
     return false;
   }
@@ -184,22 +137,9 @@ bool even_out_vertex(Gains& gains, Vertex vertex) {
 
 }  // namespace
 
-std::vector<Vertex> shed_overload(Gains& gains) {
-  return gains.placement().overload() > 0 ? Shedder(gains).run() : std::vector<Vertex>{};
-}
-
-void repair(Gains& gains) {
-  const Placement& placement = gains.placement();
-  shed_overload(gains);
-  if (const Weight overload = placement.overload(); overload > 0) {
-    const Assignment before = placement.assignment();
-    prepack_heavy_vertices(gains);
-    shed_overload(gains);
-    if (placement.overload() >= overload) {
-      gains.adopt(before);
-    }
-  }
-  if (placement.missing_nodes() > 0) {
+void repair(Gains& gains, Random& random) {
+  gains.placement().ledger() == nullptr ? meet_limits(gains) : mend(gains, random);
+  if (gains.placement().missing_nodes() > 0) {
     occupy_missing_nodes(gains);
   }
 }

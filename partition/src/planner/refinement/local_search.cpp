@@ -44,7 +44,10 @@ std::optional<LocalSearch::Move> LocalSearch::best_move(Vertex vertex) {
   std::optional<Move> best;
   for (const Gains::Link& link : row.links) {
     const Weight room = placement_.room(link.node);
-    auto value = static_cast<double>(row.base + link.weight);
+    if (!placement_.permits(vertex, link.node)) {
+      continue;
+    }
+    auto value = static_cast<double>(row.base + link.weight) - placement_.toll(vertex, link.node);
     if (room < weight && weight > 0) {
       if (price_ == forbidden) {
         continue;
@@ -75,14 +78,18 @@ void LocalSearch::search() {
   const double price = price_ == forbidden ? 0 : price_;
   Weight best_cost = placement_.cost();
   Weight best_overload = placement_.overload();
+  Weight best_moved = placement_.moved();
+  const double move_price = placement_.goal().move_price;
   std::size_t best_length = 0;
   std::size_t improved_length = 0;
   while (steps_.size() < improved_length + patience && step()) {
     const double loss = static_cast<double>(placement_.cost() - best_cost) +
-                        price * static_cast<double>(placement_.overload() - best_overload);
+                        price * static_cast<double>(placement_.overload() - best_overload) +
+                        move_price * static_cast<double>(placement_.moved() - best_moved);
     if (loss <= 0) {
       best_cost = placement_.cost();
       best_overload = placement_.overload();
+      best_moved = placement_.moved();
       best_length = steps_.size();
       improved_length = loss < 0 ? best_length : improved_length;
     }

@@ -8,12 +8,15 @@ Placement::Placement(const Hypergraph& graph, const Goal& goal, Assignment node_
     : graph_(graph),
       goal_(goal),
       node_of_(std::move(node_of)),
-      rooms_(goal.limits),
+      loads_(goal.limits),
       sizes_(goal.node_count(), 0),
       shares_(graph.pin_count()),
       spans_(graph.net_count(), 0) {
   for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
     change_load(node_of_[vertex], graph.weight(vertex), 1);
+  }
+  if (graph.rules() != nullptr) {
+    ledger_.emplace(tally(*graph.rules(), goal, node_of_));
   }
   std::vector<std::int64_t> latest_share(goal.node_count(), -1);
   for (Net net = 0; net < graph.net_count(); ++net) {
@@ -31,7 +34,12 @@ Placement::Placement(const Hypergraph& graph, const Goal& goal, Assignment node_
 }
 
 Quality Placement::quality() const {
-  return {overload_, missing_nodes(), cost_, -std::ranges::min(rooms_)};
+  return {.broken = ledger_ ? ledger_->broken() : 0,
+          .overload = overload(),
+          .missing_nodes = missing_nodes(),
+          .cost = cost_ + goal_.toll(moved()),
+          .moved = moved(),
+          .peak = -std::ranges::min(rooms())};
 }
 
 std::vector<Vertex> Placement::boundary(std::int32_t largest_share) const {

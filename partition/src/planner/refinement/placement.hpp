@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "planner/core/goal.hpp"
+#include "planner/core/ledger.hpp"
 
 namespace kinplace::detail {
 
@@ -28,14 +29,31 @@ class Placement {
   [[nodiscard]] const Assignment& assignment() const { return node_of_; }
   [[nodiscard]] NodeId node_of(Vertex vertex) const { return node_of_[vertex]; }
   /// Limit - load, which is negative on an overloaded node.
-  [[nodiscard]] Weight room(NodeId node) const { return rooms_[node]; }
-  [[nodiscard]] Weight load(NodeId node) const { return goal_.limits[node] - rooms_[node]; }
-  [[nodiscard]] std::span<const Weight> rooms() const { return rooms_; }
+  [[nodiscard]] Weight room(NodeId node) const { return loads_.room(node); }
+  [[nodiscard]] Weight load(NodeId node) const { return goal_.limits[node] - room(node); }
+  [[nodiscard]] std::span<const Weight> rooms() const { return loads_.rooms(); }
   [[nodiscard]] Vertex size(NodeId node) const { return sizes_[node]; }
   [[nodiscard]] Weight cost() const { return cost_; }
-  [[nodiscard]] Weight overload() const { return overload_; }
+  [[nodiscard]] Weight overload() const { return loads_.excess(); }
   [[nodiscard]] NodeId missing_nodes() const { return std::max(goal_.occupied - occupied_, 0); }
   [[nodiscard]] Quality quality() const;
+
+  /// Null where the vertices have no rules.
+  [[nodiscard]] const Ledger* ledger() const { return ledger_ ? &*ledger_ : nullptr; }
+  [[nodiscard]] Weight moved() const { return ledger_ ? ledger_->moved() : 0; }
+  /// Whether the move would break no rule.
+  [[nodiscard]] bool permits(Vertex vertex, NodeId to) const {
+    return !ledger_ || ledger_->permits(vertex, node_of_[vertex], to);
+  }
+  /// What the move would add to the toll, which may be negative.
+  [[nodiscard]] double toll(Vertex vertex, NodeId to) const {
+    if (goal_.move_price == 0 || !ledger_) {
+      return 0;
+    }
+    const Rules& rules = *graph_.rules();
+    return goal_.move_price *
+           static_cast<double>(rules.moved(vertex, to) - rules.moved(vertex, node_of_[vertex]));
+  }
 
   [[nodiscard]] std::span<const Share> shares(Net net) const {
     return {shares_.data() + graph_.first_pin(net), static_cast<std::size_t>(spans_[net])};
@@ -64,6 +82,10 @@ class Placement {
     node_of_[vertex] = to;
     change_load(from, -graph_.weight(vertex), -1);
     change_load(to, graph_.weight(vertex), 1);
+    if (ledger_) {
+      ledger_->remove(vertex, from);
+      ledger_->add(vertex, to);
+    }
     for (const Net net : graph_.nets(vertex)) {
       const Share left = remove_pin(net, vertex, from);
       on_net(net, left, add_pin(net, vertex, to));
@@ -72,9 +94,7 @@ class Placement {
 
  private:
   void change_load(NodeId node, Weight weight, Vertex vertices) {
-    overload_ += std::min<Weight>(rooms_[node], 0);
-    rooms_[node] -= weight;
-    overload_ -= std::min<Weight>(rooms_[node], 0);
+    loads_.use(node, weight);
     occupied_ -= sizes_[node] > 0 ? 1 : 0;
     sizes_[node] += vertices;
     occupied_ += sizes_[node] > 0 ? 1 : 0;
@@ -109,12 +129,12 @@ class Placement {
   const Hypergraph& graph_;
   const Goal& goal_;
   Assignment node_of_;
-  std::vector<Weight> rooms_;
+  Budget loads_;
+  std::optional<Ledger> ledger_;
   std::vector<Vertex> sizes_;
   std::vector<Share> shares_;  ///< A net owns as many as it has pins.
   std::vector<NodeId> spans_;  ///< How many of them are in use.
   Weight cost_ = 0;
-  Weight overload_ = 0;
   NodeId occupied_ = 0;
 };
 

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
+
+#include "planner/core/ledger.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -37,11 +40,15 @@ class BranchAndBound {
         goal_(goal),
         best_(std::move(known)),
         order_(branching_order(graph)),
-        node_of_(graph.vertex_count(), unplaced),
+        node_of_(graph.vertex_count(), unlabelled),
         rooms_(goal.limits),
         sizes_(goal.node_count(), 0),
         pins_on_(static_cast<std::size_t>(graph.net_count()) * goal.node_count(), 0),
-        pins_placed_(graph.net_count(), 0) {}
+        pins_placed_(graph.net_count(), 0) {
+    if (graph.rules() != nullptr) {
+      ledger_.emplace(*graph.rules(), goal);
+    }
+  }
 
   Candidate run(std::int64_t steps) {
     for (Vertex depth = 0; depth >= 0 && steps > 0;) {
@@ -61,30 +68,32 @@ class BranchAndBound {
   }
 
  private:
-  static constexpr NodeId unplaced = -1;
-
   /// Moves the vertex to the next node worth trying, or leaves it unplaced if there is none.
   bool advance(Vertex vertex) {
     NodeId node = node_of_[vertex];
-    if (node != unplaced) {
+    if (node != unlabelled) {
       count(vertex, node, -1);
     }
     for (++node; node < goal_.node_count(); ++node) {
-      const bool twin_is_empty =
-          node > 0 && sizes_[node] + sizes_[node - 1] == 0 && rooms_[node] == rooms_[node - 1];
-      if (!twin_is_empty && rooms_[node] >= graph_.weight(vertex)) {
+      const bool twin_is_empty = !ledger_ && node > 0 && sizes_[node] + sizes_[node - 1] == 0 &&
+                                 rooms_[node] == rooms_[node - 1];
+      if (!twin_is_empty && rooms_[node] >= graph_.weight(vertex) &&
+          (!ledger_ || ledger_->permits(vertex, unlabelled, node))) {
         node_of_[vertex] = node;
         count(vertex, node, 1);
         return true;
       }
     }
-    node_of_[vertex] = unplaced;
+    node_of_[vertex] = unlabelled;
     return false;
   }
 
   void count(Vertex vertex, NodeId node, int sign) {
     const int alone = sign > 0 ? 1 : 0;  // a count at which the vertex is or was the only one
     rooms_[node] -= sign * graph_.weight(vertex);
+    if (ledger_) {
+      sign > 0 ? ledger_->add(vertex, node) : ledger_->remove(vertex, node);
+    }
     occupied_ += (sizes_[node] += sign) == alone ? sign : 0;
     for (const Net net : graph_.nets(vertex)) {
       int& here = pins_on_[static_cast<std::size_t>(net) * goal_.node_count() + node];
@@ -98,8 +107,10 @@ class BranchAndBound {
 
   /// No completion by `left` more vertices is better.
   [[nodiscard]] Quality bound(Vertex left) const {
+    const Weight moved = ledger_ ? ledger_->moved() : 0;
     return {.missing_nodes = std::max(goal_.occupied - occupied_ - left, 0),
-            .cost = cost_,
+            .cost = cost_ + goal_.toll(moved),
+            .moved = moved,
             .peak = -std::ranges::min(rooms_)};
   }
 
@@ -111,6 +122,7 @@ class BranchAndBound {
   std::vector<Vertex> order_;
   Assignment node_of_;
   std::vector<Weight> rooms_;
+  std::optional<Ledger> ledger_;
   std::vector<int> sizes_;
   std::vector<int> pins_on_;  ///< By net and node.
   std::vector<int> pins_placed_;

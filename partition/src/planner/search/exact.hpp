@@ -6,11 +6,11 @@
 
 namespace kinplace::detail {
 
-/// The most vertices that `search_exactly` takes on.
+/// The most vertices, and nodes, that `search_exactly` takes on.
 inline constexpr Vertex most_exact_vertices = 32;
 
 /// Branch and bound. Returns the best assignment there is if `steps` are enough, and one no worse
-/// than `known` in any case. There must be no more nodes than vertices.
+/// than `known` in any case.
 [[nodiscard]] Candidate search_exactly(const Hypergraph& graph, const Goal& goal, Candidate known,
                                        std::int64_t steps);
 

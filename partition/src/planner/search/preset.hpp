@@ -20,6 +20,8 @@ struct Preset {
   /// Forests with more links than this get no last pass over single entities.
   std::int64_t largest_polished_forest = 200'000;
   std::int64_t exact_steps = 300'000;
+  /// For the hard constraints alone, before the planner gives up.
+  std::int64_t puzzle_steps = 30'000'000;
 
   [[nodiscard]] static Preset of(Effort effort) {
     switch (effort) {
@@ -30,13 +32,15 @@ struct Preset {
                 .bisection_tries = 1,
                 .refinement = Refinement::moves,
                 .largest_searched_forest = 0,
-                .exact_steps = 10'000};
+                .exact_steps = 10'000,
+                .puzzle_steps = 5'000'000};
       case Effort::best:
         return {.starts = 8,
                 .generations = 4,
                 .largest_searched_forest = 500'000,
                 .largest_polished_forest = 20'000'000,
-                .exact_steps = 20'000'000};
+                .exact_steps = 20'000'000,
+                .puzzle_steps = 300'000'000};
       case Effort::standard:
         break;
     }

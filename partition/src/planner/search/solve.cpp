@@ -4,8 +4,10 @@
 #include <functional>
 #include <utility>
 
+#include "planner/coarsening/peeling.hpp"
 #include "planner/packing/packing.hpp"
 #include "planner/search/multilevel.hpp"
+#include "planner/search/ruled.hpp"
 #include "planner/trees/tree_cutting.hpp"
 
 namespace kinplace::detail {
@@ -33,10 +35,24 @@ Candidate cut_if_forest(const Hypergraph& graph, const Goal& goal) {
   return forest.complete ? cut_forest(graph, forest, goal) : Candidate{};
 }
 
+/// A large hypergraph that is a forest but for a few nets is searched on the core that has them.
+Candidate cut_with_cycles(const Hypergraph& graph, const Goal& goal, const Preset& preset,
+                          Random& random) {
+  constexpr Weight per_node = 32;
+  const bool is_large = graph.vertex_count() > preset.largest_polished_forest;
+  const Labels core =
+      is_large ? peel(graph, {}, graph.total_weight() / goal.node_count() / per_node) : Labels{};
+  if (!is_large || core.count > graph.vertex_count() / 3) {
+    return evolve(graph, goal, {}, preset, random);
+  }
+  const Candidate found = evolve(contract(graph, core), goal, {}, preset.lighter(), random);
+  return {core.expand(found.node_of), found.quality};
+}
+
 Candidate cut(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random) {
   Candidate tree = cut_if_forest(graph, goal);
   if (tree.node_of.empty()) {
-    return evolve(graph, goal, {}, preset, random);
+    return cut_with_cycles(graph, goal, preset, random);
   }
   // The tree method counts cuts and pays little heed to their prices, so unequal ones need a
   // search.
@@ -120,9 +136,9 @@ class ComponentPlanner {
   std::vector<Weight> weights_;  ///< By component.
 };
 
-}  // namespace
-
-Candidate solve(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random) {
+/// The limits never rise from one node to the next.
+Candidate solve_in_order(const Hypergraph& graph, const Goal& goal, const Preset& preset,
+                         Random& random) {
   ComponentPlanner planner(graph, goal, preset, random);
   const auto repaired = [&](Candidate candidate) {
     return candidate.quality.meets_goal()
@@ -139,6 +155,23 @@ Candidate solve(const Hypergraph& graph, const Goal& goal, const Preset& preset,
   Candidate best = repaired(std::move(first));
   best.keep_better(repaired(planner.plan(slack)));
   return best;
+}
+
+}  // namespace
+
+Candidate solve(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random) {
+  if (graph.rules() != nullptr) {
+    return solve_with_rules(graph, goal, preset, random);
+  }
+  if (std::ranges::is_sorted(goal.limits, std::greater{})) {
+    return solve_in_order(graph, goal, preset, random);
+  }
+  Goal sorted{goal.limits, goal.occupied};
+  std::ranges::sort(sorted.limits, std::greater{});
+  Candidate found = solve_in_order(graph, sorted, preset, random);
+  found.node_of =
+      Labels{std::move(found.node_of), goal.node_count()}.expand(heaviest_first(goal.limits));
+  return found;
 }
 
 }  // namespace kinplace::detail

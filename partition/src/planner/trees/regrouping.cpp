@@ -111,7 +111,7 @@ class Dealer {
         return limit_ + 1;
       }
       for (const Vertex child : children) {
-        if (child == unlabelled || weight > limit_) {
+        if (weight > limit_) {
           return limit_ + 1;
         }
         weight += weights_[child];
@@ -135,7 +135,7 @@ bool can_be_dealt(const Families& families, const Hypergraph& siblings, FamilyIn
                   Weight limit) {
   Weight load = 0;
   for (const Vertex child : families.children(family)) {
-    if (child == unlabelled || siblings.nets(child).size() != 1) {
+    if (siblings.nets(child).size() != 1) {
       return false;
     }
     load += siblings.weight(child);

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <ranges>
+#include <tuple>
+#include <utility>
+
+#include "planner/constraints/puzzle.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+class Backtracker {
+ public:
+  Backtracker(const Puzzle& puzzle, Fit fit, std::int64_t steps)
+      : puzzle_(puzzle),
+        rules_(puzzle.rules),
+        goal_(puzzle.goal),
+        fit_(fit),
+        steps_(steps),
+        ledger_(rules_, goal_),
+        loads_(puzzle.loads()),
+        turns_(puzzle.vertices.size()) {
+    for (const Vertex vertex : puzzle.vertices) {
+      tells_nodes_apart_ = tells_nodes_apart_ || rules_.domain(vertex) != anywhere ||
+                           (goal_.most_moved < weight_ceiling && !rules_.stakes[vertex].empty());
+      tells_hosts_apart_ = tells_hosts_apart_ || !rules_.apart[vertex].empty();
+    }
+  }
+
+  Verdict run(Assignment& node_of) {
+    std::int64_t depth = 0;
+    while (depth >= 0 && depth < std::ssize(turns_)) {
+      if (--steps_ < 0) {
+        return Verdict::unknown;
+      }
+      const Vertex vertex = puzzle_.vertices[depth];
+      depth +=
+          advance(vertex, turns_[depth], fit_ == Fit::near ? node_of[vertex] : unlabelled) ? 1 : -1;
+    }
+    for (std::int64_t at = 0; at < depth; ++at) {
+      node_of[puzzle_.vertices[at]] = turns_[at].node;
+    }
+    return depth < 0 ? Verdict::impossible : Verdict::solved;
+  }
+
+ private:
+  /// How far a vertex has come through its nodes. They are listed only if the first one fails.
+  struct Turn {
+    NodeId node = unlabelled;
+    bool is_listed = false;
+    std::vector<NodeId> untried{};
+  };
+
+  /// Moves the vertex to its next node, or leaves it unplaced if there is none.
+  bool advance(Vertex vertex, Turn& turn, NodeId first) {
+    if (turn.node != unlabelled) {
+      count(vertex, turn.node, -1);
+    } else if (first != unlabelled && is_open(vertex, first)) {
+      count(vertex, turn.node = first, 1);
+      return true;
+    }
+    if (!std::exchange(turn.is_listed, true)) {
+      turn.untried = open_nodes(vertex);
+      std::erase(turn.untried, first);
+    }
+    if (turn.untried.empty()) {
+      turn = {};
+      return false;
+    }
+    count(vertex, turn.node = turn.untried.back(), 1);
+    turn.untried.pop_back();
+    return true;
+  }
+
+  void count(Vertex vertex, NodeId node, int sign) {
+    sign > 0 ? ledger_.add(vertex, node) : ledger_.remove(vertex, node);
+    if (puzzle_.weight(vertex) > 0) {
+      loads_.use(node, sign * puzzle_.weight(vertex));
+    }
+  }
+
+  [[nodiscard]] bool is_open(Vertex vertex, NodeId node) const {
+    return (puzzle_.weight(vertex) == 0 || puzzle_.weight(vertex) <= loads_.room(node)) &&
+           ledger_.permits(vertex, unlabelled, node);
+  }
+
+  /// The most promising last, and only one of those that are alike for the rest of the search.
+  std::vector<NodeId> open_nodes(Vertex vertex) {
+    const auto domain = rules_.domains.nodes(rules_.domain(vertex));
+    std::vector<NodeId> nodes;
+    const auto tried = domain.empty() ? goal_.node_count() : std::ssize(domain);
+    for (NodeId at = 0; at < tried; ++at) {
+      if (const NodeId node = domain.empty() ? at : domain[at]; is_open(vertex, node)) {
+        nodes.push_back(node);
+      }
+    }
+    steps_ -= tried;
+    const auto likeness = [&](NodeId node) { return describe(vertex, node); };
+    std::ranges::stable_sort(nodes, {}, likeness);
+    nodes.erase(std::ranges::unique(nodes, {}, likeness).begin(), nodes.end());
+    if (fit_ == Fit::tight) {
+      std::ranges::reverse(nodes);
+    }
+    return nodes;
+  }
+
+  /// Orders nodes by their room for the vertex. Those that compare equal are interchangeable.
+  [[nodiscard]] std::tuple<Weight, Weight, Weight, NodeId> describe(Vertex vertex,
+                                                                    NodeId node) const {
+    const Weight memory = goal_.memory.empty() ? 0 : ledger_.memory().room(node);
+    const Weight load = puzzle_.weights.empty() ? 0 : loads_.room(node);
+    const Weight moved = goal_.most_moved < weight_ceiling ? rules_.moved(vertex, node) : 0;
+    const bool has_budgets = !goal_.memory.empty() || !puzzle_.weights.empty();
+    const NodeId host = tells_hosts_apart_ ? goal_.host(node) : 0;
+    const NodeId name = tells_nodes_apart_ && has_budgets ? node : host;
+    return puzzle_.weight(vertex) > 0 ? std::tuple(-moved, load, memory, name)
+                                      : std::tuple(-moved, memory, load, name);
+  }
+
+  const Puzzle& puzzle_;
+  const Rules& rules_;
+  const Goal& goal_;
+  Fit fit_;
+  std::int64_t steps_;
+  Ledger ledger_;
+  Budget loads_;
+  std::vector<Turn> turns_;
+  bool tells_nodes_apart_ = false;
+  bool tells_hosts_apart_ = false;
+};
+
+}  // namespace
+
+Verdict backtrack(const Puzzle& puzzle, Fit fit, Assignment& node_of, std::int64_t steps) {
+  return Backtracker(puzzle, fit, steps).run(node_of);
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,45 @@
+#include "planner/core/ledger.hpp"
+
+namespace kinplace::detail {
+
+bool Ledger::permits_but_for_memory(Vertex vertex, NodeId from, NodeId to) const {
+  const bool is_placed = from != unlabelled;
+  const Weight further = rules_.moved(vertex, to) - (is_placed ? rules_.moved(vertex, from) : 0);
+  if (!rules_.allows(vertex, to) || (further > 0 && moved_ + further > goal_.most_moved)) {
+    return false;
+  }
+  const bool counts_itself = is_placed && goal_.host(from) == goal_.host(to);
+  return rivals(vertex, to) == (counts_itself ? std::ssize(rules_.apart[vertex]) : 0);
+}
+
+std::int64_t Ledger::rivals(Vertex vertex, NodeId node) const {
+  std::int64_t sum = 0;
+  for (const std::int32_t group : rules_.apart[vertex]) {
+    const auto found = members_.find(key(group, node));
+    sum += found == members_.end() ? 0 : found->second;
+  }
+  return sum;
+}
+
+void Ledger::count(Vertex vertex, NodeId node, int sign) {
+  misplaced_ += rules_.allows(vertex, node) ? 0 : sign;
+  moved_ += sign * rules_.moved(vertex, node);
+  if (need(vertex) > 0) {
+    memory_.use(node, sign * need(vertex));
+  }
+  for (const std::int32_t group : rules_.apart[vertex]) {
+    std::int32_t& members = members_[key(group, node)];
+    misplaced_ += std::min(members, members + sign) > 0 ? sign : 0;
+    members += sign;
+  }
+}
+
+Ledger tally(const Rules& rules, const Goal& goal, const Assignment& node_of) {
+  Ledger ledger(rules, goal);
+  for (Vertex vertex = 0; vertex < std::ssize(node_of); ++vertex) {
+    ledger.add(vertex, node_of[vertex]);
+  }
+  return ledger;
+}
+
+}  // namespace kinplace::detail

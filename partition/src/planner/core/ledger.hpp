@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "planner/core/goal.hpp"
+
+namespace kinplace::detail {
+
+/// What is left on each node of something that vertices use up.
+class Budget {
+ public:
+  explicit Budget(std::vector<Weight> limits) : rooms_(std::move(limits)) {}
+
+  /// Negative on a node that is beyond its limit.
+  [[nodiscard]] Weight room(NodeId node) const { return rooms_[node]; }
+  [[nodiscard]] std::span<const Weight> rooms() const { return rooms_; }
+  /// Sum over nodes of the use beyond the limit.
+  [[nodiscard]] Weight excess() const { return excess_; }
+
+  /// A negative amount gives some back.
+  void use(NodeId node, Weight amount) {
+    excess_ += std::min<Weight>(rooms_[node], 0);
+    rooms_[node] -= amount;
+    excess_ -= std::min<Weight>(rooms_[node], 0);
+  }
+
+ private:
+  std::vector<Weight> rooms_;
+  Weight excess_ = 0;
+};
+
+/// How the vertices that have been placed stand with their rules.
+class Ledger {
+ public:
+  /// With no vertex placed.
+  Ledger(const Rules& rules, const Goal& goal) : rules_(rules), goal_(goal), memory_(goal.memory) {}
+
+  void add(Vertex vertex, NodeId node) { count(vertex, node, 1); }
+  void remove(Vertex vertex, NodeId node) { count(vertex, node, -1); }
+
+  /// Whether the vertex would break no rule on `to`. It is on `from`, or `unlabelled`.
+  [[nodiscard]] bool permits(Vertex vertex, NodeId from, NodeId to) const {
+    return has_memory_for(vertex, to) && permits_but_for_memory(vertex, from, to);
+  }
+  [[nodiscard]] bool permits_but_for_memory(Vertex vertex, NodeId from, NodeId to) const;
+  [[nodiscard]] bool has_memory_for(Vertex vertex, NodeId node) const {
+    return need(vertex) == 0 || need(vertex) <= memory_.room(node);
+  }
+  /// Whether a vertex that is on `node` is outside its domain, or on a host with one that it must
+  /// be apart from.
+  [[nodiscard]] bool is_misplaced(Vertex vertex, NodeId node) const {
+    return !rules_.allows(vertex, node) || rivals(vertex, node) > std::ssize(rules_.apart[vertex]);
+  }
+  /// Sum over the vertex's apart groups of their vertices on the node's host.
+  [[nodiscard]] std::int64_t rivals(Vertex vertex, NodeId node) const;
+
+  [[nodiscard]] const Budget& memory() const { return memory_; }
+  [[nodiscard]] Weight moved() const { return moved_; }
+  /// Vertices outside their domains, and those beyond the first of an apart group on a host.
+  [[nodiscard]] std::int64_t misplaced() const { return misplaced_; }
+  /// 0 where every rule holds.
+  [[nodiscard]] std::int64_t broken() const {
+    return misplaced_ + (memory_.excess() > 0 ? 1 : 0) + (moved_ > goal_.most_moved ? 1 : 0);
+  }
+
+ private:
+  void count(Vertex vertex, NodeId node, int sign);
+  [[nodiscard]] Weight need(Vertex vertex) const {
+    return goal_.memory.empty() ? 0 : rules_.memory(vertex);
+  }
+  [[nodiscard]] std::int64_t key(std::int32_t group, NodeId node) const {
+    return (std::int64_t{group} << 32) + goal_.host(node);
+  }
+
+  const Rules& rules_;
+  const Goal& goal_;
+  Budget memory_;
+  std::unordered_map<std::int64_t, std::int32_t> members_;  ///< By apart group and host.
+  std::int64_t misplaced_ = 0;
+  Weight moved_ = 0;
+};
+
+/// The ledger with every vertex placed.
+[[nodiscard]] Ledger tally(const Rules& rules, const Goal& goal, const Assignment& node_of);
+
+}  // namespace kinplace::detail

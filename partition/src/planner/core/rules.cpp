@@ -1,0 +1,153 @@
+#include "planner/core/rules.hpp"
+
+#include <iterator>
+#include <utility>
+
+namespace kinplace::detail {
+namespace {
+
+/// The items of each label's members, which `tidy` then rids of repeats.
+template <class Item, class Tidy>
+Lists<Item> merge_lists(const Lists<Item>& lists, const Labels& labels, Tidy tidy) {
+  if (lists.empty()) {
+    return {};
+  }
+  std::vector<typename Lists<Item>::Entry> entries;
+  entries.reserve(lists.items().size());
+  for (Vertex vertex = 0; vertex < std::ssize(labels.of); ++vertex) {
+    for (const Item& item : labels.of[vertex] == unlabelled ? std::span<Item>{} : lists[vertex]) {
+      entries.emplace_back(labels.of[vertex], item);
+    }
+  }
+  const Lists<Item> merged(labels.count, entries);
+  entries.clear();
+  std::vector<Item> list;
+  for (std::int32_t label = 0; label < labels.count; ++label) {
+    list.assign(merged[label].begin(), merged[label].end());
+    if (list.size() > 1) {
+      tidy(list);
+    }
+    for (const Item& item : list) {
+      entries.emplace_back(label, item);
+    }
+  }
+  return {labels.count, entries};
+}
+
+void keep_distinct(std::vector<std::int32_t>& numbers) {
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+}
+
+void add_up_by_home(std::vector<Stake>& stakes) {
+  std::ranges::sort(stakes, {}, &Stake::home);
+  auto last = stakes.begin();
+  for (const Stake& stake : std::span(stakes).subspan(1)) {
+    if (stake.home == last->home) {
+      last->weight += stake.weight;
+    } else {
+      *++last = stake;
+    }
+  }
+  stakes.erase(last + 1, stakes.end());
+  std::swap(stakes.front(), *std::ranges::max_element(stakes, {}, &Stake::weight));
+}
+
+Domain translate(std::span<const NodeId> nodes, std::span<const NodeId> node_for, Domains& into) {
+  std::vector<NodeId> left;
+  for (const NodeId node : nodes) {
+    if (node_for[node] != unlabelled) {
+      left.push_back(node_for[node]);
+    }
+  }
+  keep_distinct(left);
+  return left.empty() ? anywhere : into.add(std::move(left));
+}
+
+}  // namespace
+
+Domain Domains::add(std::vector<NodeId> nodes) {
+  const auto [found, is_new] = numbers_.try_emplace(nodes, count());
+  if (is_new) {
+    sets_.push_back(std::move(nodes));
+  }
+  return found->second;
+}
+
+Domain Domains::intersect(Domain a, Domain b) {
+  if (a == anywhere || b == anywhere || a == b) {
+    return std::max(a, b);
+  }
+  const auto [found, is_new] = intersections_.try_emplace({a, b}, anywhere);
+  if (is_new) {
+    std::vector<NodeId> common;
+    std::ranges::set_intersection(sets_[a], sets_[b], std::back_inserter(common));
+    found->second = add(std::move(common));
+  }
+  return found->second;
+}
+
+Rules contract(const Rules& rules, const Labels& labels) {
+  Rules coarse;
+  if (!rules.domain_of.empty()) {
+    coarse.domains = rules.domains;
+    coarse.domain_of.assign(labels.count, anywhere);
+    for (Vertex vertex = 0; vertex < std::ssize(labels.of); ++vertex) {
+      if (rules.domain_of[vertex] != anywhere && labels.of[vertex] != unlabelled) {
+        Domain& domain = coarse.domain_of[labels.of[vertex]];
+        const Domain common = coarse.domains.intersect(domain, rules.domain_of[vertex]);
+        domain = coarse.domains.is_void(common) ? domain : common;
+      }
+    }
+  }
+  if (!rules.memory_of.empty()) {
+    coarse.memory_of = labels.sum(rules.memory_of);
+  }
+  coarse.apart = merge_lists(rules.apart, labels, keep_distinct);
+  coarse.stakes = merge_lists(rules.stakes, labels, add_up_by_home);
+  return coarse;
+}
+
+Rules translate(const Rules& rules, std::span<const Vertex> vertices,
+                std::span<const NodeId> node_for) {
+  Rules result;
+  const auto count = static_cast<Vertex>(vertices.size());
+  std::vector<Domain> new_domain(rules.domains.count(), unlabelled);
+  std::vector<Lists<std::int32_t>::Entry> apart;
+  std::vector<Lists<Stake>::Entry> stakes;
+  std::vector<Stake> own;
+  for (Vertex at = 0; at < count; ++at) {
+    const Vertex vertex = vertices[at];
+    if (const Domain domain = rules.domain(vertex); domain != anywhere) {
+      if (new_domain[domain] == unlabelled) {
+        new_domain[domain] = translate(rules.domains.nodes(domain), node_for, result.domains);
+      }
+      result.domain_of.resize(count, anywhere);
+      result.domain_of[at] = new_domain[domain];
+    }
+    if (rules.memory(vertex) > 0) {
+      result.memory_of.resize(count, 0);
+      result.memory_of[at] = rules.memory(vertex);
+    }
+    for (const std::int32_t group : rules.apart[vertex]) {
+      apart.emplace_back(at, group);
+    }
+    own.clear();
+    for (const auto [home, weight] : rules.stakes[vertex]) {
+      if (node_for[home] != unlabelled) {
+        own.push_back({node_for[home], weight});
+      }
+    }
+    if (own.size() > 1) {
+      add_up_by_home(own);
+    }
+    for (const Stake& stake : own) {
+      stakes.emplace_back(at, stake);
+    }
+  }
+  result.apart = {count, apart};
+  result.stakes = {count, stakes};
+  return result;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include <kinplace/partition/machine.hpp>
+
+#include "model/hierarchy_data.hpp"
+#include "planner/core/labels.hpp"
+#include "planner/core/lists.hpp"
+
+namespace kinplace::detail {
+
+/// An entity, or a cluster of entities that stay together.
+using Vertex = std::int32_t;
+
+/// The number of a set of nodes that a vertex may be on.
+using Domain = std::int32_t;
+inline constexpr Domain anywhere = 0;
+
+/// Distinct sets of nodes. The set of `anywhere` is not stored.
+class Domains {
+ public:
+  /// `nodes` ascend, and may be none.
+  Domain add(std::vector<NodeId> nodes);
+  Domain intersect(Domain a, Domain b);
+
+  [[nodiscard]] Domain count() const { return static_cast<Domain>(sets_.size()); }
+  [[nodiscard]] std::span<const NodeId> nodes(Domain domain) const { return sets_[domain]; }
+  [[nodiscard]] bool is_void(Domain domain) const {
+    return domain != anywhere && sets_[domain].empty();
+  }
+  [[nodiscard]] bool holds(Domain domain, NodeId node) const {
+    return domain == anywhere || std::ranges::binary_search(sets_[domain], node);
+  }
+
+ private:
+  std::vector<std::vector<NodeId>> sets_{{}};
+  std::map<std::vector<NodeId>, Domain> numbers_;
+  std::map<std::pair<Domain, Domain>, Domain> intersections_;
+};
+
+/// Weight that an old plan had on a node.
+struct Stake {
+  NodeId home;
+  Weight weight;
+};
+
+/// What vertices ask of their nodes. Members are by vertex, and empty where no vertex asks.
+struct Rules {
+  Domains domains;
+  std::vector<Domain> domain_of;
+  std::vector<Weight> memory_of;
+  /// Groups whose vertices are on different hosts.
+  Lists<std::int32_t> apart;
+  /// One for each home, the heaviest first.
+  Lists<Stake> stakes;
+
+  [[nodiscard]] Domain domain(Vertex vertex) const {
+    return domain_of.empty() ? anywhere : domain_of[vertex];
+  }
+  [[nodiscard]] bool allows(Vertex vertex, NodeId node) const {
+    return domains.holds(domain(vertex), node);
+  }
+  [[nodiscard]] bool is_pinned(Vertex vertex) const {
+    return domains.nodes(domain(vertex)).size() == 1;
+  }
+  [[nodiscard]] Weight memory(Vertex vertex) const {
+    return memory_of.empty() ? 0 : memory_of[vertex];
+  }
+  /// `unlabelled` where it has none.
+  [[nodiscard]] NodeId home(Vertex vertex) const {
+    return stakes[vertex].empty() ? unlabelled : stakes[vertex].front().home;
+  }
+  /// The weight that has moved if the vertex is on that node.
+  [[nodiscard]] Weight moved(Vertex vertex, NodeId node) const {
+    Weight weight = 0;
+    for (const Stake& stake : stakes[vertex]) {
+      weight += stake.home == node ? 0 : stake.weight;
+    }
+    return weight;
+  }
+  /// Whether it has a hard constraint of its own, or moves weight wherever it is.
+  [[nodiscard]] bool binds(Vertex vertex) const {
+    return domain(vertex) != anywhere || memory(vertex) > 0 || !apart[vertex].empty() ||
+           stakes[vertex].size() > 1;
+  }
+  [[nodiscard]] bool empty() const {
+    return domain_of.empty() && memory_of.empty() && apart.empty() && stakes.empty();
+  }
+};
+
+/// The rules of a vertex for each label. What its members cannot meet on one node is dropped, and
+/// shows again among the members.
+[[nodiscard]] Rules contract(const Rules& rules, const Labels& labels);
+
+/// The rules of some vertices, in their order, on other nodes. `node_for` gives the new number of
+/// each old node, or `unlabelled`; several may get one. A domain with no node left is dropped.
+[[nodiscard]] Rules translate(const Rules& rules, std::span<const Vertex> vertices,
+                              std::span<const NodeId> node_for);
+
+}  // namespace kinplace::detail

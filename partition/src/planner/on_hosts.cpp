@@ -1,0 +1,174 @@
+#include "planner/on_hosts.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include <tbb/parallel_for.h>
+
+#include "planner/objective.hpp"
+#include "planner/search/ruled.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// The elements of each label, in order.
+std::vector<std::vector<std::int32_t>> members_of(const Labels& labels) {
+  std::vector<std::vector<std::int32_t>> members(labels.count);
+  for (std::int32_t element = 0; element < std::ssize(labels.of); ++element) {
+    members[labels.of[element]].push_back(element);
+  }
+  return members;
+}
+
+/// Places the vertices on hosts, and then those of each host on its nodes.
+class TwoLevels {
+ public:
+  TwoLevels(const Families& families, const Goal& goal, const Search& search)
+      : families_(families),
+        goal_(goal),
+        search_(search),
+        hosts_{goal.hosts, std::ranges::max(goal.hosts) + 1},
+        nodes_on_(members_of(hosts_)) {}
+
+  /// Hosts get `share` of their nodes' spare room, and the rest is for cutting within them.
+  [[nodiscard]] Assignment run(double share) const {
+    const Labels parts{place_on_whole_hosts(share), hosts_.count};
+    std::vector<Families> divided = families_.divide(parts);
+    const auto vertices_on = members_of(parts);
+    Assignment node_of(families_.vertex_count());
+    tbb::parallel_for(0, hosts_.count, [&](std::int32_t host) {
+      const Assignment within = place_within(host, std::move(divided[host]), vertices_on[host]);
+      for (std::size_t at = 0; at < within.size(); ++at) {
+        node_of[vertices_on[host][at]] = nodes_on_[host][within[at]];
+      }
+    });
+    return node_of;
+  }
+
+ private:
+  [[nodiscard]] std::vector<Weight> sum_by_host(const std::vector<Weight>& by_node) const {
+    std::vector<Weight> sums(by_node.empty() ? 0 : hosts_.count, 0);
+    for (std::size_t node = 0; node < by_node.size(); ++node) {
+      Weight& sum = sums[hosts_.of[node]];
+      sum += std::min(by_node[node], weight_ceiling - sum);
+    }
+    return sums;
+  }
+
+  [[nodiscard]] Assignment place_on_whole_hosts(double share) const {
+    const std::vector<Weight>& weights = families_.vertex_weights();
+    Goal goal{.limits = sum_by_host(goal_.limits),
+              .occupied = std::min(hosts_.count, families_.vertex_count()),
+              .memory = sum_by_host(goal_.memory),
+              .most_moved = goal_.most_moved};
+    const double full = static_cast<double>(std::reduce(weights.begin(), weights.end())) /
+                        std::accumulate(goal.limits.begin(), goal.limits.end(), 1e-9);
+    for (std::int32_t host = 0; host < hosts_.count && full < 1; ++host) {
+      const double kept = nodes_on_[host].size() > 1 ? (1 - share) * (1 - full) : 0;
+      goal.limits[host] -= part_of(goal.limits[host], kept);
+    }
+    if (families_.rules() == nullptr) {
+      return place_on_nodes(families_, std::move(goal), search_);
+    }
+    std::vector<Vertex> all(families_.vertex_count());
+    std::iota(all.begin(), all.end(), 0);
+    Families families = families_;
+    families.set_rules(translate(*families_.rules(), all, hosts_.of));
+    return place_on_nodes(families, std::move(goal), search_);
+  }
+
+  [[nodiscard]] Assignment place_within(std::int32_t host, Families part,
+                                        std::span<const Vertex> vertices) const {
+    Goal goal;
+    std::vector<NodeId> node_for(families_.rules() == nullptr ? 0 : goal_.node_count(), unlabelled);
+    for (const NodeId node : nodes_on_[host]) {
+      if (!node_for.empty()) {
+        node_for[node] = goal.node_count();
+      }
+      if (!goal_.memory.empty()) {
+        goal.memory.push_back(goal_.memory[node]);
+      }
+      goal.limits.push_back(goal_.limits[node]);
+    }
+    goal.occupied = std::min(goal.node_count(), part.vertex_count());
+    if (families_.rules() != nullptr) {
+      Rules rules = translate(*families_.rules(), vertices, node_for);
+      rules.apart = {};
+      part.set_rules(std::move(rules));
+    }
+    return place_on_nodes(part, std::move(goal),
+                          {search_.objective, search_.preset, search_.random.branch(host)});
+  }
+
+  const Families& families_;
+  const Goal& goal_;
+  const Search& search_;
+  Labels hosts_;
+  std::vector<std::vector<NodeId>> nodes_on_;
+};
+
+/// Keeps the best of the assignments that it is offered.
+class Judge {
+ public:
+  Judge(const Families& families, const Goal& goal, const Search& search)
+      : search_(search),
+        graph_(objective_graph(families, first_measure(search.objective))),
+        goal_(with_move_price(graph_, goal)) {}
+
+  void offer(Assignment node_of) {
+    Candidate found = evaluate(graph_, goal_, std::move(node_of));
+    if (!found.quality.meets_goal()) {
+      found = refine(graph_, goal_, std::move(found.node_of), Refinement::repair, search_.random);
+    }
+    const Assignment host_of = Labels{found.node_of, goal_.node_count()}.expand(goal_.hosts);
+    const Weight between_hosts =
+        net_cost(graph_, host_of, goal_.node_count()) + goal_.toll(found.quality.moved);
+    const auto rank = [](const Quality& quality, Weight host_cost) {
+      return std::tuple(quality.broken, quality.overload, quality.missing_nodes, host_cost,
+                        quality.cost);
+    };
+    if (best_.node_of.empty() ||
+        rank(found.quality, between_hosts) < rank(best_.quality, between_hosts_)) {
+      best_ = std::move(found);
+      between_hosts_ = between_hosts;
+    }
+  }
+
+  [[nodiscard]] const Candidate& best() const { return best_; }
+  [[nodiscard]] Weight between_hosts() const { return between_hosts_; }
+
+ private:
+  Search search_;
+  Hypergraph graph_;
+  Goal goal_;
+  Candidate best_;
+  Weight between_hosts_ = 0;
+};
+
+}  // namespace
+
+Assignment place_on_hosts(const Families& families, const Goal& goal, const Search& search) {
+  constexpr double usual_share = 0.75;
+  if (goal.hosts.empty() || std::ranges::max(goal.hosts) == 0) {
+    return place_on_nodes(families, goal, search);
+  }
+  const bool has_homes = families.rules() != nullptr && !families.rules()->stakes.empty();
+  const bool is_small = families.link_count() <= search.preset.largest_polished_forest;
+  const TwoLevels levels(families, goal, search);
+  Judge judge(families, goal, search);
+  judge.offer(levels.run(has_homes ? 1 : usual_share));
+  if (!has_homes && is_small && judge.between_hosts() > 0) {
+    judge.offer(levels.run(1));
+  }
+  // Pieces that suit the hosts may not suit the nodes.
+  const Quality& quality = judge.best().quality;
+  const bool may_do_better = search.objective == Objective::siblings && !has_homes;
+  if (!quality.meets_goal() || (quality.cost > 0 && (is_small || may_do_better))) {
+    judge.offer(place_on_nodes(families, goal, search));
+  }
+  return judge.best().node_of;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,210 @@
+#include "planner/on_nodes.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <ranges>
+#include <tuple>
+#include <utility>
+
+#include "planner/initial/ruled_starts.hpp"
+#include "planner/objective.hpp"
+#include "planner/packing/packing.hpp"
+#include "planner/search/exact.hpp"
+#include "planner/search/multilevel.hpp"
+#include "planner/search/ruled.hpp"
+#include "planner/search/solve.hpp"
+#include "planner/trees/regrouping.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+bool has_equal_limits(const Goal& goal) {
+  return std::ranges::min(goal.limits) == goal.largest_limit();
+}
+
+/// Evens out the loads for the nodes' shares, which for unequal nodes is not equal room.
+Candidate even_out_shares(const Hypergraph& graph, const Goal& goal, Candidate best) {
+  Goal shares = goal;
+  shares.limits = load_limits(graph.total_weight(), goal.limits, 0);
+  Candidate even = evaluate(graph, goal, even_out(graph, shares, best.node_of));
+  best.quality.peak = weight_ceiling;
+  return even.quality < best.quality ? even : best;
+}
+
+class Planner {
+ public:
+  Planner(const Families& families, Goal goal, const Search& search)
+      : families_(families),
+        goal_(std::move(goal)),
+        objective_(search.objective),
+        preset_(search.preset),
+        random_(search.random) {}
+
+  Assignment run() {
+    Candidate best = plan();
+    if (best.quality.overload > 0 && best.quality.broken == 0) {
+      best = families_.rules() == nullptr ? plan_beyond_limits(std::move(best))
+                                          : plan_beyond_limits_with_rules(std::move(best));
+    }
+    return std::move(best.node_of);
+  }
+
+ private:
+  [[nodiscard]] bool has_homes() const {
+    return families_.rules() != nullptr && !families_.rules()->stakes.empty();
+  }
+
+  /// The price of moves suits one hypergraph, so this sets it for the one that comes next.
+  const Goal& goal_for(const Hypergraph& graph) { return goal_ = with_move_price(graph, goal_); }
+
+  Candidate plan() {
+    const bool has_strays = std::ranges::any_of(
+        std::views::iota(0, families_.count()),
+        [&](FamilyIndex family) { return families_.parent(family) != unlabelled; });
+    if (objective_ == Objective::traffic || !has_strays) {
+      const Hypergraph graph = objective_graph(families_, Measure::traffic);
+      Candidate found = solve(graph, goal_for(graph), preset_, random_);
+      return deserves_polish(found) ? polish(graph, std::move(found.node_of)) : found;
+    }
+    Candidate found = keep_siblings_together();
+    return deserves_polish(found) ? polish_siblings(std::move(found.node_of)) : found;
+  }
+
+  Candidate polish_siblings(Assignment node_of) {
+    const Hypergraph graph = objective_graph(families_, Measure::splits_then_strays);
+    const Goal& goal = goal_for(graph);
+    Candidate polished =
+        polish(graph, refine(graph, goal, node_of, Refinement::moves, random_).node_of);
+    if (!is_ranking_rounded(families_)) {
+      return polished;
+    }
+    // Rounded weights may have traded a costly split for cheap ones, so the true ones decide.
+    const Hypergraph siblings = objective_graph(families_, Measure::splits);
+    Candidate best = evaluate(siblings, goal_for(siblings), std::move(polished.node_of));
+    Candidate before = evaluate(siblings, goal_, std::move(node_of));
+    const auto rank = [](const Quality& q) {
+      return std::tuple(q.broken, q.overload, q.missing_nodes, q.cost);
+    };
+    return rank(before.quality) < rank(best.quality) ? before : best;
+  }
+
+  /// First the fewest splits. Then the pieces that this leaves are placed for the least traffic,
+  /// each whole, which adds no split and so minimises strays.
+  Candidate keep_siblings_together() {
+    Labels pieces;
+    std::optional<Labels> regrouped;
+    Assignment start;
+    std::int64_t broken = 0;
+    {
+      const Hypergraph siblings = objective_graph(families_, Measure::splits);
+      const auto [node_of, quality] = solve(siblings, goal_for(siblings), preset_, random_);
+      broken = quality.broken;
+      pieces = connected_pieces(siblings, node_of, goal_.node_count());
+      start = pieces.condense(node_of);
+      if (families_.rules() == nullptr) {
+        regrouped = regroup_split_families(families_, siblings, pieces, goal_.largest_limit());
+      }
+    }
+    if (regrouped) {
+      Candidate best =
+          solve(traffic_between(families_, *regrouped), goal_, preset_.lighter(), random_);
+      if (best.quality.meets_goal()) {
+        return {regrouped->expand(best.node_of), best.quality};
+      }
+    }
+    const Hypergraph graph = traffic_between(families_, pieces);
+    Candidate best = solve(graph, goal_for(graph), preset_.lighter(), random_);
+    if (!best.quality.meets_goal()) {
+      const Candidate known = evaluate(graph, goal_, std::move(start));
+      best.keep_better(combine(graph, goal_, known, known, preset_.refinement, random_));
+    }
+    // What a piece breaks within itself does not show between pieces.
+    best.quality.broken += broken;
+    return {pieces.expand(best.node_of), best.quality};
+  }
+
+  /// On a large forest, polishing would take longer than all the rest, and gain next to nothing.
+  /// In replanning it would move more.
+  [[nodiscard]] bool deserves_polish(const Candidate& found) const {
+    const auto links = families_.link_count();
+    if (has_homes()) {
+      return families_.vertex_count() <= most_exact_vertices || !found.quality.meets_goal();
+    }
+    return links <= preset_.largest_polished_forest || links >= families_.vertex_count() ||
+           !found.quality.meets_goal();
+  }
+
+  Candidate polish(const Hypergraph& graph, Assignment node_of) {
+    Candidate best =
+        evaluate(graph, goal_,
+                 has_homes() ? std::move(node_of) : even_out(graph, goal_, std::move(node_of)));
+    if (std::max(graph.vertex_count(), goal_.node_count()) <= most_exact_vertices) {
+      best = search_exactly(graph, goal_, std::move(best), preset_.exact_steps);
+    }
+    return has_homes() || has_equal_limits(goal_) ? best
+                                                  : even_out_shares(graph, goal_, std::move(best));
+  }
+
+  /// Where the limits are out of reach, the lowest peak that packing finds takes their place.
+  Candidate plan_beyond_limits(Candidate missed) {
+    const std::vector<Weight>& weights = families_.vertex_weights();
+    const Weight excess =
+        std::min(pack(weights, goal_).quality.peak,
+                 evaluate(weights, goal_, pack_greedily(weights, goal_.limits)).peak);
+    if (missed.quality.peak < excess) {
+      return missed;
+    }
+    for (Weight& limit : goal_.limits) {
+      limit += excess;
+    }
+    Candidate relaxed = plan();
+    return relaxed.quality.peak + excess <= missed.quality.peak ? relaxed : missed;
+  }
+
+  /// With rules, the most even loads that moves reach take their place. A cap on moves is spent on
+  /// the fullest nodes first.
+  Candidate plan_beyond_limits_with_rules(Candidate missed) {
+    const Hypergraph graph = objective_graph(families_, first_measure(objective_));
+    const Goal& goal = goal_for(graph);
+    Candidate start = evaluate(graph, goal, grow_from_rules(graph, goal));
+    if (goal.most_moved == weight_ceiling || start.quality.broken > 0) {
+      start = missed;
+    }
+    Candidate even = evaluate(graph, goal, spread_overload(graph, goal, std::move(start.node_of)));
+    if (even.quality.peak >= missed.quality.peak ||
+        even.quality.missing_nodes > missed.quality.missing_nodes) {
+      return missed;
+    }
+    const auto loads = Labels{even.node_of, goal.node_count()}.sum(graph.weights());
+    for (NodeId node = 0; node < goal.node_count(); ++node) {
+      const Weight excess = std::max<Weight>(loads[node] - goal.limits[node], 0);
+      goal_.limits[node] += excess + std::min(excess / 8, loads[node] / 128);
+    }
+    Candidate relaxed = plan();
+    return relaxed.quality.meets_goal() ? relaxed : even;
+  }
+
+  const Families& families_;
+  Goal goal_;
+  Objective objective_;
+  Preset preset_;
+  Random random_;
+};
+
+}  // namespace
+
+Assignment place_on_nodes(const Families& families, Goal goal, const Search& search) {
+  Assignment node_of(families.vertex_count(), 0);
+  if (goal.node_count() == 1 || node_of.empty()) {
+    return node_of;
+  }
+  if (goal.node_count() >= families.vertex_count() && has_equal_limits(goal) &&
+      families.rules() == nullptr) {
+    std::iota(node_of.begin(), node_of.end(), 0);
+    return node_of;
+  }
+  return Planner(families, std::move(goal), search).run();
+}
+
+}  // namespace kinplace::detail
