@@ -1,2 +1,2 @@
-add_executable(kinplace commands.cpp main.cpp)
+add_executable(kinplace commands.cpp convert.cpp main.cpp)
 target_link_libraries(kinplace PRIVATE kinplace_app_common)

@@ -8,6 +8,7 @@
 #include "common/failure.hpp"
 #include "common/flags.hpp"
 #include "common/signals.hpp"
+#include "convert.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -71,11 +72,15 @@ ExitCode run(int argc, const char* const* argv, Console& console) {
   Call call;
   const CLI::App* plan = add_plan_command(program, call);
   add_check_command(program, call);
+  ConvertCall conversion;
+  const CLI::App* convert = add_convert_command(program, conversion);
   if (const auto code = parse_call(program, argc, argv, &console)) {
     return *code;
   }
   if (plan->parsed()) {
     run_plan(call, console);
+  } else if (convert->parsed()) {
+    run_convert(conversion, console);
   } else {
     run_check(call, console);
   }

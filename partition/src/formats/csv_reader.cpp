@@ -14,8 +14,8 @@
 
 namespace kinplace::detail {
 
-CsvReader::CsvReader(const std::filesystem::path& path, ReadOptions options)
-    : window_(path), options_(std::move(options)) {
+CsvReader::CsvReader(InputFile file, ReadOptions options)
+    : window_(std::move(file)), options_(std::move(options)) {
   // Beside the quote and the blanks: the ends of non-breaking spaces, and a byte-order mark's
   // start.
   for (const char byte : std::string_view("\" \t\xC2\xA0\xE2\xAF\xEF")) {

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,7 +23,7 @@ using Cells = std::vector<std::string_view>;
 /// they are in quotes. Every failure is an InputError.
 class CsvReader {
  public:
-  explicit CsvReader(const std::filesystem::path& path, ReadOptions options = {});
+  explicit CsvReader(InputFile file, ReadOptions options = {});
 
   /// Skips to the record that find_layout chooses, and returns the titles above it. It must not
   /// follow next(). Without it, the first line sets the delimiter.

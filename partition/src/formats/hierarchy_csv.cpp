@@ -129,8 +129,8 @@ void link_rows(HierarchyRows& rows, HierarchyDraft& draft, const ReadOptions& op
 
 }  // namespace
 
-Hierarchy read_hierarchy_csv(const std::filesystem::path& path, const ReadOptions& options) {
-  HierarchyRows rows = read_hierarchy_rows(path, options);
+Hierarchy read_hierarchy_csv(InputFile file, const ReadOptions& options) {
+  HierarchyRows rows = read_hierarchy_rows(std::move(file), options);
   unmark_formulas(rows);
   drop_total_row(rows, options);
   HierarchyDraft draft;

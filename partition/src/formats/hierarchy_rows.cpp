@@ -37,7 +37,9 @@ Columns find_columns(CsvHeader& header, const ReadOptions& options) {
       .parent = parent ? *parent : header.require("parent", example, other_parent_names),
       .weight = weight ? weight : header.find_numbers("weight", other_weight_names),
       .family_weight = header.find_numbers("family_weight")};
-  header.ignore("command");
+  if (!options.name_unused) {
+    header.ignore("command");
+  }
   return columns;
 }
 
@@ -115,15 +117,14 @@ void reserve_rest(HierarchyRows& rows, double progress) {
 
 }  // namespace
 
-HierarchyRows read_hierarchy_rows(const std::filesystem::path& path, const ReadOptions& options) {
-  CsvReader reader(path, options);
+HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options) {
+  CsvReader reader(std::move(file), options);
   CsvHeader header(reader);
   const Columns columns = find_columns(header, options);
   HierarchyRows rows{.constraints = ConstraintRows(header),
                      .lines = RowLines(reader.source().file_name())};
-  warn(options,
-       header.unclaimed_warning(
-           "id, parent, weight, family_weight, memory, pin, together, apart, needs and command"));
+  warn(options, header.unclaimed_warning(
+                    "id, parent, weight, family_weight, memory, pin, together, apart and needs"));
 
   constexpr EntityIndex sample_rows = 1 << 14;
   bool has_short_row = false;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
 #include <kinplace/partition/files.hpp>
@@ -28,7 +27,6 @@ struct HierarchyRows {
 };
 
 /// Throws InputError.
-[[nodiscard]] HierarchyRows read_hierarchy_rows(const std::filesystem::path& path,
-                                                const ReadOptions& options);
+[[nodiscard]] HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options);
 
 }  // namespace kinplace::detail

@@ -46,11 +46,23 @@ using namespace std::string_view_literals;
 constexpr std::string_view gzip_magic = "\x1F\x8B";
 constexpr std::string_view xz_magic = "\xFD\x37zXZ\0"sv;
 
+int open_for_reading(const std::filesystem::path& path) {
+  return path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                     : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+/// Moves the first bytes of `ahead` to `buffer`, and returns how many.
+std::size_t take_ahead(std::string& ahead, std::span<char> buffer) {
+  const std::size_t count = ahead.copy(buffer.data(), buffer.size());
+  ahead.erase(0, count);
+  return count;
+}
+
 /// The bytes as they are stored. The first few are read ahead, since a pipe cannot be rewound.
 class StoredSource final : public InputFile::Source {
  public:
   StoredSource(const std::filesystem::path& path, std::string name)
-      : name_(std::move(name)), descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+      : name_(std::move(name)), descriptor_(open_for_reading(path)) {
     if (!descriptor_.is_open()) {
       fail(last_system_error());
     }
@@ -61,9 +73,7 @@ class StoredSource final : public InputFile::Source {
 
   std::size_t read_some(std::span<char> buffer) override {
     if (!ahead_.empty()) {
-      const std::size_t count = ahead_.copy(buffer.data(), buffer.size());
-      ahead_.erase(0, count);
-      return count;
+      return take_ahead(ahead_, buffer);
     }
     while (!ended_) {
       const ssize_t count = ::read(descriptor_.get(), buffer.data(), buffer.size());
@@ -191,7 +201,8 @@ class XzSource final : public CompressedSource<lzma_stream> {
 
 }  // namespace
 
-InputFile::InputFile(const std::filesystem::path& path) : name_(printable(path.native())) {
+InputFile::InputFile(const std::filesystem::path& path)
+    : path_(path), name_(path == "-" ? "standard input" : printable(path.native())) {
   auto stored = std::make_unique<StoredSource>(path, name_);
   if (stored->starts_with(gzip_magic)) {
     source_ = std::make_unique<GzipSource>(std::move(stored));
@@ -203,10 +214,21 @@ InputFile::InputFile(const std::filesystem::path& path) : name_(printable(path.n
   }
 }
 
+InputFile::InputFile(InputFile&& other) noexcept = default;
+InputFile& InputFile::operator=(InputFile&& other) noexcept = default;
 InputFile::~InputFile() = default;
 
+std::string_view InputFile::start() {
+  if (ahead_.empty()) {
+    ahead_.resize(std::size_t{1} << 16);
+    ahead_.resize(source_->read(ahead_));
+  }
+  return ahead_;
+}
+
 std::size_t InputFile::read(std::span<char> buffer) {
-  return source_->read(buffer);
+  const std::size_t count = take_ahead(ahead_, buffer);
+  return count + source_->read(buffer.subspan(count));
 }
 
 bool is_named_compressed(const std::filesystem::path& path) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace kinplace::detail {
 
@@ -12,14 +13,20 @@ namespace kinplace::detail {
 /// Every failure is an InputError that names the file.
 class InputFile {
  public:
-  explicit InputFile(const std::filesystem::path& path);
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
+  /// "-" is standard input. It converts, so that a reader takes a path or a file that is open.
+  InputFile(const std::filesystem::path& path);
+  InputFile(InputFile&& other) noexcept;
+  InputFile& operator=(InputFile&& other) noexcept;
   ~InputFile();
+
+  /// The first 64 KiB, or all of a shorter file, which read() will still give. It must not follow
+  /// read().
+  [[nodiscard]] std::string_view start();
 
   /// Fills `buffer`, or less of it where the file ends.
   [[nodiscard]] std::size_t read(std::span<char> buffer);
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// The path as messages show it.
   [[nodiscard]] const std::string& name() const { return name_; }
   /// The size of a plain file. 0 where only reading would tell.
@@ -28,7 +35,9 @@ class InputFile {
   class Source;
 
  private:
+  std::filesystem::path path_;
   std::string name_;
+  std::string ahead_;
   std::int64_t known_size_ = 0;
   std::unique_ptr<Source> source_;
 };

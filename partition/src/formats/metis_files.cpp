@@ -183,13 +183,13 @@ void read_vertex_weights(WordReader& reader, std::int64_t vertices, HierarchyDra
 
 }  // namespace
 
-Hierarchy read_metis_graph(const std::filesystem::path& path, const ReadOptions& options) {
-  WordReader reader(path);
+Hierarchy read_metis_graph(InputFile file, const ReadOptions& options) {
+  WordReader reader(std::move(file));
   return name_and_assemble(draft_metis_graph(reader, options));
 }
 
-Hierarchy read_hmetis_hypergraph(const std::filesystem::path& path) {
-  WordReader reader(path);
+Hierarchy read_hmetis_hypergraph(InputFile file, const ReadOptions& /*options*/) {
+  WordReader reader(std::move(file));
   require_header(reader, "nets vertices [fmt]");
   const std::string header = reader.source().locate(reader.line());
   const std::int64_t nets = reader.whole_number("the net count", 0, max_count);
@@ -203,12 +203,11 @@ Hierarchy read_hmetis_hypergraph(const std::filesystem::path& path) {
     read_vertex_weights(reader, vertices, draft);
   }
   require_file_end(reader);
-  // A vertex on no net takes no room in the file, so a header alone could claim all the memory.
-  constexpr std::int64_t most_unmentioned = 1 << 20;
-  if (vertices > std::ssize(draft.weights) + std::ssize(draft.group_members) + most_unmentioned) {
+  if (vertices >
+      std::ssize(draft.weights) + std::ssize(draft.group_members) + most_unmentioned_vertices) {
     throw InputError(fmt::format(
         "{}the header promises {} vertices, but over {} of them are on no net; check the count",
-        header, vertices, most_unmentioned));
+        header, vertices, most_unmentioned_vertices));
   }
   draft.weights.resize(vertices, 1.0);
   return name_and_assemble(std::move(draft));

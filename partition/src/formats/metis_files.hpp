@@ -1,18 +1,23 @@
 #pragma once
 
-#include <filesystem>
+#include <cstdint>
 
 #include <kinplace/partition/files.hpp>
 
+#include "formats/input_file.hpp"
+
 namespace kinplace::detail {
+
+/// A vertex on no net takes no room in an hMETIS file without vertex weights, so a header alone
+/// could claim all the memory.
+inline constexpr std::int64_t most_unmentioned_vertices = 1 << 20;
 
 // In both formats, vertices become entities named 1 to n, and every failure is an InputError.
 
 /// Reads a METIS graph. Each edge becomes a family of two with no parent.
-[[nodiscard]] Hierarchy read_metis_graph(const std::filesystem::path& path,
-                                         const ReadOptions& options);
+[[nodiscard]] Hierarchy read_metis_graph(InputFile file, const ReadOptions& options);
 
 /// Reads an hMETIS hypergraph. Each net becomes a family with no parent.
-[[nodiscard]] Hierarchy read_hmetis_hypergraph(const std::filesystem::path& path);
+[[nodiscard]] Hierarchy read_hmetis_hypergraph(InputFile file, const ReadOptions& options);
 
 }  // namespace kinplace::detail

@@ -12,7 +12,6 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/input_file.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace {
@@ -53,9 +52,6 @@ Target find_target(const fs::path& path) {
   if (path.empty()) {
     throw InputError("the output path is empty");
   }
-  if (is_named_compressed(path)) {
-    refuse(path, "output is not compressed; leave out the last extension");
-  }
   Target target = follow_links(path);
   if (target.descriptor) {
     if ((::fcntl(*target.descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) {
@@ -94,7 +90,8 @@ void copy_owner_and_mode(const fs::path& older, int descriptor) {
 
 }  // namespace
 
-OutputFile::OutputFile(const fs::path& path) : name_(printable(path.native())) {
+OutputFile::OutputFile(const fs::path& path)
+    : name_(printable(path.native())), compressor_(compressor_for(path)) {
   const Target target = find_target(path);
   target_ = target.path;
   if (target.is_replaceable) {
@@ -144,6 +141,10 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  store(compressor_ ? compressor_->compress(bytes, false) : bytes);
+}
+
+void OutputFile::store(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_.get(), bytes.data(), bytes.size());
     if (count >= 0) {
@@ -155,6 +156,9 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
+  if (compressor_) {
+    store(compressor_->compress({}, true));
+  }
   if (is_unnamed_) {
     name_temporary([from = path_of(descriptor_)](const char* name) {
       return ::linkat(AT_FDCWD, from.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;

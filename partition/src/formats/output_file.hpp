@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
+#include "formats/compressor.hpp"
 #include "formats/descriptor.hpp"
 
 namespace kinplace::detail {
@@ -12,7 +14,8 @@ namespace kinplace::detail {
 /// A file that appears whole or not at all: it is written beside its target, and renamed by
 /// commit(). Where the file system allows, it has no name until then, so a killed process leaves
 /// nothing. A symbolic link is followed, and an older file's mode is kept. What cannot be replaced
-/// (a device, a pipe, /dev/stdout) is written directly, in order.
+/// (a device, a pipe, /dev/stdout) is written directly, in order. A name that ends in .gz or .xz
+/// gets that compression.
 class OutputFile {
  public:
   /// Throws InputError if nothing can be written at `path`.
@@ -22,18 +25,20 @@ class OutputFile {
   /// Removes the temporary file unless it was committed.
   ~OutputFile();
 
-  /// Appends, with no buffer of its own. Throws OutputError.
+  /// Appends, with no buffer but a compressor's. Throws OutputError.
   void write(std::string_view bytes);
   /// Throws OutputError.
   void commit();
 
  private:
+  void store(std::string_view bytes);
   void create_temporary();
   /// Tries hidden names until `create` finds one free, and keeps that one.
   void name_temporary(const std::function<bool(const char*)>& create);
   [[noreturn]] void fail() const;
 
   std::string name_;
+  std::unique_ptr<Compressor> compressor_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   bool is_unnamed_ = false;

@@ -1,22 +1,121 @@
+#include <algorithm>
+#include <array>
 #include <string>
+#include <utility>
 
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/hierarchy_csv.hpp"
-#include "formats/input_file.hpp"
-#include "formats/metis_files.hpp"
+#include "formats/fields.hpp"
+#include "formats/graphs/dot_lexer.hpp"
+#include "formats/hierarchy_formats.hpp"
+#include "formats/listings/du_entries.hpp"
+#include "formats/whole_text.hpp"
+#include "formats/workflows/dag_lines.hpp"
 
 namespace kinplace {
+namespace detail {
+namespace {
+
+/// `start` without a byte-order mark, and with the ASCII of UTF-16 as single bytes.
+std::string narrowed(std::string_view start) {
+  std::string text(
+      start.substr(std::min(start.find_first_not_of("\xEF\xBB\xBF\xFE\xFF"), start.size())));
+  std::erase(text, '\0');
+  return text;
+}
+
+/// Such a file is CSV under any name.
+bool starts_with_id_and_parent(std::string_view text) {
+  text = trimmed(text);
+  std::string header = lower_case(take_line(text));
+  if (header.find_first_of(",;\t") == std::string::npos || header.starts_with('{') ||
+      header.starts_with('#')) {
+    return false;
+  }
+  std::erase_if(header, [](char letter) { return letter == ' ' || letter == '"'; });
+  std::ranges::replace_if(header, [](char letter) { return letter == ',' || letter == ';'; }, ' ');
+  return is_among("id", header) && is_among("parent", header);
+}
+
+bool starts_like_metis(std::string_view text) {
+  std::string_view header = take_line(text);
+  while (!text.empty() && header.starts_with('%')) {
+    header = take_line(text);
+  }
+  return split_words(header).size() > 1 &&
+         std::ranges::all_of(std::array{header, take_line(text)}, [](std::string_view line) {
+           return line.find_first_not_of("0123456789 ") == std::string_view::npos;
+         });
+}
+
+std::string_view format_of_text(std::string_view text, std::string_view file_name) {
+  const std::string_view start = trimmed(text);
+  if (start.starts_with("<?xml") || start.starts_with("<!") || start.starts_with("<graphml")) {
+    return "graphml";
+  }
+  if (start.starts_with('{') && trimmed(start.substr(1)).starts_with('"')) {
+    return "wfformat";
+  }
+  if (starts_like_dot(text)) {
+    return "dot";
+  }
+  if (starts_like_dag(text)) {
+    return "dagman";
+  }
+  if (starts_like_du_listing(text)) {
+    return "du";
+  }
+  if (starts_like_metis(text)) {
+    throw InputError(fmt::format(
+        "{}: the file starts like both METIS and hMETIS; give its format as metis or hmetis "
+        "(--format), or name it *.graph or *.hgr",
+        file_name));
+  }
+  return "csv";
+}
+
+const HierarchyFormat& find_format(InputFile& file) {
+  const HierarchyFormat* by_name = format_of_path(file.path());
+  if (by_name != nullptr && is_among(by_name->name, "csv metis hmetis")) {
+    return *by_name;
+  }
+  if (has_nul_ended_entries(file.start())) {
+    return format_named("du");
+  }
+  const std::string text = narrowed(file.start());
+  if (starts_with_id_and_parent(text)) {
+    return format_named("csv");
+  }
+  return by_name != nullptr ? *by_name : format_named(format_of_text(text, file.name()));
+}
+
+/// A plan that ignored such an option would look right and be wrong.
+void refuse_columns(const HierarchyFormat& format, const ReadOptions& options,
+                    std::string_view file_name) {
+  const std::string_view column =
+      !options.id_column.empty()                                                ? "an id"
+      : !options.parent_column.empty()                                          ? "a parent"
+      : !options.weight_column.empty() && !is_among(format.name, "dot graphml") ? "a weight"
+                                                                                : "";
+  if (format.name != "csv" && !column.empty()) {
+    throw InputError(fmt::format("{}: {} column is named, but a {} file has none; leave that out",
+                                 file_name, column, format.title));
+  }
+}
+
+}  // namespace
+}  // namespace detail
 
 Hierarchy read_hierarchy(const std::filesystem::path& path, const ReadOptions& options) {
-  const std::string extension = detail::format_extension(path);
-  if (extension == ".graph") {
-    return detail::read_metis_graph(path, options);
-  }
-  if (extension == ".hgr") {
-    return detail::read_hmetis_hypergraph(path);
-  }
-  return detail::read_hierarchy_csv(path, options);
+  // Before any wait for a pipe.
+  const auto* forced = options.format.empty() ? nullptr : &detail::format_named(options.format);
+  detail::InputFile file(path);
+  const detail::HierarchyFormat& format = forced != nullptr ? *forced : detail::find_format(file);
+  detail::refuse_columns(format, options, file.name());
+  return format.read(std::move(file), options);
 }
 
 }  // namespace kinplace

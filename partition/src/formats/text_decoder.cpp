@@ -4,6 +4,7 @@
 #include <array>
 #include <iterator>
 #include <string_view>
+#include <utility>
 
 #include <boost/locale/utf.hpp>
 #include <fmt/format.h>
@@ -37,7 +38,7 @@ utf::code_point windows_1252_code(char byte) {
 
 }  // namespace
 
-TextDecoder::TextDecoder(const std::filesystem::path& path) : file_(path), undecoded_(4096, '\0') {
+TextDecoder::TextDecoder(InputFile file) : file_(std::move(file)), undecoded_(4096, '\0') {
   const std::size_t count = file_.read(undecoded_);
   has_ended_ = count < undecoded_.size();
   undecoded_.resize(count);

@@ -13,7 +13,7 @@ namespace kinplace::detail {
 class TextDecoder {
  public:
   /// Throws InputError.
-  explicit TextDecoder(const std::filesystem::path& path);
+  explicit TextDecoder(InputFile file);
 
   /// Fills `buffer`, or less of it where the text ends. Throws InputError.
   [[nodiscard]] std::size_t read(std::span<char> buffer);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -27,8 +28,7 @@ void require_text(std::string_view start, const std::string& file_name) {
 
 }  // namespace
 
-TextWindow::TextWindow(const std::filesystem::path& path)
-    : decoder_(path), buffer_(first_size + 1) {
+TextWindow::TextWindow(InputFile file) : decoder_(std::move(file)), buffer_(first_size + 1) {
   fill();
   require_text(text(), file_name());
   while (text().starts_with(byte_order_mark)) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +20,7 @@ class TextWindow {
 
   /// The text is UTF-8, whatever the file's encoding. Throws InputError for a file that is not
   /// text.
-  explicit TextWindow(const std::filesystem::path& path);
+  explicit TextWindow(InputFile file);
 
   [[nodiscard]] char* begin() { return buffer_.data() + begin_; }
   [[nodiscard]] char* end() { return buffer_.data() + end_; }

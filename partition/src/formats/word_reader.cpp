@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -20,8 +21,8 @@ char find_line_end(std::string_view text) {
 
 }  // namespace
 
-WordReader::WordReader(const std::filesystem::path& path)
-    : window_(path), line_end_(find_line_end(window_.text())) {}
+WordReader::WordReader(InputFile file)
+    : window_(std::move(file)), line_end_(find_line_end(window_.text())) {}
 
 bool WordReader::has_byte() {
   if (window_.text().empty() && !window_.is_last()) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string_view>
 
@@ -13,7 +12,7 @@ namespace kinplace::detail {
 /// length, and one that starts with % is a comment. Every failure is an InputError.
 class WordReader {
  public:
-  explicit WordReader(const std::filesystem::path& path);
+  explicit WordReader(InputFile file);
 
   /// Moves to the next line that is no comment, even a blank one. False at the end.
   [[nodiscard]] bool next_line();

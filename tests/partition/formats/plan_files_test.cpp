@@ -165,7 +165,6 @@ TEST(OutputFile, IsTriedWithoutLeavingATrace) {
   require_writable(folder / "fine.csv");
   EXPECT_TRUE(mentions(refusal("none/p.csv"), {"none/p.csv", "folder does not exist"}));
   EXPECT_TRUE(mentions(refusal("."), {"is a folder"}));
-  EXPECT_TRUE(mentions(refusal("p.csv.gz"), {"not compressed"}));
   EXPECT_EQ(folder.entry_count(), 0);
 }
 

@@ -20,9 +20,12 @@ struct ReadOptions {
   std::string id_column{};
   std::string parent_column{};
   std::string weight_column{};
+  /// Also warns of what a hierarchy has no use for, such as colours and submit files.
+  bool name_unused = false;
 };
 
-/// Reads a hierarchy file, plain or compressed with gzip or xz. Throws InputError.
+/// Reads a hierarchy file, plain or compressed with gzip or xz; "-" is standard input. Throws
+/// InputError.
 [[nodiscard]] Hierarchy read_hierarchy(const std::filesystem::path& path,
                                        const ReadOptions& options = {});
 
@@ -30,6 +33,20 @@ struct ReadOptions {
 [[nodiscard]] Hierarchy read_constraints(const std::filesystem::path& path,
                                          const Hierarchy& hierarchy,
                                          const ReadOptions& options = {});
+
+struct WriteOptions {
+  /// "csv", "dot", "graphml", "metis" or "hmetis". Where empty, the file's name tells.
+  std::string format{};
+  /// Writes even a format that cannot hold all of the hierarchy.
+  bool lossy = false;
+  /// Called with each thing that is lost so.
+  std::function<void(const std::string&)> on_warning{};
+};
+
+/// Writes a hierarchy whole or not at all. Throws InputError, also to name what the format would
+/// lose, or OutputError.
+void write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                     const WriteOptions& options = {});
 
 /// Reads a plan that places exactly the entities of `hierarchy` on nodes of `machine`.
 /// Throws InputError.

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "common/console.hpp"
+#include "common/flags.hpp"
+
+namespace kinplace::app {
+
+/// What `convert` is asked for. It must outlive the parsing.
+struct ConvertCall {
+  InputFlags input{};
+  std::string output{};
+  WriteOptions options{};
+  bool json = false;
+};
+
+const CLI::App* add_convert_command(CLI::App& program, ConvertCall& call);
+void run_convert(const ConvertCall& call, Console& console);
+
+}  // namespace kinplace::app

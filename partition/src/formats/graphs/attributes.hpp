@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "formats/fields.hpp"
+#include "formats/whole_text.hpp"
+#include "model/constraint_data.hpp"
+
+namespace kinplace::detail {
+
+/// What an entity has beside its name and links: a column in CSV, an attribute in DOT and GraphML.
+enum class Attribute { weight, family_weight, memory, pin, together, apart, needs };
+
+inline constexpr std::array attributes{
+    Attribute::weight,   Attribute::family_weight, Attribute::memory, Attribute::pin,
+    Attribute::together, Attribute::apart,         Attribute::needs};
+
+/// By Attribute.
+inline constexpr std::array<std::string_view, 7> attribute_names{
+    "weight", "family_weight", "memory", "pin", "together", "apart", "needs"};
+
+[[nodiscard]] inline std::string_view name_of(Attribute attribute) {
+  return attribute_names[static_cast<std::size_t>(attribute)];
+}
+
+/// Where the labels of pin, together, apart or needs are kept.
+[[nodiscard]] inline Marks ConstraintData::* marks_of(Attribute attribute) {
+  return attribute == Attribute::pin        ? &ConstraintData::pins
+         : attribute == Attribute::together ? &ConstraintData::together
+         : attribute == Attribute::apart    ? &ConstraintData::apart
+                                            : &ConstraintData::needs;
+}
+
+/// Whether a `pin` of this text is Graphviz's own, which holds a node still in a drawing.
+[[nodiscard]] inline bool is_drawing_pin(std::string_view text) {
+  return is_among(lower_case(text), "true false yes no");
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <kinplace/partition/files.hpp>
+
+#include "formats/entity_names.hpp"
+#include "formats/graphs/attributes.hpp"
+#include "formats/link_lines.hpp"
+#include "formats/unused.hpp"
+#include "model/draft.hpp"
+
+namespace kinplace::detail {
+
+/// What the DOT and GraphML readers collect: nodes with attributes, links, and families with no
+/// parent. Every failure is an InputError.
+class GraphDraft {
+ public:
+  /// A text that was given to an attribute. A default gives one to many nodes.
+  using ValueIndex = std::int32_t;
+  static constexpr ValueIndex no_value = -1;
+
+  /// A value for each Attribute.
+  struct Values {
+    Values() { by_attribute.fill(no_value); }
+    /// Takes those that `other` has.
+    void override_with(const Values& other);
+
+    std::array<ValueIndex, attribute_names.size()> by_attribute{};
+  };
+
+  GraphDraft(std::string file_name, ReadOptions options);
+
+  [[nodiscard]] EntityIndex find(std::string_view name) const { return entities_.find(name); }
+  /// `name` is new.
+  EntityIndex add_node(std::string_view name, const Values& defaults);
+  [[nodiscard]] Values& values_of(EntityIndex node) { return node_values_[node]; }
+
+  /// Puts a node attribute into `values` if it counts, and otherwise notes that it is ignored.
+  void set(Values& values, std::string_view name, std::string_view text, std::int64_t line);
+
+  /// Whether an attribute of that name weighs an edge with no direction.
+  [[nodiscard]] static bool is_edge_weight(std::string_view name);
+  [[nodiscard]] double parse_edge_weight(std::string_view text, std::int64_t line) const;
+  void ignore_edge_attribute(std::string_view name);
+
+  [[nodiscard]] LinkLines& links() { return links_; }
+  void add_family(std::span<const EntityIndex> members, double weight) {
+    draft_.add_group(members, weight);
+  }
+  [[nodiscard]] Unused& unused() { return unused_; }
+  [[nodiscard]] const std::string& file_name() const { return file_name_; }
+
+  [[nodiscard]] Hierarchy finish() &&;
+
+ private:
+  [[nodiscard]] std::optional<Attribute> attribute_named(std::string_view plain) const;
+  void apply(EntityIndex node, Attribute attribute, ValueIndex value);
+  [[nodiscard]] double parse_weight(std::string_view text, std::string_view owner,
+                                    std::int64_t line) const;
+  void report_ignored() const;
+
+  std::string file_name_;
+  ReadOptions options_;
+  HierarchyDraft draft_;
+  EntityNames entities_;
+  LinkLines links_;
+  std::vector<Values> node_values_;
+  NameList value_texts_;
+  std::vector<std::int64_t> value_lines_;
+  bool has_weights_ = false;
+  bool has_weighted_links_ = false;
+  Unused unused_;
+  /// Attributes that may be misspellings of ours.
+  Unused unknown_;
+};
+
+}  // namespace kinplace::detail

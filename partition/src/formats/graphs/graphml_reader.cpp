@@ -1,0 +1,292 @@
+// Boost.Graph's reader skips nested graphs and hyperedges, knows no namespaces, and tells no lines.
+// So this reads the elements of graphml.graphdrawing.org/specification from Expat.
+
+#include "formats/graphs/graphml_reader.hpp"
+
+#include <map>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "formats/graphs/graph_draft.hpp"
+#include "formats/graphs/xml_stream.hpp"
+#include "formats/warnings.hpp"
+#include "formats/whole_text.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// The declaration of an attribute.
+struct Key {
+  std::string name{};
+  /// The element that it is for, or "all".
+  std::string domain{};
+};
+
+/// An edge or hyperedge. Its nodes may be declared later.
+struct Edge {
+  std::int64_t line = 0;
+  bool is_directed = false;
+  double weight = 1;
+  std::vector<EntityIndex> ends{};  ///< In the list of the ends' names.
+};
+
+enum class Kind { document, key, key_default, graph, node, edge, data, other };
+
+/// An element that is open.
+struct Element {
+  Kind kind = Kind::other;
+  /// The innermost node, edge and edgedefault at this element.
+  EntityIndex node = not_found;
+  std::size_t edge = 0;
+  bool is_directed = true;
+};
+
+class GraphmlHandler final : public XmlHandler {
+ public:
+  explicit GraphmlHandler(GraphDraft& graph) : graph_(graph) {}
+
+  void open(const XmlTag& tag) override {
+    if (open_.empty()) {
+      open_document(tag);
+      return;
+    }
+    Element element = open_.back();
+    const bool counts = tag.space == space_ && element.kind != Kind::other && !holds_value();
+    element.kind = counts ? open_element(tag, element) : Kind::other;
+    has_markup_ = has_markup_ || !counts;
+    open_.push_back(element);
+  }
+
+  void add_text(std::string_view text) override {
+    if (holds_value()) {
+      text_ += text;
+    }
+  }
+
+  void close() override {
+    const Kind kind = open_.back().kind;
+    open_.pop_back();
+    if (kind == Kind::key_default) {
+      set_default();
+    } else if (kind == Kind::data && (has_markup_ || !text_.empty())) {
+      set_data(open_.back());
+    }
+  }
+
+  /// Must follow the document's end.
+  void add_edges(const ReadOptions& options) {
+    for (Edge& edge : edges_) {
+      for (EntityIndex& end : edge.ends) {
+        end = find_or_add(end_names_.name(end), edge.line);
+      }
+      if (edge.is_directed) {
+        graph_.links().add(edge.ends[0], edge.ends[1], edge.line);
+      } else {
+        graph_.add_family(edge.ends, edge.weight);
+      }
+    }
+    if (undeclared_ > 0) {
+      warn(options, fmt::format("{}{} has no <node> of its own, so it is added", first_undeclared_,
+                                and_more(undeclared_)));
+    }
+  }
+
+ private:
+  [[nodiscard]] bool holds_value() const {
+    return open_.back().kind == Kind::data || open_.back().kind == Kind::key_default;
+  }
+
+  [[noreturn]] void fail(const XmlTag& tag, std::string_view cause) const {
+    refuse_line(graph_.file_name(), tag.line, cause);
+  }
+
+  [[nodiscard]] std::string_view require(const XmlTag& tag, std::string_view attribute) const {
+    const std::string_view value = tag.attribute(attribute).value_or("");
+    if (value.empty()) {
+      fail(tag, fmt::format("this <{}> has no '{}'; give it one", tag.name, attribute));
+    }
+    return value;
+  }
+
+  /// Whether `attribute` has one of the values `yes` rather than one of `no`.
+  [[nodiscard]] bool choose(const XmlTag& tag, std::string_view attribute, std::string_view yes,
+                            std::string_view no, bool otherwise) const {
+    const std::optional<std::string_view> value = tag.attribute(attribute);
+    if (!value) {
+      return otherwise;
+    }
+    const bool is_yes = is_among(lower_case(*value), yes);
+    if (!is_yes && !is_among(lower_case(*value), no)) {
+      fail(tag, fmt::format("{} is {}; it must be {} or {}", attribute, in_quotes(*value),
+                            take_word(yes), take_word(no)));
+    }
+    return is_yes;
+  }
+
+  void open_document(const XmlTag& tag) {
+    if (tag.name != "graphml") {
+      fail(tag, fmt::format("the document is {}, not 'graphml'; export it as GraphML",
+                            in_quotes(tag.name)));
+    }
+    space_ = tag.space;
+    open_.push_back({.kind = Kind::document});
+  }
+
+  /// `element` comes as a copy of the one around it.
+  Kind open_element(const XmlTag& tag, Element& element) {
+    if (tag.name == "node") {
+      element.node = open_node(tag, element.node);
+      return Kind::node;
+    }
+    if (tag.name == "edge" || tag.name == "hyperedge") {
+      element.edge = open_edge(tag, element.is_directed);
+      return Kind::edge;
+    }
+    if (tag.name == "graph") {
+      element.is_directed =
+          choose(tag, "edgedefault", "directed", "undirected", element.is_directed);
+      return Kind::graph;
+    }
+    if (tag.name == "key") {
+      declare_key(tag);
+      return Kind::key;
+    }
+    if (tag.name == "data" || (tag.name == "default" && element.kind == Kind::key)) {
+      return open_value(tag);
+    }
+    if (tag.name == "endpoint" && element.kind == Kind::edge) {
+      add_end(edges_[element.edge], require(tag, "node"));
+      if (tag.attribute("type").value_or("undir") != "undir") {
+        graph_.unused().add("directions of hyperedges");
+      }
+    } else {
+      graph_.unused().add("elements", tag.name);
+    }
+    return Kind::other;
+  }
+
+  void declare_key(const XmlTag& tag) {
+    const std::string_view id = require(tag, "id");
+    const std::string_view name =
+        tag.attribute("attr.name").value_or(tag.attribute("yfiles.type").value_or(id));
+    key_ = {std::string(name), std::string(tag.attribute("for").value_or("all"))};
+    key_names_[std::string(id)] = name;
+  }
+
+  Kind open_value(const XmlTag& tag) {
+    text_.clear();
+    has_markup_ = false;
+    value_line_ = tag.line;
+    if (tag.name == "default") {
+      return Kind::key_default;
+    }
+    const std::string_view id = require(tag, "key");
+    const auto declared = key_names_.find(id);
+    key_.name = declared == key_names_.end() ? id : declared->second;
+    return Kind::data;
+  }
+
+  EntityIndex open_node(const XmlTag& tag, EntityIndex around) {
+    const std::string_view id = require(tag, "id");
+    if (graph_.find(id) != not_found) {
+      fail(tag, fmt::format("a second node has the id {}; make the ids distinct", in_quotes(id)));
+    }
+    const EntityIndex node = graph_.add_node(id, node_defaults_);
+    if (around != not_found) {
+      graph_.links().add(around, node, tag.line);
+    }
+    return node;
+  }
+
+  std::size_t open_edge(const XmlTag& tag, bool is_directed_by_default) {
+    Edge& edge = edges_.emplace_back(Edge{.line = tag.line, .weight = hyperedge_weight_});
+    if (tag.name == "edge") {
+      edge.is_directed = choose(tag, "directed", "true 1", "false 0", is_directed_by_default);
+      edge.weight = edge_weight_;
+      add_end(edge, require(tag, "source"));
+      add_end(edge, require(tag, "target"));
+    }
+    return edges_.size() - 1;
+  }
+
+  void add_end(Edge& edge, std::string_view name) {
+    edge.ends.push_back(end_names_.size());
+    end_names_.push_back(name);
+  }
+
+  void set_default() {
+    const auto is_for = [&](std::string_view name) {
+      return key_.domain == name || key_.domain == "all";
+    };
+    if (is_for("node")) {
+      graph_.set(node_defaults_, key_.name, text_, value_line_);
+    }
+    for (const auto& [name, weight] :
+         {std::pair("edge", &edge_weight_), std::pair("hyperedge", &hyperedge_weight_)}) {
+      if (is_for(name) && GraphDraft::is_edge_weight(key_.name)) {
+        *weight = graph_.parse_edge_weight(text_, value_line_);
+      }
+    }
+  }
+
+  void set_data(const Element& owner) {
+    if (owner.kind == Kind::node) {
+      graph_.set(graph_.values_of(owner.node), key_.name, text_, value_line_);
+    } else if (owner.kind != Kind::edge) {
+      graph_.unused().add("graph attributes", key_.name);
+    } else if (edges_[owner.edge].is_directed || !GraphDraft::is_edge_weight(key_.name)) {
+      graph_.ignore_edge_attribute(key_.name);
+    } else {
+      edges_[owner.edge].weight = graph_.parse_edge_weight(text_, value_line_);
+    }
+  }
+
+  EntityIndex find_or_add(std::string_view name, std::int64_t line) {
+    const EntityIndex node = graph_.find(name);
+    if (node != not_found) {
+      return node;
+    }
+    if (undeclared_++ == 0) {
+      first_undeclared_ = locate(graph_.file_name(), line) + in_quotes(name);
+    }
+    return graph_.add_node(name, node_defaults_);
+  }
+
+  GraphDraft& graph_;
+  /// The namespace of the document's own elements.
+  std::string space_;
+  std::vector<Element> open_;
+
+  std::map<std::string, std::string, std::less<>> key_names_;
+  GraphDraft::Values node_defaults_;
+  double edge_weight_ = 1;
+  double hyperedge_weight_ = 1;
+
+  /// The <data> or <default> that is being read.
+  Key key_;
+  std::string text_;
+  bool has_markup_ = false;
+  std::int64_t value_line_ = 0;
+
+  std::vector<Edge> edges_;
+  NameList end_names_;
+  std::int64_t undeclared_ = 0;
+  std::string first_undeclared_;
+};
+
+}  // namespace
+
+Hierarchy read_graphml(InputFile file, const ReadOptions& options) {
+  GraphDraft graph(file.name(), options);
+  {
+    GraphmlHandler handler(graph);
+    read_xml(std::move(file), handler);
+    handler.add_edges(options);
+  }
+  return std::move(graph).finish();
+}
+
+}  // namespace kinplace::detail

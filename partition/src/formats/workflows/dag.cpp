@@ -1,0 +1,249 @@
+#include "formats/workflows/dag.hpp"
+
+#include <filesystem>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/whole_text.hpp"
+#include "formats/workflows/dag_wiring.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Thirty files that each splice the next twice would never end.
+constexpr std::int32_t most_files = 1 << 18;
+
+/// A file that is being read.
+struct OpenFile {
+  DagLines lines;
+  std::int32_t number = 0;
+  /// Without links or dots, so that a file is known again. Empty for a pipe.
+  fs::path identity{};
+  /// The DIRs of the splices around it.
+  fs::path directory{};
+  /// An included file shares the names of the one that includes it.
+  bool has_own_names = true;
+};
+
+fs::path below(const fs::path& directory, const std::string& more) {
+  return more.empty() ? directory : directory / more;
+}
+
+fs::path identity_of(const fs::path& path) {
+  std::error_code error;
+  return path == "-" ? fs::path() : fs::canonical(path, error);
+}
+
+class DagParser {
+ public:
+  DagParser(InputFile file, Dag& dag) : dag_(dag), wiring_(dag), home_(file.path().parent_path()) {
+    push(std::move(file), {}, true);
+  }
+
+  void parse() {
+    while (!files_.empty()) {
+      if (lines().next()) {
+        read_command();
+        continue;
+      }
+      if (files_.back().has_own_names) {
+        wiring_.close();
+      }
+      files_.pop_back();
+    }
+  }
+
+ private:
+  DagLines& lines() { return files_.back().lines; }
+
+  void read_command() {
+    switch (const DagVerb verb = lines().verb()) {
+      case DagVerb::unknown:
+        lines().fail(fmt::format("{} is no DAGMan command; correct it, or make it a # comment",
+                                 in_quotes(lines().keyword())));
+      case DagVerb::other:
+        return dag_.unused.add("commands", lower_case(lines().keyword()));
+      case DagVerb::submit_description:
+        return skip_description();
+      case DagVerb::splice:
+        return read_splice();
+      case DagVerb::include:
+        return read_include();
+      case DagVerb::parent:
+        return read_parents();
+      case DagVerb::connect:
+      case DagVerb::pin_in:
+      case DagVerb::pin_out:
+        return read_connection(verb);
+      default:
+        return read_job(verb);
+    }
+  }
+
+  void expect(std::string_view keyword) {
+    if (lower_case(lines().word()) != lower_case(keyword)) {
+      lines().fail(fmt::format("{} must follow {}", keyword, abridged(lines().keyword())));
+    }
+  }
+
+  /// Reads to the command's end, and returns its directory.
+  fs::path read_options() {
+    std::string directory;
+    for (std::string option = lines().word(); !option.empty() && !option.starts_with('#');
+         option = lines().word()) {
+      if (lower_case(option) == "dir") {
+        directory = lines().required_word("a directory");
+      } else if (is_among(lower_case(option), "noop done")) {
+        dag_.unused.add("marks", lower_case(option));
+      } else {
+        lines().fail(fmt::format("{} is not DIR, NOOP or DONE; a path with spaces goes in quotes",
+                                 in_quotes(option)));
+      }
+    }
+    return below(files_.back().directory, directory);
+  }
+
+  [[noreturn]] void refuse_second(std::string_view name) {
+    lines().fail(fmt::format("a second job or splice is named {}; make the names distinct",
+                             in_quotes(name)));
+  }
+
+  void read_job(DagVerb kind) {
+    if (kind == DagVerb::subdag) {
+      expect("EXTERNAL");
+    }
+    const std::string name = lines().required_word("the job's name");
+    DagJob job{.name = name, .kind = kind, .file = lines().required_word("the job's file")};
+    if (opens_inline_description(job.file)) {
+      job.description = lines().inline_description(std::exchange(job.file, {}));
+    }
+    job.directory = read_options().native();
+    if (!wiring_.add_job(std::move(job))) {
+      refuse_second(name);
+    }
+  }
+
+  void skip_description() {
+    lines().required_word("the description's name");
+    const std::string opening = lines().word();
+    if (!opens_inline_description(opening)) {
+      lines().fail("a description starts with { or @=TAG after its name");
+    }
+    lines().inline_description(opening);
+  }
+
+  void read_splice() {
+    const std::string name = lines().required_word("the splice's name");
+    const std::string file = lines().required_word("the splice's file");
+    const fs::path directory = read_options();
+    if (!wiring_.open_splice(name)) {
+      refuse_second(name);
+    }
+    push(open(directory / file), directory, true);
+  }
+
+  void read_include() {
+    const std::string file = lines().required_word("a file");
+    lines().require_end();
+    push(open(files_.back().directory / file), files_.back().directory, false);
+  }
+
+  Wire new_wire(DagVerb verb) {
+    return {.verb = verb, .file = files_.back().number, .line = lines().line()};
+  }
+
+  void read_parents() {
+    if (lower_case(lines().keyword()) == "weak") {
+      expect("PARENT");
+      dag_.unused.add("marks", "weak");
+    }
+    Wire wire = new_wire(DagVerb::parent);
+    std::vector<std::string>* side = &wire.from;
+    for (std::string name = lines().word(); !name.empty() && name != "#"; name = lines().word()) {
+      if (lower_case(name) == "child") {
+        side = &wire.to;
+      } else {
+        side->push_back(std::move(name));
+      }
+    }
+    if (wire.from.empty() || wire.to.empty()) {
+      lines().fail("this line needs jobs on both sides, as in PARENT a b CHILD c");
+    }
+    wiring_.add_wire(std::move(wire));
+  }
+
+  void read_connection(DagVerb verb) {
+    Wire wire = new_wire(verb);
+    wire.from = {lines().required_word("a name")};
+    if (verb == DagVerb::connect) {
+      wire.to = {lines().required_word("the second splice")};
+    } else {
+      wire.pin = parse_whole_number(lines().word()).value_or(0);
+      if (wire.pin == 0) {
+        lines().fail("a pin's number must follow its job, and be 1 or more");
+      }
+    }
+    lines().require_end();
+    wiring_.add_wire(std::move(wire));
+  }
+
+  InputFile open(const fs::path& named) {
+    std::error_code error;
+    const bool is_in_working_folder = !fs::exists(home_ / named, error) && fs::exists(named, error);
+    const fs::path path = is_in_working_folder ? named : home_ / named;
+    require_not_open(path);
+    try {
+      return path == "-" ? fs::path("./-") : path;
+    } catch (const InputError& failure) {
+      lines().fail(failure.what());
+    }
+  }
+
+  void require_not_open(const fs::path& path) {
+    const fs::path identity = identity_of(path);
+    std::string chain;
+    for (const OpenFile& file : files_) {
+      if (!chain.empty() || (!identity.empty() && file.identity == identity)) {
+        chain += dag_.links.file_name(file.number) + " -> ";
+      }
+    }
+    if (!chain.empty()) {
+      lines().fail(fmt::format("the file is spliced or included within itself: {}{}; remove one",
+                               chain, printable(path.native())));
+    }
+  }
+
+  void push(InputFile file, fs::path directory, bool has_own_names) {
+    const std::int32_t number = dag_.links.add_file(file.name());
+    if (number > most_files) {
+      lines().fail(
+          fmt::format("the DAG splices or includes over {} times; flatten it", most_files));
+    }
+    fs::path identity = identity_of(file.path());
+    files_.push_back({DagLines(read_whole_text(std::move(file)), dag_.links.file_name(number)),
+                      number, std::move(identity), std::move(directory), has_own_names});
+  }
+
+  Dag& dag_;
+  DagWiring wiring_;
+  /// The folder of the first file.
+  fs::path home_;
+  std::vector<OpenFile> files_;
+};
+
+}  // namespace
+
+Dag read_dag(InputFile file) {
+  Dag dag;
+  DagParser(std::move(file), dag).parse();
+  return dag;
+}
+
+}  // namespace kinplace::detail

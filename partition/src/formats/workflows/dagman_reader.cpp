@@ -1,0 +1,35 @@
+#include "formats/workflows/dagman_reader.hpp"
+
+#include <utility>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/workflows/dag.hpp"
+
+namespace kinplace::detail {
+
+Hierarchy read_dagman(InputFile file, const ReadOptions& options) {
+  const std::string file_name = file.name();
+  Dag dag = read_dag(std::move(file));
+  if (dag.jobs.empty()) {
+    throw InputError(file_name +
+                     ": the DAG has no jobs; if another DAG includes it, name that one");
+  }
+  HierarchyDraft draft;
+  for (const DagJob& job : dag.jobs) {
+    draft.names.push_back(job.name);
+    dag.unused.add(job.kind == DagVerb::subdag ? "subdag files" : "submit descriptions");
+    if (!job.directory.empty()) {
+      dag.unused.add("directories");
+    }
+    if (!job.takes_links()) {
+      dag.unused.add("FINAL, PROVISIONER and SERVICE roles");
+    }
+  }
+  draft.weights.assign(dag.jobs.size(), 1);
+  Hierarchy hierarchy = std::move(dag.links).assemble_with(std::move(draft));
+  dag.unused.report(file_name, options);
+  return hierarchy;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "formats/fields.hpp"
+#include "formats/writers/entity_texts.hpp"
+#include "model/hierarchy_data.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// The reader takes NA for an empty cell, and a pin of 3.0 for 3.
+bool can_label_cell(Attribute attribute, std::string_view label) {
+  return !marks_no_value(label) && (attribute != Attribute::pin || whole_part(label) == label);
+}
+
+/// An (id, parent) for each row, in order.
+std::vector<std::pair<EntityIndex, EntityIndex>> list_rows(const HierarchyData& data,
+                                                           Document& document) {
+  std::vector<std::pair<EntityIndex, EntityIndex>> rows;
+  std::vector<bool> has_parent(data.entity_count());
+  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
+    if (data.parents[family] == no_parent) {
+      document.lose("families with no parent", data.name(data.children(family)[0]));
+      continue;
+    }
+    for (const EntityIndex child : data.children(family)) {
+      rows.emplace_back(child, data.parents[family]);
+      has_parent[child] = true;
+    }
+  }
+  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+    if (!has_parent[entity]) {
+      rows.emplace_back(entity, no_parent);
+    }
+  }
+  std::sort(rows.begin(), rows.end());
+  return rows;
+}
+
+}  // namespace
+
+void write_csv(const Hierarchy& hierarchy, Document& document) {
+  const EntityTexts texts(hierarchy, {[](std::string_view) { return true; }, can_label_cell},
+                          document);
+  std::string& text = document.text;
+  text += "id,parent";
+  for (const Attribute attribute : texts.used()) {
+    document.append({",", name_of(attribute)});
+  }
+  text += '\n';
+  for (const auto& [entity, parent] : list_rows(hierarchy.data(), document)) {
+    append_csv_field(text, texts.name(entity));
+    text += ',';
+    append_csv_field(text, parent == no_parent ? "" : texts.name(parent));
+    for (const Attribute attribute : texts.used()) {
+      text += ',';
+      append_csv_field(text, texts.value(entity, attribute));
+    }
+    text += '\n';
+  }
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "formats/graphs/attributes.hpp"
+#include "formats/metis_files.hpp"
+#include "formats/writers/document.hpp"
+#include "model/hierarchy_data.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+void append_number(std::string& text, std::int64_t number) {
+  const fmt::format_int digits(number);
+  text.append(text.empty() || text.back() == '\n' ? "" : " ").append(digits.data(), digits.size());
+}
+
+bool has_other_than_one(const std::vector<Weight>& weights) {
+  return std::ranges::any_of(weights, [](Weight weight) { return weight != 1; });
+}
+
+/// The header's `fmt`, with the line's end.
+std::string_view layout_of(bool has_vertex_weights, bool has_family_weights) {
+  if (has_vertex_weights) {
+    return has_family_weights ? " 11\n" : " 10\n";
+  }
+  return has_family_weights ? " 1\n" : "\n";
+}
+
+std::string_view name_of_family(const HierarchyData& data, FamilyIndex family) {
+  const EntityIndex parent = data.parents[family];
+  return data.name(parent == no_parent ? data.children(family)[0] : parent);
+}
+
+void lose_constraints(const HierarchyData& data, const ConstraintData& constraints,
+                      Document& document) {
+  for (EntityIndex entity = 0; entity < std::ssize(constraints.memory); ++entity) {
+    if (constraints.memory[entity] > 0) {
+      document.lose("'memory' constraints", data.name(entity));
+    }
+  }
+  for (const Attribute attribute :
+       {Attribute::pin, Attribute::together, Attribute::apart, Attribute::needs}) {
+    const std::string what = fmt::format("'{}' constraints", name_of(attribute));
+    for (const Marks::Mark& mark : (constraints.*marks_of(attribute)).all()) {
+      document.lose(what, data.name(mark.entity));
+    }
+  }
+}
+
+/// Both formats number their vertices, and other tools read only whole weights from them.
+void lose_what_neither_holds(const Hierarchy& hierarchy, Document& document) {
+  const HierarchyData& data = hierarchy.data();
+  const auto scaled_by = [](int places) {
+    return fmt::format("all are multiplied by 10^{} and rounded", places);
+  };
+  const std::string weights_scaled = scaled_by(data.weight_places);
+  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+    if (data.name(entity) != fmt::format_int(entity + 1).c_str()) {
+      document.lose("names", data.name(entity), "entities are numbered from 1, in order");
+    }
+    if (hierarchy.weight(entity) != static_cast<double>(data.weights[entity])) {
+      document.lose("the unit of the weights", data.name(entity), weights_scaled);
+    }
+  }
+  const std::string families_scaled = scaled_by(data.family_weight_places);
+  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
+    if (data.family_weight_places != 0 && data.family_weights[family] != 0) {
+      document.lose("the unit of the family weights", name_of_family(data, family),
+                    families_scaled);
+    }
+  }
+  lose_constraints(data, hierarchy.constraint_data(), document);
+}
+
+/// An edge as one of its ends lists it.
+struct Arc {
+  EntityIndex from = 0;
+  EntityIndex to = 0;
+  Weight weight = 0;
+
+  auto operator<=>(const Arc&) const = default;
+};
+
+void add_arcs(const HierarchyData& data, FamilyIndex family, std::vector<Arc>& arcs,
+              Document& document) {
+  const std::span<const EntityIndex> children = data.children(family);
+  const Weight weight = data.family_weights[family];
+  const auto add_edge = [&](EntityIndex one, EntityIndex other) {
+    arcs.insert(arcs.end(), {{one, other, weight}, {other, one, weight}});
+  };
+  if (weight == 0) {
+    document.lose("families of weight 0", name_of_family(data, family));
+  } else if (data.parents[family] != no_parent) {
+    document.lose("families with a parent", name_of_family(data, family),
+                  "each link is an edge with no direction");
+    for (const EntityIndex child : children) {
+      add_edge(data.parents[family], child);
+    }
+  } else if (children.size() == 2) {
+    add_edge(children[0], children[1]);
+  } else {
+    document.lose("families with no parent that are not pairs", name_of_family(data, family));
+  }
+}
+
+/// In order. Parallel edges become one, whose cut costs as much.
+std::vector<Arc> list_arcs(const HierarchyData& data, Document& document) {
+  std::vector<Arc> arcs;
+  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
+    add_arcs(data, family, arcs, document);
+  }
+  std::sort(arcs.begin(), arcs.end());
+  std::vector<Arc> merged;
+  for (const Arc& arc : arcs) {
+    if (!merged.empty() && merged.back().from == arc.from && merged.back().to == arc.to) {
+      merged.back().weight += arc.weight;
+    } else {
+      merged.push_back(arc);
+    }
+  }
+  return merged;
+}
+
+}  // namespace
+
+void write_metis_graph(const Hierarchy& hierarchy, Document& document) {
+  const HierarchyData& data = hierarchy.data();
+  lose_what_neither_holds(hierarchy, document);
+  const std::vector<Arc> arcs = list_arcs(data, document);
+  const bool has_vertex_weights = has_other_than_one(data.weights);
+  const bool has_edge_weights =
+      std::ranges::any_of(arcs, [](const Arc& arc) { return arc.weight != 1; });
+  std::string& text = document.text;
+  text = fmt::format("{} {}{}", data.entity_count(), arcs.size() / 2,
+                     layout_of(has_vertex_weights, has_edge_weights));
+  auto arc = arcs.begin();
+  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+    if (has_vertex_weights) {
+      append_number(text, data.weights[entity]);
+    }
+    for (; arc != arcs.end() && arc->from == entity; ++arc) {
+      append_number(text, arc->to + 1);
+      if (has_edge_weights) {
+        append_number(text, arc->weight);
+      }
+    }
+    text += '\n';
+  }
+}
+
+void write_hmetis_hypergraph(const Hierarchy& hierarchy, Document& document) {
+  const HierarchyData& data = hierarchy.data();
+  lose_what_neither_holds(hierarchy, document);
+  const bool has_vertex_weights =
+      has_other_than_one(data.weights) ||
+      data.entity_count() > std::ssize(data.child_list) + most_unmentioned_vertices;
+  const bool has_net_weights = has_other_than_one(data.family_weights);
+  std::string& text = document.text;
+  text = fmt::format("{} {}{}", data.family_count(), data.entity_count(),
+                     layout_of(has_vertex_weights, has_net_weights));
+  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
+    if (has_net_weights) {
+      append_number(text, data.family_weights[family]);
+    }
+    if (data.parents[family] != no_parent) {
+      document.lose("which member of a family is its parent", name_of_family(data, family),
+                    "a net holds a parent and its children, so its cost is their traffic");
+      append_number(text, data.parents[family] + 1);
+    }
+    for (const EntityIndex child : data.children(family)) {
+      append_number(text, child + 1);
+    }
+    text += '\n';
+  }
+  for (EntityIndex entity = 0; has_vertex_weights && entity < data.entity_count(); ++entity) {
+    append_number(text, data.weights[entity]);
+    text += '\n';
+  }
+}
+
+}  // namespace kinplace::detail
