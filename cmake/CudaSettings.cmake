@@ -29,12 +29,12 @@ function(kinplace_find_cuda_obstacle obstacle)
   if(CMAKE_CUDA_HOST_COMPILER)
     list(APPEND cuda_trial_flags -ccbin ${CMAKE_CUDA_HOST_COMPILER})
   endif()
-  # The real kernels, compiled and linked as the module will be.
-  set(sources ${PROJECT_SOURCE_DIR}/kernels/src)
+  # An empty kernel behind the module's headers, compiled and linked as the module will be.
+  set(trial ${PROJECT_BINARY_DIR}/CMakeFiles/cuda_trial)
+  file(WRITE ${trial}.cu "#include <cublas_v2.h>\n#include <cuda/launches.hpp>\n__global__ void trial() {}\n")
   execute_process(
-    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++17 ${cuda_trial_flags} -I${sources} -include cublas_v2.h
-            -shared -Xcompiler=-fPIC ${sources}/cuda/module/start_kernel.cu -lcublas
-            -o ${PROJECT_BINARY_DIR}/CMakeFiles/cuda_trial.so
+    COMMAND ${CMAKE_CUDA_COMPILER} -std=c++17 ${cuda_trial_flags} -I${PROJECT_SOURCE_DIR}/kernels/src
+            -shared -Xcompiler=-fPIC ${trial}.cu -lcublas -o ${trial}.so
     RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
   if(NOT status EQUAL 0)
     string(REGEX MATCH "[^\n]*(error|fatal|cannot)[^\n]*" first_error "${output}")
@@ -69,8 +69,8 @@ message(STATUS "Building the CUDA back end with CUDA ${CUDAToolkit_VERSION}")
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 
-# As on the CPU, the compiler may fuse nothing.
-set(cuda_flags -fmad=false)
+# As on the CPU, the compiler may fuse nothing. A spilled register is a warning.
+set(cuda_flags -fmad=false -Xptxas=--warn-on-spills)
 if(KINPLACE_WERROR)
   list(APPEND cuda_flags -Werror=all-warnings)
 endif()

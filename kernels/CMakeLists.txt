@@ -3,7 +3,9 @@ add_library(
   src/api/checks.cpp
   src/api/device.cpp
   src/api/gemm.cpp
+  src/api/gpu_buffers.cpp
   src/api/key_pattern.cpp
+  src/api/memory.cpp
   src/api/overlap.cpp
   src/api/reduce.cpp
   src/api/reduce_segments.cpp

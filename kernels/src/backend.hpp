@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -65,6 +66,15 @@ struct Fold {
   MatrixView<Index> indices{};
 };
 
+/// A row of sums for each segment, which are yet to be finished as Op documents.
+template <class T>
+struct Sums {
+  Op op = Op::sum;  ///< Or mean.
+  Segments segments{};
+  Index values_per_position = 1;
+  MatrixView<T> out{};
+};
+
 /// Reports the result of that segment and column as an OverflowError.
 [[noreturn]] void throw_overflow(Index segment, Index col);
 
@@ -95,6 +105,18 @@ class Backend {
   /// Views may have any strides, and any dimension may be 0. Where alpha is 0, so is the depth.
   virtual void gemm(std::span<const Product<float>> products, GemmMode mode);
   virtual void gemm(std::span<const Product<double>> products, GemmMode mode);
+
+  // These default to host memory. No size is 0.
+
+  virtual void finish_sums(const Sums<float>& sums);
+  virtual void finish_sums(const Sums<double>& sums);
+
+  /// The memory holds zeros.
+  virtual std::shared_ptr<void> allocate(Index bytes);
+  /// At least one side is from allocate().
+  virtual void copy(std::span<std::byte> to, std::span<const std::byte> from);
+  /// The memory is pinned for as long as the result lives.
+  virtual std::shared_ptr<void> pin(std::span<const std::byte> memory, Pinning use);
 };
 
 /// The operation that a back end combines with: a mean is finished from a sum.

@@ -1,4 +1,5 @@
 find_package(hwy REQUIRED)
+find_package(OpenBLAS REQUIRED MODULE)
 find_package(Threads REQUIRED)
 find_path(GMP_INCLUDE_DIR gmp.h REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
@@ -9,19 +10,23 @@ kinplace_add_test(
   SOURCES gemm_test.cpp
           gpu_chunks_test.cpp
           gpu_failures_test.cpp
+          gpu_traffic_test.cpp
           harness_test.cpp
+          memory_test.cpp
           reduce_products_test.cpp
           reduce_test.cpp
           shape_errors_test.cpp
           targets_test.cpp
+          harness/card_memory.cpp
           harness/grid.cpp
           harness/simulated_gpu.cpp
           support/backends.cpp
           support/matrix.cpp
           support/oracle.cpp
+          support/resident.cpp
           support/samples.cpp
           support/watched_gpu.cpp
-  LIBRARIES kinplace_kernels_internals hwy::hwy Threads::Threads ${MPFR_LIBRARY})
+  LIBRARIES kinplace_kernels_internals hwy::hwy OpenBLAS::OpenBLAS Threads::Threads ${MPFR_LIBRARY})
 target_include_directories(kernels_test SYSTEM PRIVATE ${GMP_INCLUDE_DIR} ${MPFR_INCLUDE_DIR})
 
 # Highway lists the targets that this program could be compiled for, so it must leave out the same.

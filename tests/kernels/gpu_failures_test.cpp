@@ -1,4 +1,5 @@
 // What happens where a GPU is missing, wrong, too small or failing.
+#include <array>
 #include <memory>
 #include <string>
 #include <variant>
@@ -64,13 +65,49 @@ class FaultyGpu : public testing::Test {
       std::make_shared<WatchedGpu>(harness::simulated_gpu(), 256 << 10);
 };
 
-TEST_F(FaultyGpu, IsRefusedWhicheverKernelIsWrong) {
+template <class Job>
+std::size_t index_of() {
+  return detail::cuda::Launch(Job{}).index();
+}
+
+TEST(GpuSelfCheck, RefusesACardWhicheverKernelIsWrong) {
+  const auto gpu =
+      std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 256 << 10);
   for (std::size_t kernel = 0; kernel < std::variant_size_v<detail::cuda::Launch>; ++kernel) {
     gpu->skip_kernel(kernel);
-    EXPECT_EQ(short_cause([&] { return checked_device(gpu); }),
-              "simulated GPU failed its self-check")
-        << "kernel " << kernel;
+    const auto use = [&] {
+      const std::array one{1.0};
+      std::array<double, 1> out{};
+      gemm(checked_device(gpu), row_major(one, 1, 1), row_major(one, 1, 1), row_major(out, 1, 1),
+           {GemmMode::vendor});
+    };
+    if (kernel != index_of<detail::cuda::MultiplyTensorTiles>()) {
+      EXPECT_NE(short_cause(use).find("failed its self-check"), std::string::npos) << kernel;
+    }
   }
+}
+
+TEST_F(FaultyGpu, WorksWithoutTensorCoresThatGiveOtherBits) {
+  EXPECT_EQ(checked_device(gpu).description(), "simulated GPU");
+  EXPECT_EQ(gpu->take_usage().launches[index_of<detail::cuda::MultiplyTiles<double>>()], 0);
+  gpu->skip_kernel(index_of<detail::cuda::MultiplyTensorTiles>());
+  EXPECT_EQ(checked_device(gpu).description(), "simulated GPU without tensor cores");
+}
+
+TEST_F(FaultyGpu, RefusesOnlyVendorProductsWhicheverCublasCallIsWrong) {
+  const Device device = checked_device(gpu);
+  const std::array three{3.0};
+  std::array<double, 1> out{};
+  const auto square = [&](GemmMode mode) {
+    gemm(device, row_major(three, 1, 1), row_major(three, 1, 1), row_major(out, 1, 1), {mode});
+  };
+  for (std::size_t call = 0; call < std::variant_size_v<detail::cuda::BlasCall>; ++call) {
+    gpu->skip_blas_call(call);
+    EXPECT_EQ(short_cause([&] { square(GemmMode::vendor); }),
+              "cuBLAS failed its self-check on simulated GPU");
+  }
+  square(GemmMode::reproducible);
+  EXPECT_EQ(out[0], 9.0);
 }
 
 TEST_F(FaultyGpu, ReportsAFailureOfAnyCallAndKeepsNoMemory) {
@@ -87,6 +124,7 @@ TEST_F(FaultyGpu, ReportsAFailureOfAnyCallAndKeepsNoMemory) {
         reduce_segments(device, rows.x, rows.segments, *rows.times, Op::sum, out.view(), {mode});
       });
       ASSERT_EQ(gpu->bytes_held(), 0U) << "after " << calls << " calls";
+      ASSERT_EQ(gpu->busy_streams(), 0) << "after " << calls << " calls";
     }
     EXPECT_GT(calls, 10);
   }
@@ -100,7 +138,7 @@ TEST_F(FaultyGpu, RefusesARowThatIsLargerThanItsMemory) {
   const auto row = row_major(ones, 1, std::ssize(ones));
   Matrix out(1, 1);
   EXPECT_EQ(short_cause([&] { gemm(device, row, transposed(row), out.view()); }),
-            "the GPU has too little free memory for rows of 40000 values");
+            "the GPU has too little free memory for one row, which takes 640008 bytes");
 }
 
 }  // namespace

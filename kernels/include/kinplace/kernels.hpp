@@ -6,5 +6,6 @@
 #include <kinplace/kernels/gemm.hpp>
 #include <kinplace/kernels/groups.hpp>
 #include <kinplace/kernels/matrix_view.hpp>
+#include <kinplace/kernels/memory.hpp>
 #include <kinplace/kernels/reduce.hpp>
 #include <kinplace/kernels/segments.hpp>

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "api/gpu_buffers.hpp"
 #include "api/overlap.hpp"
 
 namespace kinplace::detail {
@@ -83,6 +84,7 @@ void require_strides(std::size_t size, Index rows, Index cols, Index row_stride,
 }
 
 void require_segments(const Segments& segments, Index row_count) {
+  require_on_host("segments", {segments.offsets.data(), segments.rows.data()});
   require_offsets(segments.offsets);
   require_rows(segments, row_count);
 }

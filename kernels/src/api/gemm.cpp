@@ -6,6 +6,7 @@
 #include <kinplace/kernels/gemm.hpp>
 
 #include "api/checks.hpp"
+#include "api/gpu_buffers.hpp"
 #include "api/overlap.hpp"
 
 namespace kinplace {
@@ -32,6 +33,9 @@ void require_fitting(std::span<const Product<T>> products) {
 template <class T>
 void multiply(const Device& device, std::span<const Product<T>> products, GemmMode mode) {
   require_fitting(products);
+  for (const Product<T>& product : products) {
+    detail::require_reachable(device, {product.a.data(), product.b.data(), product.c.data()});
+  }
   std::vector<Product<T>> without_unread;
   if (std::ranges::any_of(products, [](const Product<T>& one) { return one.alpha == 0; })) {
     without_unread.assign(products.begin(), products.end());
@@ -70,6 +74,7 @@ void gemm_segments(const Device& device, MatrixView<const double> a, const Segme
   detail::require_consistent(rows);
   detail::require_shape("the product", c, segments.positions(), b.cols());
   detail::require_separate(rows, c);
+  detail::require_reachable(device, rows, c);
   device.backend().multiply(rows, c);
 }
 

@@ -6,6 +6,8 @@
 
 #include <kinplace/kernels/errors.hpp>
 
+#include "api/gpu_buffers.hpp"
+
 namespace kinplace {
 namespace {
 
@@ -40,6 +42,7 @@ void place_rows(std::span<const Key> keys, std::span<Index> cursors, std::vector
 
 template <class Key>
 std::shared_ptr<const SortedKeys> counting_sort(std::span<const Key> keys, Index key_count) {
+  detail::require_on_host("keys", {keys.data()});
   auto sorted = std::make_shared<SortedKeys>();
   std::vector<Index>& offsets = sorted->offsets = shifted_counts(keys, key_count);
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());

@@ -8,6 +8,7 @@
 #include <kinplace/kernels/reduce.hpp>
 
 #include "api/checks.hpp"
+#include "api/gpu_buffers.hpp"
 #include "api/key_pattern.hpp"
 #include "api/overlap.hpp"
 
@@ -36,14 +37,12 @@ FoldOp value_op(Op op) {
 /// Finishes sums as Op documents.
 template <class T>
 void run(const Device& device, const Fold<T>& job, Op op) {
+  require_reachable(device, {job.x.data(), job.y.data(), job.out.data(), job.indices.data()});
   device.backend().fold(job);
-  if (std::is_integral_v<T> || (job.op != FoldOp::sum && job.op != FoldOp::dot)) {
-    return;
-  }
-  for (Index segment = 0; segment < job.out.rows(); ++segment) {
-    const Index count = job.segments.size(segment) * (job.whole ? job.x.cols() : 1);
-    for (Index col = 0; (op == Op::mean || count == 0) && col < job.out.cols(); ++col) {
-      job.out(segment, col) = static_cast<T>(finish(op, job.out(segment, col), count));
+  if constexpr (std::is_floating_point_v<T>) {
+    if ((job.op == FoldOp::sum || job.op == FoldOp::dot) && job.out.rows() * job.out.cols() > 0) {
+      device.backend().finish_sums(
+          Sums<T>{op, job.segments, job.whole ? job.x.cols() : 1, job.out});
     }
   }
 }
@@ -140,6 +139,7 @@ std::vector<T> gather(MatrixView<const T> x, std::span<const Index> rows) {
 /// Segments cannot name these rows, so the back end gets a copy in their order.
 template <class T>
 void fold_wide_rows(const Device& device, Fold<T> job, std::span<const Index> rows, Op op) {
+  require_on_host("operands with so many keys", {job.x.data(), job.y.data(), job.indices.data()});
   const std::vector<T> x = gather(job.x, rows);
   const std::vector<T> y = gather(job.y, rows);
   job.x = row_major(x, job.x.rows(), job.x.cols());

@@ -3,6 +3,7 @@
 #include <kinplace/kernels/reduce.hpp>
 
 #include "api/checks.hpp"
+#include "api/gpu_buffers.hpp"
 
 namespace kinplace {
 namespace {
@@ -12,9 +13,10 @@ void reduce_rows(const Device& device, const detail::SegmentRows& rows, Op op,
   detail::require_consistent(rows);
   detail::require_shape("the result", out, rows.segments.count(), rows.width());
   detail::require_separate(rows, out);
+  detail::require_reachable(device, rows, out);
   device.backend().reduce(rows, detail::combining_op(op), {.out = out});
-  for (Index segment = 0; segment < out.rows(); ++segment) {
-    detail::finish_row(op, out, segment, rows.segments.size(segment));
+  if (detail::combining_op(op) == Op::sum && out.rows() * out.cols() > 0) {
+    device.backend().finish_sums(detail::Sums<double>{op, rows.segments, 1, out});
   }
 }
 

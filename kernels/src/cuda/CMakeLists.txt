@@ -1,16 +1,23 @@
 # host/ is plain C++ and always built. Only the module needs the toolkit.
 target_sources(
   kinplace_kernels
-  PRIVATE host/chunks.cpp
+  PRIVATE host/blas_products.cpp
+          host/chunks.cpp
+          host/cuts.cpp
           host/gpu_backend.cpp
+          host/grouped.cpp
           host/loader.cpp
-          host/long_sums.cpp
+          host/multiplication.cpp
+          host/packing.cpp
           host/products.cpp
           host/reduction.cpp
           host/self_check.cpp
-          host/short_forms.cpp
-          host/staging.cpp)
-target_link_libraries(kinplace_kernels PRIVATE ${CMAKE_DL_LIBS})
+          host/stream.cpp
+          host/workspace.cpp)
+target_link_libraries(kinplace_kernels PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+# These touch no values, and build in a third of the time.
+set_property(SOURCE host/reduction.cpp host/self_check.cpp TARGET_DIRECTORY kinplace_kernels
+             PROPERTY COMPILE_OPTIONS -O1)
 
 if(NOT KINPLACE_HAS_CUDA)
   return()

@@ -1,15 +1,12 @@
-// What the host tells each kernel. All pointers are device memory, and all matrices are dense and
-// row-major. This file and those under device/ are C++17, which older toolkits can compile.
+// What the host tells each kernel. `resident` is how many of its blocks should share a
+// multiprocessor, which limits its registers.
 #pragma once
 
 #include <cstdint>
 #include <variant>
 
-#include "exact/long_sum.hpp"
-
-namespace kinplace {
-using Index = std::int64_t;  // as in the public headers, which need C++20
-}
+#include "cuda/states.hpp"
+#include "cuda/views.hpp"
 
 namespace kinplace::detail::cuda {
 
@@ -17,88 +14,157 @@ namespace kinplace::detail::cuda {
 inline constexpr int block_size = 256;
 inline constexpr int warp_size = 32;
 
-enum class Combine { sum, min, max };
+using Word = unsigned long long;  // the type that atomicAdd takes
 
-/// Rows from `begin` up to `end`, whose terms go to `slot`.
-struct Piece {
-  Index begin;
-  Index end;
-  Index slot;
+/// Where the result of each slot and column goes. What is null is not written.
+template <class State>
+struct Sink {
+  Index width = 0;
+  State* states = nullptr;  ///< Dense, slot after slot.
+  Strided<typename State::Value> values{};
+  Strided<Index> indices{};
+  /// With `values`: a count, and then slot * width + col of each that round() could not give.
+  Word* doubts = nullptr;
 };
 
-/// Combines each piece, column by column, into a short form: one row of `terms` for min and max,
-/// two for a sum. The first term of a sum that two doubles cannot hold is NaN.
-struct CombinePieces {
-  Combine combine;
-  const double* values;
-  Index width;
-  const Piece* pieces;
-  Index piece_count;
+/// Combines each piece of `terms`, or else of the dense rows of `states`, column by column.
+template <class State>
+struct Combine {
+  static constexpr int resident = 3;
+  State start{};
+  Terms<typename State::Value> terms{};
+  const State* states = nullptr;
+  Pieces pieces{};
   /// A piece is taken `lanes` rows by `cols` columns at a time. Both are powers of two, and their
   /// product is at most `block_size`.
-  int lanes;
-  int cols;
-  double* terms;
+  int lanes = 1;
+  int cols = 1;
+  Sink<State> sink{};
 };
 
-/// Every `stride`th value from `begin` up to `end`, to be added to one long sum.
-struct Strand {
-  Index begin;
-  Index end;
-  Index stride;
-  Index sum;
+/// Adds up a contiguous array in loads of `pack_bytes`, and leaves a state for each block. The
+/// packs start `head` elements into `x`, and into `y`.
+template <class State>
+struct SumArray {
+  static constexpr int resident = 4;
+  static constexpr int pack_bytes = 16;
+  const typename State::Value* x = nullptr;
+  const typename State::Value* y = nullptr;
+  Index count = 0;
+  Index head = 0;
+  State* states = nullptr;
 };
 
+/// `cols` columns from `col` of a piece, whose elements are shared among `strands` threads.
+struct Cell {
+  Piece piece{};
+  Index col = 0;
+  Index cols = 1;
+  Index first_block = 0;  ///< In a list: the count of the strands before its own.
+  Index strands = 0;
+};
+
+/// Adds each cell's terms to its long sum.
+template <class State>
 struct AddStrands {
-  const double* values;
-  const Strand* strands;
-  Index strand_count;
-  LongSum* sums;
+  static constexpr int resident = 2;
+  Terms<typename State::Value> terms{};
+  const Cell* cells = nullptr;
+  Index cell_count = 0;
+  Index strand_count = 0;
+  typename State::Exact* sums = nullptr;
 };
 
+template <class State>
 struct RoundLongSums {
-  const LongSum* sums;
-  Index count;
-  double* rounded;
+  static constexpr int resident = 1;
+  const typename State::Exact* sums = nullptr;
+  const Cell* cells = nullptr;
+  Index cell_count = 0;
+  Strided<typename State::Value> values{};
 };
 
-/// Rows from `begin` up to `end` that share a factor.
-struct Band {
-  Index begin;
-  Index end;
-  Index factor;
+/// Turns each piece's row of sums into means, or else only its sums of no values into +0.
+template <class T>
+struct FinishSums {
+  static constexpr int resident = 4;
+  Pieces pieces{};
+  Strided<T> sums{};
+  Index width = 0;
+  Index values_per_position = 1;
+  bool means = false;
 };
 
-/// c = a * factor, in the rows of the listed bands. The factors lie one after another.
-struct BandProduct {
-  const double* a;
-  const double* factors;
-  double* c;
-  Index inner;
-  Index width;
-  const Band* bands;
-  Index band_count;
+/// Products whose results are cut into blocks of Rows x Cols.
+template <class T, int Rows, int Cols>
+struct ProductList {
+  static constexpr int rows = Rows;
+  static constexpr int cols = Cols;
+  const CardProduct<T>* products = nullptr;
+  Index count = 0;
+  Index block_count = 0;
 };
 
-/// A warp for each band and `cols` columns: for small families, and narrow factors.
+/// A warp's share of a product: for small families, and narrow factors.
+template <class T>
+using Strips = ProductList<T, 8, warp_size>;
+
+/// A thread block's share. The inner sizes, and the strides along them, fit an int.
+template <class T>
+using Tiles = ProductList<T, 128, 128>;
+
+template <class T>
 struct MultiplyStrips {
-  static constexpr int rows = 8;  ///< The most in a band.
-  static constexpr int cols = warp_size;
-  BandProduct product;
+  static constexpr int resident = 2;
+  Strips<T> list{};
 };
 
-/// A block for each band and `cols` columns, through shared memory.
+/// A warp for each piece and 32 columns.
+struct MultiplyFamilies {
+  static constexpr int resident = 2;
+  Families<double> families{};
+  Pieces pieces{};
+};
+
+/// The same, but the products' rows are combined in registers and never stored.
+template <class State>
+struct CombineProducts {
+  static constexpr int resident = 2;
+  State start{};
+  Families<double> families{};
+  Pieces pieces{};
+  Sink<State> sink{};
+};
+
+template <class T>
 struct MultiplyTiles {
-  static constexpr int rows = 128;  ///< The most in a band.
-  static constexpr int cols = 64;
-  BandProduct product;
+  static constexpr int resident = sizeof(T) == sizeof(float) ? 2 : 1;
+  Tiles<T> list{};
 };
 
-using Launch =
-    std::variant<CombinePieces, AddStrands, RoundLongSums, MultiplyStrips, MultiplyTiles>;
+struct MultiplyTensorTiles {
+  static constexpr int resident = 1;
+  Tiles<double> list{};
+};
 
-KINPLACE_HOST_DEVICE constexpr Index divide_up(Index count, Index divisor) {
-  return (count + divisor - 1) / divisor;
-}
+/// Makes the NaNs in the products' results canonical.
+template <class T>
+struct UnifyNans {
+  static constexpr int resident = 4;
+  Strips<T> list{};
+};
+
+template <class... Sums>
+using LaunchWithSums =
+    std::variant<Combine<Sums>..., SumArray<Sums>..., AddStrands<Sums>..., RoundLongSums<Sums>...,
+                 Combine<IntegerSum<false>>, Combine<IntegerSum<true>>, Combine<Best<float>>,
+                 Combine<Best<double>>, Combine<Best<std::int64_t>>, FinishSums<float>,
+                 FinishSums<double>, MultiplyStrips<float>, MultiplyStrips<double>,
+                 MultiplyFamilies, CombineProducts<BoundedSum<double, false>>,
+                 CombineProducts<Best<double>>, MultiplyTiles<float>, MultiplyTiles<double>,
+                 MultiplyTensorTiles, UnifyNans<float>, UnifyNans<double>>;
+
+using Launch = LaunchWithSums<BoundedSum<float, false>, BoundedSum<float, true>,
+                              BoundedSum<double, false>, BoundedSum<double, true>>;
 
 }  // namespace kinplace::detail::cuda

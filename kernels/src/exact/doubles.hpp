@@ -10,6 +10,13 @@
 #define KINPLACE_HOST_DEVICE
 #endif
 
+// Before a loop over a long sum's words, which unrolled would need more registers than a GPU has.
+#ifdef __CUDA_ARCH__
+#define KINPLACE_ROLLED _Pragma("unroll 1")
+#else
+#define KINPLACE_ROLLED
+#endif
+
 namespace kinplace::detail {
 
 inline constexpr std::uint64_t sign_bit = 0x8000'0000'0000'0000;

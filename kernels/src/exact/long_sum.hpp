@@ -70,6 +70,7 @@ class FixedPointSum {
 
   /// Brings every digit into [0, 2^32) but the top one, which keeps the sign.
   KINPLACE_HOST_DEVICE void carry() {
+    KINPLACE_ROLLED
     for (int i = 0; i + 1 < digit_count; ++i) {
       words_[i + 1] += words_[i] >> 32;
       words_[i] &= static_cast<std::int64_t>(digit_mask);
@@ -144,6 +145,7 @@ class FixedPointSum {
     magnitude.carry();
     const bool negative = magnitude.words_[digit_count - 1] < 0;
     if (negative) {
+      KINPLACE_ROLLED
       for (int i = 0; i < digit_count; ++i) {
         magnitude.words_[i] = -magnitude.words_[i];
       }
@@ -161,6 +163,7 @@ class FixedPointSum {
 
   [[nodiscard]] KINPLACE_HOST_DEVICE int bit_length() const {
     int top = digit_count - 1;
+    KINPLACE_ROLLED
     while (top > 0 && words_[top] == 0) {
       --top;
     }

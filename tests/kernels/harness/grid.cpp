@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <span>
 #include <thread>
 #include <vector>
 
@@ -22,16 +23,31 @@ struct Context {
   Fiber* fiber = nullptr;
 };
 
-// Atomic only because no barrier orders its use by one fiber and the next.
+/// What fibers and the scheduler share is atomic only so that it needs no order, which would hide
+/// the kernel's races from ThreadSanitizer.
+constexpr auto unordered = std::memory_order_relaxed;
+
 thread_local std::atomic<Fiber*> running = nullptr;
 
-void switch_context(Context& from, const Context& to) {
+[[gnu::no_sanitize("thread")]] void switch_context(Context& from, const Context& to) {
   void* const sanitized = to.sanitized;
-  running.store(to.fiber, std::memory_order_relaxed);
-  tsan::release(&from);
+  running.store(to.fiber, unordered);
   tsan::switch_to(sanitized);
   swapcontext(&from.registers, &to.registers);
 }
+
+enum class State { ready, at_warp_barrier, at_block_barrier, done };
+
+/// Addresses through which ThreadSanitizer learns of a barrier. They take turns, or a thread that
+/// leaves one barrier late would be ordered after those that have reached the next.
+using Tokens = std::array<char, 2>;
+
+struct Assignment {
+  const std::function<void()>* kernel = nullptr;
+  Place place{};
+  Tokens* warp = nullptr;
+  Tokens* block = nullptr;
+};
 
 /// One thread of a block. It serves block after block.
 class Fiber {
@@ -47,50 +63,61 @@ class Fiber {
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber() { tsan::destroy_fiber(context_.sanitized); }
 
-  static Fiber& current() { return *running.load(std::memory_order_relaxed); }
+  static Fiber& current() { return *running.load(unordered); }
 
-  void assign(const std::function<void()>& kernel, const Place& place) {
-    kernel_ = &kernel;
-    place_ = place;
-    busy_ = true;
+  void assign(const Assignment& assignment) {
+    assignment_ = assignment;
+    state_.store(State::ready, unordered);
+    tsan::release(this);
   }
 
   /// Returns a context that runs the kernel to its next barrier or its end, and then `next`.
   const Context* put_before(const Context* next) {
-    next_ = next;
-    tsan::release(this);
+    next_.store(next, unordered);
     return &context_;
   }
 
-  void suspend() {
-    switch_context(context_, *next_);
-    tsan::acquire(this);
+  void wait_at(State barrier) {
+    const bool of_warp = barrier == State::at_warp_barrier;
+    char* token = of_warp ? &(*assignment_.warp)[warp_barriers_++ % 2]
+                          : &(*assignment_.block)[block_barriers_++ % 2];
+    tsan::release(token);
+    suspend(barrier);
+    tsan::acquire(token);
   }
 
-  /// Orders the suspended fiber's work before the caller's.
+  /// Orders the finished fiber's work before the caller's.
   void collect() { tsan::acquire(&context_); }
 
-  [[nodiscard]] bool busy() const { return busy_; }
-  [[nodiscard]] const Place& place() const { return place_; }
+  [[nodiscard]] State state() const { return state_.load(unordered); }
+  [[nodiscard]] const Place& place() const { return assignment_.place; }
 
  private:
   static constexpr std::size_t stack_bytes = std::size_t{64} << 10;
 
+  [[gnu::no_sanitize("thread")]] void suspend(State state) {
+    state_.store(state, unordered);
+    switch_context(context_, *next_.load(unordered));
+  }
+
   [[noreturn]] void serve() {
-    tsan::acquire(this);
     for (;;) {
-      (*kernel_)();
-      busy_ = false;
-      suspend();
+      tsan::acquire(this);
+      warp_barriers_ = 0;
+      block_barriers_ = 0;
+      (*assignment_.kernel)();
+      tsan::release(&context_);
+      suspend(State::done);
     }
   }
 
   std::unique_ptr<std::byte[]> stack_ = std::make_unique_for_overwrite<std::byte[]>(stack_bytes);
   Context context_{.sanitized = tsan::create_fiber(), .fiber = this};
-  const Context* next_ = nullptr;
-  const std::function<void()>* kernel_ = nullptr;
-  Place place_;
-  bool busy_ = false;
+  std::atomic<const Context*> next_ = nullptr;
+  std::atomic<State> state_ = State::done;
+  Assignment assignment_;
+  unsigned warp_barriers_ = 0;
+  unsigned block_barriers_ = 0;
 };
 
 }  // namespace
@@ -98,48 +125,75 @@ class Fiber {
 /// Runs one block at a time.
 class Multiprocessor {
  public:
-  explicit Multiprocessor(int block_size) : fibers_(block_size) {}
+  explicit Multiprocessor(int block_size)
+      : fibers_(block_size), warp_tokens_((block_size + warp_lanes - 1) / warp_lanes) {}
 
   /// Every second block from `first`. Returns false if a barrier was not reached by all threads.
   bool run(unsigned first, unsigned blocks, const std::function<void()>& kernel) {
     scheduler_.sanitized = tsan::current_fiber();
-    bool in_step = true;
+    in_step_ = true;
     for (unsigned block = first; block < blocks; block += 2) {
       const auto size = static_cast<unsigned>(fibers_.size());
       for (unsigned i = 0; i < size; ++i) {
-        const unsigned thread = block % 2 == 0 ? size - 1 - i : i;
-        fibers_[i].assign(kernel, {.thread = {thread}, .block = {block}, .grid = {blocks}});
+        const unsigned thread = block % 2 == 0 ? i : size - 1 - i;
+        fibers_[i].assign({.kernel = &kernel,
+                           .place = {.thread = {thread}, .block = {block}, .grid = {blocks}},
+                           .warp = &warp_tokens_[i / warp_lanes],
+                           .block = &block_tokens_});
       }
-      while (const auto waiting = run_to_barrier()) {
-        in_step = in_step && waiting == std::ssize(fibers_);
-      }
+      run_block();
     }
-    return in_step;
+    return in_step_;
   }
 
  private:
-  /// Returns how many threads wait there. A switch costs a system call, so each fiber hands over
-  /// to the next without coming back here.
-  std::ptrdiff_t run_to_barrier() {
-    const Context* first = &scheduler_;
-    for (Fiber& fiber : fibers_) {
-      first = fiber.busy() ? fiber.put_before(first) : first;
-    }
-    switch_context(scheduler_, *first);
+  void run_block() {
+    do {
+      for (std::span<Fiber> rest = fibers_; !rest.empty();) {
+        const auto warp = rest.first(std::min<std::size_t>(warp_lanes, rest.size()));
+        do {
+          run_to_barrier(warp);
+        } while (any_waits(warp, State::at_warp_barrier));
+        rest = rest.subspan(warp.size());
+      }
+    } while (any_waits(fibers_, State::at_block_barrier));
     std::ranges::for_each(fibers_, &Fiber::collect);
-    return std::ranges::count_if(fibers_, &Fiber::busy);
+  }
+
+  /// A switch costs a system call, so each fiber hands over to the next without coming back here.
+  void run_to_barrier(std::span<Fiber> warp) {
+    const Context* first = &scheduler_;
+    for (auto fiber = warp.rbegin(); fiber != warp.rend(); ++fiber) {
+      first = fiber->state() == State::done ? first : fiber->put_before(first);
+    }
+    if (first != &scheduler_) {
+      switch_context(scheduler_, *first);
+    }
+  }
+
+  bool any_waits(std::span<Fiber> fibers, State barrier) {
+    const auto waiting = std::ranges::count(fibers, barrier, &Fiber::state);
+    in_step_ = in_step_ && (waiting == 0 || waiting == std::ssize(fibers));
+    return waiting > 0;
   }
 
   Context scheduler_;
   std::vector<Fiber> fibers_;
+  std::vector<Tokens> warp_tokens_;
+  Tokens block_tokens_{};
+  bool in_step_ = true;
 };
 
 const Place& place() {
   return Fiber::current().place();
 }
 
+void wait_for_warp() {
+  Fiber::current().wait_at(State::at_warp_barrier);
+}
+
 void wait_for_block() {
-  Fiber::current().suspend();
+  Fiber::current().wait_at(State::at_block_barrier);
 }
 
 Grid::Grid(int block_size)

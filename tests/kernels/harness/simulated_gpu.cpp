@@ -1,85 +1,149 @@
 #include "kernels/harness/simulated_gpu.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
+#include <functional>
+#include <map>
 #include <new>
 #include <stdexcept>
+#include <utility>
+#include <vector>
 
-#include "kernels/harness/cuda_words.hpp"
-// The kernels need the words above.
+#include "kernels/harness/addresses.hpp"
+#include "kernels/harness/card_memory.hpp"
+#include "kernels/harness/cublas_words.hpp"
+#include "kernels/harness/tensor_cores.hpp"
+// These need the words above.
 #include "cuda/device/kernels.cuh"
+#include "cuda/module/cublas_calls.hpp"
 
 namespace kinplace::test::harness {
 namespace {
 
 using namespace detail::cuda;
 
+void require(bool holds, const char* breach) {
+  if (!holds) {
+    throw std::logic_error(breach);
+  }
+}
+
 class SimulatedGpu final : public Gpu {
  public:
-  [[nodiscard]] std::string name() const override { return "simulated GPU"; }
-  /// So few that kernels must stride over their work.
-  [[nodiscard]] int multiprocessors() const override { return 1; }
-  [[nodiscard]] std::size_t free_bytes() override { return std::size_t{1} << 30; }
+  explicit SimulatedGpu(const Model& model) : model_(model) {}
 
-  /// A block of its own, so that AddressSanitizer sees overruns, and full of a huge double, which
-  /// spoils any result that reads it.
-  [[nodiscard]] void* allocate(std::size_t bytes) override {
-    return std::memset(operator new(bytes), 0x7f, bytes);
+  /// So few multiprocessors that kernels must stride over their work.
+  [[nodiscard]] Card card() const override { return {"simulated GPU", 1, model_.has_tensor_cores}; }
+
+  [[nodiscard]] std::size_t free_bytes() override { return CardMemory::capacity; }
+
+  [[nodiscard]] Residence residence(const void* memory) override {
+    return memory_.contains(memory) ? Residence::this_gpu : Residence::host;
   }
 
-  void release(void* memory) noexcept override { operator delete(memory); }
-  void clear(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
-
-  void upload(void* to, const void* from, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
-
-  void download(void* to, const void* from, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
-
-  void launch(const Launch& kernel, int blocks) override {
-    const auto run_thread = [&] {
-      std::visit([](const auto& job) { kernel_for(job)(job); }, kernel);
-    };
-    if (!grid_.run(blocks, run_thread)) {
-      throw std::logic_error("only some threads of a block reached a barrier");
+  [[nodiscard]] void* allocate(Memory kind, std::size_t bytes, int stream) override {
+    if (kind == Memory::pinned) {
+      return pin(std::memset(operator new(bytes), 0x7f, bytes), bytes);
     }
+    void* block = memory_.allocate(bytes);
+    in_order(kind, stream, [this, block] { memory_.spoil(block); });
+    return block;
   }
 
-  /// Descending and unfused, since nothing may rely on cuBLAS's order.
-  void multiply(const BlasProduct& p) override {
-    if (p.m < 1 || p.n < 1 || p.k < 1 || p.lda < p.m || p.ldb < p.k || p.ldc < p.m) {
-      throw std::logic_error("cuBLAS would refuse these sizes");
+  void release(Memory kind, void* block, int stream) noexcept override {
+    if (kind == Memory::pinned) {
+      unpin(block);
+      operator delete(block);
+      return;
     }
-    for (Index col = 0; col < p.n; ++col) {
-      for (Index row = 0; row < p.m; ++row) {
-        double sum = 0.0;
-        for (Index k = p.k - 1; k >= 0; --k) {
-          sum += p.a[row + k * p.lda] * p.b[k + col * p.ldb];
-        }
-        p.c[row + col * p.ldc] = sum;
+    in_order(kind, stream, [this, block] {
+      memory_.spoil(block);
+      memory_.release(block);
+    });
+  }
+
+  [[nodiscard]] void* pin(void* memory, std::size_t bytes) override {
+    pinned_[static_cast<const std::byte*>(memory)] = bytes;
+    return memory;
+  }
+
+  void unpin(void* memory) noexcept override { pinned_.erase(static_cast<std::byte*>(memory)); }
+
+  void clear(void* memory, std::size_t bytes, int stream) override {
+    queues_.at(stream).emplace_back([=, this] {
+      require(memory_.contains(memory), "memory to clear is not on the card");
+      std::memset(memory, 0, bytes);
+    });
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, int stream) override {
+    queues_.at(stream).emplace_back([=, this] {
+      require(reaches(to, bytes) && reaches(from, bytes), "a copy uses pageable memory");
+      std::memcpy(to, from, bytes);
+    });
+  }
+
+  void launch(const Launch& launch, int blocks, int stream) override {
+    require(model_.has_tensor_cores || !std::holds_alternative<MultiplyTensorTiles>(launch),
+            "this card has no tensor cores");
+    queues_.at(stream).emplace_back([=, this] {
+      const Addresses addresses(launch);
+      for (const void* address : addresses.all()) {
+        require(address == nullptr || reaches(address, 1), "a kernel uses pageable memory");
       }
-    }
+      const auto run_thread = [&] { std::visit([](const auto& job) { kernel(job); }, launch); };
+      require(grid_.run(blocks, run_thread), "only some threads reached a barrier");
+    });
   }
 
-  void multiply(const BlasGroups& g) override {
-    Index at = 0;
-    for (std::size_t i = 0; i < g.sizes.size(); ++i) {
-      for (const Index end = at + g.sizes[i]; at < end; ++at) {
-        multiply(BlasProduct{g.m[i], g.n[i], g.k[i], g.a[at], g.lda[i], g.b[at], g.ldb[i], g.c[at],
-                             g.ldc[i]});
-      }
+  void multiply(const BlasCall& call, int stream) override {
+    queues_.at(stream).emplace_back([=, this] {
+      const auto run = [this](const auto& p) {
+        require(std::ranges::all_of(std::array<const void*, 3>{p.a, p.b, p.c},
+                                    [this](const void* operand) { return reaches(operand, 1); }),
+                "cuBLAS is given pageable memory");
+        return call_cublas(nullptr, p);
+      };
+      require(std::visit(run, call) == CUBLAS_STATUS_SUCCESS, "cuBLAS would refuse these sizes");
+    });
+  }
+
+  void wait(int stream) override {
+    const CardMemory::Access access(memory_);
+    for (const auto& work : std::exchange(queues_.at(stream), {})) {
+      work();
     }
   }
 
  private:
+  void in_order(Memory kind, int stream, const std::function<void()>& work) {
+    if (kind == Memory::scratch) {
+      queues_.at(stream).push_back(work);
+    } else {
+      const CardMemory::Access access(memory_);
+      work();
+    }
+  }
+
+  [[nodiscard]] bool reaches(const void* memory, std::size_t bytes) const {
+    const auto* first = static_cast<const std::byte*>(memory);
+    const auto below = pinned_.lower_bound(first);
+    return memory_.contains(memory) ||
+           (below != pinned_.end() && first + bytes <= below->first + below->second);
+  }
+
+  Model model_;
+  CardMemory memory_;
+  std::map<const std::byte*, std::size_t, std::greater<>> pinned_;
+  std::array<std::vector<std::function<void()>>, stream_count> queues_;
   Grid grid_{block_size};
 };
 
 }  // namespace
 
-std::unique_ptr<Gpu> simulated_gpu() {
-  return std::make_unique<SimulatedGpu>();
+std::unique_ptr<Gpu> simulated_gpu(const Model& model) {
+  return std::make_unique<SimulatedGpu>(model);
 }
 
 }  // namespace kinplace::test::harness

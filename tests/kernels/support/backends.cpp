@@ -7,6 +7,7 @@
 #include "cuda/host/gpu_backend.hpp"
 #include "cuda/host/loader.hpp"
 #include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/resident.hpp"
 #include "kernels/support/watched_gpu.hpp"
 #include "reference/reference_backend.hpp"
 
@@ -35,8 +36,15 @@ std::vector<BackendChoice> all_backends() {
   }
   all.push_back(
       {.name = "harness", .open = [] { return watched(harness::simulated_gpu(), ample_bytes); }});
-  all.push_back({.name = "harness_in_chunks",
-                 .open = [] { return watched(harness::simulated_gpu(), scant_bytes); }});
+  all.push_back({.name = "harness_in_chunks", .open = [] {
+                   return watched(harness::simulated_gpu({.has_tensor_cores = false}), scant_bytes);
+                 }});
+  all.push_back({.name = "harness_resident", .open = [] {
+                   return with_resident_operands(watched(harness::simulated_gpu(), ample_bytes));
+                 }});
+  all.push_back({.name = "gpu_resident",
+                 .open = [] { return with_resident_operands(Device::cuda()); },
+                 .needs_card = true});
   all.push_back({.name = "gpu", .open = [] { return Device::cuda(); }, .needs_card = true});
   all.push_back({.name = "gpu_in_chunks",
                  .open = [] { return watched(detail::cuda::open_gpu(0), scant_bytes); },

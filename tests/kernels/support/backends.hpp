@@ -26,7 +26,8 @@ struct BackendChoice {
 };
 
 /// Every back end: the CPU once for each instruction set that it has and each thread count, and
-/// CUDA on the harness and on a card, each with ample and with scant memory.
+/// CUDA on the harness and on a card, each with ample memory, with scant memory, and with
+/// operands in its own memory.
 [[nodiscard]] std::vector<BackendChoice> all_backends();
 
 [[nodiscard]] std::string backend_name(const testing::TestParamInfo<BackendChoice>& info);

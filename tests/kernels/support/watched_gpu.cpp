@@ -1,5 +1,6 @@
 #include "kernels/support/watched_gpu.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -23,63 +24,80 @@ void require(bool holds, const char* breach) {
 WatchedGpu::WatchedGpu(std::unique_ptr<Gpu> gpu, std::size_t capacity)
     : gpu_(std::move(gpu)), capacity_(capacity) {}
 
+int WatchedGpu::busy_streams() const {
+  return static_cast<int>(std::ranges::count(busy_, true));
+}
+
+Usage WatchedGpu::take_usage() {
+  return std::exchange(usage_, {});
+}
+
 std::size_t WatchedGpu::free_bytes() {
   next_call();
   return capacity_ - held_;
 }
 
-void* WatchedGpu::allocate(std::size_t bytes) {
+detail::cuda::Residence WatchedGpu::residence(const void* memory) {
+  return next_call().residence(memory);
+}
+
+void* WatchedGpu::allocate(Memory kind, std::size_t bytes, int stream) {
   require(bytes > 0, "an allocation is empty");
-  require(bytes <= capacity_ - held_, "more than the free memory was asked for");
-  void* memory = next_call().allocate(bytes);
-  sizes_[address(memory)] = bytes;
-  held_ += bytes;
+  const std::size_t on_card = kind == Memory::pinned ? 0 : bytes;
+  if (kind == Memory::device && bytes > capacity_ - held_) {
+    throw DeviceError("the GPU is out of memory; use the CPU");
+  }
+  require(on_card <= capacity_ - held_, "more than the free memory was asked for");
+  void* memory = next_call().allocate(kind, bytes, stream);
+  allocations_[address(memory)] = {kind, bytes};
+  held_ += on_card;
+  usage_.most_bytes_held = std::max(usage_.most_bytes_held, held_);
   return memory;
 }
 
-void WatchedGpu::release(void* memory) noexcept {
-  held_ -= sizes_.extract(address(memory)).mapped();
-  gpu_->release(memory);
+void WatchedGpu::release(Memory kind, void* memory, int stream) noexcept {
+  const Allocation allocation = allocations_.extract(address(memory)).mapped();
+  held_ -= kind == Memory::pinned ? 0 : allocation.bytes;
+  gpu_->release(kind, memory, stream);
 }
 
-void WatchedGpu::clear(void* memory, std::size_t bytes) {
-  require_allocated(memory, bytes);
-  next_call().clear(memory, bytes);
+void* WatchedGpu::pin(void* memory, std::size_t bytes) {
+  require(bytes > 0, "a range to pin is empty");
+  return next_call().pin(memory, bytes);
 }
 
-void WatchedGpu::upload(void* to, const void* from, std::size_t bytes) {
-  require_allocated(to, bytes);
-  next_call().upload(to, from, bytes);
+void WatchedGpu::clear(void* memory, std::size_t bytes, int stream) {
+  require(!is_staging(memory, bytes), "memory to clear is not on the card");
+  next_work(stream).clear(memory, bytes, stream);
 }
 
-void WatchedGpu::download(void* to, const void* from, std::size_t bytes) {
-  require_allocated(from, bytes);
-  next_call().download(to, from, bytes);
+void WatchedGpu::copy(void* to, const void* from, std::size_t bytes, int stream) {
+  const std::array staged{is_staging(to, bytes), is_staging(from, bytes)};
+  usage_.bytes_copied += bytes;
+  usage_.bytes_staged += staged[0] || staged[1] ? bytes : 0;
+  next_work(stream).copy(to, from, bytes, stream);
 }
 
-void WatchedGpu::launch(const detail::cuda::Launch& kernel, int blocks) {
+void WatchedGpu::launch(const detail::cuda::Launch& kernel, int blocks, int stream) {
   require(blocks > 0, "a launch has no blocks");
+  ++usage_.launches.at(kernel.index());
   if (kernel.index() != skipped_kernel_) {
-    next_call().launch(kernel, blocks);
+    next_work(stream).launch(kernel, blocks, stream);
   }
 }
 
-void WatchedGpu::multiply(const detail::cuda::BlasProduct& product) {
-  require_allocated(product.a, sizeof(double) * product.lda * product.k);
-  require_allocated(product.b, sizeof(double) * product.ldb * product.n);
-  require_allocated(product.c, sizeof(double) * product.ldc * product.n);
-  next_call().multiply(product);
+void WatchedGpu::multiply(const detail::cuda::BlasCall& call, int stream) {
+  ++usage_.blas_calls.at(call.index());
+  if (call.index() != skipped_blas_call_) {
+    next_work(stream).multiply(call, stream);
+  }
 }
 
-void WatchedGpu::multiply(const detail::cuda::BlasGroups& groups) {
-  std::size_t bytes = 0;
-  for (const int size : groups.sizes) {
-    bytes += size * sizeof(double*);
-  }
-  require_allocated(static_cast<const void*>(groups.a), bytes);
-  require_allocated(static_cast<const void*>(groups.b), bytes);
-  require_allocated(static_cast<const void*>(groups.c), bytes);
-  next_call().multiply(groups);
+// A failed wait has waited too, as CUDA's has.
+void WatchedGpu::wait(int stream) {
+  busy_.at(stream) = false;
+  gpu_->wait(stream);
+  next_call();
 }
 
 detail::cuda::Gpu& WatchedGpu::next_call() {
@@ -89,11 +107,22 @@ detail::cuda::Gpu& WatchedGpu::next_call() {
   return *gpu_;
 }
 
-void WatchedGpu::require_allocated(const void* memory, std::size_t bytes) const {
-  const auto below = sizes_.lower_bound(address(memory));
-  require(
-      bytes > 0 && below != sizes_.end() && address(memory) + bytes <= below->first + below->second,
-      "a range is empty or outside the GPU's memory");
+detail::cuda::Gpu& WatchedGpu::next_work(int stream) {
+  Gpu& gpu = next_call();
+  busy_.at(stream) = true;
+  usage_.most_busy_streams = std::max(usage_.most_busy_streams, busy_streams());
+  return gpu;
+}
+
+bool WatchedGpu::is_staging(const void* memory, std::size_t bytes) const {
+  require(bytes > 0, "a range is empty");
+  const auto below = allocations_.lower_bound(address(memory));
+  if (below == allocations_.end() || address(memory) >= below->first + below->second.bytes) {
+    return false;
+  }
+  require(address(memory) + bytes <= below->first + below->second.bytes,
+          "a range leaves its block");
+  return below->second.kind == Memory::pinned;
 }
 
 }  // namespace kinplace::test

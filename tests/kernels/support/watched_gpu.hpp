@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -11,41 +11,72 @@
 
 namespace kinplace::test {
 
+/// What a GPU has been asked to do.
+struct Usage {
+  std::size_t bytes_copied = 0;
+  /// Of those, the ones that passed through the back end's own pinned memory.
+  std::size_t bytes_staged = 0;
+  std::size_t most_bytes_held = 0;
+  /// The most streams that had work at one time.
+  int most_busy_streams = 0;
+  /// By alternative of Launch, and of BlasCall.
+  std::array<int, std::variant_size_v<detail::cuda::Launch>> launches{};
+  std::array<int, std::variant_size_v<detail::cuda::BlasCall>> blas_calls{};
+};
+
 /// Wraps a real or simulated GPU. It has only `capacity` bytes, throws std::logic_error at a call
 /// that breaks Gpu's contract, and can be made to fail.
 class WatchedGpu final : public detail::cuda::Gpu {
  public:
+  using Memory = detail::cuda::Memory;
+
   WatchedGpu(std::unique_ptr<Gpu> gpu, std::size_t capacity);
 
   [[nodiscard]] std::size_t bytes_held() const { return held_; }
+  [[nodiscard]] int busy_streams() const;
+  /// Since the last call.
+  Usage take_usage();
+
   /// After `calls` more calls, the next throws DeviceError.
   void fail_after(int calls) { calls_to_failure_ = calls; }
-  /// Launches of this alternative of Launch do nothing.
+  /// Launches of this alternative of Launch, or of BlasCall, do nothing.
   void skip_kernel(std::size_t index) { skipped_kernel_ = index; }
+  void skip_blas_call(std::size_t index) { skipped_blas_call_ = index; }
 
-  [[nodiscard]] std::string name() const override { return gpu_->name(); }
-  [[nodiscard]] int multiprocessors() const override { return gpu_->multiprocessors(); }
+  [[nodiscard]] detail::cuda::Card card() const override { return gpu_->card(); }
   [[nodiscard]] std::size_t free_bytes() override;
-  [[nodiscard]] void* allocate(std::size_t bytes) override;
-  void release(void* memory) noexcept override;
-  void clear(void* memory, std::size_t bytes) override;
-  void upload(void* to, const void* from, std::size_t bytes) override;
-  void download(void* to, const void* from, std::size_t bytes) override;
-  void launch(const detail::cuda::Launch& kernel, int blocks) override;
-  void multiply(const detail::cuda::BlasProduct& product) override;
-  void multiply(const detail::cuda::BlasGroups& groups) override;
+  [[nodiscard]] detail::cuda::Residence residence(const void* memory) override;
+  [[nodiscard]] void* allocate(Memory kind, std::size_t bytes, int stream) override;
+  void release(Memory kind, void* memory, int stream) noexcept override;
+  [[nodiscard]] void* pin(void* memory, std::size_t bytes) override;
+  void unpin(void* memory) noexcept override { gpu_->unpin(memory); }
+  void clear(void* memory, std::size_t bytes, int stream) override;
+  void copy(void* to, const void* from, std::size_t bytes, int stream) override;
+  void launch(const detail::cuda::Launch& kernel, int blocks, int stream) override;
+  void multiply(const detail::cuda::BlasCall& call, int stream) override;
+  void wait(int stream) override;
 
  private:
+  struct Allocation {
+    Memory kind;
+    std::size_t bytes;
+  };
+
   /// The wrapped GPU, unless this is the call to fail.
   Gpu& next_call();
-  void require_allocated(const void* memory, std::size_t bytes) const;
+  Gpu& next_work(int stream);
+  /// Whether the range is in the back end's pinned memory. It must not be empty or leave its block.
+  [[nodiscard]] bool is_staging(const void* memory, std::size_t bytes) const;
 
   std::unique_ptr<Gpu> gpu_;
   std::size_t capacity_;
   std::size_t held_ = 0;
-  std::map<std::uintptr_t, std::size_t, std::greater<>> sizes_;  ///< By address.
+  std::map<std::uintptr_t, Allocation, std::greater<>> allocations_;  ///< By address.
+  std::array<bool, detail::cuda::stream_count> busy_{};
+  Usage usage_;
   std::int64_t calls_to_failure_ = -1;
   std::size_t skipped_kernel_ = std::variant_npos;
+  std::size_t skipped_blas_call_ = std::variant_npos;
 };
 
 }  // namespace kinplace::test

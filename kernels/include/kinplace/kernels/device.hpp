@@ -11,8 +11,8 @@ class Backend;
 
 enum class DeviceKind { cpu, cuda };
 
-/// Where kernels run. Every device takes and fills views of host memory, and returns when its work
-/// is done. Copies share the device, which serves one call at a time.
+/// Where kernels run. Every device takes and fills views of host memory or of its own (see Buffer),
+/// and returns when its work is done. Copies share the device, which serves one call at a time.
 class Device {
  public:
   /// The CPU, with the best vector instructions that it has. 0 threads means one for every core

@@ -9,6 +9,14 @@ __device__ inline int thread_in_block() {
   return static_cast<int>(threadIdx.x);
 }
 
+__device__ inline int thread_in_warp() {
+  return static_cast<int>(threadIdx.x % warp_size);
+}
+
+__device__ inline int warp_in_block() {
+  return static_cast<int>(threadIdx.x / warp_size);
+}
+
 __device__ inline Index thread_in_grid() {
   return Index{blockIdx.x} * block_size + threadIdx.x;
 }
@@ -17,26 +25,44 @@ __device__ inline Index threads_in_grid() {
   return Index{gridDim.x} * block_size;
 }
 
-/// Loads several values before it uses the first, to keep the memory busy.
-template <class Accumulator>
-__device__ void add_strided(Accumulator& accumulator, const double* values, Index begin, Index end,
-                            Index stride) {
-  constexpr int batch = 4;
-  Index at = begin;
-  for (; at + (batch - 1) * stride < end; at += batch * stride) {
-    double loaded[batch];
-#pragma unroll
-    for (int i = 0; i < batch; ++i) {
-      loaded[i] = values[at + i * stride];
-    }
-#pragma unroll
-    for (const double value : loaded) {
-      accumulator.add(value);
+__device__ inline Index warp_in_grid() {
+  return thread_in_grid() / warp_size;
+}
+
+__device__ inline Index warps_in_grid() {
+  return threads_in_grid() / warp_size;
+}
+
+/// Which item of a list `block` belongs to. Each item has at least one.
+template <class Item>
+__device__ Index owner_of(Index block, Index block_count, const Item* items, Index count) {
+  Index first = count - 1 - least(count - 1, block_count - 1 - block);
+  Index last = least(block, count - 1);
+  while (first < last) {
+    const Index middle = (first + last + 1) / 2;
+    if (items[middle].first_block <= block) {
+      first = middle;
+    } else {
+      last = middle - 1;
     }
   }
-  for (; at < end; at += stride) {
-    accumulator.add(values[at]);
-  }
+  return first;
+}
+
+template <class T>
+struct ProductBlock {
+  const CardProduct<T>* product;
+  Index top;
+  Index left;
+};
+
+template <class T, int Rows, int Cols>
+__device__ ProductBlock<T> find_block(const ProductList<T, Rows, Cols>& list, Index block) {
+  const CardProduct<T>* product =
+      list.products + owner_of(block, list.block_count, list.products, list.count);
+  const Index own = block - product->first_block;
+  const Index across = divide_up(product->width, Cols);
+  return {product, own / across * Rows, own % across * Cols};
 }
 
 }  // namespace kinplace::detail::cuda

@@ -1,31 +1,18 @@
-// The kernel that serves each kind of Launch.
+// The kernel for each kind of Launch. Include a definition of multiply_fragments first.
 #pragma once
 
-#include "cuda/device/combine_pieces.cuh"
+#include "cuda/device/combine.cuh"
+#include "cuda/device/finish.cuh"
 #include "cuda/device/long_sums.cuh"
-#include "cuda/device/multiply_strips.cuh"
-#include "cuda/device/multiply_tiles.cuh"
+#include "cuda/device/strips.cuh"
+#include "cuda/device/sum_array.cuh"
+#include "cuda/device/tiles.cuh"
 
 namespace kinplace::detail::cuda {
 
-static auto kernel_for(const CombinePieces& /*job*/) {
-  return combine_pieces;
-}
-
-static auto kernel_for(const AddStrands& /*job*/) {
-  return add_strands;
-}
-
-static auto kernel_for(const RoundLongSums& /*job*/) {
-  return round_long_sums;
-}
-
-static auto kernel_for(const MultiplyStrips& /*job*/) {
-  return multiply_strips;
-}
-
-static auto kernel_for(const MultiplyTiles& /*job*/) {
-  return multiply_tiles;
+template <class Job>
+__global__ void __launch_bounds__(block_size, Job::resident) kernel(Job job) {
+  perform(job);
 }
 
 }  // namespace kinplace::detail::cuda

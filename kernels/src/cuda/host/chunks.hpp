@@ -3,11 +3,16 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <cstdint>
+#include <functional>
+#include <span>
 
-#include "backend.hpp"
+#include <kinplace/kernels/segments.hpp>
 
 namespace kinplace::detail::cuda {
+
+/// Large enough for the bus to reach its speed, and small enough for a call to have several.
+inline constexpr Index streamed_chunk_bytes = Index{32} << 20;
 
 /// `width` columns of the result, from `left`.
 struct Panel {
@@ -20,48 +25,76 @@ struct Chunk {
   Panel panel{};
   Index first_segment = 0;
   Index first_position = 0;
-  /// Of its segments, counted from `first_position`.
-  std::vector<Index> offsets{};
+  Index positions = 0;
+  /// Of its segments, as the caller counts them. Empty where it has one segment, or a part.
+  std::span<const Index> offsets{};
+  /// The row at each of its positions, if the caller lists them.
+  std::span<const std::int32_t> rows{};
+  bool is_whole = true;
+  bool ends_segment = true;
+  bool ends_panel = true;
 
-  [[nodiscard]] Index segment_count() const { return std::ssize(offsets) - 1; }
-  [[nodiscard]] Index positions() const { return offsets.back(); }
+  [[nodiscard]] Index segment_count() const {
+    return offsets.empty() ? 1 : std::ssize(offsets) - 1;
+  }
+  /// Where a segment starts, with both counted from the chunk's first.
+  [[nodiscard]] Index start(Index segment) const {
+    return offsets.empty() ? segment * positions : offsets[segment] - first_position;
+  }
+  [[nodiscard]] Index size(Index segment) const { return start(segment + 1) - start(segment); }
+};
+
+/// Bytes on the card.
+struct Cost {
+  Index fixed = 0;
+  Index per_column = 0;
+
+  [[nodiscard]] Index at(Index width) const { return fixed + per_column * width; }
+};
+
+struct Demand {
+  Cost position{};
+  Cost segment{};
+  /// For what all chunks of a panel use.
+  Cost shared{};
+  /// Whether operands are copied, so that small chunks gain by overlapping.
+  bool is_streamed = false;
+  /// Panels are made as narrow as this if that keeps segments whole.
+  Index narrowest = 0;
+  Index widest = 0;
+};
+
+/// How a call divides the free memory.
+struct Budget {
+  explicit Budget(std::size_t free_bytes);
+
+  /// For each stream's chunk, and once more for long sums.
+  Index chunk;
+  Index shared;
 };
 
 class Chunker {
  public:
-  /// Throws DeviceError if not even one row and one column of a factor fit.
-  Chunker(const SegmentRows& rows, std::size_t free_bytes);
+  /// Asks for the free memory only if it could matter. Throws DeviceError if not even one position
+  /// and one column fit.
+  Chunker(const Segments& segments, Index width, const Demand& demand,
+          const std::function<std::size_t()>& free_bytes);
 
-  [[nodiscard]] std::vector<Panel> panels() const;
+  /// Calls `visit` with each chunk, panel after panel.
+  void for_each(const std::function<void(const Chunk&)>& visit) const;
 
-  /// Calls `visit` with each chunk of a panel, in order.
-  template <class Visit>
-  void for_each_chunk(const Panel& panel, Visit visit) const {
-    for (Index segment = 0, position = 0; segment < segments_.count();) {
-      const Chunk chunk = chunk_from(panel, segment, position);
-      visit(chunk);
-      position += chunk.positions();
-      if (ends_segment(chunk)) {
-        segment += chunk.segment_count();
-      }
-    }
-  }
-
-  [[nodiscard]] bool starts_segment(const Chunk& chunk) const;
-  [[nodiscard]] bool ends_segment(const Chunk& chunk) const;
-
-  /// How many long sums fit beside a chunk.
-  [[nodiscard]] Index long_sums_at_once() const;
+  [[nodiscard]] Index spare_bytes() const { return budget_.chunk; }
 
  private:
+  [[nodiscard]] Index choose_panel_width() const;
+  [[nodiscard]] Index preferred_bytes() const;
   [[nodiscard]] Chunk chunk_from(const Panel& panel, Index segment, Index position) const;
 
   Segments segments_;
   Index width_;
-  Index inner_;
-  bool shares_factor_;
-  Index budget_;  ///< For a chunk, in doubles.
-  Index panel_width_ = 0;
+  Demand demand_;
+  Budget budget_;
+  Index panel_width_;
 };
 
 }  // namespace kinplace::detail::cuda

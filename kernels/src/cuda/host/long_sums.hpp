@@ -1,40 +1,77 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
-#include "cuda/host/device_array.hpp"
+#include "cuda/host/stream.hpp"
 
 namespace kinplace::detail::cuda {
 
-/// One column of one segment.
-struct Cell {
-  Index segment = 0;
-  Index col = 0;
-};
-
-/// A dense matrix in device memory, with the offsets of its segments in host memory.
-struct DeviceRows {
-  const double* values = nullptr;
-  Index width = 0;
-  std::span<const Index> offsets{};
-};
-
-/// The exact sums of the cells for which two doubles were not enough, held on the GPU.
+/// The exact sums of the cells for which two doubles were not enough.
+template <class State>
 class LongSums {
  public:
-  /// Device memory for a cell, apart from a small fraction of its values' size.
-  static constexpr Index cell_bytes = sizeof(LongSum) + sizeof(Strand) + sizeof(double);
+  using T = typename State::Value;
+  using Exact = typename State::Exact;
 
-  /// There is at least one cell. Those of a segment should stand together.
-  LongSums(Gpu& gpu, const DeviceRows& rows, std::span<const Cell> cells);
+  /// It holds at most `bytes` of the card at a time.
+  LongSums(Stream& stream, const Terms<T>& terms, Index bytes)
+      : stream_(&stream),
+        terms_(terms),
+        batch_size_(std::max<Index>(1, bytes / Index{sizeof(Exact) + sizeof(Cell)})) {}
 
-  [[nodiscard]] std::vector<double> rounded() const;
-  [[nodiscard]] std::vector<LongSum> unrounded() const;
+  /// Writes each cell's sum to its slot and column of `values`.
+  void round(std::span<Cell> cells, Strided<T> values) const {
+    in_batches(cells, [&](std::span<const Cell> batch, const Cell* on_card, const Exact* sums) {
+      stream_->launch(RoundLongSums<State>{sums, on_card, std::ssize(batch), values},
+                      std::ssize(batch));
+    });
+  }
+
+  /// Calls `take(cell, sum)` for each.
+  template <class Take>
+  void fetch(std::span<Cell> cells, Take take) const {
+    in_batches(cells, [&](std::span<const Cell> batch, const Cell* /*on_card*/, const Exact* sums) {
+      std::vector<Exact> fetched(batch.size());
+      stream_->fetch(Block(std::span(fetched)), sums);
+      stream_->wait();
+      for (std::size_t i = 0; i < batch.size(); ++i) {
+        fetched[i].digits().carry();
+        take(batch[i], fetched[i]);
+      }
+    });
+  }
 
  private:
-  Gpu* gpu_;
-  DeviceArray<LongSum> sums_;
+  /// Long enough to pay for adding all of a strand's words to its sum with atomics.
+  static constexpr Index strand_length = 512;
+  static constexpr Index largest_batch = Index{1} << 17;
+
+  template <class Use>
+  void in_batches(std::span<Cell> cells, Use use) const {
+    while (!cells.empty()) {
+      const auto batch = cells.first(std::min({std::ssize(cells), batch_size_, largest_batch}));
+      const Index count = std::ssize(batch);
+      Index strands = 0;
+      for (Cell& cell : batch) {
+        cell.first_block = strands;
+        cell.strands = 1 + (cell.piece.end - cell.piece.begin) * cell.cols / strand_length;
+        strands += cell.strands;
+      }
+      const Scratch<Cell> on_card = stream_->upload<Cell>(batch);
+      const Scratch<Exact> sums = stream_->scratch<Exact>(count);
+      stream_->clear(sums.get(), count * Index{sizeof(Exact)});
+      stream_->launch(AddStrands<State>{terms_, on_card.get(), count, strands, sums.get()},
+                      strands);
+      use(batch, on_card.get(), sums.get());
+      cells = cells.subspan(count);
+    }
+  }
+
+  Stream* stream_;
+  Terms<T> terms_;
+  Index batch_size_;
 };
 
 }  // namespace kinplace::detail::cuda

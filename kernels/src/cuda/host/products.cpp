@@ -1,131 +1,99 @@
 #include "cuda/host/products.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <string>
+#include <type_traits>
 #include <utility>
 
-#include <kinplace/kernels/errors.hpp>
+#include "cuda/host/blas_products.hpp"
+#include "cuda/host/cuts.hpp"
 
 namespace kinplace::detail::cuda {
 namespace {
 
-/// With fewer rows, most of a tile would be padding.
-constexpr Index least_tile_rows = 48;
+/// The most rows that one warp takes in turn.
+constexpr Index longest_family = 47;
 
-/// A product with this many multiply-adds outweighs the cost of a cuBLAS call of its own.
-constexpr Index large_product = Index{1} << 26;
-
-int blas_int(Index size) {
-  if (size > std::numeric_limits<int>::max()) {
-    throw DeviceError("cuBLAS cannot take a size of " + std::to_string(size));
+template <class Job, class T>
+void launch_list(Stream& stream, std::span<CardProduct<T>> products, Index threads_per_block) {
+  using List = decltype(Job::list);
+  Index blocks = 0;
+  for (CardProduct<T>& product : products) {
+    product.first_block = blocks;
+    blocks += divide_up(product.height, List::rows) * divide_up(product.width, List::cols);
   }
-  return static_cast<int>(size);
+  const Scratch<CardProduct<T>> on_card = stream.upload<CardProduct<T>>(products);
+  stream.launch(Job{{on_card.get(), std::ssize(products), blocks}}, blocks * threads_per_block);
 }
 
-/// A row-major matrix is its transpose in column-major order, so cuBLAS computes c' = factor' * a'.
-BlasProduct blas_product(const DeviceOperands& operands, const Band& band) {
-  const int inner = blas_int(operands.inner);
-  const int width = blas_int(operands.width);
-  return {.m = width,
-          .n = blas_int(band.end - band.begin),
-          .k = inner,
-          .a = operands.factors + band.factor * inner * width,
-          .lda = width,
-          .b = operands.a + band.begin * inner,
-          .ldb = inner,
-          .c = operands.c + band.begin * width,
-          .ldc = width};
+template <class T>
+void launch_tiles(Stream& stream, std::span<CardProduct<T>> products, Engine engine) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (engine == Engine::tensor_cores) {
+      launch_list<MultiplyTensorTiles>(stream, products, block_size);
+      return;
+    }
+  }
+  launch_list<MultiplyTiles<T>>(stream, products, block_size);
+}
+
+template <class T>
+bool goes_in_tiles(const CardProduct<T>& p) {
+  return suits_tiles(p.height, p.width) &&
+         std::in_range<int>(std::max({p.inner, p.a.matrix.col_stride, p.b.row_stride}));
+}
+
+/// Removes those that pass the test from `products`, and returns them.
+template <class T, class Test>
+std::span<CardProduct<T>> split_off(std::span<CardProduct<T>>& products, Test test) {
+  const auto count = std::partition(products.begin(), products.end(), test) - products.begin();
+  return std::exchange(products, products.subspan(count)).first(count);
 }
 
 }  // namespace
 
-ReproducibleProduct::ReproducibleProduct(Gpu& gpu, const DeviceOperands& operands,
-                                         std::span<const Index> offsets)
-    : gpu_(&gpu), operands_(operands) {
-  std::vector<Band> strips;
-  std::vector<Band> tiles;
-  for (Index segment = 0; segment + 1 < std::ssize(offsets); ++segment) {
-    const Index end = offsets[segment + 1];
-    const bool tiled =
-        operands.width > MultiplyStrips::cols && end - offsets[segment] >= least_tile_rows;
-    const Index rows = tiled ? MultiplyTiles::rows : MultiplyStrips::rows;
-    for (Index begin = offsets[segment]; begin < end; begin += rows) {
-      (tiled ? tiles : strips)
-          .push_back({.begin = begin, .end = std::min(begin + rows, end), .factor = segment});
+template <class T>
+void start_products(Stream& stream, std::vector<CardProduct<T>> products, Engine engine) {
+  std::erase_if(products, [](const auto& one) { return one.height == 0 || one.width == 0; });
+  std::span<CardProduct<T>> rest = products;
+  if (engine == Engine::cublas) {
+    const auto for_cublas = split_off(rest, suits_cublas<T>);
+    start_cublas<T>(stream, for_cublas);
+    launch_list<UnifyNans<T>>(stream, for_cublas, warp_size);
+  }
+  launch_tiles(stream, split_off(rest, goes_in_tiles<T>), engine);
+  launch_list<MultiplyStrips<T>>(stream, rest, warp_size);
+}
+
+template <class T>
+void start_families(Stream& stream, const Families<T>& families, const Chunk& chunk,
+                    Engine engine) {
+  if (families.factor_step == 0) {
+    start_products<T>(stream, {families.all}, engine);
+    return;
+  }
+  // Small families need no list, so the card starts on them at once.
+  Index longest_started = 0;
+  if constexpr (std::is_same_v<T, double>) {
+    if (engine != Engine::cublas) {
+      const ShortSegments small(stream, chunk, longest_family);
+      stream.launch(MultiplyFamilies{families, small.pieces},
+                    small.pieces.count * divide_up(families.all.width, warp_size) * warp_size);
+      longest_started = longest_family;
     }
   }
-  strips_ = DeviceArray<Band>(gpu, strips);
-  tiles_ = DeviceArray<Band>(gpu, tiles);
-}
-
-BandProduct ReproducibleProduct::over(const DeviceArray<Band>& bands) const {
-  return {.a = operands_.a,
-          .factors = operands_.factors,
-          .c = operands_.c,
-          .inner = operands_.inner,
-          .width = operands_.width,
-          .bands = bands.data(),
-          .band_count = bands.size()};
-}
-
-void ReproducibleProduct::run() const {
-  launch_over(*gpu_, MultiplyStrips{over(strips_)},
-              strips_.size() * divide_up(operands_.width, MultiplyStrips::cols) * warp_size);
-  launch_over(*gpu_, MultiplyTiles{over(tiles_)},
-              tiles_.size() * divide_up(operands_.width, MultiplyTiles::cols) * block_size);
-}
-
-VendorProduct::VendorProduct(Gpu& gpu, const DeviceOperands& operands,
-                             std::span<const Index> offsets)
-    : gpu_(&gpu) {
-  const bool alone = offsets.size() == 2;
-  std::vector<BlasProduct> small;
-  for (Index segment = 0; segment + 1 < std::ssize(offsets); ++segment) {
-    const Band band{.begin = offsets[segment], .end = offsets[segment + 1], .factor = segment};
-    if (const Index size = (band.end - band.begin) * operands.inner * operands.width; size > 0) {
-      (alone || size >= large_product ? large_ : small).push_back(blas_product(operands, band));
+  std::vector<CardProduct<T>> products;
+  for (Index segment = 0; segment < chunk.segment_count(); ++segment) {
+    if (chunk.size(segment) > longest_started) {
+      products.push_back(
+          families.of({chunk.start(segment), chunk.start(segment + 1), segment, segment}));
     }
   }
-  group(std::move(small));
+  start_products(stream, std::move(products), engine);
 }
 
-void VendorProduct::group(std::vector<BlasProduct> products) {
-  // n is the only size in which they differ.
-  std::ranges::sort(products, {}, [](const BlasProduct& p) { return std::pair(p.n, p.c); });
-  std::vector<const double*> a;
-  std::vector<const double*> b;
-  std::vector<double*> c;
-  for (const BlasProduct& product : products) {
-    if (small_.n.empty() || small_.n.back() != product.n) {
-      small_.sizes.push_back(0);
-      small_.m.push_back(product.m);
-      small_.n.push_back(product.n);
-      small_.k.push_back(product.k);
-      small_.lda.push_back(product.lda);
-      small_.ldb.push_back(product.ldb);
-      small_.ldc.push_back(product.ldc);
-    }
-    ++small_.sizes.back();
-    a.push_back(product.a);
-    b.push_back(product.b);
-    c.push_back(product.c);
-  }
-  small_a_ = {*gpu_, a};
-  small_b_ = {*gpu_, b};
-  small_c_ = {*gpu_, c};
-  small_.a = small_a_.data();
-  small_.b = small_b_.data();
-  small_.c = small_c_.data();
-}
-
-void VendorProduct::run() const {
-  for (const BlasProduct& product : large_) {
-    gpu_->multiply(product);
-  }
-  if (!small_.sizes.empty()) {
-    gpu_->multiply(small_);
-  }
-}
+template void start_products(Stream&, std::vector<CardProduct<float>>, Engine);
+template void start_products(Stream&, std::vector<CardProduct<double>>, Engine);
+template void start_families(Stream&, const Families<float>&, const Chunk&, Engine);
+template void start_families(Stream&, const Families<double>&, const Chunk&, Engine);
 
 }  // namespace kinplace::detail::cuda

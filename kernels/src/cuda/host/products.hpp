@@ -1,55 +1,32 @@
-// Products by segments on the GPU. Each is built once for its operands and runs any number of
-// times.
+// Starts products whose operands are on the card.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "cuda/host/device_array.hpp"
+#include <kinplace/kernels/gemm.hpp>
+
+#include "cuda/host/chunks.hpp"
+#include "cuda/host/stream.hpp"
 
 namespace kinplace::detail::cuda {
 
-/// c = a * factor, for dense row-major matrices in device memory. Each segment has its own factor;
-/// they lie one after another. `width` is not 0.
-struct DeviceOperands {
-  const double* a = nullptr;
-  const double* factors = nullptr;
-  double* c = nullptr;
-  Index inner = 0;
-  Index width = 0;
-};
+enum class Engine { plain, tensor_cores, cublas };
 
-class ReproducibleProduct {
- public:
-  ReproducibleProduct(Gpu& gpu, const DeviceOperands& operands, std::span<const Index> offsets);
+/// What cuBLAS cannot take goes to our own kernels.
+template <class T>
+void start_products(Stream& stream, std::vector<CardProduct<T>> products, Engine engine);
 
-  void run() const;
+/// Multiplies each of the chunk's segments by its factor.
+template <class T>
+void start_families(Stream& stream, const Families<T>& families, const Chunk& chunk, Engine engine);
 
- private:
-  [[nodiscard]] BandProduct over(const DeviceArray<Band>& bands) const;
+/// Whether so many rows and columns fill enough of a tile.
+[[nodiscard]] inline bool suits_tiles(Index height, Index width) {
+  return height >= 48 && width > Strips<double>::cols;
+}
 
-  Gpu* gpu_;
-  DeviceOperands operands_;
-  DeviceArray<Band> strips_;
-  DeviceArray<Band> tiles_;
-};
-
-/// The inner size is not 0.
-class VendorProduct {
- public:
-  VendorProduct(Gpu& gpu, const DeviceOperands& operands, std::span<const Index> offsets);
-
-  void run() const;
-
- private:
-  void group(std::vector<BlasProduct> products);
-
-  Gpu* gpu_;
-  std::vector<BlasProduct> large_;
-  BlasGroups small_;
-  DeviceArray<const double*> small_a_;
-  DeviceArray<const double*> small_b_;
-  DeviceArray<double*> small_c_;
-};
+/// What the card holds for each product in a list.
+inline constexpr Index listed_product_bytes = sizeof(CardProduct<double>) + 3 * sizeof(void*);
 
 }  // namespace kinplace::detail::cuda

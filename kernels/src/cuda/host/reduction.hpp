@@ -1,11 +1,20 @@
 #pragma once
 
 #include "backend.hpp"
-#include "cuda/gpu.hpp"
+#include "cuda/host/workspace.hpp"
 
 namespace kinplace::detail::cuda {
 
-/// Backend::reduce on a GPU.
-[[nodiscard]] Unrounded reduce_on(Gpu& gpu, const SegmentRows& rows, Op op, const Targets& targets);
+/// Backend::reduce.
+[[nodiscard]] Unrounded reduce_on(Workspace& workspace, const SegmentRows& rows, Op op,
+                                  const Targets& targets);
+
+/// Backend::fold.
+template <class T>
+void fold_on(Workspace& workspace, const Fold<T>& fold);
+
+/// Backend::finish_sums, for sums that lie on the card.
+template <class T>
+void finish_on(Workspace& workspace, const Sums<T>& sums);
 
 }  // namespace kinplace::detail::cuda

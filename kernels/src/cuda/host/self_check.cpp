@@ -1,80 +1,158 @@
 #include "cuda/host/self_check.hpp"
 
-#include <algorithm>
 #include <array>
+#include <cstring>
+#include <limits>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <kinplace/kernels.hpp>
 
-#include "exact/doubles.hpp"
 #include "reference/reference_backend.hpp"
 
 namespace kinplace::detail::cuda {
 namespace {
 
 /// Values with full mantissas and both signs, so that a step rounded wrongly shows.
-std::vector<double> irregular_values(Index count) {
-  std::vector<double> values(count);
+template <class T>
+std::vector<T> irregular_values(Index count) {
+  std::vector<T> values(count);
   for (Index i = 0; i < count; ++i) {
-    values[i] = static_cast<double>(i % 19 - 9) / static_cast<double>(i % 23 + 3);
+    values[i] = static_cast<T>((i % 19 - 9) * 1000) / static_cast<T>(i % 23 + 3);
   }
   return values;
 }
 
-/// `compute(device, out)` fills a matrix of the given shape.
-template <class Compute>
-void compare(const Device& device, const std::string& what, Index rows, Index cols,
-             Compute compute) {
-  std::vector<double> found(rows * cols);
-  std::vector<double> expected(rows * cols);
-  compute(device, row_major(found, rows, cols));
-  compute(reference_device(), row_major(expected, rows, cols));
-  if (!std::ranges::equal(found, expected, {}, to_bits, to_bits)) {
+/// `compute(device, out)` fills `count` elements.
+template <class T, class Compute>
+bool agrees(const Device& device, Index count, Compute compute) {
+  std::vector<T> found(count);
+  std::vector<T> expected(count);
+  compute(device, std::span(found));
+  compute(reference_device(), std::span(expected));
+  return std::memcmp(found.data(), expected.data(), count * sizeof(T)) == 0;
+}
+
+void require(bool agreed, const Device& device, const std::string& what) {
+  if (!agreed) {
     throw DeviceError(
         device.description() + " failed its self-check; its " + what +
         " differ from the CPU's; have the card and its driver checked, or use the CPU");
   }
 }
 
-/// The first column fits in two doubles, the second needs long sums, and the third is subnormal.
-/// The last segment is long enough for several levels and strands.
+template <class T>
 void check_reductions(const Device& device) {
-  constexpr std::array<Index, 4> offsets{0, 1, 6, 4200};
-  constexpr Index cols = 3;
-  std::vector<double> values = irregular_values(offsets.back() * cols);
-  const auto x = row_major(values, offsets.back(), cols);
-  constexpr std::array scales{1e-200, 1.0, 1e200};
-  for (Index row = 0; row < x.rows(); ++row) {
-    x(row, 1) *= scales[row % 3];
-    x(row, 2) = from_bits(row);
-  }
-  for (const Op op : {Op::sum, Op::min, Op::max}) {
-    compare(device, op == Op::sum ? "sums" : "extremes", std::ssize(offsets) - 1, cols,
-            [&](const Device& on, MatrixView<double> out) {
-              reduce_segments(on, x, {.offsets = offsets}, op, out);
-            });
-  }
+  const std::vector<T> x = irregular_values<T>(1100);
+  const auto all = [&](const Device& on, std::span<T> out) {
+    out[0] = reduce(on, x, Op::sum);
+    out[1] = dot(on, x, x);
+    out[2] = reduce(on, x, Op::min);
+    out[3] = static_cast<T>(argmax(on, x));
+  };
+  require(agrees<T>(device, 4, all), device, "reductions");
 }
 
-/// One segment for the strips and one for the tiles, with an inner size of more than one slab.
-void check_products(const Device& device) {
-  constexpr std::array<Index, 3> offsets{0, 3, 51};
+/// All but a subnormal cancels, in sums and in products, over more than two doubles can hold.
+template <class T>
+void check_long_sums(const Device& device) {
+  constexpr std::array<T, 7> x{0x1p120,  0x1p60,  1, 50 * std::numeric_limits<T>::denorm_min(),
+                               -0x1p120, -0x1p60, -1};
+  constexpr std::array<T, 7> y{3, 3, 3, 3, 3, 3, 3};
+  const auto all = [&](const Device& on, std::span<T> out) {
+    out[0] = dot(on, x, y);
+    Buffer<T> mean(on, 1);
+    reduce(on, x, Each::column, Op::mean, mean.view());
+    mean.copy_to(out.last(1));
+  };
+  require(agrees<T>(device, 2, all), device, "long sums");
+}
+
+/// Large enough for a tile, with an inner size of more than one slab. Rows 0 to 2 make subnormals,
+/// underflow to zeros of either sign, and overflow on the way.
+template <class T>
+bool product_agrees(const Device& device, Index rows) {
   constexpr Index inner = 17;
   constexpr Index cols = 33;
-  const std::vector<double> a = irregular_values(offsets.back() * inner);
-  const std::vector<double> factors = irregular_values(2 * inner * cols);
-  compare(device, "products", offsets.back(), cols, [&](const Device& on, MatrixView<double> out) {
-    gemm_segments(on, row_major(a, offsets.back(), inner), {.offsets = offsets},
-                  Factors::each(factors, 2, inner, cols), out);
+  std::vector<T> a = irregular_values<T>(rows * inner);
+  std::vector<T> b = irregular_values<T>(inner * cols);
+  using Limits = std::numeric_limits<T>;
+  for (Index k = 0; k < inner; ++k) {
+    a[k] *= Limits::min() / 0x1p20F;
+    a[inner + k] = Limits::denorm_min();
+    a[2 * inner + k] *= Limits::max() / 0x1p20F;
+    b[k * cols] = -0.25;
+    b[k * cols + 1] = 0.25;
+  }
+  return agrees<T>(device, rows * cols, [&](const Device& on, std::span<T> out) {
+    gemm(on, 1, row_major(a, rows, inner), row_major(b, inner, cols), 0,
+         row_major(out, rows, cols));
+  });
+}
+
+void check_families(const Device& device) {
+  constexpr std::array<Index, 3> offsets{0, 3, 4};
+  constexpr Index size = 3;
+  const std::vector<double> values = irregular_values<double>(2 * size * size);
+  const auto x = row_major(values, 2 * size, size);
+  const Factors factors = Factors::each(values, 2, size, size);
+  const auto all = [&](const Device& on, std::span<double> out) {
+    const auto rows = row_major(out, 8, size);
+    gemm_segments(on, x, {offsets}, factors, rows.block(0, 0, 4, size));
+    reduce_segments(on, x, {offsets}, factors, Op::sum, rows.block(4, 0, 2, size));
+    reduce_segments(on, x, {offsets}, factors, Op::max, rows.block(6, 0, 2, size));
+  };
+  require(agrees<double>(device, 8 * size, all), device, "products by family");
+}
+
+template <class T>
+void check_floating_point(const Device& device) {
+  check_reductions<T>(device);
+  check_long_sums<T>(device);
+  require(product_agrees<T>(device, 3) && product_agrees<T>(device, 48), device, "products");
+}
+
+template <class T>
+bool cublas_agrees(const Device& device) {
+  constexpr Index size = 32;
+  std::vector<T> a(size * size);
+  std::vector<T> b(size * size);
+  for (Index i = 0; i < size * size; ++i) {
+    a[i] = static_cast<T>(8193 + 2 * (i % 37));  // 14 bits, where TF32 keeps 11
+    b[i] = static_cast<T>(i % 7 - 3);
+  }
+  a[0] = -std::numeric_limits<T>::quiet_NaN();
+  return agrees<T>(device, 2 * size * size, [&](const Device& on, std::span<T> out) {
+    const auto left = row_major(a, size, size);
+    const auto c = row_major(out, 2 * size, size);
+    const std::array<Product<T>, 2> parts{
+        {{left.block(0, 0, 5, size), column_major(b, size, size), c.block(0, 0, 5, size), 2},
+         {left.block(5, 0, 9, size), row_major(b, size, size), c.block(5, 0, 9, size), 1}}};
+    gemm_grouped(on, parts, {GemmMode::vendor});
+    gemm(on, 1, left, row_major(b, size, size), 0, c.block(size, 0, size, size),
+         {GemmMode::vendor});
   });
 }
 
 }  // namespace
 
 void self_check(const Device& device) {
-  check_reductions(device);
-  check_products(device);
+  check_floating_point<float>(device);
+  check_floating_point<double>(device);
+  check_reductions<std::int64_t>(device);
+  check_families(device);
+}
+
+bool tiles_give_the_chain(const Device& device) {
+  return product_agrees<double>(device, 48);
+}
+
+void check_cublas(const Device& device) {
+  if (!cublas_agrees<float>(device) || !cublas_agrees<double>(device)) {
+    throw DeviceError("cuBLAS failed its self-check on " + device.description() +
+                      "; use the reproducible product, or use the CPU");
+  }
 }
 
 }  // namespace kinplace::detail::cuda

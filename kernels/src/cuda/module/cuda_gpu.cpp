@@ -1,8 +1,11 @@
-// Every call to the CUDA runtime and to cuBLAS.
+// The calls to the CUDA runtime and to cuBLAS, with every status checked.
+#include <array>
+#include <cstdint>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
-#include <vector>
+#include <variant>
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
@@ -10,6 +13,7 @@
 #include <kinplace/kernels/errors.hpp>
 
 #include "cuda/gpu.hpp"
+#include "cuda/module/cublas_calls.hpp"
 #include "cuda/module/start_kernel.hpp"
 
 namespace kinplace::detail::cuda {
@@ -26,6 +30,8 @@ std::string advice(cudaError_t status) {
              std::to_string(CUDART_VERSION % 1000 / 10) + " or later, or use the CPU";
     case cudaErrorNoKernelImageForDevice:
       return "; add this card to CMAKE_CUDA_ARCHITECTURES and build again, or use the CPU";
+    case cudaErrorHostMemoryAlreadyRegistered:
+      return "; pin each range of memory only once, or use the CPU";
     case cudaErrorMemoryAllocation:
       return "; run fewer programs or ranks on this GPU, or use the CPU";
     default:
@@ -49,6 +55,15 @@ void check(cublasStatus_t status, const char* action) {
   }
 }
 
+/// No result depends on a handle's destruction, and at exit CUDA may have shut down already.
+template <auto Destroy>
+struct Destroyer {
+  void operator()(auto* handle) const { Destroy(handle); }
+};
+
+template <class Handle, auto Destroy>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
+
 class CudaGpu final : public Gpu {
  public:
   explicit CudaGpu(int ordinal) {
@@ -56,95 +71,159 @@ class CudaGpu final : public Gpu {
     check(cudaGetDeviceCount(&count), "find a GPU");
     check(count > 0 ? cudaSuccess : cudaErrorNoDevice, "find a GPU");
     ordinal_ = (ordinal % count + count) % count;
-    check(cudaGetDeviceProperties(&properties_, ordinal_), "describe the GPU");
-  }
-
-  // No result depends on these calls, and at exit CUDA may have shut down already.
-  ~CudaGpu() override {
-    if (blas_ != nullptr && cudaSetDevice(ordinal_) == cudaSuccess) {
-      cublasDestroy(blas_);
+    select();
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, ordinal_), "describe the GPU");
+    card_ = {.name = properties.name,
+             .multiprocessors = properties.multiProcessorCount,
+             .has_tensor_cores = tensor_kernel_architecture() >= 80};
+    // These wait for the default stream, so the caller's own work there comes before ours.
+    for (auto& stream : streams_) {
+      cudaStream_t created = nullptr;
+      check(cudaStreamCreate(&created), "create a stream");
+      stream.reset(created);
+    }
+    if (properties.memoryPoolsSupported != 0) {
+      create_pool();
     }
   }
 
-  [[nodiscard]] std::string name() const override { return properties_.name; }
-  [[nodiscard]] int multiprocessors() const override { return properties_.multiProcessorCount; }
+  ~CudaGpu() override { cudaSetDevice(ordinal_); }
+
+  [[nodiscard]] Card card() const override { return card_; }
 
   std::size_t free_bytes() override {
     select();
     std::size_t available = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&available, &total), "measure free memory");
-    return available;
+    return available + pool_bytes(cudaMemPoolAttrReservedMemCurrent) -
+           pool_bytes(cudaMemPoolAttrUsedMemCurrent);
   }
 
-  void* allocate(std::size_t bytes) override {
+  Residence residence(const void* memory) override {
+    select();
+    cudaPointerAttributes found{};
+    check(cudaPointerGetAttributes(&found, memory), "tell where memory lies");
+    if (found.type == cudaMemoryTypeDevice) {
+      return found.device == ordinal_ ? Residence::this_gpu : Residence::other_gpu;
+    }
+    return found.type == cudaMemoryTypeManaged ? Residence::this_gpu : Residence::host;
+  }
+
+  void* allocate(Memory kind, std::size_t bytes, int stream) override {
     select();
     void* memory = nullptr;
-    check(cudaMalloc(&memory, bytes), "allocate memory");
+    if (kind == Memory::pinned) {
+      check(cudaMallocHost(&memory, bytes), "allocate pinned memory");
+    } else if (is_pooled(kind)) {
+      check(cudaMallocFromPoolAsync(&memory, bytes, pool_.get(), handle(stream)),
+            "allocate working memory");
+    } else {
+      check(cudaMalloc(&memory, bytes), "allocate memory");
+    }
     return memory;
   }
 
-  // Destructors call this, so the next call reports a failure.
-  void release(void* memory) noexcept override {
-    cudaError_t status = cudaSetDevice(ordinal_);
-    if (status == cudaSuccess) {
-      status = cudaFree(memory);
+  void release(Memory kind, void* memory, int stream) noexcept override {
+    defer(cudaSetDevice(ordinal_));
+    if (kind == Memory::pinned) {
+      defer(cudaFreeHost(memory));
+    } else if (is_pooled(kind)) {
+      defer(cudaFreeAsync(memory, handle(stream)));
+    } else {
+      defer(cudaStreamSynchronize(handle(stream)));
+      defer(cudaFree(memory));
     }
+  }
+
+  void* pin(void* memory, std::size_t bytes) override {
+    select();
+    check(cudaHostRegister(memory, bytes, cudaHostRegisterMapped), "pin host memory");
+    void* mapped = nullptr;
+    const cudaError_t status = cudaHostGetDevicePointer(&mapped, memory, 0);
+    if (status != cudaSuccess) {
+      unpin(memory);
+    }
+    check(status, "map host memory");
+    return mapped;
+  }
+
+  void unpin(void* memory) noexcept override {
+    defer(cudaSetDevice(ordinal_));
+    defer(cudaHostUnregister(memory));
+  }
+
+  void clear(void* memory, std::size_t bytes, int stream) override {
+    select();
+    check(cudaMemsetAsync(memory, 0, bytes, handle(stream)), "clear memory");
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes, int stream) override {
+    select();
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle(stream)), "copy memory");
+  }
+
+  void launch(const Launch& kernel, int blocks, int stream) override {
+    select();
+    check(start_kernel(kernel, blocks, handle(stream)), "start a kernel");
+  }
+
+  void multiply(const BlasCall& call, int stream) override {
+    cublasHandle_t on = blas(stream);
+    check(std::visit([on](const auto& products) { return call_cublas(on, products); }, call),
+          "multiply");
+  }
+
+  void wait(int stream) override {
+    // Whatever else has failed, nothing may still be running when this returns.
+    defer(cudaSetDevice(ordinal_));
+    check(cudaStreamSynchronize(handle(stream)), "finish its work");
+    select();
+  }
+
+ private:
+  [[nodiscard]] cudaStream_t handle(int stream) const { return streams_.at(stream).get(); }
+
+  [[nodiscard]] bool is_pooled(Memory kind) const {
+    return kind == Memory::scratch && pool_ != nullptr;
+  }
+
+  /// A new card may run code that was compiled for an older one.
+  static int tensor_kernel_architecture() {
+    cudaFuncAttributes attributes{};
+    check(describe_tensor_kernel(attributes), "load the kernels");
+    return attributes.ptxVersion;
+  }
+
+  /// Our own, so that its settings are not the caller's.
+  void create_pool() {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location.type = cudaMemLocationTypeDevice;
+    properties.location.id = ordinal_;
+    cudaMemPool_t created = nullptr;
+    check(cudaMemPoolCreate(&created, &properties), "create a memory pool");
+    pool_.reset(created);
+    std::uint64_t kept_between_calls = std::uint64_t{512} << 20;
+    check(cudaMemPoolSetAttribute(created, cudaMemPoolAttrReleaseThreshold, &kept_between_calls),
+          "set up a memory pool");
+  }
+
+  [[nodiscard]] std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
+    std::uint64_t bytes = 0;
+    if (pool_ != nullptr) {
+      check(cudaMemPoolGetAttribute(pool_.get(), which, &bytes), "measure a memory pool");
+    }
+    return bytes;
+  }
+
+  /// Keeps a failure in a call that cannot throw for the next one that can.
+  void defer(cudaError_t status) noexcept {
     if (unreported_ == cudaSuccess) {
       unreported_ = status;
     }
   }
-
-  void clear(void* memory, std::size_t bytes) override {
-    select();
-    check(cudaMemset(memory, 0, bytes), "clear memory");
-  }
-
-  void upload(void* to, const void* from, std::size_t bytes) override {
-    select();
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), "copy to the GPU");
-  }
-
-  void download(void* to, const void* from, std::size_t bytes) override {
-    select();
-    check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), "finish and copy from the GPU");
-  }
-
-  void launch(const Launch& kernel, int blocks) override {
-    select();
-    start_kernel(kernel, blocks);
-    check(cudaGetLastError(), "start a kernel");
-  }
-
-  void multiply(const BlasProduct& p) override {
-    check(cublasDgemm(blas(), CUBLAS_OP_N, CUBLAS_OP_N, p.m, p.n, p.k, &one, p.a, p.lda, p.b, p.ldb,
-                      &zero, p.c, p.ldc),
-          "multiply");
-  }
-
-  void multiply(const BlasGroups& g) override {
-    const int count = static_cast<int>(g.sizes.size());
-#if CUBLAS_VERSION >= 120500
-    const std::vector<cublasOperation_t> plain(count, CUBLAS_OP_N);
-    const std::vector<double> ones(count, one);
-    const std::vector<double> zeros(count, zero);
-    check(cublasDgemmGroupedBatched(blas(), plain.data(), plain.data(), g.m.data(), g.n.data(),
-                                    g.k.data(), ones.data(), g.a, g.lda.data(), g.b, g.ldb.data(),
-                                    zeros.data(), g.c, g.ldc.data(), count, g.sizes.data()),
-          "multiply groups");
-#else
-    for (int i = 0, first = 0; i < count; first += g.sizes[i++]) {
-      check(cublasDgemmBatched(blas(), CUBLAS_OP_N, CUBLAS_OP_N, g.m[i], g.n[i], g.k[i], &one,
-                               g.a + first, g.lda[i], g.b + first, g.ldb[i], &zero, g.c + first,
-                               g.ldc[i], g.sizes[i]),
-            "multiply a batch");
-    }
-#endif
-  }
-
- private:
-  static constexpr double one = 1.0;
-  static constexpr double zero = 0.0;
 
   /// CUDA's current device belongs to the thread, and any thread may call.
   void select() {
@@ -152,22 +231,27 @@ class CudaGpu final : public Gpu {
     check(cudaSetDevice(ordinal_), "select the GPU");
   }
 
-  /// Made on first use, since reproducible work never needs it.
-  cublasHandle_t blas() {
+  /// Made on first use, since reproducible work never needs it. The default mode keeps TF32 off.
+  cublasHandle_t blas(int stream) {
     select();
-    if (blas_ == nullptr) {
-      cublasHandle_t handle = nullptr;
-      check(cublasCreate(&handle), "start");
-      blas_ = handle;
-      check(cublasSetMathMode(blas_, CUBLAS_DEFAULT_MATH), "choose full precision");
+    auto& owned = blas_.at(stream);
+    if (owned == nullptr) {
+      cublasHandle_t created = nullptr;
+      check(cublasCreate(&created), "start");
+      Owned<cublasHandle_t, cublasDestroy> until_ready(created);
+      check(cublasSetMathMode(created, CUBLAS_DEFAULT_MATH), "choose full precision");
+      check(cublasSetStream(created, handle(stream)), "choose a stream");
+      owned = std::move(until_ready);
     }
-    return blas_;
+    return owned.get();
   }
 
   int ordinal_ = 0;
-  cudaDeviceProp properties_{};
-  cublasHandle_t blas_ = nullptr;
+  Card card_;
   cudaError_t unreported_ = cudaSuccess;
+  Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
+  std::array<Owned<cudaStream_t, cudaStreamDestroy>, stream_count> streams_;
+  std::array<Owned<cublasHandle_t, cublasDestroy>, stream_count> blas_;
 };
 
 }  // namespace

@@ -1,0 +1,85 @@
+// Buffers and pinning, and what they mean for a back end that works in host memory.
+#include <cstring>
+#include <functional>
+#include <new>
+#include <string>
+
+#include <kinplace/kernels/memory.hpp>
+
+#include "api/gpu_buffers.hpp"
+#include "backend.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+template <class T>
+void finish_on_host(const Sums<T>& sums) {
+  const auto& [op, segments, values_per_position, out] = sums;
+  for (Index segment = 0; segment < out.rows(); ++segment) {
+    const Index count = segments.size(segment) * values_per_position;
+    for (Index col = 0; (op == Op::mean || count == 0) && col < out.cols(); ++col) {
+      out(segment, col) = static_cast<T>(finish(op, out(segment, col), count));
+    }
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<void> allocate(const Device& device, Index count, Index element_size) {
+  Index bytes = 0;
+  if (count < 0 || __builtin_mul_overflow(count, element_size, &bytes)) {
+    throw ShapeError("a buffer cannot have " + std::to_string(count) + " elements");
+  }
+  return bytes == 0 ? nullptr : device.backend().allocate(bytes);
+}
+
+void copy(const Device& device, std::span<std::byte> to, std::span<const std::byte> from) {
+  if (to.empty()) {
+    return;
+  }
+  require_reachable(device, {to.data(), from.data()});
+  if (std::less{}(to.data(), from.data() + from.size()) &&
+      std::less{}(from.data(), to.data() + to.size())) {
+    throw ShapeError("a buffer cannot be copied onto itself");
+  }
+  device.backend().copy(to, from);
+}
+
+void require_part(Index size, Index first, std::size_t count) {
+  if (first < 0 || first > size || count > static_cast<std::size_t>(size - first)) {
+    throw ShapeError(std::to_string(count) + " elements from " + std::to_string(first) +
+                     " reach outside a buffer of " + std::to_string(size));
+  }
+}
+
+std::shared_ptr<void> pin(const Device& device, std::span<const std::byte> memory, Pinning use) {
+  if (memory.empty()) {
+    return nullptr;
+  }
+  require_on_host("what is pinned", {memory.data()});
+  return device.backend().pin(memory, use);
+}
+
+void Backend::finish_sums(const Sums<float>& sums) {
+  finish_on_host(sums);
+}
+
+void Backend::finish_sums(const Sums<double>& sums) {
+  finish_on_host(sums);
+}
+
+std::shared_ptr<void> Backend::allocate(Index bytes) {
+  constexpr std::align_val_t cache_line{64};
+  return {std::memset(operator new(bytes, cache_line), 0, bytes),
+          [](void* memory) { operator delete(memory, cache_line); }};
+}
+
+void Backend::copy(std::span<std::byte> to, std::span<const std::byte> from) {
+  std::memcpy(to.data(), from.data(), from.size());
+}
+
+std::shared_ptr<void> Backend::pin(std::span<const std::byte> /*memory*/, Pinning /*use*/) {
+  return nullptr;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,68 @@
+// Products by segments, chunk by chunk.
+#pragma once
+
+#include "backend.hpp"
+#include "cuda/host/operands.hpp"
+#include "cuda/host/products.hpp"
+
+namespace kinplace::detail::cuda {
+
+[[nodiscard]] Engine engine_for(const Workspace& workspace, GemmMode mode);
+
+/// The columns of `panel` in the rows of `x` that the chunk's positions name.
+template <class T>
+[[nodiscard]] Input<T> chunk_rows(Stream& stream, const Located<const T>& x, const Chunk& chunk,
+                                  const Panel& panel) {
+  if (chunk.rows.empty()) {
+    const Index top = chunk.positions == 0 ? 0 : chunk.first_position;
+    return {stream, x.block(top, panel.left, chunk.positions, panel.width)};
+  }
+  return {stream, x.block(0, panel.left, x.view.rows(), panel.width), chunk.rows};
+}
+
+/// A chunk's rows and factors on the card. The caller sets where the product goes.
+template <class T>
+struct ChunkFamilies {
+  Input<T> rows{};
+  Scratch<T> packed_factors{};
+  Families<T> families{};
+};
+
+/// Brings the two operands of a call to the card. It must outlive the pipeline.
+template <class T>
+class Multiplier {
+ public:
+  /// Each segment's factor lies `step` elements after the one before, and there are `count`.
+  Multiplier(const Workspace& workspace, MatrixView<const T> x, MatrixView<const T> first_factor,
+             Index step, Index count);
+
+  /// For the operands alone.
+  [[nodiscard]] Demand demand() const;
+
+  /// Call it for every chunk, before taking a stream from the pipeline.
+  void prepare(Pipeline& pipeline, const Panel& panel);
+  [[nodiscard]] ChunkFamilies<T> bring(Stream& stream, const Chunk& chunk) const;
+
+ private:
+  [[nodiscard]] Located<const T> factor(Index segment, const Panel& panel) const;
+  [[nodiscard]] Strided<const T> bring_factors(Stream& stream, const Chunk& chunk,
+                                               ChunkFamilies<T>& brought) const;
+
+  Located<const T> x_;
+  Located<const T> first_factor_;
+  Index step_;
+  Input<T> shared_factor_;
+  Index shared_left_ = -1;
+};
+
+[[nodiscard]] Multiplier<double> multiplier_for(const Workspace& workspace,
+                                                const SegmentRows& rows);
+
+/// Backend::multiply.
+void multiply_segments(Workspace& workspace, const SegmentRows& rows, MatrixView<double> out);
+
+/// One product of any size.
+template <class T>
+void multiply_in_chunks(Workspace& workspace, const Product<T>& product, GemmMode mode);
+
+}  // namespace kinplace::detail::cuda

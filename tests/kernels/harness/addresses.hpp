@@ -1,0 +1,64 @@
+// The memory that each kind of launch names directly.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "cuda/launches.hpp"
+
+namespace kinplace::test::harness {
+
+class Addresses {
+ public:
+  /// Lists of products are read, so the card's memory must be open.
+  explicit Addresses(const detail::cuda::Launch& launch) {
+    std::visit([this](const auto& job) { add_job(job); }, launch);
+  }
+
+  /// Null stands for an operand that is not used.
+  [[nodiscard]] const std::vector<const void*>& all() const { return all_; }
+
+ private:
+  void add(std::initializer_list<const void*> more) { all_.insert(all_.end(), more); }
+
+  template <class T>
+  void add_product(const detail::cuda::CardProduct<T>& product) {
+    add({product.a.matrix.data, product.a.list, product.b.data, product.c.data});
+  }
+
+  template <class Job>
+  void add_job(const Job& job) {
+    if constexpr (requires { job.terms; }) {
+      const auto& [x, y] = std::pair(job.terms.x, job.terms.y);
+      add({x.matrix.data, x.list, y.matrix.data, y.list, job.terms.labels});
+    }
+    if constexpr (requires { job.sink; }) {
+      add({job.sink.states, job.sink.values.data, job.sink.indices.data, job.sink.doubts});
+    }
+    if constexpr (requires { job.pieces; }) {
+      add({job.pieces.listed, job.pieces.offsets});
+    }
+    if constexpr (requires { job.families; }) {
+      add_product(job.families.all);
+    }
+    if constexpr (requires { job.list; }) {
+      add({job.list.products});
+      for (Index i = 0; i < job.list.count; ++i) {
+        add_product(job.list.products[i]);
+      }
+    }
+    if constexpr (requires { job.x; }) {
+      add({job.x, job.y});
+    }
+    if constexpr (requires { job.values; }) {
+      add({job.values.data});
+    }
+    if constexpr (requires { job.sums.data; }) {
+      add({job.sums.data});
+    }
+  }
+
+  std::vector<const void*> all_;
+};
+
+}  // namespace kinplace::test::harness
