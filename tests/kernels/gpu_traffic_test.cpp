@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include <kinplace/kernels.hpp>
+
 #include "cuda/host/gpu_backend.hpp"
 #include "cuda/host/packing.hpp"
 #include "kernels/harness/simulated_gpu.hpp"

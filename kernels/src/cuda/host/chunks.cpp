@@ -12,7 +12,7 @@ namespace {
 constexpr Index resident_chunk_bytes = Index{512} << 20;
 
 /// The host prepares this many while the card works on the ones before.
-constexpr Index most_segments = Index{1} << 16;
+constexpr Index most_segments = Index{1} << 15;
 
 /// A chunk of fewer rows would leave most of the card idle in a large product.
 constexpr Index fewest_positions = 1024;

@@ -32,12 +32,13 @@ class Combiner {
 
   void combine_products(const Chunk& chunk, const Families<double>& families,
                         const Sink<State>& sink) const {
+    constexpr Index longest = 64;
     const Index threads = divide_up(sink.width, warp_size) * warp_size;
-    in_two_levels(chunk, Strips<double>::rows * 8, threads, sink,
-                  [&](const Pieces& pieces, const Sink<State>& to) {
-                    stream_->launch(CombineProducts<State>{start_, families, pieces, to},
-                                    pieces.count * threads);
-                  });
+    const auto launch = [&](const Pieces& pieces, const Sink<State>& to) {
+      stream_->launch(CombineProducts<State>{start_, families, pieces, to}, pieces.count * threads);
+    };
+    launch(ShortSegments(*stream_, chunk, longest).pieces, sink);
+    in_parts(LongSegments(chunk, longest), threads, longest / 2, sink, launch);
   }
 
   /// Each piece names about `length` dense rows of states.
@@ -77,34 +78,36 @@ class Combiner {
     merge({.count = 1, .length = blocks, .end = blocks}, blocks, states.get(), sink);
   }
 
-  void in_teams(const Chunk& chunk, Combine<State> job) const {
-    const Sink<State> sink = job.sink;
+  void in_teams(const Chunk& chunk, const Combine<State>& job) const {
     const Rows<T>& x = job.terms.x;
-    const Team team(typical_size(chunk), sink.width, x.list == nullptr && x.matrix.is_by_columns());
-    job.lanes = team.lanes;
-    job.cols = team.cols;
-    const Index threads = team.threads_per_piece(sink.width);
-    in_two_levels(chunk, team.lanes * most_rows_per_thread, threads, sink,
-                  [&](const Pieces& pieces, const Sink<State>& to) {
-                    job.pieces = pieces;
-                    job.sink = to;
-                    stream_->launch(job, pieces.count * threads);
-                  });
+    const bool by_columns = x.list == nullptr && x.matrix.is_by_columns();
+    const Index width = job.sink.width;
+    Team team(typical_size(chunk), width, by_columns);
+    const auto launch = [&](const Pieces& pieces, const Sink<State>& to) {
+      stream_->launch(
+          Combine<State>{start_, job.terms, job.states, pieces, team.lanes, team.cols, to},
+          pieces.count * team.threads_per_piece(width));
+    };
+    const Index longest = team.lanes * most_rows_per_thread;
+    launch(ShortSegments(*stream_, chunk, longest).pieces, job.sink);
+    const LongSegments others(chunk, longest);
+    team = Team(others.mean_size(), width, by_columns);
+    in_parts(others, team.threads_per_piece(width), team.lanes * most_rows_per_thread / 2, job.sink,
+             launch);
   }
 
-  /// `launch(pieces, sink)` gives each piece `threads` threads. Segments longer than `longest` go
-  /// in parts, whose states are then merged.
+  /// `launch(pieces, sink)` gives each piece `threads` threads. The parts' states are then merged.
   template <class Start>
-  void in_two_levels(const Chunk& chunk, Index longest, Index threads, const Sink<State>& sink,
-                     Start launch) const {
-    launch(ShortSegments(*stream_, chunk, longest).pieces, sink);
-    const Index busy_threads = Index{12} * block_size * stream_->multiprocessors();
-    const LongSegments cut(*stream_, chunk, longest, divide_up(busy_threads, threads), longest / 2);
-    if (cut.merges.count > 0) {
-      const Scratch<State> states = stream_->scratch<State>(cut.parts.count * sink.width);
-      launch(cut.parts, {.width = sink.width, .states = states.get()});
-      merge(cut.merges, cut.parts.count / cut.merges.count, states.get(), sink);
+  void in_parts(const LongSegments& segments, Index threads, Index shortest,
+                const Sink<State>& sink, Start launch) const {
+    if (segments.list.empty()) {
+      return;
     }
+    const Index busy_threads = Index{12} * block_size * stream_->multiprocessors();
+    const Parts cut(*stream_, segments, divide_up(busy_threads, threads), shortest);
+    const Scratch<State> states = stream_->scratch<State>(cut.parts.count * sink.width);
+    launch(cut.parts, {.width = sink.width, .states = states.get()});
+    merge(cut.merges, cut.parts.count / cut.merges.count, states.get(), sink);
   }
 
   Stream* stream_;

@@ -30,20 +30,21 @@ ShortSegments::ShortSegments(Stream& stream, const Chunk& chunk, Index longest)
   }
 }
 
-LongSegments::LongSegments(Stream& stream, const Chunk& chunk, Index longest, Index wanted,
-                           Index shortest) {
-  std::vector<Piece> list;
-  Index positions = 0;
+LongSegments::LongSegments(const Chunk& chunk, Index longest) {
   for (Index segment = 0; segment < chunk.segment_count(); ++segment) {
     if (chunk.size(segment) > longest) {
       list.push_back({chunk.start(segment), chunk.start(segment + 1), segment, segment});
       positions += chunk.size(segment);
     }
   }
-  const Index length = divide_up(divide_up(positions, wanted), shortest) * shortest;
+}
+
+Parts::Parts(Stream& stream, const LongSegments& segments, Index wanted, Index shortest) {
+  std::vector<Piece> list = segments.list;
+  const Index length = divide_up(divide_up(segments.positions, wanted), shortest) * shortest;
   const Index count = std::ssize(list);
-  if (count == 1 && chunk.offsets.empty()) {
-    parts = evenly(positions, length);
+  if (count == 1 && list[0].segment == 0) {
+    parts = evenly(segments.positions, length);
     merges = evenly(parts.count, parts.count);
     return;
   }

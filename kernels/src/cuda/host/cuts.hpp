@@ -2,6 +2,8 @@
 // as well as a million tiny ones.
 #pragma once
 
+#include <vector>
+
 #include "cuda/host/chunks.hpp"
 #include "cuda/host/stream.hpp"
 
@@ -15,13 +17,23 @@ struct ShortSegments {
   Pieces pieces;
 };
 
-/// The others, in about `wanted` parts that are no shorter than `shortest`.
+/// The others.
 struct LongSegments {
-  LongSegments(Stream& stream, const Chunk& chunk, Index longest, Index wanted, Index shortest);
+  LongSegments(const Chunk& chunk, Index longest);
+
+  [[nodiscard]] Index mean_size() const { return list.empty() ? 0 : positions / std::ssize(list); }
+
+  std::vector<Piece> list;
+  Index positions = 0;
+};
+
+/// Those in about `wanted` parts, whose length is a multiple of `shortest`.
+struct Parts {
+  Parts(Stream& stream, const LongSegments& segments, Index wanted, Index shortest);
 
   Scratch<Piece> lists;
   Pieces parts;
-  /// For each of these segments, the slots of its parts.
+  /// For each segment, the slots of its parts.
   Pieces merges;
 };
 

@@ -1,0 +1,23 @@
+// Times the kernels on the first GPU, beside CUB and cuBLAS and beside the CPU, and exits with 1 if
+// a result is not the CPU's. It takes no arguments.
+#include <cstdio>
+#include <exception>
+
+#include "measuring.hpp"
+
+int main() {
+  using namespace kinplace;
+  try {
+    const Device cpu = Device::cpu();
+    const Device gpu = Device::cuda();
+    std::printf("CPU: %s\nGPU: %s\n", cpu.description().c_str(), gpu.description().c_str());
+    std::printf("Opening the GPU again, with its self-check: %.1f ms\n",
+                benchmark::best_milliseconds(1, [] { Device::cuda(); }));
+    const bool right_on_card = benchmark::compare_with_peers(cpu, gpu);
+    const bool right_from_host = benchmark::compare_from_host(cpu, gpu);
+    return right_on_card && right_from_host ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "gpu-benchmark: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <random>
+#include <span>
+#include <vector>
+
+#include <kinplace/kernels.hpp>
+
+namespace kinplace::benchmark {
+
+/// The wall time of the fastest run.
+template <class Work>
+double best_milliseconds(int runs, const Work& work) {
+  double best = std::numeric_limits<double>::infinity();
+  for (int run = 0; run < runs; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    best = std::min(best, time.count());
+  }
+  return best;
+}
+
+/// Within ±1, each divided by a power of two below 2^`spread`.
+inline std::vector<double> random_values(Index count, int spread, std::mt19937_64& random) {
+  std::uniform_real_distribution<double> mantissa(-1.0, 1.0);
+  std::vector<double> values(count);
+  for (double& value : values) {
+    value = mantissa(random);
+    value = spread == 1 ? value : std::ldexp(value, -static_cast<int>(random() % spread));
+  }
+  return values;
+}
+
+inline bool same_bits(std::span<const double> a, std::span<const double> b) {
+  return std::memcmp(a.data(), b.data(), a.size_bytes()) == 0;
+}
+
+/// For sums of at most `terms` values within ±1, added in any order.
+inline bool within_roundoff(std::span<const double> a, std::span<const double> b, Index terms) {
+  const double tolerance = std::numeric_limits<double>::epsilon() * terms * terms;
+  return std::ranges::equal(a, b, [&](double x, double y) { return std::abs(x - y) <= tolerance; });
+}
+
+/// Each prints a table, and returns whether all results were right.
+bool compare_with_peers(const Device& cpu, const Device& gpu);
+bool compare_from_host(const Device& cpu, const Device& gpu);
+
+}  // namespace kinplace::benchmark
