@@ -1,7 +1,9 @@
+#undef _FORTIFY_SOURCE  // whose longjmp refuses to change stacks
 #include "kernels/harness/grid.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <csetjmp>
 #include <cstddef>
 #include <span>
 #include <thread>
@@ -19,6 +21,8 @@ class Fiber;
 /// Somewhere to continue: in a fiber, or in the scheduler.
 struct Context {
   ucontext_t registers{};
+  std::jmp_buf jump{};
+  bool can_jump = false;
   void* sanitized = nullptr;
   Fiber* fiber = nullptr;
 };
@@ -29,11 +33,21 @@ constexpr auto unordered = std::memory_order_relaxed;
 
 thread_local std::atomic<Fiber*> running = nullptr;
 
-[[gnu::no_sanitize("thread")]] void switch_context(Context& from, const Context& to) {
-  void* const sanitized = to.sanitized;
+/// swapcontext makes a system call and longjmp none, but sanitizers can follow only the first.
+[[gnu::no_sanitize("thread")]] void switch_context(Context& from, Context& to) {
   running.store(to.fiber, unordered);
-  tsan::switch_to(sanitized);
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  tsan::switch_to(to.sanitized);
   swapcontext(&from.registers, &to.registers);
+#else
+  from.can_jump = true;
+  if (_setjmp(from.jump) == 0) {
+    if (to.can_jump) {
+      _longjmp(to.jump, 1);
+    }
+    setcontext(&to.registers);
+  }
+#endif
 }
 
 enum class State { ready, at_warp_barrier, at_block_barrier, done };
@@ -72,7 +86,7 @@ class Fiber {
   }
 
   /// Returns a context that runs the kernel to its next barrier or its end, and then `next`.
-  const Context* put_before(const Context* next) {
+  Context* put_before(Context* next) {
     next_.store(next, unordered);
     return &context_;
   }
@@ -113,7 +127,7 @@ class Fiber {
 
   std::unique_ptr<std::byte[]> stack_ = std::make_unique_for_overwrite<std::byte[]>(stack_bytes);
   Context context_{.sanitized = tsan::create_fiber(), .fiber = this};
-  std::atomic<const Context*> next_ = nullptr;
+  std::atomic<Context*> next_ = nullptr;
   std::atomic<State> state_ = State::done;
   Assignment assignment_;
   unsigned warp_barriers_ = 0;
@@ -160,9 +174,9 @@ class Multiprocessor {
     std::ranges::for_each(fibers_, &Fiber::collect);
   }
 
-  /// A switch costs a system call, so each fiber hands over to the next without coming back here.
+  /// Each fiber hands over to the next without coming back here.
   void run_to_barrier(std::span<Fiber> warp) {
-    const Context* first = &scheduler_;
+    Context* first = &scheduler_;
     for (auto fiber = warp.rbegin(); fiber != warp.rend(); ++fiber) {
       first = fiber->state() == State::done ? first : fiber->put_before(first);
     }

@@ -49,6 +49,9 @@ void* WatchedGpu::allocate(Memory kind, std::size_t bytes, int stream) {
   }
   require(on_card <= capacity_ - held_, "more than the free memory was asked for");
   void* memory = next_call().allocate(kind, bytes, stream);
+  if (skipped_kernel_ != std::variant_npos && kind == Memory::scratch) {
+    gpu_->clear(memory, bytes, stream);
+  }
   allocations_[address(memory)] = {kind, bytes};
   held_ += on_card;
   usage_.most_bytes_held = std::max(usage_.most_bytes_held, held_);

@@ -39,7 +39,8 @@ class WatchedGpu final : public detail::cuda::Gpu {
 
   /// After `calls` more calls, the next throws DeviceError.
   void fail_after(int calls) { calls_to_failure_ = calls; }
-  /// Launches of this alternative of Launch, or of BlasCall, do nothing.
+  /// Launches of this alternative of Launch, or of BlasCall, do nothing. A skipped kernel
+  /// leaves zeros, which unlike huge numbers pass for a sum.
   void skip_kernel(std::size_t index) { skipped_kernel_ = index; }
   void skip_blas_call(std::size_t index) { skipped_blas_call_ = index; }
 
