@@ -33,9 +33,6 @@ void require_fitting(std::span<const Product<T>> products) {
 template <class T>
 void multiply(const Device& device, std::span<const Product<T>> products, GemmMode mode) {
   require_fitting(products);
-  for (const Product<T>& product : products) {
-    detail::require_reachable(device, {product.a.data(), product.b.data(), product.c.data()});
-  }
   std::vector<Product<T>> without_unread;
   if (std::ranges::any_of(products, [](const Product<T>& one) { return one.alpha == 0; })) {
     without_unread.assign(products.begin(), products.end());
@@ -54,11 +51,13 @@ void multiply(const Device& device, std::span<const Product<T>> products, GemmMo
 
 void gemm_grouped(const Device& device, std::span<const Product<double>> products,
                   const GemmOptions& options) {
+  detail::require_reachable(device, products);
   multiply(device, products, options.mode);
 }
 
 void gemm_grouped(const Device& device, std::span<const Product<float>> products,
                   const GemmOptions& options) {
+  detail::require_reachable(device, products);
   multiply(device, products, options.mode);
 }
 

@@ -71,4 +71,16 @@ void require_reachable(const Device& device, const SegmentRows& rows,
                     {rows.x.data(), rows.times ? (*rows.times)[0].data() : nullptr, out.data()});
 }
 
+template <class T>
+void require_reachable(const Device& device, std::span<const Product<T>> products) {
+  if (any_was_added) {
+    for (const Product<T>& product : products) {
+      require_reachable(device, {product.a.data(), product.b.data(), product.c.data()});
+    }
+  }
+}
+
+template void require_reachable(const Device&, std::span<const Product<float>>);
+template void require_reachable(const Device&, std::span<const Product<double>>);
+
 }  // namespace kinplace::detail

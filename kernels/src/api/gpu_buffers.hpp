@@ -17,5 +17,7 @@ void remove_gpu_buffer(const void* start);
 void require_on_host(std::string_view what, std::initializer_list<const void*> addresses);
 void require_reachable(const Device& device, std::initializer_list<const void*> operands);
 void require_reachable(const Device& device, const SegmentRows& rows, MatrixView<const double> out);
+template <class T>
+void require_reachable(const Device& device, std::span<const Product<T>> products);
 
 }  // namespace kinplace::detail
