@@ -20,4 +20,6 @@ target_link_libraries(kinplace_partition_internals INTERFACE kinplace::partition
 
 add_subdirectory(src/model)
 add_subdirectory(src/formats)
+add_subdirectory(src/formats/machines)
 add_subdirectory(src/planner)
+add_subdirectory(src/report)

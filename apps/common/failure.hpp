@@ -15,11 +15,11 @@ enum ExitCode : int {
   exit_done = 0,
   exit_failed = 1,     ///< While running.
   exit_bad_input = 2,  ///< The call, an input or an output path.
-  exit_unmet = 3,      ///< Limits, with --strict.
+  exit_unmet = 3,      ///< Hard constraints, or with --strict limits.
 };
 
-/// A plan misses its limits, and --strict forbids that.
-class LimitsMissed : public std::runtime_error {
+/// A plan breaks a hard constraint, or misses its limits under --strict.
+class PlanRefused : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
@@ -32,7 +32,8 @@ struct Failure {
 /// How a program ends because of `error`.
 [[nodiscard]] Failure describe_failure(const std::exception& error);
 
-/// For a plan that misses its limits, warns, or under `strict` throws LimitsMissed.
-void enforce_limits(const Score& score, bool strict, Console& console);
+/// Throws PlanRefused for a broken constraint, and under `strict` for missed limits. Otherwise it
+/// warns of those.
+void enforce_verdict(const Score& score, bool strict, Console& console);
 
 }  // namespace kinplace::app

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,13 @@ namespace {
 /// CLI11's own conversion reads 010 as eight, -1 as a large seed, and 0.03 by way of long double.
 template <class Number>
 CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& value, Number least,
-                        const std::string& expected, const std::string& help) {
-  const auto convert = [&value, flag, least, expected](const std::string& text) {
+                        const std::string& expected, const std::string& help,
+                        Number most = std::numeric_limits<Number>::max()) {
+  const auto convert = [&value, flag, least, most, expected](const std::string& text) {
     const char* end = text.data() + text.size();
     const auto result = std::from_chars(text.data(), end, value);
-    if (result.ec != std::errc{} || result.ptr != end || !std::isfinite(value) || value < least) {
+    if (result.ec != std::errc{} || result.ptr != end || !std::isfinite(value) || value < least ||
+        value > most) {
       throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag, expected, text));
     }
   };
@@ -45,12 +48,20 @@ std::string describe_mistake(const CLI::App& program, const CLI::ParseError& err
 
 }  // namespace
 
+CLI::Option* add_path(CLI::App& command, const std::string& flag,
+                      std::optional<std::filesystem::path>& path, const std::string& help) {
+  const auto set = [&path](const std::string& text) { path = text; };
+  return command.add_option_function<std::string>(flag, set, help)->type_name("FILE");
+}
+
 void add_input_flags(CLI::App& command, InputFlags& input) {
   command
       .add_option("INPUT", input.path,
                   "Hierarchy, in a format that its name or content tells; plain, gzip or xz")
       ->type_name("")
       ->required();
+  add_path(command, "--constraints", input.constraints,
+           "CSV with id and any of pin, together, apart, needs and memory");
   const auto add = [&](const std::string& flag, std::string& value, const std::string& help) {
     command.add_option(flag, value, help)->type_name("NAME")->group("Reading INPUT");
   };
@@ -84,10 +95,29 @@ void add_search_flags(CLI::App& command, PlanFlags& flags) {
       ->type_name("N");
 }
 
-CLI::Option* add_nodes_flag(CLI::App& command, NodeId& nodes) {
-  return add_number(command, "--nodes", nodes, 1, "a count of 1 or more",
-                    "Number of equal nodes, named 0 to K-1")
-      ->type_name("K");
+void add_machine_flags(CLI::App& command, MachineFlags& machine, bool is_required) {
+  CLI::Option* nodes = add_number(command, "--nodes", machine.nodes, 1, "a count of 1 or more",
+                                  "Number of equal nodes, named 0 to K-1");
+  add_path(command, "--machine", machine.path,
+           "The nodes: CSV, hostfile, PBS node file, scontrol's output, or a list like 'n[01-16]'")
+      ->excludes(nodes->type_name("K"));
+  if (is_required) {
+    command.callback([&machine] {
+      if (machine.nodes == 0 && !machine.path) {
+        throw CLI::ValidationError("--nodes is required, or else --machine");
+      }
+    });
+  }
+}
+
+void add_replan_flags(CLI::App& command, std::optional<std::filesystem::path>& old_plan,
+                      double& max_moved) {
+  CLI::Option* from =
+      add_path(command, "--from", old_plan, "Start from this earlier plan, and move little");
+  add_number(command, "--max-moved", max_moved, 0.0, "a fraction from 0 to 1, such as 0.1 for 10%",
+             "The most of the total weight that may move", 1.0)
+      ->type_name("FRACTION")
+      ->needs(from);
 }
 
 std::optional<ExitCode> parse_call(CLI::App& program, int argc, const char* const* argv,

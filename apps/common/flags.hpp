@@ -1,6 +1,8 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
+#include <string>
 
 #include <kinplace/partition/plan.hpp>
 
@@ -22,7 +24,11 @@ struct PlanFlags {
   bool json = false;
 };
 
-/// INPUT, --format, --id-column, --parent-column and --weight-column.
+/// A flag that takes the name of a file.
+CLI::Option* add_path(CLI::App& command, const std::string& flag,
+                      std::optional<std::filesystem::path>& path, const std::string& help);
+
+/// INPUT, --constraints, --format, --id-column, --parent-column and --weight-column.
 void add_input_flags(CLI::App& command, InputFlags& input);
 
 /// For a command that makes or reads a plan: --objective, --imbalance, --strict, --threads, --json.
@@ -31,8 +37,12 @@ void add_score_flags(CLI::App& command, PlanFlags& flags);
 /// For a command that makes a plan: --effort and --seed.
 void add_search_flags(CLI::App& command, PlanFlags& flags);
 
-/// --nodes.
-CLI::Option* add_nodes_flag(CLI::App& command, NodeId& nodes);
+/// --nodes or --machine.
+void add_machine_flags(CLI::App& command, MachineFlags& machine, bool is_required);
+
+/// --from and --max-moved.
+void add_replan_flags(CLI::App& command, std::optional<std::filesystem::path>& old_plan,
+                      double& max_moved);
 
 /// Parses a call to one of `program`'s commands. Returns an exit code where the call ends here:
 /// after --help or --version, or with a mistake. `console` is null on a rank that stays silent.

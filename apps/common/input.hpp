@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,17 +11,34 @@
 
 namespace kinplace::app {
 
+/// Paths, of which the empty ones stand for flags that were not given.
+using Files = std::vector<std::filesystem::path>;
+
 /// The hierarchy that a command reads. It must outlive the parsing.
 struct InputFlags {
   std::string path{};
+  std::optional<std::filesystem::path> constraints{};
   /// Only the format and the columns count.
   ReadOptions layout{};
 
-  /// The files that an output must not replace.
-  [[nodiscard]] std::vector<std::filesystem::path> files() const;
+  /// Its own files, and `others`.
+  [[nodiscard]] Files files(Files others = {}) const;
 };
+
+/// The machine that a command plans for: at most one of the two. It must outlive the parsing.
+struct MachineFlags {
+  std::optional<std::filesystem::path> path{};
+  /// 0 where --nodes is not given.
+  NodeId nodes = 0;
+};
+
+/// Throws InputError if several of `inputs` are standard input.
+void require_usable_inputs(const Files& inputs);
 
 /// Warnings go to `console`.
 [[nodiscard]] Hierarchy read_input(const InputFlags& input, Console& console, int threads);
+
+/// One of the flags must be given.
+[[nodiscard]] Machine machine_of(const MachineFlags& flags, Console& console);
 
 }  // namespace kinplace::app

@@ -21,8 +21,9 @@ void require_usable_output(const std::filesystem::path& output,
   }
   std::error_code error;
   for (const std::filesystem::path& input : inputs) {
-    if (std::filesystem::is_regular_file(input, error) &&
-        std::filesystem::equivalent(input, output, error)) {
+    const std::filesystem::path file = input == "-" ? "/dev/stdin" : input;
+    if (std::filesystem::is_regular_file(file, error) &&
+        std::filesystem::equivalent(file, output, error)) {
       throw InputError(fmt::format("the output {} would overwrite the input {}; name another file",
                                    output.native(), input.native()));
     }

@@ -7,6 +7,8 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "common/outputs.hpp"
+
 namespace kinplace::app {
 namespace {
 
@@ -99,7 +101,22 @@ void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Obje
   add_line("splits", readable(score.splits) + (by_traffic ? "" : verdict(score)));
   add_line("strays", readable(score.strays));
   add_line("traffic", readable(score.traffic) + (by_traffic ? verdict(score) : ""));
+  if (score.host_splits && score.host_traffic) {
+    add_member("host_splits", score.host_splits->to_string());
+    add_member("host_traffic", score.host_traffic->to_string());
+    add_line("hosts", fmt::format("{} of the splits and {} of the traffic are between hosts",
+                                  readable(*score.host_splits), readable(*score.host_traffic)));
+  }
   add_line("load", describe_load(score));
+}
+
+void Summary::add_moves(const Moves& moves) {
+  add_member("moved_weight", moves.weight.to_string());
+  add_line("moved", moves.entities == 0
+                        ? "nothing"
+                        : fmt::format("{} of weight {}, {:.3g}% of the total",
+                                      counted(moves.entities, "entity", "entities"),
+                                      readable(moves.weight), 100 * moves.fraction));
 }
 
 void Summary::add_times(const std::vector<PhaseTime>& times) {
@@ -117,6 +134,18 @@ void Summary::add_times(const std::vector<PhaseTime>& times) {
 
 std::string Summary::render(bool json) const {
   return json ? fmt::format("{{{}}}\n", fmt::join(members_, ", ")) : lines_;
+}
+
+SummaryPrinter::SummaryPrinter(Console& console, bool json,
+                               const std::optional<std::filesystem::path>& output)
+    : console_(console), json_(json), is_stdout_taken_(output && is_standard_output(*output)) {}
+
+void SummaryPrinter::print(const Summary& summary) const {
+  if (is_stdout_taken_) {
+    console_.note(summary.render(false));
+  } else {
+    app::print(summary.render(json_));
+  }
 }
 
 std::string grouped(std::int64_t count) {

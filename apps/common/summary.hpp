@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <kinplace/partition/score.hpp>
+#include <kinplace/partition/replan.hpp>
 
 #include "common/phases.hpp"
 
@@ -27,6 +29,8 @@ class Summary {
   /// The lines and keys that describe a plan.
   void add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,
                  const Score& score);
+  /// The line `moved` and the key `moved_weight`.
+  void add_moves(const Moves& moves);
   /// The line `time` and the key `seconds`.
   void add_times(const std::vector<PhaseTime>& times);
 
@@ -39,6 +43,20 @@ class Summary {
   std::string lines_;
   /// JSON text, because a Decimal may have more digits than a JSON library's double holds.
   std::vector<std::string> members_;
+};
+
+/// Prints a summary on standard output, or on standard error where the command's `output` goes to
+/// standard output. Make it before that is written, which may replace the file behind both.
+class SummaryPrinter {
+ public:
+  SummaryPrinter(Console& console, bool json, const std::optional<std::filesystem::path>& output);
+
+  void print(const Summary& summary) const;
+
+ private:
+  Console& console_;
+  bool json_;
+  bool is_stdout_taken_;
 };
 
 /// 1234567 as "1,234,567".

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -16,7 +15,8 @@ namespace {
 constexpr const char* program_footer = R"(Start it under mpirun or srun, or alone as one rank:
   mpirun -n 4 kinplace-run reduce cells.csv -o sums.csv
 
-Exit codes: 0 done; 1 failed while running; 2 bad call or input; 3 limits missed under --strict.)";
+Exit codes: 0 done; 1 failed while running; 2 bad call or input;
+3 hard constraints, or with --strict limits, cannot be met or are broken.)";
 
 constexpr const char* reduce_footer = R"(Examples:
   mpirun -n 4 kinplace-run reduce cells.csv -o sums.csv
@@ -25,14 +25,6 @@ constexpr const char* reduce_footer = R"(Examples:
 
 The result has a row for each parent. Sums are exact and rounded once, so it has the same bits for
 any plan, number of ranks and device, unless --gemm is vendor.)";
-
-void add_path(CLI::App& command, const std::string& flag,
-              std::optional<std::filesystem::path>& path, const std::string& help) {
-  command
-      .add_option_function<std::string>(
-          flag, [&path](const std::string& text) { path = text; }, help)
-      ->type_name("FILE");
-}
 
 void add_job_flags(CLI::App& command, ReduceCall& call) {
   ReduceFiles& files = call.files;
@@ -60,6 +52,7 @@ void add_reduce_command(CLI::App& program, ReduceCall& call) {
   CLI::App& command =
       *program.add_subcommand("reduce", "Combine the values of each parent's children");
   add_input_flags(command, call.input);
+  add_machine_flags(command, call.machine, false);
   add_job_flags(command, call);
   add_search_flags(command, call.flags);
   add_score_flags(command, call.flags);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -61,21 +62,49 @@ Choice choose_device(const ReduceCall& call) {
 
 void check_paths(const ReduceCall& call) {
   const ReduceFiles& files = call.files;
+  const Files inputs = call.input.files({call.machine.path.value_or(""), call.plan.value_or(""),
+                                         files.values.value_or(""), files.times.value_or("")});
+  require_usable_inputs(inputs);
   if (files.output) {
-    std::vector<std::filesystem::path> inputs = call.input.files();
-    inputs.insert(inputs.end(),
-                  {call.plan.value_or(""), files.values.value_or(""), files.times.value_or("")});
     require_usable_output(*files.output, inputs, call.flags.json);
   }
 }
 
-/// A plan file does not state its node count. The planner leaves no node empty that it could fill,
-/// so the count is that of the highest node.
-Plan read_plan_for_ranks(const ReduceCall& call, const Hierarchy& hierarchy, const Rank& rank) {
-  Plan plan = read_plan(*call.plan, hierarchy, Machine::uniform(rank.count),
-                        rank.console.read_options(call.flags.options.threads));
+Machine machine_for_ranks(const MachineFlags& flags, const Rank& rank) {
+  if (!flags.path && flags.nodes == 0) {
+    return Machine::uniform(rank.count);
+  }
+  Machine machine = machine_of(flags, rank.console);
+  const NodeId nodes = machine.node_count();
+  if (nodes != rank.count) {
+    throw InputError(
+        fmt::format("the machine has {}, but the job has {}; node i is rank i, so run with -n {}",
+                    counted(nodes, "node", "nodes"), counted(rank.count, "rank", "ranks"), nodes));
+  }
+  return machine;
+}
+
+/// What rank 0 alone holds.
+struct Planned {
+  Machine machine;
+  Hierarchy hierarchy;
+  Plan plan{};
+  Score score{};
+};
+
+/// A plan file does not state its node count, so that is taken from its highest node. The last
+/// nodes may be empty only where the planner cannot fill that many either, as under pins.
+Plan read_plan_for_ranks(const ReduceCall& call, const Planned& planned, const Rank& rank) {
+  PlanOptions options = call.flags.options;
+  Plan plan = read_plan(*call.plan, planned.hierarchy, planned.machine,
+                        rank.console.read_options(options.threads));
   const NodeId nodes = plan.node_of.empty() ? 0 : std::ranges::max(plan.node_of) + 1;
-  if (nodes < std::min(rank.count, hierarchy.entity_count())) {
+  if (nodes >= std::min(rank.count, planned.hierarchy.entity_count())) {
+    return plan;
+  }
+  options.effort = Effort::fast;
+  const Plan own = make_plan(planned.hierarchy, planned.machine, options);
+  if (nodes < std::ssize(std::set(own.node_of.begin(), own.node_of.end()))) {
     throw InputError(fmt::format(
         "{}: the plan is for {}, but there are {} ranks; run with -n {}, or leave out --plan",
         call.plan->native(), counted(nodes, "node", "nodes"), rank.count, nodes));
@@ -83,29 +112,25 @@ Plan read_plan_for_ranks(const ReduceCall& call, const Hierarchy& hierarchy, con
   return plan;
 }
 
-/// What rank 0 alone holds.
-struct Planned {
-  Hierarchy hierarchy;
-  Plan plan;
-  Score score;
-};
-
 Planned read_and_plan(const ReduceCall& call, const Rank& rank, Phases& phases) {
   const PlanOptions& options = call.flags.options;
-  const Machine machine = Machine::uniform(rank.count);
-  Hierarchy hierarchy =
-      phases.run("read", [&] { return read_input(call.input, rank.console, options.threads); });
+  Planned planned = phases.run("read", [&] {
+    return Planned{machine_for_ranks(call.machine, rank),
+                   read_input(call.input, rank.console, options.threads)};
+  });
+  const Hierarchy& hierarchy = planned.hierarchy;
   if (hierarchy.family_count() == 0 || !hierarchy.parent(0)) {
     rank.console.warn(
         fmt::format("{}: no entity has a parent, so the result has no rows", call.input.path));
   }
-  Plan plan = phases.run("plan", [&] {
-    return call.plan ? read_plan_for_ranks(call, hierarchy, rank)
-                     : make_plan(hierarchy, machine, options);
+  planned.plan = phases.run("plan", [&] {
+    return call.plan ? read_plan_for_ranks(call, planned, rank)
+                     : make_plan(hierarchy, planned.machine, options);
   });
-  Score score = phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
-  enforce_limits(score, call.flags.strict, rank.console);
-  return {std::move(hierarchy), std::move(plan), std::move(score)};
+  planned.score = phases.run(
+      "score", [&] { return score_plan(hierarchy, planned.machine, planned.plan, options); });
+  enforce_verdict(planned.score, call.flags.strict, rank.console);
+  return planned;
 }
 
 /// Collective.
@@ -134,11 +159,11 @@ std::string describe_total(std::span<const double> total) {
   return fmt::format("{} and {} more", fmt::join(total.first(shown), ", "), total.size() - shown);
 }
 
-void print_summary(const ReduceCall& call, const Rank& rank, const Planned& planned,
-                   const Choice& choice, const ReduceReport& report, const Phases& phases) {
+Summary summarise(const ReduceCall& call, const Rank& rank, const Planned& planned,
+                  const Choice& choice, const ReduceReport& report, const Phases& phases) {
   const char* device = choice.device.kind() == DeviceKind::cuda ? "cuda" : "cpu";
   Summary summary;
-  summary.add_score(planned.hierarchy, Machine::uniform(rank.count), call.flags.options.objective,
+  summary.add_score(planned.hierarchy, planned.machine, call.flags.options.objective,
                     planned.score);
   summary.add_count("ranks", rank.count);
   summary.add_text("device", device);
@@ -153,17 +178,14 @@ void print_summary(const ReduceCall& call, const Rank& rank, const Planned& plan
   summary.add_times(phase_times(phases, report));
   const auto& output = call.files.output;
   summary.add_line("result", output ? output->native() : "not saved; add -o RESULT.csv");
-  if (output && is_standard_output(*output)) {
-    rank.console.note(summary.render(false));
-  } else {
-    print(summary.render(call.flags.json));
-  }
+  return summary;
 }
 
 }  // namespace
 
 void run_reduce(const ReduceCall& call, const Rank& rank) {
   on_root(rank, [&] { check_paths(call); });
+  const SummaryPrinter printer(rank.console, call.flags.json, call.files.output);
   const Choice choice = choose_device(call);
 
   Phases phases(rank.voice());
@@ -173,7 +195,7 @@ void run_reduce(const ReduceCall& call, const Rank& rank) {
   ReduceFiles files = call.files;
   files.device = choice.device;
   const ReduceReport report = reduce_in_phases(std::move(files), planned, phases);
-  on_root(rank, [&] { print_summary(call, rank, *planned, choice, report, phases); });
+  on_root(rank, [&] { printer.print(summarise(call, rank, *planned, choice, report, phases)); });
 }
 
 }  // namespace kinplace::app

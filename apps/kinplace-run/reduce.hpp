@@ -14,6 +14,7 @@ namespace kinplace::app {
 /// What the command line asks of `reduce`.
 struct ReduceCall {
   InputFlags input{};
+  MachineFlags machine{};
   std::optional<std::filesystem::path> plan{};
   /// Absent for auto.
   std::optional<DeviceKind> device{};

@@ -10,59 +10,99 @@
 #include "common/summary.hpp"
 
 namespace kinplace::app {
+namespace {
+
+/// What every command starts with.
+struct Inputs {
+  Machine machine;
+  Hierarchy hierarchy;
+};
+
+Inputs read_inputs(const Call& call, Console& console, Phases& phases) {
+  Files files = call.input.files({call.machine.path.value_or(""), call.plan});
+  if (call.output) {
+    require_usable_output(*call.output, files, call.flags.json);
+  }
+  files.push_back(call.old_plan.value_or(""));  // which the new plan may replace
+  require_usable_inputs(files);
+  return phases.run("read", [&] {
+    return Inputs{machine_of(call.machine, console),
+                  read_input(call.input, console, call.flags.options.threads)};
+  });
+}
+
+std::string report_title(const Call& call) {
+  const auto shown = [](const std::filesystem::path& path) {
+    return path == "-" ? "standard input" : path.filename().native();
+  };
+  return fmt::format("{} for {}", shown(call.plan), shown(call.input.path));
+}
+
+}  // namespace
 
 void run_plan(const Call& call, Console& console) {
   const PlanOptions& options = call.flags.options;
-  const Machine machine = Machine::uniform(call.nodes);
-  if (call.output) {
-    require_usable_output(*call.output, call.input.files(), call.flags.json);
-  }
-  const bool is_stdout_taken = call.output && is_standard_output(*call.output);
-
+  const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const Hierarchy hierarchy =
-      phases.run("read", [&] { return read_input(call.input, console, options.threads); });
-  const Plan plan = phases.run("plan", [&] { return make_plan(hierarchy, machine, options); });
+  const Inputs inputs = read_inputs(call, console, phases);
+  const Hierarchy& hierarchy = inputs.hierarchy;
+  const Machine& machine = inputs.machine;
+  std::optional<OldPlan> old;
+  if (call.old_plan) {
+    const ReadOptions reading = console.read_options(options.threads);
+    phases.run("read", [&] { old = read_old_plan(*call.old_plan, hierarchy, machine, reading); });
+  }
+
+  const Plan plan = phases.run("plan", [&] {
+    return old ? replan(hierarchy, machine, *old, options, call.max_moved)
+               : make_plan(hierarchy, machine, options);
+  });
   const Score score =
       phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
-  enforce_limits(score, call.flags.strict, console);
+  enforce_verdict(score, call.flags.strict, console);
   if (call.output) {
     phases.run("write", [&] { write_plan(*call.output, hierarchy, machine, plan); });
   }
 
   Summary summary;
   summary.add_score(hierarchy, machine, options.objective, score);
-  summary.add_times(phases.times());
-  summary.add_line("plan", call.output.value_or("not saved; add -o PLAN.csv"));
-  if (is_stdout_taken) {
-    console.note(summary.render(false));
-  } else {
-    print(summary.render(call.flags.json));
+  if (old) {
+    summary.add_moves(count_moves(hierarchy, *old, plan));
   }
+  summary.add_times(phases.times());
+  summary.add_line("plan", call.output ? call.output->native() : "not saved; add -o PLAN.csv");
+  printer.print(summary);
 }
 
 void run_check(const Call& call, Console& console) {
   const PlanOptions& options = call.flags.options;
-  const Machine machine = Machine::uniform(call.nodes);
-  const ReadOptions reading = console.read_options(options.threads);
-
+  const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const Hierarchy hierarchy =
-      phases.run("read", [&] { return read_input(call.input, console, options.threads); });
-  const Plan plan =
-      phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
-  const Score score =
-      phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
+  const Inputs inputs = read_inputs(call, console, phases);
+  const Hierarchy& hierarchy = inputs.hierarchy;
+  const Machine& machine = inputs.machine;
+  const Plan plan = phases.run("read", [&] {
+    return read_plan(call.plan, hierarchy, machine, console.read_options(options.threads));
+  });
+  const Score score = phases.run(call.output ? "write" : "score", [&] {
+    return call.output
+               ? write_report(*call.output, hierarchy, machine, plan, options, report_title(call))
+               : score_plan(hierarchy, machine, plan, options);
+  });
 
   Summary summary;
   summary.add_score(hierarchy, machine, options.objective, score);
   summary.add_times(phases.times());
-  print(summary.render(call.flags.json));
-  if (score.empty_nodes > 0 && score.empty_nodes > call.nodes - hierarchy.entity_count()) {
-    console.warn(fmt::format("the plan leaves {} of the {} nodes empty; was it made for fewer?",
-                             score.empty_nodes, call.nodes));
+  if (call.output) {
+    summary.add_line("report", call.output->native());
   }
-  enforce_limits(score, call.flags.strict, console);
+  printer.print(summary);
+  const NodeId nodes = machine.node_count();
+  if (score.empty_nodes > 0 && score.empty_nodes > nodes - hierarchy.entity_count()) {
+    console.warn(fmt::format("the plan leaves {} of the {} nodes empty; was it made for fewer?",
+                             score.empty_nodes, nodes));
+  }
+  enforce_verdict(score, call.flags.strict, console);
 }
 
 }  // namespace kinplace::app

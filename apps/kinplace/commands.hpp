@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -8,18 +9,22 @@
 
 namespace kinplace::app {
 
-/// What the command line asks for.
+/// What the command line asks of `plan`, `check` or `report`.
 struct Call {
   InputFlags input{};
-  NodeId nodes = 0;
-  /// The plan that `check` reads.
+  MachineFlags machine{};
+  /// The plan that `check` and `report` read.
   std::string plan{};
-  /// Where `plan` writes.
-  std::optional<std::string> output{};
+  /// The plan that `plan` starts from.
+  std::optional<std::filesystem::path> old_plan{};
+  double max_moved = 1;
+  std::optional<std::filesystem::path> output{};
   PlanFlags flags{};
 };
 
 void run_plan(const Call& call, Console& console);
+
+/// `check`, and with an output `report`.
 void run_check(const Call& call, Console& console);
 
 }  // namespace kinplace::app

@@ -16,16 +16,20 @@ namespace {
 constexpr const char* program_footer = R"(Examples:
   kinplace plan cells.csv --nodes 8 -o plan.csv
   kinplace check cells.csv plan.csv --nodes 8
+  kinplace report cells.csv plan.csv --nodes 8 -o report.html
 
 A hierarchy is a CSV file with a row for each link; weight is optional:
   id,parent,weight
   mesh,,0
   cell1,mesh,2.5
 
-Exit codes: 0 done; 1 failed while running; 2 bad call or input; 3 limits missed under --strict.)";
+Exit codes: 0 done; 1 failed while running; 2 bad call or input;
+3 hard constraints, or with --strict limits, cannot be met or are broken.)";
 
 constexpr const char* plan_footer = R"(Examples:
   kinplace plan cells.csv --nodes 8 -o plan.csv
+  kinplace plan cells.csv --machine nodes.csv --constraints pins.csv -o plan.csv
+  kinplace plan cells.csv --machine 'n[01-17]' --from plan.csv --max-moved 0.1 -o plan.csv
   kinplace plan taxonomy.csv.xz --nodes 1024 --objective traffic --json
   kinplace plan circuit.hgr --nodes 2 --imbalance 0.04 --effort best -o circuit.part
 
@@ -36,32 +40,46 @@ constexpr const char* check_footer = R"(Examples:
   kinplace check cells.csv plan.csv --nodes 8 --strict
   kinplace check mesh.graph mesh.graph.part.16 --nodes 16 --json)";
 
+constexpr const char* report_footer = R"(Example:
+  kinplace report cells.csv plan.csv --machine nodes.csv -o report.html
+
+The page works offline. It is written for a bad plan too, and the exit code is that of check.)";
+
 void add_input(CLI::App& command, Call& call) {
   add_input_flags(command, call.input);
-  add_nodes_flag(command, call.nodes)->required();
+  add_machine_flags(command, call.machine, true);
 }
 
 const CLI::App* add_plan_command(CLI::App& program, Call& call) {
   CLI::App& command = *program.add_subcommand("plan", "Place every entity on a node");
   add_input(command, call);
-  command
-      .add_option_function<std::string>(
-          "-o,--output", [&call](const std::string& path) { call.output = path; },
-          "Write the plan as CSV, or as a node a line if FILE ends in .part")
-      ->type_name("FILE");
+  add_path(command, "-o,--output", call.output,
+           "Write the plan as CSV, or as a node a line if FILE ends in .part");
+  add_replan_flags(command, call.old_plan, call.max_moved);
   add_search_flags(command, call.flags);
   add_score_flags(command, call.flags);
   return command.footer(plan_footer);
 }
 
-void add_check_command(CLI::App& program, Call& call) {
-  CLI::App& command = *program.add_subcommand("check", "Score any plan, another tool's too");
+void add_given_plan(CLI::App& command, Call& call) {
   add_input(command, call);
   command.add_option("PLAN", call.plan, "Plan: CSV, or a node a line (.part, .part.K)")
       ->type_name("")
       ->required();
   add_score_flags(command, call.flags);
+}
+
+void add_check_command(CLI::App& program, Call& call) {
+  CLI::App& command = *program.add_subcommand("check", "Score any plan, another tool's too");
+  add_given_plan(command, call);
   command.footer(check_footer);
+}
+
+void add_report_command(CLI::App& program, Call& call) {
+  CLI::App& command = *program.add_subcommand("report", "Show any plan as one HTML page");
+  add_given_plan(command, call);
+  add_path(command, "-o,--output", call.output, "The page to write")->required();
+  command.footer(report_footer);
 }
 
 ExitCode run(int argc, const char* const* argv, Console& console) {
@@ -72,6 +90,7 @@ ExitCode run(int argc, const char* const* argv, Console& console) {
   Call call;
   const CLI::App* plan = add_plan_command(program, call);
   add_check_command(program, call);
+  add_report_command(program, call);
   ConvertCall conversion;
   const CLI::App* convert = add_convert_command(program, conversion);
   if (const auto code = parse_call(program, argc, argv, &console)) {

@@ -9,5 +9,9 @@ kinplace_add_test(
           formats/hierarchy_csv_test.cpp formats/metis_files_test.cpp formats/plan_files_test.cpp
           formats/text_decoder_test.cpp
   LIBRARIES kinplace_partition_internals)
+kinplace_add_test(
+  machine_files_test
+  SOURCES formats/machine_files_test.cpp
+  LIBRARIES kinplace_partition_internals)
 
 add_subdirectory(planner)

@@ -34,6 +34,13 @@ TEST(Collectively, AnErrorOfOneRankReachesAllWithItsType) {
               ThrowsMessage<std::runtime_error>(StartsWith("odd")));
 }
 
+TEST(Collectively, AConflictStaysProvedOrNot) {
+  for (const bool proved : {false, true}) {
+    EXPECT_THAT([&] { fail_on_last_rank(ConflictError("a and b", proved)); },
+                testing::Throws<ConflictError>(testing::Property(&ConflictError::proved, proved)));
+  }
+}
+
 TEST(Collectively, TheLowestFailedRankIsHeard) {
   const auto fail = [] { throw InputError("from " + std::to_string(world_rank())); };
   EXPECT_THAT([&] { collectively(MPI_COMM_WORLD, fail); },

@@ -8,4 +8,5 @@
 #include <kinplace/partition/machine.hpp>
 #include <kinplace/partition/plan.hpp>
 #include <kinplace/partition/replan.hpp>
+#include <kinplace/partition/report.hpp>
 #include <kinplace/partition/score.hpp>

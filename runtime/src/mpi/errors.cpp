@@ -17,7 +17,16 @@ namespace kinplace {
 namespace detail {
 namespace {
 
-enum class ErrorType : int { input, output, shape, device, memory, other };
+enum class ErrorType : int {
+  input,
+  output,
+  conflict,
+  proved_conflict,
+  shape,
+  device,
+  memory,
+  other
+};
 
 /// Of a fixed size, so that it can travel when memory has run out.
 struct ErrorRecord {
@@ -44,6 +53,9 @@ ErrorRecord make_record(const std::exception_ptr& error, int rank) {
     return make_record(ErrorType::input, found.what(), rank);
   } catch (const OutputError& found) {
     return make_record(ErrorType::output, found.what(), rank);
+  } catch (const ConflictError& found) {
+    return make_record(found.proved() ? ErrorType::proved_conflict : ErrorType::conflict,
+                       found.what(), rank);
   } catch (const ShapeError& found) {
     return make_record(ErrorType::shape, found.what(), rank);
   } catch (const DeviceError& found) {
@@ -64,6 +76,9 @@ ErrorRecord make_record(const std::exception_ptr& error, int rank) {
       throw InputError(message);
     case ErrorType::output:
       throw OutputError(message);
+    case ErrorType::conflict:
+    case ErrorType::proved_conflict:
+      throw ConflictError(message, record.type == ErrorType::proved_conflict);
     case ErrorType::shape:
       throw ShapeError(message);
     case ErrorType::device:

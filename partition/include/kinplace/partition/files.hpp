@@ -48,6 +48,11 @@ struct WriteOptions {
 void write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarchy,
                      const WriteOptions& options = {});
 
+/// Reads a machine CSV, a hostfile, a PBS node file or the output of `scontrol show nodes`. Where
+/// there is no such file, `path` may be a Slurm host list such as "n[01-16]". Throws InputError.
+[[nodiscard]] Machine read_machine(const std::filesystem::path& path,
+                                   const ReadOptions& options = {});
+
 /// Reads a plan that places exactly the entities of `hierarchy` on nodes of `machine`.
 /// Throws InputError.
 [[nodiscard]] Plan read_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,

@@ -1,0 +1,172 @@
+#include "formats/machines/host_list.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/machines/words.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// That of the domain name system. It also bounds what a list can expand to.
+constexpr std::size_t longest_name = 253;
+
+struct Range {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+  /// Numbers are padded with zeros to the width of the first.
+  std::size_t width = 0;
+};
+
+/// Plain text, and the brackets after it if there are any.
+struct Part {
+  std::string_view text{};
+  std::vector<Range> ranges{};
+};
+
+using Pattern = std::vector<Part>;
+
+bool is_name_letter(char letter) {
+  constexpr std::string_view marks = "-_.:%";  // the last two for IPv6 addresses
+  return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
+         (letter >= 'A' && letter <= 'Z') || marks.find(letter) != std::string_view::npos;
+}
+
+class HostListParser {
+ public:
+  HostListParser(std::string_view list, std::string_view location)
+      : list_(list), rest_(list), location_(location) {}
+
+  std::vector<Pattern> parse() {
+    std::vector<Pattern> patterns;
+    std::int64_t hosts = 0;
+    while (!rest_.empty()) {
+      if (rest_.front() == ',') {
+        rest_.remove_prefix(1);
+        continue;
+      }
+      patterns.push_back(parse_pattern());
+      hosts = checked_count(hosts + count_names(patterns.back()));
+    }
+    if (patterns.empty()) {
+      fail("names no host");
+    }
+    return patterns;
+  }
+
+ private:
+  Pattern parse_pattern() {
+    Pattern pattern;
+    std::size_t length = 0;
+    while (!rest_.empty() && rest_.front() != ',') {
+      Part& part = pattern.emplace_back();
+      part.text = rest_.substr(0, std::ranges::find_if_not(rest_, is_name_letter) - rest_.begin());
+      rest_.remove_prefix(part.text.size());
+      length += part.text.size();
+      if (rest_.starts_with('[')) {
+        part.ranges = parse_brackets();
+        ++length;
+      } else if (!rest_.empty() && rest_.front() != ',') {
+        fail(fmt::format("has {}, which no host name has", in_quotes(rest_.substr(0, 1))));
+      }
+    }
+    if (length > longest_name) {
+      fail(fmt::format("has a name of more than {} letters", longest_name));
+    }
+    return pattern;
+  }
+
+  std::vector<Range> parse_brackets() {
+    const std::size_t close = rest_.find(']');
+    if (close == std::string_view::npos) {
+      fail("has a [ with no ]");
+    }
+    std::vector<Range> ranges;
+    for (const std::string_view text : split(rest_.substr(1, close - 1), ",")) {
+      ranges.push_back(parse_range(text));
+    }
+    if (ranges.empty()) {
+      fail("has brackets with no number");
+    }
+    rest_.remove_prefix(close + 1);
+    return ranges;
+  }
+
+  [[nodiscard]] Range parse_range(std::string_view text) const {
+    const std::size_t dash = text.find('-');
+    const std::string_view start = text.substr(0, dash);
+    const auto first = parse_whole_number(start);
+    const auto last =
+        dash == std::string_view::npos ? first : parse_whole_number(text.substr(dash + 1));
+    if (!first || !last || *last < *first) {
+      fail(fmt::format("has the range {}; write a number, or two in rising order, as in n[01-16]",
+                       in_quotes(text)));
+    }
+    return {*first, *last, start.size()};
+  }
+
+  [[nodiscard]] std::int64_t count_names(const Pattern& pattern) const {
+    std::int64_t names = 1;
+    for (const Part& part : pattern) {
+      std::int64_t numbers = part.ranges.empty() ? 1 : 0;
+      for (const Range& range : part.ranges) {
+        numbers = checked_count(numbers + (range.last - range.first + 1));
+      }
+      names = checked_count(names * numbers);
+    }
+    return names;
+  }
+
+  [[nodiscard]] std::int64_t checked_count(std::int64_t hosts) const {
+    if (hosts > max_listed_nodes) {
+      fail(fmt::format("names more than {} hosts; check its ranges", max_listed_nodes));
+    }
+    return hosts;
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    throw InputError(fmt::format("{}{} {}", location_, in_quotes(list_), cause));
+  }
+
+  std::string_view list_;
+  std::string_view rest_;
+  std::string_view location_;
+};
+
+/// Each of `names`, continued by `part` in every way.
+std::vector<std::string> extend(const std::vector<std::string>& names, const Part& part) {
+  std::vector<std::string> longer;
+  for (const std::string& name : names) {
+    if (part.ranges.empty()) {
+      longer.push_back(name + std::string(part.text));
+    }
+    for (const Range& range : part.ranges) {
+      for (std::int64_t number = range.first; number <= range.last; ++number) {
+        longer.push_back(fmt::format("{}{}{:0{}}", name, part.text, number, range.width));
+      }
+    }
+  }
+  return longer;
+}
+
+}  // namespace
+
+std::vector<std::string> expand_host_list(std::string_view list, std::string_view location) {
+  std::vector<std::string> hosts;
+  for (const Pattern& pattern : HostListParser(list, location).parse()) {
+    std::vector<std::string> names(1);
+    for (const Part& part : pattern) {
+      names = extend(names, part);
+    }
+    std::ranges::move(names, std::back_inserter(hosts));
+  }
+  return hosts;
+}
+
+}  // namespace kinplace::detail

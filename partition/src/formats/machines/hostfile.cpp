@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/machines/host_list.hpp"
+#include "formats/machines/readers.hpp"
+#include "formats/machines/slots.hpp"
+#include "formats/machines/words.hpp"
+#include "formats/warnings.hpp"
+#include "formats/whole_text.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+// Open MPI's spellings, with _ for -.
+constexpr std::string_view slot_keys = "slots count cpu";
+constexpr std::string_view most_slot_keys =
+    "max_slots slots_max max_count count_max max_cpu cpu_max";
+/// These tell a launcher how to reach a host or bind a rank.
+constexpr std::string_view launcher_keys = "username user_name user port ifhn binding";
+
+/// The words of a line, in which "slots = 4" is one.
+std::vector<std::string> words_of(std::string_view line) {
+  std::vector<std::string> words;
+  for (const std::string_view word : split_words(without_comment(line))) {
+    if (words.size() > 1 && (word.starts_with('=') || words.back().ends_with('='))) {
+      words.back() += word;
+    } else {
+      words.emplace_back(word);
+    }
+  }
+  return words;
+}
+
+class HostfileReader {
+ public:
+  explicit HostfileReader(const ReadOptions& options) : options_(options) {}
+
+  void read_line(std::string_view line, std::string location) {
+    const std::vector<std::string> words = words_of(line);
+    if (words.empty()) {
+      return;
+    }
+    location_ = std::move(location);
+    count_ = most_ = std::nullopt;
+    const std::string_view hosts = take_count(words.front());
+    std::for_each(words.begin() + 1, words.end(), [&](const auto& word) { read_setting(word); });
+    if (count_ && most_ && *most_ > 0 && *most_ < *count_) {
+      fail(fmt::format("{} has {} slots, more than its max_slots of {}; correct one of them",
+                       in_quotes(hosts), *count_, *most_));
+    }
+    // To Open MPI, max_slots=0 means no limit.
+    const std::int64_t slots = count_.value_or(std::max<std::int64_t>(most_.value_or(1), 1));
+    for (const std::string& host : expand_host_list(hosts.substr(hosts.find('@') + 1), location_)) {
+      slots_.add(host, slots, location_);
+    }
+  }
+
+  [[nodiscard]] std::vector<Node> nodes(std::string_view file_name) const {
+    if (is_mpich_) {
+      return slots_.nodes(Slots::Order::as_listed);
+    }
+    if (const std::string* host = slots_.scattered_host()) {
+      warn(options_, fmt::format("{}: {} is listed again after other hosts; its ranks follow each "
+                                 "other all the same, as under Open MPI",
+                                 file_name, in_quotes(*host)));
+    }
+    return slots_.nodes(Slots::Order::by_host);
+  }
+
+ private:
+  /// Reads MPICH's "host:4", and returns the host. An IPv6 address has more colons.
+  std::string_view take_count(std::string_view word) {
+    if (std::ranges::count(word, ':') != 1) {
+      return word;
+    }
+    const std::size_t colon = word.find(':');
+    set(count_, word, word.substr(colon + 1));
+    is_mpich_ = true;
+    return word.substr(0, colon);
+  }
+
+  void read_setting(std::string_view word) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string_view::npos) {
+      fail(fmt::format(
+          "{} follows the host; a line of a hostfile is HOST, HOST slots=N or HOST:N, and a "
+          "machine CSV starts with a header such as node,speed,memory",
+          in_quotes(word)));
+    }
+    std::string key = lower_case(word.substr(0, equals));
+    std::ranges::replace(key, '-', '_');
+    if (is_among(key, slot_keys)) {
+      set(count_, word, word.substr(equals + 1));
+    } else if (is_among(key, most_slot_keys)) {
+      set(most_, word, word.substr(equals + 1));
+    } else if (!is_among(key, launcher_keys) && !std::exchange(has_warned_, true)) {
+      warn(options_, fmt::format("{}ignoring {}; the settings that count are slots and max_slots",
+                                 location_, in_quotes(word)));
+    }
+  }
+
+  void set(std::optional<std::int64_t>& count, std::string_view word, std::string_view digits) {
+    if (count) {
+      fail(fmt::format("{} gives the count a second time; keep one", in_quotes(word)));
+    }
+    count = parse_whole_number(digits);
+    if (!count) {
+      fail(fmt::format("the count in {} must be a whole number, 0 or more", in_quotes(word)));
+    }
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const { throw InputError(location_ + cause); }
+
+  const ReadOptions& options_;
+  Slots slots_;
+  bool is_mpich_ = false;
+  bool has_warned_ = false;
+  // Of the current line.
+  std::string location_;
+  std::optional<std::int64_t> count_;
+  std::optional<std::int64_t> most_;
+};
+
+}  // namespace
+
+std::vector<Node> read_hostfile(InputFile file, const ReadOptions& options) {
+  const std::string file_name = file.name();
+  const std::string text = read_whole_text(std::move(file));
+  HostfileReader reader(options);
+  std::string_view rest = text;
+  for (std::int64_t line = 1; !rest.empty(); ++line) {
+    reader.read_line(take_line(rest), locate(file_name, line));
+  }
+  return reader.nodes(file_name);
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <system_error>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/files.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/machines/host_list.hpp"
+#include "formats/machines/readers.hpp"
+#include "formats/machines/slots.hpp"
+#include "formats/machines/words.hpp"
+#include "formats/whole_text.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+/// Whether `text` could be the name of a file with brackets or commas in it, as nodes[1].csv.
+bool looks_like_file_name(std::string_view text) {
+  const std::string ending = lower_case(text.substr(text.find_last_of(".,") + 1));
+  return text.find('/') != std::string_view::npos ||
+         is_among(ending, "csv tsv txt gz xz out log conf list hosts hostfile");
+}
+
+std::vector<Node> read_host_list(const std::string& text) {
+  if (looks_like_file_name(text)) {
+    throw InputError(fmt::format("cannot read {}: there is no such file", printable(text)));
+  }
+  if (text.find_first_of("[,") == std::string::npos) {
+    const std::string name = printable(text);
+    throw InputError(
+        fmt::format("cannot read {}: there is no such file; {}", name,
+                    parse_whole_number(text)
+                        ? "a bare count of nodes goes after --nodes"
+                        : fmt::format("for one host of that name, add a comma: '{},'", name)));
+  }
+  constexpr std::string_view location = "the machine is no file, and as a host list ";
+  Slots slots;
+  for (const std::string& host : expand_host_list(text, location)) {
+    slots.add(host, 1, location);
+  }
+  return slots.nodes(Slots::Order::as_listed);
+}
+
+/// The first lines, with only their ASCII letters, which look the same in every encoding.
+std::vector<std::string> first_lines(InputFile& file) {
+  std::string text;
+  std::ranges::copy_if(file.start(), std::back_inserter(text),
+                       [](unsigned char byte) { return byte != 0 && byte < 0x80; });
+  std::vector<std::string> lines;
+  for (std::string_view rest = text; !rest.empty();) {
+    if (const auto line = trimmed(without_comment(take_line(rest))); !line.empty()) {
+      lines.push_back(lower_case(line));
+    }
+  }
+  return lines;
+}
+
+/// A hostfile has its commas in ranges and settings alone, and no header.
+bool is_table(const std::vector<std::string>& lines, const std::string& extension) {
+  const auto has_cells = [](const std::string& line) {
+    return line.find_first_of(",;|\t\"") != std::string::npos &&
+           line.find_first_of("=[") == std::string::npos;
+  };
+  const auto is_header = [](const std::string& line) {
+    return is_among(line, "node nodes nodename node_name name host hostname host_name id");
+  };
+  const auto headers = std::ranges::count_if(lines, is_header);
+  // A PBS node file repeats its host, even one that is called "node".
+  const bool has_header = headers == 1 && lines.size() > 1 &&
+                          (is_header(lines.front()) || is_among(extension, ".csv .tsv"));
+  return has_header || std::ranges::any_of(lines, has_cells);
+}
+
+std::vector<Node> read_machine_file(InputFile file, const ReadOptions& options) {
+  const std::string file_name = file.name();
+  const std::vector<std::string> lines = first_lines(file);
+  auto* read = is_table(lines, format_extension(file.path())) ? read_machine_csv : read_hostfile;
+  if (std::ranges::any_of(lines, starts_slurm_record)) {
+    read = read_slurm_nodes;
+  }
+  std::vector<Node> nodes = read(std::move(file), options);
+  if (nodes.empty()) {
+    throw InputError(
+        fmt::format("{}: the file has no node that can take work; list one or more", file_name));
+  }
+  return nodes;
+}
+
+}  // namespace
+}  // namespace detail
+
+Machine read_machine(const std::filesystem::path& path, const ReadOptions& options) {
+  std::error_code error;
+  // A long host list is too long for the name of a file.
+  const bool is_missing = std::filesystem::symlink_status(path, error).type() ==
+                              std::filesystem::file_type::not_found ||
+                          error == std::errc::filename_too_long;
+  return Machine(is_missing && path != "-" && !path.empty()
+                     ? detail::read_host_list(path.native())
+                     : detail::read_machine_file(path, options));
+}
+
+}  // namespace kinplace

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <kinplace/partition/machine.hpp>
+
+namespace kinplace::detail {
+
+/// The ranks that a list of hosts offers. Each slot becomes a node, named as its host if it is the
+/// only one there, and otherwise HOST/0, HOST/1 and so on.
+class Slots {
+ public:
+  enum class Order {
+    by_host,    ///< A host's slots follow each other, wherever they were added.
+    as_listed,  ///< In the order in which they were added.
+  };
+
+  /// Throws an InputError that starts with `location` if that makes too many.
+  void add(const std::string& host, std::int64_t count, std::string_view location);
+
+  /// The first host that was added again after another one, or null. Only then do orders differ.
+  [[nodiscard]] const std::string* scattered_host() const;
+
+  [[nodiscard]] std::vector<Node> nodes(Order order) const;
+
+ private:
+  struct Host {
+    std::string name;
+    std::int64_t slots = 0;
+  };
+
+  std::vector<Host> hosts_;
+  std::unordered_map<std::string, std::size_t> host_named_;
+  std::vector<std::size_t> host_of_slot_;
+};
+
+}  // namespace kinplace::detail

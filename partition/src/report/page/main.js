@@ -1,0 +1,6 @@
+showHeading();
+showVerdict();
+showLoads();
+showTraffic();
+const icicle = new Icicle();
+showFamilies(icicle);

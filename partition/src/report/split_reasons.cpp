@@ -1,0 +1,159 @@
+#include "report/split_reasons.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "model/constraint_data.hpp"
+#include "model/machine_data.hpp"
+#include "planner/core/components.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+using Kind = SplitReason::Kind;
+
+/// Tries to put a family on one node: narrows the nodes down, constraint by constraint.
+class Attempt {
+ public:
+  Attempt(const Hierarchy& hierarchy, const MachineData& machine, const Labels& groups,
+          std::span<const EntityIndex> children)
+      : hierarchy_(hierarchy),
+        machine_(machine),
+        is_member_(hierarchy.entity_count()),
+        allowed_(machine.node_count) {
+    std::vector<char> is_involved(groups.count);
+    for (const EntityIndex child : children) {
+      is_involved[groups.of[child]] = 1;
+    }
+    std::ranges::transform(groups.of, is_member_.begin(),
+                           [&](std::int32_t group) { return is_involved[group]; });
+    reason_.has_companions = std::ranges::count(is_member_, 1) > std::ssize(children);
+    std::iota(allowed_.begin(), allowed_.end(), 0);
+  }
+
+  std::optional<SplitReason> first_obstacle(std::span<const Weight> limits) {
+    const ConstraintData& constraints = hierarchy_.constraint_data();
+    const auto memory_of = [&](NodeId node) { return machine_.memory(node); };
+    const auto limit_of = [&](NodeId node) { return limits[node]; };
+    const bool is_stopped = keeps_apart(constraints.apart) || pins_disagree(constraints.pins) ||
+                            lacks_tags(constraints.needs) ||
+                            exceeds(Kind::memory, constraints.memory, memory_of) ||
+                            exceeds(Kind::weight, hierarchy_.data().weights, limit_of);
+    return is_stopped ? std::optional(reason_) : std::nullopt;
+  }
+
+ private:
+  /// Starts the reason anew.
+  void suppose(Kind kind) {
+    reason_.kind = kind;
+    reason_.marks.clear();
+    reason_.is_restricted = std::ssize(allowed_) < machine_.node_count;
+  }
+
+  /// The first two members with that label, or as many as there are.
+  [[nodiscard]] std::vector<EntityIndex> marked(const Marks& marks, std::int32_t label) const {
+    std::vector<EntityIndex> members;
+    for (const Marks::Mark& mark : marks.with_label(label)) {
+      if (is_member_[mark.entity] != 0 && members.size() < 2) {
+        members.push_back(mark.entity);
+      }
+    }
+    return members;
+  }
+
+  bool keeps_apart(const Marks& apart) {
+    suppose(Kind::apart);
+    for (std::int32_t label = 0; label < apart.label_count(); ++label) {
+      if (const auto members = marked(apart, label); members.size() == 2) {
+        reason_.marks = {{members[0], apart.label(label)}, {members[1], apart.label(label)}};
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// Whether the members' labels leave no node. The reason gets those that ruled some node out.
+  template <class Suits>
+  bool leaves_no_node(const Marks& marks, Suits suits) {
+    for (std::int32_t label = 0; label < marks.label_count() && !allowed_.empty(); ++label) {
+      const auto members = marked(marks, label);
+      const std::string& text = marks.label(label);
+      const auto is_unfit = [&](NodeId node) { return !suits(node, text); };
+      if (!members.empty() && std::erase_if(allowed_, is_unfit) > 0) {
+        reason_.marks.emplace_back(members.front(), text);
+      }
+    }
+    return allowed_.empty();
+  }
+
+  bool pins_disagree(const Marks& pins) {
+    suppose(Kind::pins);
+    return leaves_no_node(pins, [&](NodeId node, const std::string& pin) {
+      const std::optional<NodeId> named = machine_.find(pin);
+      return named ? *named == node : machine_.host_name(node) == pin;
+    });
+  }
+
+  bool lacks_tags(const Marks& needs) {
+    suppose(Kind::tags);
+    return leaves_no_node(
+        needs, [&](NodeId node, const std::string& tag) { return machine_.offers(node, tag); });
+  }
+
+  template <class RoomOf>
+  bool exceeds(Kind kind, std::span<const std::int64_t> amounts, RoomOf room_of) {
+    suppose(kind);
+    reason_.amount =
+        std::inner_product(amounts.begin(), amounts.end(), is_member_.begin(), std::int64_t{0});
+    reason_.room = room_of(std::ranges::max(allowed_, {}, room_of));
+    return reason_.amount > reason_.room;
+  }
+
+  const Hierarchy& hierarchy_;
+  const MachineData& machine_;
+  std::vector<char> is_member_;
+  std::vector<NodeId> allowed_;
+  SplitReason reason_;
+};
+
+}  // namespace
+
+SplitReasons::SplitReasons(const Hierarchy& hierarchy, const Machine& machine,
+                           std::span<const Weight> limits, Objective objective)
+    : hierarchy_(hierarchy), machine_(machine), limits_(limits) {
+  const HierarchyData& data = hierarchy.data();
+  const Marks& together = hierarchy.constraint_data().together;
+  ComponentFinder finder(data.entity_count());
+  for (const Marks::Mark& mark : together.all()) {
+    finder.join(mark.entity, together.with_label(mark.label).front().entity);
+  }
+  groups_ = finder.labels();
+
+  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
+    finder.join(data.children(family));
+    if (objective == Objective::traffic && data.parents[family] != no_parent) {
+      finder.join(data.parents[family], data.children(family).front());
+    }
+  }
+  components_ = finder.labels();
+  component_weights_.resize(components_.count);
+  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+    component_weights_[components_.of[entity]] += data.weights[entity];
+  }
+}
+
+std::optional<SplitReason> SplitReasons::find(FamilyIndex family) const {
+  const auto children = hierarchy_.children(family);
+  if (auto reason =
+          Attempt(hierarchy_, machine_.data(), groups_, children).first_obstacle(limits_)) {
+    return reason;
+  }
+  const Weight weight = component_weights_[components_.of[children.front()]];
+  const Weight room = std::ranges::max(limits_);
+  if (weight > room) {
+    return SplitReason{.kind = Kind::component, .amount = weight, .room = room};
+  }
+  return std::nullopt;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,25 @@
+#include <string_view>
+
+#include <kinplace/partition/report.hpp>
+
+#include "formats/output_file.hpp"
+#include "report/figures.hpp"
+#include "report/page.hpp"
+
+namespace kinplace {
+
+Score write_report(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                   const Machine& machine, const Plan& plan, const PlanOptions& options,
+                   std::string_view title) {
+  // With the page around them, the figures stay under 5 MB.
+  constexpr std::size_t most_bytes = 4'500'000;
+  Score score = score_plan(hierarchy, machine, plan, options);
+  detail::OutputFile file(path);
+  file.write(detail::page_before_figures);
+  file.write(detail::figures_of({hierarchy, machine, plan, options, score, title}, most_bytes));
+  file.write(detail::page_after_figures);
+  file.commit();
+  return score;
+}
+
+}  // namespace kinplace

@@ -1,0 +1,122 @@
+"""The report as Chromium shows it, opened from a file."""
+
+import os
+import shutil
+
+import pytest
+from browser import Browser
+from cluster_oracle import csv_of, plan_csv
+
+CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+
+ROW = 40  # the height of the icicle's rows, where it has few
+TREE = "id,parent,weight\nleft,,0\nright,,0\na,left,3\nb,left,3\nc,right,1\nd,right,1\n"
+NODE_OF = {"left": 0, "right": 1, "a": 0, "b": 1, "c": 0, "d": 1}
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    started = Browser(CHROMIUM, tmp_path_factory.mktemp("profile"))
+    still = [{"name": "prefers-reduced-motion", "value": "reduce"}]
+    started.call("Emulation.setEmulatedMedia", features=still)
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def show(kinplace, browser):
+    """show(*arguments) opens their report, which must run without trouble."""
+
+    def open_report(*arguments, code=0):
+        kinplace("report", *arguments, "-o", "r.html", code=code)
+        browser.open("r.html")
+        return browser
+
+    yield open_report
+    assert browser.troubles() == []
+
+
+def tip_at(page, part, row):
+    page.point("icicle", part, (row + 0.5) * ROW)
+    return page.evaluate("[...document.getElementById('tip').children].map((x) => x.textContent)")
+
+
+def colour_at(page, part, row):
+    return page.evaluate(
+        "{const canvas = document.getElementById('icicle'); [...canvas.getContext('2d')"
+        f".getImageData({part} * canvas.width, {row * ROW + 3}, 1, 1).data]}}"
+    )
+
+
+def test_the_page_states_the_verdict_and_zooms(show, write):
+    page = show(write("h.csv", TREE), write("p.csv", plan_csv(NODE_OF)), "--nodes", 2)
+    assert "could save at most 1 split." in page.text("verdict-text")
+    assert "Lower bound on splits: 1" in page.text("gap")
+    assert page.text("load-table").count("4 of 4") == 2
+    assert "weigh 6, and no node may take more than 4" in page.text("family-table")
+
+    places = {"a": 0.2, "b": 0.6, "c": 0.8, "d": 0.95}
+    colours = {}
+    for name, part in places.items():
+        assert tip_at(page, part, 2)[:2] == [name, f"node {NODE_OF[name]}"]
+        colours[name] = colour_at(page, part, 2)
+    assert colours["a"] == colours["c"] != colours["b"] == colours["d"]
+
+    page.point("icicle", 0.9, 1.5 * ROW, click=True)
+    assert page.text("trail") == "All 6 entities › right"
+    assert [tip_at(page, part, 1)[0] for part in (0.2, 0.6)] == ["c", "d"]
+    assert colour_at(page, 0.6, 1) == colours["d"]
+    page.point("icicle", 0.5, 0.5 * ROW, click=True)
+    assert page.text("trail") == "All 6 entities"
+
+    page.point("search", 0.5, 10, click=True)
+    page.call("Input.insertText", text="LEF")
+    page.point("matches", 0.01, 10, click=True)
+    assert page.text("trail") == "All 6 entities › left"
+
+
+def test_hostile_names_stay_text(show, write):
+    names = ["</script><script>alert(1)</script>", "<!--<script>", "\"'><img src=x>", "&lt;\\u0041"]
+    names += ["bell\a", "\u202eevil"]
+    shown = [*names[:4], "bell\\x07", "\\xe2\\x80\\xaeevil"]
+    rows, node_of = [], {}
+    for at, name in enumerate(names):
+        other = names[at - 1]
+        rows += [{"id": name}, {"id": f"a{at}", "parent": name, "apart": f"<b>{at}"}]
+        rows += [{"id": f"b{at}", "parent": name, "apart": f"<b>{at}"}]
+        node_of |= {name: name, f"a{at}": name, f"b{at}": other}
+    rows[0]["pin"] = names[1]
+
+    not_utf8 = os.fsdecode(b"<i>\xff.csv")
+    files = write(not_utf8, csv_of(rows)), write("p.csv", plan_csv(node_of))
+    nodes = write("m.csv", csv_of([{"node": name, "speed": 1} for name in names]))
+    page = show(*files, "--machine", nodes, code=3)
+    for section in "load-table", "link-table", "family-table", "legend":
+        assert all(name in page.text(section) for name in shown)
+    assert names[0] in page.text("verdict-text")
+    assert "breaks a hard constraint" in page.text("verdict-title")
+    assert page.text("title") == "p.csv for <i>\\xff.csv"
+    assert tip_at(page, 0.01, 1)[0] == names[0]
+    assert page.evaluate("document.querySelectorAll('script, img, b, i').length") == 2
+
+
+def test_a_graph_on_many_nodes_gets_charts(show, write):
+    ring = "600 600\n" + "".join(
+        f"{(at - 1) % 600 + 1} {(at + 1) % 600 + 1}\n" for at in range(600)
+    )
+    nodes = "".join(f"{at // 3}\n" for at in range(600))
+    page = show(write("ring.graph", ring), write("p.part", nodes), "--nodes", 300)
+    assert "misses its limits" in page.text("verdict-title")
+    assert "100 nodes are empty" in page.text("loads-note")
+    assert "200 of 44,850 pairs" in page.text("traffic-note")
+    assert "200 of 600 families are split" in page.text("families-note")
+    page.point("load-charts", 0.3, 80)
+    assert "over: 3 of 2" in page.text("tip")
+
+
+def test_a_lone_entity_of_no_weight_is_shown(show, write):
+    page = show(write("h.csv", "id,parent,weight\nonly,,0\n"), write("p.part", "0\n"), "--nodes", 1)
+    assert "optimal" in page.text("verdict-title")
+    assert "Nothing crosses" in page.text("traffic-note")
+    assert tip_at(page, 0.5, 1)[0] == "only"
