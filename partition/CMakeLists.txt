@@ -3,6 +3,7 @@ find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(LibLZMA REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Utf8proc REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(kinplace_partition STATIC)
@@ -11,7 +12,7 @@ target_compile_features(kinplace_partition PUBLIC cxx_std_20)
 target_include_directories(kinplace_partition PUBLIC include PRIVATE src)
 target_link_libraries(
   kinplace_partition PRIVATE EXPAT::EXPAT FastFloat::fast_float fmt::fmt LibLZMA::LibLZMA
-                             nlohmann_json::nlohmann_json TBB::tbb ZLIB::ZLIB)
+                             nlohmann_json::nlohmann_json TBB::tbb Utf8proc::Utf8proc ZLIB::ZLIB)
 
 # The headers under src/, for the runtime and the tests. They are no part of the public API.
 add_library(kinplace_partition_internals INTERFACE)

@@ -33,13 +33,24 @@ bool append_thousands(std::string& digits, std::string_view groups, char decimal
   return groups.empty();
 }
 
+/// Removes the sign from `text`, and returns it in ASCII.
+std::string take_sign(std::string_view& text) {
+  for (const std::string_view sign : {"+", "-", "\u2212"}) {
+    if (text.starts_with(sign)) {
+      text.remove_prefix(sign.size());
+      return sign == "+" ? "+" : "-";
+    }
+  }
+  return {};
+}
+
 /// `text` as parse_number takes it, if it is a number where `mark` starts the decimals.
 std::optional<std::string> read_with(char mark, std::string_view text) {
+  const std::string sign = take_sign(text);
   const std::string_view whole = text.substr(0, text.find(mark));
-  const std::size_t sign = whole.starts_with('-') || whole.starts_with('+') ? 1 : 0;
-  const std::size_t lead = std::min(whole.find_first_not_of("0123456789", sign), whole.size());
+  const std::size_t lead = std::min(whole.find_first_not_of("0123456789"), whole.size());
   std::string plain(whole.substr(0, lead));
-  const bool may_be_grouped = lead > sign && lead - sign <= 3 && whole[sign] != '0';
+  const bool may_be_grouped = lead >= 1 && lead <= 3 && whole[0] != '0';
   if (!may_be_grouped || !append_thousands(plain, whole.substr(lead), mark)) {
     if (whole.find(other_mark(mark)) != std::string_view::npos) {
       return std::nullopt;
@@ -49,6 +60,7 @@ std::optional<std::string> read_with(char mark, std::string_view text) {
   if (whole.size() < text.size()) {
     plain.append(".").append(text.substr(whole.size() + 1));
   }
+  plain.insert(0, sign);
   return parse_number(plain) ? std::optional(std::move(plain)) : std::nullopt;
 }
 

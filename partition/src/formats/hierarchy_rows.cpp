@@ -72,6 +72,12 @@ double read_weight(CsvReader& reader, std::size_t column, std::string_view id,
   return whole ? static_cast<double>(*whole) : read_any_weight(reader, column, id, kind);
 }
 
+bool ends_in(const NameList& names, std::string_view name) {
+  // Names mostly differ in their last byte, which is quicker to compare than the whole.
+  return names.size() > 0 && (name.empty() || names.arena.ends_with(name.back())) &&
+         names.name(names.size() - 1) == name;
+}
+
 void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   const std::string_view id = reader.field(columns.id);
   if (id.empty()) {
@@ -84,9 +90,8 @@ void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   rows.lines.add(rows.ids.size(), reader.line());
   rows.constraints.read(reader, rows.ids.size(), id);
   rows.ids.push_back(id);
-  rows.has_marked_id = rows.has_marked_id || is_marked_formula(id);
   const std::string_view parent = reader.field(columns.parent);
-  if (rows.parent_positions.empty() || rows.parents.name(rows.parent_positions.back()) != parent) {
+  if (!ends_in(rows.parents, parent)) {
     rows.parents.push_back(parent);
   }
   rows.parent_positions.push_back(rows.parents.size() - 1);

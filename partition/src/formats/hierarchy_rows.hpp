@@ -20,8 +20,6 @@ struct HierarchyRows {
   std::vector<double> weights{};
   std::vector<double> family_weights{};
   ConstraintRows constraints;
-  /// Whether an id has the apostrophe that keeps a formula text in a spreadsheet.
-  bool has_marked_id = false;
 
   RowLines lines;
 };

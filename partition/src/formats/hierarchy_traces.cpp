@@ -68,10 +68,13 @@ void empty_absent_parents(HierarchyRows& rows, std::span<const EntityIndex> enti
 }  // namespace
 
 void unmark_formulas(HierarchyRows& rows) {
+  const auto is_marked = [](EntityIndex, std::string_view name) { return is_marked_formula(name); };
   const auto is_bare_formula = [](EntityIndex, std::string_view name) {
     return !name.starts_with('\'') && is_formula(name);
   };
-  if (!rows.has_marked_id || find_name(rows.ids, is_bare_formula) != not_found) {
+  if (rows.ids.arena.find('\'') == std::string::npos ||
+      find_name(rows.ids, is_marked) == not_found ||
+      find_name(rows.ids, is_bare_formula) != not_found) {
     return;
   }
   for (NameList* names : {&rows.ids, &rows.parents}) {

@@ -49,8 +49,10 @@ void skip_titles(CsvReader& reader) {
   const std::vector<TitleRow> titles = reader.seek_table(first_row_rank);
   for (const TitleRow& title : titles) {
     if (std::ranges::any_of(title.cells, looks_like_number)) {
-      throw InputError(reader.source().locate(title.line) +
-                       "this row has numbers, but not in every cell; mend it, or remove it");
+      const auto word = std::ranges::find_if_not(title.cells, looks_like_number);
+      throw InputError(fmt::format("{}{} is no number; a matrix holds a bare number in every cell",
+                                   reader.source().locate(title.line),
+                                   in_quotes(word == title.cells.end() ? "" : *word)));
     }
   }
   reader.warn_of_titles(titles);
@@ -65,7 +67,7 @@ void append_row(CsvReader& reader, std::size_t first_column, std::vector<double>
   for (std::size_t column = first_column; column < fields.size(); ++column) {
     const std::optional<double> value = reader.number(column);
     if (!value) {
-      reader.fail(fmt::format("{} is no number; a matrix holds bare numbers between commas",
+      reader.fail(fmt::format("{} is no number; a matrix holds a bare number in every cell",
                               in_quotes(fields[column])));
     }
     elements.push_back(*value);

@@ -9,6 +9,7 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/csv_rows.hpp"
+#include "formats/fields.hpp"
 #include "formats/id_field.hpp"
 #include "formats/plan_files.hpp"
 #include "formats/warnings.hpp"

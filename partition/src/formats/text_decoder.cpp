@@ -16,6 +16,9 @@ namespace {
 
 namespace utf = boost::locale::utf;
 
+/// Windows-1252, where it differs from the first 256 characters of Unicode.
+constexpr std::u16string_view from_0x80 = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
+
 bool is_ascii(std::string_view bytes) {
   // With no early exit, this vectorises.
   unsigned char bits = 0;
@@ -30,8 +33,6 @@ void append_utf8(std::string& text, utf::code_point code) {
 }
 
 utf::code_point windows_1252_code(char byte) {
-  // Elsewhere it agrees with Unicode.
-  constexpr std::u16string_view from_0x80 = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
   const auto code = static_cast<unsigned char>(byte);
   return code >= 0x80 && code < 0xA0 ? from_0x80[code - 0x80] : code;
 }
@@ -161,6 +162,20 @@ void TextDecoder::decode_utf16() {
     throw InputError(fmt::format(
         "{}: its UTF-16 text is damaged or cut short; save it again as UTF-8", file_.name()));
   }
+}
+
+std::string to_windows_1252(std::string_view text) {
+  std::string bytes;
+  for (auto at = text.begin(); at != text.end();) {
+    const utf::code_point code = utf::utf_traits<char>::decode(at, text.end());
+    const std::size_t special = from_0x80.find(static_cast<char16_t>(code));
+    const auto byte = static_cast<char>(special < from_0x80.size() ? 0x80 + special : code);
+    if (windows_1252_code(byte) != code) {
+      return std::string(text);
+    }
+    bytes += byte;
+  }
+  return bytes;
 }
 
 }  // namespace kinplace::detail

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "formats/input_file.hpp"
 
@@ -41,5 +42,8 @@ class TextDecoder {
   std::int64_t sequences_ = 0;
   std::int64_t stray_bytes_ = 0;
 };
+
+/// The Windows-1252 bytes that TextDecoder reads as `text`, or `text` itself if there are none.
+[[nodiscard]] std::string to_windows_1252(std::string_view text);
 
 }  // namespace kinplace::detail

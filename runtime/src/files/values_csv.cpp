@@ -6,6 +6,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "formats/fields.hpp"
 #include "formats/id_field.hpp"
 #include "model/messages.hpp"
 

@@ -183,10 +183,17 @@ TEST_F(CsvDialect, HoldsForPlans) {
   EXPECT_TRUE(mentions(refusal_of([&] { return plan("id,node\n7,0\n"); }), {"'7' (it has '007'"}));
 }
 
+TEST_F(CsvDialect, MatchesAccentsHoweverTheyAreStored) {
+  const Hierarchy ids = hierarchy("id,parent\n\u00E9,\nu\u0308,\n\u00F1,\nn\u0303,\n");
+  const auto path = write("id,node\ne\u0301,0\n\u00FC,1\nn\u0303,3\n\u00F1,2\n");
+  EXPECT_EQ(read_plan(path, ids, Machine::uniform(4)).node_of, (std::vector{0, 1, 2, 3}));
+}
+
 TEST_F(CsvDialect, HoldsForMatrices) {
   for (const std::string_view text :
-       {"1.5,2\n3,-4\n", "1,5;2;\n3;-4;\n", "# W\n1.5e+00 2.0e+00\n3 -4\n", "x,y\n1.5,2\n3,-4\n",
-        ",0,1\n0,1.5,2\n1,3,-4\n", "\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,-4\n"}) {
+       {"1.5,2\n3,-4\n", "1,5;2;\n3;\u22124;\n", "# W\n1.5e+00 2.0e+00\n3 -4\n",
+        "x,y\n1.5,2\n3,-4\n", ",0,1\n0,1.5,2\n1,3,-4\n",
+        "\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,-4\n"}) {
     const detail::CsvMatrix matrix = detail::read_matrix_csv(write(text), options);
     EXPECT_EQ(matrix.elements, (std::vector<double>{1.5, 2, 3, -4})) << text;
     EXPECT_EQ(matrix.cols, 2) << text;
@@ -194,7 +201,7 @@ TEST_F(CsvDialect, HoldsForMatrices) {
   const auto refused = [&](std::string_view text) {
     return refusal_of([&] { return detail::read_matrix_csv(write(text), options); });
   };
-  EXPECT_TRUE(mentions(refused("1,x\n3,4\n"), {"f.csv:1:", "not in every cell"}));
+  EXPECT_TRUE(mentions(refused("1,x\n3,4\n"), {"f.csv:1: 'x' is no number"}));
   EXPECT_TRUE(mentions(refused("1,2\n3\n"), {"f.csv:2:", "has 1 numbers"}));
 }
 

@@ -85,6 +85,11 @@ TEST_F(PlanFiles, AreRefusedForAnotherHierarchyOrNodeCount) {
   EXPECT_TRUE(mentions(refusal("p.part", "1 0\n2 0\n3 0\n"), {"p.part:1:", "one node"}));
 }
 
+TEST_F(PlanFiles, MatchIdsThatAreNoUtf8OrAreMarkedTwice) {
+  abc = named({"caf\xE9", "\x80 5", "=1"});
+  EXPECT_EQ(read("p.csv", "id,node\ncaf\xE9,11\n\x80 5,0\n''=1,2\n"), plan.node_of);
+}
+
 TEST_F(PlanFiles, NameTheNodesOfAMachine) {
   machine = Machine({{.name = "big"}, {.name = "=cmd"}, {.name = "a, b"}});
   plan = {{2, 0, 1}};
