@@ -67,6 +67,20 @@ CellCounts count_cells(std::span<const std::string_view> cells, const ReadOption
   return counts;
 }
 
+int rank_of(const CellCounts& counts) {
+  if (!counts.has_id) {
+    return counts.known > 1 && counts.numbers == 0 ? 3 : std::min(counts.known, 1);
+  }
+  // A title, a line such as "Name,test run" and a row of data may each hold one of our names.
+  if (counts.known > 1 && (counts.has_exact_id || counts.numbers == 0)) {
+    return best_rank;
+  }
+  if (counts.filled == 1) {
+    return counts.has_exact_id ? 2 : 1;
+  }
+  return counts.has_exact_id && counts.numbers == 0 ? 3 : 2;
+}
+
 }  // namespace
 
 ColumnName::ColumnName(std::string_view text) {
@@ -99,18 +113,9 @@ bool ColumnName::resembles(std::string_view name) const {
 }
 
 int header_rank(std::span<const std::string_view> cells, const ReadOptions& options) {
-  const CellCounts counts = count_cells(cells, options);
-  if (!counts.has_id) {
-    return counts.known > 1 && counts.numbers == 0 ? 3 : std::min(counts.known, 1);
-  }
-  // A title, a line such as "Name,test run" and a row of data may each hold one of our names.
-  if (counts.known > 1 && (counts.has_exact_id || counts.numbers == 0)) {
-    return best_rank;
-  }
-  if (counts.filled == 1) {
-    return counts.has_exact_id ? 2 : 1;
-  }
-  return counts.has_exact_id && counts.numbers == 0 ? 3 : 2;
+  const int rank = rank_of(count_cells(cells, options));
+  // NumPy writes its header as a comment, but a comment may also describe the header below it.
+  return is_remark(cells.front()) ? std::min(rank, 2) : rank;
 }
 
 bool is_total_label(std::string_view text) {

@@ -52,6 +52,7 @@ TEST_F(CsvDialect, NeedsNoWordWhereNothingIsInDoubt) {
            "id\tparent\tweight\n1\t\t1\n2\t1\t2,5\n",
            "id,parent,weight\n1,,1\n2,1,\"2,5\"\n",
            "# columns: id, parent; 5\" of \"it\n\n# id,parent,weight\n1,,1\n# more\n2,1,2.5\n",
+           "# id, parent, weight\nid,parent,weight\n1,,1\n2,1,2.5\n",
            "```csv\nid,parent,weight\n1,,1\n2,1,2.5\n```\n",
            ",id,parent,weight\n0,1,,1.0\n1,2,1.0,2.5\n",
            "\tUnnamed: 0\tid\tparent\tweight\n0\t7\t1\t\t1\n1\t3\t2\t1\t2.5\n",
