@@ -45,7 +45,7 @@ std::optional<char> named_delimiter(std::string_view record) {
   return names_one ? std::optional(record[4]) : std::nullopt;
 }
 
-/// The one that `record` has most of comes first.
+/// Those that `record` has, the commonest first, or else a comma.
 std::string likely_delimiters(std::string_view record) {
   std::string delimiters(usual_delimiters);
   const auto field_count = [record](char delimiter) {
@@ -53,7 +53,8 @@ std::string likely_delimiters(std::string_view record) {
   };
   const auto most = std::ranges::max_element(delimiters, {}, field_count);
   std::rotate(delimiters.begin(), most, most + 1);
-  return delimiters;
+  std::erase_if(delimiters, [&](char delimiter) { return field_count(delimiter) == 1; });
+  return delimiters.empty() ? "," : delimiters;
 }
 
 /// Those that stand in `text` from `start` to the layout's own.
