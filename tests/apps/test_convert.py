@@ -86,6 +86,7 @@ MIXED = """<graphml><graph><edge source="1" target="2"/>
         ("h.csv", "id,parent,pin\na,,yes\n", "dot", "'pin' labels that would not read back"),
         ("h.csv", "id,parent\n<\\,\n", "dot", "names that it cannot spell"),
         ("h.csv", "id,parent\nbell\a,\nentity_1,\n", "graphml", "names that it cannot spell"),
+        ("g.dot", "digraph { a; \ufeffb }", "csv", "names that it cannot spell"),
         ("l.du", b"1\t./\xff\0", "csv", "names that it cannot spell"),
     ],
 )

@@ -12,6 +12,7 @@ from hierarchy_files import contents, refusal
         ("a, b -> c, d", "a b c d", "a>c a>d b>c b>d"),
         ("subgraph cluster_x {a -> {b}} -> c", "a b c", "a>b a>c b>c"),
         ("subgraph s {a} subgraph t {subgraph s {b}} x -> subgraph s {}", "a b x", "x>a"),
+        ("subgraph s {} -> x -> {} -> subgraph s {a}", "x a", "a>x"),
         ("a:out:s -> b:n [color=red] [dir=back; x=1]", "a b", "a>b"),
         ('a [label=<<b>x</b><br/>"];>]; <a> -> "b" + "c"', "a bc", "a>bc"),
         ("é -> -1.5 -> 007 -> 7 -> .5", "é -1.5 007 7 .5", "é>-1.5 -1.5>007 007>7 7>.5"),
@@ -122,7 +123,8 @@ def test_graphml_keys_give_weights_and_constraints(kinplace, write):
 def test_graphml_may_have_a_prefix_and_another_encoding(kinplace, write, encoding):
     text = f"""\n<?xml version="1.0" encoding="{encoding}"?>
       <g:graphml xmlns:g="urn:g"><g:graph><g:node id="é"/></g:graph></g:graphml>"""
-    assert contents(kinplace, write("g.xml", text.encode(encoding))).names == ["é"]
+    seen = contents(kinplace, write("g.xml", text.encode(encoding)))
+    assert seen.names == ["é"] and ("Windows-1252" in seen.warnings) == encoding.startswith("ISO")
 
 
 def test_graphml_may_nest_deeply(kinplace, write):

@@ -39,6 +39,7 @@ def test_du_of_real_folders(kinplace, write, sizes, flags):
     [
         ("4\t/a/b\n9\t/a\n10\t/\n", {"/a/b": 4, "/a": 5, "/": 1}, {"/a>/a/b", "/>/a"}),
         ("9\ttotal\r\n9\ts/\r\n4\ts/x/y\r\n", {"s/": 5, "s/x/y": 4}, {"s/>s/x/y"}),
+        ("4\td/a  \n5\td   \n", {"d/a": 4, "d": 1}, {"d>d/a"}),
         ("4\ta\n90\ttotal\n", {"a": 4, "total": 90}, set()),
         ("4\ttotal/a\n6\ttotal\n6\ttotal\n", {"total/a": 4, "total": 2}, {"total>total/a"}),
         ("1\t..\n2\t../..\n", {"..": 1, "../..": 2}, set()),

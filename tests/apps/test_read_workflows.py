@@ -41,7 +41,9 @@ def test_a_splice_is_linked_by_its_ends_and_found_under_its_dir(kinplace, write)
     write("top/in/deep/d.dag", DIAMOND)
     write("top/in/more.dag", "JOB lone s\n")
     write("top/in/m.dag", "SPLICE D d.dag DIR deep\nINCLUDE more.dag\n")
-    write("top/w.dag", "PARENT x CHILD M\nPARENT M CHILD y\nJOB x s\nSPLICE M m.dag DIR in\nJOB y s")
+    write(
+        "top/w.dag", "PARENT x CHILD M\nPARENT M CHILD y\nJOB x s\nSPLICE M m.dag DIR in\nJOB y s"
+    )
     seen = contents(kinplace, "top/w.dag")
     assert seen.names == ["x", "M+D+a", "M+D+b", "M+D+c", "M+D+d", "M+lone", "y"]
     inner = {f"M+D+{parent}>M+D+{child}" for parent, child in ["ab", "ac", "bd", "cd"]}
@@ -59,6 +61,7 @@ def test_connect_joins_pins_of_equal_number(kinplace, write):
     [
         ("# nothing", "w.dag: the DAG has no jobs"),
         ("JOB a s\nPARNET a CHILD a", "w.dag:2: 'PARNET' is no DAGMan command"),
+        ("PIN_IN a 1", "w.dag:1: the DAG links jobs but has none"),
         ("JOB a", "w.dag:1: this JOB line ends where"),
         ("JOB a my file", "w.dag:1: 'file' is not DIR"),
         ("JOB a s\nJOB a s", "w.dag:2: a second job or splice is named 'a'"),

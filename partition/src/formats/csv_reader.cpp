@@ -64,12 +64,7 @@ bool CsvReader::next() {
 
 void CsvReader::finish() {
   decimal_mark_.finish(*this);
-  if (window_.has_guessed_encoding()) {
-    detail::warn(options_,
-                 fmt::format("{}: the text is not UTF-8, so it is read as Windows-1252; if "
-                             "names come out wrong, save it as UTF-8",
-                             window_.file_name()));
-  }
+  detail::warn(options_, window_.encoding_warning());
 }
 
 bool CsvReader::scan_bare_record() {

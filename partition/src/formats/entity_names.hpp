@@ -1,37 +1,72 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
-#include <string>
 #include <string_view>
-#include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "model/names.hpp"
 
 namespace kinplace::detail {
 
-/// Finds entities by name while a reader is still adding them.
+/// Numbers names as a reader meets them. NameIndex needs them all at once, and a node-based map
+/// takes several times as long over a million.
 class EntityNames {
  public:
   /// The entity of that name, or not_found.
   [[nodiscard]] EntityIndex find(std::string_view name) const {
-    const auto found = entities_.find(name);
-    return found == entities_.end() ? not_found : found->second;
+    return slots_[probe(name, hash_of(name))].entity;
   }
 
-  /// False, with no change, if the name is taken.
-  bool add(std::string_view name, EntityIndex entity) {
-    return entities_.emplace(name, entity).second;
+  /// Gives the name the next number. False, with no change, if it has one.
+  bool add(std::string_view name) {
+    const std::uint32_t hash = hash_of(name);
+    Slot& slot = slots_[probe(name, hash)];
+    if (slot.entity != not_found) {
+      return false;
+    }
+    slot = {hash, list_.size()};
+    list_.push_back(name);
+    if (list_.size() > std::ssize(slots_) / 2) {
+      grow();
+    }
+    return true;
   }
+
+  [[nodiscard]] const NameList& list() const { return list_; }
 
  private:
-  struct Hash {
-    using is_transparent = void;
-    std::size_t operator()(std::string_view name) const {
-      return std::hash<std::string_view>{}(name);
-    }
+  struct Slot {
+    std::uint32_t hash = 0;
+    EntityIndex entity = not_found;
   };
 
-  std::unordered_map<std::string, EntityIndex, Hash, std::equal_to<>> entities_;
+  static std::uint32_t hash_of(std::string_view name) {
+    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+  }
+
+  /// The slot that holds `name`, or else the free one where it belongs.
+  [[nodiscard]] std::size_t probe(std::string_view name, std::uint32_t hash) const {
+    std::size_t at = hash & (slots_.size() - 1);
+    while (slots_[at].entity != not_found &&
+           (slots_[at].hash != hash || list_.name(slots_[at].entity) != name)) {
+      at = (at + 1) & (slots_.size() - 1);
+    }
+    return at;
+  }
+
+  void grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.entity != not_found) {
+        slots_[probe(list_.name(slot.entity), slot.hash)] = slot;
+      }
+    }
+  }
+
+  NameList list_;
+  /// A power of two, and at most half full.
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
 };
 
 }  // namespace kinplace::detail

@@ -66,6 +66,15 @@ double TextWindow::progress() const {
   return size > 0 ? std::min(consumed / static_cast<double>(size), 1.0) : 0;
 }
 
+std::optional<std::string> TextWindow::encoding_warning() const {
+  if (!decoder_.has_guessed()) {
+    return std::nullopt;
+  }
+  return file_name() +
+         ": the text is not UTF-8, so it is read as Windows-1252; if names come out wrong, save it "
+         "as UTF-8";
+}
+
 std::string TextWindow::locate(std::int64_t line) const {
   return fmt::format("{}:{}: ", file_name(), line);
 }

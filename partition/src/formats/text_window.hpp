@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,8 +36,8 @@ class TextWindow {
   /// How much of the file has been consumed, from 0 to 1. 0 where its size is not known.
   [[nodiscard]] double progress() const;
   [[nodiscard]] const std::string& file_name() const { return decoder_.file().name(); }
-  /// Whether some of the text so far was no Unicode, and was taken for Windows-1252.
-  [[nodiscard]] bool has_guessed_encoding() const { return decoder_.has_guessed(); }
+  /// A warning if some of the text so far was no Unicode, and was taken for Windows-1252.
+  [[nodiscard]] std::optional<std::string> encoding_warning() const;
   /// "file:line: ", which starts a message.
   [[nodiscard]] std::string locate(std::int64_t line) const;
 

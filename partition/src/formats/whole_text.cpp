@@ -8,10 +8,11 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/text_window.hpp"
+#include "formats/warnings.hpp"
 
 namespace kinplace::detail {
 
-std::string read_whole_text(InputFile file) {
+std::string read_whole_text(InputFile file, const ReadOptions& options) {
   std::string text;
   text.reserve(file.known_size());
   TextWindow window(std::move(file));
@@ -19,6 +20,7 @@ std::string read_whole_text(InputFile file) {
     text += window.text();
     window.consume_to(window.end());
   } while (!window.is_last() && window.extend());
+  warn(options, window.encoding_warning());
   return text;
 }
 

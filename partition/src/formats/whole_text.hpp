@@ -4,12 +4,14 @@
 #include <string>
 #include <string_view>
 
+#include <kinplace/partition/files.hpp>
+
 #include "formats/input_file.hpp"
 
 namespace kinplace::detail {
 
 /// All of a text file, as UTF-8. Throws InputError.
-[[nodiscard]] std::string read_whole_text(InputFile file);
+[[nodiscard]] std::string read_whole_text(InputFile file, const ReadOptions& options);
 
 /// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);

@@ -294,7 +294,7 @@ class DotParser {
 
 Hierarchy read_dot(InputFile file, const ReadOptions& options) {
   GraphDraft graph(file.name(), options);
-  DotParser(read_whole_text(std::move(file)), graph).parse();
+  DotParser(read_whole_text(std::move(file), options), graph).parse();
   return std::move(graph).finish();
 }
 

@@ -44,11 +44,9 @@ GraphDraft::GraphDraft(std::string file_name, ReadOptions options)
 }
 
 EntityIndex GraphDraft::add_node(std::string_view name, const Values& defaults) {
-  const EntityIndex node = draft_.names.size();
-  entities_.add(name, node);
-  draft_.names.push_back(name);
+  entities_.add(name);
   node_values_.push_back(defaults);
-  return node;
+  return entities_.list().size() - 1;
 }
 
 std::optional<Attribute> GraphDraft::attribute_named(std::string_view plain) const {
@@ -72,7 +70,9 @@ void GraphDraft::set(Values& values, std::string_view name, std::string_view tex
   const std::string plain = plain_name(name);
   const std::optional<Attribute> attribute = attribute_named(plain);
   if (!attribute || (attribute == Attribute::pin && is_drawing_pin(trimmed(text)))) {
-    (is_among(plain, drawing_attributes) ? unused_ : unknown_).add("node attributes", name);
+    if (ignored_names_.add(name)) {
+      (is_among(plain, drawing_attributes) ? unused_ : unknown_).add("node attributes", name);
+    }
     return;
   }
   has_weights_ = has_weights_ || attribute == Attribute::weight;
@@ -86,7 +86,7 @@ bool GraphDraft::is_edge_weight(std::string_view name) {
 }
 
 double GraphDraft::parse_edge_weight(std::string_view text, std::int64_t line) const {
-  return trimmed(text).empty() ? 1 : parse_weight(trimmed(text), "this edge", line);
+  return trimmed(text).empty() ? 1 : parse_weight(trimmed(text), not_found, line);
 }
 
 void GraphDraft::ignore_edge_attribute(std::string_view name) {
@@ -97,14 +97,14 @@ void GraphDraft::ignore_edge_attribute(std::string_view name) {
   }
 }
 
-double GraphDraft::parse_weight(std::string_view text, std::string_view owner,
-                                std::int64_t line) const {
+double GraphDraft::parse_weight(std::string_view text, EntityIndex node, std::int64_t line) const {
   const std::optional<double> value = parse_number(text);
   if (!value || !std::isfinite(*value) || *value < 0) {
     refuse_line(file_name_, line,
                 fmt::format("the weight {} of {} must be a finite number, 0 or more, such as 12 "
                             "or 0.5",
-                            in_quotes(text), owner));
+                            in_quotes(text),
+                            node == not_found ? "this edge" : in_quotes(draft_.names.name(node))));
   }
   return *value;
 }
@@ -112,16 +112,15 @@ double GraphDraft::parse_weight(std::string_view text, std::string_view owner,
 void GraphDraft::apply(EntityIndex node, Attribute attribute, ValueIndex value) {
   const std::string_view text = value_texts_.name(value);
   const std::int64_t line = value_lines_[value];
-  const auto owner = [&] { return in_quotes(draft_.names.name(node)); };
   if (attribute == Attribute::weight || attribute == Attribute::family_weight) {
     auto& weights = attribute == Attribute::weight ? draft_.weights : draft_.family_weights;
-    weights[node] = parse_weight(text, owner(), line);
+    weights[node] = parse_weight(text, node, line);
   } else if (attribute == Attribute::memory) {
     const std::optional<std::int64_t> bytes = parse_memory(text);
     if (!bytes) {
       refuse_line(file_name_, line,
                   fmt::format("the memory {} of {} must be bytes, or a size such as 8GiB",
-                              in_quotes(text), owner()));
+                              in_quotes(text), in_quotes(draft_.names.name(node))));
     }
     draft_.constraints.set_memory(node, *bytes);
   } else if (attribute == Attribute::pin) {
@@ -154,6 +153,7 @@ Hierarchy GraphDraft::finish() && {
     throw InputError(fmt::format("{}: no node has the attribute {} to take its weight from",
                                  file_name_, in_quotes(options_.weight_column)));
   }
+  draft_.names = entities_.list();
   draft_.weights.assign(node_values_.size(), 1);
   draft_.family_weights.assign(node_values_.size(), 1);
   for (EntityIndex node = 0; node < std::ssize(node_values_); ++node) {

@@ -62,7 +62,8 @@ class GraphDraft {
  private:
   [[nodiscard]] std::optional<Attribute> attribute_named(std::string_view plain) const;
   void apply(EntityIndex node, Attribute attribute, ValueIndex value);
-  [[nodiscard]] double parse_weight(std::string_view text, std::string_view owner,
+  /// `node` is not_found for an edge.
+  [[nodiscard]] double parse_weight(std::string_view text, EntityIndex node,
                                     std::int64_t line) const;
   void report_ignored() const;
 
@@ -76,6 +77,7 @@ class GraphDraft {
   std::vector<std::int64_t> value_lines_;
   bool has_weights_ = false;
   bool has_weighted_links_ = false;
+  EntityNames ignored_names_;
   Unused unused_;
   /// Attributes that may be misspellings of ours.
   Unused unknown_;

@@ -283,7 +283,7 @@ Hierarchy read_graphml(InputFile file, const ReadOptions& options) {
   GraphDraft graph(file.name(), options);
   {
     GraphmlHandler handler(graph);
-    read_xml(std::move(file), handler);
+    read_xml(std::move(file), options, handler);
     handler.add_edges(options);
   }
   return std::move(graph).finish();

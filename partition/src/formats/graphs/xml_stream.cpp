@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "formats/text_window.hpp"
+#include "formats/warnings.hpp"
 #include "formats/whole_text.hpp"
 
 namespace kinplace::detail {
@@ -98,7 +99,7 @@ std::optional<std::string_view> XmlTag::attribute(std::string_view wanted) const
   return std::nullopt;
 }
 
-void read_xml(InputFile file, XmlHandler& handler) {
+void read_xml(InputFile file, const ReadOptions& options, XmlHandler& handler) {
   TextWindow window(std::move(file));
   // The window gives UTF-8, whatever the document declares.
   Stream stream{handler, {XML_ParserCreateNS("UTF-8", space_separator), XML_ParserFree}};
@@ -118,6 +119,7 @@ void read_xml(InputFile file, XmlHandler& handler) {
     }
     window.consume_to(window.end());
   } while (!window.is_last() && window.extend());
+  warn(options, window.encoding_warning());
 }
 
 }  // namespace kinplace::detail

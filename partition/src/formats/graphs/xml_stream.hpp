@@ -4,13 +4,15 @@
 #include <optional>
 #include <string_view>
 
+#include <kinplace/partition/files.hpp>
+
 #include "formats/input_file.hpp"
 
 namespace kinplace::detail {
 
 /// A start tag, valid while it is being handled.
 struct XmlTag {
-  /// The namespace, or empty.
+  /// Equal for elements of one namespace.
   std::string_view space;
   std::string_view name;
   std::int64_t line = 0;
@@ -32,6 +34,6 @@ class XmlHandler {
 
 /// Streams a document through `handler`, which may throw. No other file or address that the
 /// document names is opened. Throws InputError unless it is well-formed.
-void read_xml(InputFile file, XmlHandler& handler);
+void read_xml(InputFile file, const ReadOptions& options, XmlHandler& handler);
 
 }  // namespace kinplace::detail

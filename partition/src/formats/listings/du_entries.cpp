@@ -79,6 +79,22 @@ bool starts_with_time(const DuEntry& entry) {
          path[7] == '-' && path.substr(0, path.size() - 1).find('\t') != std::string_view::npos;
 }
 
+/// Removes what every line has beside its path: a time, or the padding of a terminal.
+void trim_paths(DuEntries& listing) {
+  listing.has_times = std::ranges::all_of(listing.entries, starts_with_time);
+  const bool is_padded = std::ranges::all_of(listing.entries, [](const DuEntry& entry) {
+    return entry.path.ends_with(' ') || entry.path.ends_with('\t');
+  });
+  for (DuEntry& entry : listing.entries) {
+    std::string_view& path = entry.path;
+    path.remove_prefix(listing.has_times ? path.find('\t') + 1 : 0);
+    if (const std::size_t last = path.find_last_not_of(" \t");
+        is_padded && last != std::string_view::npos) {
+      path = path.substr(0, last + 1);
+    }
+  }
+}
+
 void set_sizes(const std::vector<Size>& sizes, DuEntries& listing) {
   // With --si, only the k is spelt differently.
   const double base = std::ranges::any_of(sizes, &Size::is_metric) ? 1000 : 1024;
@@ -112,10 +128,7 @@ DuEntries parse_du_entries(std::string_view text, std::string_view file_name) {
     }
   }
   set_sizes(sizes, listing);
-  listing.has_times = std::ranges::all_of(listing.entries, starts_with_time);
-  for (DuEntry& entry : listing.entries) {
-    entry.path.remove_prefix(listing.has_times ? entry.path.find('\t') + 1 : 0);
-  }
+  trim_paths(listing);
   return listing;
 }
 
@@ -133,12 +146,11 @@ bool starts_like_du_listing(std::string_view start) {
   constexpr int enough = 6;
   int entries = 0;
   while (entries < enough && !start.empty()) {
-    std::string_view entry = take_entry(start, separator);
-    if (!trimmed(entry).empty()) {
-      if (!take_size(entry)) {
-        return entries > 1 && has_path;
-      }
+    const std::string_view entry = take_entry(start, separator);
+    if (std::string_view path = entry; take_size(path)) {
       ++entries;
+    } else if (!trimmed(entry).empty()) {
+      return entry.starts_with("du: ");
     }
   }
   return has_path || separator == '\0';

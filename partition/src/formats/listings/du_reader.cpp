@@ -1,6 +1,8 @@
 #include "formats/listings/du_reader.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -19,9 +21,9 @@ namespace kinplace::detail {
 namespace {
 
 /// A listing with NULs is no text, so its names stay the bytes that they are.
-std::string read_listing(InputFile file) {
+std::string read_listing(InputFile file, const ReadOptions& options) {
   if (!has_nul_ended_entries(file.start())) {
-    return read_whole_text(std::move(file));
+    return read_whole_text(std::move(file), options);
   }
   std::string bytes;
   std::vector<char> piece(std::size_t{1} << 16);
@@ -41,7 +43,7 @@ EntityNames index_paths(std::vector<DuEntry>& entries, std::string_view file_nam
   EntityNames paths;
   EntityIndex kept = 0;
   for (const DuEntry& entry : entries) {
-    if (paths.add(without_last_slashes(entry.path), kept)) {
+    if (paths.add(without_last_slashes(entry.path))) {
       entries[kept++] = entry;
       continue;
     }
@@ -61,7 +63,7 @@ EntityIndex find_parent(std::string_view path, const EntityNames& paths) {
   path = without_last_slashes(path);
   for (std::size_t slash = path.rfind('/'); slash != std::string_view::npos;
        slash = path.rfind('/')) {
-    // ../a is not in . or .., and ./../a not in .
+    // "../.." is not in "..".
     if (path.substr(slash) == "/..") {
       break;
     }
@@ -154,7 +156,7 @@ HierarchyDraft draft_listing(std::vector<DuEntry>& entries, std::string_view fil
 
 Hierarchy read_du_listing(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  const std::string text = read_listing(std::move(file));
+  const std::string text = read_listing(std::move(file), options);
   DuEntries listing = parse_du_entries(text, file_name);
   if (listing.entries.empty()) {
     throw InputError(file_name + ": the listing is empty");

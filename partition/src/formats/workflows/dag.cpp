@@ -43,7 +43,8 @@ fs::path identity_of(const fs::path& path) {
 
 class DagParser {
  public:
-  DagParser(InputFile file, Dag& dag) : dag_(dag), wiring_(dag), home_(file.path().parent_path()) {
+  DagParser(InputFile file, const ReadOptions& options, Dag& dag)
+      : options_(options), dag_(dag), wiring_(dag), home_(file.path().parent_path()) {
     push(std::move(file), {}, true);
   }
 
@@ -227,10 +228,12 @@ class DagParser {
           fmt::format("the DAG splices or includes over {} times; flatten it", most_files));
     }
     fs::path identity = identity_of(file.path());
-    files_.push_back({DagLines(read_whole_text(std::move(file)), dag_.links.file_name(number)),
-                      number, std::move(identity), std::move(directory), has_own_names});
+    files_.push_back(
+        {DagLines(read_whole_text(std::move(file), options_), dag_.links.file_name(number)), number,
+         std::move(identity), std::move(directory), has_own_names});
   }
 
+  const ReadOptions& options_;
   Dag& dag_;
   DagWiring wiring_;
   /// The folder of the first file.
@@ -240,9 +243,9 @@ class DagParser {
 
 }  // namespace
 
-Dag read_dag(InputFile file) {
+Dag read_dag(InputFile file, const ReadOptions& options) {
   Dag dag;
-  DagParser(std::move(file), dag).parse();
+  DagParser(std::move(file), options, dag).parse();
   return dag;
 }
 

@@ -37,6 +37,6 @@ struct Dag {
 
 /// Reads `file` and those that it splices or includes, which are looked for beside it and then in
 /// the working folder. Submit files are not opened. Throws InputError, but not for a cycle of jobs.
-[[nodiscard]] Dag read_dag(InputFile file);
+[[nodiscard]] Dag read_dag(InputFile file, const ReadOptions& options = {});
 
 }  // namespace kinplace::detail

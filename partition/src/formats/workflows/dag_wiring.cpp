@@ -20,7 +20,7 @@ bool DagWiring::add_job(DagJob job) {
     return false;
   }
   job.name.insert(0, scopes_.back().prefix);
-  names_.add(job.name, static_cast<EntityIndex>(dag_.jobs.size()));
+  names_.add(job.name);
   dag_.jobs.push_back(std::move(job));
   has_parent_.push_back(false);
   has_child_.push_back(false);
@@ -134,7 +134,11 @@ void DagWiring::connect(const Wire& wire) {
 }
 
 void DagWiring::fail(const Wire& wire, std::string_view cause) const {
-  refuse_line(dag_.links.file_name(wire.file), wire.line, cause);
+  refuse_line(
+      dag_.links.file_name(wire.file), wire.line,
+      dag_.jobs.empty()
+          ? "the DAG links jobs but has none; if another DAG includes this file, name that one"
+          : cause);
 }
 
 }  // namespace kinplace::detail

@@ -10,10 +10,9 @@ namespace kinplace::detail {
 
 Hierarchy read_dagman(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  Dag dag = read_dag(std::move(file));
+  Dag dag = read_dag(std::move(file), options);
   if (dag.jobs.empty()) {
-    throw InputError(file_name +
-                     ": the DAG has no jobs; if another DAG includes it, name that one");
+    throw InputError(file_name + ": the DAG has no jobs");
   }
   HierarchyDraft draft;
   for (const DagJob& job : dag.jobs) {

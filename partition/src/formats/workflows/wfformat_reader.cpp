@@ -22,17 +22,17 @@ using Field = std::string WorkflowTask::*;
 /// Finds tasks by one of their fields.
 struct TaskIndex {
   TaskIndex(const std::vector<WorkflowTask>& tasks, Field by) : field(by) {
-    for (EntityIndex task = 0; task < std::ssize(tasks); ++task) {
-      const std::string& key = tasks[task].*field;
-      if ((key.empty() || !names.add(key, task)) && first_fault == nullptr) {
-        first_fault = &tasks[task];
+    for (const WorkflowTask& task : tasks) {
+      if ((task.*field).empty() || !names.add(task.*field)) {
+        first_fault = &task;
+        return;
       }
     }
   }
 
   Field field;
   EntityNames names;
-  /// The first task whose field is empty or that of another.
+  /// The first task whose field is empty or that of another. With one, the index is of no use.
   const WorkflowTask* first_fault = nullptr;
 };
 
@@ -83,6 +83,14 @@ class Workflow {
       links.add({&task, 1}, relatives(task, tasks_[task].children, "child"), tasks_[task].line);
     }
     return std::move(links).assemble_with(std::move(draft));
+  }
+
+  void note_other_names(Unused& unused) const {
+    for (const WorkflowTask& task : tasks_) {
+      if (!(task.*other_index_.field).empty() && task.id != task.name) {
+        unused.add("task fields", other_index_.field == &WorkflowTask::id ? "id" : "name");
+      }
+    }
   }
 
  private:
@@ -148,7 +156,7 @@ class Workflow {
 
 Hierarchy read_wfformat(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  WorkflowTasks found = parse_workflow_tasks(read_whole_text(std::move(file)), file_name);
+  WorkflowTasks found = parse_workflow_tasks(read_whole_text(std::move(file), options), file_name);
   const bool goes_by_id = !found.specified.empty();
   if (!goes_by_id && found.plain.empty()) {
     throw InputError(file_name +
@@ -158,7 +166,7 @@ Hierarchy read_wfformat(InputFile file, const ReadOptions& options) {
   Workflow workflow(std::move(goes_by_id ? found.specified : found.plain), goes_by_id, file_name);
   workflow.add_run_times(found.executed, options);
   Hierarchy hierarchy = workflow.hierarchy(options);
-  found.unused.add("task fields", goes_by_id ? "name" : "id");
+  workflow.note_other_names(found.unused);
   found.unused.report(file_name, options);
   return hierarchy;
 }

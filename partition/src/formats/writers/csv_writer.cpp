@@ -3,11 +3,17 @@
 #include <vector>
 
 #include "formats/fields.hpp"
+#include "formats/text_window.hpp"
 #include "formats/writers/entity_texts.hpp"
 #include "model/hierarchy_data.hpp"
 
 namespace kinplace::detail {
 namespace {
+
+/// The reader takes this start for that of a second file.
+bool can_spell(std::string_view text) {
+  return !text.starts_with(byte_order_mark);
+}
 
 /// The reader takes NA for an empty cell, and a pin of 3.0 for 3.
 bool can_label_cell(Attribute attribute, std::string_view label) {
@@ -41,8 +47,7 @@ std::vector<std::pair<EntityIndex, EntityIndex>> list_rows(const HierarchyData& 
 }  // namespace
 
 void write_csv(const Hierarchy& hierarchy, Document& document) {
-  const EntityTexts texts(hierarchy, {[](std::string_view) { return true; }, can_label_cell},
-                          document);
+  const EntityTexts texts(hierarchy, {can_spell, can_label_cell}, document);
   std::string& text = document.text;
   text += "id,parent";
   for (const Attribute attribute : texts.used()) {
