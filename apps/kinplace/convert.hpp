@@ -3,7 +3,7 @@
 #include <string>
 
 #include "common/console.hpp"
-#include "common/flags.hpp"
+#include "common/input.hpp"
 
 namespace kinplace::app {
 
@@ -15,7 +15,6 @@ struct ConvertCall {
   bool json = false;
 };
 
-const CLI::App* add_convert_command(CLI::App& program, ConvertCall& call);
 void run_convert(const ConvertCall& call, Console& console);
 
 }  // namespace kinplace::app

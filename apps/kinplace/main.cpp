@@ -45,6 +45,14 @@ constexpr const char* report_footer = R"(Example:
 
 The page works offline. It is written for a bad plan too, and the exit code is that of check.)";
 
+constexpr const char* convert_footer = R"(Examples:
+  kinplace convert workflow.dag -o workflow.csv
+  du -ak src | kinplace convert - -o src.graphml.gz
+  kinplace convert cells.csv -o cells.graph --lossy
+
+Where the format cannot hold all of the hierarchy, nothing is written, and the error names what
+would be lost. What a hierarchy has no use for, such as colours, is named in a warning.)";
+
 void add_input(CLI::App& command, Call& call) {
   add_input_flags(command, call.input);
   add_machine_flags(command, call.machine, true);
@@ -80,6 +88,20 @@ void add_report_command(CLI::App& program, Call& call) {
   add_given_plan(command, call);
   add_path(command, "-o,--output", call.output, "The page to write")->required();
   command.footer(report_footer);
+}
+
+const CLI::App* add_convert_command(CLI::App& program, ConvertCall& call) {
+  CLI::App& command = *program.add_subcommand("convert", "Write a hierarchy in another format");
+  add_input_flags(command, call.input);
+  command
+      .add_option("-o,--output", call.output, "Where to write; .gz or .xz at its end compresses")
+      ->type_name("FILE")
+      ->required();
+  command.add_option("--to", call.options.format, "The format, where FILE's name does not tell it")
+      ->type_name("csv|dot|graphml|metis|hmetis");
+  command.add_flag("--lossy", call.options.lossy, "Write what the format can hold, and warn");
+  command.add_flag("--json", call.json, "Print one JSON object instead of the summary");
+  return command.footer(convert_footer);
 }
 
 ExitCode run(int argc, const char* const* argv, Console& console) {

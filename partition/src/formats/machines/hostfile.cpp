@@ -133,7 +133,7 @@ class HostfileReader {
 
 std::vector<Node> read_hostfile(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  const std::string text = read_whole_text(std::move(file));
+  const std::string text = read_whole_text(std::move(file), options);
   HostfileReader reader(options);
   std::string_view rest = text;
   for (std::int64_t line = 1; !rest.empty(); ++line) {

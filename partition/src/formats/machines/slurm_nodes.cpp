@@ -163,7 +163,7 @@ bool starts_slurm_record(std::string_view line) {
 
 std::vector<Node> read_slurm_nodes(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  const std::string text = read_whole_text(std::move(file));
+  const std::string text = read_whole_text(std::move(file), options);
   std::vector<Node> nodes;
   std::vector<std::string> left_out;
   std::set<std::string_view> names;
