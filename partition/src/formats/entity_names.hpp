@@ -11,7 +11,7 @@
 namespace kinplace::detail {
 
 /// Numbers names as a reader meets them. NameIndex needs them all at once, and a node-based map
-/// takes several times as long over a million.
+/// would allocate for each.
 class EntityNames {
  public:
   /// The entity of that name, or not_found.
