@@ -42,6 +42,7 @@ target_sources(
           refinement/placement.cpp
           refinement/refine.cpp
           refinement/shedding.cpp
+          refinement/swapping.cpp
           search/exact.cpp
           search/multilevel.cpp
           search/ruled.cpp

@@ -115,6 +115,14 @@ Assignment place_by_rules(const Families& families, const MachineData& machine, 
                        blame, search.random);
 }
 
+Preset preset_for(const Families& families, Effort effort) {
+  Preset preset = Preset::of(effort);
+  const std::int64_t links = families.link_count();
+  preset.is_hurried =
+      links > preset.largest_polished_forest && links - links / 16 < families.vertex_count();
+  return preset;
+}
+
 /// A vertex is an entity, or several that must be together.
 std::vector<NodeId> place_entities(const Request& request) {
   const auto& [hierarchy, machine, options, old, max_moved] = request;
@@ -137,7 +145,8 @@ std::vector<NodeId> place_entities(const Request& request) {
     families.set_rules(std::move(rules));
   }
   Shares shares = share_out(families, machine.data(), options.imbalance);
-  const Search search{options.objective, Preset::of(options.effort), Random(options.seed)};
+  const Search search{options.objective, preset_for(families, options.effort),
+                      Random(options.seed)};
   return vertices.expand(
       families.rules() == nullptr
           ? place_freely(families, machine.data(), shares, search)

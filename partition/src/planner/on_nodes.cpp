@@ -124,15 +124,10 @@ class Planner {
     return {pieces.expand(best.node_of), best.quality};
   }
 
-  /// On a large forest, polishing would take longer than all the rest, and gain next to nothing.
-  /// In replanning it would move more.
+  /// In replanning, polishing would move more.
   [[nodiscard]] bool deserves_polish(const Candidate& found) const {
-    const auto links = families_.link_count();
-    if (has_homes()) {
-      return families_.vertex_count() <= most_exact_vertices || !found.quality.meets_goal();
-    }
-    return links <= preset_.largest_polished_forest || links >= families_.vertex_count() ||
-           !found.quality.meets_goal();
+    return !found.quality.meets_goal() || families_.vertex_count() <= most_exact_vertices ||
+           (!preset_.is_hurried && !has_homes());
   }
 
   Candidate polish(const Hypergraph& graph, Assignment node_of) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "planner/refinement/swapping.hpp"
+
 namespace kinplace::detail {
 namespace {
 
@@ -56,6 +58,11 @@ void mend(Gains& gains, Random& random) {
   }
   const Assignment before = placement.assignment();
   shed_under_rules(gains, {});
+  for (Weight overload = weight_ceiling; placement.overload() < overload - overload / 8;) {
+    overload = placement.overload();
+    swap_overload_away(gains);
+    shed(gains, Excess::load);
+  }
   if (first < placement.quality()) {
     gains.adopt(before);
   }

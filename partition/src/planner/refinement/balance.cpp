@@ -23,9 +23,10 @@ std::optional<Move> best_move_with_room(Gains& gains, Vertex vertex) {
   std::optional<Move> best;
   for (const auto [link_weight, to] : row.links) {
     const Weight gain = row.base + link_weight;
-    if (placement.room(to) >= weight && placement.permits(vertex, to) &&
+    if (placement.room(to) >= weight &&
         (!best ||
-         std::pair(gain, placement.room(to)) > std::pair(best->gain, placement.room(best->to)))) {
+         std::pair(gain, placement.room(to)) > std::pair(best->gain, placement.room(best->to))) &&
+        placement.permits(vertex, to)) {
       best = {to, gain};
     }
   }

@@ -44,9 +44,6 @@ std::optional<LocalSearch::Move> LocalSearch::best_move(Vertex vertex) {
   std::optional<Move> best;
   for (const Gains::Link& link : row.links) {
     const Weight room = placement_.room(link.node);
-    if (!placement_.permits(vertex, link.node)) {
-      continue;
-    }
     auto value = static_cast<double>(row.base + link.weight) - placement_.toll(vertex, link.node);
     if (room < weight && weight > 0) {
       if (price_ == forbidden) {
@@ -54,8 +51,8 @@ std::optional<LocalSearch::Move> LocalSearch::best_move(Vertex vertex) {
       }
       value -= price_ * static_cast<double>(weight - std::max<Weight>(room, 0));
     }
-    if (!best || value > best->value ||
-        (value == best->value && room > placement_.room(best->to))) {
+    if ((!best || std::pair(value, room) > std::pair(best->value, placement_.room(best->to))) &&
+        placement_.permits(vertex, link.node)) {
       best = {link.node, value};
     }
   }
@@ -67,7 +64,8 @@ std::optional<LocalSearch::Move> LocalSearch::best_move(Vertex vertex) {
 }
 
 void LocalSearch::enqueue(Vertex vertex) {
-  if (locked_[vertex] == 0) {
+  const Rules* rules = placement_.graph().rules();
+  if (locked_[vertex] == 0 && (rules == nullptr || !rules->is_pinned(vertex))) {
     if (const auto move = best_move(vertex)) {
       queue_.set(vertex, move->value);
     }

@@ -76,7 +76,7 @@ Candidate partition_multilevel(const Hypergraph& graph, const Goal& goal, const 
   ClusterRules rules = cluster_rules(graph, goal, per_node);
   rules.favour_light = style.favour_light;
   std::vector<std::int32_t> regions;
-  if (style.communities && graph.vertex_count() > rules.count) {
+  if (preset.finds_communities && style.communities && graph.vertex_count() > rules.count) {
     regions = find_communities(graph, *style.communities, random);
   }
   Levels levels(graph, std::move(regions), rules, random);

@@ -17,8 +17,13 @@ struct Preset {
   Refinement refinement = Refinement::overloading;
   /// Forests with more pins than this are left to the tree method alone.
   std::int64_t largest_searched_forest = 20'000;
-  /// Forests with more links than this get no last pass over single entities.
+  /// Hierarchies with more links than this are hurried if they are forests, or nearly.
   std::int64_t largest_polished_forest = 200'000;
+  /// Whether to search only the core that has cycles or rules, and that lightly, with no last pass
+  /// over single entities. On a large forest, more would take longer than all the rest, and gain
+  /// next to nothing.
+  bool is_hurried = false;
+  bool finds_communities = true;
   std::int64_t exact_steps = 300'000;
   /// For the hard constraints alone, before the planner gives up.
   std::int64_t puzzle_steps = 30'000'000;
@@ -53,6 +58,13 @@ struct Preset {
     preset.starts = (starts + 3) / 4;
     preset.generations = generations / 4;
     preset.bisection_tries = 1;
+    return preset;
+  }
+
+  /// For what peeling leaves.
+  [[nodiscard]] Preset for_core() const {
+    Preset preset = is_hurried ? lighter() : *this;
+    preset.finds_communities = !is_hurried;
     return preset;
   }
 };

@@ -120,9 +120,7 @@ Candidate search(const Hypergraph& graph, const Goal& goal, const Preset& preset
 Candidate solve_with_rules(const Hypergraph& graph, const Goal& goal, const Preset& preset,
                            Random& random) {
   const Labels clusters = peel_alike(graph, goal);
-  const bool is_large = graph.pin_count() > preset.largest_polished_forest;
-  Candidate best =
-      search(contract(graph, clusters), goal, is_large ? preset.lighter() : preset, random);
+  Candidate best = search(contract(graph, clusters), goal, preset.for_core(), random);
   best.node_of = clusters.expand(best.node_of);
   if (!best.quality.meets_goal()) {
     best = refine(graph, goal, std::move(best.node_of), Refinement::moves, random);

@@ -35,17 +35,14 @@ Candidate cut_if_forest(const Hypergraph& graph, const Goal& goal) {
   return forest.complete ? cut_forest(graph, forest, goal) : Candidate{};
 }
 
-/// A large hypergraph that is a forest but for a few nets is searched on the core that has them.
 Candidate cut_with_cycles(const Hypergraph& graph, const Goal& goal, const Preset& preset,
                           Random& random) {
   constexpr Weight per_node = 32;
-  const bool is_large = graph.vertex_count() > preset.largest_polished_forest;
-  const Labels core =
-      is_large ? peel(graph, {}, graph.total_weight() / goal.node_count() / per_node) : Labels{};
-  if (!is_large || core.count > graph.vertex_count() / 3) {
+  if (!preset.is_hurried) {
     return evolve(graph, goal, {}, preset, random);
   }
-  const Candidate found = evolve(contract(graph, core), goal, {}, preset.lighter(), random);
+  const Labels core = peel(graph, {}, graph.total_weight() / goal.node_count() / per_node);
+  const Candidate found = evolve(contract(graph, core), goal, {}, preset.for_core(), random);
   return {core.expand(found.node_of), found.quality};
 }
 
