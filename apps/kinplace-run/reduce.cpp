@@ -194,6 +194,7 @@ void run_reduce(const ReduceCall& call, const Rank& rank) {
 
   ReduceFiles files = call.files;
   files.device = choice.device;
+  files.on_warning = [&](const std::string& text) { rank.console.warn(text); };
   const ReduceReport report = reduce_in_phases(std::move(files), planned, phases);
   on_root(rank, [&] { printer.print(summarise(call, rank, *planned, choice, report, phases)); });
 }

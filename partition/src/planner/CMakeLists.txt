@@ -5,6 +5,7 @@ target_sources(
   kinplace_partition
   PRIVATE bounds.cpp
           make_plan.cpp
+          near_homes.cpp
           objective.cpp
           on_hosts.cpp
           on_nodes.cpp

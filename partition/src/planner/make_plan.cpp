@@ -17,6 +17,7 @@
 #include "planner/constraints/binding.hpp"
 #include "planner/constraints/enforcement.hpp"
 #include "planner/constraints/proofs.hpp"
+#include "planner/near_homes.hpp"
 #include "planner/objective.hpp"
 #include "planner/on_hosts.hpp"
 #include "planner/search/ruled.hpp"
@@ -79,21 +80,6 @@ Assignment place_freely(const Families& families, const MachineData& machine, co
   return own_node;
 }
 
-/// The old assignment, if every vertex has one home and that meets the goal; otherwise nothing.
-Assignment stay_home(const Families& families, const Goal& goal) {
-  const Rules& rules = *families.rules();
-  Assignment homes;
-  for (Vertex vertex = 0; vertex < families.vertex_count(); ++vertex) {
-    if (rules.stakes[vertex].size() != 1) {
-      return {};
-    }
-    homes.push_back(rules.home(vertex));
-  }
-  const bool is_fine = tally(rules, goal, homes).broken() == 0 &&
-                       evaluate(families.vertex_weights(), goal, homes).meets_goal();
-  return is_fine ? homes : Assignment{};
-}
-
 Assignment place_by_rules(const Families& families, const MachineData& machine, Goal goal,
                           Search search, const Blame& blame) {
   const Rules& rules = *families.rules();
@@ -103,10 +89,8 @@ Assignment place_by_rules(const Families& families, const MachineData& machine, 
     goal.memory.push_back(machine.memory(node));
   }
   require_space(rules, goal, blame);
-  Assignment node_of = stay_home(families, goal);
-  if (node_of.empty()) {
-    node_of = place_on_hosts(families, goal, search);
-  }
+  Assignment node_of = rules.stakes.empty() ? place_on_hosts(families, goal, search)
+                                            : place_near_homes(families, goal, search);
   if (tally(rules, goal, node_of).broken() == 0) {
     return node_of;
   }

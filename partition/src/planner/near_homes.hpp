@@ -1,0 +1,12 @@
+#pragma once
+
+#include "planner/on_nodes.hpp"
+
+namespace kinplace::detail {
+
+/// As place_on_hosts, for vertices with homes. All stay there if that meets the goal. Where nodes
+/// are new, it tries to move less than one and a half times what they can take.
+[[nodiscard]] Assignment place_near_homes(const Families& families, const Goal& goal,
+                                          const Search& search);
+
+}  // namespace kinplace::detail
