@@ -34,6 +34,7 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in "Page", "Runtime", "Log", "Network":
             self.call(f"{domain}.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
 
     def close(self):
         self.process.communicate(timeout=30)  # it ends when its pipe closes
@@ -63,8 +64,9 @@ class Browser:
 
     def open(self, path):
         self.events.clear()
-        self.call("Page.navigate", url=Path(path).resolve().as_uri())
-        while not self.heard("Page.loadEventFired"):
+        loader = self.call("Page.navigate", url=Path(path).resolve().as_uri())["loaderId"]
+        steps = "Page.lifecycleEvent"
+        while ("load", loader) not in [(at["name"], at["loaderId"]) for at in self.heard(steps)]:
             self.receive()
 
     def evaluate(self, script):

@@ -50,6 +50,7 @@ const named = (name) => element('bdi', name);
 function button(kind, content, act) {
   const made = element(`button.${kind}`, ...content);
   made.title = made.textContent;
+  made.classList.toggle('path', made.title.includes('/'));
   made.addEventListener('click', act);
   return made;
 }
@@ -117,13 +118,16 @@ function keepDrawn(canvas, draw) {
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', draw);
 }
 
-/** As much of `text` as fits in `room` pixels. */
+/** As much of `text` as fits in `room` pixels. Paths differ at their ends, so they keep those. */
 function fitted(pen, text, room) {
   const width = pen.measureText(text).width;
   if (width <= room) return text;
   const letters = Array.from(text);
   const kept = Math.floor((letters.length * (room - 14)) / width);
-  return kept > 1 ? `${letters.slice(0, kept).join('')}…` : '';
+  if (kept < 2) return '';
+  return text.includes('/')
+    ? `…${letters.slice(-kept).join('')}`
+    : `${letters.slice(0, kept).join('')}…`;
 }
 
 /** `describe(x, y)` gives the lines of a tip for a point of the canvas, or nothing. */
