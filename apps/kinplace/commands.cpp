@@ -44,9 +44,7 @@ void run_plan(const Call& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const Inputs inputs = read_inputs(call, console, phases);
-  const Hierarchy& hierarchy = inputs.hierarchy;
-  const Machine& machine = inputs.machine;
+  const auto [machine, hierarchy] = read_inputs(call, console, phases);
   std::optional<OldPlan> old;
   if (call.old_plan) {
     const ReadOptions reading = console.read_options(options.threads);
@@ -78,9 +76,7 @@ void run_check(const Call& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const Inputs inputs = read_inputs(call, console, phases);
-  const Hierarchy& hierarchy = inputs.hierarchy;
-  const Machine& machine = inputs.machine;
+  const auto [machine, hierarchy] = read_inputs(call, console, phases);
   const Plan plan = phases.run("read", [&] {
     return read_plan(call.plan, hierarchy, machine, console.read_options(options.threads));
   });
