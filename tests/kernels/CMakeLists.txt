@@ -8,6 +8,10 @@ find_library(MPFR_LIBRARY mpfr REQUIRED)
 kinplace_add_test(
   kernels_test
   SOURCES gemm_test.cpp
+          fold_test.cpp
+          grouped_gemm_test.cpp
+          huge_sizes_test.cpp
+          overlap_test.cpp
           gpu_chunks_test.cpp
           gpu_failures_test.cpp
           gpu_traffic_test.cpp

@@ -43,6 +43,13 @@ TEST_P(Reduce, GivesTheDocumentedResultsOfNoValues) {
   expect_result({}, Op::mean, not_a_number);
 }
 
+TEST_P(Reduce, TakesBracedArguments) {
+  const std::vector<double> values{1.0, 2.0};
+  EXPECT_EQ(reduce(device(), {}, Op::sum), 0.0);
+  EXPECT_EQ(reduce(device(), {{1.0, 2.0}}, Op::sum), 3.0);
+  EXPECT_EQ(reduce(device(), {values.data(), 1}, Op::sum), 1.0);
+}
+
 TEST_P(Reduce, RoundsOnceToNearestEven) {
   expect_result({1.0, 0x1p-53}, Op::sum, 1.0);
   expect_result({1.0 + 0x1p-52, 0x1p-53}, Op::sum, 1.0 + 0x1p-51);

@@ -98,5 +98,61 @@ TEST_F(ShapeErrors, AllowAnOutputBesideItsInput) {
   EXPECT_EQ(twelve, (std::vector<double>{1, 1, 5, 1, 1, 5, 1, 1, 5, 1, 1, 5}));
 }
 
+TEST_F(ShapeErrors, NameStridesThatReachOutside) {
+  EXPECT_EQ(strided(twelve, 2, 3, 7, 2)(1, 2), 1.0);
+  EXPECT_EQ(error_text<ShapeError>([&] { return strided(twelve, 2, 3, 8, 2); }),
+            "12 elements cannot be viewed as 2 x 3 with strides 8 and 2");
+  EXPECT_THROW((void)strided(twelve, 2, 1, -1, 1), ShapeError);
+  EXPECT_THROW((void)strided(twelve, 5, 1, Index{1} << 62, 1), ShapeError);
+  EXPECT_THROW((void)strided(twelve, Index{1} << 32, Index{1} << 32, 0, 0), ShapeError);
+}
+
+TEST_F(ShapeErrors, NameBadKeys) {
+  std::vector<double> out(5);
+  const std::vector<Index> keys{0, 4, 2};
+  EXPECT_EQ(error_text<ShapeError>([&] { return KeyPattern(keys, 4); }),
+            "row 1 has the key 4, but keys must be at least 0 and below 4");
+  EXPECT_EQ(error_text<ShapeError>([&] { return KeyPattern(std::vector{0, -7}, 4); }),
+            "row 1 has the key -7, but keys must be at least 0 and below 4");
+  EXPECT_EQ(error_text<ShapeError>([&] { return KeyPattern(keys, -1); }),
+            "there cannot be -1 keys");
+  EXPECT_EQ(
+      error_text<ShapeError>([&] { reduce(device, twelve, KeyPattern(keys, 5), Op::sum, out); }),
+      "there are 3 keys for 12 rows");
+}
+
+TEST_F(ShapeErrors, GiveTheShapesOfReductionsThatDoNotFit) {
+  std::vector<double> three(3);
+  EXPECT_EQ(error_text<ShapeError>([&] { reduce(device, x, Each::row, Op::sum, three); }),
+            "the result is 3 x 1 but must be one row or column of 4, one for each row");
+  EXPECT_EQ(error_text<ShapeError>([&] { return dot(device, twelve, three); }),
+            "the second operand is 3 x 1 but must be 12 x 1");
+  EXPECT_EQ(error_text<ShapeError>([&] { return reduce(device, std::vector<Index>{1}, Op::mean); }),
+            "integers have no mean; take their sum and divide it");
+}
+
+TEST_F(ShapeErrors, RefuseAnOutputThatOverlapsItselfOrTheSegments) {
+  std::vector<Index> offsets{0, 1, 2};
+  EXPECT_EQ(error_text<ShapeError>(
+                [&] { argmin(device, x, Each::column, strided(offsets, 3, 1, 0, 1)); }),
+            "the output of 1 x 3 with strides 1 and 0 overlaps itself");
+  EXPECT_THROW(argmin(device, twelve, Segments{offsets}, std::span(offsets).last(2)), ShapeError);
+}
+
+TEST_F(ShapeErrors, NameTheProductsAtFault) {
+  const Matrix one(std::vector{2.0}, 1, 1);
+  const Product<double> first{one.view(), one.view(), x.block(0, 0, 1, 1)};
+  const auto error_beside = [&](const Product<double>& second) {
+    return error_text<ShapeError>([&] { gemm_grouped(device, std::vector{first, second}); });
+  };
+  EXPECT_EQ(error_beside({one.view(), one.view(), x.block(1, 0, 1, 2)}),
+            "product 1: the product is 1 x 2 but must be 1 x 1");
+  EXPECT_EQ(error_beside(first),
+            "the output of product 1 overlaps the output of product 0; give it memory of its own");
+  EXPECT_EQ(error_beside({first.c, one.view(), x.block(1, 0, 1, 1)}),
+            "the output of product 0 overlaps an input of product 1; give it memory of its own");
+  EXPECT_EQ(twelve, std::vector(12, 1.0));
+}
+
 }  // namespace
 }  // namespace kinplace::test

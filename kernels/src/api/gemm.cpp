@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,45 @@
 
 namespace kinplace {
 namespace {
+
+/// The addresses from the first of some views to the end of the last.
+struct Hull {
+  Index first = std::numeric_limits<Index>::max();
+  Index end = 0;
+
+  void add(const detail::Footprint& view) {
+    if (!view.empty()) {
+      first = std::min(first, view.first);
+      end = std::max(end, view.end());
+    }
+  }
+
+  [[nodiscard]] bool meets(const Hull& other) const {
+    return first < other.end && other.first < end;
+  }
+};
+
+/// True of most calls, and far cheaper than the full checks, which would rival a small product:
+/// the shapes fit, alpha is not 0, and the outputs' rows or columns ascend, away from all inputs.
+template <class T>
+bool is_ordinary(std::span<const Product<T>> products) {
+  Hull left;
+  Hull right;
+  Hull out;
+  for (const auto& [a, b, c, alpha, beta] : products) {
+    const detail::Footprint written(c);
+    const bool ascends = (c.col_stride() == 1 && c.row_stride() >= c.cols()) ||
+                         (c.row_stride() == 1 && c.col_stride() >= c.rows());
+    if (a.cols() != b.rows() || a.rows() != c.rows() || b.cols() != c.cols() || alpha == 0 ||
+        (!written.empty() && (!ascends || written.first < out.end))) {
+      return false;
+    }
+    left.add(a);
+    right.add(b);
+    out.add(written);
+  }
+  return !out.meets(left) && !out.meets(right);
+}
 
 template <class T>
 void require_fitting(std::span<const Product<T>> products) {
@@ -32,19 +72,19 @@ void require_fitting(std::span<const Product<T>> products) {
 
 template <class T>
 void multiply(const Device& device, std::span<const Product<T>> products, GemmMode mode) {
-  require_fitting(products);
-  std::vector<Product<T>> without_unread;
-  if (std::ranges::any_of(products, [](const Product<T>& one) { return one.alpha == 0; })) {
-    without_unread.assign(products.begin(), products.end());
-    for (Product<T>& product : without_unread) {
-      if (product.alpha == 0) {
-        product.a = product.a.block(0, 0, product.a.rows(), 0);
-        product.b = product.b.block(0, 0, 0, product.b.cols());
-      }
-    }
-    products = without_unread;
+  if (is_ordinary(products)) {
+    device.backend().gemm(products, mode);
+    return;
   }
-  device.backend().gemm(products, mode);
+  require_fitting(products);
+  std::vector<Product<T>> without_unread(products.begin(), products.end());
+  for (Product<T>& product : without_unread) {
+    if (product.alpha == 0) {
+      product.a = product.a.block(0, 0, product.a.rows(), 0);
+      product.b = product.b.block(0, 0, 0, product.b.cols());
+    }
+  }
+  device.backend().gemm(without_unread, mode);
 }
 
 }  // namespace

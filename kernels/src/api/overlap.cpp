@@ -1,8 +1,6 @@
 #include "api/overlap.hpp"
 
 #include <algorithm>
-#include <array>
-#include <limits>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -38,7 +36,7 @@ struct Lines {
 
   explicit Lines(const Footprint& view) : outer(), inner() {
     const auto side = [&](Index count, Index stride) {
-      return stride == 0 ? std::pair{Index{0}, Index{1}} : std::pair{stride, count};
+      return stride == 0 || count == 1 ? std::pair{Index{0}, Index{1}} : std::pair{stride, count};
     };
     const auto [near, far] =
         std::minmax({side(view.rows, view.row_stride), side(view.cols, view.col_stride)});
@@ -91,32 +89,12 @@ bool repeats_an_element(const Footprint& view) {
   if (view.row_stride == 0 || view.col_stride == 0) {
     return (view.row_stride == 0 && view.rows > 1) || (view.col_stride == 0 && view.cols > 1);
   }
-  if (view.row_stride > (view.cols - 1) * view.col_stride) {
+  if (view.rows == 1 || view.row_stride > (view.cols - 1) * view.col_stride) {
     return false;
   }
   // The least steps down and across that cover the same distance.
   const Index common = std::gcd(view.row_stride, view.col_stride);
   return view.col_stride / common < view.rows && view.row_stride / common < view.cols;
-}
-
-/// Cheap, and true of most calls: the outputs ascend, and no input lies among them.
-template <class T>
-bool plainly_separate(std::span<const Product<T>> products) {
-  Index first = std::numeric_limits<Index>::max();
-  Index end = 0;
-  for (const Product<T>& product : products) {
-    if (const Footprint out(product.c); !out.empty()) {
-      if (out.first < end) {
-        return false;
-      }
-      first = std::min(first, out.first);
-      end = out.end();
-    }
-  }
-  const auto outside = [&](const Footprint& in) { return in.first >= end || in.end() <= first; };
-  return std::ranges::all_of(products, [&](const Product<T>& product) {
-    return outside(product.a) && outside(product.b);
-  });
 }
 
 struct Use {
@@ -168,7 +146,7 @@ void require_separate(std::initializer_list<Footprint> inputs, const Footprint& 
 
 template <class T>
 void require_separate(std::span<const Product<T>> products) {
-  if (products.size() < 2 || plainly_separate(products)) {
+  if (products.size() < 2) {
     return;
   }
   std::vector<Use> uses;

@@ -18,8 +18,8 @@ struct Footprint {
         element_size(sizeof(T)),
         rows(view.rows()),
         cols(view.cols()),
-        row_stride(rows > 1 && cols > 0 ? view.row_stride() : 0),
-        col_stride(cols > 1 && rows > 0 ? view.col_stride() : 0) {}
+        row_stride(view.row_stride()),
+        col_stride(view.col_stride()) {}
 
   [[nodiscard]] bool empty() const { return rows == 0 || cols == 0; }
   [[nodiscard]] Index end() const {

@@ -1,9 +1,24 @@
 find_package(hwy REQUIRED)
 find_package(OpenBLAS REQUIRED MODULE)
 
-set(sources column_combiner.cpp cpu_backend.cpp row_stream.cpp simd_gemm.cpp simd_reduce.cpp
-            tasks.cpp vendor_gemm.cpp)
-target_sources(kinplace_kernels PRIVATE ${sources})
+target_sources(
+  kinplace_kernels
+  PRIVATE cpu_backend.cpp
+          fold/exact_sums.cpp
+          fold/fold.cpp
+          fold/integer_tallies.cpp
+          fold/simd_tallies.cpp
+          gemm/blocked_gemm.cpp
+          gemm/grouped_gemm.cpp
+          gemm/simd_gemm.cpp
+          gemm/small_gemm.cpp
+          gemm/vendor_gemm.cpp
+          rows/column_combiner.cpp
+          rows/row_kernels.cpp
+          rows/row_stream.cpp
+          rows/simd_reduce.cpp
+          tasks.cpp
+          workers.cpp)
 target_link_libraries(kinplace_kernels PRIVATE hwy::hwy OpenBLAS::OpenBLAS TBB::tbb)
 
 # SSE has no fused multiply-add to gain from, and SVE's vectors have no size to block by.

@@ -1,173 +1,90 @@
 #include <algorithm>
-#include <atomic>
-#include <map>
 #include <memory>
-#include <mutex>
-
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
+#include <vector>
 
 #include "backend.hpp"
-#include "cpu/column_combiner.hpp"
-#include "cpu/row_stream.hpp"
-#include "cpu/tasks.hpp"
-#include "cpu/vendor_gemm.hpp"
+#include "cpu/fold/fold.hpp"
+#include "cpu/gemm/grouped_gemm.hpp"
+#include "cpu/rows/row_kernels.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-/// Hands the tasks of one call to its threads.
-class TaskQueue {
- public:
-  explicit TaskQueue(std::vector<Task> tasks) : tasks_(std::move(tasks)) {}
-
-  [[nodiscard]] Index size() const { return std::ssize(tasks_); }
-
-  /// Null when none is left.
-  [[nodiscard]] const Task* take() {
-    const Index next = taken_++;
-    return next < size() ? &tasks_[next] : nullptr;
-  }
-
- private:
-  std::vector<Task> tasks_;
-  std::atomic<Index> taken_ = 0;
-};
-
-void write_products(RowStream& stream, const Task& task, MatrixView<double> out) {
-  stream.seek(task.begin, task.end);
-  Index position = task.begin;
-  for (Index segment = task.first_segment; segment < task.end_segment; ++segment) {
-    for (RowList tile = stream.next(segment); !tile.empty(); tile = stream.next(segment)) {
-      for (const double* row : tile) {
-        for (Index col = 0; col < out.cols(); ++col) {
-          out(position, col) = canonical(row[col]);
-        }
-        ++position;
-      }
-    }
-  }
+/// As block(), whose check would rival a small product.
+template <class T>
+MatrixView<T> rows_of(const MatrixView<T>& view, Index top, Index height) {
+  T* first = height == 0 || view.cols() == 0 ? view.data() : &view(top, 0);
+  return {{}, first, height, view.cols(), view.row_stride(), view.col_stride()};
 }
 
-/// One call of Backend::reduce. Every thread calls work(); finish() follows.
-class Reduction {
- public:
-  Reduction(const SimdReduce& simd, Op op, Index width, const Targets& targets)
-      : targets_(targets),
-        empty_(simd, op, width),
-        total_(empty_),
-        result_{.partials = {op, targets.partial_count, width},
-                .total = {op, targets.with_total ? 1 : 0, width}} {}
-
-  void work(RowStream& stream, TaskQueue& queue) {
-    ColumnCombiner combiner = empty_;
-    ColumnCombiner total = empty_;
-    while (const Task* task = queue.take()) {
-      stream.seek(task->begin, task->end);
-      for (Index segment = task->first_segment; segment < task->end_segment; ++segment) {
-        for (RowList tile = stream.next(segment); !tile.empty(); tile = stream.next(segment)) {
-          combiner.add(tile, stream.ahead());
-        }
-        if (targets_.with_total) {
-          total.add(combiner);
-        }
-        if (task->is_piece) {
-          const std::scoped_lock lock(guard_);
-          long_segments_.try_emplace(segment, empty_).first->second.add(combiner);
-          combiner = empty_;
-        } else {
-          deliver(combiner, segment);
-        }
-      }
-    }
-    const std::scoped_lock lock(guard_);
-    total_.add(total);
+/// Those of the factors from `first` up to `end`, for rows that are not listed.
+std::vector<Product<double>> as_products(const SegmentRows& rows, MatrixView<double> out,
+                                         Index first, Index end) {
+  const Factors& times = *rows.times;
+  std::vector<Product<double>> products;
+  products.reserve(end - first);
+  for (Index i = first; i < end; ++i) {
+    const Index top = rows.segments.offsets[i];
+    const Index height = times.is_shared() ? out.rows() : rows.segments.size(i);
+    products.push_back({rows_of(rows.x, top, height), times[i], rows_of(out, top, height)});
   }
-
-  Unrounded finish() {
-    for (auto& [segment, combiner] : long_segments_) {
-      deliver(combiner, segment);
-    }
-    if (targets_.with_total) {
-      total_.move_into(result_.total, 0, guard_);
-    }
-    return std::move(result_);
-  }
-
- private:
-  void deliver(ColumnCombiner& combiner, Index segment) {
-    if (const Index target = targets_[segment]; target >= 0) {
-      combiner.round_into(targets_.out, target);
-    } else {
-      combiner.move_into(result_.partials, ~target, guard_);
-    }
-  }
-
-  const Targets& targets_;
-  const ColumnCombiner empty_;
-  std::mutex guard_;  // of everything below
-  ColumnCombiner total_;
-  std::map<Index, ColumnCombiner> long_segments_;
-  Unrounded result_;
-};
+  return products;
+}
 
 class CpuBackend final : public Backend {
  public:
-  // oneTBB starts no more threads than the process has cores, and prints if it is asked to.
-  explicit CpuBackend(int threads)
-      : threads_(threads), arena_(std::min(threads, tbb::info::default_concurrency())) {}
+  explicit CpuBackend(int threads) : workers_(threads) {}
 
   [[nodiscard]] DeviceKind kind() const override { return DeviceKind::cpu; }
 
   [[nodiscard]] std::string description() const override {
-    const int running = arena_.max_concurrency();
-    return std::string(gemm_.name) + ", " + std::to_string(running) +
+    const int running = workers_.running();
+    return std::string(doubles_.name) + ", " + std::to_string(running) +
            (running == 1 ? " thread" : " threads");
   }
 
   void multiply(const SegmentRows& rows, MatrixView<double> out) override {
-    run(rows, [&](RowStream& stream, TaskQueue& queue) {
-      while (const Task* task = queue.take()) {
-        write_products(stream, *task, out);
-      }
-    });
+    if (!rows.segments.rows.empty()) {
+      multiply_rows(workers_, doubles_, rows, out);
+      return;
+    }
+    const Index batch = Index{1024} * workers_.count();
+    const Index count = out.rows() == 0 ? 0 : rows.times->count();
+    for (Index first = 0; first < count; first += batch) {
+      gemm(as_products(rows, out, first, std::min(first + batch, count)), rows.mode);
+    }
   }
 
   Unrounded reduce(const SegmentRows& rows, Op op, const Targets& targets) override {
-    Reduction reduction(reduce_, op, rows.width(), targets);
-    run(rows, [&](RowStream& stream, TaskQueue& queue) { reduction.work(stream, queue); });
-    return reduction.finish();
+    if (rows.times || !targets.of_segment.empty() || targets.with_total) {
+      return reduce_rows(workers_, doubles_, reduce_, rows, op, targets);
+    }
+    const FoldOp extreme = op == Op::min ? FoldOp::min : FoldOp::max;
+    fold(Fold<double>{.op = op == Op::sum ? FoldOp::sum : extreme,
+                      .x = rows.x,
+                      .segments = rows.segments,
+                      .out = targets.out});
+    return {.partials = {op, targets.partial_count, rows.width()}, .total = {op, 0, rows.width()}};
+  }
+
+  void fold(const Fold<float>& job) override { fold_on(workers_, tallies_, job); }
+  void fold(const Fold<double>& job) override { fold_on(workers_, tallies_, job); }
+  void fold(const Fold<std::int64_t>& job) override { fold_on(workers_, tallies_, job); }
+
+  void gemm(std::span<const Product<float>> products, GemmMode mode) override {
+    grouped_gemm(workers_, floats_, products, mode);
+  }
+
+  void gemm(std::span<const Product<double>> products, GemmMode mode) override {
+    grouped_gemm(workers_, doubles_, products, mode);
   }
 
  private:
-  /// Calls `work` on each thread, with a stream of its own and the common queue.
-  template <class Work>
-  void run(const SegmentRows& rows, const Work& work) {
-    std::optional<SerialBlas> serial_blas;
-    std::optional<PackedFactor> shared;
-    if (rows.times && rows.mode == GemmMode::vendor) {
-      serial_blas.emplace();
-    } else if (rows.times && rows.times->is_shared()) {
-      Lookahead none;
-      gemm_.pack((*rows.times)[0], shared.emplace(gemm_, rows).data(), none);
-    }
-    TaskQueue queue(make_tasks(rows, threads_));
-    const auto run_thread = [&](Index /*thread*/) {
-      RowStream stream(gemm_, rows, shared ? &*shared : nullptr);
-      work(stream, queue);
-    };
-    if (const Index threads = std::min<Index>(threads_, queue.size()); threads == 1) {
-      run_thread(0);
-    } else {
-      arena_.execute([&] { tbb::parallel_for(Index{0}, threads, run_thread); });
-    }
-  }
-
-  int threads_;
-  tbb::task_arena arena_;
-  SimdGemm gemm_ = simd_gemm();
+  Workers workers_;
+  SimdGemm<float> floats_ = std::get<SimdGemm<float>>(simd_gemms());
+  SimdGemm<double> doubles_ = std::get<SimdGemm<double>>(simd_gemms());
   SimdReduce reduce_ = simd_reduce();
+  TallyMakers tallies_ = simd_tallies();
 };
 
 }  // namespace
@@ -180,8 +97,7 @@ Device Device::cpu(int threads) {
     throw DeviceError("a device cannot have " + std::to_string(threads) + " threads");
   }
   constexpr int most_threads = 4096;
-  return Device(std::make_shared<detail::CpuBackend>(
-      threads == 0 ? tbb::info::default_concurrency() : std::min(threads, most_threads)));
+  return Device(std::make_shared<detail::CpuBackend>(std::min(threads, most_threads)));
 }
 
 }  // namespace kinplace

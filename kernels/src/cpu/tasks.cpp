@@ -2,46 +2,46 @@
 
 #include <algorithm>
 
+#include "cpu/buffer.hpp"
+
 namespace kinplace::detail {
 namespace {
 
 constexpr Index tasks_per_thread = 16;
 constexpr Index least_task_operations = 1 << 15;
-// Loading a segment's own factor from memory takes about as long as multiplying this many rows.
-constexpr Index factor_cost_in_rows = 12;
+
+/// The last segment to start within `grain` of the start of `first`.
+Index last_within(const Segments& segments, Index first, Index grain, Index segment_rows) {
+  const auto rest = segments.offsets.subspan(first, segments.count() - first);
+  const auto beyond = std::ranges::partition_point(rest, [&](const Index& offset) {
+    return offset - rest.front() + (&offset - rest.data()) * segment_rows < grain;
+  });
+  return first + (beyond - rest.begin()) - 1;
+}
 
 }  // namespace
 
-std::vector<Task> make_tasks(const SegmentRows& rows, int threads) {
-  const Segments& segments = rows.segments;
-  const Index segment_cost = rows.times && !rows.times->is_shared() ? factor_cost_in_rows : 1;
-  const Index row_operations = (rows.width() + 1) * (rows.times ? rows.x.cols() / 8 + 1 : 1);
-  const Index cost = segments.positions() + segment_cost * segments.count();
-  const Index grain = std::max(
-      {cost / (tasks_per_thread * threads), least_task_operations / row_operations, Index{96}});
+std::vector<Task> make_tasks(const Segments& segments, TaskCosts costs, int threads) {
+  const Index cost = segments.positions() + costs.segment_rows * segments.count();
+  const Index grain =
+      std::max({divide_up(cost, divide_up(tasks_per_thread * threads, costs.repeats)),
+                least_task_operations / costs.row_operations, Index{96}});
   if (threads == 1 || cost <= grain) {
     return {{.end_segment = segments.count(), .end = segments.positions()}};
   }
 
+  const auto offsets = segments.offsets;
   std::vector<Task> tasks;
-  Index filled = grain;  // of the last task
-  for (Index segment = 0; segment < segments.count(); ++segment) {
-    const Index begin = segments.offsets[segment];
-    const Index end = segments.offsets[segment + 1];
-    if (end - begin > 2 * grain) {
-      for (Index piece = begin; piece < end; piece += grain) {
-        tasks.push_back({segment, segment + 1, piece, std::min(piece + grain, end), true});
-      }
-      filled = grain;
-      continue;
+  for (Index first = 0; first < segments.count();) {
+    const Index last = last_within(segments, first, grain, costs.segment_rows);
+    const bool is_long = segments.size(last) > grain + grain / 2;
+    if (const Index end = is_long ? last : last + 1; end > first) {
+      tasks.push_back({first, end, offsets[first], offsets[end]});
     }
-    if (filled >= grain) {
-      tasks.push_back({.first_segment = segment, .begin = begin});
-      filled = 0;
+    for (Index piece = offsets[last]; is_long && piece < offsets[last + 1]; piece += grain) {
+      tasks.push_back({last, last + 1, piece, std::min(piece + grain, offsets[last + 1]), true});
     }
-    tasks.back().end_segment = segment + 1;
-    tasks.back().end = end;
-    filled += end - begin + segment_cost;
+    first = last + 1;
   }
   return tasks;
 }

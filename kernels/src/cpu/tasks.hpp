@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "backend.hpp"
+#include <kinplace/kernels/segments.hpp>
 
 namespace kinplace::detail {
 
@@ -15,8 +15,14 @@ struct Task {
   bool is_piece = false;
 };
 
+struct TaskCosts {
+  Index row_operations = 1;  ///< Roughly, for one position.
+  Index segment_rows = 1;    ///< What starting a segment costs, counted in positions.
+  Index repeats = 1;         ///< How often each task is run, on different columns.
+};
+
 /// Covers all segments in order, with several tasks of similar cost for each thread, or with one
 /// task where threads would not repay their start.
-[[nodiscard]] std::vector<Task> make_tasks(const SegmentRows& rows, int threads);
+[[nodiscard]] std::vector<Task> make_tasks(const Segments& segments, TaskCosts costs, int threads);
 
 }  // namespace kinplace::detail

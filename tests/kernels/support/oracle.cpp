@@ -115,6 +115,36 @@ double reduce(std::span<const double> values, Op op) {
   return op == Op::sum && values.empty() ? 0.0 : combined;
 }
 
+template <class T>
+std::optional<T> dot(const std::vector<T>& x, const std::vector<T>& y) {
+  Real sum(exact_precision);
+  Real a(128);
+  Real b(64);
+  sum.set(x.empty() ? 0.0 : -0.0);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if constexpr (std::is_integral_v<T>) {
+      mpfr_set_si(a.get(), x[i], MPFR_RNDN);
+      mpfr_mul_si(a.get(), a.get(), y[i], MPFR_RNDN);
+    } else {
+      mpfr_mul(a.get(), a.set(x[i]), b.set(y[i]), MPFR_RNDN);
+    }
+    mpfr_add(sum.get(), sum.get(), a.get(), MPFR_RNDN);
+  }
+  if constexpr (std::is_integral_v<T>) {
+    return mpfr_fits_slong_p(sum.get(), MPFR_RNDN) != 0
+               ? std::optional(mpfr_get_si(sum.get(), MPFR_RNDN))
+               : std::nullopt;
+  } else if (mpfr_nan_p(sum.get())) {
+    return std::numeric_limits<T>::quiet_NaN();
+  } else {
+    return std::is_same_v<T, float> ? mpfr_get_flt(sum.get(), MPFR_RNDN) : sum.rounded();
+  }
+}
+
+template std::optional<float> dot(const std::vector<float>&, const std::vector<float>&);
+template std::optional<double> dot(const std::vector<double>&, const std::vector<double>&);
+template std::optional<Index> dot(const std::vector<Index>&, const std::vector<Index>&);
+
 bool interchangeable(std::span<const double> a, std::span<const double> b, Op op) {
   if (!same_bits(combine(a, op), combine(b, op))) {
     return false;

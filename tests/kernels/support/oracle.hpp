@@ -1,6 +1,7 @@
 // Right answers from MPFR. Nothing here uses the library's own arithmetic.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,7 +13,11 @@ namespace kinplace::test::oracle {
 /// What Op documents.
 [[nodiscard]] double reduce(std::span<const double> values, Op op);
 
-/// The same before it is finished, as a back end gives it: the sum of no values is -0.
+/// The exact sum of the products, rounded once; nothing for an integer that does not fit.
+template <class T>
+[[nodiscard]] std::optional<T> dot(const std::vector<T>& x, const std::vector<T>& y);
+
+/// `reduce` before it is finished, as a back end gives it: the sum of no values is -0.
 [[nodiscard]] double combine(std::span<const double> values, Op op);
 
 /// Whether both lists have the same unrounded result, the sign of a zero included.

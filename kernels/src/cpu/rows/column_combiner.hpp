@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "cpu/simd_reduce.hpp"
+#include "cpu/rows/simd_reduce.hpp"
 #include "exact/partials.hpp"
 
 namespace kinplace::detail {

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <kinplace/kernels/matrix_view.hpp>
+#include <kinplace/kernels/gemm.hpp>
 
 namespace kinplace::detail {
 
-/// c = a * b by OpenBLAS. The rows of `a` and `c` are contiguous.
-void vendor_gemm(MatrixView<const double> a, MatrixView<const double> b, MatrixView<double> c);
+/// Does a product by OpenBLAS. Returns false, with nothing written, if it is empty or BLAS cannot
+/// express its sizes or strides.
+template <class T>
+[[nodiscard]] bool vendor_gemm(const Product<T>& product);
 
 /// Holds OpenBLAS to one thread for its lifetime, since our own threads make the calls.
 class SerialBlas {

@@ -1,11 +1,10 @@
-#include "cpu/row_stream.hpp"
+#include "cpu/rows/row_stream.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <new>
 
-#include "cpu/vendor_gemm.hpp"
+#include "cpu/gemm/vendor_gemm.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -15,16 +14,14 @@ constexpr Index prefetch_distance = 24;  // rows; enough to cover a miss to memo
 constexpr Index most_row_lines = 8;
 constexpr Index most_factor_lines = 256;
 
-hwy::AlignedFreeUniquePtr<double[]> allocate(Index count) {
-  auto elements = hwy::AllocateAligned<double>(std::max(count, Index{1}));
-  if (!elements) {
-    throw std::bad_alloc();
+/// Writes an address in each cache line of `count` elements to `lines`, and returns the end.
+const void** list_lines(const double* first, Index count, const void** lines) {
+  const auto offset = std::bit_cast<std::uintptr_t>(first) / sizeof(double) % line_elements;
+  *lines++ = first;
+  for (auto i = line_elements - static_cast<Index>(offset); i < count; i += line_elements) {
+    *lines++ = first + i;
   }
-  return elements;
-}
-
-Index padded_width(const SimdGemm& simd, const SegmentRows& rows) {
-  return (rows.width() + simd.lanes - 1) / simd.lanes * simd.lanes;
+  return lines;
 }
 
 /// Small tiles stay in the first-level cache; a large factor needs more rows to repay its loading.
@@ -38,26 +35,21 @@ Index tile_capacity(const SegmentRows& rows) {
 
 }  // namespace
 
-PackedFactor::PackedFactor(const SimdGemm& simd, const SegmentRows& rows)
-    : elements_(allocate(rows.x.cols() * padded_width(simd, rows))) {}
-
-RowStream::RowStream(const SimdGemm& simd, const SegmentRows& rows, const PackedFactor* shared)
+RowStream::RowStream(const SimdGemm<double>& simd, const SegmentRows& rows,
+                     const TileFactor<double>* shared)
     : simd_(simd),
       rows_(rows),
       shared_(shared),
       tile_capacity_(tile_capacity(rows)),
-      product_stride_(padded_width(simd, rows)),
+      product_stride_(whole_vectors(simd, rows.width())),
       inputs_(tile_capacity_),
       lines_((tile_capacity_ + prefetch_distance) * (most_row_lines + 1) + most_factor_lines + 1) {
   if (!rows.times) {
     return;
   }
-  if (shared == nullptr && rows.mode == GemmMode::reproducible) {
-    own_.emplace(simd, rows);
-  }
-  product_elements_ = allocate(tile_capacity_ * product_stride_);
+  product_elements_.reserve(tile_capacity_ * product_stride_);
   for (Index i = 0; i < tile_capacity_; ++i) {
-    products_.push_back(product_elements_.get() + i * product_stride_);
+    products_.push_back(product_elements_.data() + i * product_stride_);
   }
 }
 
@@ -75,9 +67,9 @@ RowList RowStream::next(Index segment) {
     make_tile(segment);
   }
   const Index count = std::min(stop, tile_end_) - position_;
-  const RowList tile(rows_.times ? products_ : inputs_);
+  const double* const* tile = rows_.times ? products_.data() : inputs_.data();
   position_ += count;
-  return tile.subspan(position_ - count - tile_begin_, count);
+  return {tile + position_ - count - tile_begin_, static_cast<std::size_t>(count)};
 }
 
 void RowStream::make_tile(Index segment) {
@@ -98,23 +90,21 @@ void RowStream::make_tile(Index segment) {
 /// other, and the later lines of anything long.
 void RowStream::look_ahead(Index segment) {
   ahead_.finish();
-  const double** line = lines_.data();
-  const auto list = [&line](const double* first, Index count) {
-    const auto offset = std::bit_cast<std::uintptr_t>(first) / sizeof(double) % line_elements;
-    *line++ = first;
-    for (auto i = line_elements - static_cast<Index>(offset); i < count; i += line_elements) {
-      *line++ = first + i;
-    }
-  };
+  const void** line = lines_.data();
   const Segments& segments = rows_.segments;
-  if (own_ && tile_end_ == segments.offsets[segment + 1] && segment + 1 < segments.count()) {
+  const bool own_factors =
+      rows_.times && rows_.mode == GemmMode::reproducible && shared_ == nullptr;
+  if (own_factors && tile_end_ == segments.offsets[segment + 1] && segment + 1 < segments.count()) {
     const MatrixView<const double> factor = (*rows_.times)[segment + 1];
-    list(factor.data(), std::min(factor.rows() * factor.cols(), most_factor_lines * line_elements));
+    line = list_lines(factor.data(),
+                      std::min(factor.rows() * factor.cols(), most_factor_lines * line_elements),
+                      line);
   }
   const MatrixView<const double> x = rows_.x;
   if (!segments.rows.empty() && x.col_stride() == 1 && x.cols() > 0) {
     for (; prefetched_ < std::min(end_, tile_end_ + prefetch_distance); ++prefetched_) {
-      list(&x(segments.rows[prefetched_], 0), std::min(x.cols(), most_row_lines * line_elements));
+      line = list_lines(&x(segments.rows[prefetched_], 0),
+                        std::min(x.cols(), most_row_lines * line_elements), line);
     }
   }
   ahead_ = {lines_.data(), line};
@@ -143,20 +133,20 @@ void RowStream::multiply(Index segment) {
   const Factors& times = *rows_.times;
   const Index count = tile_end_ - tile_begin_;
   if (rows_.mode == GemmMode::vendor) {
-    vendor_gemm({{}, copies_.data(), count, times.rows(), times.rows(), 1}, times[segment],
-                {{}, product_elements_.get(), count, times.cols(), product_stride_, 1});
-    return;
+    const Product<double> product{
+        .a = {{}, copies_.data(), count, times.rows(), times.rows(), 1},
+        .b = times[segment],
+        .c = {{}, product_elements_.data(), count, times.cols(), product_stride_, 1}};
+    if (vendor_gemm(product)) {
+      return;
+    }
   }
-  if (own_ && packed_segment_ != segment) {
-    simd_.pack(times[segment], own_->data(), ahead_);
-    packed_segment_ = segment;
+  if (shared_ == nullptr && own_segment_ != segment) {
+    own_.prepare(simd_, times[segment], rows_.segments.size(segment), ahead_);
+    own_segment_ = segment;
   }
-  simd_.multiply({.rows = RowList(inputs_).first(count),
-                  .packed = own_ ? own_->data() : shared_->data(),
-                  .depth = times.rows(),
-                  .width = product_stride_,
-                  .out = product_elements_.get()},
-                 ahead_);
+  (shared_ == nullptr ? own_ : *shared_)
+      .multiply(simd_, RowList(inputs_).first(count), products_.data(), false, ahead_);
 }
 
 }  // namespace kinplace::detail

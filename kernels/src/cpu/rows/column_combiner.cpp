@@ -1,4 +1,4 @@
-#include "cpu/column_combiner.hpp"
+#include "cpu/rows/column_combiner.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,11 +1,11 @@
 // Highway compiles this file once for each instruction set. Vectors run across columns, and the
 // columns that fill no vector use the scalar forms that the vector ones mirror.
-#include "cpu/simd_reduce.hpp"
+#include "cpu/rows/simd_reduce.hpp"
 
 #include "exact/pair_sum.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/simd_reduce.cpp"
+#define HWY_TARGET_INCLUDE "cpu/rows/simd_reduce.cpp"
 #include <hwy/foreach_target.h>
 // Only after foreach_target.h.
 #include <hwy/highway.h>

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cpu/fold/tallies.hpp"
+#include "cpu/workers.hpp"
+
+namespace kinplace::detail {
+
+/// Backend::fold on the CPU.
+template <class T>
+void fold_on(const Workers& workers, const TallyMakers& makers, const Fold<T>& job);
+
+}  // namespace kinplace::detail

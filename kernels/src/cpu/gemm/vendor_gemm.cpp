@@ -1,0 +1,74 @@
+#include "cpu/gemm/vendor_gemm.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include <cblas.h>
+
+namespace kinplace::detail {
+namespace {
+
+struct Layout {
+  bool by_rows;
+  blasint leading_dimension;
+};
+
+template <class T>
+std::optional<Layout> blas_layout(MatrixView<const T> view) {
+  for (const bool by_rows : {true, false}) {
+    // The stride of a single row is arbitrary, but BLAS insists that it covers the row.
+    const Index leading = view.rows() == 1 ? view.cols() : view.row_stride();
+    if ((view.col_stride() == 1 || view.cols() == 1) && leading >= view.cols() &&
+        std::in_range<blasint>(std::max(leading, view.rows()))) {
+      return Layout{by_rows, static_cast<blasint>(leading)};
+    }
+    view = transposed(view);
+  }
+  return std::nullopt;
+}
+
+template <class T>
+auto blas_gemm() {
+  if constexpr (std::is_same_v<T, float>) {
+    return cblas_sgemm;
+  } else {
+    return cblas_dgemm;
+  }
+}
+
+}  // namespace
+
+template <class T>
+bool vendor_gemm(const Product<T>& product) {
+  const auto a = blas_layout(product.a);
+  const auto b = blas_layout(product.b);
+  const auto c = blas_layout<T>(product.c);
+  if (!a || !b || !c || std::min({product.c.rows(), product.c.cols(), product.a.cols()}) == 0) {
+    return false;
+  }
+  const auto turn = [&](Layout in) { return in.by_rows == c->by_rows ? CblasNoTrans : CblasTrans; };
+  blas_gemm<T>()(c->by_rows ? CblasRowMajor : CblasColMajor, turn(*a), turn(*b),
+                 static_cast<blasint>(product.c.rows()), static_cast<blasint>(product.c.cols()),
+                 static_cast<blasint>(product.a.cols()), product.alpha, product.a.data(),
+                 a->leading_dimension, product.b.data(), b->leading_dimension, product.beta,
+                 product.c.data(), c->leading_dimension);
+  return true;
+}
+
+template bool vendor_gemm(const Product<float>& product);
+template bool vendor_gemm(const Product<double>& product);
+
+SerialBlas::SerialBlas() : threads_before_(openblas_get_num_threads()) {
+  openblas_set_num_threads(1);
+}
+
+SerialBlas::~SerialBlas() {
+  // A guard that began inside another's lifetime saw 1, and must not undo that one's restoring.
+  if (threads_before_ != 1) {
+    openblas_set_num_threads(threads_before_);
+  }
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,19 @@
+// The kernels that stream SegmentRows: products of listed rows, products that are reduced at once,
+// and sums that stay unrounded.
+#pragma once
+
+#include "backend.hpp"
+#include "cpu/gemm/simd_gemm.hpp"
+#include "cpu/rows/simd_reduce.hpp"
+#include "cpu/workers.hpp"
+
+namespace kinplace::detail {
+
+void multiply_rows(const Workers& workers, const SimdGemm<double>& gemm, const SegmentRows& rows,
+                   MatrixView<double> out);
+
+[[nodiscard]] Unrounded reduce_rows(const Workers& workers, const SimdGemm<double>& gemm,
+                                    const SimdReduce& simd, const SegmentRows& rows, Op op,
+                                    const Targets& targets);
+
+}  // namespace kinplace::detail

@@ -1,0 +1,69 @@
+// Sizes above 2^31, on a few pages that are mapped again and again.
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <kinplace/kernels.hpp>
+
+namespace kinplace::test {
+namespace {
+
+constexpr Index period = 1 << 20;
+constexpr Index count = (Index{1} << 31) + period;
+
+/// All values are 1. Only the last period has memory of its own.
+class HugeSizes : public testing::Test {
+ protected:
+  void SetUp() override {
+    constexpr std::size_t period_bytes = period * sizeof(float);
+    void* memory = mmap(nullptr, count * sizeof(float), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ASSERT_NE(memory, MAP_FAILED);
+    values = {static_cast<float*>(memory), count};
+    const int file = memfd_create("period", 0);
+    ASSERT_EQ(ftruncate(file, period_bytes), 0);
+    for (Index first = 0; first + period < count; first += period) {
+      ASSERT_NE(mmap(&values[first], period_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+                     file, 0),
+                MAP_FAILED);
+    }
+    close(file);
+    std::ranges::fill(values.first(period), 1);
+    std::ranges::fill(values.last(period), 1);
+  }
+
+  void TearDown() override { munmap(values.data(), values.size_bytes()); }
+
+  Device device = Device::cpu();
+  std::span<float> values;
+};
+
+TEST_F(HugeSizes, AreSummedAndSearched) {
+  values[count - 3] = 1025;
+  EXPECT_EQ(argmax(device, values), count - 3);
+  std::vector<float> sums(2);
+  reduce(device, values, Segments{{{0, count - 4, count}}}, Op::sum, sums);
+  EXPECT_EQ(sums, (std::vector<float>{count, 1028}));  // the first is rounded
+}
+
+TEST_F(HugeSizes, AreStridesOfProductsAndReductions) {
+  constexpr Index far = Index{1} << 31;
+  values[far] = 3;
+  values[far + 1] = 5;
+  const auto x = strided(values, 2, 2, far, 1);
+  std::vector<float> out(4);
+  for (const GemmMode mode : {GemmMode::reproducible, GemmMode::vendor}) {
+    gemm(device, x, transposed(x), row_major(out, 2, 2), {mode});
+    EXPECT_EQ(out, (std::vector<float>{2, 8, 8, 34}));
+  }
+  reduce(device, x, Each::row, Op::sum, std::span(out).first(2));
+  reduce(device, x, Each::column, Op::sum, std::span(out).last(2));
+  EXPECT_EQ(out, (std::vector<float>{2, 8, 4, 6}));
+}
+
+}  // namespace
+}  // namespace kinplace::test
