@@ -6,6 +6,7 @@
 #include <kinplace/runtime/distribution.hpp>
 
 #include "api/checks.hpp"
+#include "api/gpu_buffers.hpp"
 #include "distribution/distribution_data.hpp"
 #include "distribution/exchange.hpp"
 #include "distribution/total.hpp"
@@ -34,6 +35,8 @@ void require_own_shapes(const Call& call) {
   require_fitting_factors(call.rows);
   require_shape("the result", call.out, std::ssize(call.data.pattern.parents), call.rows.width());
   require_separate(call.rows, call.out);
+  require_on_host("the result", {call.out.data()});
+  require_reachable(call.device, call.rows, call.out);
 }
 
 /// Collective. One reduction finds both a rank with bad arguments and ranks that disagree.
