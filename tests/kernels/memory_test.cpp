@@ -2,7 +2,7 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
-#include <utility>
+#include <optional>
 #include <vector>
 
 #include "kernels/support/backends.hpp"
@@ -62,6 +62,29 @@ TEST_P(Memory, KernelsTakeBuffersPinnedAndPlainMemoryTogether) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, Memory, testing::ValuesIn(all_backends()), backend_name);
+
+using LargeBuffer = BackendTest;
+
+TEST_P(LargeBuffer, IsReducedBeyondTwoBillionElements) {
+  constexpr Index count = (Index{1} << 31) + 6;
+  std::optional<Buffer<float>> x;
+  if (error_text<DeviceError>([&] { x.emplace(device(), count); }) != nothing_thrown) {
+    GTEST_SKIP() << "the card has less than 9 GB free";
+  }
+  x->copy_from(std::array{0x1p100F, 3.0F, 0x1p-100F});
+  x->copy_from(std::array{-0x1p100F, 0x1p110F, -0x1p110F}, count - 3);
+  EXPECT_EQ(reduce(device(), x->view(), Op::sum), 3.0F);
+  EXPECT_EQ(argmax(device(), x->view()), count - 2);
+  std::array<float, 2> least{};
+  reduce(device(), row_major(x->view(), count / 2, 2), Each::column, Op::min, least);
+  EXPECT_EQ(least, (std::array{0.0F, -0x1p110F}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, LargeBuffer,
+                         testing::Values(BackendChoice{.name = "gpu_large",
+                                                       .open = [] { return Device::cuda(); },
+                                                       .needs_card = true}),
+                         backend_name);
 
 }  // namespace
 }  // namespace kinplace::test

@@ -181,6 +181,7 @@ class ChunkReduction {
 
   void fetch_kept(const State* states) {
     std::vector<Piece> pieces;
+    pieces.reserve(wishes_.kept.size());
     for (const Index segment : wishes_.kept) {
       pieces.push_back({segment, segment + 1, std::ssize(pieces), segment});
     }

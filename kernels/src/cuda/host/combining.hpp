@@ -62,8 +62,9 @@ class Combiner {
       return rows.list == nullptr && rows.matrix.row_stride == 1 &&
              misalignment(rows.matrix.data) == misalignment(terms.x.matrix.data);
     };
-    return chunk.offsets.empty() && chunk.panel.width == 1 && chunk.positions >= 4 * block_size &&
-           is_array(terms.x) && (!State::has_products || is_array(terms.y));
+    return chunk.offsets.empty() && chunk.panel.width == 1 &&
+           chunk.positions >= Index{4} * block_size && is_array(terms.x) &&
+           (!State::has_products || is_array(terms.y));
   }
 
   /// One wave of blocks, so that all finish together.
