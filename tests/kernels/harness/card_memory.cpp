@@ -6,10 +6,16 @@
 #include <cstring>
 #include <new>
 
-#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <kinplace/kernels/errors.hpp>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
+#endif
 
 namespace kinplace::test::harness {
 namespace {

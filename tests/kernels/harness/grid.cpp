@@ -140,7 +140,7 @@ class Fiber {
 class Multiprocessor {
  public:
   explicit Multiprocessor(int block_size)
-      : fibers_(block_size), warp_tokens_((block_size + warp_lanes - 1) / warp_lanes) {}
+      : fibers_(block_size), warp_tokens_(block_size / warp_lanes) {}
 
   /// Every second block from `first`. Returns false if a barrier was not reached by all threads.
   bool run(unsigned first, unsigned blocks, const std::function<void()>& kernel) {
@@ -149,7 +149,8 @@ class Multiprocessor {
     for (unsigned block = first; block < blocks; block += 2) {
       const auto size = static_cast<unsigned>(fibers_.size());
       for (unsigned i = 0; i < size; ++i) {
-        const unsigned thread = block % 2 == 0 ? i : size - 1 - i;
+        // The fibers of a warp run from last to first.
+        const unsigned thread = (block % 2 == 0 ? i : size - 1 - i) ^ (warp_lanes - 1);
         fibers_[i].assign({.kernel = &kernel,
                            .place = {.thread = {thread}, .block = {block}, .grid = {blocks}},
                            .warp = &warp_tokens_[i / warp_lanes],
@@ -163,12 +164,11 @@ class Multiprocessor {
  private:
   void run_block() {
     do {
-      for (std::span<Fiber> rest = fibers_; !rest.empty();) {
-        const auto warp = rest.first(std::min<std::size_t>(warp_lanes, rest.size()));
+      for (std::size_t first = 0; first < fibers_.size(); first += warp_lanes) {
+        const auto warp = std::span(fibers_).subspan(first, warp_lanes);
         do {
           run_to_barrier(warp);
         } while (any_waits(warp, State::at_warp_barrier));
-        rest = rest.subspan(warp.size());
       }
     } while (any_waits(fibers_, State::at_block_barrier));
     std::ranges::for_each(fibers_, &Fiber::collect);
@@ -177,8 +177,8 @@ class Multiprocessor {
   /// Each fiber hands over to the next without coming back here.
   void run_to_barrier(std::span<Fiber> warp) {
     Context* first = &scheduler_;
-    for (auto fiber = warp.rbegin(); fiber != warp.rend(); ++fiber) {
-      first = fiber->state() == State::done ? first : fiber->put_before(first);
+    for (Fiber& fiber : warp) {
+      first = fiber.state() == State::done ? first : fiber.put_before(first);
     }
     if (first != &scheduler_) {
       switch_context(scheduler_, *first);

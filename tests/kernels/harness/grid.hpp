@@ -35,6 +35,7 @@ class Multiprocessor;
 /// threads, so it sees races within a warp, within a block and between neighbouring blocks.
 class Grid {
  public:
+  /// A block is whole warps.
   explicit Grid(int block_size);
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;

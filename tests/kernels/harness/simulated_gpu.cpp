@@ -1,6 +1,5 @@
 #include "kernels/harness/simulated_gpu.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
@@ -100,8 +99,10 @@ class SimulatedGpu final : public Gpu {
   void multiply(const BlasCall& call, int stream) override {
     queues_.at(stream).emplace_back([=, this] {
       const auto run = [this](const auto& p) {
-        require(std::ranges::all_of(std::array<const void*, 3>{p.a, p.b, p.c},
-                                    [this](const void* operand) { return reaches(operand, 1); }),
+        const auto is_reached = [this](auto* operand) {
+          return reaches(static_cast<const void*>(operand), 1);
+        };
+        require(is_reached(p.a) && is_reached(p.b) && is_reached(p.c),
                 "cuBLAS is given pageable memory");
         return call_cublas(nullptr, p);
       };
