@@ -55,8 +55,10 @@ void run_plan(const Call& call, Console& console) {
     return old ? replan(hierarchy, machine, *old, options, call.max_moved)
                : make_plan(hierarchy, machine, options);
   });
-  const Score score =
-      phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
+  Score score = phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
+  if (!score.balanced && call.max_moved < 1) {
+    score.imbalance_cause += "; a higher --max-moved may help";
+  }
   enforce_verdict(score, call.flags.strict, console);
   if (call.output) {
     phases.run("write", [&] { write_plan(*call.output, hierarchy, machine, plan); });

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <numeric>
 #include <utility>
@@ -86,6 +87,13 @@ std::string constraint_cause(const Hierarchy& hierarchy, const MachineData& mach
                              const Plan& plan, NodeId node, Weight limit) {
   const auto& constraints = hierarchy.constraint_data();
   const std::string name = machine.name(node);
+  const auto weight_on = [&](const detail::Marks& marks) {
+    detail::Wide weight = 0;
+    for (const detail::Marks::Mark& mark : marks.all()) {
+      weight += plan.node_of[mark.entity] == node ? hierarchy.data().weights[mark.entity] : 0;
+    }
+    return weight;
+  };
   for (const detail::Marks* marks : {&constraints.pins, &constraints.together}) {
     std::vector<Weight> weights(marks->label_count(), 0);
     for (const auto [label, entity] : marks->all()) {
@@ -99,7 +107,13 @@ std::string constraint_cause(const Hierarchy& hierarchy, const MachineData& mach
       }
     }
   }
-  return constraints.empty() ? "" : "; the hard constraints come first";
+  const bool is_confining =
+      !constraints.memory.empty() ||
+      std::ranges::any_of(
+          std::array{&constraints.pins, &constraints.needs, &constraints.together,
+                     &constraints.apart},
+          [&](const detail::Marks* marks) { return weight_on(*marks) > limit / 2; });
+  return is_confining ? "; the hard constraints may leave no other way" : "";
 }
 
 std::string explain_imbalance(const Hierarchy& hierarchy, const MachineData& machine,

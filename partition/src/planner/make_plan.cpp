@@ -80,23 +80,52 @@ Assignment place_freely(const Families& families, const MachineData& machine, co
   return own_node;
 }
 
-Assignment place_by_rules(const Families& families, const MachineData& machine, Goal goal,
-                          Search search, const Blame& blame) {
-  const Rules& rules = *families.rules();
-  goal.occupied = std::min(goal.node_count(), families.vertex_count());
-  goal.hosts = machine.hosts;
-  for (NodeId node = 0; node < machine.node_count && !rules.memory_of.empty(); ++node) {
-    goal.memory.push_back(machine.memory(node));
+/// With each oversize vertex pinned to the node that it has taken.
+Families hold_oversize(Families families, const Shares& shares) {
+  Rules rules = *families.rules();
+  rules.domain_of.resize(families.vertex_count(), anywhere);
+  for (const auto& [vertex, node] : shares.oversize) {
+    rules.domain_of[vertex] = rules.domains.add({node});
   }
+  families.set_rules(std::move(rules));
+  return families;
+}
+
+Assignment place_by_rules(const Families& families, Goal goal, const Shares& shares, Search search,
+                          const Blame& blame) {
+  const Rules& rules = *families.rules();
+  goal.limits = shares.limits;
   require_space(rules, goal, blame);
-  Assignment node_of = rules.stakes.empty() ? place_on_hosts(families, goal, search)
-                                            : place_near_homes(families, goal, search);
+  const auto place = rules.stakes.empty() ? place_on_hosts : place_near_homes;
+  Assignment node_of = shares.oversize.empty()
+                           ? place(families, goal, search)
+                           : place(hold_oversize(families, shares), goal, search);
   if (tally(rules, goal, node_of).broken() == 0) {
     return node_of;
   }
   const Hypergraph graph = objective_graph(families, first_measure(search.objective));
   return enforce_rules(graph, with_move_price(graph, goal), std::move(node_of), search.preset,
                        blame, search.random);
+}
+
+/// Gives the vertices their rules, and returns all of their goal but its limits.
+Goal apply_rules(const Request& request, const Labels& vertices, const Blame& blame,
+                 Families& families) {
+  const MachineData& machine = request.machine.data();
+  const Rules by_entity = bind_rules(request.hierarchy, machine, request.old);
+  require_compatible(by_entity, machine, blame);
+  Rules rules = contract(by_entity, vertices);
+  Goal goal{.limits = {},
+            .occupied = std::min(machine.node_count, vertices.count),
+            .hosts = machine.hosts};
+  for (NodeId node = 0; node < machine.node_count && !rules.memory_of.empty(); ++node) {
+    goal.memory.push_back(machine.memory(node));
+  }
+  if (request.old != nullptr && request.max_moved < 1) {
+    goal.most_moved = require_moves_allowed(rules, *request.old, request.max_moved, blame);
+  }
+  families.set_rules(std::move(rules));
+  return goal;
 }
 
 Preset preset_for(const Families& families, Effort effort) {
@@ -109,7 +138,9 @@ Preset preset_for(const Families& families, Effort effort) {
 
 /// A vertex is an entity, or several that must be together.
 std::vector<NodeId> place_entities(const Request& request) {
-  const auto& [hierarchy, machine, options, old, max_moved] = request;
+  const Hierarchy& hierarchy = request.hierarchy;
+  const MachineData& machine = request.machine.data();
+  const PlanOptions& options = request.options;
   Labels vertices;
   Families families(hierarchy.data(), vertices);
   if (!hierarchy.constraint_data().together.empty()) {
@@ -118,25 +149,13 @@ std::vector<NodeId> place_entities(const Request& request) {
     vertices = {vertices.expand(groups.of), groups.count};
   }
   const Blame blame(hierarchy, vertices);
-  Weight most_moved = weight_ceiling;
-  {
-    const Rules by_entity = bind_rules(hierarchy, machine.data(), old);
-    require_compatible(by_entity, machine.data(), blame);
-    Rules rules = contract(by_entity, vertices);
-    if (old != nullptr && max_moved < 1) {
-      most_moved = require_moves_allowed(rules, *old, max_moved, blame);
-    }
-    families.set_rules(std::move(rules));
-  }
-  Shares shares = share_out(families, machine.data(), options.imbalance);
+  const Goal hard = apply_rules(request, vertices, blame, families);
+  const Shares shares = share_out(families, machine, hard, options.imbalance);
   const Search search{options.objective, preset_for(families, options.effort),
                       Random(options.seed)};
-  return vertices.expand(
-      families.rules() == nullptr
-          ? place_freely(families, machine.data(), shares, search)
-          : place_by_rules(families, machine.data(),
-                           {.limits = std::move(shares.limits), .most_moved = most_moved}, search,
-                           blame));
+  return vertices.expand(families.rules() == nullptr
+                             ? place_freely(families, machine, shares, search)
+                             : place_by_rules(families, hard, shares, search, blame));
 }
 
 Plan fulfil(const Request& request) {

@@ -38,14 +38,8 @@ Weight share_of_new_nodes(const Families& families, const Goal& goal) {
                  std::accumulate(limits.begin(), limits.end(), 0.0) / all);
 }
 
-}  // namespace
-
-Assignment place_near_homes(const Families& families, const Goal& goal, const Search& search) {
-  Assignment node_of = homes_of(families);
-  if (!node_of.empty() && meets_goal(families, goal, node_of)) {
-    return node_of;
-  }
-  node_of = place_on_hosts(families, goal, search);
+Assignment move_little(const Families& families, const Goal& goal, const Search& search) {
+  Assignment node_of = place_on_hosts(families, goal, search);
   // Heavy vertices and whole families can take many moves to make way for each other.
   Goal capped = goal;
   capped.most_moved = std::min(part_of(share_of_new_nodes(families, goal), 1.49), goal.most_moved);
@@ -55,6 +49,25 @@ Assignment place_near_homes(const Families& families, const Goal& goal, const Se
   }
   const Assignment thrifty = place_on_hosts(families, capped, search);
   return meets_goal(families, capped, thrifty) ? thrifty : node_of;
+}
+
+}  // namespace
+
+Assignment place_near_homes(const Families& families, const Goal& goal, const Search& search) {
+  Assignment homes = homes_of(families);
+  if (homes.empty() || tally(*families.rules(), goal, homes).broken() > 0) {
+    return move_little(families, goal, search);
+  }
+  const Quality before = evaluate(families.vertex_weights(), goal, homes);
+  if (before.meets_goal() || goal.most_moved == 0) {
+    return homes;
+  }
+  Assignment node_of = move_little(families, goal, search);
+  const Quality after = evaluate(families.vertex_weights(), goal, node_of);
+  const bool is_worth_it = after.overload == 0 || after.missing_nodes < before.missing_nodes ||
+                           after.peak < before.peak - goal.largest_limit() / 200 ||
+                           (after.peak <= before.peak && after.overload < before.overload / 2);
+  return is_worth_it ? node_of : homes;
 }
 
 }  // namespace kinplace::detail

@@ -4,8 +4,9 @@
 
 namespace kinplace::detail {
 
-/// As place_on_hosts, for vertices with homes. All stay there if that meets the goal. Where nodes
-/// are new, it tries to move less than one and a half times what they can take.
+/// As place_on_hosts, for vertices with homes. All stay there if that meets the goal, or if moves
+/// would come little closer to it. Where nodes are new, it tries to move less than one and a half
+/// times what they can take.
 [[nodiscard]] Assignment place_near_homes(const Families& families, const Goal& goal,
                                           const Search& search);
 

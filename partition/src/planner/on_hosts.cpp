@@ -1,6 +1,7 @@
 #include "planner/on_hosts.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -113,34 +114,45 @@ class TwoLevels {
 class Judge {
  public:
   Judge(const Families& families, const Goal& goal, const Search& search)
-      : search_(search),
+      : random_(search.random),
         graph_(objective_graph(families, first_measure(search.objective))),
         goal_(with_move_price(graph_, goal)) {}
 
-  void offer(Assignment node_of) {
+  /// Returns whether it met the goal as it came.
+  bool offer(Assignment node_of) {
     Candidate found = evaluate(graph_, goal_, std::move(node_of));
-    if (!found.quality.meets_goal()) {
-      found = refine(graph_, goal_, std::move(found.node_of), Refinement::repair, search_.random);
+    const bool meets_goal = found.quality.meets_goal();
+    consider(found);
+    if (!meets_goal) {
+      consider(refine(graph_, goal_, std::move(found.node_of), Refinement::repair, random_));
     }
-    const Assignment host_of = Labels{found.node_of, goal_.node_count()}.expand(goal_.hosts);
-    const Weight between_hosts =
-        net_cost(graph_, host_of, goal_.node_count()) + goal_.toll(found.quality.moved);
-    const auto rank = [](const Quality& quality, Weight host_cost) {
-      return std::tuple(quality.broken, quality.overload, quality.missing_nodes, host_cost,
-                        quality.cost);
-    };
-    if (best_.node_of.empty() ||
-        rank(found.quality, between_hosts) < rank(best_.quality, between_hosts_)) {
-      best_ = std::move(found);
-      between_hosts_ = between_hosts;
-    }
+    return meets_goal;
   }
 
   [[nodiscard]] const Candidate& best() const { return best_; }
   [[nodiscard]] Weight between_hosts() const { return between_hosts_; }
 
  private:
-  Search search_;
+  void consider(const Candidate& found) {
+    const Assignment host_of = Labels{found.node_of, goal_.node_count()}.expand(goal_.hosts);
+    const Weight between_hosts =
+        net_cost(graph_, host_of, goal_.node_count()) + goal_.toll(found.quality.moved);
+    // Where rules put the limits out of reach, a slightly lower peak is not worth any cost.
+    const Weight tolerance = graph_.rules() == nullptr ? 0 : goal_.largest_limit() / 25;
+    const bool peaks_differ = std::abs(found.quality.peak - best_.quality.peak) > tolerance;
+    const auto rank = [&](const Quality& quality, Weight host_cost) {
+      const Weight excess = peaks_differ ? quality.peak : 1;
+      return std::tuple(quality.broken, quality.overload > 0 ? excess : 0, quality.missing_nodes,
+                        host_cost, quality.cost);
+    };
+    if (best_.node_of.empty() ||
+        rank(found.quality, between_hosts) < rank(best_.quality, between_hosts_)) {
+      best_ = found;
+      between_hosts_ = between_hosts;
+    }
+  }
+
+  Random random_;
   Hypergraph graph_;
   Goal goal_;
   Candidate best_;
@@ -158,14 +170,14 @@ Assignment place_on_hosts(const Families& families, const Goal& goal, const Sear
   const bool is_small = families.link_count() <= search.preset.largest_polished_forest;
   const TwoLevels levels(families, goal, search);
   Judge judge(families, goal, search);
-  judge.offer(levels.run(has_homes ? 1 : usual_share));
+  const bool fits = judge.offer(levels.run(has_homes ? 1 : usual_share));
   if (!has_homes && is_small && judge.between_hosts() > 0) {
     judge.offer(levels.run(1));
   }
   // Pieces that suit the hosts may not suit the nodes.
   const Quality& quality = judge.best().quality;
   const bool may_do_better = search.objective == Objective::siblings && !has_homes;
-  if (!quality.meets_goal() || (quality.cost > 0 && (is_small || may_do_better))) {
+  if (!fits || (quality.cost > 0 && (is_small || may_do_better))) {
     judge.offer(place_on_nodes(families, goal, search));
   }
   return judge.best().node_of;

@@ -7,7 +7,6 @@
 #include <tuple>
 #include <utility>
 
-#include "planner/initial/ruled_starts.hpp"
 #include "planner/objective.hpp"
 #include "planner/packing/packing.hpp"
 #include "planner/search/exact.hpp"
@@ -157,24 +156,20 @@ class Planner {
     return relaxed.quality.peak + excess <= missed.quality.peak ? relaxed : missed;
   }
 
-  /// With rules, the most even loads that moves reach take their place. A cap on moves is spent on
-  /// the fullest nodes first.
+  /// With rules, the most even loads that moves reach take their place.
   Candidate plan_beyond_limits_with_rules(Candidate missed) {
     const Hypergraph graph = objective_graph(families_, first_measure(objective_));
     const Goal& goal = goal_for(graph);
-    Candidate start = evaluate(graph, goal, grow_from_rules(graph, goal));
-    if (goal.most_moved == weight_ceiling || start.quality.broken > 0) {
-      start = missed;
-    }
-    Candidate even = evaluate(graph, goal, spread_overload(graph, goal, std::move(start.node_of)));
-    if (even.quality.peak >= missed.quality.peak ||
+    Candidate even = evaluate(graph, goal, spread_overload(graph, goal, missed.node_of));
+    if (even.quality.peak >=
+            missed.quality.peak - (even.quality.overload > 0 ? goal.largest_limit() / 100 : 0) ||
         even.quality.missing_nodes > missed.quality.missing_nodes) {
       return missed;
     }
     const auto loads = Labels{even.node_of, goal.node_count()}.sum(graph.weights());
     for (NodeId node = 0; node < goal.node_count(); ++node) {
       const Weight excess = std::max<Weight>(loads[node] - goal.limits[node], 0);
-      goal_.limits[node] += excess + std::min(excess / 8, loads[node] / 128);
+      goal_.limits[node] += excess + std::min(excess / 2, loads[node] / 50);
     }
     Candidate relaxed = plan();
     return relaxed.quality.meets_goal() ? relaxed : even;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "planner/core/families.hpp"
+#include "planner/core/goal.hpp"
 
 namespace kinplace::detail {
 
@@ -15,10 +16,11 @@ struct Shares {
   std::vector<std::pair<Vertex, NodeId>> oversize;
 };
 
-/// Each vertex above every limit takes the fastest node that is open to it, or its home. The other
-/// nodes share the rest, and then have lower limits, so this repeats. No limit is below the weight
-/// that is pinned to its node, or above the total.
+/// Each vertex above every limit takes its home, or the fastest node that the rules leave to it.
+/// The other nodes share the rest, and then have lower limits, so this repeats. Limits rise where
+/// more weight is confined to some nodes than they hold, or must leave them than may move. `hard`
+/// has all of a goal but its limits.
 [[nodiscard]] Shares share_out(const Families& families, const MachineData& machine,
-                               double imbalance);
+                               const Goal& hard, double imbalance);
 
 }  // namespace kinplace::detail

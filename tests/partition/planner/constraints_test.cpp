@@ -221,6 +221,36 @@ TEST(Constraints, AGroupAboveEveryLimitGetsANodeToItself) {
   EXPECT_TRUE(mentions(cluster.score(node_of).imbalance_cause, {"n2", "'store'"}));
 }
 
+TEST(Constraints, OversizeEntitiesTakeNodesThatTheRulesLeaveToThem) {
+  ClusterSample cluster = equal_families(60, 10, nodes_with(std::vector<int>(6, 1), 3));
+  for (EntityIndex entity = 0; entity < 10 * 11; ++entity) {
+    cluster.constraints[entity].pin = "n0";
+  }
+  for (const EntityIndex heavy : {20 * 11, 30 * 11}) {
+    cluster.sample.weights[heavy] = 5000;
+    cluster.constraints[heavy].apart = {"heavy"};
+  }
+  const Nodes node_of = cluster.plan();
+  EXPECT_TRUE(cluster.meets_constraints(node_of));
+  auto loads = cluster.loads(node_of);
+  std::ranges::sort(loads);
+  EXPECT_EQ(loads[5], 5000);
+  EXPECT_EQ(loads[4], 5000);
+  EXPECT_LE(loads[3], 154);
+}
+
+TEST(Constraints, MoreThanTheNodesWithAGpuHoldIsSharedAmongThemInWholeFamilies) {
+  ClusterSample cluster = equal_families(200, 10, nodes_with(std::vector<int>(8, 1), 2));
+  cluster.nodes[0].gpus = cluster.nodes[1].gpus = 1;
+  for (EntityIndex entity = 0; entity < 100 * 11; ++entity) {
+    cluster.constraints[entity].needs = {"gpu"};
+  }
+  const Nodes node_of = cluster.plan();
+  EXPECT_TRUE(cluster.meets_constraints(node_of));
+  EXPECT_LE(std::ranges::max(cluster.loads(node_of)), 500 * 103 / 100);
+  EXPECT_EQ(cluster.figures(node_of).traffic(), 0);
+}
+
 /// Entities 1 and up have these constraints, among many that have none.
 std::string conflict_of(const std::vector<Constraints>& constraints, std::vector<Node> nodes) {
   ClusterSample cluster = equal_families(20, 10, std::move(nodes));
@@ -274,6 +304,16 @@ TEST(Conflicts, OfMemoryGiveTheSizes) {
   const std::string message = conflict_of(three_large, nodes);
   EXPECT_TRUE(mentions(message, {"memory", "'1'", "'2'", "'3'"}));
   EXPECT_FALSE(mentions(message, {"'4'"}));
+}
+
+TEST(Conflicts, OfMoreLargeEntitiesThanNodesAreProvedByCounting) {
+  std::vector<Node> nodes = nodes_with(std::vector<int>(16, 1));
+  for (Node& node : nodes) {
+    node.memory = 16;
+  }
+  std::vector<Constraints> large(17, {.memory = 9});
+  large[0].pin = "n3";
+  EXPECT_TRUE(mentions(conflict_of(large, nodes), {"17 entities", "only 16"}));
 }
 
 TEST(Conflicts, SayWhereTheSearchGaveUp) {

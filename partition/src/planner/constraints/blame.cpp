@@ -54,7 +54,7 @@ void Blame::entities(std::string_view cause, std::span<const EntityIndex> entiti
                   cause, fmt::join(names, ", "),
                   and_more(std::ssize(entities) - std::ssize(names) + 1),
                   proved ? "loosen them or change the machine"
-                         : "try a higher effort or another seed, or loosen them"),
+                         : "loosen them, or try a higher effort or another seed"),
       proved);
 }
 

@@ -60,7 +60,7 @@ Assignment enforce_rules(const Hypergraph& graph, const Goal& goal, Assignment n
   }
   if (goal.most_moved < weight_ceiling) {
     part.most_moved = goal.most_moved;
-    require("placing these entities takes more moved weight than is allowed");
+    require("placing these entities moves more weight than the cap (--max-moved) allows");
   }
   adopt_solution(gains, puzzle, node_of);
   return refine(graph, goal, gains.placement().assignment(), Refinement::moves, random).node_of;

@@ -174,7 +174,31 @@ void require_hosts(const Rules& rules, Vertex vertices, const Space& space, cons
   }
 }
 
-void require_memory(const Rules& rules, const Space& space, const Blame& blame) {
+/// Nodes hold only so many of the largest vertices, whatever room they leave. Tries the few largest
+/// sizes of `needy`, which come largest first.
+void require_slots(const Rules& rules, const Goal& goal, const std::vector<Vertex>& needy,
+                   const Blame& blame) {
+  int sizes_left = 32;
+  for (std::size_t count = 1; count <= needy.size() && sizes_left > 0; ++count) {
+    const Weight size = rules.memory(needy[count - 1]);
+    if (count < needy.size() && rules.memory(needy[count]) == size) {
+      continue;
+    }
+    --sizes_left;
+    Wide slots = 0;
+    for (const Weight memory : goal.memory) {
+      slots += memory / size;
+    }
+    if (slots < static_cast<Wide>(count)) {
+      blame.vertices(
+          fmt::format("{} entities need {} of memory or more each, and the nodes hold only {} such",
+                      count, in_bytes(size), static_cast<Weight>(slots)),
+          std::span(needy).first(count));
+    }
+  }
+}
+
+void require_memory(const Rules& rules, const Goal& goal, const Space& space, const Blame& blame) {
   std::vector<Vertex> needy;
   for (Vertex vertex = 0; vertex < std::ssize(rules.memory_of); ++vertex) {
     const Weight most = space.offer(rules.domain(vertex)).most_memory;
@@ -202,6 +226,13 @@ void require_memory(const Rules& rules, const Space& space, const Blame& blame) 
           within);
     }
   });
+  constexpr std::size_t most_counted = 1 << 16;
+  const auto end =
+      needy.begin() + static_cast<std::ptrdiff_t>(std::min(needy.size(), most_counted));
+  std::ranges::partial_sort(needy, end, {},
+                            [&](Vertex one) { return std::pair(-rules.memory(one), one); });
+  needy.erase(end, needy.end());
+  require_slots(rules, goal, needy, blame);
 }
 
 /// The weight of the entity that has to move, if its vertex is on the best home in its domain.
@@ -226,7 +257,7 @@ void require_compatible(const Rules& rules, const MachineData& machine, const Bl
 void require_space(const Rules& rules, const Goal& goal, const Blame& blame) {
   const Space space(rules, goal);
   require_hosts(rules, blame.vertex_count(), space, blame);
-  require_memory(rules, space, blame);
+  require_memory(rules, goal, space, blame);
 }
 
 Weight require_moves_allowed(const Rules& rules, const OldPlan& old, double max_moved,
@@ -247,7 +278,8 @@ Weight require_moves_allowed(const Rules& rules, const OldPlan& old, double max_
     }
   }
   if (forced > most) {
-    blame.entities(fmt::format("a weight of {} may move, but {} is on nodes that are gone or that "
+    blame.entities(fmt::format("the cap (--max-moved) lets a weight of {} move, but {} is on nodes "
+                               "that are gone or that "
                                "its constraints rule out",
                                Decimal{most, data.weight_places}.to_string(),
                                Decimal{forced, data.weight_places}.to_string()),
