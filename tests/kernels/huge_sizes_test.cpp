@@ -65,5 +65,26 @@ TEST_F(HugeSizes, AreStridesOfProductsAndReductions) {
   EXPECT_EQ(out, (std::vector<float>{2, 8, 4, 6}));
 }
 
+TEST_F(HugeSizes, AreSummedExactlyInPiecesWhereTheyCancel) {
+  const std::span<float> some = values.last(3 * period + 5);
+  some[some.size() - 2] = 0x1p100F;
+  some[some.size() - period] = -0x1p100F;
+  EXPECT_EQ(reduce(device, some, Op::sum), 3 * period + 3);
+}
+
+TEST_F(HugeSizes, AreMultipliedInPartsOfRows) {
+  constexpr Index rows = 4099;
+  constexpr Index size = 131;
+  const auto a = row_major(values.last(rows * size), rows, size);
+  std::vector<float> expected;
+  for (Index row = 0; row < rows; ++row) {
+    a(row, row % size) = static_cast<float>(row);
+    expected.insert(expected.end(), size, static_cast<float>(row + size - 1));
+  }
+  std::vector<float> c(rows * size);
+  gemm(device, a, row_major(values.first(size * size), size, size), row_major(c, rows, size));
+  EXPECT_TRUE(c == expected);
+}
+
 }  // namespace
 }  // namespace kinplace::test

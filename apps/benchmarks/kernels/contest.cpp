@@ -44,7 +44,7 @@ void run(const Contest& contest, const Limits& limits) {
   const double rate = (computes ? contest.flops : contest.bytes) / ours;
   const double limit =
       contest.threads * (computes ? limits.peak * contest.peak_factor : limits.bandwidth);
-  std::printf("| %s | %s | %.3g | %.3g | %.2f | %.2f | %.1f %s | %.0f%% |\n",
+  std::printf("| %s | %s | %.4g | %.4g | %.2f | %.2f | %.1f %s | %.0f%% |\n",
               contest.kernel.c_str(), contest.peer.c_str(), ours * 1e3, theirs * 1e3, ours / theirs,
               theirs / ours, rate / 1e9, computes ? "GFLOP/s" : "GB/s", 100 * rate / limit);
   std::fflush(stdout);

@@ -15,8 +15,9 @@ namespace benchmark::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// `Locality` is that of __builtin_prefetch, or -1 for none.
-template <int Locality, class T>
+/// `Locality` is that of __builtin_prefetch, or -1 for none. Several streams draw more from
+/// memory than one.
+template <int Locality, std::size_t Streams, class T>
 T sum(std::span<const T> values) {
   const hn::ScalableTag<T> tag;
   constexpr std::size_t lanes = hn::MaxLanes(tag);
@@ -28,27 +29,31 @@ T sum(std::span<const T> values) {
   for (; next < end && reinterpret_cast<std::uintptr_t>(next) % 64 != 0; ++next) {
     total += *next;
   }
-  for (; next + chains * lanes <= end; next += chains * lanes) {
+  constexpr std::size_t step = chains / Streams * lanes;
+  [[maybe_unused]] constexpr std::size_t distance = 4096 / Streams / sizeof(T);
+  const std::size_t length = (end - next) / (chains * lanes) * step;
+  for (std::size_t start = 0; start < length; start += step) {
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < chains; ++i) {
+      const T* from = next + i % Streams * length + start + i / Streams * lanes;
       if constexpr (Locality >= 0) {
-        if (i * lanes * sizeof(T) % 64 == 0) {
-          __builtin_prefetch(next + i * lanes + 4096 / sizeof(T), 0, Locality);
+        if (i / Streams * lanes * sizeof(T) % 64 == 0) {
+          __builtin_prefetch(from + distance, 0, Locality);
         }
       }
-      sums[i] = hn::Add(sums[i], hn::Load(tag, next + i * lanes));
+      sums[i] = hn::Add(sums[i], hn::Load(tag, from));
     }
   }
   for (const auto& chain : sums) {
     total += hn::GetLane(hn::SumOfLanes(tag, chain));
   }
-  return std::accumulate(next, end, total);
+  return std::accumulate(next + Streams * length, end, total);
 }
 
 template <class T>
 std::vector<std::function<void()>> sums_of(std::span<const T> values) {
-  return {[=] { keep(sum<-1>(values)); }, [=] { keep(sum<2>(values)); },
-          [=] { keep(sum<3>(values)); }};
+  return {[=] { keep(sum<-1, 1>(values)); }, [=] { keep(sum<3, 1>(values)); },
+          [=] { keep(sum<3, 4>(values)); }};
 }
 
 std::vector<std::function<void()>> double_sums(std::span<const double> values) {

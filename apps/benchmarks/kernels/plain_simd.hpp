@@ -8,7 +8,7 @@
 
 namespace benchmark {
 
-/// A vectorised sum of `values`, without software prefetching and with each kind of it.
+/// A vectorised sum of `values`, as it is, with software prefetching, and in four streams.
 [[nodiscard]] std::vector<std::function<void()>> plain_sums(std::span<const double> values);
 [[nodiscard]] std::vector<std::function<void()>> plain_sums(std::span<const float> values);
 

@@ -64,6 +64,7 @@ class Families {
                                          : Factors::shared(row_major(w_, size, size));
     const Factors w = transpose ? transposed(stored) : stored;
     std::vector<Product<double>> products;
+    products.reserve(segments.count());
     for (Index i = 0; i < segments.count(); ++i) {
       products.push_back({x.block(offsets_[i], 0, segments.size(i), size), w[i],
                           y.block(offsets_[i], 0, segments.size(i), size)});

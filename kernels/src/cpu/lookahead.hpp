@@ -20,6 +20,13 @@ struct Lookahead {
     }
   }
 
+  /// For loops with no instruction to spare, where `lines` is 1.
+  [[gnu::always_inline]] void step_one_line() {
+    if (next != end) {
+      __builtin_prefetch(*next++, 0, 2);
+    }
+  }
+
   [[gnu::always_inline]] void fetch_next() {
     const auto* first = static_cast<const char*>(*next++);
     if (lines == 1) {

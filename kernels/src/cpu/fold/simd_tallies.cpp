@@ -164,9 +164,10 @@ class SimdTallies final : public Tallies<T> {
 
   /// The hardware's own prefetching stops at the end of each page.
   HWY_INLINE static void prefetch(const Run<T>& run, Index i) {
-    __builtin_prefetch(run.x + i + prefetch_bytes / sizeof(T));
+    constexpr Index distance = prefetch_bytes / sizeof(T);
+    __builtin_prefetch(run.x + i + distance);
     if constexpr (Rule::is_dot) {
-      __builtin_prefetch(run.y + i + prefetch_bytes / sizeof(T));
+      __builtin_prefetch(run.y + i + distance);
     }
   }
 
@@ -221,11 +222,11 @@ class SimdTallies final : public Tallies<T> {
     return state;
   }
 
-  /// Takes most terms from `i` on, and moves `i` past them. It reads at four places at once, which
-  /// draws more from memory than one stream does, and whose chains hide each other's latency.
+  /// Takes most terms from `i` on, and moves `i` past them. It reads at several places at once,
+  /// which draws more from memory than one stream does, and whose chains hide each other's latency.
   HWY_INLINE State add_roughly(const Run<T>& run, Index& i) const {
     constexpr Index line = line_bytes / sizeof(T);
-    constexpr Index streams = Rule::is_dot ? 2 : 4;
+    constexpr Index streams = Rule::is_dot ? 2 : (lanes == 8 ? 4 : 3);  // as registers allow
     const Rule rule = rule_;
     const Index length = (run.count - i) / (streams * line) * line;
     State states[streams];

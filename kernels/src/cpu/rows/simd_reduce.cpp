@@ -42,7 +42,7 @@ HWY_INLINE bool add_vectors(RowList rows, Index col, double* high, double* low, 
   for (const double* row : rows) {
 #pragma GCC unroll 4
     for (Index v = 0; v < Vectors; ++v) {
-      ahead.step();
+      ahead.step_one_line();
       const Vector value = hn::LoadU(tag, row + col + v * lanes);
       const Vector sum = hn::Add(sums[v], value);
       const Vector taken = hn::Sub(sum, sums[v]);
