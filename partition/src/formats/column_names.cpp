@@ -120,7 +120,9 @@ int header_rank(std::span<const std::string_view> cells, const ReadOptions& opti
 
 bool is_total_label(std::string_view text) {
   constexpr auto labels = std::to_array<std::string_view>(
-      {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "somme"});
+      {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "somme",
+       "subtotal", "sub-total", "sub total", "gesamtergebnis", "gesamtsumme", "zwischensumme",
+       "total general"});
   text.remove_suffix(text.ends_with(':') ? 1 : 0);
   return std::ranges::any_of(labels, [text](std::string_view label) {
     return label.size() == text.size() && label[0] == (text[0] | ' ') && label == lower_case(text);

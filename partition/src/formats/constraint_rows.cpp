@@ -8,6 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
+#include "formats/label_doubts.hpp"
 #include "formats/warnings.hpp"
 #include "model/messages.hpp"
 
@@ -71,7 +72,11 @@ void add_pins(const LabelColumn& labels, const RowOwners& owners, const ReadOpti
 void add_labels(const LabelColumn& labels, const RowOwners& owners, const ReadOptions& options,
                 Marks& marks) {
   bool has_warned = false;
+  LabelDoubts doubts(labels.name);
   for_each_cell(labels, owners.lines, options, [&](std::int32_t row, std::string_view text) {
+    if (const auto doubt = labels.name == "needs" ? std::nullopt : doubts.check(text)) {
+      warn(options, owners.lines.locate(row) + *doubt);
+    }
     for (const std::string_view label : split_words(text)) {
       marks.add(owners.entities[row], label);
       if (label.find_first_of(",;") != std::string_view::npos && !std::exchange(has_warned, true)) {
@@ -109,7 +114,7 @@ void ConstraintRows::read_cells(CsvReader& reader, std::int32_t row, std::string
     memory_.push_back(*bytes);
   } else if (!marks_no_value(size)) {
     reader.fail(fmt::format(
-        "the memory {} of {} is not a size; write bytes, or a size such as 512 MB or 8GiB",
+        "the memory {} of {} is not a size; write whole bytes, or a size such as 512 MB or 8GiB",
         in_quotes(size), in_quotes(id)));
   }
 }

@@ -1,6 +1,7 @@
 #include "formats/csv_header.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -11,6 +12,23 @@
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
+namespace {
+
+/// How far to look ahead where the first rows leave a doubt.
+constexpr int many_records = 1 << 16;
+
+/// Whether the row is all numbers, or names something that the table names too.
+bool belongs_to(const TitleRow& title, const std::vector<Cells>& table) {
+  const auto is_in_table = [&table](std::string_view cell) {
+    return !looks_like_number(cell) && std::ranges::any_of(table, [cell](const Cells& column) {
+      return std::ranges::find(column, cell) != column.end();
+    });
+  };
+  return std::ranges::all_of(title.cells, looks_like_number) ||
+         std::ranges::any_of(title.cells, is_in_table);
+}
+
+}  // namespace
 
 CsvHeader::CsvHeader(CsvReader& reader) : reader_(reader) {
   const std::vector<TitleRow> titles =
@@ -26,6 +44,7 @@ CsvHeader::CsvHeader(CsvReader& reader) : reader_(reader) {
   if (reader.has_unnamed_row_numbers()) {
     names_.emplace(names_.begin());
   }
+  padded_width_ = names_.size();
   // Spreadsheets pad every row to the widest cell that was ever touched.
   while (names_.back().empty()) {
     names_.pop_back();
@@ -58,7 +77,8 @@ void CsvHeader::check_titles(std::span<const TitleRow> titles) const {
   const std::ptrdiff_t width = named_count();
   for (const TitleRow& title : titles) {
     if (width > 2 && std::ssize(title.cells) >= width &&
-        std::ranges::any_of(title.cells, looks_like_number)) {
+        std::ranges::any_of(title.cells, looks_like_number) &&
+        belongs_to(title, reader_.upcoming(many_records))) {
       throw InputError(fmt::format(
           "{}this row looks like data, but the header is on line {}; move the header above it",
           reader_.source().locate(title.line), line_));
@@ -127,12 +147,36 @@ std::optional<std::size_t> CsvHeader::find_numbers(std::string_view name,
   if (const std::optional<std::size_t> column = claim_exact(name)) {
     return column;
   }
-  std::vector<std::size_t> columns = similar(name, other_names);
-  const std::vector<Cells> upcoming = reader_.upcoming();
-  std::erase_if(columns, [&](std::size_t column) {
-    return std::ranges::none_of(upcoming[column], looks_like_number);
-  });
-  return claim_similar(name, columns);
+  return claim_similar(name, with_numbers(name, similar(name, other_names)));
+}
+
+std::vector<std::size_t> CsvHeader::with_numbers(std::string_view name,
+                                                 const std::vector<std::size_t>& columns) const {
+  std::vector<std::size_t> found;
+  std::vector<Cells> upcoming;
+  for (const int records : {100, many_records}) {
+    if (found.empty() && !columns.empty()) {
+      upcoming = reader_.upcoming(records);
+      std::ranges::copy_if(columns, std::back_inserter(found), [&](std::size_t column) {
+        return std::ranges::any_of(upcoming[column], looks_like_number);
+      });
+    }
+  }
+  if (!found.empty()) {
+    return found;
+  }
+  for (const std::size_t column : columns) {
+    const auto text = std::ranges::find_if_not(upcoming[column], marks_no_value);
+    if (text != upcoming[column].end()) {
+      reader_.warn(line_,
+                   fmt::format("the column {} is not read as '{}', since {} is no plain number; to "
+                               "use it, write numbers such as 12 or 0.5, with no unit",
+                               in_quotes(names_[column]), name, in_quotes(*text)));
+    } else if (!reader_.source().is_last() || reader_.source().text().size() > many_records) {
+      found.push_back(column);  // its numbers may be out of sight
+    }
+  }
+  return found;
 }
 
 std::size_t CsvHeader::require(std::string_view name, std::string_view example,

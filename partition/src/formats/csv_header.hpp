@@ -26,6 +26,8 @@ class CsvHeader {
   [[nodiscard]] std::ptrdiff_t named_count() const {
     return std::ssize(names_) - std::ranges::count(names_, "");
   }
+  /// The count of the header's cells, with the empty ones at its end.
+  [[nodiscard]] std::size_t padded_width() const { return padded_width_; }
   /// Whether the column holds the row numbers that pandas and R write, which count as claimed.
   [[nodiscard]] bool is_row_index(std::size_t column) const { return column < index_columns_; }
 
@@ -68,6 +70,9 @@ class CsvHeader {
                                                  std::string_view other_names) const;
   [[nodiscard]] std::optional<std::size_t> claim_similar(std::string_view name,
                                                          std::span<const std::size_t> columns);
+  /// Those of `columns` that hold numbers, or may yet. Warns of one that holds only text.
+  [[nodiscard]] std::vector<std::size_t> with_numbers(
+      std::string_view name, const std::vector<std::size_t>& columns) const;
   void note_hints(std::string_view name, std::span<const std::size_t> rivals);
   [[nodiscard]] std::string list_of(std::span<const std::size_t> columns) const;
   [[nodiscard]] std::vector<std::size_t> unclaimed() const;
@@ -79,6 +84,7 @@ class CsvHeader {
   std::vector<ColumnName> parts_;
   std::vector<bool> claimed_;
   std::size_t index_columns_ = 0;
+  std::size_t padded_width_ = 0;
   /// For a column that is left, the name that it might have been meant to have.
   std::vector<std::string> hints_;
 };

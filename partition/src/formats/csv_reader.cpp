@@ -44,6 +44,7 @@ std::vector<TitleRow> CsvReader::seek_table(const RowRank& rank) {
 bool CsvReader::next() {
   while (!window_.is_last() || !window_.text().empty()) {
     line_ = next_line_;
+    quoted_columns_.clear();
     if (scan_bare_record() || scan_record()) {
       if (!std::ranges::all_of(fields_, [](std::string_view text) { return text.empty(); })) {
         return true;
@@ -95,7 +96,6 @@ bool CsvReader::scan_bare_record() {
 
 bool CsvReader::scan_record() {
   fields_.clear();
-  quoted_columns_.clear();
   // Files that were joined keep their marks.
   char* at =
       window_.begin() + (window_.text().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -37,6 +38,9 @@ class CsvReader {
   /// Empty where the record has no such column.
   [[nodiscard]] std::string_view field(std::size_t column) const {
     return column < fields_.size() ? fields_[column] : std::string_view("");
+  }
+  [[nodiscard]] bool is_quoted(std::size_t column) const {
+    return std::ranges::count(quoted_columns_, column) > 0;
   }
   /// A field as parse_number reads it, but with the file's decimal mark, and perhaps marks between
   /// thousands. See DecimalMark.

@@ -32,17 +32,44 @@ CsvRows::CsvRows(CsvReader& reader, const CsvHeader& header, std::size_t id_colu
 
 bool CsvRows::holds_data() {
   const std::span<const std::string_view> fields = reader_.fields();
-  // The second is what DOS puts at the end of files that it joins.
-  if ((fields.size() < std::max<std::size_t>(header_.names().size(), 2) && is_remark(fields[0])) ||
-      (fields.size() == 1 && fields[0] == "\x1A") || skip_repeat()) {
+  // DOS puts that byte at the end of files that it joins.
+  if (skip_remark() || (fields.size() == 1 && fields[0] == "\x1A") || skip_repeat()) {
     return false;
   }
-  header_.require_fit(reader_);
+  check_surplus();
   if (!reader_.field(id_column_).empty()) {
     return true;
   }
   return !std::ranges::any_of(fields, [this](auto field) { return skip_total(field); }) &&
          !skip_units();
+}
+
+void CsvRows::check_surplus() {
+  const std::size_t size = reader_.fields().size();
+  if (size > header_.padded_width()) {
+    header_.require_fit(reader_);
+  }
+  for (std::size_t column = header_.names().size(); column < size && !has_note_; ++column) {
+    if (!reader_.field(column).empty()) {
+      has_note_ = true;
+      reader_.warn(reader_.line(),
+                   fmt::format("ignoring {} and all else in the last columns, which have no name",
+                               in_quotes(reader_.field(column))));
+    }
+  }
+}
+
+bool CsvRows::skip_remark() {
+  const std::string_view text = reader_.field(0);
+  if (reader_.fields().size() > 1 || reader_.is_quoted(0) || !is_remark(text)) {
+    return false;
+  }
+  if (text.starts_with('#') && !std::exchange(has_comment_, true)) {
+    reader_.warn(reader_.line(),
+                 fmt::format("skipping {} and any other comments; if it is an id, put it in quotes",
+                             in_quotes(text)));
+  }
+  return true;
 }
 
 bool CsvRows::skip_repeat() {

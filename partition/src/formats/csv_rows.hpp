@@ -8,7 +8,7 @@
 
 namespace kinplace::detail {
 
-/// Moves a reader through the rows of data below a header. It passes comments, and with a warning
+/// Moves a reader through the rows of data below a header. With a warning, it passes comments,
 /// the header's repeats in files that were joined, and a row of units or totals that has no id.
 class CsvRows {
  public:
@@ -36,6 +36,8 @@ class CsvRows {
 
  private:
   [[nodiscard]] bool holds_data();
+  void check_surplus();
+  [[nodiscard]] bool skip_remark();
   [[nodiscard]] bool skip_repeat();
   [[nodiscard]] bool skip_units();
 
@@ -47,6 +49,8 @@ class CsvRows {
   std::array<bool, 256> is_suspect_{};
   bool is_first_ = true;
   bool has_repeat_ = false;
+  bool has_comment_ = false;
+  bool has_note_ = false;
 };
 
 }  // namespace kinplace::detail

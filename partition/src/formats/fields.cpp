@@ -71,6 +71,9 @@ std::optional<std::int64_t> parse_memory(std::string_view text) {
   if (!unit || !count || !(*count >= 0 && *count * static_cast<double>(*unit) < 0x1p63)) {
     return std::nullopt;
   }
+  if (*unit == 1 && *count != std::floor(*count)) {
+    return std::nullopt;  // a fraction of a byte: the unit was left out
+  }
   const std::optional<std::int64_t> whole = parse_whole_number(digits);
   if (whole && *whole <= std::numeric_limits<std::int64_t>::max() / *unit) {
     return *whole * *unit;

@@ -133,6 +133,7 @@ Hierarchy read_hierarchy_csv(InputFile file, const ReadOptions& options) {
   HierarchyRows rows = read_hierarchy_rows(std::move(file), options);
   unmark_formulas(rows);
   drop_total_row(rows, options);
+  warn_of_total_row(rows, options);
   HierarchyDraft draft;
   link_rows(rows, draft, options);
   std::ranges::replace_if(draft.weights, is_blank, 1.0);

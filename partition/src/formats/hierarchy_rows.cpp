@@ -12,6 +12,7 @@
 
 #include "formats/csv_rows.hpp"
 #include "formats/fields.hpp"
+#include "formats/hierarchy_traces.hpp"
 #include "formats/warnings.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
@@ -78,6 +79,21 @@ bool ends_in(const NameList& names, std::string_view name) {
          names.name(names.size() - 1) == name;
 }
 
+/// Skips what AutoSum leaves below a table: a row with no label.
+bool skip_bare_sum(CsvReader& reader, const Columns& columns, const HierarchyRows& rows) {
+  if (!reader.field(columns.id).empty() || !reader.field(columns.parent).empty() ||
+      !columns.weight) {
+    return false;
+  }
+  const std::optional<double> weight = reader.number(*columns.weight);
+  if (!weight || !is_sum_of(*weight, rows.weights)) {
+    return false;
+  }
+  reader.warn(reader.line(),
+              "skipping this row with no id, whose weight is the sum of those above");
+  return true;
+}
+
 void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   const std::string_view id = reader.field(columns.id);
   if (id.empty()) {
@@ -141,6 +157,9 @@ HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options) {
     return seen < rows.ids.size();
   };
   for (CsvRows records(reader, header, columns.id, has_parent); records.next();) {
+    if (skip_bare_sum(reader, columns, rows)) {
+      continue;
+    }
     add_row(reader, columns, rows);
     if (reader.fields().size() <= columns.parent && !std::exchange(has_short_row, true)) {
       reader.warn(reader.line(),

@@ -37,13 +37,12 @@ void pop_name(NameList& names) {
   names.arena.resize(names.offsets.back());
 }
 
-/// Whether the last is the sum of the others, as far as rounding for display lets it show.
-bool ends_in_sum(std::span<const double> weights) {
+double sum_of(std::span<const double> weights) {
   double sum = 0;
-  for (const double weight : weights.first(weights.size() - 1)) {
+  for (const double weight : weights) {
     sum += std::isnan(weight) ? 0 : weight;
   }
-  return std::abs(weights.back() - sum) <= 0.005 * sum;
+  return sum;
 }
 
 std::string locate_parent(const HierarchyRows& rows, EntityIndex position) {
@@ -101,9 +100,8 @@ void drop_total_row(HierarchyRows& rows, const ReadOptions& options) {
   if (has_parent || find_name(rows.parents, named(id)) != not_found) {
     return;
   }
-  if (rows.weights.empty() || !ends_in_sum(rows.weights)) {
-    warn(options, fmt::format("{}{} counts as an entity; if the row holds totals, remove it",
-                              rows.lines.locate(last), in_quotes(id)));
+  if (rows.weights.empty() ||
+      !is_sum_of(rows.weights.back(), std::span(rows.weights).first(last))) {
     return;
   }
   warn(options, fmt::format("{}skipping the row {}, whose weight is the sum of those above",
@@ -116,6 +114,34 @@ void drop_total_row(HierarchyRows& rows, const ReadOptions& options) {
   rows.weights.pop_back();
   rows.family_weights.resize(std::min<std::size_t>(rows.family_weights.size(), last));
   rows.constraints.drop(last);
+}
+
+void warn_of_total_row(const HierarchyRows& rows, const ReadOptions& options) {
+  const double half = sum_of(rows.weights) / 2;
+  int searches_left = rows.ids.size() > 2 ? 8 : 0;  // each reads all parents
+  for (EntityIndex row = 0; row < rows.ids.size() && searches_left > 0; ++row) {
+    if (!rows.parents.name(rows.parent_positions[row]).empty()) {
+      continue;
+    }
+    const std::string_view id = rows.ids.name(row);
+    const bool is_sum = half > 0 && std::abs(rows.weights[row] - half) <= 1e-6 * half;
+    // Excel labels a subtotal "North Total".
+    if (!is_sum && !is_total_label(id.substr(id.rfind(' ') + 1))) {
+      continue;
+    }
+    --searches_left;
+    if (find_name(rows.parents, [id](EntityIndex, auto name) { return name == id; }) == not_found) {
+      warn(options, fmt::format("{}{}{} counts as an entity; if the row holds totals, remove it",
+                                rows.lines.locate(row), in_quotes(id),
+                                is_sum ? ", which weighs as much as all other rows," : ""));
+      return;
+    }
+  }
+}
+
+bool is_sum_of(double total, std::span<const double> weights) {
+  const double sum = sum_of(weights);
+  return std::abs(total - sum) <= 0.005 * sum;
 }
 
 std::vector<EntityIndex> find_parents(HierarchyRows& rows, const ReadOptions& options,

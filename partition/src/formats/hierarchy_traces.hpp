@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "formats/hierarchy_rows.hpp"
@@ -15,6 +16,12 @@ void unmark_formulas(HierarchyRows& rows);
 
 /// Drops a last row such as Total that has no children and weighs as much as the rows above it.
 void drop_total_row(HierarchyRows& rows, const ReadOptions& options);
+
+/// Warns of a row with no links that is labelled as a total, or weighs as much as all the others.
+void warn_of_total_row(const HierarchyRows& rows, const ReadOptions& options);
+
+/// Whether `total` is the sum of `weights`, as far as rounding for display lets it show.
+[[nodiscard]] bool is_sum_of(double total, std::span<const double> weights);
 
 /// Gives the entity of each name, or not_found.
 using FindEntities = std::function<std::vector<EntityIndex>(const NameList&)>;

@@ -62,6 +62,16 @@ class NodeLookup {
     return std::nullopt;
   }
 
+  /// The same slot under another count of slots: a host's only one is "h", its first of several
+  /// "h/0".
+  [[nodiscard]] std::optional<NodeId> find_renamed(std::string_view text) const {
+    if (!has_names_) {
+      return std::nullopt;
+    }
+    return text.ends_with("/0") ? find_named(text.substr(0, text.size() - 2))
+                                : find_named(std::string(text) + "/0");
+  }
+
   /// Whether `text` could be a node of another machine.
   [[nodiscard]] bool could_be_node(std::string_view text) const {
     return takes_names_ ? !text.empty() : parse_node_number(text).has_value();
@@ -123,6 +133,9 @@ NodeId match_node(const Reader& reader, std::string_view text, std::string_view 
   }
   if (!plan.is_old || !nodes.could_be_node(text)) {
     reader.fail(nodes.fault(text, entity));
+  }
+  if (const std::optional<NodeId> node = nodes.find_renamed(text)) {
+    return *node;
   }
   plan.lost_nodes.add(text);
   return OldPlan::lost_node;

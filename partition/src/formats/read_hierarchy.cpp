@@ -51,6 +51,16 @@ bool starts_like_metis(std::string_view text) {
          });
 }
 
+/// Such as `du -ak *` prints where there is no folder, but also a table with no header.
+bool starts_with_sizes(std::string_view text) {
+  const auto has_size = [](std::string_view line) {
+    const std::size_t tab = line.find('\t');
+    return tab != std::string_view::npos && parse_whole_number(line.substr(0, 1)) &&
+           parse_memory(line.substr(0, tab));
+  };
+  return has_size(take_line(text)) && (text.empty() || has_size(take_line(text)));
+}
+
 std::string_view format_of_text(std::string_view text, std::string_view file_name) {
   const std::string_view start = trimmed(text);
   if (start.starts_with("<?xml") || start.starts_with("<!") || start.starts_with("<graphml")) {
@@ -72,6 +82,12 @@ std::string_view format_of_text(std::string_view text, std::string_view file_nam
     throw InputError(fmt::format(
         "{}: the file starts like both METIS and hMETIS; give its format as metis or hmetis "
         "(--format), or name it *.graph or *.hgr",
+        file_name));
+  }
+  if (starts_with_sizes(text)) {
+    throw InputError(fmt::format(
+        "{}: the rows start with numbers and have no header; for a listing from du give --format "
+        "du, and for a table add a header such as id,parent,weight",
         file_name));
   }
   return "csv";

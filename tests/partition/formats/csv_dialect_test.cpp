@@ -51,7 +51,7 @@ TEST_F(CsvDialect, NeedsNoWordWhereNothingIsInDoubt) {
            "sep=;\r\nid;parent;weight\r\n1;;1\r\n2;1;2,5\r\n",
            "id\tparent\tweight\n1\t\t1\n2\t1\t2,5\n",
            "id,parent,weight\n1,,1\n2,1,\"2,5\"\n",
-           "# columns: id, parent; 5\" of \"it\n\n# id,parent,weight\n1,,1\n# more\n2,1,2.5\n",
+           "# columns: id, parent; 5\" of \"it\n\n# id,parent,weight\n1,,1\n2,1,2.5\n",
            "# id, parent, weight\nid,parent,weight\n1,,1\n2,1,2.5\n",
            "```csv\nid,parent,weight\n1,,1\n2,1,2.5\n```\n",
            ",id,parent,weight\n0,1,,1.0\n1,2,1.0,2.5\n",

@@ -54,7 +54,7 @@ class MachineFile : public testing::Test {
 
 TEST_F(MachineFile, CsvGivesEveryField) {
   EXPECT_EQ(
-      read("node,speed,memory,gpus,host,tags\na,2.5,1KiB,2,h,ssd fast\nb,1,,,h,\nc,4,7,0,,\n"),
+      read("node,speed,memory,gpus,host,tags\na,2.5,1KiB,2,h,ssd fast\nb,1,,,h,\nc,4,7B,0,,\n"),
       "a@h*2.5=1024+2[ssd fast] b@h c*4=7");
   EXPECT_EQ(warnings, "");
 }

@@ -148,8 +148,8 @@ class DotParser {
   void read_nodes_or_setting() {
     const std::string first = lexer_.take_id("a node");
     if (blocks_.back().ends.empty() && lexer_.accept("=")) {
-      graph_.unused().add("graph attributes", first);
-      lexer_.take_id("a value");
+      const std::int64_t line = lexer_.line();
+      ignore_graph_attribute(first, lexer_.take_id("a value"), line);
       return;
     }
     std::vector<EntityIndex> nodes{mention(first)};
@@ -262,6 +262,7 @@ class DotParser {
 
   void read_edge_attributes(std::optional<double>& weight) {
     read_attributes([&](std::string_view name, std::string_view value, std::int64_t line) {
+      graph_.refuse_constraint("an edge", name, value, line);
       if (is_directed_ || !GraphDraft::is_edge_weight(name)) {
         graph_.ignore_edge_attribute(name);
       } else {
@@ -271,9 +272,14 @@ class DotParser {
   }
 
   void read_unused_attributes() {
-    read_attributes([&](std::string_view name, std::string_view, std::int64_t) {
-      graph_.unused().add("graph attributes", name);
+    read_attributes([&](std::string_view name, std::string_view value, std::int64_t line) {
+      ignore_graph_attribute(name, value, line);
     });
+  }
+
+  void ignore_graph_attribute(std::string_view name, std::string_view value, std::int64_t line) {
+    graph_.refuse_constraint("a graph or cluster", name, value, line);
+    graph_.unused().add("graph attributes", name);
   }
 
   GraphDraft& graph_;

@@ -9,6 +9,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "formats/label_doubts.hpp"
 #include "formats/warnings.hpp"
 #include "model/messages.hpp"
 
@@ -28,6 +29,11 @@ std::string plain_name(std::string_view name) {
   std::string plain = lower_case(trimmed(name));
   std::ranges::replace_if(plain, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
   return plain;
+}
+
+/// igraph and pandas write NaN where a number is absent. A dash may stand for 0.
+bool is_absent_number(std::string_view text) {
+  return marks_no_value(text) && !is_dash(text);
 }
 
 }  // namespace
@@ -86,7 +92,8 @@ bool GraphDraft::is_edge_weight(std::string_view name) {
 }
 
 double GraphDraft::parse_edge_weight(std::string_view text, std::int64_t line) const {
-  return trimmed(text).empty() ? 1 : parse_weight(trimmed(text), not_found, line);
+  text = trimmed(text);
+  return text.empty() || is_absent_number(text) ? 1 : parse_weight(text, not_found, line);
 }
 
 void GraphDraft::ignore_edge_attribute(std::string_view name) {
@@ -94,6 +101,19 @@ void GraphDraft::ignore_edge_attribute(std::string_view name) {
     has_weighted_links_ = true;
   } else {
     unused_.add("edge attributes", name);
+  }
+}
+
+void GraphDraft::refuse_constraint(std::string_view owner, std::string_view name,
+                                   std::string_view text, std::int64_t line) const {
+  const std::string plain = plain_name(name);
+  text = trimmed(text);
+  if (is_among(plain, "memory pin together apart needs") && !text.empty() &&
+      !marks_no_value(text) && (plain != "pin" || !is_drawing_pin(text))) {
+    refuse_line(file_name_, line,
+                fmt::format("{} has the constraint '{}', which only a node can have; give it to "
+                            "each node (in DOT, with node [{}=...] before them), or rename it",
+                            owner, plain, plain));
   }
 }
 
@@ -112,14 +132,21 @@ double GraphDraft::parse_weight(std::string_view text, EntityIndex node, std::in
 void GraphDraft::apply(EntityIndex node, Attribute attribute, ValueIndex value) {
   const std::string_view text = value_texts_.name(value);
   const std::int64_t line = value_lines_[value];
-  if (attribute == Attribute::weight || attribute == Attribute::family_weight) {
+  const bool is_weight = attribute == Attribute::weight || attribute == Attribute::family_weight;
+  if ((is_weight || attribute == Attribute::memory) && is_absent_number(text)) {
+    if (!std::exchange(has_absent_number_, true)) {
+      warn(options_,
+           fmt::format("{}the {} {} of {} counts as empty", locate(file_name_, line),
+                       name_of(attribute), in_quotes(text), in_quotes(draft_.names.name(node))));
+    }
+  } else if (is_weight) {
     auto& weights = attribute == Attribute::weight ? draft_.weights : draft_.family_weights;
     weights[node] = parse_weight(text, node, line);
   } else if (attribute == Attribute::memory) {
     const std::optional<std::int64_t> bytes = parse_memory(text);
     if (!bytes) {
       refuse_line(file_name_, line,
-                  fmt::format("the memory {} of {} must be bytes, or a size such as 8GiB",
+                  fmt::format("the memory {} of {} must be whole bytes, or a size such as 8GiB",
                               in_quotes(text), in_quotes(draft_.names.name(node))));
     }
     draft_.constraints.set_memory(node, *bytes);
@@ -128,6 +155,17 @@ void GraphDraft::apply(EntityIndex node, Attribute attribute, ValueIndex value) 
   } else {
     for (const std::string_view label : split_words(text)) {
       (draft_.constraints.*marks_of(attribute)).add(node, label);
+    }
+  }
+}
+
+void GraphDraft::report_doubtful_groups(Attribute attribute) const {
+  LabelDoubts doubts(name_of(attribute));
+  for (const Values& values : node_values_) {
+    const ValueIndex value = values.by_attribute[static_cast<std::size_t>(attribute)];
+    if (const auto doubt =
+            value == no_value ? std::nullopt : doubts.check(value_texts_.name(value))) {
+      warn(options_, locate(file_name_, value_lines_[value]) + *doubt);
     }
   }
 }
@@ -168,6 +206,8 @@ Hierarchy GraphDraft::finish() && {
     unused_.add("edges from a root to itself");
   }
   Hierarchy hierarchy = std::move(links_).assemble_with(std::move(draft_));
+  report_doubtful_groups(Attribute::together);
+  report_doubtful_groups(Attribute::apart);
   report_ignored();
   return hierarchy;
 }

@@ -49,6 +49,9 @@ class GraphDraft {
   [[nodiscard]] static bool is_edge_weight(std::string_view name);
   [[nodiscard]] double parse_edge_weight(std::string_view text, std::int64_t line) const;
   void ignore_edge_attribute(std::string_view name);
+  /// Throws for a hard constraint on `owner`, such as "an edge": only nodes can have one.
+  void refuse_constraint(std::string_view owner, std::string_view name, std::string_view text,
+                         std::int64_t line) const;
 
   [[nodiscard]] LinkLines& links() { return links_; }
   void add_family(std::span<const EntityIndex> members, double weight) {
@@ -65,6 +68,7 @@ class GraphDraft {
   /// `node` is not_found for an edge.
   [[nodiscard]] double parse_weight(std::string_view text, EntityIndex node,
                                     std::int64_t line) const;
+  void report_doubtful_groups(Attribute attribute) const;
   void report_ignored() const;
 
   std::string file_name_;
@@ -76,6 +80,7 @@ class GraphDraft {
   NameList value_texts_;
   std::vector<std::int64_t> value_lines_;
   bool has_weights_ = false;
+  bool has_absent_number_ = false;
   bool has_weighted_links_ = false;
   EntityNames ignored_names_;
   Unused unused_;

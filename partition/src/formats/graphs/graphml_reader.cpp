@@ -57,6 +57,9 @@ class GraphmlHandler final : public XmlHandler {
     const bool counts = tag.space == space_ && element.kind != Kind::other && !holds_value();
     element.kind = counts ? open_element(tag, element) : Kind::other;
     has_markup_ = has_markup_ || !counts;
+    if (element.kind == Kind::node || element.kind == Kind::edge || element.kind == Kind::graph) {
+      read_xml_attributes(tag, element);
+    }
     open_.push_back(element);
   }
 
@@ -72,7 +75,7 @@ class GraphmlHandler final : public XmlHandler {
     if (kind == Kind::key_default) {
       set_default();
     } else if (kind == Kind::data && (has_markup_ || !text_.empty())) {
-      set_data(open_.back());
+      set_data(open_.back(), key_.name, text_, value_line_);
     }
   }
 
@@ -223,6 +226,8 @@ class GraphmlHandler final : public XmlHandler {
     };
     if (is_for("node")) {
       graph_.set(node_defaults_, key_.name, text_, value_line_);
+    } else {
+      graph_.refuse_constraint("a key that is not for nodes", key_.name, text_, value_line_);
     }
     for (const auto& [name, weight] :
          {std::pair("edge", &edge_weight_), std::pair("hyperedge", &hyperedge_weight_)}) {
@@ -232,15 +237,31 @@ class GraphmlHandler final : public XmlHandler {
     }
   }
 
-  void set_data(const Element& owner) {
+  /// Files written by hand have <node id="a" pin="n1"/> in place of <data>.
+  void read_xml_attributes(const XmlTag& tag, const Element& owner) {
+    for (const char* const* pair = tag.attributes; *pair != nullptr; pair += 2) {
+      const std::string_view name = pair[0];
+      // Those with a dot are hints to parsers and to yEd.
+      if (!is_among(name, "id source target directed edgedefault sourceport targetport") &&
+          name.find('.') == std::string_view::npos) {
+        set_data(owner, name, pair[1], tag.line);
+      }
+    }
+  }
+
+  void set_data(const Element& owner, std::string_view name, std::string_view text,
+                std::int64_t line) {
     if (owner.kind == Kind::node) {
-      graph_.set(graph_.values_of(owner.node), key_.name, text_, value_line_);
-    } else if (owner.kind != Kind::edge) {
-      graph_.unused().add("graph attributes", key_.name);
-    } else if (edges_[owner.edge].is_directed || !GraphDraft::is_edge_weight(key_.name)) {
-      graph_.ignore_edge_attribute(key_.name);
+      graph_.set(graph_.values_of(owner.node), name, text, line);
+      return;
+    }
+    graph_.refuse_constraint(owner.kind == Kind::edge ? "an edge" : "a graph", name, text, line);
+    if (owner.kind != Kind::edge) {
+      graph_.unused().add("graph attributes", name);
+    } else if (edges_[owner.edge].is_directed || !GraphDraft::is_edge_weight(name)) {
+      graph_.ignore_edge_attribute(name);
     } else {
-      edges_[owner.edge].weight = graph_.parse_edge_weight(text_, value_line_);
+      edges_[owner.edge].weight = graph_.parse_edge_weight(text, line);
     }
   }
 

@@ -169,4 +169,24 @@ std::vector<std::string> expand_host_list(std::string_view list, std::string_vie
   return hosts;
 }
 
+std::optional<std::int64_t> take_slot_count(std::string_view& word, std::string_view location) {
+  const auto colons = std::ranges::count(word, ':');
+  const std::string_view host = word.substr(word.find('@') + 1);
+  const bool is_address =
+      (colons == 7 || word.find("::") != std::string_view::npos) &&
+      host.substr(0, host.find('%')).find_first_not_of("0123456789abcdefABCDEF:.") ==
+          std::string_view::npos;
+  if (colons == 0 || is_address) {
+    return std::nullopt;
+  }
+  const std::size_t colon = word.find(':');
+  const std::optional<std::int64_t> count = parse_whole_number(word.substr(colon + 1));
+  if (!count || colon == 0) {
+    throw InputError(fmt::format("{}{} must be HOST or HOST:N, with N a whole number, 0 or more",
+                                 location, in_quotes(word)));
+  }
+  word = word.substr(0, colon);
+  return count;
+}
+
 }  // namespace kinplace::detail

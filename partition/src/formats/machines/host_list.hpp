@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,5 +16,10 @@ inline constexpr std::int64_t max_listed_nodes = 1 << 20;
 /// InputError that starts with `location`.
 [[nodiscard]] std::vector<std::string> expand_host_list(std::string_view list,
                                                         std::string_view location);
+
+/// Takes the count from the end of "host:4". An IPv6 address has none. Throws an InputError that
+/// starts with `location` where the colons make neither.
+[[nodiscard]] std::optional<std::int64_t> take_slot_count(std::string_view& word,
+                                                          std::string_view location);
 
 }  // namespace kinplace::detail

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -48,9 +49,15 @@ class HostfileReader {
     if (words.empty()) {
       return;
     }
+    if (std::exchange(is_first_, false) && words.size() == 1 && is_sinfo_header(words.front())) {
+      is_sinfo_ = true;
+      return;
+    }
     location_ = std::move(location);
-    count_ = most_ = std::nullopt;
-    const std::string_view hosts = take_count(words.front());
+    std::string_view hosts = words.front();
+    count_ = take_slot_count(hosts, location_);
+    most_ = std::nullopt;
+    is_mpich_ = is_mpich_ || count_;
     std::for_each(words.begin() + 1, words.end(), [&](const auto& word) { read_setting(word); });
     if (count_ && most_ && *most_ > 0 && *most_ < *count_) {
       fail(fmt::format("{} has {} slots, more than its max_slots of {}; correct one of them",
@@ -59,7 +66,10 @@ class HostfileReader {
     // To Open MPI, max_slots=0 means no limit.
     const std::int64_t slots = count_.value_or(std::max<std::int64_t>(most_.value_or(1), 1));
     for (const std::string& host : expand_host_list(hosts.substr(hosts.find('@') + 1), location_)) {
-      slots_.add(host, slots, location_);
+      // sinfo lists a node once for each of its partitions.
+      if (!is_sinfo_ || listed_.insert(host).second) {
+        slots_.add(host, slots, location_);
+      }
     }
   }
 
@@ -76,17 +86,6 @@ class HostfileReader {
   }
 
  private:
-  /// Reads MPICH's "host:4", and returns the host. An IPv6 address has more colons.
-  std::string_view take_count(std::string_view word) {
-    if (std::ranges::count(word, ':') != 1) {
-      return word;
-    }
-    const std::size_t colon = word.find(':');
-    set(count_, word, word.substr(colon + 1));
-    is_mpich_ = true;
-    return word.substr(0, colon);
-  }
-
   void read_setting(std::string_view word) {
     const std::size_t equals = word.find('=');
     if (equals == std::string_view::npos) {
@@ -121,6 +120,9 @@ class HostfileReader {
 
   const ReadOptions& options_;
   Slots slots_;
+  std::set<std::string> listed_;
+  bool is_first_ = true;
+  bool is_sinfo_ = false;
   bool is_mpich_ = false;
   bool has_warned_ = false;
   // Of the current line.
@@ -130,6 +132,10 @@ class HostfileReader {
 };
 
 }  // namespace
+
+bool is_sinfo_header(std::string_view line) {
+  return is_among(line, "NODELIST HOSTNAMES NODE_ADDR");
+}
 
 std::vector<Node> read_hostfile(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();

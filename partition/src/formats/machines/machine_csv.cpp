@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -9,6 +10,7 @@
 
 #include "formats/csv_rows.hpp"
 #include "formats/fields.hpp"
+#include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/words.hpp"
 #include "formats/warnings.hpp"
@@ -19,7 +21,15 @@ namespace {
 
 using Column = std::optional<std::size_t>;
 
-constexpr std::string_view node_names = "nodes node_name | node_id | name | id";
+/// A capacity in GB is no speed.
+std::string_view speed_names(const CsvHeader& header) {
+  const bool is_size = std::ranges::any_of(header.names(), [](const std::string& text) {
+    const ColumnName name(text);
+    return name.key == "capacity" && !name.unit.empty() && is_memory_unit(name.unit);
+  });
+  return is_size ? "relative_speed speed_factor | performance"
+                 : "relative_speed speed_factor | performance capacity";
+}
 
 class MachineCsvReader {
  public:
@@ -27,14 +37,14 @@ class MachineCsvReader {
       : options_(options),
         reader_(std::move(file), options),
         header_(reader_),
-        node_(header_.find("node", node_names)),
-        host_(header_.find("host", "hostname | server")),
-        speed_(header_.find_numbers("speed", "relative_speed speed_factor | performance capacity")),
+        node_(header_.find("node", node_column_names)),
+        host_(header_.find("host", host_column_names)),
+        speed_(header_.find_numbers("speed", speed_names(header_))),
         memory_(header_.find("memory", "mem ram")),
         gpus_(header_.find("gpus", "gpu ngpus num_gpus n_gpus gpu_count")),
         tags_(header_.find("tags", "tag | features | labels")) {
     if (!node_) {
-      node_ = host_ ? *host_ : header_.require("node", "node,speed,memory", node_names);
+      node_ = host_ ? *host_ : header_.require("node", "node,speed,memory", node_column_names);
     }
     warn(options, header_.unclaimed_warning("node, speed, memory, gpus, host and tags"));
   }
@@ -45,12 +55,11 @@ class MachineCsvReader {
       if (rows.skip_total(reader_.field(*node_))) {
         continue;
       }
-      nodes.push_back({.name = name(),
-                       .speed = speed(),
-                       .memory = memory(),
-                       .gpus = gpus(),
-                       .host = std::string(text(host_)),
-                       .tags = tags()});
+      if (is_remark(reader_.field(0))) {
+        reader_.warn(reader_.line(), "skipping this row as a comment");
+      } else {
+        add_row(nodes);
+      }
     }
     if (has_speed_) {
       warn(options_, speed_warning_);
@@ -59,6 +68,36 @@ class MachineCsvReader {
   }
 
  private:
+  void add_row(std::vector<Node>& nodes) {
+    const std::string_view field = reader_.field(*node_);
+    const std::vector<std::string> names = expanded(field.substr(is_marked_formula(field) ? 1 : 0));
+    const std::vector<std::string> hosts = expanded(text(host_));
+    if (hosts.size() != 1 && hosts.size() != names.size()) {
+      refuse("host", host_, "one host, or a range with one for each node");
+    }
+    if (names.size() > 1 && std::ssize(nodes) + std::ssize(names) > max_listed_nodes) {
+      reader_.fail(
+          fmt::format("that makes more than {} nodes; check the ranges", max_listed_nodes));
+    }
+    Node node{.speed = speed(), .memory = memory(), .gpus = gpus(), .tags = tags()};
+    for (std::size_t at = 0; at < names.size(); ++at) {
+      claim_name(names[at]);
+      node.name = names[at];
+      node.host = hosts[hosts.size() == 1 ? 0 : at];
+      nodes.push_back(node);
+    }
+  }
+
+  /// The names in a range such as n[1-4], or else `name` itself.
+  [[nodiscard]] std::vector<std::string> expanded(std::string_view name) const {
+    const std::size_t bracket = name.find('[');
+    if (bracket == std::string_view::npos || name.find(' ') != std::string_view::npos ||
+        !parse_whole_number(name.substr(bracket + 1, 1))) {
+      return {std::string(name)};
+    }
+    return expand_host_list(name, reader_.source().locate(reader_.line()));
+  }
+
   /// Empty also where the cell says that it has no value.
   [[nodiscard]] std::string_view text(Column column) const {
     const std::string_view field = column ? reader_.field(*column) : "";
@@ -70,9 +109,7 @@ class MachineCsvReader {
                              in_quotes(reader_.field(*node_)), in_quotes(text(column)), rule));
   }
 
-  std::string name() {
-    const std::string_view field = reader_.field(*node_);
-    std::string name(field.substr(is_marked_formula(field) ? 1 : 0));
+  void claim_name(const std::string& name) {
     if (name.empty()) {
       reader_.fail("the node has no name; give it one, or remove the row");
     }
@@ -82,7 +119,6 @@ class MachineCsvReader {
           "under 'host'",
           in_quotes(name), first->second));
     }
-    return name;
   }
 
   double speed() {
@@ -108,7 +144,14 @@ class MachineCsvReader {
     }
     const std::optional<std::int64_t> bytes = reader_.memory(*memory_);
     if (!bytes) {
-      refuse("memory", memory_, "a size in bytes or with a unit, such as 8GiB, or empty");
+      refuse("memory", memory_, "whole bytes, a size with a unit such as 8GiB, or empty");
+    }
+    const bool is_bare = parse_number(text(memory_)) == static_cast<double>(*bytes);
+    if (is_bare && *bytes > 0 && *bytes < 1'000'000 && !std::exchange(has_tiny_memory_, true)) {
+      reader_.warn(
+          reader_.line(),
+          fmt::format("{} has only {} bytes of memory; for more, add a unit such as MB or GiB",
+                      in_quotes(reader_.field(*node_)), *bytes));
     }
     return bytes;
   }
@@ -149,6 +192,7 @@ class MachineCsvReader {
   Column tags_;
   std::unordered_map<std::string, std::int64_t> line_named_;
   bool has_speed_ = false;
+  bool has_tiny_memory_ = false;
   std::optional<std::string> speed_warning_;
 };
 

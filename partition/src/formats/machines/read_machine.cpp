@@ -9,11 +9,13 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
+#include "formats/column_names.hpp"
 #include "formats/fields.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/slots.hpp"
 #include "formats/machines/words.hpp"
+#include "formats/warnings.hpp"
 #include "formats/whole_text.hpp"
 #include "model/messages.hpp"
 
@@ -42,10 +44,17 @@ std::vector<Node> read_host_list(const std::string& text) {
   }
   constexpr std::string_view location = "the machine is no file, and as a host list ";
   Slots slots;
-  for (const std::string& host : expand_host_list(text, location)) {
-    slots.add(host, 1, location);
+  for (const std::string& entry : expand_host_list(text, location)) {
+    std::string_view host = entry;
+    const std::int64_t count = take_slot_count(host, location).value_or(1);
+    slots.add(std::string(host), count, location);
   }
-  return slots.nodes(Slots::Order::as_listed);
+  std::vector<Node> nodes = slots.nodes(Slots::Order::as_listed);
+  if (nodes.empty()) {
+    throw InputError(
+        fmt::format("{}{} has no slot; give a host one or more", location, in_quotes(text)));
+  }
+  return nodes;
 }
 
 /// The first lines, with only their ASCII letters, which look the same in every encoding.
@@ -56,7 +65,7 @@ std::vector<std::string> first_lines(InputFile& file) {
   std::vector<std::string> lines;
   for (std::string_view rest = text; !rest.empty();) {
     if (const auto line = trimmed(without_comment(take_line(rest))); !line.empty()) {
-      lines.push_back(lower_case(line));
+      lines.emplace_back(line);
     }
   }
   return lines;
@@ -68,20 +77,56 @@ bool is_table(const std::vector<std::string>& lines, const std::string& extensio
     return line.find_first_of(",;|\t\"") != std::string::npos &&
            line.find_first_of("=[") == std::string::npos;
   };
-  const auto is_header = [](const std::string& line) {
-    return is_among(line, "node nodes nodename node_name name host hostname host_name id");
+  const bool is_sheet = is_among(extension, ".csv .tsv");
+  const auto is_header = [is_sheet](const std::string& line) {
+    const ColumnName name(line);
+    // Hosts have these names too.
+    return line.find('[') == std::string::npos &&
+           (is_sheet || !is_among(line, "server machine computer")) &&
+           (name.is_among("node host") || name.is_among(node_column_names) ||
+            name.is_among(host_column_names));
   };
-  const auto headers = std::ranges::count_if(lines, is_header);
+  if (lines.empty() || is_sinfo_header(lines.front())) {
+    return false;
+  }
+  const auto header = std::ranges::find_if(lines, is_header);
   // A PBS node file repeats its host, even one that is called "node".
-  const bool has_header = headers == 1 && lines.size() > 1 &&
-                          (is_header(lines.front()) || is_among(extension, ".csv .tsv"));
+  const bool has_header = lines.size() > 1 && header != lines.end() &&
+                          (is_sheet || header == lines.begin()) &&
+                          std::ranges::count(lines, *header) == 1;
   return has_header || std::ranges::any_of(lines, has_cells);
+}
+
+/// Whether the first of a list of hosts may be a header that is not known.
+bool may_have_header(const std::vector<std::string>& lines, const std::string& extension) {
+  const auto has_digit = [](const std::string& line) {
+    return line.find_first_of("0123456789") != std::string::npos;
+  };
+  return lines.size() > 1 && !has_digit(lines.front()) && !is_sinfo_header(lines.front()) &&
+         std::all_of(lines.begin() + 1, lines.end(), has_digit) &&
+         (is_among(extension, ".csv .tsv") || lower_case(lines.front()) != lines.front());
+}
+
+bool is_pbsnodes_line(const std::string& line) {
+  return line.starts_with("state = ") || line.starts_with("Mom = ") || line.starts_with("ntype = ");
 }
 
 std::vector<Node> read_machine_file(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
+  const std::string extension = format_extension(file.path());
   const std::vector<std::string> lines = first_lines(file);
-  auto* read = is_table(lines, format_extension(file.path())) ? read_machine_csv : read_hostfile;
+  if (std::ranges::any_of(lines, is_pbsnodes_line)) {
+    throw InputError(
+        fmt::format("{}: the output of pbsnodes is not read; give a job's $PBS_NODEFILE, or a CSV "
+                    "with a header "
+                    "such as node,speed,memory",
+                    file_name));
+  }
+  auto* read = is_table(lines, extension) ? read_machine_csv : read_hostfile;
+  if (read == read_hostfile && may_have_header(lines, extension)) {
+    warn(options, fmt::format("{}: {} counts as a host; if it is a header, write 'node' instead",
+                              file_name, in_quotes(lines.front())));
+  }
   if (std::ranges::any_of(lines, starts_slurm_record)) {
     read = read_slurm_nodes;
   }

@@ -1,5 +1,10 @@
 #include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <numeric>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <fmt/format.h>
@@ -75,6 +80,37 @@ void lose_what_neither_holds(const Hierarchy& hierarchy, Document& document) {
   lose_constraints(data, hierarchy.constraint_data(), document);
 }
 
+/// METIS and its kin add weights up in 32 bits. Divides `weights` so that their sum fits, with room
+/// to spare, if it does not. No weight above 0 becomes 0.
+std::vector<Weight> fit_32_bits(std::vector<Weight> weights, std::string_view kind,
+                                const std::function<std::string_view(std::int32_t)>& name_at,
+                                Document& document) {
+  constexpr double most = std::numeric_limits<std::int32_t>::max();
+  const double sum = std::accumulate(
+      weights.begin(), weights.end(), 0.0,
+      [](double part, Weight weight) { return part + static_cast<double>(weight); });
+  if (sum <= most) {
+    return weights;
+  }
+  Weight divisor = 10;
+  while (sum / static_cast<double>(divisor) > most / 2) {
+    divisor *= 10;
+  }
+  document.lose(
+      fmt::format("{} that add up to more than 32 bits hold", kind),
+      name_at(static_cast<std::int32_t>(std::ranges::max_element(weights) - weights.begin())),
+      fmt::format("all are divided by {} and rounded", divisor));
+  for (Weight& weight : weights) {
+    weight = weight == 0 ? 0 : std::max<Weight>((weight + divisor / 2) / divisor, 1);
+  }
+  return weights;
+}
+
+std::vector<Weight> vertex_weights(const HierarchyData& data, Document& document) {
+  return fit_32_bits(
+      data.weights, "weights", [&](EntityIndex at) { return data.name(at); }, document);
+}
+
 /// An edge as one of its ends lists it.
 struct Arc {
   EntityIndex from = 0;
@@ -121,6 +157,13 @@ std::vector<Arc> list_arcs(const HierarchyData& data, Document& document) {
       merged.push_back(arc);
     }
   }
+  std::vector<Weight> weights(merged.size());
+  std::ranges::transform(merged, weights.begin(), &Arc::weight);
+  const auto name_at = [&](std::int32_t at) { return data.name(merged[at].from); };
+  weights = fit_32_bits(std::move(weights), "edge weights", name_at, document);
+  for (std::size_t at = 0; at < merged.size(); ++at) {
+    merged[at].weight = weights[at];
+  }
   return merged;
 }
 
@@ -130,6 +173,7 @@ void write_metis_graph(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
   lose_what_neither_holds(hierarchy, document);
   const std::vector<Arc> arcs = list_arcs(data, document);
+  const std::vector<Weight> weights = vertex_weights(data, document);
   const bool has_vertex_weights = has_other_than_one(data.weights);
   const bool has_edge_weights =
       std::ranges::any_of(arcs, [](const Arc& arc) { return arc.weight != 1; });
@@ -139,7 +183,7 @@ void write_metis_graph(const Hierarchy& hierarchy, Document& document) {
   auto arc = arcs.begin();
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
     if (has_vertex_weights) {
-      append_number(text, data.weights[entity]);
+      append_number(text, weights[entity]);
     }
     for (; arc != arcs.end() && arc->from == entity; ++arc) {
       append_number(text, arc->to + 1);
@@ -154,6 +198,10 @@ void write_metis_graph(const Hierarchy& hierarchy, Document& document) {
 void write_hmetis_hypergraph(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
   lose_what_neither_holds(hierarchy, document);
+  const std::vector<Weight> weights = vertex_weights(data, document);
+  const auto name_at = [&](FamilyIndex at) { return name_of_family(data, at); };
+  const std::vector<Weight> net_weights =
+      fit_32_bits(data.family_weights, "family weights", name_at, document);
   const bool has_vertex_weights =
       has_other_than_one(data.weights) ||
       data.entity_count() > std::ssize(data.child_list) + most_unmentioned_vertices;
@@ -163,7 +211,7 @@ void write_hmetis_hypergraph(const Hierarchy& hierarchy, Document& document) {
                      layout_of(has_vertex_weights, has_net_weights));
   for (FamilyIndex family = 0; family < data.family_count(); ++family) {
     if (has_net_weights) {
-      append_number(text, data.family_weights[family]);
+      append_number(text, net_weights[family]);
     }
     if (data.parents[family] != no_parent) {
       document.lose("which member of a family is its parent", name_of_family(data, family),
@@ -176,7 +224,7 @@ void write_hmetis_hypergraph(const Hierarchy& hierarchy, Document& document) {
     text += '\n';
   }
   for (EntityIndex entity = 0; has_vertex_weights && entity < data.entity_count(); ++entity) {
-    append_number(text, data.weights[entity]);
+    append_number(text, weights[entity]);
     text += '\n';
   }
 }

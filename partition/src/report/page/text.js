@@ -125,7 +125,7 @@ function fitted(pen, text, room) {
   const letters = Array.from(text);
   const kept = Math.floor((letters.length * (room - 14)) / width);
   if (kept < 2) return '';
-  return text.includes('/')
+  return /[/\\]|::/.test(text)
     ? `…${letters.slice(-kept).join('')}`
     : `${letters.slice(0, kept).join('')}…`;
 }

@@ -33,7 +33,10 @@ function judge(verdict) {
   const less = verdict.objective === 'traffic' ? 'less traffic' : 'fewer splits';
   if (verdict.optimal) {
     const lines = [`${sound} No plan within the limits has ${less}.`];
-    return {tone: 'good', mark: '✓', title: 'This plan is optimal', lines};
+    const bySplits = verdict.objective !== 'traffic';
+    if (bySplits && Number(verdict.strays) > 0) lines.push('Another plan may have fewer strays.');
+    const title = `This plan has the ${bySplits ? 'fewest splits' : 'least traffic'} possible`;
+    return {tone: 'good', mark: '✓', title, lines};
   }
   const gap =
     verdict.objective === 'traffic'
@@ -41,7 +44,9 @@ function judge(verdict) {
       : counted(verdict.gap, 'split');
   const lines = [
     `${sound} A better plan could save at most ${gap}.`,
-    'The lower bound may be out of reach, so there may be no better plan.',
+    verdict.has_constraints
+      ? 'The lower bound takes no account of constraints, so there may be no better plan.'
+      : 'The lower bound may be out of reach, so there may be no better plan.',
   ];
   return {tone: 'accent', mark: '✓', title: 'This plan is valid', lines};
 }
