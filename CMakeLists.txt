@@ -8,12 +8,14 @@ project(
 option(KINPLACE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KINPLACE_WERROR "Treat compiler warnings as errors" OFF)
 option(KINPLACE_KERNELS_ONLY "Build only the kernels, their tests and their benchmark" OFF)
+option(KINPLACE_UNITY "Compile each folder as one file: faster from cold, slower after an edit" ON)
 set(KINPLACE_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set_property(CACHE KINPLACE_CUDA PROPERTY STRINGS AUTO ON OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
 include(CudaSettings)
+include(UnityBuild)
 
 find_package(TBB REQUIRED)
 

@@ -17,6 +17,9 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # Exact sums need every operation rounded as written, so the compiler may fuse none.
 set(cxx_flags -ffp-contract=off -fno-semantic-interposition -Wall -Wextra -Wpedantic -Wshadow)
+if(KINPLACE_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  list(APPEND cxx_flags -Wno-subobject-linkage)  # it takes an included source for a header
+endif()
 if(KINPLACE_WERROR)
   list(APPEND cxx_flags -Werror)
 endif()

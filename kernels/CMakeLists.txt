@@ -23,3 +23,4 @@ target_link_libraries(kinplace_kernels_internals INTERFACE kinplace::kernels)
 
 add_subdirectory(src/cpu)
 add_subdirectory(src/cuda)
+kinplace_compile_by_folder(kinplace_kernels)

@@ -30,6 +30,7 @@ target_link_libraries(
   kinplace_runtime
   PUBLIC kinplace::kernels kinplace::partition MPI::MPI_CXX
   PRIVATE Boost::headers kinplace_kernels_internals kinplace_partition_internals)
+kinplace_compile_by_folder(kinplace_runtime)
 
 # The headers under src/, for the tests. They are no part of the public API.
 add_library(kinplace_runtime_internals INTERFACE)

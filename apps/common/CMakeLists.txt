@@ -12,3 +12,4 @@ target_compile_definitions(kinplace_app_common PUBLIC KINPLACE_VERSION="${PROJEC
 target_compile_options(kinplace_app_common PUBLIC $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kinplace_app_common PUBLIC kinplace::partition CLI11::CLI11 fmt::fmt
                                                  nlohmann_json::nlohmann_json Threads::Threads)
+kinplace_compile_by_folder(kinplace_app_common)

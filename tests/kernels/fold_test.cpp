@@ -16,7 +16,7 @@ namespace {
 
 using Integer = std::int64_t;
 constexpr Integer most = std::numeric_limits<Integer>::max();
-constexpr Integer least = std::numeric_limits<Integer>::min();
+constexpr Integer least_integer = std::numeric_limits<Integer>::min();
 
 /// A value of that kind, brought to the same place in the range of T. Opposites stay opposite.
 template <class T>
@@ -336,13 +336,15 @@ TEST_P(Fold, RoundsFloatsOnceAndNotByWayOfDoubles) {
 }
 
 TEST_P(Fold, RefusesOnlyIntegersThatDoNotFitInTheEnd) {
-  expect_dot<Integer>({most, most, least, least, 1}, {most, 1, most, 0, 5}, 5);
-  expect_dot<Integer>({least, least, least, least, least, least}, {least, least, most, most, 1, 1},
-                      0);
-  EXPECT_EQ(reduce(device(), std::vector{most, most, least, 1L}, Op::sum), most);
-  EXPECT_EQ(reduce(device(), std::vector{least, least, most, 1L}, Op::sum), least);
-  EXPECT_THROW((void)reduce(device(), std::vector{least, -1L}, Op::sum), OverflowError);
-  const std::vector<Integer> wraps_twice(4, least);  // to 0, even in 128 bits
+  expect_dot<Integer>({most, most, least_integer, least_integer, 1}, {most, 1, most, 0, 5}, 5);
+  expect_dot<Integer>(
+      {least_integer, least_integer, least_integer, least_integer, least_integer, least_integer},
+      {least_integer, least_integer, most, most, 1, 1}, 0);
+  EXPECT_EQ(reduce(device(), std::vector{most, most, least_integer, 1L}, Op::sum), most);
+  EXPECT_EQ(reduce(device(), std::vector{least_integer, least_integer, most, 1L}, Op::sum),
+            least_integer);
+  EXPECT_THROW((void)reduce(device(), std::vector{least_integer, -1L}, Op::sum), OverflowError);
+  const std::vector<Integer> wraps_twice(4, least_integer);  // to 0, even in 128 bits
   EXPECT_THROW((void)dot(device(), wraps_twice, wraps_twice), OverflowError);
   const std::vector<Integer> x{1, 2, most, 1};
   std::vector<Integer> out(2);
@@ -353,7 +355,7 @@ TEST_P(Fold, RefusesOnlyIntegersThatDoNotFitInTheEnd) {
 
 TEST_P(Fold, FindsExtremesThatEqualThoseOfNoValues) {
   EXPECT_EQ(argmin(device(), std::vector(3000, most)), 0);
-  EXPECT_EQ(argmax(device(), std::vector(3000, least)), 0);
+  EXPECT_EQ(argmax(device(), std::vector(3000, least_integer)), 0);
   std::vector<Index> out(2);
   argmax(device(), std::vector(5, -infinity), Segments{{{0, 2, 5}}}, out);
   EXPECT_EQ(out, (std::vector<Index>{0, 2}));

@@ -11,8 +11,6 @@
 namespace kinplace::test {
 namespace {
 
-using detail::cuda::Memory;
-
 constexpr int threads = 64;
 
 /// Each thread passes its number in the grid to the one whose number differs by `bit`.
@@ -62,7 +60,7 @@ TEST(Harness, ReportsABarrierThatSomeThreadsMiss) {
 class HarnessGpu : public testing::Test {
  protected:
   std::unique_ptr<detail::cuda::Gpu> gpu = harness::simulated_gpu();
-  int* on_card = static_cast<int*>(gpu->allocate(Memory::device, sizeof(int), 0));
+  int* on_card = static_cast<int*>(gpu->allocate(detail::cuda::Memory::device, sizeof(int), 0));
   std::array<int, 2> host{5, 0};
 };
 

@@ -13,20 +13,20 @@ namespace kinplace::test {
 namespace {
 
 constexpr Index period = 1 << 20;
-constexpr Index count = (Index{1} << 31) + period;
+constexpr Index huge_count = (Index{1} << 31) + period;
 
 /// All values are 1. Only the last period has memory of its own.
 class HugeSizes : public testing::Test {
  protected:
   void SetUp() override {
     constexpr std::size_t period_bytes = period * sizeof(float);
-    void* memory = mmap(nullptr, count * sizeof(float), PROT_READ | PROT_WRITE,
+    void* memory = mmap(nullptr, huge_count * sizeof(float), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     ASSERT_NE(memory, MAP_FAILED);
-    values = {static_cast<float*>(memory), count};
+    values = {static_cast<float*>(memory), huge_count};
     const int file = memfd_create("period", 0);
     ASSERT_EQ(ftruncate(file, period_bytes), 0);
-    for (Index first = 0; first + period < count; first += period) {
+    for (Index first = 0; first + period < huge_count; first += period) {
       ASSERT_NE(mmap(&values[first], period_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
                      file, 0),
                 MAP_FAILED);
@@ -43,11 +43,11 @@ class HugeSizes : public testing::Test {
 };
 
 TEST_F(HugeSizes, AreSummedAndSearched) {
-  values[count - 3] = 1025;
-  EXPECT_EQ(argmax(device, values), count - 3);
+  values[huge_count - 3] = 1025;
+  EXPECT_EQ(argmax(device, values), huge_count - 3);
   std::vector<float> sums(2);
-  reduce(device, values, Segments{{{0, count - 4, count}}}, Op::sum, sums);
-  EXPECT_EQ(sums, (std::vector<float>{count, 1028}));  // the first is rounded
+  reduce(device, values, Segments{{{0, huge_count - 4, huge_count}}}, Op::sum, sums);
+  EXPECT_EQ(sums, (std::vector<float>{huge_count, 1028}));  // the first is rounded
 }
 
 TEST_F(HugeSizes, AreStridesOfProductsAndReductions) {

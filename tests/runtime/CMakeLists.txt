@@ -3,6 +3,7 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 add_executable(runtime_test communicator_test.cpp distribution_test.cpp errors_test.cpp main.cpp)
 target_compile_options(runtime_test PRIVATE -O1)
 target_link_libraries(runtime_test PRIVATE kinplace_runtime_internals GTest::gmock)
+kinplace_compile_by_folder(runtime_test)
 
 # Open MPI refuses root, and more ranks than cores, unless told otherwise. Other MPIs ignore these.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1

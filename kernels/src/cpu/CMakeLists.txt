@@ -20,6 +20,9 @@ target_sources(
           tasks.cpp
           workers.cpp)
 target_link_libraries(kinplace_kernels PRIVATE hwy::hwy OpenBLAS::OpenBLAS TBB::tbb)
+# Highway includes each of these in itself, once for every instruction set.
+set_property(SOURCE fold/simd_tallies.cpp gemm/simd_gemm.cpp rows/simd_reduce.cpp
+             TARGET_DIRECTORY kinplace_kernels PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # SSE has no fused multiply-add to gain from, and SVE's vectors have no size to block by.
 target_compile_definitions(

@@ -25,33 +25,38 @@ target_sources(
           word_reader.cpp)
 
 # The hierarchy formats beside CSV, and the writers.
-set(other_formats
-    compressor.cpp
-    graphs/dot_lexer.cpp
-    graphs/dot_reader.cpp
-    graphs/graph_draft.cpp
-    graphs/graphml_reader.cpp
-    graphs/xml_stream.cpp
-    hierarchy_formats.cpp
-    link_lines.cpp
-    listings/du_entries.cpp
-    listings/du_reader.cpp
-    unused.cpp
-    whole_text.cpp
-    workflows/dag.cpp
-    workflows/dag_lines.cpp
-    workflows/dag_wiring.cpp
-    workflows/dagman_reader.cpp
-    workflows/wfformat_reader.cpp
-    workflows/wfformat_tasks.cpp
-    write_hierarchy.cpp
-    writers/csv_writer.cpp
-    writers/document.cpp
-    writers/dot_writer.cpp
-    writers/entity_texts.cpp
-    writers/graphml_writer.cpp
-    writers/metis_writers.cpp)
-target_sources(kinplace_partition PRIVATE ${other_formats})
+add_library(
+  kinplace_other_formats OBJECT
+  compressor.cpp
+  graphs/dot_lexer.cpp
+  graphs/dot_reader.cpp
+  graphs/graph_draft.cpp
+  graphs/graphml_reader.cpp
+  graphs/xml_stream.cpp
+  hierarchy_formats.cpp
+  link_lines.cpp
+  listings/du_entries.cpp
+  listings/du_reader.cpp
+  unused.cpp
+  whole_text.cpp
+  workflows/dag.cpp
+  workflows/dag_lines.cpp
+  workflows/dag_wiring.cpp
+  workflows/dagman_reader.cpp
+  workflows/wfformat_reader.cpp
+  workflows/wfformat_tasks.cpp
+  write_hierarchy.cpp
+  writers/csv_writer.cpp
+  writers/document.cpp
+  writers/dot_writer.cpp
+  writers/entity_texts.cpp
+  writers/graphml_writer.cpp
+  writers/metis_writers.cpp)
+target_include_directories(kinplace_other_formats
+                           PRIVATE $<TARGET_PROPERTY:kinplace_partition,INCLUDE_DIRECTORIES>)
+get_target_property(libraries kinplace_partition LINK_LIBRARIES)
+target_link_libraries(kinplace_other_formats PRIVATE ${libraries})
 # Their time goes to hash tables and libraries, and they compile in half the time like this.
-set_source_files_properties(${other_formats} TARGET_DIRECTORY kinplace_partition
-                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+target_compile_options(kinplace_other_formats PRIVATE $<$<CONFIG:Release>:-O1>)
+kinplace_compile_by_folder(kinplace_other_formats)
+target_sources(kinplace_partition PRIVATE $<TARGET_OBJECTS:kinplace_other_formats>)

@@ -15,7 +15,7 @@
 namespace kinplace::detail {
 namespace {
 
-constexpr Index chunk_elements = 1 << 17;
+constexpr Index elements_per_write = 1 << 17;
 
 /// Rank 0's end of the stream.
 class ResultFile {
@@ -84,7 +84,7 @@ void write_result(const Placement& placement, const std::filesystem::path& path,
     error.attempt(
         [&] { file.emplace(path, *placement.hierarchy, parent_count, result.cols(), names); });
   }
-  const Index chunk_rows = std::max(chunk_elements / (result.cols() + 1), Index{1});
+  const Index chunk_rows = std::max(elements_per_write / (result.cols() + 1), Index{1});
   for (Index first = 0, row = 0; first < parent_count; first += chunk_rows) {
     std::vector<double> own;
     error.attempt([&] {

@@ -14,7 +14,7 @@
 namespace kinplace::detail {
 namespace {
 
-constexpr Index chunk_elements = 1 << 18;
+constexpr Index elements_per_read = 1 << 18;
 
 /// Fills in the next row and returns its entity, or returns nothing at the end.
 using NextRow = std::function<std::optional<EntityIndex>(std::span<double> row)>;
@@ -23,7 +23,7 @@ using NextRow = std::function<std::optional<EntityIndex>(std::span<double> row)>
 bool fill_chunk(const Plan& plan, Index width, const NextRow& next,
                 std::vector<std::vector<double>>& messages) {
   std::vector<double> row(width);
-  for (Index filled = 0; filled < chunk_elements; filled += width + 1) {
+  for (Index filled = 0; filled < elements_per_read; filled += width + 1) {
     const std::optional<EntityIndex> entity = next(row);
     if (!entity) {
       return false;

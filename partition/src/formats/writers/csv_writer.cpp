@@ -11,7 +11,7 @@ namespace kinplace::detail {
 namespace {
 
 /// The reader takes this start for that of a second file.
-bool can_spell(std::string_view text) {
+bool csv_can_spell(std::string_view text) {
   return !text.starts_with(byte_order_mark);
 }
 
@@ -47,7 +47,7 @@ std::vector<std::pair<EntityIndex, EntityIndex>> list_rows(const HierarchyData& 
 }  // namespace
 
 void write_csv(const Hierarchy& hierarchy, Document& document) {
-  const EntityTexts texts(hierarchy, {can_spell, can_label_cell}, document);
+  const EntityTexts texts(hierarchy, {csv_can_spell, can_label_cell}, document);
   std::string& text = document.text;
   text += "id,parent";
   for (const Attribute attribute : texts.used()) {

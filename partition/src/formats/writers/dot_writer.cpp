@@ -19,7 +19,7 @@ bool fits_in_quotes(std::string_view text) {
 }
 
 /// Between angle brackets a drawing would take markup for its own, so none may be there.
-bool can_spell(std::string_view text) {
+bool dot_can_spell(std::string_view text) {
   return fits_in_quotes(text) || text.find_first_of("<>&") == std::string_view::npos;
 }
 
@@ -34,7 +34,7 @@ std::string dot_id(std::string_view text) {
   return id + '"';
 }
 
-void write_node(const EntityTexts& texts, EntityIndex entity, Document& document) {
+void write_dot_node(const EntityTexts& texts, EntityIndex entity, Document& document) {
   document.append({"  ", dot_id(texts.name(entity))});
   bool has_list = false;
   for (const Attribute attribute : texts.used()) {
@@ -70,11 +70,11 @@ void write_family(const HierarchyData& data, const EntityTexts& texts, FamilyInd
 
 void write_dot(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
-  const EntityTexts texts(hierarchy, {can_spell, can_label_node}, document);
+  const EntityTexts texts(hierarchy, {dot_can_spell, can_label_node}, document);
   const bool is_directed = data.parents.empty() || data.parents.front() != no_parent;
   document.text += is_directed ? "digraph {\n" : "graph {\n";
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
-    write_node(texts, entity, document);
+    write_dot_node(texts, entity, document);
   }
   for (FamilyIndex family = 0; family < data.family_count(); ++family) {
     write_family(data, texts, family, is_directed, document);

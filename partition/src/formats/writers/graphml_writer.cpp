@@ -8,7 +8,7 @@ namespace kinplace::detail {
 namespace {
 
 /// XML 1.0 has no way to write most control characters, or U+FFFE and U+FFFF.
-bool can_spell(std::string_view text) {
+bool xml_can_spell(std::string_view text) {
   const auto is_control = [](char letter) {
     return static_cast<unsigned char>(letter) < ' ' && letter != '\t' && letter != '\n' &&
            letter != '\r';
@@ -46,7 +46,7 @@ void write_keys(const EntityTexts& texts, bool has_parentless, Document& documen
   }
 }
 
-void write_node(const EntityTexts& texts, EntityIndex entity, Document& document) {
+void write_xml_node(const EntityTexts& texts, EntityIndex entity, Document& document) {
   document.append({R"(    <node id=")", escaped(texts.name(entity)), "\">"});
   for (const Attribute attribute : texts.used()) {
     if (const std::string value = texts.value(entity, attribute); !value.empty()) {
@@ -85,7 +85,7 @@ void write_parentless(const HierarchyData& data, const EntityTexts& texts, Famil
 
 void write_graphml(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
-  const EntityTexts texts(hierarchy, {can_spell, can_label_node}, document);
+  const EntityTexts texts(hierarchy, {xml_can_spell, can_label_node}, document);
   const bool is_directed = data.parents.empty() || data.parents.front() != no_parent;
   document.text += R"(<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
@@ -93,7 +93,7 @@ void write_graphml(const Hierarchy& hierarchy, Document& document) {
   write_keys(texts, !data.parents.empty() && data.parents.back() == no_parent, document);
   document.append({R"(  <graph edgedefault=")", is_directed ? "directed" : "undirected", "\">\n"});
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
-    write_node(texts, entity, document);
+    write_xml_node(texts, entity, document);
   }
   for (FamilyIndex family = 0; family < data.family_count(); ++family) {
     if (data.parents[family] == no_parent) {

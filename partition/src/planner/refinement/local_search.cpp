@@ -9,7 +9,7 @@ namespace {
 
 constexpr int seeds_per_search = 8;
 /// A search ends after this many moves without a gain.
-constexpr std::size_t patience = 16;
+constexpr std::size_t fruitless_steps = 16;
 constexpr std::int64_t work_per_pin = 60;
 constexpr std::int64_t least_work = 10'000;
 
@@ -80,7 +80,7 @@ void LocalSearch::search() {
   const double move_price = placement_.goal().move_price;
   std::size_t best_length = 0;
   std::size_t improved_length = 0;
-  while (steps_.size() < improved_length + patience && step()) {
+  while (steps_.size() < improved_length + fruitless_steps && step()) {
     const double loss = static_cast<double>(placement_.cost() - best_cost) +
                         price * static_cast<double>(placement_.overload() - best_overload) +
                         move_price * static_cast<double>(placement_.moved() - best_moved);
