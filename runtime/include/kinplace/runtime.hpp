@@ -1,4 +1,4 @@
-// Distributes a planned hierarchy over MPI ranks, and reduces over it.
+// Distributes a hierarchy over MPI ranks, communicates along its links, and keeps it balanced.
 //
 // A collective call is made by every rank of the communicator, in the same order. An error that
 // any rank finds inside one is thrown on every rank, with the same type and message.
@@ -7,5 +7,7 @@
 #include <kinplace/kernels.hpp>
 #include <kinplace/partition.hpp>
 #include <kinplace/runtime/distribution.hpp>
+#include <kinplace/runtime/exact_sum.hpp>
+#include <kinplace/runtime/halo.hpp>
 #include <kinplace/runtime/ranks.hpp>
 #include <kinplace/runtime/reduce_files.hpp>

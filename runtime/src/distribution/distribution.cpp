@@ -45,7 +45,7 @@ DistributionData::DistributionData(MPI_Comm users_comm, const Hierarchy* hierarc
 }  // namespace detail
 
 Distribution::Distribution(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan)
-    : data_(std::make_unique<detail::DistributionData>(comm, hierarchy, plan)) {}
+    : data_(std::make_shared<detail::DistributionData>(comm, hierarchy, plan)) {}
 
 Distribution::Distribution(Distribution&& other) noexcept = default;
 Distribution& Distribution::operator=(Distribution&& other) noexcept = default;

@@ -6,25 +6,25 @@
 namespace kinplace::detail {
 namespace {
 
-/// The rows of a link's partials, each followed by its partial's number within the link. A partial
-/// that needs more than its short form simply has more rows, so it takes no second round.
-std::vector<double> pack(const Partials& partials, const Link& link) {
+/// The rows of a route's partials, each followed by its partial's number within the route. A
+/// partial that needs more than its short form simply has more rows, so it takes no second round.
+std::vector<double> pack(const Partials& partials, const Route& route) {
   const Index width = partials.width();
   std::vector<double> message;
-  message.reserve(link.count * partials.short_rows() * (width + 1));
+  message.reserve(route.count * partials.short_rows() * (width + 1));
   const auto append = [&](Index partial, const double* terms, Index rows) {
     for (Index row = 0; row < rows; ++row) {
       message.insert(message.end(), terms + row * width, terms + (row + 1) * width);
-      message.push_back(static_cast<double>(partial - link.first));
+      message.push_back(static_cast<double>(partial - route.first));
     }
   };
-  const Index end = link.first + link.count;
-  for (Index partial = link.first; partial < end; ++partial) {
+  const Index end = route.first + route.count;
+  for (Index partial = route.first; partial < end; ++partial) {
     append(partial, partials.short_forms().data() + partial * partials.short_rows() * width,
            partials.short_rows());
   }
   const auto& further = partials.further_rows();
-  for (auto it = further.lower_bound(link.first); it != further.end() && it->first < end; ++it) {
+  for (auto it = further.lower_bound(route.first); it != further.end() && it->first < end; ++it) {
     append(it->first, it->second.data(), std::ssize(it->second) / width);
   }
   return message;
@@ -38,21 +38,21 @@ Arrivals exchange_partials(const Communicator& comm, const Pattern& pattern,
   std::vector<std::vector<double>> messages(pattern.outgoing.size());
   Requests requests;
   for (std::size_t i = 0; i < messages.size(); ++i) {
-    const Link& link = pattern.outgoing[i];
-    error.attempt([&] { messages[i] = pack(partials, link); });
-    comm.send(link.rank, messages[i], requests);
-    arrivals.partials_sent += link.rank == comm.rank() ? 0 : link.count;
+    const Route& route = pattern.outgoing[i];
+    error.attempt([&] { messages[i] = pack(partials, route); });
+    comm.send(route.rank, messages[i], requests);
+    arrivals.partials_sent += route.rank == comm.rank() ? 0 : route.count;
   }
 
   const Index stride = partials.width() + 1;
   error.attempt([&] {
     arrivals.terms.reserve(pattern.merge_of_arrival.size() * partials.short_rows() * stride);
   });
-  for (const Link& link : pattern.incoming) {
+  for (const Route& route : pattern.incoming) {
     const Index start = std::ssize(arrivals.terms);
-    comm.receive(link.rank, arrivals.terms, error);
+    comm.receive(route.rank, arrivals.terms, error);
     for (Index i = start + stride - 1; i < std::ssize(arrivals.terms); i += stride) {
-      arrivals.terms[i] += static_cast<double>(link.first);
+      arrivals.terms[i] += static_cast<double>(route.first);
     }
   }
   requests.wait();

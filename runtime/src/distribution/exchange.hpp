@@ -15,7 +15,7 @@ struct Arrivals {
   Index partials_sent = 0;
 };
 
-/// Sends each partial to its parent's rank, one message for each link. Every rank takes part, even
+/// Sends each partial to its parent's rank, one message for each route. Every rank takes part, even
 /// after an error, when it sends empty messages; what arrives is then of no use.
 [[nodiscard]] Arrivals exchange_partials(const Communicator& comm, const Pattern& pattern,
                                          const Partials& partials, DeferredError& error);

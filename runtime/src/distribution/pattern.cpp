@@ -79,7 +79,7 @@ void find_parents(const Announcements& heard, Pattern& pattern) {
 void route_incoming(const Announcements& heard, int own_rank, Pattern& pattern) {
   std::vector<std::int32_t> merge_of_row(pattern.parents.size(), -1);
   for (const auto& [sender, list] : heard) {
-    Link link{.rank = sender, .first = std::ssize(pattern.merge_of_arrival)};
+    Route route{.rank = sender, .first = std::ssize(pattern.merge_of_arrival)};
     for (std::size_t i = 0; i < list.size(); i += announcement_size) {
       const std::int32_t row = row_of(pattern, list[i]);
       if (sender == own_rank && list[i + 2] == pattern.child_counts[row]) {
@@ -90,10 +90,10 @@ void route_incoming(const Announcements& heard, int own_rank, Pattern& pattern) 
         pattern.merged_rows.push_back(row);
       }
       pattern.merge_of_arrival.push_back(merge_of_row[row]);
-      ++link.count;
+      ++route.count;
     }
-    if (link.count > 0) {
-      pattern.incoming.push_back(link);
+    if (route.count > 0) {
+      pattern.incoming.push_back(route);
     }
   }
 }

@@ -8,7 +8,7 @@
 namespace kinplace::detail {
 
 /// The partials numbered [first, first + count) that go to, or come from, one rank.
-struct Link {
+struct Route {
   int rank = 0;
   Index first = 0;
   Index count = 0;
@@ -16,7 +16,7 @@ struct Link {
 
 /// How one rank's families reach their parents. A family that lies wholly on its parent's rank is
 /// rounded at once. Any other makes one partial on each rank that holds children of it, and the
-/// parent's rank merges them. A rank's own partials for that merge take a link to itself.
+/// parent's rank merges them. A rank's own partials for that merge take a route to itself.
 struct Pattern {
   // This rank's parents, which are the rows of a result.
   std::vector<EntityId> parents;
@@ -25,9 +25,9 @@ struct Pattern {
 
   /// For each family of the share, a result row or ~partial, as in Targets.
   std::vector<std::int32_t> targets;
-  std::vector<Link> outgoing;
+  std::vector<Route> outgoing;
 
-  std::vector<Link> incoming;
+  std::vector<Route> incoming;
   std::vector<std::int32_t> merged_rows;       ///< The result rows that partials arrive for.
   std::vector<std::int32_t> merge_of_arrival;  ///< By incoming partial, a position in the above.
 

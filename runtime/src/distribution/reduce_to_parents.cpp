@@ -115,8 +115,7 @@ void merge_and_finish(const Call& call, const Arrivals& arrivals) {
 }  // namespace
 }  // namespace detail
 
-ReduceReport Distribution::reduce_to_parents(MatrixView<const double> values,
-                                             MatrixView<double> out, Op op,
+ReduceReport Distribution::reduce_to_parents(Field<const double> values, Field<double> out, Op op,
                                              const ReduceOptions& options) {
   const detail::Communicator& comm = data_->comm;
   const detail::Call call{*data_,
