@@ -12,7 +12,7 @@ def table(run, root, bin_dir, write):
     def rows_of(command):
         script = root / "apps" / "benchmarks" / "cluster_benchmark.py"
         flags = "--nodes", 3, "--kinplace", bin_dir / "kinplace"
-        lines = run(sys.executable, script, command, "h.csv", *flags).stdout.splitlines()
+        lines = run(sys.executable, script, command, "h.csv", *flags).out.splitlines()
         return [line.strip("| ").split(" | ") for line in lines[2:]]
 
     return rows_of

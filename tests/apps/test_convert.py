@@ -13,7 +13,7 @@ from hierarchy_files import contents
 HOSTILE = [
     *['say "hi"', "it's", "a\\b", "ends\\", 'q\\"q', "two\\\\", "line\nbreak", "cr\r\nlf", "t\tb"],
     *["<&>", "]]>", "&amp;", "=1+1", "'=1+1", "@x", "-", "node", "digraph", "a -> b", "}", "/* c"],
-    *[" padded ", "a,b;c", "007", "7", "7.0", "NA", "é😀", "#hash", "id", "\\N"],
+    *[" padded ", "a,b;c", "007", "7", "7.0", "NA", "é😀", "#hash", "# 1", "id", "\\N"],
 ]
 COLUMNS = ["id", "parent", "weight", "family_weight", "memory", "pin", "together", "apart", "needs"]
 
@@ -113,6 +113,21 @@ def test_lossy_files_keep_the_cost_of_a_plan(kinplace, write):
         kinplace("convert", "h.csv", "-o", name, "--lossy")
     assert traffic("h.hgr") == traffic("h.csv")
     assert traffic("h.graph") == sum(nodes[child] != nodes[parent] for child, parent in links)
+
+
+@pytest.mark.parametrize(
+    ("to", "text"),
+    [
+        ("metis", "3 1 11\n300000000 2 400000000\n1 1 400000000\n0\n"),
+        ("hmetis", "1 3 11\n400000000 1 2\n300000000\n1\n0\n"),
+    ],
+)
+def test_weights_are_divided_to_fit_32_bits(kinplace, write, to, text):
+    write("g.dot", 'graph { 1 [weight="3e9"]; 2; 3 [weight=0]; 1 -- 2 [weight="4e9"] }')
+    call = ["convert", "g.dot", "-o", "out", "--to", to]
+    assert "weights whose sum overflows 32 bits" in kinplace(*call, code=2).err
+    assert "divided by 10 " in kinplace(*call, "--lossy").err
+    assert Path("out").read_text() == text
 
 
 def test_columns_that_are_not_kept_are_named(kinplace, write):

@@ -76,6 +76,8 @@ def test_plan_names_a_misspelt_attribute_and_only_convert_a_colour(kinplace, wri
         ("digraph {\n3D }", ":2: '3D' is neither a name nor a numeral"),
         ("digraph {\na [weight=-1] }", ":2: the weight '-1' of 'a'"),
         ("digraph {\na [memory=lots] }", ":2: the memory 'lots' of 'a'"),
+        ("digraph {\nsubgraph cluster { together=x; a } }", ":2: a graph or cluster has the const"),
+        ("digraph {\na -> b [apart=x] }", ":2: an edge has the constraint 'apart'"),
         ("digraph { a }\ndigraph { b }", ":2: the file goes on after its graph"),
     ],
 )
@@ -119,6 +121,15 @@ def test_graphml_keys_give_weights_and_constraints(kinplace, write):
     assert seen.families == [(["a", "b"], 7), (["b", "c"], 3), (["a", "b", "c"], 1)]
 
 
+def test_graphml_takes_xml_attributes_and_nan_for_no_value(kinplace, write):
+    body = """<node id="a" pin="n1" y:weight="3" together="Group A" yfiles.foldertype="group"/>
+      <node id="b" together="Group B"><data key="weight">NaN</data></node>"""
+    seen = contents(kinplace, write("g.graphml", graphml(body, '<key id="weight"/>')))
+    assert (seen.weights, seen.values("pin")) == ({"a": 3, "b": 1}, {"a": "n1"})
+    assert "g.graphml:3: the weight 'NaN' of 'b' counts as empty" in seen.warnings
+    assert "share the group 'Group'" in seen.warnings and "yfiles" not in seen.warnings
+
+
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "ISO-8859-1"])
 def test_graphml_may_have_a_prefix_and_another_encoding(kinplace, write, encoding):
     text = f"""\n<?xml version="1.0" encoding="{encoding}"?>
@@ -148,6 +159,7 @@ def test_graphml_opens_no_other_file(kinplace, write):
         (graphml("<node/>"), ":2: this <node> has no 'id'"),
         (graphml('<node id="a"/>\n<node id="a"/>'), ":3: a second node has the id 'a'"),
         (graphml('<node id="a">'), ":2: the XML is broken at column"),
+        (graphml('<edge source="a" target="b" apart="x"/>'), ":2: an edge has the constraint"),
         (graphml("", default="both"), ":2: edgedefault is 'both'"),
         (graphml('<node id="a"/>')[:-4], ":2: the file ends before its XML does"),
         (graphml('<edge source="a" target="b"/>\n<edge source="b" target="a"/>'), ":3: a cycle"),

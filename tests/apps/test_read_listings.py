@@ -115,3 +115,6 @@ def test_what_is_ambiguous_is_not_guessed(kinplace):
     assert "standard input: the file starts like both METIS" in refusal(kinplace, "-", input=graph)
     assert contents(kinplace, "-", "--format=metis", input=graph).families == [(["1", "2"], 1)]
     assert "header" in refusal(kinplace, "-", input="1\t0\n2\t1\n3\t1\n")
+    files_alone = "4\ta\n8\tb\n"  # as from du -ak *
+    assert "give --format du" in refusal(kinplace, "-", input=files_alone)
+    assert contents(kinplace, "-", "--format=du", input=files_alone).weights == {"a": 4, "b": 8}

@@ -76,6 +76,22 @@ def test_the_page_states_the_verdict_and_zooms(show, write):
     assert page.text("trail") == "All 6 entities › left"
 
 
+def test_the_verdict_claims_no_more_than_the_bound_proves(show, write):
+    write("h.csv", "id,parent,weight\nr,,2\na,r,1\nb,r,1\n")
+    page = show("h.csv", write("p.part", "0\n1\n1\n"), "--nodes", 2)
+    assert page.text("verdict-title") == "This plan has the fewest splits possible"
+    assert "may have fewer strays" in page.text("verdict-text")
+
+    write("h.csv", "id,parent,weight,apart\nr,,0,\na,r,1,x\nb,r,1,x\nc,,1,\nd,,1,\n")
+    page = show("h.csv", write("p.part", "0\n0\n1\n0\n1\n"), "--nodes", 2)
+    assert "takes no account of constraints" in page.text("verdict-text")
+
+    pen = "document.createElement('canvas').getContext('2d')"
+    for joint in "/", "\\\\", "::":
+        label = page.evaluate(f"fitted({pen}, 'a long folder{joint}another{joint}leaf', 70)")
+        assert label.startswith("…") and label.endswith("leaf")
+
+
 def test_hostile_names_stay_text(show, write):
     names = ["</script><script>alert(1)</script>", "<!--<script>", "\"'><img src=x>", "&lt;\\u0041"]
     names += ["bell\a", "\u202eevil"]
@@ -117,6 +133,6 @@ def test_a_graph_on_many_nodes_gets_charts(show, write):
 
 def test_a_lone_entity_of_no_weight_is_shown(show, write):
     page = show(write("h.csv", "id,parent,weight\nonly,,0\n"), write("p.part", "0\n"), "--nodes", 1)
-    assert "optimal" in page.text("verdict-title")
+    assert "fewest splits possible" in page.text("verdict-title")
     assert "Nothing crosses" in page.text("traffic-note")
     assert tip_at(page, 0.5, 1)[0] == "only"

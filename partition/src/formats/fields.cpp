@@ -44,7 +44,8 @@ bool needs_quotes(std::string_view field) {
     return letter == ',' || letter == ';' || letter == '\t' || letter == '"' || letter == '\n' ||
            letter == '\r';
   };
-  return trimmed(field).size() != field.size() || std::ranges::any_of(field, is_special);
+  return trimmed(field).size() != field.size() || field.starts_with("# ") ||
+         std::ranges::any_of(field, is_special);
 }
 
 }  // namespace

@@ -35,8 +35,8 @@ namespace kinplace::detail {
 }
 
 /// The bytes in a size such as 4096, 512 MB, 8GiB or 1.5g. KB to PB are powers of 1000. KiB to PiB
-/// are powers of 1024, and so are K to P, as in Slurm. Nothing for a negative size, or one of 2^63
-/// bytes or more. In a CSV file, use CsvReader::memory, which knows the file's decimal mark.
+/// are powers of 1024, and so are K to P, as in Slurm. Nothing for a negative size, a fraction with
+/// no unit, or 2^63 bytes or more. In a CSV file, CsvReader::memory knows the decimal mark.
 [[nodiscard]] std::optional<std::int64_t> parse_memory(std::string_view text);
 
 /// Whether parse_memory takes `text` after a number.

@@ -94,6 +94,19 @@ bool skip_bare_sum(CsvReader& reader, const Columns& columns, const HierarchyRow
   return true;
 }
 
+/// Warns if the row looks as if it had been made a comment.
+bool doubt_comment(const CsvReader& reader) {
+  const std::string_view first = reader.field(0);
+  if (!first.starts_with("# ") || reader.is_quoted(0)) {
+    return false;
+  }
+  reader.warn(reader.line(),
+              fmt::format("{} has cells beside it, so the row counts; remove it if it is a "
+                          "comment, or else put that cell in quotes",
+                          in_quotes(first)));
+  return true;
+}
+
 void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   const std::string_view id = reader.field(columns.id);
   if (id.empty()) {
@@ -149,6 +162,7 @@ HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options) {
 
   constexpr EntityIndex sample_rows = 1 << 14;
   bool has_short_row = false;
+  bool has_comment = false;
   // Under the header child,parent, a row child,parent is data if an entity is named parent.
   const auto has_parent = [&, seen = EntityIndex{0}]() mutable {
     while (seen < rows.ids.size() && rows.ids.name(seen) != reader.field(columns.parent)) {
@@ -160,6 +174,7 @@ HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options) {
     if (skip_bare_sum(reader, columns, rows)) {
       continue;
     }
+    has_comment = has_comment || doubt_comment(reader);
     add_row(reader, columns, rows);
     if (reader.fields().size() <= columns.parent && !std::exchange(has_short_row, true)) {
       reader.warn(reader.line(),

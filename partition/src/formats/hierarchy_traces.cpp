@@ -117,14 +117,17 @@ void drop_total_row(HierarchyRows& rows, const ReadOptions& options) {
 }
 
 void warn_of_total_row(const HierarchyRows& rows, const ReadOptions& options) {
-  const double half = sum_of(rows.weights) / 2;
+  // Among a few rows, one may weigh half by chance.
+  const double half = rows.ids.size() > 5 ? sum_of(rows.weights) / 2 : 0;
   int searches_left = rows.ids.size() > 2 ? 8 : 0;  // each reads all parents
   for (EntityIndex row = 0; row < rows.ids.size() && searches_left > 0; ++row) {
-    if (!rows.parents.name(rows.parent_positions[row]).empty()) {
+    const std::string_view id = rows.ids.name(row);
+    const bool is_root = rows.parents.name(rows.parent_positions[row]).empty();
+    // Below a parent, "sum" is more likely a task.
+    if (!is_root && !id.ends_with("otal") && !id.ends_with("OTAL")) {
       continue;
     }
-    const std::string_view id = rows.ids.name(row);
-    const bool is_sum = half > 0 && std::abs(rows.weights[row] - half) <= 1e-6 * half;
+    const bool is_sum = is_root && half > 0 && std::abs(rows.weights[row] - half) <= 1e-6 * half;
     // Excel labels a subtotal "North Total".
     if (!is_sum && !is_total_label(id.substr(id.rfind(' ') + 1))) {
       continue;

@@ -17,7 +17,7 @@ void unmark_formulas(HierarchyRows& rows);
 /// Drops a last row such as Total that has no children and weighs as much as the rows above it.
 void drop_total_row(HierarchyRows& rows, const ReadOptions& options);
 
-/// Warns of a row with no links that is labelled as a total, or weighs as much as all the others.
+/// Warns of a childless row that is labelled as a total, or weighs as much as all the others.
 void warn_of_total_row(const HierarchyRows& rows, const ReadOptions& options);
 
 /// Whether `total` is the sum of `weights`, as far as rounding for display lets it show.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -82,6 +83,10 @@ TEST_F(CsvDialect, SaysWhatItSkipsOrAssumes) {
       {"task,parent,cost\n1,,1\n2,1,2.5\n", "reading the column 'cost' as 'weight'"},
       {"id,parent,Weight (kg)\n1,,1\n2,1,2.5\n", "reading the column 'Weight (kg)' as 'weight'"},
       {"name,id,parent,cost,weight\nx,1,,7,1\ny,2,1,7,2.5\n", "the columns 'name', 'cost';"},
+      {"id,parent,weight\n1,,1\n# more\n2,1,2.5\n", "f.csv:3: skipping '# more'"},
+      {"id,parent,weight,,\n1,,1,,check\n2,1,2.5,,\n", "f.csv:2: ignoring 'check'"},
+      {"id,parent,weight\n1,,1\n2,1,2.5\n,,3.5\n", "f.csv:4: skipping this row with no id"},
+      {"Budget,2024,3\nid,parent,weight\n1,,1\n2,1,2.5\n", "f.csv:1: skipping the row 'Budget'"},
       {"id,parent,weight,note\n1,,1,caf\xE9\n2,1,2.5,\n", "read as Windows-1252"},
   };
   for (const auto& [text, warning] : cases) {
@@ -99,12 +104,44 @@ TEST_F(CsvDialect, KeepsDataThatOnlyLooksLikeSomethingElse) {
       {"id,parent\n1.1,1.0\n1.2,1.0\n", "1.1=1 1.2=1 1.0=1 | 1.0:1.1,1.2"},
       {"id,parent\n1,\n2,1\n3,1.0\n", "1=1 2=1 3=1 1.0=1 | 1:2 | 1.0:3"},
       {"id,parent\n#1,\n# 2,#1\n", "#1=1 # 2=1 | #1:# 2"},
+      {"id,parent,weight\n\"# 1\"\n# 2,# 1\n", "# 1=1 # 2=1 | # 1:# 2"},
       {"id,parent,size\na,,large\n", "a=1"},
       {"id,parent\n'=a,\nb,'=a\n", "=a=1 b=1 | =a:b"},
       {"id,parent\n'=a,\n=a,'=a\n", "'=a=1 =a=1 | '=a:=a"},
   };
   for (const auto& [text, wanted] : cases) {
     EXPECT_EQ(read(text), wanted);
+  }
+}
+
+TEST_F(CsvDialect, WarnsOfWhatItKeepsInDoubt) {
+  const Cases cases{
+      {"id,parent\na,\n# b,a\n", "f.csv:3: '# b' has cells beside it, so the row counts"},
+      {"id,parent,weight\nTotal,,3\na,,1\nb,a,2\n", "f.csv:2: 'Total' counts as an entity"},
+      {"id,parent\na,\nb,a\nSubtotal,a\nc,\n", "f.csv:4: 'Subtotal' counts as an entity"},
+      {"id,parent\na,\nNorth Total,\nc,\n", "f.csv:3: 'North Total' counts as an entity"},
+      {"id,parent,weight\na,,1\nb,,2\nc,,3\nd,,4\ne,,5\nAll,,15\n", "f.csv:7: 'All', which weighs"},
+      {"id,parent,cost\na,,$35.00\n", "'cost' is not read as 'weight', since '$35.00' is no"},
+      {"id,parent,duration\na,,00:10:00\n", "since '00:10:00' is no plain number"},
+      {"id,parent,together\na,,Group A\nb,,Group B\n", "under 'together' share the group 'Group'"},
+      {"id,parent,apart\na,,TRUE\nb,,FALSE\n", "f.csv:3: 'FALSE' under 'apart' names a group"},
+  };
+  for (const auto& [text, warning] : cases) {
+    EXPECT_EQ(hierarchy(text).entity_count(), std::ranges::count(text, '\n') - 1) << text;
+    EXPECT_TRUE(mentions(warnings, {warning}));
+  }
+  EXPECT_EQ(read("id,parent\nTotal,\n\"# a\",Total\nsum,Total\n"),
+            "Total=1 # a=1 sum=1 | Total:# a,sum");
+  EXPECT_EQ(warnings, "");
+}
+
+TEST_F(CsvDialect, FindsCostsBelowManyEmptyCells) {
+  for (const int empty_cells : {200, 70'000}) {
+    std::string text = "id,parent,cost\n";
+    for (int row = 0; row < empty_cells; ++row) {
+      text += std::to_string(row) + ",,\n";
+    }
+    EXPECT_EQ(hierarchy(text + "last,,7\n").weight(empty_cells), 7);
   }
 }
 
@@ -118,6 +155,8 @@ TEST_F(CsvDialect, RefusesWhatIsAmbiguousByItsCause) {
       {"id,parent\na,\nparent,id\na,b\n", "f.csv:3: this row repeats the header in another order"},
       {"id\tparent\tweight\na\t\t1,200\n", "f.csv:2: the comma in '1,200' may mark"},
       {"id,parent,weight\na,,-\n", "f.csv:2: the weight '-' of 'a' is not a number"},
+      {"id,parent,weight\na,,1\nb,,2\n,,9\n", "f.csv:4: the id is empty"},
+      {"id,parent,memory\na,,1.5\n", "f.csv:2: the memory '1.5' of 'a' is not a size"},
       {"id,parent,memory (gigs)\na,,2\n", "the unit 'gigs'"},
   };
   for (const auto& [text, cause] : cases) {

@@ -77,12 +77,35 @@ TEST_F(MachineFile, CsvNamesWhatItIgnoresOrAssumes) {
   EXPECT_TRUE(mentions(warnings, {"m:1: ", "'sped'"}));
   EXPECT_EQ(read("node,speed\na,4\nb,\n"), "a*4 b");
   EXPECT_TRUE(mentions(warnings, {"m:3: 'b' has no speed"}));
+  EXPECT_EQ(read("node,capacity (GB)\na,64\n"), "a");
+  EXPECT_TRUE(mentions(warnings, {"ignoring the column 'capacity (GB)'"}));
+  EXPECT_EQ(read("node,memory\na,64\n"), "a=64");
+  EXPECT_TRUE(mentions(warnings, {"m:2: 'a' has only 64 bytes"}));
+}
+
+TEST_F(MachineFile, CsvExpandsRanges) {
+  EXPECT_EQ(read("node,speed\nn[1-3],2\n# off,1\n"), "n1*2 n2*2 n3*2");
+  EXPECT_EQ(read("node,host\na[1-2],h\nb[1-2],i[3-4]\n"), "a1@h a2@h b1@i3 b2@i4");
+  EXPECT_TRUE(mentions(refusal("node,host\na[1-3],h[1-2]\n"), {"m:2: ", "one for each node"}));
+}
+
+TEST_F(MachineFile, AHeaderOrAnAmountIsNoNode) {
+  for (const char* text : {"Server\nn1\nn2\n", "Host Name\nn1\nn2\n", "HOSTNAMES\nn1\nn2\n",
+                           "NODELIST\nn[1-2]\nn2\n", "n[1-1],n2\n"}) {
+    EXPECT_EQ(read(text), "n1 n2") << text;
+  }
+  EXPECT_EQ(read("Rechner\nn1\n", "m.csv"), "Rechner n1");
+  EXPECT_TRUE(mentions(warnings, {"'Rechner' counts as a host"}));
+  EXPECT_TRUE(mentions(refusal("n[1-4],2\n"), {"m:1: ", "needs a header"}));
+  EXPECT_TRUE(mentions(refusal("PARTITION NODES NODELIST\ndebug* 2 n[1-2]\n"), {"sinfo -o %N"}));
+  EXPECT_TRUE(mentions(refusal("n1\n   state = free\n   np = 4\n"), {"pbsnodes is not read"}));
 }
 
 TEST_F(MachineFile, CsvFaultsHaveALine) {
   EXPECT_TRUE(mentions(refusal("node,speed\na,1\nb,0\n"), {"m:3: ", "speed of 'b'", "above 0"}));
   EXPECT_TRUE(mentions(refusal("node,speed\na,inf\n"), {"m:2: ", "'inf'"}));
   EXPECT_TRUE(mentions(refusal("node,memory\na,lots\n"), {"m:2: ", "'lots'", "8GiB"}));
+  EXPECT_TRUE(mentions(refusal("node,memory\na,1.5\n"), {"m:2: ", "'1.5'", "whole bytes"}));
   EXPECT_TRUE(mentions(refusal("node,gpus\na,1.5\n"), {"m:2: ", "'1.5'"}));
   EXPECT_TRUE(mentions(refusal("node,speed\na,1\na,2\n"), {"m:3: ", "'a' is on line 2"}));
   EXPECT_TRUE(mentions(refusal("node,speed\n,1\n"), {"m:2: ", "no name"}));
@@ -153,6 +176,7 @@ TEST(HostList, ExpandsAsSlurmDoes) {
   EXPECT_EQ(listed("a[1-2]b[3,5],c"), "a1b3 a1b5 a2b3 a2b5 c");
   EXPECT_EQ(listed("a,b,a"), "a/0@a b a/1@a");
   EXPECT_EQ(listed("solo,"), "solo");
+  EXPECT_EQ(listed("a:2,b:1"), "a/0@a a/1@a b");
   std::string longer_than_a_file_name;
   for (int host = 0; host < 1000; ++host) {
     longer_than_a_file_name += fmt::format("host{},", host);

@@ -129,6 +129,12 @@ TEST_F(PlanFiles, AreMatchedByNameWhenOld) {
   EXPECT_TRUE(mentions(refused("p.part", "0\n1\n"), {"'c' has no node"}));
 }
 
+TEST_F(PlanFiles, AnOldOneFollowsAHostThatGainsOrLosesSlots) {
+  const fs::path path = folder.write("p.csv", "id,node\na,g\nb,h/0\nc,h/1\n");
+  EXPECT_EQ(read_old_plan(path, abc, read_machine("g:2,h")).node_of,
+            (std::vector{0, 2, OldPlan::lost_node}));
+}
+
 TEST_F(PlanFiles, AreNotWrittenFromAnInvalidPlan) {
   EXPECT_THROW(write_plan(folder / "p.csv", abc, machine, Plan{{0, 1, 12}}), InputError);
   EXPECT_EQ(folder.entry_count(), 0);

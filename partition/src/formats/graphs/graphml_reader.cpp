@@ -240,7 +240,8 @@ class GraphmlHandler final : public XmlHandler {
   /// Files written by hand have <node id="a" pin="n1"/> in place of <data>.
   void read_xml_attributes(const XmlTag& tag, const Element& owner) {
     for (const char* const* pair = tag.attributes; *pair != nullptr; pair += 2) {
-      const std::string_view name = pair[0];
+      std::string_view name = pair[0];
+      name.remove_prefix(name.rfind('\n') + 1);  // its namespace
       // Those with a dot are hints to parsers and to yEd.
       if (!is_among(name, "id source target directed edgedefault sourceport targetport") &&
           name.find('.') == std::string_view::npos) {

@@ -55,7 +55,7 @@ class MachineCsvReader {
       if (rows.skip_total(reader_.field(*node_))) {
         continue;
       }
-      if (is_remark(reader_.field(0))) {
+      if (is_remark(reader_.field(0)) && !reader_.is_quoted(0)) {
         reader_.warn(reader_.line(), "skipping this row as a comment");
       } else {
         add_row(nodes);

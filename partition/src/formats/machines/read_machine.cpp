@@ -71,12 +71,20 @@ std::vector<std::string> first_lines(InputFile& file) {
   return lines;
 }
 
-/// A hostfile has its commas in ranges and settings alone, and no header.
-bool is_table(const std::vector<std::string>& lines, const std::string& extension) {
-  const auto has_cells = [](const std::string& line) {
-    return line.find_first_of(",;|\t\"") != std::string::npos &&
-           line.find_first_of("=[") == std::string::npos;
+/// A hostfile has its commas in host lists and settings alone. In "n[1-4],2" the 2 is no host.
+bool has_cells(std::string_view line) {
+  const std::size_t delimiter = line.find_first_of(",;|\t\"", line.rfind(']') + 1);
+  if (delimiter == std::string_view::npos || line.find('=') != std::string_view::npos) {
+    return false;
+  }
+  const auto is_amount = [](std::string_view cell) {
+    return parse_number(trimmed(cell)) || parse_memory(trimmed(cell));
   };
+  return line.find('[') == std::string_view::npos ||
+         std::ranges::any_of(split(line.substr(delimiter), ",;|\t\""), is_amount);
+}
+
+bool is_table(const std::vector<std::string>& lines, const std::string& extension) {
   const bool is_sheet = is_among(extension, ".csv .tsv");
   const auto is_header = [is_sheet](const std::string& line) {
     const ColumnName name(line);
@@ -103,25 +111,40 @@ bool may_have_header(const std::vector<std::string>& lines, const std::string& e
     return line.find_first_of("0123456789") != std::string::npos;
   };
   return lines.size() > 1 && !has_digit(lines.front()) && !is_sinfo_header(lines.front()) &&
+         split_words(lines.front()).size() == 1 &&
          std::all_of(lines.begin() + 1, lines.end(), has_digit) &&
          (is_among(extension, ".csv .tsv") || lower_case(lines.front()) != lines.front());
 }
 
-bool is_pbsnodes_line(const std::string& line) {
-  return line.starts_with("state = ") || line.starts_with("Mom = ") || line.starts_with("ntype = ");
+/// Names the output of a scheduler that would otherwise be refused as a broken hostfile.
+void refuse_node_reports(const std::vector<std::string>& lines, std::string_view file_name) {
+  const auto is_from_pbsnodes = [](const std::string& line) {
+    return line.starts_with("state = ") || line.starts_with("Mom = ") ||
+           line.starts_with("ntype = ");
+  };
+  if (std::ranges::any_of(lines, is_from_pbsnodes)) {
+    throw InputError(fmt::format(
+        "{}: the output of pbsnodes is not read; give a job's $PBS_NODEFILE, or a CSV with a "
+        "header such as node,speed,memory",
+        file_name));
+  }
+  const auto is_from_sinfo = [](const std::string& line) {
+    const std::vector<std::string_view> words = split_words(line);
+    return words.size() > 1 && !has_cells(line) && std::ranges::any_of(words, is_sinfo_header);
+  };
+  if (std::ranges::any_of(lines, is_from_sinfo)) {
+    throw InputError(fmt::format(
+        "{}: a table from sinfo is not read; give the output of 'scontrol show nodes', or of "
+        "'sinfo -o %N'",
+        file_name));
+  }
 }
 
 std::vector<Node> read_machine_file(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
   const std::string extension = format_extension(file.path());
   const std::vector<std::string> lines = first_lines(file);
-  if (std::ranges::any_of(lines, is_pbsnodes_line)) {
-    throw InputError(
-        fmt::format("{}: the output of pbsnodes is not read; give a job's $PBS_NODEFILE, or a CSV "
-                    "with a header "
-                    "such as node,speed,memory",
-                    file_name));
-  }
+  refuse_node_reports(lines, file_name);
   auto* read = is_table(lines, extension) ? read_machine_csv : read_hostfile;
   if (read == read_hostfile && may_have_header(lines, extension)) {
     warn(options, fmt::format("{}: {} counts as a host; if it is a header, write 'node' instead",

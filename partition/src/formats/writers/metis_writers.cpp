@@ -97,7 +97,7 @@ std::vector<Weight> fit_32_bits(std::vector<Weight> weights, std::string_view ki
     divisor *= 10;
   }
   document.lose(
-      fmt::format("{} that add up to more than 32 bits hold", kind),
+      fmt::format("{} whose sum overflows 32 bits", kind),
       name_at(static_cast<std::int32_t>(std::ranges::max_element(weights) - weights.begin())),
       fmt::format("all are divided by {} and rounded", divisor));
   for (Weight& weight : weights) {
