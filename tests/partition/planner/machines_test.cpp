@@ -28,10 +28,11 @@ TEST(UnequalNodes, LimitsHoldWheneverGreedyPackingMeetsThem) {
         .sample = varied_sample(static_cast<EntityIndex>(draw(random, 5, 400)), random),
         .nodes = nodes_with(speeds, 1 + seed % 4),
         .percent = static_cast<int>(draw(random, 0, 10))};
-    const Nodes node_of =
-        cluster.plan({.objective = seed % 3 == 0 ? Objective::traffic : Objective::siblings});
-    fitting += greedy_packing_fits(cluster) ? 1 : 0;
-    EXPECT_TRUE(cluster.meets_limits(node_of) || !greedy_packing_fits(cluster)) << seed;
+    if (greedy_packing_fits(cluster)) {
+      ++fitting;
+      const Objective objective = seed % 3 == 0 ? Objective::traffic : Objective::siblings;
+      EXPECT_TRUE(cluster.meets_limits(cluster.plan({.objective = objective}))) << seed;
+    }
   }
   EXPECT_GT(fitting, 50);
 }
