@@ -34,6 +34,12 @@ class LabelDoubts {
           in_quotes(value), kind_);
     }
     for (const std::string_view word : split_words(value)) {
+      const std::string folded = lower_case(word.substr(0, word.find_last_not_of('.') + 1));
+      if (const auto first = first_spelling_.try_emplace(folded, word).first->second;
+          first != word) {
+        return fmt::format("{} and {} under '{}' are two groups; if they are one, spell them alike",
+                           in_quotes(first), in_quotes(word), kind_);
+      }
       const std::string_view other =
           word == value ? value : first_value_with_.try_emplace(word, value).first->second;
       if (other != value) {
@@ -47,6 +53,8 @@ class LabelDoubts {
   }
 
   std::string_view kind_;
+  /// By the label in lower case, with no full stop at its end.
+  std::unordered_map<std::string, std::string_view> first_spelling_;
   /// Of the values with several words.
   std::unordered_map<std::string_view, std::string_view> first_value_with_;
   bool has_doubted_ = false;

@@ -34,7 +34,7 @@ struct MachineData {
 
   [[nodiscard]] std::string name(NodeId node) const;
   [[nodiscard]] std::string host_name(NodeId node) const;
-  [[nodiscard]] std::optional<NodeId> find(std::string_view name) const;
+  [[nodiscard]] std::optional<NodeId> find(std::string_view text) const;
   /// Whether the node has that tag. One with a GPU has the tag "gpu".
   [[nodiscard]] bool offers(NodeId node, std::string_view tag) const;
   [[nodiscard]] std::int64_t memory(NodeId node) const;

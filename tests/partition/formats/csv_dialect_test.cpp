@@ -124,6 +124,7 @@ TEST_F(CsvDialect, WarnsOfWhatItKeepsInDoubt) {
       {"id,parent,cost\na,,$35.00\n", "'cost' is not read as 'weight', since '$35.00' is no"},
       {"id,parent,duration\na,,00:10:00\n", "since '00:10:00' is no plain number"},
       {"id,parent,together\na,,Group A\nb,,Group B\n", "under 'together' share the group 'Group'"},
+      {"id,parent,together\na,,db\nb,,DB.\n", "f.csv:3: 'db' and 'DB.' under 'together' are two"},
       {"id,parent,apart\na,,TRUE\nb,,FALSE\n", "f.csv:3: 'FALSE' under 'apart' names a group"},
   };
   for (const auto& [text, warning] : cases) {

@@ -15,82 +15,82 @@ struct Setting {
 class Replanning : public testing::TestWithParam<Setting> {
  protected:
   Replanning() {
-    cluster_.sample = random_sample({.entities = GetParam().most_parents == 1 ? 20'000 : 4000,
-                                     .most_parents = GetParam().most_parents,
-                                     .heaviest = 5},
-                                    random_);
+    cluster.sample = random_sample({.entities = GetParam().most_parents == 1 ? 20'000 : 4000,
+                                    .most_parents = GetParam().most_parents,
+                                    .heaviest = 5},
+                                   random);
     resize(16);
-    cluster_.old = plan();
+    cluster.old = plan();
   }
 
-  void resize(int nodes) { cluster_.nodes = nodes_with(std::vector<int>(nodes, 1)); }
-  [[nodiscard]] Nodes plan() const { return cluster_.plan({.objective = GetParam().objective}); }
+  void resize(int nodes) { cluster.nodes = nodes_with(std::vector<int>(nodes, 1)); }
+  [[nodiscard]] Nodes plan() const { return cluster.plan({.objective = GetParam().objective}); }
   [[nodiscard]] Nodes fresh_plan() const {
-    ClusterSample fresh = cluster_;
+    ClusterSample fresh = cluster;
     fresh.old.clear();
     return fresh.plan({.objective = GetParam().objective});
   }
 
   void expect_nearly_as_good_as_fresh(const Nodes& node_of) const {
-    EXPECT_TRUE(cluster_.meets_limits(node_of));
-    EXPECT_EQ(cluster_.figures(node_of).empty_nodes, 0);
-    EXPECT_LE(cluster_.figures(node_of).traffic(),
-              cluster_.figures(fresh_plan()).traffic() * 5 / 4 + cluster_.node_count());
+    EXPECT_TRUE(cluster.meets_limits(node_of));
+    EXPECT_EQ(cluster.figures(node_of).empty_nodes, 0);
+    EXPECT_LE(cluster.figures(node_of).traffic(),
+              cluster.figures(fresh_plan()).traffic() * 5 / 4 + cluster.node_count());
   }
 
-  std::mt19937_64 random_{11};
-  ClusterSample cluster_;
+  std::mt19937_64 random{11};
+  ClusterSample cluster;
 };
 
 TEST_P(Replanning, MovesNothingWhereNothingHasChanged) {
-  EXPECT_EQ(plan(), cluster_.old);
+  EXPECT_EQ(plan(), cluster.old);
 }
 
 TEST_P(Replanning, FillsANewNodeWithLittleMoreThanItsShare) {
   resize(17);
   const Nodes node_of = plan();
   expect_nearly_as_good_as_fresh(node_of);
-  EXPECT_LE(cluster_.moved_weight(node_of) * 2 * 17, cluster_.total_weight() * 3);
+  EXPECT_LE(cluster.moved_weight(node_of) * 2 * 17, cluster.total_weight() * 3);
 }
 
 TEST_P(Replanning, MovesLittleBesideTheEntitiesOfALostNode) {
   resize(15);
-  std::ranges::replace(cluster_.old, 15, OldPlan::lost_node);
+  std::ranges::replace(cluster.old, 15, OldPlan::lost_node);
   const Nodes node_of = plan();
-  EXPECT_TRUE(cluster_.meets_limits(node_of));
-  EXPECT_LE(cluster_.moved_weight(node_of) * 2 * 16, cluster_.total_weight() * 3);
-  const Moves moves = count_moves(cluster_.sample.build(), {cluster_.old}, {node_of});
-  EXPECT_EQ(moves.weight.digits, cluster_.moved_weight(node_of));
+  EXPECT_TRUE(cluster.meets_limits(node_of));
+  EXPECT_LE(cluster.moved_weight(node_of) * 2 * 16, cluster.total_weight() * 3);
+  const Moves moves = count_moves(cluster.sample.build(), {cluster.old}, {node_of});
+  EXPECT_EQ(moves.weight.digits, cluster.moved_weight(node_of));
 }
 
 TEST_P(Replanning, MovesLittleAfterATenthOfTheWeightsDouble) {
-  for (std::int64_t& weight : cluster_.sample.weights) {
-    weight *= draw(random_, 0, 9) == 0 ? 2 : 1;
+  for (std::int64_t& weight : cluster.sample.weights) {
+    weight *= draw(random, 0, 9) == 0 ? 2 : 1;
   }
   const Nodes node_of = plan();
   expect_nearly_as_good_as_fresh(node_of);
-  EXPECT_LE(cluster_.moved_weight(node_of) * 50, cluster_.total_weight());
+  EXPECT_LE(cluster.moved_weight(node_of) * 50, cluster.total_weight());
 }
 
 TEST_P(Replanning, PlacesNewEntitiesBesideTheirFamilies) {
-  std::fill(cluster_.old.end() - 200, cluster_.old.end(), OldPlan::new_entity);
+  std::fill(cluster.old.end() - 200, cluster.old.end(), OldPlan::new_entity);
   const Nodes node_of = plan();
   expect_nearly_as_good_as_fresh(node_of);
-  EXPECT_LE(cluster_.moved_weight(node_of) * 50, cluster_.total_weight());
+  EXPECT_LE(cluster.moved_weight(node_of) * 50, cluster.total_weight());
 }
 
 TEST_P(Replanning, SpendsATightCapOnTheFullestNode) {
-  for (EntityIndex entity = 0; entity < cluster_.sample.size(); ++entity) {
-    cluster_.sample.weights[entity] *= cluster_.old[entity] == 3   ? 3
-                                       : cluster_.old[entity] == 9 ? 2
-                                                                   : 1;
+  for (EntityIndex entity = 0; entity < cluster.sample.size(); ++entity) {
+    cluster.sample.weights[entity] *= cluster.old[entity] == 3   ? 3
+                                      : cluster.old[entity] == 9 ? 2
+                                                                 : 1;
   }
-  cluster_.moved_percent = 4;
+  cluster.moved_percent = 4;
   const Nodes node_of = plan();
-  EXPECT_TRUE(cluster_.meets_constraints(node_of));
-  EXPECT_FALSE(cluster_.meets_limits(node_of));
-  EXPECT_LE(cluster_.loads(node_of)[3],
-            cluster_.loads(cluster_.old)[3] - cluster_.total_weight() * 3 / 100);
+  EXPECT_TRUE(cluster.meets_constraints(node_of));
+  EXPECT_FALSE(cluster.meets_limits(node_of));
+  EXPECT_LE(cluster.loads(node_of)[3],
+            cluster.loads(cluster.old)[3] - cluster.total_weight() * 3 / 100);
 }
 
 INSTANTIATE_TEST_SUITE_P(Shapes, Replanning,

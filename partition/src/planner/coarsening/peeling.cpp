@@ -1,6 +1,7 @@
 #include "planner/coarsening/peeling.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -46,8 +47,8 @@ class Peeler {
     }
     Labels labels = Labels::select(graph_.vertex_count(),
                                    [&](Vertex vertex) { return degrees_[vertex] != joined; });
-    for (auto join = joins_.rbegin(); join != joins_.rend(); ++join) {
-      labels.of[join->first] = labels.of[join->second];
+    for (const auto& [vertex, leader] : std::views::reverse(joins_)) {
+      labels.of[vertex] = labels.of[leader];
     }
     return labels;
   }
