@@ -1,4 +1,3 @@
-set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's withdrawn C++ bindings")
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(fmt REQUIRED)

@@ -18,6 +18,9 @@ target_link_libraries(kinplace_kernels PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 # These touch no values, and build in a third of the time.
 set_property(SOURCE host/reduction.cpp host/self_check.cpp TARGET_DIRECTORY kinplace_kernels
              PROPERTY COMPILE_OPTIONS -O1)
+# It alone differs between builds with and without the module.
+set_property(SOURCE host/loader.cpp TARGET_DIRECTORY kinplace_kernels
+             PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(NOT KINPLACE_HAS_CUDA)
   return()
@@ -35,12 +38,9 @@ set_target_properties(
              INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(kinplace_kernels kinplace_cuda)
 
-include(GNUInstallDirs)
-install(TARGETS kinplace_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-set(module_places
-    KINPLACE_CUDA_MODULE="$<TARGET_FILE_NAME:kinplace_cuda>"
-    KINPLACE_LIBRARY_DIR="${CMAKE_INSTALL_LIBDIR}"
-    KINPLACE_BUILD_LIBRARY_DIR="$<TARGET_FILE_DIR:kinplace_cuda>"
-    KINPLACE_INSTALL_LIBRARY_DIR="${CMAKE_INSTALL_FULL_LIBDIR}")
+# CMake puts a link directory on a program's run path, which is where the module is looked for.
+target_link_directories(kinplace_kernels INTERFACE $<BUILD_INTERFACE:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}>)
+set(module_places KINPLACE_CUDA_MODULE="$<TARGET_FILE_NAME:kinplace_cuda>"
+                  KINPLACE_LIBRARY_DIR="${CMAKE_INSTALL_LIBDIR}")
 set_property(SOURCE host/loader.cpp TARGET_DIRECTORY kinplace_kernels
              PROPERTY COMPILE_DEFINITIONS ${module_places})

@@ -1,5 +1,6 @@
 #include "cuda/host/loader.hpp"
 
+#include <span>
 #include <system_error>
 
 #include <dlfcn.h>
@@ -19,6 +20,29 @@ void* load(const char* library) {
   return dlopen(library, RTLD_NOW | RTLD_LOCAL);
 }
 
+/// Where the dynamic linker looks on behalf of the program or library that holds this code:
+/// LD_LIBRARY_PATH, its run path, and the system's folders.
+[[maybe_unused]] std::vector<fs::path> library_folders() {
+  Dl_info symbol;
+  void* self = nullptr;
+  Dl_serinfo sizes;
+  if (dladdr1(reinterpret_cast<void*>(&load), &symbol, &self, RTLD_DL_LINKMAP) == 0 ||
+      dlinfo(self, RTLD_DI_SERINFOSIZE, &sizes) != 0) {
+    return {};
+  }
+  std::vector<Dl_serinfo> list(sizes.dls_size / sizeof sizes + 1, sizes);
+  if (dlinfo(self, RTLD_DI_SERINFO, list.data()) != 0) {
+    return {};
+  }
+  std::vector<fs::path> folders;
+  for (const Dl_serpath& entry : std::span(&list[0].dls_serpath[0], sizes.dls_cnt)) {
+    if (const fs::path folder = entry.dls_name; folder.is_absolute()) {
+      folders.push_back(folder);
+    }
+  }
+  return folders;
+}
+
 fs::path find_module(const std::vector<fs::path>& candidates) {
   std::string tried;
   for (const fs::path& path : candidates) {
@@ -28,7 +52,7 @@ fs::path find_module(const std::vector<fs::path>& candidates) {
     tried += (tried.empty() ? "" : ", ") + path.string();
   }
   throw DeviceError("Kinplace's CUDA module was not found; it is at none of " + tried +
-                    "; build or install Kinplace again, or use the CPU");
+                    "; put its folder on LD_LIBRARY_PATH, or use the CPU");
 }
 
 }  // namespace
@@ -42,8 +66,9 @@ Libraries default_libraries() {
     libraries.modules = {programs / KINPLACE_CUDA_MODULE,
                          programs.parent_path() / KINPLACE_LIBRARY_DIR / KINPLACE_CUDA_MODULE};
   }
-  libraries.modules.push_back(fs::path(KINPLACE_BUILD_LIBRARY_DIR) / KINPLACE_CUDA_MODULE);
-  libraries.modules.push_back(fs::path(KINPLACE_INSTALL_LIBRARY_DIR) / KINPLACE_CUDA_MODULE);
+  for (const fs::path& folder : library_folders()) {
+    libraries.modules.push_back(folder / KINPLACE_CUDA_MODULE);
+  }
 #endif
   return libraries;
 }

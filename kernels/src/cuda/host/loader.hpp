@@ -16,7 +16,7 @@ struct Libraries {
   std::vector<std::filesystem::path> modules{};
 };
 
-/// Those of this build: the module beside the running program, in the build tree, or installed.
+/// Those of this build: the module beside the running program, or on its library path.
 [[nodiscard]] Libraries default_libraries();
 
 /// Loads the module if there is a driver, and opens the GPU numbered `ordinal` modulo the visible

@@ -1,0 +1,108 @@
+# What `cmake --install` installs. No installed file names the prefix, so the tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+set(templates ${CMAKE_CURRENT_LIST_DIR}/package)
+set(generated ${PROJECT_BINARY_DIR}/package)
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kinplace)
+set(pkgconfig_dir ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# The libraries are static, so a consumer links what they link, except these, which are only headers.
+set(only_headers "Boost::headers|FastFloat::fast_float|nlohmann_json::[a-z_]+|kinplace_[a-z_]+_internals")
+
+function(kinplace_write_pkgconfig name description requires libs include_dir)
+  cmake_path(ABSOLUTE_PATH include_dir BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  file(RELATIVE_PATH to_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${include_dir})
+  list(JOIN requires " " requires)
+  list(JOIN libs " " libs)
+  configure_file(${templates}/library.pc.in ${generated}/${name}.pc @ONLY)
+  install(FILES ${generated}/${name}.pc DESTINATION ${pkgconfig_dir})
+endfunction()
+
+# Installs kinplace_NAME, if it is built, as the component NAME of find_package(kinplace) and as
+# kinplace-NAME for pkg-config.
+#   USES: other components. PACKAGES: for find_package. MODULES and FLAGS: the same for pkg-config.
+function(kinplace_install_library name description)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "INCLUDE_DIR" "USES;PACKAGES;MODULES;FLAGS")
+  set(target kinplace_${name})
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  if(NOT arg_INCLUDE_DIR)
+    set(arg_INCLUDE_DIR ${CMAKE_INSTALL_INCLUDEDIR})
+  endif()
+
+  get_target_property(headers ${target} INTERFACE_INCLUDE_DIRECTORIES)
+  get_target_property(links ${target} INTERFACE_LINK_LIBRARIES)
+  string(REGEX REPLACE "\\$<LINK_ONLY:(${only_headers})>" "$<BUILD_INTERFACE:\\0>" links "${links}")
+  set_target_properties(
+    ${target} PROPERTIES EXPORT_NAME ${name} INTERFACE_LINK_LIBRARIES "${links}"
+                         INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${headers}>")
+  install(TARGETS ${target} EXPORT kinplace-${name} INCLUDES DESTINATION ${arg_INCLUDE_DIR})
+  install(EXPORT kinplace-${name} NAMESPACE kinplace:: DESTINATION ${config_dir})
+  install(DIRECTORY ${headers}/ DESTINATION ${arg_INCLUDE_DIR})
+
+  string(APPEND component_table "  set(${name}_uses \"${arg_USES}\")\n"
+                                "  set(${name}_packages \"${arg_PACKAGES}\")\n")
+  set(component_table "${component_table}" PARENT_SCOPE)
+  set(components ${components} ${name} PARENT_SCOPE)
+
+  list(TRANSFORM arg_USES PREPEND kinplace-)
+  list(APPEND arg_USES ${arg_MODULES})
+  list(PREPEND arg_FLAGS -l${target})
+  kinplace_write_pkgconfig(kinplace-${name} "${description}" "${arg_USES}" "${arg_FLAGS}"
+                           ${arg_INCLUDE_DIR})
+endfunction()
+
+set(component_table "")
+set(components "")
+set(module_flags "")
+if(TARGET kinplace_cuda)
+  install(TARGETS kinplace_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  # Programs find the module on their run path.
+  set_property(TARGET kinplace_kernels APPEND PROPERTY INTERFACE_LINK_DIRECTORIES
+                                                       $<INSTALL_INTERFACE:${CMAKE_INSTALL_LIBDIR}>)
+  set(module_flags "-Wl,-rpath,\${libdir}")
+endif()
+cmake_path(GET METIS_LIBRARY PARENT_PATH metis_dir)  # METIS has no pkg-config file
+
+kinplace_install_library(
+  partition "Hierarchies, files, plans and scores"
+  PACKAGES EXPAT fmt LibLZMA METIS TBB Utf8proc ZLIB
+  MODULES expat fmt liblzma libutf8proc tbb zlib
+  FLAGS -L${metis_dir} -lmetis -lstdc++ -lm)
+kinplace_install_library(
+  kernels "Exact reductions and GEMM"
+  PACKAGES hwy OpenBLAS TBB
+  MODULES libhwy openblas tbb
+  FLAGS ${module_flags} -ldl -lstdc++ -lm)
+kinplace_install_library(
+  runtime "Distribution and exchange; build with MPI's compiler wrapper"
+  USES partition kernels
+  PACKAGES MPI)
+
+configure_file(${templates}/kinplace-config.cmake.in ${generated}/kinplace-config.cmake @ONLY)
+write_basic_package_version_file(${generated}/kinplace-config-version.cmake
+                                 COMPATIBILITY SameMinorVersion)
+install(FILES ${generated}/kinplace-config.cmake ${generated}/kinplace-config-version.cmake
+              cmake/FindMETIS.cmake cmake/FindOpenBLAS.cmake cmake/FindUtf8proc.cmake
+        DESTINATION ${config_dir})
+
+foreach(program kinplace kinplace-run)
+  if(TARGET ${program})
+    install(TARGETS ${program})
+  endif()
+endforeach()
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY data docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+if(PROJECT_IS_TOP_LEVEL AND KINPLACE_BUILD_PROGRAMS)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Kinplace developers")
+  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PROJECT_CONFIG_FILE ${templates}/debian.cmake)
+  set(CPACK_KINPLACE_PROGRAM_DIR ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  include(CPack)
+endif()
