@@ -1,0 +1,40 @@
+"""Places hierarchies on compute nodes so that siblings stay together, and sums exactly.
+
+>>> import kinplace
+>>> plan = kinplace.plan([("a", "x"), ("b", "x"), ("c", "y"), ("d", "y")], 2)
+>>> plan["a"] == plan["b"], plan.score.splits
+(True, 0)
+"""
+
+from . import _core
+from ._constraints import Constraints
+from ._errors import ConflictError, Error, InputError, InputWarning, OutputError, PlanWarning
+from ._hierarchy import Hierarchy
+from ._machine import Machine, Node
+from ._plan import Plan, Score
+from ._planning import check, plan
+from ._sums import reduce, sum
+
+__version__ = _core.version
+__all__ = [
+    "ConflictError",
+    "Constraints",
+    "Error",
+    "Hierarchy",
+    "InputError",
+    "InputWarning",
+    "Machine",
+    "Node",
+    "OutputError",
+    "Plan",
+    "PlanWarning",
+    "Score",
+    "check",
+    "plan",
+    "reduce",
+    "sum",
+]
+
+# Tracebacks and help() then show the names that users know.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

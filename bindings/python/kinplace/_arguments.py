@@ -1,0 +1,67 @@
+"""Checks and conversions of plain arguments."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import InputError
+
+Path: TypeAlias = str | PathLike[str]
+Labels: TypeAlias = str | Iterable[str]
+
+
+def whole(what: str, value: SupportsIndex | float, bits: int = 31) -> int:
+    """A count that fits `bits`. A float such as 8e9 may stand for it."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, SupportsIndex) or not 0 <= operator.index(value) < 2**bits:
+        raise InputError(f"{what} is {value!r}; give a whole number from 0 to 2**{bits} - 1")
+    return operator.index(value)
+
+
+def choice(what: str, value: str, choices: Sequence[str]) -> int:
+    """The position of `value`, which is its number in the library's enumeration."""
+    if value not in choices:
+        raise InputError(f"{what} is {value!r}; give one of {', '.join(map(repr, choices))}")
+    return choices.index(value)
+
+
+def labels(what: str, value: Labels) -> tuple[str, ...]:
+    """One string is one label."""
+    found = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+    if not all(isinstance(label, str) and label for label in found):
+        raise InputError(f"{what} is {value!r}; give one or more strings, none of them empty")
+    return found
+
+
+def array(what: str, values: Any) -> NDArray[Any]:
+    """An array of real numbers."""
+    if np.ma.is_masked(values):
+        raise InputError(f"{what} has masked elements; pass its filled() or compressed()")
+    if isinstance(values, Iterable) and not hasattr(values, "__array__"):
+        values = list(values)
+    try:
+        found = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{what} is no array: {error}") from None
+    if found.dtype.kind not in "biuf" or found.dtype.itemsize > 8:
+        raise InputError(f"{what} has the type {found.dtype}; give real numbers of at most 64 bits")
+    return found
+
+
+def indices(what: str, values: Any, least: int, count: int) -> NDArray[np.int32]:
+    """One dimension of whole numbers from `least` and below `count`."""
+    found = array(what, values)
+    if found.ndim != 1:
+        raise InputError(f"{what} has the shape {found.shape}; give one number for each entity")
+    wrong = np.flatnonzero((found < least) | (found >= count) | (found % 1 != 0))
+    if wrong.size:
+        raise InputError(
+            f"{what}[{wrong[0]}] is {found[wrong[0]]}; "
+            f"give a whole number from {least} to {count - 1}"
+        )
+    return found.astype(np.int32)

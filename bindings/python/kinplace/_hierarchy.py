@@ -1,0 +1,203 @@
+"""Hierarchies from pairs, arrays and files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from os import PathLike
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._arguments import Path, array, indices, whole
+from ._errors import InputError, warn, with_warnings
+from ._ids import Id, Positions
+
+Links: TypeAlias = Iterable[Sequence[Id | None]] | Mapping[Any, Id | None] | NDArray[Any]
+Weights: TypeAlias = Mapping[Any, float] | ArrayLike
+
+
+class Hierarchy:
+    """Weighted entities and their families, free of cycles. It never changes."""
+
+    def __init__(
+        self,
+        links: Links = (),
+        *,
+        ids: Iterable[Id] | None = None,
+        weights: Weights | None = None,
+        family_weights: Weights | None = None,
+        families: Iterable[Iterable[Id]] = (),
+    ) -> None:
+        """Makes one from (child, parent) pairs. A root's parent is None.
+
+        `ids` lists all entities in order. Without it they come as they first appear: as children,
+        as parents, in `families`, and then in `weights`. `weights` and `family_weights` (of a
+        parent's children) map ids to numbers, 1 by default, or are arrays in the order of `ids`.
+        `families` are further families with no parent, such as the edges of a graph.
+        """
+        positions = Positions(() if ids is None else ids)
+        number = positions.add if ids is None else partial(positions.require, "a link or family")
+        pairs = _pairs(links)
+        children = [number(child) for child, _ in pairs]
+        if ids is None and positions.find(-1) is None and any(up == -1 for _, up in pairs):
+            warn("the parent -1 becomes an entity; give None as the parent of a root")
+        ends = [(at, number(up)) for at, (_, up) in zip(children, pairs, strict=True) if up != ""]
+        groups = [([number(id_) for id_ in _items("a family", f)], 1.0) for f in families]
+        if ids is None:
+            if not all(isinstance(given, Mapping | None) for given in (weights, family_weights)):
+                raise InputError("an array of weights needs `ids` for its order; or give a dict")
+            for id_ in weights if isinstance(weights, Mapping) else ():
+                positions.add(id_)
+        self._build(positions, np.array(ends, np.int32), weights, family_weights, groups)
+
+    @classmethod
+    def from_parents(
+        cls,
+        parents: ArrayLike,
+        *,
+        weights: Weights | None = None,
+        family_weights: Weights | None = None,
+    ) -> Hierarchy:
+        """Makes a forest of the ids 0 to n - 1. Entity i has the parent `parents[i]`, or -1."""
+        given = array("parents", parents)
+        parent_of = indices("parents", given, -1, given.size)
+        children = np.flatnonzero(parent_of >= 0).astype(np.int32)
+        ends = np.column_stack([children, parent_of[children]])
+        hierarchy = cls.__new__(cls)
+        hierarchy._build(Positions(range(given.size)), ends, weights, family_weights, [])
+        return hierarchy
+
+    @classmethod
+    def read(
+        cls,
+        path: Path,
+        *,
+        format: str = "",
+        id_column: str = "",
+        parent_column: str = "",
+        weight_column: str = "",
+        threads: int = 0,
+    ) -> Hierarchy:
+        """Reads any file that the programs do. The keywords are their flags. Its ids are str."""
+        columns = (id_column, parent_column, weight_column)
+        threads = whole("threads", threads)
+        hierarchy = cls.__new__(cls)
+        hierarchy._core = with_warnings(
+            lambda warnings: _core.Hierarchy.read(path, format, columns, threads, warnings)
+        )
+        return hierarchy
+
+    def write(self, path: Path) -> None:
+        """Writes the format that the name tells, unless that would lose something."""
+        self._core.write(path)
+
+    @cached_property
+    def ids(self) -> Sequence[Id]:
+        """The entities, in the order that every array follows."""
+        return tuple(self._positions.ids)
+
+    @cached_property
+    def parents(self) -> Sequence[Id]:
+        """Those that have children, in the order of `ids`."""
+        return tuple(self.ids[position] for position in self._core.parents())
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """A new array of the entities' weights."""
+        return self._core.weights()
+
+    def __len__(self) -> int:
+        return len(self._core)
+
+    def __repr__(self) -> str:
+        return f"<kinplace.Hierarchy of {len(self)} entities>"
+
+    @cached_property
+    def _positions(self) -> Positions:
+        return Positions(self._core.names())
+
+    def _build(
+        self,
+        positions: Positions,
+        links: NDArray[np.int32],
+        weights: Weights | None,
+        family_weights: Weights | None,
+        families: list[tuple[list[int], float]],
+    ) -> None:
+        self._positions = positions
+        self._core = _core.Hierarchy.build(
+            [str(id_).encode(errors="surrogateescape") for id_ in positions.ids],
+            _by_entity("weights", weights, positions),
+            links.ravel(),
+            _by_entity("family_weights", family_weights, positions),
+            families,
+        )
+
+
+HierarchyLike: TypeAlias = Hierarchy | Links | Path
+
+
+def as_hierarchy(given: HierarchyLike) -> Hierarchy:
+    if isinstance(given, Hierarchy):
+        return given
+    return Hierarchy.read(given) if isinstance(given, str | PathLike) else Hierarchy(given)
+
+
+def _items(what: str, given: Any) -> tuple[Any, ...]:
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InputError(f"{what} is {given!r}; give a tuple or a list of ids")
+    return tuple(given)
+
+
+def _pairs(links: Any) -> list[tuple[Any, Any]]:
+    """With "" for the parent of a root."""
+    if isinstance(links, str | PathLike):
+        raise InputError(f"{links!r} is no list of links; Hierarchy.read takes a file's name")
+    if isinstance(links, Mapping):
+        links = links.items()
+    elif hasattr(links, "__array__"):
+        table = np.asarray(links, dtype=object)
+        if table.size and table.shape[1:] != (2,):
+            raise InputError(
+                f"links have the shape {table.shape}; give rows of child and parent, "
+                "or use Hierarchy.from_parents"
+            )
+        links = table.tolist()
+    pairs = []
+    for link in links:
+        pair = link if type(link) in (tuple, list) else _items("a link", link)
+        if len(pair) != 2:
+            raise InputError(f"a link is {link!r}; give a child and its parent")
+        pairs.append((pair[0], "" if _is_missing(pair[1]) else pair[1]))
+    return pairs
+
+
+def _is_missing(value: object) -> bool:
+    """None, or what NumPy and pandas put in a gap."""
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ == "NAType"
+
+
+def _by_entity(what: str, given: Weights | None, positions: Positions) -> NDArray[np.float64]:
+    values = np.ones(len(positions.ids))
+    if isinstance(given, Mapping):
+        values[[positions.require(what, id_) for id_ in given]] = _decimals(what, given.values())
+    elif given is not None:
+        values = _decimals(what, given)
+        if values.shape != (len(positions.ids),):
+            raise InputError(
+                f"{what} has the shape {values.shape}, but there are {len(positions.ids)} entities"
+            )
+    return values
+
+
+def _decimals(what: str, given: Any) -> NDArray[np.float64]:
+    """A weight counts as its shortest decimal, which widening a float32 would change."""
+    values = array(what, given)
+    if values.dtype.kind == "f" and values.dtype.itemsize < 8:
+        values = values.astype(str)
+    return values.astype(np.float64)

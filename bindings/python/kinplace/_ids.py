@@ -1,0 +1,45 @@
+"""Entities' ids, and their positions in a hierarchy."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._errors import InputError
+
+Id: TypeAlias = str | int
+
+
+def as_id(value: object) -> Id:
+    """A plain str or int. A float may be one, as in a pandas column of numbers with gaps."""
+    if type(value) is str or type(value) is int:
+        return value
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int | np.integer) or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    raise InputError(f"{value!r} is no id; give a str or an int")
+
+
+class Positions:
+    """Numbers ids in order. They match as text, as in files: 7 is "7", but not "007"."""
+
+    def __init__(self, ids: Iterable[Any] = ()) -> None:
+        self.ids = [as_id(id_) for id_ in ids]
+        self._position = {str(id_): position for position, id_ in enumerate(self.ids)}
+
+    def find(self, id_: object) -> int | None:
+        return self._position.get(str(as_id(id_)))
+
+    def require(self, what: str, id_: object) -> int:
+        position = self.find(id_)
+        if position is None:
+            raise InputError(f"{what} names {as_id(id_)!r}, which is no entity of the hierarchy")
+        return position
+
+    def add(self, id_: object) -> int:
+        plain = as_id(id_)
+        position = self._position.setdefault(str(plain), len(self.ids))
+        if position == len(self.ids):
+            self.ids.append(plain)
+        return position

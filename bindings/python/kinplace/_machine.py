@@ -1,0 +1,83 @@
+"""The nodes that a plan places entities on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from os import PathLike
+from typing import TypeAlias
+
+from . import _core
+from ._arguments import Labels, Path, labels, whole
+from ._errors import InputError, with_warnings
+
+
+@dataclass(frozen=True)
+class Node:
+    """One unit of placement, which one MPI rank runs."""
+
+    name: str
+    _: KW_ONLY
+    speed: float = 1
+    """Its share of the load follows this. Only the ratios count."""
+    memory: int | None = None
+    """Bytes for this node alone, or no limit."""
+    gpus: int = 0
+    host: str | None = None
+    """By default the node is its own host."""
+    tags: Labels = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            raise InputError(f"a node's name is {self.name!r}; give a str")
+        if self.memory is not None:
+            object.__setattr__(self, "memory", whole("memory", self.memory, bits=62))
+        object.__setattr__(self, "gpus", whole("gpus", self.gpus))
+        object.__setattr__(self, "tags", labels("tags", self.tags))
+
+
+class Machine:
+    """A count of equal nodes named "0", "1" and so on, or nodes in order. It never changes."""
+
+    def __init__(self, nodes: int | Iterable[Node | str]) -> None:
+        if isinstance(nodes, str):
+            raise InputError(f"{nodes!r} is no list of nodes; Machine.read takes a file's name")
+        if not isinstance(nodes, Iterable):
+            self._core = _core.Machine.uniform(whole("the count of nodes", nodes))
+            return
+        given = [node if isinstance(node, Node) else Node(node) for node in nodes]
+        self._core = _core.Machine.build(
+            [(n.name, n.speed, n.memory, n.gpus, n.host or "", tuple(n.tags)) for n in given]
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> Machine:
+        """Reads what `--machine` does: a CSV, a hostfile, Slurm's nodes or a host list."""
+        machine = cls.__new__(cls)
+        machine._core = with_warnings(lambda warnings: _core.Machine.read(path, warnings))
+        return machine
+
+    @cached_property
+    def nodes(self) -> Sequence[Node]:
+        """Node i is MPI rank i."""
+        rows = map(self._core.node, range(len(self)))
+        return tuple(
+            Node(name, speed=speed, memory=memory, gpus=gpus, host=host or None, tags=tags)
+            for name, speed, memory, gpus, host, tags in rows
+        )
+
+    def __len__(self) -> int:
+        return len(self._core)
+
+    def __repr__(self) -> str:
+        return f"<kinplace.Machine of {len(self)} nodes>"
+
+
+MachineLike: TypeAlias = Machine | int | Iterable[Node | str] | Path
+
+
+def as_machine(machine: MachineLike) -> Machine:
+    if isinstance(machine, Machine):
+        return machine
+    return Machine.read(machine) if isinstance(machine, str | PathLike) else Machine(machine)

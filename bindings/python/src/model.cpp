@@ -1,0 +1,138 @@
+#include "bindings.hpp"
+#include "model/constraint_data.hpp"
+
+namespace kinplace::python {
+namespace {
+
+using Labels = std::vector<std::string>;
+/// Entity, memory, pin, together, apart and needs.
+using ConstraintRow = std::tuple<EntityIndex, std::int64_t, std::string, Labels, Labels, Labels>;
+/// The members of Node.
+using NodeRow =
+    std::tuple<std::string, double, std::optional<std::int64_t>, int, std::string, Labels>;
+using Family = std::pair<std::vector<EntityIndex>, double>;
+
+Hierarchy build(const nb::list& names, const Vector<double>& weights,
+                const Vector<EntityIndex>& links, const Vector<double>& family_weights,
+                const std::vector<Family>& families) {
+  HierarchyBuilder builder;
+  for (std::size_t entity = 0; entity < weights.size(); ++entity) {
+    const auto name = nb::cast<nb::bytes>(names[entity]);
+    builder.add_entity({name.c_str(), name.size()}, weights(entity));
+  }
+  const nb::gil_scoped_release release;
+  for (std::size_t at = 0; at + 1 < links.size(); at += 2) {
+    builder.add_link(links(at), links(at + 1));
+  }
+  for (std::size_t parent = 0; parent < family_weights.size(); ++parent) {
+    builder.set_family_weight(static_cast<EntityIndex>(parent), family_weights(parent));
+  }
+  for (const auto& [members, weight] : families) {
+    builder.add_family(members, weight);
+  }
+  return builder.build();
+}
+
+/// As read_constraints, from rows that the package has checked.
+Hierarchy constrained(const Hierarchy& hierarchy, const std::vector<ConstraintRow>& rows) {
+  detail::ConstraintData all = hierarchy.constraint_data();
+  for (const auto& [entity, memory, pin, together, apart, needs] : rows) {
+    if (entity >= std::ssize(all.memory) || memory > all.memory[entity]) {
+      all.set_memory(entity, memory);
+    }
+    if (!pin.empty()) {
+      all.pins.add(entity, pin);
+    }
+    for (const auto& [labels, marks] :
+         {std::pair(&together, &all.together), {&apart, &all.apart}, {&needs, &all.needs}}) {
+      for (const std::string& label : *labels) {
+        marks->add(entity, label);
+      }
+    }
+  }
+  return {hierarchy, std::move(all)};
+}
+
+Hierarchy read_file(const std::filesystem::path& path, const std::string& format,
+                    const std::tuple<std::string, std::string, std::string>& columns, int threads,
+                    nb::handle warnings) {
+  ReadOptions options = collecting(warnings, threads);
+  options.format = format;
+  std::tie(options.id_column, options.parent_column, options.weight_column) = columns;
+  return read_hierarchy(path, options);
+}
+
+nb::list names_of(const Hierarchy& hierarchy) {
+  nb::list names;
+  for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
+    names.append(decode(hierarchy.name(entity), "surrogateescape"));
+  }
+  return names;
+}
+
+auto weights_of(const Hierarchy& hierarchy) {
+  std::vector<double> weights(hierarchy.entity_count());
+  for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
+    weights[entity] = hierarchy.weight(entity);
+  }
+  return to_numpy(std::move(weights));
+}
+
+std::vector<EntityIndex> parents_of(const Hierarchy& hierarchy) {
+  std::vector<EntityIndex> parents;
+  for (FamilyIndex family = 0; family < hierarchy.family_count(); ++family) {
+    if (const auto parent = hierarchy.parent(family)) {
+      parents.push_back(*parent);
+    }
+  }
+  return parents;
+}
+
+Machine machine_of(const std::vector<NodeRow>& rows) {
+  std::vector<Node> nodes;
+  nodes.reserve(rows.size());
+  for (const auto& [name, speed, memory, gpus, host, tags] : rows) {
+    nodes.push_back({name, speed, memory, gpus, host, tags});
+  }
+  return Machine(std::move(nodes));
+}
+
+NodeRow row_of(const Machine& machine, NodeId position) {
+  const Node node = machine.node(position);
+  return {node.name, node.speed, node.memory, node.gpus, node.host, node.tags};
+}
+
+}  // namespace
+
+void bind_model(nb::module_& module) {
+  using Path = const std::filesystem::path&;
+  nb::class_<Hierarchy>(module, "Hierarchy")
+      .def_static("build", build)
+      .def_static("read", read_file, WithoutGil())
+      .def("constrained", constrained, WithoutGil())
+      .def(
+          "read_constraints",
+          [](const Hierarchy& hierarchy, Path path, nb::handle warnings) {
+            return read_constraints(path, hierarchy, collecting(warnings));
+          },
+          WithoutGil())
+      .def(
+          "write", [](const Hierarchy& hierarchy, Path path) { write_hierarchy(path, hierarchy); },
+          WithoutGil())
+      .def("__len__", &Hierarchy::entity_count)
+      .def("names", names_of)
+      .def("weights", weights_of)
+      .def("parents", parents_of);
+
+  nb::class_<Machine>(module, "Machine")
+      .def_static("uniform", Machine::uniform)
+      .def_static("build", machine_of)
+      .def_static(
+          "read",
+          [](Path path, nb::handle warnings) { return read_machine(path, collecting(warnings)); },
+          WithoutGil())
+      .def("__len__", &Machine::node_count)
+      .def("node", row_of);
+}
+
+}  // namespace kinplace::python

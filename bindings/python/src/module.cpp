@@ -1,0 +1,55 @@
+#include <kinplace/kernels/errors.hpp>
+
+#include "bindings.hpp"
+
+namespace kinplace::python {
+namespace {
+
+template <class... Details>
+void set_error(const char* type_name, const std::exception& error, Details... details) {
+  const nb::object type = nb::module_::import_("kinplace._errors").attr(type_name);
+  PyErr_SetObject(type.ptr(), type(decode(error.what()), details...).ptr());
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    set_error("InputError", error);
+  } catch (const ShapeError& error) {
+    set_error("InputError", error);
+  } catch (const OutputError& error) {
+    set_error("OutputError", error);
+  } catch (const ConflictError& error) {
+    set_error("ConflictError", error, error.proved());
+  }
+}
+
+}  // namespace
+
+nb::object decode(std::string_view text, const char* errors) {
+  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), errors);
+  if (decoded == nullptr) {
+    throw nb::python_error();
+  }
+  return nb::steal(decoded);
+}
+
+ReadOptions collecting(nb::handle warnings, int threads) {
+  const auto append = [warnings](const std::string& warning) {
+    const nb::gil_scoped_acquire gil;
+    warnings.attr("append")(decode(warning));
+  };
+  return {.on_warning = append, .threads = threads};
+}
+
+}  // namespace kinplace::python
+
+NB_MODULE(_core, module) {
+  using namespace kinplace::python;
+  nb::register_exception_translator(translate);
+  module.attr("version") = KINPLACE_VERSION;
+  bind_model(module);
+  bind_plans(module);
+  bind_sums(module);
+}

@@ -1,0 +1,125 @@
+#include "bindings.hpp"
+
+namespace kinplace::python {
+namespace {
+
+/// What every call about a plan takes. A plan itself is an array of nodes.
+struct Problem {
+  Hierarchy hierarchy;
+  Machine machine;
+  PlanOptions options;
+};
+
+template <class AnyPlan>
+AnyPlan plan_of(const Vector<NodeId>& node_of) {
+  const auto nodes = span_of(node_of);
+  return {.node_of = {nodes.begin(), nodes.end()}};
+}
+
+template <class Work>
+auto nodes_without_gil(const Work& work) {
+  std::vector<NodeId> node_of;
+  {
+    const nb::gil_scoped_release release;
+    node_of = work().node_of;
+  }
+  return to_numpy(std::move(node_of));
+}
+
+/// An int where it is whole, as in the programs' JSON.
+nb::object number(const std::optional<Decimal>& figure) {
+  if (!figure) {
+    return nb::none();
+  }
+  const std::string text = figure->to_string();
+  if (text.find('.') == std::string::npos) {
+    return nb::int_(nb::str(text.c_str()));
+  }
+  return nb::float_(figure->to_double());
+}
+
+nb::object sentence(const std::string& text) {
+  return text.empty() ? nb::none() : decode(text);
+}
+
+nb::dict figures(const Problem& problem, const Vector<NodeId>& node_of) {
+  Score score;
+  {
+    const nb::gil_scoped_release release;
+    score = score_plan(problem.hierarchy, problem.machine, plan_of<Plan>(node_of), problem.options);
+  }
+  nb::dict fields;
+  fields["splits"] = number(score.splits);
+  fields["strays"] = number(score.strays);
+  fields["traffic"] = number(score.traffic);
+  fields["lower_bound"] = number(score.lower_bound);
+  fields["optimal"] = score.optimal;
+  fields["max_load"] = number(score.max_load);
+  fields["limit"] = number(score.limit);
+  fields["balanced"] = score.balanced;
+  fields["empty_nodes"] = score.empty_nodes;
+  fields["host_splits"] = number(score.host_splits);
+  fields["host_traffic"] = number(score.host_traffic);
+  fields["imbalance_cause"] = sentence(score.imbalance_cause);
+  fields["broken_constraint"] = sentence(score.broken_constraint);
+  return fields;
+}
+
+void bind_planning(nb::class_<Problem>& type) {
+  type.def("__init__", [](Problem* self, const Hierarchy& hierarchy, const Machine& machine,
+                          int objective, double imbalance, int effort, std::uint64_t seed,
+                          int threads) {
+    new (self) Problem{
+        hierarchy,
+        machine,
+        {static_cast<Objective>(objective), imbalance, static_cast<Effort>(effort), seed, threads}};
+  });
+  type.def("plan", [](const Problem& self) {
+    return nodes_without_gil([&] { return make_plan(self.hierarchy, self.machine, self.options); });
+  });
+  type.def("replan", [](const Problem& self, const Vector<NodeId>& old, double max_moved) {
+    return nodes_without_gil([&] {
+      return replan(self.hierarchy, self.machine, plan_of<OldPlan>(old), self.options, max_moved);
+    });
+  });
+  type.def("moved_weight", [](const Problem& self, const Vector<NodeId>& old,
+                              const Vector<NodeId>& now) {
+    return number(count_moves(self.hierarchy, plan_of<OldPlan>(old), plan_of<Plan>(now)).weight);
+  });
+  type.def("score", figures);
+}
+
+void bind_files(nb::class_<Problem>& type) {
+  using Path = const std::filesystem::path&;
+  type.def("read_plan", [](const Problem& self, Path path, nb::handle warnings) {
+    const ReadOptions options = collecting(warnings, self.options.threads);
+    return nodes_without_gil(
+        [&] { return read_plan(path, self.hierarchy, self.machine, options); });
+  });
+  type.def("read_old_plan", [](const Problem& self, Path path, nb::handle warnings) {
+    const ReadOptions options = collecting(warnings, self.options.threads);
+    return nodes_without_gil(
+        [&] { return read_old_plan(path, self.hierarchy, self.machine, options); });
+  });
+  type.def("write_plan", [](const Problem& self, Path path, const Vector<NodeId>& node_of) {
+    const nb::gil_scoped_release release;
+    write_plan(path, self.hierarchy, self.machine, plan_of<Plan>(node_of));
+  });
+  type.def("write_report", [](const Problem& self, Path path, const Vector<NodeId>& node_of,
+                              const std::string& title) {
+    const nb::gil_scoped_release release;
+    write_report(path, self.hierarchy, self.machine, plan_of<Plan>(node_of), self.options, title);
+  });
+}
+
+}  // namespace
+
+void bind_plans(nb::module_& module) {
+  module.attr("new_entity") = OldPlan::new_entity;
+  module.attr("lost_node") = OldPlan::lost_node;
+  nb::class_<Problem> type(module, "Problem");
+  bind_planning(type);
+  bind_files(type);
+}
+
+}  // namespace kinplace::python

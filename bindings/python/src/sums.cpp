@@ -1,0 +1,68 @@
+#include <kinplace/kernels.hpp>
+
+#include "bindings.hpp"
+
+namespace kinplace::python {
+namespace {
+
+/// With any strides that are not negative.
+template <class T>
+using Matrix = nb::ndarray<T, nb::ndim<2>, nb::device::cpu>;
+
+template <class T>
+MatrixView<T> view_of(const Matrix<T>& array) {
+  const auto rows = static_cast<Index>(array.shape(0));
+  const auto cols = static_cast<Index>(array.shape(1));
+  if (array.size() == 0) {
+    return row_major(std::span<T>(), rows, cols);
+  }
+  const Index last = (rows - 1) * array.stride(0) + (cols - 1) * array.stride(1);
+  return strided(std::span(array.data(), last + 1), rows, cols, array.stride(0), array.stride(1));
+}
+
+template <class T>
+void sum_columns(const Matrix<const T>& values, const Matrix<T>& out, int threads) {
+  const nb::gil_scoped_release release;
+  const Device device = Device::cpu(threads);
+  if (values.shape(1) == 1) {
+    out(0, 0) = reduce(device, view_of(values), Op::sum);
+  } else {
+    reduce(device, view_of(values), Each::column, Op::sum, view_of(out));
+  }
+}
+
+template <class T>
+void reduce_children(const Hierarchy& hierarchy, const Matrix<const T>& values, int op,
+                     const Matrix<T>& out, int threads) {
+  const nb::gil_scoped_release release;
+  std::vector<Index> offsets{0};
+  std::vector<EntityIndex> rows;
+  for (FamilyIndex family = 0; family < hierarchy.family_count(); ++family) {
+    if (hierarchy.parent(family)) {
+      const auto children = hierarchy.children(family);
+      rows.insert(rows.end(), children.begin(), children.end());
+      offsets.push_back(std::ssize(rows));
+    }
+  }
+  if (!rows.empty()) {
+    reduce(Device::cpu(threads), view_of(values), Segments{offsets, rows}, static_cast<Op>(op),
+           view_of(out));
+  }
+}
+
+template <class T>
+void bind_for(nb::module_& module) {
+  const auto exact = nb::arg().noconvert();
+  module.def("sum_columns", sum_columns<T>, exact, exact, nb::arg());
+  module.def("reduce_children", reduce_children<T>, nb::arg(), exact, nb::arg(), exact, nb::arg());
+}
+
+}  // namespace
+
+void bind_sums(nb::module_& module) {
+  bind_for<double>(module);
+  bind_for<float>(module);
+  bind_for<std::int64_t>(module);
+}
+
+}  // namespace kinplace::python
