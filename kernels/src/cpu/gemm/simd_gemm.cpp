@@ -198,6 +198,18 @@ struct StripBlock {
   const T* next_rows;
 };
 
+/// A panel streams from the second-level cache faster than the hardware foresees. This asks for
+/// each line once, where `row` is number `step` of a run of rows that fills whole lines.
+template <Index Width, class T>
+HWY_INLINE void prefetch_panel(const T* row, Index step) {
+  constexpr Index line = line_bytes / sizeof(T);
+  constexpr Index distance = 1024 / sizeof(T);
+#pragma GCC unroll 4
+  for (Index col = round_up(step * Width, line) - step * Width; col < Width; col += line) {
+    __builtin_prefetch(row + col + distance);
+  }
+}
+
 template <int Vectors, class T>
 HWY_NOINLINE void multiply_strip_block(const StripBlock<T>& block) {
   constexpr Index width = Vectors * lanes_of<T>;
@@ -223,6 +235,7 @@ HWY_NOINLINE void multiply_strip_block(const StripBlock<T>& block) {
       later += line;
 #pragma GCC unroll 4
       for (Index i = 0; i < unrolled; ++i, ++a, b += width) {
+        prefetch_panel<width>(b, i);
         chains.extend_by_rows(left, b);
       }
     }
