@@ -84,12 +84,18 @@ TEST_F(ShapeErrors, GiveBothShapesOfFactorsThatDoNotFit) {
 
 TEST_F(ShapeErrors, RefuseAnOutputThatOverlapsAnInput) {
   const Matrix other(std::vector(4, 1.0), 2, 2);
-  const std::string expected = "the output of 2 x 2 overlaps an input; give it memory of its own";
+  const auto expected = [](const std::string& start) {
+    return "the output of 2 x 2 overlaps an input of 2 x 2 that starts " + start +
+           "; give it memory of its own";
+  };
   const auto first = x.block(0, 0, 2, 2);
   const auto second = x.block(1, 1, 2, 2);
-  EXPECT_EQ(error_text<ShapeError>([&] { gemm(device, first, other.view(), second); }), expected);
-  EXPECT_EQ(error_text<ShapeError>([&] { gemm(device, other.view(), transposed(first), second); }),
-            expected);
+  EXPECT_EQ(error_text<ShapeError>([&] { gemm(device, first, other.view(), second); }),
+            expected("32 bytes before it"));
+  EXPECT_EQ(error_text<ShapeError>([&] { gemm(device, other.view(), transposed(second), first); }),
+            expected("32 bytes after it"));
+  EXPECT_EQ(error_text<ShapeError>([&] { gemm(device, first, other.view(), first); }),
+            expected("at the same address"));
 }
 
 TEST_F(ShapeErrors, AllowAnOutputBesideItsInput) {

@@ -1,6 +1,7 @@
 #include "api/overlap.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -97,6 +98,13 @@ bool repeats_an_element(const Footprint& view) {
   return view.col_stride / common < view.rows && view.row_stride / common < view.cols;
 }
 
+std::string offset_text(Index bytes) {
+  if (bytes == 0) {
+    return "at the same address";
+  }
+  return to_string(std::abs(bytes)) + (bytes < 0 ? " bytes before it" : " bytes after it");
+}
+
 struct Use {
   Footprint memory;
   Index product;
@@ -138,9 +146,12 @@ void require_separate(std::initializer_list<Footprint> inputs, const Footprint& 
                      to_string(out.row_stride) + " and " + to_string(out.col_stride) +
                      " overlaps itself");
   }
-  if (std::ranges::any_of(inputs, [&](const Footprint& in) { return overlap(out, in); })) {
-    throw ShapeError("the output of " + shape_text(out.rows, out.cols) +
-                     " overlaps an input; give it memory of its own");
+  for (const Footprint& in : inputs) {
+    if (overlap(out, in)) {
+      throw ShapeError("the output of " + shape_text(out.rows, out.cols) +
+                       " overlaps an input of " + shape_text(in.rows, in.cols) + " that starts " +
+                       offset_text(in.first - out.first) + "; give it memory of its own");
+    }
   }
 }
 
