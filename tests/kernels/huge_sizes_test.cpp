@@ -1,6 +1,7 @@
 // Sizes above 2^31, on a few pages that are mapped again and again.
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -8,6 +9,9 @@
 #include <unistd.h>
 
 #include <kinplace/kernels.hpp>
+
+#include "cuda/host/gpu_backend.hpp"
+#include "kernels/harness/simulated_gpu.hpp"
 
 namespace kinplace::test {
 namespace {
@@ -56,13 +60,19 @@ TEST_F(HugeSizes, AreStridesOfProductsAndReductions) {
   values[far + 1] = 5;
   const auto x = strided(values, 2, 2, far, 1);
   std::vector<float> out(4);
-  for (const GemmMode mode : {GemmMode::reproducible, GemmMode::vendor}) {
-    gemm(device, x, transposed(x), row_major(out, 2, 2), {mode});
-    EXPECT_EQ(out, (std::vector<float>{2, 8, 8, 34}));
+  const Device gpu = detail::cuda::checked_device(harness::simulated_gpu());
+  // Packing hides the stride from the card's kernels, unless they work in place.
+  for (const auto& [on, in_place] : {std::pair{device, false}, {gpu, false}, {gpu, true}}) {
+    const PinnedMemory pinned(on, values.first(in_place ? values.size() : 0), Pinning::zero_copy);
+    for (const GemmMode mode : {GemmMode::reproducible, GemmMode::vendor}) {
+      std::ranges::fill(out, 0);
+      gemm(on, x, transposed(x), row_major(out, 2, 2), {mode});
+      EXPECT_EQ(out, (std::vector<float>{2, 8, 8, 34}));
+    }
+    reduce(on, x, Each::row, Op::sum, std::span(out).first(2));
+    reduce(on, x, Each::column, Op::sum, std::span(out).last(2));
+    EXPECT_EQ(out, (std::vector<float>{2, 8, 4, 6}));
   }
-  reduce(device, x, Each::row, Op::sum, std::span(out).first(2));
-  reduce(device, x, Each::column, Op::sum, std::span(out).last(2));
-  EXPECT_EQ(out, (std::vector<float>{2, 8, 4, 6}));
 }
 
 TEST_F(HugeSizes, AreSummedExactlyInPiecesWhereTheyCancel) {
