@@ -10,7 +10,6 @@ add_library(
   src/api/reduce.cpp
   src/api/reduce_segments.cpp
   src/exact/partials.cpp
-  src/reference/plain_loops.cpp
   src/reference/reference_backend.cpp)
 add_library(kinplace::kernels ALIAS kinplace_kernels)
 target_compile_features(kinplace_kernels PUBLIC cxx_std_20)

@@ -96,17 +96,15 @@ class Backend {
   /// Combines the rows of each segment. `op` is sum, min or max.
   virtual Unrounded reduce(const SegmentRows& rows, Op op, const Targets& targets) = 0;
 
-  // The rest default to the plain loops in reference/.
-
-  virtual void fold(const Fold<float>& job);
-  virtual void fold(const Fold<double>& job);
-  virtual void fold(const Fold<std::int64_t>& job);
+  virtual void fold(const Fold<float>& job) = 0;
+  virtual void fold(const Fold<double>& job) = 0;
+  virtual void fold(const Fold<std::int64_t>& job) = 0;
 
   /// Views may have any strides, and any dimension may be 0. Where alpha is 0, so is the depth.
-  virtual void gemm(std::span<const Product<float>> products, GemmMode mode);
-  virtual void gemm(std::span<const Product<double>> products, GemmMode mode);
+  virtual void gemm(std::span<const Product<float>> products, GemmMode mode) = 0;
+  virtual void gemm(std::span<const Product<double>> products, GemmMode mode) = 0;
 
-  // These default to host memory. No size is 0.
+  // The rest default to host memory, so a back end with its own overrides them all. No size is 0.
 
   virtual void finish_sums(const Sums<float>& sums);
   virtual void finish_sums(const Sums<double>& sums);
