@@ -3,15 +3,25 @@ include(GoogleTest)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-# kinplace_add_test(NAME SOURCES ... LIBRARIES ...): a GoogleTest program, one CTest entry a test.
+# kinplace_add_test(NAME SOURCES ... LIBRARIES ... [BATCHES ...]): a GoogleTest program, one CTest
+# entry a test. To save process starts, all tests with a parameter named in BATCHES share one entry.
 function(kinplace_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;BATCHES")
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_options(${name} PRIVATE -O1)  # builds in half the time of -O3
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
   kinplace_compile_by_folder(${name})
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+  set(singles "*")
+  set(separator "-")
+  foreach(batch ${arg_BATCHES})
+    add_test(NAME ${name}/${batch} COMMAND ${name} --gtest_brief=1 --gtest_filter=*/${batch})
+    set_tests_properties(${name}/${batch} PROPERTIES TIMEOUT 600)
+    string(APPEND singles "${separator}*/${batch}")
+    set(separator ":")
+  endforeach()
+  gtest_discover_tests(${name} TEST_FILTER ${singles} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 600)
 endfunction()
 
 add_subdirectory(kernels)

@@ -30,7 +30,8 @@ kinplace_add_test(
           support/resident.cpp
           support/samples.cpp
           support/watched_gpu.cpp
-  LIBRARIES kinplace_kernels_internals hwy::hwy OpenBLAS::OpenBLAS Threads::Threads ${MPFR_LIBRARY})
+  LIBRARIES kinplace_kernels_internals hwy::hwy OpenBLAS::OpenBLAS Threads::Threads ${MPFR_LIBRARY}
+  BATCHES reference cpu_*_threads1 cpu_*_threads3 harness harness_in_chunks harness_resident)
 target_include_directories(kernels_test SYSTEM PRIVATE ${GMP_INCLUDE_DIR} ${MPFR_INCLUDE_DIR})
 
 # Highway lists the targets that this program could be compiled for, so it must leave out the same.
