@@ -4,12 +4,20 @@ find_package(fmt REQUIRED)
 
 add_library(
   kinplace_runtime STATIC
+  src/balance/change.cpp
+  src/balance/clusters.cpp
+  src/balance/coarse_plan.cpp
+  src/balance/contraction.cpp
+  src/balance/migration.cpp
+  src/balance/rebalance.cpp
+  src/distribution/cycles.cpp
+  src/distribution/directory.cpp
   src/distribution/distribution.cpp
-  src/distribution/exchange.cpp
+  src/distribution/fragments.cpp
+  src/distribution/linking.cpp
   src/distribution/pattern.cpp
-  src/distribution/reduce_to_parents.cpp
   src/distribution/share.cpp
-  src/distribution/total.cpp
+  src/distribution/staging.cpp
   src/files/matrices.cpp
   src/files/npy_file.cpp
   src/files/npy_header.cpp
@@ -19,10 +27,25 @@ add_library(
   src/files/table.cpp
   src/files/values.cpp
   src/files/values_csv.cpp
+  src/mpi/agreement.cpp
   src/mpi/communicator.cpp
+  src/mpi/contacts.cpp
   src/mpi/errors.cpp
+  src/mpi/post.cpp
   src/mpi/rank_device.cpp
-  src/mpi/requests.cpp)
+  src/mpi/requests.cpp
+  src/operations/broadcast.cpp
+  src/operations/column_totals.cpp
+  src/operations/exact_rows.cpp
+  src/operations/exact_sum.cpp
+  src/operations/exchange.cpp
+  src/operations/grand_total.cpp
+  src/operations/halo.cpp
+  src/operations/reduce_subtrees.cpp
+  src/operations/reduce_to_parents.cpp
+  src/operations/reduction.cpp
+  src/operations/subtree_pattern.cpp
+  src/operations/totals.cpp)
 add_library(kinplace::runtime ALIAS kinplace_runtime)
 target_include_directories(kinplace_runtime PUBLIC include PRIVATE src)
 target_link_libraries(

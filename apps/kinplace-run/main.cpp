@@ -35,9 +35,9 @@ void add_job_flags(CLI::App& command, ReduceCall& call) {
   add_choice(command, "--op", files.op,
              {{"sum", Op::sum}, {"min", Op::min}, {"max", Op::max}, {"mean", Op::mean}},
              "How to combine rows (default sum)");
-  command.add_option("--over", "Which rows to combine for a parent (default children)")
-      ->check(CLI::IsMember({"children"}).description(""))
-      ->type_name("children");
+  add_choice(command, "--over", files.over,
+             {{"children", Over::children}, {"subtree", Over::subtree}},
+             "A parent's children (the default), or itself and all its descendants");
   add_path(command, "--plan", call.plan, "Use this plan instead of making one for the ranks");
   add_choice(command, "--device", call.device,
              {{"auto", std::nullopt}, {"cpu", DeviceKind::cpu}, {"cuda", DeviceKind::cuda}},
@@ -50,7 +50,7 @@ void add_job_flags(CLI::App& command, ReduceCall& call) {
 
 void add_reduce_command(CLI::App& program, ReduceCall& call) {
   CLI::App& command =
-      *program.add_subcommand("reduce", "Combine the values of each parent's children");
+      *program.add_subcommand("reduce", "Combine the values of each parent's children or subtree");
   add_input_flags(command, call.input);
   add_machine_flags(command, call.machine, false);
   add_job_flags(command, call);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -47,6 +48,13 @@ struct Unrounded {
 
 enum class FoldOp { sum, dot, min, max, argmin, argmax };
 
+/// A sum lies within twice `doubt` of `high` + `low`. A doubt that is not finite says nothing.
+struct Estimate {
+  double high = -0.0;
+  double low = 0;
+  double doubt = std::numeric_limits<double>::infinity();
+};
+
 /// A reduction of floats, doubles or 64-bit integers: `op` over each segment's rows of `x`, column
 /// by column. An array is one segment of one column, a matrix's columns are one segment, its rows
 /// are the same transposed, and keys are segments with listed rows. Views may have any strides, 0
@@ -64,6 +72,8 @@ struct Fold {
   MatrixView<T> out{};
   /// Instead of `out` for argmin and argmax: rows of `x`, not positions.
   MatrixView<Index> indices{};
+  /// Only for the CPU: instead of `out`, for a whole sum or dot that is a part of a greater one.
+  Estimate* estimate = nullptr;
 };
 
 /// A row of sums for each segment, which are yet to be finished as Op documents.
@@ -109,6 +119,8 @@ class Backend {
   virtual void finish_sums(const Sums<float>& sums);
   virtual void finish_sums(const Sums<double>& sums);
 
+  /// Whether `memory` is the device's own, which the host cannot touch.
+  [[nodiscard]] virtual bool holds(const void* /*memory*/) { return false; }
   /// The memory holds zeros.
   virtual std::shared_ptr<void> allocate(Index bytes);
   /// At least one side is from allocate().

@@ -156,3 +156,24 @@ def test_values_and_results_larger_than_a_chunk_stream_whole(reduce, write):
     np.savetxt("x.csv", table, fmt="%d", delimiter=",", header=header, comments="")
     reduce(3, "h.csv", "--values", "x.csv", "-o", "y.npy")
     assert np.array_equal(np.load("y.npy"), values[1:])
+
+
+@pytest.mark.parametrize("op", ["sum", "mean"])
+def test_subtrees_are_exact_and_the_same_for_any_ranks_and_plan(reduce, op):
+    ids, families = write_hierarchy(150, 1)
+    values, times = wide_values((150, 4), 120), wide_values((3, 4), 10)
+    np.save("x.npy", values)
+    np.save("w.npy", times)
+
+    def subtree(row):
+        return [row, *(below for child in families.get(ids[row], []) for below in subtree(child))]
+
+    subtrees = [subtree(ids.index(parent)) for parent in families]
+    result, total = reduce_over_children(subtrees, values, op, times)
+    Path("p.csv").write_text("id,node\n" + "".join(f"{e},{i % 3}\n" for i, e in enumerate(ids)))
+    job = ["h.csv", "--values", "x.npy", "--times", "w.npy", "--over", "subtree", "--op", op]
+    for ranks, *flags in [(1,), (3, "--plan", "p.csv")]:
+        report = reduce(ranks, *job, *flags, "-o", "y.csv", "--json").json
+        _, parents, rows = read_result("y.csv")
+        assert parents == list(families)
+        assert bits([*rows, report["total"]]) == bits([*result, total])

@@ -5,6 +5,25 @@ find_path(GMP_INCLUDE_DIR gmp.h REQUIRED)
 find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 
+# The oracles and the simulated GPU, which the runtime's tests use too.
+add_library(
+  kernels_test_support STATIC
+  harness/card_memory.cpp
+  harness/grid.cpp
+  harness/simulated_gpu.cpp
+  support/backends.cpp
+  support/matrix.cpp
+  support/oracle.cpp
+  support/resident.cpp
+  support/samples.cpp
+  support/watched_gpu.cpp)
+target_compile_options(kernels_test_support PRIVATE -O1)
+target_include_directories(kernels_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(kernels_test_support SYSTEM PUBLIC ${GMP_INCLUDE_DIR} ${MPFR_INCLUDE_DIR})
+target_link_libraries(kernels_test_support PUBLIC kinplace_kernels_internals GTest::gtest hwy::hwy
+                                                  OpenBLAS::OpenBLAS Threads::Threads ${MPFR_LIBRARY})
+kinplace_compile_by_folder(kernels_test_support)
+
 kinplace_add_test(
   kernels_test
   SOURCES gemm_test.cpp
@@ -21,18 +40,8 @@ kinplace_add_test(
           reduce_test.cpp
           shape_errors_test.cpp
           targets_test.cpp
-          harness/card_memory.cpp
-          harness/grid.cpp
-          harness/simulated_gpu.cpp
-          support/backends.cpp
-          support/matrix.cpp
-          support/oracle.cpp
-          support/resident.cpp
-          support/samples.cpp
-          support/watched_gpu.cpp
-  LIBRARIES kinplace_kernels_internals hwy::hwy OpenBLAS::OpenBLAS Threads::Threads ${MPFR_LIBRARY}
+  LIBRARIES kernels_test_support
   BATCHES reference cpu_*_threads1 cpu_*_threads3 harness harness_in_chunks harness_resident)
-target_include_directories(kernels_test SYSTEM PRIVATE ${GMP_INCLUDE_DIR} ${MPFR_INCLUDE_DIR})
 
 # Highway lists the targets that this program could be compiled for, so it must leave out the same.
 set_property(SOURCE support/backends.cpp

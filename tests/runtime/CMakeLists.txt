@@ -1,8 +1,18 @@
 find_package(MPI REQUIRED COMPONENTS CXX)
 
-add_executable(runtime_test communicator_test.cpp distribution_test.cpp errors_test.cpp main.cpp)
+add_executable(
+  runtime_test
+  balance_test.cpp
+  communicator_test.cpp
+  device_fields_test.cpp
+  distribution_test.cpp
+  errors_test.cpp
+  links_test.cpp
+  main.cpp
+  subtree_test.cpp
+  totals_test.cpp)
 target_compile_options(runtime_test PRIVATE -O1)
-target_link_libraries(runtime_test PRIVATE kinplace_runtime_internals GTest::gmock)
+target_link_libraries(runtime_test PRIVATE kinplace_runtime_internals kernels_test_support GTest::gmock)
 kinplace_compile_by_folder(runtime_test)
 
 # Open MPI refuses root, and more ranks than cores, unless told otherwise. Other MPIs ignore these.

@@ -7,33 +7,25 @@
 
 namespace kinplace::detail {
 
-/// The partials numbered [first, first + count) that go to, or come from, one rank.
-struct Route {
-  int rank = 0;
-  Index first = 0;
-  Index count = 0;
-};
-
 /// How one rank's families reach their parents. A family that lies wholly on its parent's rank is
 /// rounded at once. Any other makes one partial on each rank that holds children of it, and the
 /// parent's rank merges them. A rank's own partials for that merge take a route to itself.
 struct Pattern {
   // This rank's parents, which are the rows of a result.
   std::vector<EntityId> parents;
-  std::vector<std::int64_t> parent_numbers;  ///< Positions among all parents.
+  std::vector<std::int32_t> parent_rows;     ///< Positions in the share's entities.
+  std::vector<std::int64_t> parent_numbers;  ///< As the share's family_numbers.
   std::vector<Index> child_counts;           ///< On all ranks together.
 
   /// For each family of the share, a result row or ~partial, as in Targets.
   std::vector<std::int32_t> targets;
-  std::vector<Route> outgoing;
+  /// Of the partials. Its items are the share's families.
+  Post post;
 
-  std::vector<Route> incoming;
   std::vector<std::int32_t> merged_rows;       ///< The result rows that partials arrive for.
   std::vector<std::int32_t> merge_of_arrival;  ///< By incoming partial, a position in the above.
 
-  [[nodiscard]] Index outgoing_count() const {
-    return outgoing.empty() ? 0 : outgoing.back().first + outgoing.back().count;
-  }
+  [[nodiscard]] Index outgoing_count() const { return item_count(post.outgoing()); }
 };
 
 /// Collective. Ranks announce their families to the parents' ranks; no rank sees more than its own.

@@ -43,17 +43,19 @@ std::vector<Share> cut_shares(const Hierarchy& hierarchy, const Plan& plan, int 
       if (share.family_parents.empty() || share.family_parents.back() != parent) {
         share.family_parents.push_back(parent);
         share.family_numbers.push_back(family);
-        share.family_owners.push_back(plan.node_of[parent]);
-        share.child_offsets.push_back(std::ssize(share.child_rows));
+        share.children.close();
       }
-      share.child_rows.push_back(row_of(child));
+      share.children.items.push_back(row_of(child));
+      ++share.children.offsets.back();
     }
   }
   for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
     row_of(entity);  // those that are no one's child come last
   }
   for (Share& share : shares) {
-    share.child_offsets.push_back(std::ssize(share.child_rows));
+    for (const EntityId parent : share.family_parents) {
+      share.parent_places.push_back({plan.node_of[parent], rows[parent]});
+    }
   }
   return shares;
 }
@@ -63,12 +65,32 @@ void for_each_array(Share& share, const Visit& visit) {
   visit(share.entities);
   visit(share.family_parents);
   visit(share.family_numbers);
-  visit(share.family_owners);
-  visit(share.child_offsets);
-  visit(share.child_rows);
+  visit(share.parent_places);
+  visit(share.children.offsets);
+  visit(share.children.items);
 }
 
 }  // namespace
+
+Lists<std::int32_t> Share::families_by_child() const {
+  return {entity_count(), [&](const auto& add) {
+            for (std::int32_t family = 0; family < children.count(); ++family) {
+              for (const std::int32_t row : children[family]) {
+                add(row, family);
+              }
+            }
+          }};
+}
+
+std::vector<Place> Share::first_parents() const {
+  std::vector<Place> places(entities.size());
+  for (Index family = children.count() - 1; family >= 0; --family) {
+    for (const std::int32_t row : children[family]) {
+      places[row] = parent_places[family];
+    }
+  }
+  return places;
+}
 
 Share scatter_shares(const Communicator& comm, const Hierarchy* hierarchy, const Plan* plan) {
   std::vector<Share> shares;
@@ -89,8 +111,10 @@ Share scatter_shares(const Communicator& comm, const Hierarchy* hierarchy, const
     requests.wait();
     own = std::move(shares[0]);
   } else {
+    own.children.offsets.clear();
     for_each_array(own, [&](auto& array) { comm.receive(0, array, error); });
   }
+  error.attempt([&] { own.neighbours.offsets.resize(own.entities.size() + 1); });
   error.raise_everywhere(comm.get());
   return own;
 }

@@ -1,5 +1,10 @@
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
 
 #include <kinplace/runtime/ranks.hpp>
 #include <kinplace/runtime/reduce_files.hpp>
@@ -7,6 +12,7 @@
 #include "files/matrices.hpp"
 #include "files/result.hpp"
 #include "files/values.hpp"
+#include "model/messages.hpp"
 
 namespace kinplace {
 namespace {
@@ -19,6 +25,25 @@ void merge_reports(const detail::Communicator& comm, ReduceReport& report) {
   detail::check(MPI_Allreduce(MPI_IN_PLACE, ends.data(), 2, MPI_DOUBLE, MPI_MAX, comm.get()));
   report.compute_seconds = ends[0];
   report.exchange_seconds = ends[1] - ends[0];
+}
+
+/// The Distribution would refuse it too, but knows no names.
+void require_single_parents(const Hierarchy& hierarchy) {
+  std::vector<std::optional<EntityIndex>> parent_of(hierarchy.entity_count());
+  for (FamilyIndex family = 0; family < hierarchy.family_count() && hierarchy.parent(family);
+       ++family) {
+    for (const EntityIndex child : hierarchy.children(family)) {
+      if (const auto other = std::exchange(parent_of[child], hierarchy.parent(family))) {
+        const auto name = [&](EntityIndex entity) {
+          return detail::in_quotes(hierarchy.name(entity));
+        };
+        throw InputError(fmt::format(
+            "{} has the parents {} and {}, so a subtree could count it twice; give it one parent, "
+            "or reduce over children",
+            name(child), name(*other), name(*parent_of[child])));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -34,6 +59,11 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
   };
 
   begin("distribute");
+  collectively(comm, [&] {
+    if (files.over == Over::subtree && hierarchy != nullptr) {
+      require_single_parents(*hierarchy);
+    }
+  });
   Distribution distribution(comm, hierarchy, plan);
   const detail::Placement placement{distribution.data(), hierarchy, plan};
 
@@ -44,6 +74,12 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
   detail::Matrices matrices;
   if (files.times) {
     matrices = detail::load_matrices(placement.data, *files.times, values.rows.cols(), reading);
+    if (matrices.is_per_family && files.over == Over::subtree) {
+      throw InputError(fmt::format(
+          "{}: W has a matrix for each parent, which only a reduction over children can use; give "
+          "one m x d matrix",
+          files.times->native()));
+    }
     options.times = matrices.factors();
     values.names.clear();
   }
@@ -56,8 +92,10 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
   });
 
   begin("reduce");
+  const auto reduce = files.over == Over::subtree ? &Distribution::reduce_subtrees
+                                                  : &Distribution::reduce_to_parents;
   ReduceReport report =
-      distribution.reduce_to_parents(values.rows.view(), result.view(), files.op, options);
+      (distribution.*reduce)(values.rows.view(), result.view(), files.op, options);
   merge_reports(placement.data.comm, report);
 
   if (files.output) {

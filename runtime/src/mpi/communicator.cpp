@@ -4,12 +4,6 @@
 #include <thread>
 
 namespace kinplace::detail {
-namespace {
-
-// MPI keeps the order of one rank's messages to another, so one tag serves all.
-constexpr int tag = 0;
-
-}  // namespace
 
 int rank_in(MPI_Comm comm) {
   int rank = 0;
@@ -54,9 +48,29 @@ Communicator::~Communicator() {
   }
 }
 
+std::int64_t Communicator::combine(std::int64_t value, MPI_Op op) const {
+  Requests requests;
+  check(MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, op, comm_, requests.add()));
+  requests.wait();
+  return value;
+}
+
+double Communicator::combine(double value, MPI_Op op) const {
+  Requests requests;
+  check(MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, op, comm_, requests.add()));
+  requests.wait();
+  return value;
+}
+
+int Communicator::next_tag() const {
+  constexpr int highest_portable_tag = 32767;
+  last_tag_ = (last_tag_ == highest_portable_tag ? transfer_tag : last_tag_) + 1;
+  return last_tag_;
+}
+
 // A message ends with its first piece that is not full.
-void Communicator::send_bytes(int destination, std::span<const std::byte> bytes,
-                              Requests& requests) const {
+void Communicator::send_bytes(int destination, std::span<const std::byte> bytes, Requests& requests,
+                              int tag) const {
   for (std::size_t sent = 0; sent <= bytes.size(); sent += piece_) {
     const auto count = static_cast<int>(std::min(piece_, bytes.size() - sent));
     check(MPI_Isend(bytes.data() + sent, count, MPI_BYTE, destination, tag, comm_, requests.add()));
@@ -64,7 +78,7 @@ void Communicator::send_bytes(int destination, std::span<const std::byte> bytes,
 }
 
 void Communicator::receive_bytes(int source, const std::function<void*(std::size_t)>& extend,
-                                 DeferredError& error) const {
+                                 DeferredError& error, int tag) const {
   int count = 0;
   do {
     MPI_Message message = MPI_MESSAGE_NULL;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -16,6 +18,12 @@ namespace kinplace::detail {
 
 [[nodiscard]] int rank_in(MPI_Comm comm);
 [[nodiscard]] int size_of(MPI_Comm comm);
+
+/// MPI keeps the order of one rank's messages to another, so two tags serve all messages but those
+/// that are sent in one call and received in a later one. See Communicator::next_tag.
+inline constexpr int plain_tag = 0;
+/// For messages whose receives are posted with their sends.
+inline constexpr int transfer_tag = 1;
 
 /// A communicator of our own, whose errors become exceptions, with messages of any length.
 class Communicator {
@@ -37,23 +45,47 @@ class Communicator {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
 
+  /// As `collectively`, but returns what `work` does.
+  template <class Work>
+  auto together(const Work& work) const {
+    if constexpr (std::is_void_v<decltype(work())>) {
+      DeferredError error;
+      error.attempt(work);
+      error.raise_everywhere(comm_);
+    } else {
+      std::optional<decltype(work())> result;
+      DeferredError error;
+      error.attempt([&] { result.emplace(work()); });
+      error.raise_everywhere(comm_);
+      return std::move(*result);
+    }
+  }
+
+  /// Collective. `op` over all ranks' values.
+  [[nodiscard]] std::int64_t combine(std::int64_t value, MPI_Op op) const;
+  [[nodiscard]] double combine(double value, MPI_Op op) const;
+
+  /// A tag that no operation under way has. All ranks call this in the same order.
+  [[nodiscard]] int next_tag() const;
+
   /// Starts sending one message, which may be empty.
   template <class T>
-  void send(int destination, const std::vector<T>& message, Requests& requests) const {
-    send_bytes(destination, std::as_bytes(std::span(message)), requests);
+  void send(int destination, const std::vector<T>& message, Requests& requests,
+            int tag = plain_tag) const {
+    send_bytes(destination, std::as_bytes(std::span(message)), requests, tag);
   }
 
   /// Appends the next message from `source` to `into`. After an error, or if memory runs out, the
   /// message is dropped instead, so that its sender never hangs.
   template <class T>
-  void receive(int source, std::vector<T>& into, DeferredError& error) const {
+  void receive(int source, std::vector<T>& into, DeferredError& error, int tag = plain_tag) const {
     static_assert(8 % sizeof(T) == 0, "pieces must hold whole elements");
     const auto extend = [&into](std::size_t bytes) -> void* {
       const std::size_t held = into.size();
       into.resize(held + bytes / sizeof(T));
       return into.data() + held;
     };
-    receive_bytes(source, std::ref(extend), error);
+    receive_bytes(source, std::ref(extend), error, tag);
   }
 
   /// Collective. Rank 0's value, on every rank.
@@ -95,14 +127,16 @@ class Communicator {
  private:
   Communicator(MPI_Comm owned, std::size_t piece);
 
-  void send_bytes(int destination, std::span<const std::byte> bytes, Requests& requests) const;
+  void send_bytes(int destination, std::span<const std::byte> bytes, Requests& requests,
+                  int tag) const;
   void receive_bytes(int source, const std::function<void*(std::size_t)>& extend,
-                     DeferredError& error) const;
+                     DeferredError& error, int tag) const;
 
   MPI_Comm comm_;
   int rank_;
   int size_;
   std::size_t piece_;
+  mutable int last_tag_ = transfer_tag;
   /// Takes the pieces that are dropped. Open MPI overruns a buffer that is too short for a message.
   std::unique_ptr<std::byte[]> sink_;
 };

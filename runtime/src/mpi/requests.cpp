@@ -44,6 +44,11 @@ void Requests::wait() {
   }
 }
 
+void Requests::block() {
+  check(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE));
+  requests_.clear();
+}
+
 void Requests::wait_patiently() {
   for (const Backoff backoff; !done();) {
     backoff.pause();

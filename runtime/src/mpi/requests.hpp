@@ -27,6 +27,8 @@ class Requests {
 
   /// For transfers, which advance only while their ranks poll.
   void wait();
+  /// The same with the least delay, but MPI decides whether to yield the core meanwhile.
+  void block();
   /// For small operations that may wait long for another rank.
   void wait_patiently();
 

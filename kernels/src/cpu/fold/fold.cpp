@@ -93,6 +93,10 @@ class Folder {
 
   /// Writes the results, with the help of `workers` for those that must be redone.
   void deliver(Tallies<T>& tallies, Results results, const Workers& workers) {
+    if (job_.estimate != nullptr) {
+      *job_.estimate = tallies.estimate();
+      return;
+    }
     const bool certain = tallies.settle(results.count, values_.data(), positions_.data());
     if (job_.op == FoldOp::argmin || job_.op == FoldOp::argmax) {
       for (Index slot = 0; slot < results.count; ++slot) {

@@ -131,6 +131,13 @@ class SimdTallies final : public Tallies<T> {
     return certain;
   }
 
+  [[nodiscard]] Estimate estimate() const override {
+    if constexpr (std::is_same_v<WordTag, RealTag>) {
+      return {words_.data()[0], words_.data()[lanes], words_.data()[2 * lanes]};
+    }
+    return {};
+  }
+
  private:
   using State = typename Rule::State;
   using WordTag = typename State::WordTag;

@@ -52,6 +52,9 @@ class Tallies {
   /// that no term beat has position -1. Returns false if a sum must be redone exactly: those that
   /// are NaN, or for integers all.
   virtual bool settle(Index count, Wide<T>* values, Index* positions) = 0;
+
+  /// Of the first slot, for a floating-point sum.
+  [[nodiscard]] virtual Estimate estimate() const { return {}; }
 };
 
 template <class T>

@@ -79,6 +79,11 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     multiply_grouped(workspace_, products, mode);
   }
 
+  bool holds(const void* memory) override {
+    const auto lock = start_call();
+    return workspace_.gpu().residence(memory) == Residence::this_gpu;
+  }
+
   std::shared_ptr<void> allocate(Index bytes) override {
     const auto lock = start_call();
     std::shared_ptr<void> memory(workspace_.gpu().allocate(Memory::device, bytes, 0),

@@ -78,7 +78,8 @@ struct RebalanceOptions {
   double imbalance = 0.03;
   /// Entities move only if the slowest rank saves more in this many steps than the move costs.
   double steps = 100;
-  /// The cost of sending or receiving one entity. By default that of 10 steps of a mean entity.
+  /// The cost of sending or receiving one entity; by default that of 10 steps of a mean entity.
+  /// Making the patterns anew counts as a tenth of it for every entity of a rank.
   std::optional<double> move_cost{};
   /// Plans and moves whatever the gain, as after a first placement that scattered the families.
   bool always = false;
@@ -186,6 +187,8 @@ class Distribution {
   [[nodiscard]] const detail::DistributionData& data() const { return *data_; }
 
  private:
+  friend class Halo;
+
   std::shared_ptr<detail::DistributionData> data_;
 };
 

@@ -10,7 +10,10 @@
 
 namespace kinplace {
 
-/// A reduction over children from files to a file. docs/reduce.md describes them.
+/// Which rows are combined for a parent.
+enum class Over { children, subtree };
+
+/// A reduction from files to a file. docs/reduce.md describes them.
 struct ReduceFiles {
   /// A row x for each entity, CSV or .npy. By default x is the entity's weight.
   std::optional<std::filesystem::path> values{};
@@ -25,6 +28,7 @@ struct ReduceFiles {
   std::function<void(std::string_view step)> on_step{};
   /// Called on rank 0 with each warning about a CSV file, such as a column that is ignored.
   std::function<void(const std::string&)> on_warning{};
+  Over over = Over::children;
 };
 
 /// Collective. Distributes the hierarchy as Distribution does, loads each rank's part of the files,

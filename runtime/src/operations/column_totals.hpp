@@ -10,10 +10,10 @@ namespace kinplace::detail {
 
 /// One rank's part of a total, as integers that MPI's own operations combine exactly and in any
 /// order: the words of a LongSum for each column, or a key that orders as the doubles do.
-class Total {
+class ColumnTotals {
  public:
   /// `op` is sum, min or max.
-  Total(Op op, Index width);
+  ColumnTotals(Op op, Index width);
 
   /// Adds the first partial of `partials`.
   void add(const Partials& partials);

@@ -1,4 +1,4 @@
-#include "distribution/total.hpp"
+#include "operations/column_totals.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -7,19 +7,19 @@ namespace kinplace::detail {
 
 static_assert(sizeof(LongSum) == LongSum::word_count * sizeof(std::int64_t));
 
-Total::Total(Op op, Index width)
+ColumnTotals::ColumnTotals(Op op, Index width)
     : op_(op),
       width_(width),
       sums_(op == Op::sum ? width : 0),
       keys_(op == Op::sum ? 0 : width, order_key(identity(op))) {}
 
 /// Beyond every other key, so that NaN wins.
-std::int64_t Total::nan_key() const {
+std::int64_t ColumnTotals::nan_key() const {
   using Limits = std::numeric_limits<std::int64_t>;
   return op_ == Op::min ? Limits::min() : Limits::max();
 }
 
-void Total::add(const Partials& partials) {
+void ColumnTotals::add(const Partials& partials) {
   const std::vector<double> terms = partials.terms(0);
   for (Index i = 0; i < std::ssize(terms); ++i) {
     if (op_ == Op::sum) {
@@ -31,7 +31,7 @@ void Total::add(const Partials& partials) {
   }
 }
 
-void Total::reduce_to_root(const Communicator& comm) {
+void ColumnTotals::reduce_to_root(const Communicator& comm) {
   for (LongSum& sum : sums_) {
     sum.carry();
   }
@@ -47,7 +47,7 @@ void Total::reduce_to_root(const Communicator& comm) {
   }
 }
 
-double Total::rounded(Index col) const {
+double ColumnTotals::rounded(Index col) const {
   if (op_ == Op::sum) {
     return sums_[col].rounded();
   }

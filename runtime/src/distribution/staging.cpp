@@ -1,0 +1,203 @@
+#include "distribution/staging.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "api/gpu_buffers.hpp"
+#include "api/overlap.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// From its first byte to its last.
+Index extent(const AnyConstField& field) {
+  return field.rows == 0 || row_bytes(field) == 0
+             ? 0
+             : (field.rows - 1) * field.row_stride + (field.cols - 1) * field.col_stride +
+                   field.element_size;
+}
+
+Footprint footprint(const AnyConstField& field) {
+  const Index size = std::max(field.element_size, Index{1});
+  Footprint bytes(MatrixView<const std::byte>({}, field.data, field.rows,
+                                              field.element_size == 0 ? 0 : field.cols,
+                                              field.row_stride / size, field.col_stride / size));
+  bytes.element_size = size;
+  return bytes;
+}
+
+/// A `Size` that is known here makes each copy one instruction.
+template <std::size_t Size>
+void gather_pieces(const AnyConstField& field, std::span<const std::int32_t> rows,
+                   std::byte* packed, Index size) {
+  const std::byte* const data = field.data;
+  const Index stride = field.row_stride;
+  for (const std::int32_t row : rows) {
+    std::memcpy(packed, data + row * stride, Size == 0 ? size : Size);
+    packed += Size == 0 ? size : Size;
+  }
+}
+
+void gather_on_host(const AnyConstField& field, std::span<const std::int32_t> rows,
+                    std::byte* packed) {
+  const Index size = row_bytes(field);
+  if (is_dense(rows_of(field, 0, 1))) {
+    const auto gather = size == 8    ? gather_pieces<8>
+                        : size == 4  ? gather_pieces<4>
+                        : size == 16 ? gather_pieces<16>
+                                     : gather_pieces<0>;
+    gather(field, rows, packed, size);
+    return;
+  }
+  for (const std::int32_t row : rows) {
+    for (Index col = 0; col < field.cols; ++col, packed += field.element_size) {
+      std::memcpy(packed, field.data + row * field.row_stride + col * field.col_stride,
+                  field.element_size);
+    }
+  }
+}
+
+/// The maximum of one integer is that integer, so a reduction by segments gathers any bits, and
+/// only the listed rows cross the bus. Returns false for a field that is not made of whole words.
+bool gather_on_device(const Device& device, const AnyConstField& field,
+                      std::span<const std::int32_t> rows, std::byte* packed) {
+  constexpr Index word = sizeof(std::int64_t);
+  const bool rows_are_dense = is_dense(rows_of(field, 0, 1));
+  const auto addresses =
+      reinterpret_cast<std::uintptr_t>(field.data) | reinterpret_cast<std::uintptr_t>(packed);
+  if (addresses % word != 0 || field.row_stride % word != 0 || row_bytes(field) % word != 0 ||
+      (!rows_are_dense && field.element_size != word)) {
+    return false;
+  }
+  const Index width = row_bytes(field) / word;
+  std::vector<Index> offsets(rows.size() + 1);
+  std::iota(offsets.begin(), offsets.end(), 0);
+  device.backend().fold(Fold<std::int64_t>{
+      .op = FoldOp::max,
+      .x = {{},
+            reinterpret_cast<const std::int64_t*>(field.data),
+            field.rows,
+            width,
+            field.row_stride / word,
+            rows_are_dense ? 1 : field.col_stride / word},
+      .segments = {offsets, rows},
+      .out = {{}, reinterpret_cast<std::int64_t*>(packed), std::ssize(rows), width, width, 1}});
+  return true;
+}
+
+template <class To, class From>
+BasicAnyField<To> moved_to(To* data, const BasicAnyField<From>& field) {
+  BasicAnyField<To> moved(data, field.rows, field.element_size);
+  moved.cols = field.cols;
+  moved.row_stride = field.row_stride;
+  moved.col_stride = field.col_stride;
+  return moved;
+}
+
+}  // namespace
+
+AnyConstField read_only(const AnyField& field) {
+  return moved_to<const std::byte>(field.data, field);
+}
+
+bool is_on_device(const Device& device, const AnyConstField& field) {
+  return extent(field) > 0 && device.backend().holds(field.data);
+}
+
+void require_field(std::string_view name, const AnyConstField& field, RowCounts counts,
+                   const Device& device) {
+  if (field.rows != counts.entities && field.rows != counts.with_ghosts) {
+    throw ShapeError(
+        fmt::format("{} has {} rows but must have {}{}", name, field.rows, counts.entities,
+                    counts.entities == counts.with_ghosts
+                        ? ""
+                        : fmt::format(", or {} with those of the ghosts", counts.with_ghosts)));
+  }
+  if (field.element_size < 0) {
+    throw ShapeError(fmt::format("{} has rows of {} bytes", name, field.element_size));
+  }
+  if (extent(field) > 0 && is_in_gpu_buffer(field.data) && !is_on_device(device, field)) {
+    throw ShapeError(
+        fmt::format("{} lies on a GPU that is not the distribution's; call set_device", name));
+  }
+}
+
+void require_same_rows(const AnyConstField& in, const AnyConstField& out) {
+  if (row_bytes(in) != row_bytes(out)) {
+    throw ShapeError(fmt::format("a row of the input has {} bytes, but one of the result has {}",
+                                 row_bytes(in), row_bytes(out)));
+  }
+}
+
+void require_apart(const AnyConstField& in, const AnyConstField& out) {
+  require_separate({footprint(in)}, footprint(out));
+}
+
+HostCopy::HostCopy(const Device& device, const AnyConstField& field)
+    : device_(device),
+      origin_(const_cast<std::byte*>(field.data)),
+      copy_(is_on_device(device, field) ? extent(field) : 0),
+      field_(moved_to(copy_.empty() ? origin_ : copy_.data(), field)) {
+  if (!copy_.empty()) {
+    device.backend().copy(copy_, {origin_, copy_.size()});
+  }
+}
+
+MatrixView<double> HostCopy::doubles() const {
+  constexpr Index size = sizeof(double);
+  return {{},
+          reinterpret_cast<double*>(field_.data),
+          field_.rows,
+          field_.cols,
+          field_.row_stride / size,
+          field_.col_stride / size};
+}
+
+void HostCopy::write_back() const {
+  if (!copy_.empty()) {
+    device_.backend().copy({origin_, copy_.size()}, copy_);
+  }
+}
+
+void gather_rows(const Device& device, const AnyConstField& field,
+                 std::span<const std::int32_t> rows, std::byte* packed) {
+  if (rows.empty() || row_bytes(field) == 0) {
+    return;
+  }
+  if (!is_on_device(device, field)) {
+    gather_on_host(field, rows, packed);
+  } else if (!gather_on_device(device, field, rows, packed)) {
+    gather_on_host(read_only(HostCopy(device, field).field()), rows, packed);
+  }
+}
+
+void unpack_rows(const Device& device, const std::byte* packed, const AnyField& field) {
+  const Index size = row_bytes(field);
+  if (is_dense(field) && is_on_device(device, read_only(field))) {
+    const auto bytes = static_cast<std::size_t>(field.rows * size);
+    device.backend().copy({field.data, bytes}, {packed, bytes});
+    return;
+  }
+  const HostCopy host(device, read_only(field));
+  for (Index row = 0; size > 0 && row < field.rows; ++row) {
+    unpack_row(packed + row * size, host.field(), row);
+  }
+  host.write_back();
+}
+
+void unpack_row(const std::byte* packed, const AnyField& field, Index row) {
+  std::byte* const start = field.data + row * field.row_stride;
+  if (field.col_stride == field.element_size) {
+    std::copy_n(packed, row_bytes(field), start);
+    return;
+  }
+  for (Index col = 0; col < field.cols; ++col) {
+    std::copy_n(packed + col * field.element_size, field.element_size,
+                start + col * field.col_stride);
+  }
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <kinplace/runtime/exact_sum.hpp>
+#include <kinplace/runtime/ranks.hpp>
+
+#include "api/gpu_buffers.hpp"
+#include "api/overlap.hpp"
+#include "mpi/communicator.hpp"
+#include "operations/grand_total.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+/// Sums of the ranks' arrays, element by element. It uses collectives alone, which cannot meet the
+/// caller's own messages.
+class ElementSums {
+ public:
+  ElementSums(MPI_Comm comm, std::span<const double> values, std::span<double> sums,
+              std::optional<int> root)
+      : comm_(comm), ranks_(size_of(comm)), values_(values), sums_(sums), root_(root) {
+    require_agreement(comm, "exact_reduce",
+                      {{"the count of values", values.size()},
+                       {"the root, which is -1 for none", root.value_or(-1)}},
+                      [&] { check_and_prepare(); });
+  }
+
+  void run() {
+    if (std::ssize(values_) <= few) {
+      add_digits();
+      return;
+    }
+    for (std::size_t first = 0; first < values_.size(); first += chunk) {
+      add_slices(first, std::min(chunk, values_.size() - first));
+    }
+  }
+
+ private:
+  /// Up to here, sending 576 bytes for a value is faster than a message to every rank.
+  static constexpr Index few = 16;
+  static constexpr std::size_t chunk = 1 << 16;
+
+  [[nodiscard]] bool is_receiver() const { return !root_ || *root_ == rank_in(comm_); }
+  [[nodiscard]] int slice_of(std::size_t count) const {
+    return static_cast<int>((count + ranks_ - 1) / ranks_);
+  }
+
+  void check_and_prepare() {
+    if (root_ && (*root_ < 0 || *root_ >= ranks_)) {
+      throw ShapeError(
+          fmt::format("the root is {}, but the ranks are 0 to {}", *root_, ranks_ - 1));
+    }
+    require_on_host("the values and their sums", {values_.data(), sums_.data()});
+    if (is_receiver() && sums_.size() != values_.size()) {
+      throw ShapeError(
+          fmt::format("there are {} values, but room for {} sums", values_.size(), sums_.size()));
+    }
+    if (is_receiver() && sums_.data() != values_.data()) {
+      require_separate({as_matrix(values_)}, as_matrix(sums_));
+    }
+    if (std::ssize(values_) <= few) {
+      digits_.resize(values_.size());
+      return;
+    }
+    const std::size_t slice = slice_of(std::min(chunk, values_.size()));
+    padded_.resize(slice * ranks_);
+    slices_.resize(slice * ranks_);
+    own_sums_.resize(slice);
+    cpu_ = Device::cpu(1);
+  }
+
+  void add_digits() {
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      digits_[i].add(values_[i]);
+    }
+    check(MPI_Allreduce(MPI_IN_PLACE, digits_.data(),
+                        static_cast<int>(digits_.size()) * LongSum::word_count, MPI_INT64_T,
+                        MPI_SUM, comm_));
+    for (std::size_t i = 0; i < values_.size() && is_receiver(); ++i) {
+      sums_[i] = digits_[i].rounded();
+    }
+  }
+
+  /// Each rank gets a slice of all ranks' values as they are, and adds them up.
+  void add_slices(std::size_t first, std::size_t count) {
+    const int slice = slice_of(count);
+    std::ranges::copy(values_.subspan(first, count), padded_.begin());
+    check(
+        MPI_Alltoall(padded_.data(), slice, MPI_DOUBLE, slices_.data(), slice, MPI_DOUBLE, comm_));
+    collectively(comm_, [&] {
+      reduce(*cpu_, strided(slices_, ranks_, slice, slice, 1), Each::column, Op::sum,
+             std::span(own_sums_).first(slice));
+    });
+    check(root_ ? MPI_Gather(own_sums_.data(), slice, MPI_DOUBLE, padded_.data(), slice, MPI_DOUBLE,
+                             *root_, comm_)
+                : MPI_Allgather(own_sums_.data(), slice, MPI_DOUBLE, padded_.data(), slice,
+                                MPI_DOUBLE, comm_));
+    if (is_receiver()) {
+      std::ranges::copy(std::span(padded_).first(count), &sums_[first]);
+    }
+  }
+
+  MPI_Comm comm_;
+  int ranks_;
+  std::span<const double> values_;
+  std::span<double> sums_;
+  std::optional<int> root_;
+  std::vector<LongSum> digits_;
+  std::vector<double> padded_;
+  std::vector<double> slices_;
+  std::vector<double> own_sums_;
+  std::optional<Device> cpu_;
+};
+
+}  // namespace
+}  // namespace detail
+
+double exact_sum(MPI_Comm comm, std::span<const double> values) {
+  using detail::Contribution;
+  const MatrixView<const double> column = detail::as_matrix(values);
+  detail::GrandTotal total(comm, "exact_sum", {}, [&](Contribution& own) {
+    detail::require_on_host("the values", {values.data()});
+    own.estimate(Device::cpu(1), column, std::nullopt);
+  });
+  return total.finish_sum(Op::sum,
+                          [&](Contribution& own) { own.add_exactly(Device::cpu(1), column); });
+}
+
+void exact_allreduce(MPI_Comm comm, std::span<const double> values, std::span<double> sums) {
+  detail::ElementSums(comm, values, sums, std::nullopt).run();
+}
+
+void exact_reduce(MPI_Comm comm, std::span<const double> values, std::span<double> sums, int root) {
+  detail::ElementSums(comm, values, sums, root).run();
+}
+
+}  // namespace kinplace

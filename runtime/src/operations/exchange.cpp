@@ -1,0 +1,63 @@
+#include "operations/exchange.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// The rows of a route's partials, each followed by its partial's number within the route. A
+/// partial that needs more than its short form simply has more rows, so it takes no second round.
+std::vector<double> pack(const Partials& partials, const Route& route) {
+  const Index width = partials.width();
+  std::vector<double> message;
+  message.reserve(route.count * partials.short_rows() * (width + 1));
+  const auto append = [&](Index partial, const double* terms, Index rows) {
+    for (Index row = 0; row < rows; ++row) {
+      message.insert(message.end(), terms + row * width, terms + (row + 1) * width);
+      message.push_back(static_cast<double>(partial - route.first));
+    }
+  };
+  const Index end = route.first + route.count;
+  for (Index partial = route.first; partial < end; ++partial) {
+    append(partial, partials.short_forms().data() + partial * partials.short_rows() * width,
+           partials.short_rows());
+  }
+  const auto& further = partials.further_rows();
+  for (auto it = further.lower_bound(route.first); it != further.end() && it->first < end; ++it) {
+    append(it->first, it->second.data(), std::ssize(it->second) / width);
+  }
+  return message;
+}
+
+}  // namespace
+
+void PartialsInTransit::start(const Communicator& comm, const Post& post, const Partials& partials,
+                              DeferredError& error) {
+  comm_ = &comm;
+  post_ = &post;
+  tag_ = comm.next_tag();
+  width_ = partials.width();
+  short_rows_ = partials.short_rows();
+  messages_.resize(post.outgoing().size());
+  for (std::size_t i = 0; i < messages_.size(); ++i) {
+    const Route& route = post.outgoing()[i];
+    error.attempt([&] { messages_[i] = pack(partials, route); });
+    comm.send(route.rank, messages_[i], requests_, tag_);
+    sent_ += route.rank == comm.rank() ? 0 : route.count;
+  }
+}
+
+std::vector<double> PartialsInTransit::finish(DeferredError& error) {
+  const Index stride = width_ + 1;
+  std::vector<double> terms;
+  error.attempt([&] { terms.reserve(item_count(post_->incoming()) * short_rows_ * stride); });
+  for (const Route& route : post_->incoming()) {
+    const Index start = std::ssize(terms);
+    comm_->receive(route.rank, terms, error, tag_);
+    for (Index i = start + width_; i < std::ssize(terms); i += stride) {
+      terms[i] += static_cast<double>(route.first);
+    }
+  }
+  requests_.wait();
+  return terms;
+}
+
+}  // namespace kinplace::detail

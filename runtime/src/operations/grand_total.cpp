@@ -1,0 +1,144 @@
+#include "operations/grand_total.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <utility>
+
+#include "exact/pair_sum.hpp"
+#include "mpi/communicator.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+std::int64_t flip_of(Op op) {
+  return op == Op::min ? 0 : -1;
+}
+
+/// MPI does not promise that its buffers are aligned.
+void merge_contributions(void* in, void* into, int* count, MPI_Datatype* /*type*/) {
+  for (int i = 0; i < *count; ++i) {
+    std::array<Contribution, 2> both;
+    std::byte* const target = static_cast<std::byte*>(into) + i * sizeof(Contribution);
+    std::memcpy(static_cast<void*>(&both[0]), target, sizeof(Contribution));
+    std::memcpy(static_cast<void*>(&both[1]),
+                static_cast<std::byte*>(in) + i * sizeof(Contribution), sizeof(Contribution));
+    both[0].merge(both[1]);
+    std::memcpy(target, &both[0], sizeof(Contribution));
+  }
+}
+
+/// Rounding never falls as its argument rises, so a sum is certain if both ends of its range round
+/// alike.
+bool is_certain(const Contribution& all, int ranks) {
+  const double reach = 4 * all.doubt * ranks;
+  if (reach == 0 || !std::isfinite(reach)) {
+    return reach == 0;
+  }
+  LongDot least = all.sum;
+  LongDot most = all.sum;
+  least.add(-reach);
+  most.add(reach);
+  return to_bits(least.rounded()) == to_bits(most.rounded());
+}
+
+}  // namespace
+
+void Contribution::estimate(const Device& cpu, MatrixView<const double> x,
+                            const std::optional<MatrixView<const double>>& y) {
+  count += x.rows() * x.cols();
+  if (x.rows() == 0 || x.cols() == 0) {
+    return;
+  }
+  const std::array<Index, 2> all_rows{0, x.rows()};
+  Estimate found;
+  cpu.backend().fold(Fold<double>{.op = y ? FoldOp::dot : FoldOp::sum,
+                                  .x = x,
+                                  .y = y.value_or(x),
+                                  .segments = {all_rows},
+                                  .whole = true,
+                                  .estimate = &found});
+  const bool is_finite =
+      std::isfinite(found.doubt) && std::isfinite(found.high) && std::isfinite(found.low);
+  doubt = is_finite ? std::max(doubt, found.doubt) : std::numeric_limits<double>::infinity();
+  sum.add(found.high);
+  sum.add(PairSum{found.high, found.low}.low_term());
+}
+
+void Contribution::add_exactly(const Device& device, MatrixView<const double> x) {
+  count += x.rows() * x.cols();
+  for (const double term : reduce_all(device, {.x = x}, Op::sum).terms(0)) {
+    sum.add(term);
+  }
+}
+
+void Contribution::add_products(MatrixView<const double> x, MatrixView<const double> y) {
+  for (Index row = 0; row < x.rows(); ++row) {
+    for (Index col = 0; col < x.cols(); ++col) {
+      sum.add_product(x(row, col), y(row, col));
+    }
+  }
+}
+
+void Contribution::offer(Op op, double value, EntityId entity) {
+  const std::pair offered{
+      is_nan(value) ? std::numeric_limits<std::int64_t>::min() : order_key(value) ^ flip_of(op),
+      entity};
+  best = std::min(best.value_or(offered), offered);
+}
+
+Extremum Contribution::extremum(Op op) const {
+  if (!best) {
+    return {.value = identity(op)};
+  }
+  return {canonical(from_order_key(best->first ^ flip_of(op))), best->second};
+}
+
+void Contribution::merge(const Contribution& other) {
+  agreement.merge(other.agreement);
+  sum.add(other.sum);
+  doubt = std::max(doubt, other.doubt);
+  count += other.count;
+  if (other.best) {
+    best = std::min(best.value_or(*other.best), *other.best);
+  }
+}
+
+GrandTotal::GrandTotal(MPI_Comm comm, std::string_view call, std::vector<Argument> arguments,
+                       const Contribute& contribute)
+    : comm_(comm), arguments_(std::move(arguments)) {
+  error_.attempt([&] { contribute(all_); });
+  all_.agreement = Agreement(call, arguments_, error_);
+  all_.sum.carry();
+  check(MPI_Type_contiguous(sizeof all_, MPI_BYTE, &type_));
+  check(MPI_Type_commit(&type_));
+  check(MPI_Op_create(merge_contributions, 1, &merge_));
+  check(MPI_Iallreduce(MPI_IN_PLACE, &all_, 1, type_, merge_, comm, requests_.add()));
+}
+
+GrandTotal::~GrandTotal() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized == 0) {
+    MPI_Op_free(&merge_);
+    MPI_Type_free(&type_);
+  }
+}
+
+const Contribution& GrandTotal::finish() {
+  requests_.wait();
+  all_.agreement.enforce(comm_, arguments_, error_);
+  return all_;
+}
+
+double GrandTotal::finish_sum(Op op, const Contribute& exactly) {
+  const double sum =
+      is_certain(finish(), size_of(comm_))
+          ? all_.sum.rounded()
+          : GrandTotal(comm_, "the second round of a total", {}, exactly).finish().sum.rounded();
+  return detail::finish(op, sum, all_.count);
+}
+
+}  // namespace kinplace::detail

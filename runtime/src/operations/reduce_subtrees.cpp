@@ -1,0 +1,185 @@
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "operations/exact_rows.hpp"
+#include "operations/exchange.hpp"
+#include "operations/reduction.hpp"
+#include "operations/subtree_pattern.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+/// Calls `done(visit, stack, top)` with each visited entity's subtree in that row of the stack.
+template <class Done>
+void walk_subtrees(std::span<const Visit> walk, MatrixView<const double> values,
+                   const ExactRows& inflow, bool with_inflow, const Done& done) {
+  constexpr Index deepest_stack = 33;
+  constexpr std::size_t lookahead = 16;
+  ExactRows stack(inflow.op(), deepest_stack, values.cols());
+  Index top = -1;
+  for (std::size_t i = 0; i < walk.size(); ++i) {
+    const Visit& visit = walk[i];
+    __builtin_prefetch(values.data() +
+                       walk[std::min(i + lookahead, walk.size() - 1)].row * values.row_stride());
+    if (visit.is_leaf) {
+      stack.clear(++top);
+    }
+    for (Index col = 0; col < values.cols(); ++col) {
+      stack.add(top, col, values(visit.row, col));
+    }
+    if (with_inflow && visit.inflow >= 0) {
+      stack.add_row(top, inflow, visit.inflow);
+    }
+    done(visit, stack, top);
+    if (visit.then == Visit::Then::merge) {
+      stack.add_row(top - 1, stack, top);
+    }
+    top -= visit.then == Visit::Then::keep ? 0 : 1;
+  }
+}
+
+/// One reduction of host memory along a SubtreePattern. After an error it goes on with empty
+/// messages.
+class SubtreeReducer {
+ public:
+  SubtreeReducer(const DistributionData& data, DeferredError& error, ReduceReport& report)
+      : comm_(data.comm), pattern_(*data.subtrees), error_(error), report_(report) {}
+
+  /// Collective. `op` is sum, min or max.
+  void run(MatrixView<const double> values, MatrixView<double> out, Op op) {
+    std::optional<ExactRows> totals;
+    std::optional<ExactRows> inflow;
+    error_.attempt([&] {
+      totals.emplace(op, pattern_.fragment_count, values.cols());
+      inflow.emplace(op, pattern_.inflow_count, values.cols());
+      auto fragment = pattern_.hanging_fragments.begin();
+      walk_subtrees(std::span(pattern_.walk).first(pattern_.hanging_visits), values, *inflow, false,
+                    [&](const Visit& visit, const ExactRows& stack, Index top) {
+                      if (visit.then == Visit::Then::hand_up) {
+                        totals->add_row(*fragment++, stack, top);
+                      }
+                    });
+    });
+    const double start = MPI_Wtime();
+    for (const Contacts& round : pattern_.rounds) {
+      push(round, totals, totals);
+    }
+    push(pattern_.to_parents, totals, inflow);
+    report_.exchange_seconds += MPI_Wtime() - start;
+    error_.attempt([&] {
+      walk_subtrees(pattern_.walk, values, *inflow, true,
+                    [&](const Visit& visit, const ExactRows& stack, Index top) {
+                      for (Index col = 0; visit.result >= 0 && col < out.cols(); ++col) {
+                        out(visit.result, col) = stack.rounded(top, col);
+                      }
+                    });
+    });
+  }
+
+ private:
+  /// Adds each fragment's row of `from` to its contact's row of `into`, one partial for a slot.
+  void push(const Contacts& contacts, const std::optional<ExactRows>& from,
+            std::optional<ExactRows>& into) {
+    Partials partials;
+    error_.attempt([&] {
+      ExactRows combined(from->op(), contacts.slot_count(), from->width());
+      for (Index fragment = 0; fragment < pattern_.fragment_count; ++fragment) {
+        if (const std::int32_t slot = contacts.slots[fragment]; slot >= 0) {
+          combined.add_row(slot, *from, fragment);
+        }
+      }
+      partials = combined.partials();
+    });
+    PartialsInTransit transit;
+    transit.start(comm_, contacts.post, partials, error_);
+    report_.partials_sent += transit.sent();
+    const std::vector<double> terms = transit.finish(error_);
+    error_.attempt([&] {
+      const Index width = into->width();
+      for (const double* term = terms.data(); term != terms.data() + terms.size();
+           term += width + 1) {
+        for (Index col = 0; col < width; ++col) {
+          into->add(contacts.rows[static_cast<Index>(term[width])], col, term[col]);
+        }
+      }
+    });
+  }
+
+  const Communicator& comm_;
+  const SubtreePattern& pattern_;
+  DeferredError& error_;
+  ReduceReport& report_;
+};
+
+/// Collective.
+const std::vector<double>& subtree_sizes(const DistributionData& data) {
+  SubtreePattern& pattern = *data.subtrees;
+  if (!pattern.has_sizes) {
+    data.comm.together([&] { pattern.sizes.resize(data.pattern.parents.size()); });
+    const std::array one{1.0};
+    DeferredError error;
+    ReduceReport unused;
+    SubtreeReducer(data, error, unused)
+        .run(strided(one, data.share.entity_count(), 1, 0, 0), as_matrix(pattern.sizes), Op::sum);
+    error.raise_everywhere(data.comm.get());
+    pattern.has_sizes = true;
+  }
+  return pattern.sizes;
+}
+
+/// The rows to combine, multiplied if there is a matrix, in host memory.
+struct SubtreeInput {
+  explicit SubtreeInput(Reduction& call) {
+    if (call.has_matrix_per_family()) {
+      throw ShapeError("a reduction over subtrees takes one matrix, not one for each family");
+    }
+    const MatrixView<const double> x = call.rows.x;
+    if (call.rows.times) {
+      products.resize(x.rows() * call.rows.width());
+      const MatrixView<double> y = row_major(products, x.rows(), call.rows.width());
+      gemm(call.device, x, (*call.rows.times)[0], y, {.mode = call.rows.mode});
+      values = y;
+    } else {
+      values = host.emplace(call.device, x).doubles();
+    }
+    if (call.total) {
+      call.total->add(reduce_all(call.data->context->cpu, {.x = values}, combining_op(call.op)));
+    }
+  }
+
+  std::vector<double> products;
+  std::optional<HostCopy> host;
+  MatrixView<const double> values;
+};
+
+}  // namespace
+}  // namespace detail
+
+ReduceReport Distribution::reduce_subtrees(Field<const double> values, Field<double> out, Op op,
+                                           const ReduceOptions& options) {
+  detail::Reduction call("reduce_subtrees", data_, values, out, op, options);
+  if (!data_->subtrees) {
+    data_->subtrees = std::make_shared<detail::SubtreePattern>(*data_);
+  }
+  const auto sizes =
+      op == Op::mean ? std::span(detail::subtree_sizes(*data_)) : std::span<const double>();
+
+  const double start = MPI_Wtime();
+  const auto input = data_->comm.together([&] { return detail::SubtreeInput(call); });
+  const MatrixView<double> result = call.out->doubles();
+  detail::DeferredError error;
+  detail::SubtreeReducer(*data_, error, call.report)
+      .run(input.values, result, detail::combining_op(op));
+  for (Index row = 0; row < std::ssize(sizes); ++row) {
+    detail::finish_row(op, result, row, static_cast<Index>(sizes[row]));
+  }
+  call.report.compute_seconds = MPI_Wtime() - start - call.report.exchange_seconds;
+  call.finish(error);
+  call.report.exchange_seconds = MPI_Wtime() - start - call.report.compute_seconds;
+  return std::move(call.report);
+}
+
+}  // namespace kinplace

@@ -1,0 +1,103 @@
+#include "operations/subtree_pattern.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "distribution/fragments.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+void refuse_shared_children(const Share& share) {
+  const Lists<std::int32_t> families = share.families_by_child();
+  for (Index row = 0; row < share.entity_count(); ++row) {
+    if (families[row].size() > 1) {
+      throw InputError(fmt::format(
+          "entity {} has the parents {} and {}, so a subtree could count it twice; give it one",
+          share.entities[row], share.family_parents[families[row][0]],
+          share.family_parents[families[row][1]]));
+    }
+  }
+}
+
+/// Fills the walk, and returns each row's position in it.
+std::vector<std::int32_t> lay_out_walk(const Fragments& fragments, std::span<const Place> parents,
+                                       int rank, SubtreePattern& pattern) {
+  std::vector<std::int32_t> sizes(parents.size(), 1);
+  std::vector<std::int32_t> largest(parents.size(), -1);  // child
+  for (const std::int32_t row : fragments.bottom_up) {
+    if (const auto [owner, parent] = parents[row]; owner == rank) {
+      sizes[parent] += sizes[row];
+      largest[parent] =
+          largest[parent] < 0 || sizes[row] > sizes[largest[parent]] ? row : largest[parent];
+    }
+  }
+
+  // A subtree takes the positions up to its root's. Its later children are laid out backwards.
+  std::vector<std::int32_t> positions(parents.size());
+  std::int32_t taken = 0;
+  for (const bool hanging : {true, false}) {
+    for (std::int32_t fragment = 0; fragment < std::ssize(fragments.tops); ++fragment) {
+      if (fragments.top_parents[fragment].exists() == hanging) {
+        taken += sizes[fragments.tops[fragment]];
+        positions[fragments.tops[fragment]] = taken - 1;
+        if (hanging) {
+          pattern.hanging_fragments.push_back(fragment);
+          pattern.hanging_visits = taken;
+        }
+      }
+    }
+  }
+  std::vector<std::int32_t> free_ends(parents.size());
+  pattern.walk.resize(parents.size());
+  for (auto next = fragments.bottom_up.rbegin(); next != fragments.bottom_up.rend(); ++next) {
+    const std::int32_t row = *next;
+    Visit visit{.row = row, .is_leaf = largest[row] < 0};
+    if (const auto [owner, parent] = parents[row]; owner == rank && largest[parent] == row) {
+      visit.then = Visit::Then::keep;
+      positions[row] = positions[parent] - sizes[parent] + sizes[row];
+    } else if (owner == rank) {
+      visit.then = Visit::Then::merge;
+      positions[row] = free_ends[parent] - 1;
+      free_ends[parent] -= sizes[row];
+    }
+    free_ends[row] = positions[row];
+    pattern.walk[positions[row]] = visit;
+  }
+  return positions;
+}
+
+}  // namespace
+
+SubtreePattern::SubtreePattern(const DistributionData& data) {
+  const Communicator& comm = data.comm;
+  const std::vector<Place> parents = comm.together([&] {
+    if (data.has_shared_children) {
+      refuse_shared_children(data.share);
+    }
+    return data.share.first_parents();
+  });
+  const Fragments fragments(comm, data.share.entities, parents);
+  fragment_count = std::ssize(fragments.tops);
+  fragments.climb(comm, data.share.entities,
+                  [&](Contacts contacts) { rounds.push_back(std::move(contacts)); });
+  to_parents = Contacts(comm, fragments.top_parents);
+
+  comm.together([&] {
+    const std::vector<std::int32_t> positions =
+        lay_out_walk(fragments, parents, comm.rank(), *this);
+    for (std::int32_t result = 0; result < std::ssize(data.pattern.parent_rows); ++result) {
+      walk[positions[data.pattern.parent_rows[result]]].result = result;
+    }
+    for (std::int32_t& row : to_parents.rows) {
+      std::int32_t& inflow = walk[positions[row]].inflow;
+      inflow = inflow < 0 ? static_cast<std::int32_t>(inflow_count++) : inflow;
+      row = inflow;
+    }
+  });
+}
+
+}  // namespace kinplace::detail

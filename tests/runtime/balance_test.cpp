@@ -1,0 +1,185 @@
+#include <gmock/gmock.h>
+
+#include "balance/contraction.hpp"
+#include "scattered.hpp"
+
+namespace kinplace::test {
+namespace {
+
+/// Collective. By position, the rank that holds each entity, or -1; the sum if several do.
+std::vector<int> owners_in(const Scattered& all, const Distribution& cells) {
+  std::vector<int> owners(all.count());
+  for (const EntityId id : cells.entities()) {
+    owners[all.position(id)] += world_rank() + 1;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, owners.data(), all.count(), MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  std::ranges::for_each(owners, [](int& owner) { --owner; });
+  return owners;
+}
+
+int traffic_of(const Scattered& all, const std::vector<int>& owners) {
+  std::set<std::pair<int, int>> partials;
+  for (int i = 0; i < all.count(); ++i) {
+    for (const int parent : all.parents[i]) {
+      if (owners[parent] != owners[i]) {
+        partials.emplace(parent, owners[i]);
+      }
+    }
+  }
+  return static_cast<int>(partials.size());
+}
+
+/// The slowest rank's time over the ideal one.
+double slowdown(const std::vector<int>& owners, const std::vector<double>& work,
+                const std::vector<double>& speeds) {
+  std::vector<double> times(speeds.size());
+  for (std::size_t i = 0; i < owners.size(); ++i) {
+    times.at(owners[i]) += work[i] / speeds[owners[i]];
+  }
+  return std::ranges::max(times) * std::reduce(speeds.begin(), speeds.end()) /
+         std::reduce(work.begin(), work.end());
+}
+
+std::vector<double> equal_speeds() {
+  std::vector<double> speeds(world_size(), 1);
+  return speeds;
+}
+
+/// A row of up to four numbers for each id.
+Ragged<EntityId> ragged_rows(std::span<const EntityId> ids) {
+  Ragged<EntityId> rows;
+  for (const EntityId id : ids) {
+    rows.values.insert(rows.values.end(), static_cast<std::uint64_t>(id) % 5, id);
+    rows.offsets.push_back(std::ssize(rows.values));
+  }
+  return rows;
+}
+
+void expect_fields_follow(const Migration& move, const std::vector<EntityId>& before,
+                          const Distribution& cells) {
+  EXPECT_THAT(move.migrate(before), testing::ElementsAreArray(cells.entities()));
+  const Ragged<EntityId> rows = move.migrate(ragged_rows(before));
+  EXPECT_EQ(rows.offsets, ragged_rows(cells.entities()).offsets);
+  EXPECT_EQ(rows.values, ragged_rows(cells.entities()).values);
+  std::vector<EntityId> spaced(2 * cells.row_count());
+  move.migrate(before, strided(spaced, cells.row_count(), 1, 2, 1));
+  for (Index row = 0; row < move.new_count(); ++row) {
+    EXPECT_EQ(spaced[2 * row], cells.entities()[row]);
+  }
+}
+
+TEST(Rebalance, EvensTheCostsAndTakesLinksAndFieldsAlong) {
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    Scattered all = Scattered(seed, 3000).link(seed, 1 + seed / 2, 3000, seed);
+    std::ranges::fill(std::span(all.owners).first(seed == 0 ? 3000 : 1000), 0);
+    std::vector<double> costs(all.count(), 1e-7);
+    std::ranges::fill(std::span(costs).first(500), 5e-7);
+    Distribution cells = all.distribute();
+    const std::vector<EntityId> before = all.own_ids();
+    const Migration move = cells.rebalance(all.pick(costs, before));
+
+    const std::vector<int> owners = owners_in(all, cells);
+    EXPECT_LE(slowdown(owners, costs, equal_speeds()), 1.0301);
+    EXPECT_EQ(move.moved(), std::transform_reduce(owners.begin(), owners.end(), all.owners.begin(),
+                                                  0, std::plus{}, std::not_equal_to{}));
+    EXPECT_EQ(cells.neighbour_links(), all.links(all.neighbours, cells.entities()));
+    all.owners = owners;
+    EXPECT_THAT(cells.parents(), testing::ElementsAreArray(all.distribute().parents()));
+    expect_fields_follow(move, before, cells);
+  }
+}
+
+TEST(Rebalance, GathersAScatteredTreeAboutAsWellAsAFreshPlan) {
+  const Scattered all = Scattered(1, 20'000).link(1, 1, 20'000);
+  HierarchyBuilder builder;
+  for (int i = 0; i < all.count(); ++i) {
+    builder.add_entity(std::to_string(i));
+    std::ranges::for_each(all.parents[i], [&](int parent) { builder.add_link(i, parent); });
+  }
+  const Plan fresh = make_plan(builder.build(), Machine::uniform(world_size()), {.threads = 1});
+  Distribution cells = all.distribute();
+  const std::vector<double> ones(cells.entities().size(), 1);
+  EXPECT_EQ(cells.rebalance(ones, {.imbalance = 0.1}).moved(), 0);
+  (void)cells.rebalance(ones, {.always = true});
+  EXPECT_LE(traffic_of(all, owners_in(all, cells)),
+            2 * traffic_of(all, fresh.node_of) + 2 * world_size());
+}
+
+TEST(Rebalance, ThePlanningRankHoldsFewClustersForAnyShape) {
+  for (unsigned shape = 0; shape < 4; ++shape) {
+    Scattered all(shape, 12'000);
+    if (shape < 3) {  // chains, a bushy tree, or links all over; the last has none
+      all.link(shape, shape == 2 ? 3 : 1, shape == 0 ? 1 : 12'000, shape == 2 ? 4 : 0);
+    }
+    const Distribution cells = all.distribute();
+    const std::vector<double> work(cells.entities().size(), 1.0 / all.count());
+    EXPECT_LE(detail::contract(cells.data(), work, 200).cluster_count, 400) << shape;
+  }
+}
+
+TEST(Rebalance, MovesNothingWhereTheGainIsLessThanTheMove) {
+  Scattered all = Scattered(1, 1000).link(1, 1, 1000);
+  std::ranges::fill(all.owners, 0);
+  Distribution cells = all.distribute();
+  const std::vector<double> costs(cells.entities().size(), 1);
+  // Each entity that leaves saves 1 in a step, and all entities cost a tenth of a move.
+  const Migration none = cells.rebalance(costs, {.steps = 10, .move_cost = 9.5});
+  EXPECT_EQ(none.moved(), 0);
+  expect_fields_follow(none, all.own_ids(), cells);
+  EXPECT_EQ(cells.rebalance(costs, {.steps = 10, .move_cost = 8}).moved() > 0, world_size() > 1);
+}
+
+TEST(Rebalance, FollowsTheRanksSpeeds) {
+  const Scattered all = Scattered(1, 3000).link(1, 1, 3000);
+  std::vector<double> speeds = equal_speeds();
+  speeds.back() = 3;
+  Distribution cells = all.distribute();
+  const double speed = speeds[world_rank()];
+  (void)cells.rebalance(std::vector(cells.entities().size(), 1 / speed), {.speed = speed});
+  EXPECT_LE(slowdown(owners_in(all, cells), std::vector(3000, 1.0), speeds), 1.0301);
+}
+
+TEST(Rebalance, RefusesBadCostsAndFieldsOnEveryRank) {
+  const Scattered all(1, 100);
+  Distribution cells = all.distribute();
+  std::vector<double> costs(all.count(), 1);
+  costs[40] = std::nan("");
+  EXPECT_THAT([&] { (void)cells.rebalance(all.pick(costs, cells.entities())); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr(std::to_string(all.ids[40]))));
+  costs.assign(cells.entities().size(), 0);
+  EXPECT_THROW((void)cells.rebalance(costs, {.speed = is_last_rank() ? 0.0 : 1.0}), InputError);
+  const Migration none = cells.rebalance(costs, {.always = true});
+  costs.resize(costs.size() + (is_last_rank() ? 1 : 0));
+  EXPECT_THROW((void)none.migrate(costs), ShapeError);
+  Ragged<EntityId> rows = ragged_rows(cells.entities());
+  rows.values.resize(rows.values.size() + (is_last_rank() ? 1 : 0));
+  EXPECT_THROW((void)none.migrate(rows), ShapeError);
+}
+
+TEST(Change, AddsRemovesAndRelinks) {
+  // Each rank has the chain 10r <- 10r + 1 <- 10r + 2, whose root sees the next rank's two others.
+  const EntityId own = 10 * EntityId{world_rank()};
+  const EntityId next = 10 * EntityId{(world_rank() + 1) % world_size()};
+  Distribution cells(MPI_COMM_WORLD, std::vector{own, own + 1, own + 2},
+                     std::vector<Link>{{own + 1, own}, {own + 2, own + 1}},
+                     std::vector<Link>{{own, next + 1}, {own, next + 2}});
+  const std::vector removed{own + 1};
+  EXPECT_THAT([&] { (void)cells.change({.removed = removed}); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("which no rank owns")));
+  EXPECT_THROW((void)cells.change({.removed = std::vector{own + 7}}), InputError);
+  EXPECT_THROW((void)cells.change({.parent_links = std::vector<Link>{{own, own + 2}}}), InputError);
+  EXPECT_THAT(cells.entities(), testing::ElementsAre(own, own + 1, own + 2));
+
+  const std::vector<Link> parents{{own + 2, next + 3}, {own + 3, own}};
+  const Migration change = cells.change({removed, std::vector{own + 3}, parents});
+  EXPECT_THAT(cells.entities(), testing::ElementsAre(own, own + 2, own + 3));
+  EXPECT_EQ(cells.parent_links(), parents);
+  EXPECT_EQ(cells.neighbour_links(), (std::vector<Link>{{own, next + 2}}));
+  EXPECT_THAT(change.migrate(std::vector{1, 2, 3, 4, 5, 6}, 2),
+              testing::ElementsAre(1, 2, 5, 6, 0, 0));
+  EXPECT_THAT(change.migrate(Ragged<int>{{0, 1, 2, 4}, {1, 2, 3, 4}}).offsets,
+              testing::ElementsAre(0, 1, 3, 3));
+}
+
+}  // namespace
+}  // namespace kinplace::test
