@@ -1,0 +1,91 @@
+// Times the runtime beside hand-written MPI and Zoltan, and prints Markdown tables.
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <set>
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include <mpi.h>
+
+#include "parts.hpp"
+#include "timing.hpp"
+
+namespace benchmark {
+namespace {
+
+constexpr const char* usage_text =
+    "usage: mpirun -n 2 runtime-benchmark [halos] [totals] [rebalance]\n"
+    "                     [--file HIERARCHY | --entities N] [--rounds N] [--no-zoltan]\n"
+    "       mpirun -n RANKS runtime-benchmark memory [--entities PER_RANK]";
+
+struct Options {
+  std::set<std::string> parts;
+  RebalancingSetup rebalancing;
+};
+
+int positive(const char* word) {
+  char* end = nullptr;
+  const long number = std::strtol(word, &end, 10);
+  if (*end != '\0' || number < 1 || number > 1'000'000'000) {
+    throw std::invalid_argument(usage_text);
+  }
+  return static_cast<int>(number);
+}
+
+Options parse(std::span<char*> words) {
+  const std::set<std::string> timed_parts{"halos", "totals", "rebalance"};
+  Options options;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const bool has_value = i + 1 < words.size();
+    if (const std::string word = words[i]; word == "--file" && has_value) {
+      options.rebalancing.file = words[++i];
+    } else if (word == "--entities" && has_value) {
+      options.rebalancing.entities = positive(words[++i]);
+    } else if (word == "--rounds" && has_value) {
+      options.rebalancing.rounds = positive(words[++i]);
+    } else if (word == "--no-zoltan") {
+      options.rebalancing.with_zoltan = false;
+    } else if (timed_parts.contains(word) || word == "memory") {
+      options.parts.insert(word);
+    } else {
+      throw std::invalid_argument(usage_text);
+    }
+  }
+  if (options.parts.empty()) {
+    options.parts = timed_parts;
+  }
+  return options;
+}
+
+void run_parts(const Options& options) {
+  const auto run = [&](const char* name, const std::function<void()>& part) {
+    if (options.parts.contains(name)) {
+      part();
+      if (my_rank() == 0) {
+        std::puts("");
+        std::fflush(stdout);
+      }
+    }
+  };
+  run("memory", [&] { run_memory(options.rebalancing.entities); });
+  run("halos", run_halos);
+  run("totals", run_totals);
+  run("rebalance", [&] { run_rebalancing(options.rebalancing); });
+}
+
+}  // namespace
+}  // namespace benchmark
+
+int main(int argc, char** argv) {
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  try {
+    benchmark::run_parts(benchmark::parse({argv, argv + argc}));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+  MPI_Finalize();
+}
