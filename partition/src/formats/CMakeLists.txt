@@ -41,8 +41,10 @@ add_library(
   whole_text.cpp
   workflows/dag.cpp
   workflows/dag_lines.cpp
+  workflows/dag_submits.cpp
   workflows/dag_wiring.cpp
   workflows/dagman_reader.cpp
+  workflows/submit_description.cpp
   workflows/wfformat_reader.cpp
   workflows/wfformat_tasks.cpp
   write_hierarchy.cpp

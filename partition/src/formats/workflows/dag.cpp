@@ -44,7 +44,8 @@ fs::path identity_of(const fs::path& path) {
 class DagParser {
  public:
   DagParser(InputFile file, const ReadOptions& options, Dag& dag)
-      : options_(options), dag_(dag), wiring_(dag), home_(file.path().parent_path()) {
+      : options_(options), dag_(dag), wiring_(dag) {
+    dag_.home = file.path().parent_path();
     push(std::move(file), {}, true);
   }
 
@@ -70,9 +71,9 @@ class DagParser {
         lines().fail(fmt::format("{} is no DAGMan command; correct it, or make it a # comment",
                                  in_quotes(lines().keyword())));
       case DagVerb::other:
-        return dag_.unused.add("commands", lower_case(lines().keyword()));
+        return read_statement();
       case DagVerb::submit_description:
-        return skip_description();
+        return read_description();
       case DagVerb::splice:
         return read_splice();
       case DagVerb::include:
@@ -94,8 +95,17 @@ class DagParser {
     }
   }
 
-  /// Reads to the command's end, and returns its directory.
-  fs::path read_options() {
+  void read_statement() {
+    dag_.unused.add("commands", lower_case(lines().keyword()));
+    dag_.statements.push_back({.keyword = lines().plain_keyword(),
+                               .rest = std::string(lines().rest()),
+                               .scope = wiring_.scope(),
+                               .file = files_.back().number,
+                               .line = lines().line()});
+  }
+
+  /// Reads to the command's end, marks any `job`, and returns the directory.
+  fs::path read_options(DagJob* job = nullptr) {
     std::string directory;
     for (std::string option = lines().word(); !option.empty() && !option.starts_with('#');
          option = lines().word()) {
@@ -103,6 +113,9 @@ class DagParser {
         directory = lines().required_word("a directory");
       } else if (is_among(lower_case(option), "noop done")) {
         dag_.unused.add("marks", lower_case(option));
+        if (job != nullptr) {
+          (lower_case(option) == "noop" ? job->is_noop : job->is_done) = true;
+        }
       } else {
         lines().fail(fmt::format("{} is not DIR, NOOP or DONE; a path with spaces goes in quotes",
                                  in_quotes(option)));
@@ -125,19 +138,19 @@ class DagParser {
     if (opens_inline_description(job.file)) {
       job.description = lines().inline_description(std::exchange(job.file, {}));
     }
-    job.directory = read_options().native();
+    job.directory = read_options(&job).native();
     if (!wiring_.add_job(std::move(job))) {
       refuse_second(name);
     }
   }
 
-  void skip_description() {
-    lines().required_word("the description's name");
+  void read_description() {
+    const std::string name = lines().required_word("the description's name");
     const std::string opening = lines().word();
     if (!opens_inline_description(opening)) {
       lines().fail("a description starts with { or @=TAG after its name");
     }
-    lines().inline_description(opening);
+    dag_.descriptions[wiring_.scope() + name] = lines().inline_description(opening);
   }
 
   void read_splice() {
@@ -164,6 +177,7 @@ class DagParser {
     if (lower_case(lines().keyword()) == "weak") {
       expect("PARENT");
       dag_.unused.add("marks", "weak");
+      dag_.has_weak_links = true;
     }
     Wire wire = new_wire(DagVerb::parent);
     std::vector<std::string>* side = &wire.from;
@@ -196,9 +210,7 @@ class DagParser {
   }
 
   InputFile open(const fs::path& named) {
-    std::error_code error;
-    const bool is_in_working_folder = !fs::exists(home_ / named, error) && fs::exists(named, error);
-    const fs::path path = is_in_working_folder ? named : home_ / named;
+    const fs::path path = folder_with(named, dag_.home) / named;
     require_not_open(path);
     try {
       return path == "-" ? fs::path("./-") : path;
@@ -236,12 +248,15 @@ class DagParser {
   const ReadOptions& options_;
   Dag& dag_;
   DagWiring wiring_;
-  /// The folder of the first file.
-  fs::path home_;
   std::vector<OpenFile> files_;
 };
 
 }  // namespace
+
+fs::path folder_with(const fs::path& named, const fs::path& home) {
+  std::error_code error;
+  return !fs::exists(home / named, error) && fs::exists(named, error) ? fs::path() : home;
+}
 
 Dag read_dag(InputFile file, const ReadOptions& options) {
   Dag dag;

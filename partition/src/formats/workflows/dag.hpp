@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,9 +23,26 @@ struct DagJob {
   std::string description{};
   /// Its DIR below those of its splices. Relative to where the DAG is run, and empty for there.
   std::string directory{};
+  bool is_noop = false;
+  bool is_done = false;
+  /// The start of `name` that its splices gave it, as in "outer+inner+".
+  std::string scope{};
 
   /// The other kinds run outside the order of the DAG.
   [[nodiscard]] bool takes_links() const { return kind == DagVerb::job || kind == DagVerb::subdag; }
+};
+
+/// A command with no bearing on which jobs there are or on their order, such as VARS or RETRY.
+struct DagStatement {
+  /// Such as "abort_dag_on", however the file spells it.
+  std::string keyword{};
+  /// What follows the keyword.
+  std::string rest{};
+  /// As a job's.
+  std::string scope{};
+  /// A file of Dag::links.
+  std::int32_t file = 0;
+  std::int64_t line = 0;
 };
 
 /// An HTCondor DAG with its splices and includes in place.
@@ -31,9 +50,21 @@ struct Dag {
   std::vector<DagJob> jobs{};
   /// Between positions in `jobs`.
   LinkLines links{};
-  /// The commands that are not kept here.
+  /// In the order of the files.
+  std::vector<DagStatement> statements{};
+  /// The text of each SUBMIT-DESCRIPTION, by its scope and name.
+  std::map<std::string, std::string> descriptions{};
+  /// The folder of the first file.
+  std::filesystem::path home{};
+  /// Whether some link is WEAK, so that a child runs even if its parent failed.
+  bool has_weak_links = false;
+  /// What a hierarchy has no place for.
   Unused unused{};
 };
+
+/// `home`, unless `named` is not below it but is below the working folder: then the empty path.
+[[nodiscard]] std::filesystem::path folder_with(const std::filesystem::path& named,
+                                                const std::filesystem::path& home);
 
 /// Reads `file` and those that it splices or includes, which are looked for beside it and then in
 /// the working folder. Submit files are not opened. Throws InputError, but not for a cycle of jobs.

@@ -63,9 +63,18 @@ bool DagLines::next() {
   return !command_.empty();
 }
 
-DagVerb DagLines::verb() const {
+std::string DagLines::plain_keyword() const {
   std::string plain = lower_case(keyword_);
   std::ranges::replace(plain, '-', '_');
+  return plain;
+}
+
+std::string_view DagLines::rest() const {
+  return trimmed(std::string_view(command_).substr(command_read_));
+}
+
+DagVerb DagLines::verb() const {
+  const std::string plain = plain_keyword();
   const auto* found =
       std::ranges::find_if(verbs, [&](const auto& verb) { return is_among(plain, verb.first); });
   return found == verbs.end() ? DagVerb::unknown : found->second;

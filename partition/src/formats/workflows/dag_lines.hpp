@@ -36,6 +36,10 @@ class DagLines {
   [[nodiscard]] DagVerb verb() const;
   /// The first word, as the file spells it.
   [[nodiscard]] const std::string& keyword() const { return keyword_; }
+  /// The same in lower case, with _ for -.
+  [[nodiscard]] std::string plain_keyword() const;
+  /// What is left of the command.
+  [[nodiscard]] std::string_view rest() const;
   /// The next word of the command, without any quotes around it. Empty at the command's end.
   std::string word();
   /// The same, but it must be there. `what` names it.

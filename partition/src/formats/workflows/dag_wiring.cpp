@@ -19,7 +19,8 @@ bool DagWiring::add_job(DagJob job) {
   if (is_taken(job.name)) {
     return false;
   }
-  job.name.insert(0, scopes_.back().prefix);
+  job.scope = scope();
+  job.name.insert(0, job.scope);
   names_.add(job.name);
   dag_.jobs.push_back(std::move(job));
   has_parent_.push_back(false);

@@ -28,6 +28,8 @@ class DagWiring {
  public:
   explicit DagWiring(Dag& dag) : dag_(dag) {}
 
+  /// What the innermost open splice puts before its names.
+  [[nodiscard]] const std::string& scope() const { return scopes_.back().prefix; }
   /// Both take a name within the innermost open splice, and are false if it is taken.
   [[nodiscard]] bool add_job(DagJob job);
   [[nodiscard]] bool open_splice(std::string_view name);

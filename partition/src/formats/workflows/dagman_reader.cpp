@@ -4,13 +4,10 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/workflows/dag.hpp"
-
 namespace kinplace::detail {
 
-Hierarchy read_dagman(InputFile file, const ReadOptions& options) {
-  const std::string file_name = file.name();
-  Dag dag = read_dag(std::move(file), options);
+Hierarchy hierarchy_of(Dag& dag, const ReadOptions& options) {
+  const std::string file_name = dag.links.file_name(0);
   if (dag.jobs.empty()) {
     throw InputError(file_name + ": the DAG has no jobs");
   }
@@ -29,6 +26,11 @@ Hierarchy read_dagman(InputFile file, const ReadOptions& options) {
   Hierarchy hierarchy = std::move(dag.links).assemble_with(std::move(draft));
   dag.unused.report(file_name, options);
   return hierarchy;
+}
+
+Hierarchy read_dagman(InputFile file, const ReadOptions& options) {
+  Dag dag = read_dag(std::move(file), options);
+  return hierarchy_of(dag, options);
 }
 
 }  // namespace kinplace::detail

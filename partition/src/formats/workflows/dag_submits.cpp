@@ -1,0 +1,150 @@
+#include "formats/workflows/dag_submits.hpp"
+
+#include <optional>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/whole_text.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// Removes name="value" from the start of `text`.
+std::optional<SubmitAssignment> take_variable(std::string_view& text) {
+  const std::size_t equals = text.find('=');
+  const std::string_view name = trimmed(text.substr(0, equals));
+  if (equals == std::string_view::npos || split_words(name).size() != 1) {
+    return std::nullopt;
+  }
+  SubmitAssignment variable{.name = submit_name(name)};
+  text = trimmed(text.substr(equals + 1));
+  for (std::size_t at = 1; text.starts_with('"') && at < text.size(); ++at) {
+    if (text[at] == '"') {
+      text = trimmed(text.substr(at + 1));
+      return variable;
+    }
+    if (text.substr(at, 2) == "\\\"" || text.substr(at, 2) == "\\\\") {
+      ++at;
+    }
+    variable.value += text[at];
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+SubmitMacros DagSubmit::macros(SubmitMacros given) const {
+  const auto set = [&given](const std::vector<SubmitAssignment>& assignments) {
+    for (const SubmitAssignment& assignment : assignments) {
+      given.set(assignment);
+    }
+  };
+  set(prepended);
+  if (description != nullptr) {
+    set(description->assignments);
+  }
+  set(appended);
+  return given;
+}
+
+DagNames::DagNames(const Dag& dag) : dag_(dag) {
+  for (EntityIndex job = 0; job < std::ssize(dag.jobs); ++job) {
+    job_named_.emplace(dag.jobs[job].name, job);
+  }
+}
+
+std::vector<EntityIndex> DagNames::find(const DagStatement& statement,
+                                        std::string_view name) const {
+  std::vector<EntityIndex> jobs;
+  if (lower_case(name) == "all_nodes") {
+    for (EntityIndex job = 0; job < std::ssize(dag_.jobs); ++job) {
+      if (dag_.jobs[job].scope == statement.scope && dag_.jobs[job].takes_links()) {
+        jobs.push_back(job);
+      }
+    }
+    return jobs;
+  }
+  const auto found = job_named_.find(statement.scope + std::string(name));
+  if (found == job_named_.end()) {
+    refuse(statement,
+           fmt::format("no job is named {}; names must match letter for letter", in_quotes(name)));
+  }
+  return {found->second};
+}
+
+void DagNames::refuse(const DagStatement& statement, std::string_view cause) const {
+  refuse_line(dag_.links.file_name(statement.file), statement.line, cause);
+}
+
+DagSubmits::DagSubmits(const Dag& dag, const ReadOptions& options) {
+  for (const DagJob& job : dag.jobs) {
+    try {
+      submits_.push_back(find_submit(dag, job, options));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: the submit file of {}: {}", dag.links.file_name(0),
+                                   in_quotes(job.name), error.what()));
+    }
+  }
+  const DagNames names(dag);
+  for (const DagStatement& statement : dag.statements) {
+    if (statement.keyword == "vars") {
+      read_variables(statement, names);
+    }
+  }
+}
+
+DagSubmit DagSubmits::find_submit(const Dag& dag, const DagJob& job, const ReadOptions& options) {
+  DagSubmit submit{.folder = dag.home / job.directory};
+  if (job.is_noop) {
+    return submit;
+  }
+  auto named = dag.descriptions.find(job.scope + job.file);
+  named = named != dag.descriptions.end() ? named : dag.descriptions.find(job.file);
+  if (job.kind != DagVerb::subdag && (job.file.empty() || named != dag.descriptions.end())) {
+    submit.description = parsed(job.file.empty() ? job.description : named->second);
+    return submit;
+  }
+  const std::filesystem::path below = std::filesystem::path(job.directory) / job.file;
+  submit.folder = folder_with(below, dag.home) / job.directory;
+  submit.file = submit.folder / job.file;
+  if (job.kind != DagVerb::subdag) {
+    const SubmitDescription*& known = by_file_[submit.file.native()];
+    if (known == nullptr) {
+      known = parsed(read_whole_text(InputFile(submit.file == "-" ? "./-" : submit.file), options));
+    }
+    submit.description = known;
+  }
+  return submit;
+}
+
+const SubmitDescription* DagSubmits::parsed(const std::string& text) {
+  const auto [place, is_new] = by_text_.try_emplace(text);
+  if (is_new) {
+    place->second = parse_submit_description(text);
+  }
+  return &place->second;
+}
+
+void DagSubmits::read_variables(const DagStatement& statement, const DagNames& names) {
+  std::string_view rest = statement.rest;
+  const std::vector<EntityIndex> jobs = names.find(statement, take_word(rest));
+  std::string_view after = rest;
+  const std::string place = lower_case(take_word(after));
+  const bool is_placed = is_among(place, "prepend append") && !trimmed(after).starts_with('=');
+  for (rest = trimmed(is_placed ? after : rest); !rest.empty() && !rest.starts_with('#');) {
+    const std::optional<SubmitAssignment> variable = take_variable(rest);
+    if (!variable) {
+      names.refuse(statement, R"(VARS takes a job and then pairs such as name="value")");
+    }
+    for (const EntityIndex job : jobs) {
+      DagSubmit& submit = submits_[job];
+      (is_placed && place == "append" ? submit.appended : submit.prepended).push_back(*variable);
+    }
+  }
+}
+
+}  // namespace kinplace::detail

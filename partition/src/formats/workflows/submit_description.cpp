@@ -1,0 +1,138 @@
+#include "formats/workflows/submit_description.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/whole_text.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// Linux takes no more for all the arguments of a program.
+constexpr std::size_t longest_macro = std::size_t{2} << 20;
+constexpr int most_expansions = 10'000;
+
+/// Removes the next statement from `text`, and returns it with its continued lines joined.
+std::string take_statement(std::string_view& text) {
+  std::string statement;
+  for (bool goes_on = true; (goes_on || statement.empty()) && !text.empty();) {
+    const std::string_view line = trimmed(take_line(text));
+    if (!line.starts_with('#')) {
+      goes_on = line.ends_with('\\');
+      statement += line.substr(0, line.size() - (goes_on ? 1 : 0));
+    }
+  }
+  return statement;
+}
+
+/// $FUNCTION(name:fallback), where all but the name may be empty.
+struct MacroUse {
+  std::size_t start = 0;
+  std::size_t length = 0;
+  std::string function{};
+  std::string name{};
+  std::string fallback{};
+};
+
+/// The last use that starts before `end`, which has no other inside it if those after are replaced.
+std::optional<MacroUse> last_use(std::string_view text, std::size_t end) {
+  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abdfnpquwx";
+  while (end > 0 && (end = text.rfind('$', end - 1)) != std::string_view::npos) {
+    const std::size_t open = text.find_first_not_of(letters, end + 1);
+    const std::size_t close = text.find(')', open);
+    if (close == std::string_view::npos || text[open] != '(') {
+      continue;
+    }
+    const std::string_view function = text.substr(end + 1, open - end - 1);
+    const std::string_view inside = text.substr(open + 1, close - open - 1);
+    const std::string_view name = inside.substr(0, inside.find(':'));
+    const bool is_late = end > 0 && text[end - 1] == '$';
+    // What a shell would take, such as $(seq 3), is no macro.
+    if (is_late || !function.empty() || name.find_first_of(" \t/|'\"(<") == std::string::npos) {
+      return MacroUse{end, close + 1 - end, is_late ? "$" : std::string(function),
+                      std::string(name),
+                      std::string(inside.substr(std::min(name.size() + 1, inside.size())))};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string submit_name(std::string_view name) {
+  return name.starts_with('+') ? "my." + lower_case(name.substr(1)) : lower_case(name);
+}
+
+SubmitDescription parse_submit_description(std::string_view text) {
+  SubmitDescription description;
+  while (!text.empty()) {
+    const std::string statement = take_statement(text);
+    std::string_view rest = statement;
+    const std::size_t equals = rest.find('=');
+    const std::string_view name = trimmed(rest.substr(0, equals));
+    if (equals != std::string_view::npos && split_words(name).size() == 1 && !name.ends_with('@')) {
+      if (description.queues.empty()) {
+        description.assignments.push_back(
+            {submit_name(name), std::string(trimmed(rest.substr(equals + 1)))});
+      }
+    } else if (lower_case(take_word(rest)) == "queue") {
+      description.queues.emplace_back(trimmed(rest));
+    } else if (description.other_line.empty()) {
+      description.other_line = statement;
+    }
+  }
+  return description;
+}
+
+void SubmitMacros::set(const SubmitAssignment& assignment) {
+  std::string text = assignment.value;
+  std::string& value = values_[assignment.name];
+  for (auto use = last_use(text, text.size()); use && text.size() <= longest_macro;
+       use = last_use(text, use->start)) {
+    if (use->function.empty() && submit_name(use->name) == assignment.name) {
+      text.replace(use->start, use->length, value.empty() ? use->fallback : value);
+    }
+  }
+  value = std::move(text);
+}
+
+std::string SubmitMacros::expand(std::string_view text) const {
+  std::string result(text);
+  std::size_t end = result.size();
+  for (int count = 0; const auto use = last_use(result, end); ++count) {
+    if (count == most_expansions || result.size() > longest_macro) {
+      throw InputError(fmt::format("the macros in {} never end", in_quotes(text)));
+    }
+    std::string value;
+    end = use->start;
+    if (use->function == "ENV") {
+      const char* variable = std::getenv(use->name.c_str());
+      value = variable != nullptr ? variable : use->fallback;
+    } else if (!use->function.empty()) {
+      throw InputError(fmt::format("${}() is not supported", abridged(use->function)));
+    } else if (submit_name(use->name) == "dollar") {
+      value = "$";
+    } else {
+      const auto found = values_.find(submit_name(use->name));
+      value = found == values_.end() || found->second.empty() ? use->fallback : found->second;
+      end += value.size();
+    }
+    result.replace(use->start, use->length, value);
+  }
+  return result;
+}
+
+std::string SubmitMacros::value(const std::string& name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? std::string() : std::string(trimmed(expand(found->second)));
+}
+
+}  // namespace kinplace::detail
