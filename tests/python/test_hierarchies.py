@@ -71,6 +71,7 @@ def test_minus_one_in_pairs_is_doubted():
         (lambda: Hierarchy(["ab"]), "a link is 'ab'"),
         (lambda: Hierarchy([(1, 2, 3)]), "a child and its parent"),
         (lambda: Hierarchy([(1.5, 2)]), "1.5 is no id"),
+        (lambda: Hierarchy({"a": ["b", "c"]}), "a pair for each parent"),
         (lambda: Hierarchy("h.csv"), "Hierarchy.read"),
         (lambda: Hierarchy(np.array([-1, 0])), "from_parents"),
         (lambda: Hierarchy(LINKS, ids=[1, 2, 3]), "names 0"),

@@ -184,6 +184,7 @@ def test_other_threads_run_during_a_call(monkeypatch):
         (lambda h: kinplace.plan(h, [4, 2]), "name is 4"),
         (lambda h: kinplace.plan(h, 2, objective="cut"), "'siblings', 'traffic'"),
         (lambda h: kinplace.plan(h, 2, imbalance=-1), "imbalance"),
+        (lambda h: kinplace.plan(h, 2, imbalance="3%"), "imbalance is '3%'"),
         (lambda h: kinplace.plan(h, 2, seed=-1), "seed is -1"),
         (lambda h: kinplace.plan(h, 2, max_moved=0.1), "needs an old plan"),
         (lambda h: kinplace.plan(h, 2, old={"z": 0}), "none of the entities"),

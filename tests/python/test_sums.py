@@ -107,6 +107,7 @@ def test_neither_mpi_nor_cuda_is_loaded():
         (lambda: kinplace.sum([1], axis=1), "axis is 1"),
         (lambda: kinplace.sum([1], threads=-1), "threads is -1"),
         (lambda: kinplace.reduce([("a", "b")], [1]), "there are 2 entities"),
+        (lambda: kinplace.reduce([(0, 1)], {0: 5, 1: 6}), "is a mapping"),
         (lambda: kinplace.reduce([("a", "b")], op="product"), "op is 'product'"),
     ],
 )

@@ -35,6 +35,6 @@ __all__ = [
     "sum",
 ]
 
-# Tracebacks and help() then show the names that users know.
-for _name in __all__:
-    globals()[_name].__module__ = __name__
+# Tracebacks then show the names that users know.
+for _error in (Error, ConflictError, InputError, OutputError):
+    _error.__module__ = __name__

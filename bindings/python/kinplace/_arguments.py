@@ -1,9 +1,9 @@
 """Checks and conversions of plain arguments."""
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,12 @@ def whole(what: str, value: SupportsIndex | float, bits: int = 31) -> int:
     if not isinstance(value, SupportsIndex) or not 0 <= operator.index(value) < 2**bits:
         raise InputError(f"{what} is {value!r}; give a whole number from 0 to 2**{bits} - 1")
     return operator.index(value)
+
+
+def real(what: str, value: SupportsFloat) -> float:
+    if not isinstance(value, SupportsFloat):
+        raise InputError(f"{what} is {value!r}; give a number")
+    return float(value)
 
 
 def choice(what: str, value: str, choices: Sequence[str]) -> int:
@@ -42,6 +48,8 @@ def array(what: str, values: Any) -> NDArray[Any]:
     """An array of real numbers."""
     if np.ma.is_masked(values):
         raise InputError(f"{what} has masked elements; pass its filled() or compressed()")
+    if isinstance(values, Mapping):
+        raise InputError(f"{what} is a mapping; give an array or a list")
     if isinstance(values, Iterable) and not hasattr(values, "__array__"):
         values = list(values)
     try:
@@ -58,7 +66,7 @@ def indices(what: str, values: Any, least: int, count: int) -> NDArray[np.int32]
     found = array(what, values)
     if found.ndim != 1:
         raise InputError(f"{what} has the shape {found.shape}; give one number for each entity")
-    wrong = np.flatnonzero((found < least) | (found >= count) | (found % 1 != 0))
+    wrong = np.flatnonzero((found < least) | (found >= count) | (found != np.floor(found)))
     if wrong.size:
         raise InputError(
             f"{what}[{wrong[0]}] is {found[wrong[0]]}; "

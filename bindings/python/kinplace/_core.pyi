@@ -17,11 +17,11 @@ lost_node: int
 class Hierarchy:
     @staticmethod
     def build(
-        names: list[bytes],
+        ids: list[str | int],
         weights: NDArray[np.float64],
         links: _Indices,
         family_weights: NDArray[np.float64],
-        families: Sequence[tuple[Sequence[int], float]],
+        families: Sequence[Sequence[int]],
         /,
     ) -> Hierarchy: ...
     @staticmethod

@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arguments import Path, array, indices, whole
-from ._errors import InputError, warn, with_warnings
-from ._ids import Id, Positions
+from ._errors import InputError, with_warnings
+from ._ids import Id, Positions, as_id
+from ._links import Links, id_tuple, number_links
 
-Links: TypeAlias = Iterable[Sequence[Id | None]] | Mapping[Any, Id | None] | NDArray[Any]
 Weights: TypeAlias = Mapping[Any, float] | ArrayLike
 
 
@@ -38,20 +38,18 @@ class Hierarchy:
         parent's children) map ids to numbers, 1 by default, or are arrays in the order of `ids`.
         `families` are further families with no parent, such as the edges of a graph.
         """
-        positions = Positions(() if ids is None else ids)
+        if ids is None and not all(
+            isinstance(w, Mapping | None) for w in (weights, family_weights)
+        ):
+            raise InputError("an array of weights needs `ids` for its order; or give a dict")
+        positions = Positions([] if ids is None else list(map(as_id, ids)))
         number = positions.add if ids is None else partial(positions.require, "a link or family")
-        pairs = _pairs(links)
-        children = [number(child) for child, _ in pairs]
-        if ids is None and positions.find(-1) is None and any(up == -1 for _, up in pairs):
-            warn("the parent -1 becomes an entity; give None as the parent of a root")
-        ends = [(at, number(up)) for at, (_, up) in zip(children, pairs, strict=True) if up != ""]
-        groups = [([number(id_) for id_ in _items("a family", f)], 1.0) for f in families]
-        if ids is None:
-            if not all(isinstance(given, Mapping | None) for given in (weights, family_weights)):
-                raise InputError("an array of weights needs `ids` for its order; or give a dict")
-            for id_ in weights if isinstance(weights, Mapping) else ():
+        ends = number_links(links, number)
+        groups = [[number(id_) for id_ in id_tuple("a family", family)] for family in families]
+        if ids is None and isinstance(weights, Mapping):
+            for id_ in weights:
                 positions.add(id_)
-        self._build(positions, np.array(ends, np.int32), weights, family_weights, groups)
+        self._build(positions, ends, weights, family_weights, groups)
 
     @classmethod
     def from_parents(
@@ -67,7 +65,7 @@ class Hierarchy:
         children = np.flatnonzero(parent_of >= 0).astype(np.int32)
         ends = np.column_stack([children, parent_of[children]])
         hierarchy = cls.__new__(cls)
-        hierarchy._build(Positions(range(given.size)), ends, weights, family_weights, [])
+        hierarchy._build(Positions(list(range(given.size))), ends, weights, family_weights, [])
         return hierarchy
 
     @classmethod
@@ -117,7 +115,7 @@ class Hierarchy:
 
     @cached_property
     def _positions(self) -> Positions:
-        return Positions(self._core.names())
+        return Positions(list(self._core.names()))
 
     def _build(
         self,
@@ -125,11 +123,11 @@ class Hierarchy:
         links: NDArray[np.int32],
         weights: Weights | None,
         family_weights: Weights | None,
-        families: list[tuple[list[int], float]],
+        families: list[list[int]],
     ) -> None:
         self._positions = positions
         self._core = _core.Hierarchy.build(
-            [str(id_).encode(errors="surrogateescape") for id_ in positions.ids],
+            positions.ids,
             _by_entity("weights", weights, positions),
             links.ravel(),
             _by_entity("family_weights", family_weights, positions),
@@ -144,42 +142,6 @@ def as_hierarchy(given: HierarchyLike) -> Hierarchy:
     if isinstance(given, Hierarchy):
         return given
     return Hierarchy.read(given) if isinstance(given, str | PathLike) else Hierarchy(given)
-
-
-def _items(what: str, given: Any) -> tuple[Any, ...]:
-    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
-        raise InputError(f"{what} is {given!r}; give a tuple or a list of ids")
-    return tuple(given)
-
-
-def _pairs(links: Any) -> list[tuple[Any, Any]]:
-    """With "" for the parent of a root."""
-    if isinstance(links, str | PathLike):
-        raise InputError(f"{links!r} is no list of links; Hierarchy.read takes a file's name")
-    if isinstance(links, Mapping):
-        links = links.items()
-    elif hasattr(links, "__array__"):
-        table = np.asarray(links, dtype=object)
-        if table.size and table.shape[1:] != (2,):
-            raise InputError(
-                f"links have the shape {table.shape}; give rows of child and parent, "
-                "or use Hierarchy.from_parents"
-            )
-        links = table.tolist()
-    pairs = []
-    for link in links:
-        pair = link if type(link) in (tuple, list) else _items("a link", link)
-        if len(pair) != 2:
-            raise InputError(f"a link is {link!r}; give a child and its parent")
-        pairs.append((pair[0], "" if _is_missing(pair[1]) else pair[1]))
-    return pairs
-
-
-def _is_missing(value: object) -> bool:
-    """None, or what NumPy and pandas put in a gap."""
-    if isinstance(value, float):
-        return value != value
-    return value is None or type(value).__name__ == "NAType"
 
 
 def _by_entity(what: str, given: Weights | None, positions: Positions) -> NDArray[np.float64]:

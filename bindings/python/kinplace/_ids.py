@@ -1,7 +1,7 @@
 """Entities' ids, and their positions in a hierarchy."""
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -24,9 +24,12 @@ def as_id(value: object) -> Id:
 class Positions:
     """Numbers ids in order. They match as text, as in files: 7 is "7", but not "007"."""
 
-    def __init__(self, ids: Iterable[Any] = ()) -> None:
-        self.ids = [as_id(id_) for id_ in ids]
-        self._position = {str(id_): position for position, id_ in enumerate(self.ids)}
+    def __init__(self, ids: list[Id]) -> None:
+        self.ids = ids
+
+    @cached_property
+    def _position(self) -> dict[str, int]:
+        return dict(zip(map(str, self.ids), range(len(self.ids)), strict=True))
 
     def find(self, id_: object) -> int | None:
         return self._position.get(str(as_id(id_)))

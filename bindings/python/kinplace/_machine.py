@@ -9,7 +9,7 @@ from os import PathLike
 from typing import TypeAlias
 
 from . import _core
-from ._arguments import Labels, Path, labels, whole
+from ._arguments import Labels, Path, labels, real, whole
 from ._errors import InputError, with_warnings
 
 
@@ -31,6 +31,7 @@ class Node:
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
             raise InputError(f"a node's name is {self.name!r}; give a str")
+        object.__setattr__(self, "speed", real("speed", self.speed))
         if self.memory is not None:
             object.__setattr__(self, "memory", whole("memory", self.memory, bits=62))
         object.__setattr__(self, "gpus", whole("gpus", self.gpus))

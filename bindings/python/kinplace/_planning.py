@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any, Literal, TypeAlias, get_args
 
 from . import _core
-from ._arguments import Path, choice, whole
+from ._arguments import Path, choice, real, whole
 from ._constraints import Constraints
 from ._errors import InputError, PlanWarning, warn, with_warnings
 from ._hierarchy import Hierarchy, HierarchyLike, as_hierarchy
@@ -43,7 +43,7 @@ def plan(
     """
     if old is None and max_moved != 1:
         raise InputError("max_moved needs an old plan; give `old` too")
-    goal = choice("objective", objective, get_args(Objective)), imbalance
+    goal = choice("objective", objective, get_args(Objective)), real("imbalance", imbalance)
     search = choice("effort", effort, get_args(Effort)), whole("seed", seed, bits=64)
     hierarchy, machine = as_hierarchy(hierarchy), as_machine(machine)
     bound = _constrained(hierarchy, machine, constraints)
@@ -53,7 +53,7 @@ def plan(
         node_of, moved_weight = problem.plan(), None
     else:
         before = old_nodes(old, hierarchy, machine, problem)
-        node_of = problem.replan(before, max_moved)
+        node_of = problem.replan(before, real("max_moved", max_moved))
         moved_weight = problem.moved_weight(before, node_of)
     node_of.flags.writeable = False
     score = _warned(Score(**problem.score(node_of)))
@@ -75,7 +75,7 @@ def check(
     `plan` may be a Plan, a mapping from ids to nodes' numbers or names, an array of numbers in the
     order of `hierarchy.ids`, or a file. A missed limit or broken constraint gives a PlanWarning.
     """
-    goal = choice("objective", objective, get_args(Objective)), imbalance
+    goal = choice("objective", objective, get_args(Objective)), real("imbalance", imbalance)
     hierarchy, machine = as_hierarchy(hierarchy), as_machine(machine)
     bound = _constrained(hierarchy, machine, constraints)
     search = get_args(Effort).index("default"), 0

@@ -10,14 +10,22 @@ using ConstraintRow = std::tuple<EntityIndex, std::int64_t, std::string, Labels,
 /// The members of Node.
 using NodeRow =
     std::tuple<std::string, double, std::optional<std::int64_t>, int, std::string, Labels>;
-using Family = std::pair<std::vector<EntityIndex>, double>;
 
-Hierarchy build(const nb::list& names, const Vector<double>& weights,
+/// An id's text, in the bytes that a file would have.
+nb::bytes name_of(nb::handle id) {
+  PyObject* encoded = PyUnicode_AsEncodedString(nb::str(id).ptr(), "utf-8", "surrogateescape");
+  if (encoded == nullptr) {
+    throw nb::python_error();
+  }
+  return nb::steal<nb::bytes>(encoded);
+}
+
+Hierarchy build(const nb::list& ids, const Vector<double>& weights,
                 const Vector<EntityIndex>& links, const Vector<double>& family_weights,
-                const std::vector<Family>& families) {
+                const std::vector<std::vector<EntityIndex>>& families) {
   HierarchyBuilder builder;
   for (std::size_t entity = 0; entity < weights.size(); ++entity) {
-    const auto name = nb::cast<nb::bytes>(names[entity]);
+    const nb::bytes name = name_of(ids[entity]);
     builder.add_entity({name.c_str(), name.size()}, weights(entity));
   }
   const nb::gil_scoped_release release;
@@ -27,8 +35,8 @@ Hierarchy build(const nb::list& names, const Vector<double>& weights,
   for (std::size_t parent = 0; parent < family_weights.size(); ++parent) {
     builder.set_family_weight(static_cast<EntityIndex>(parent), family_weights(parent));
   }
-  for (const auto& [members, weight] : families) {
-    builder.add_family(members, weight);
+  for (const auto& members : families) {
+    builder.add_family(members);
   }
   return builder.build();
 }

@@ -1,0 +1,65 @@
+"""Links in the forms that users have them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import InputError, warn
+from ._ids import Id
+
+Links: TypeAlias = Iterable[Sequence[Id | None]] | Mapping[Any, Id | None] | NDArray[Any]
+
+
+def number_links(links: Any, number: Callable[[Any], int]) -> NDArray[np.int32]:
+    """Rows of child and parent. `number` meets all children before any parent."""
+    children, parents = _columns(links)
+    child_numbers = np.fromiter(map(number, children), np.int32, len(children))
+    try:
+        distinct = dict.fromkeys(parents)
+    except TypeError as error:
+        raise InputError(f"a parent is no id ({error}); give a pair for each parent") from None
+    if -1 in distinct and -1 not in children:
+        warn("the parent -1 counts as an entity; give None as the parent of a root")
+    number_of = {up: -1 if _is_missing(up) else number(up) for up in distinct}
+    parent_numbers = np.fromiter(map(number_of.__getitem__, parents), np.int32, len(parents))
+    rows: NDArray[np.int32] = np.column_stack([child_numbers, parent_numbers])[parent_numbers >= 0]
+    return rows
+
+
+def id_tuple(what: str, given: Any) -> tuple[Any, ...]:
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InputError(f"{what} is {given!r}; give a tuple or a list of ids")
+    return tuple(given)
+
+
+def _columns(links: Any) -> tuple[list[Any], list[Any]]:
+    if isinstance(links, str | PathLike) or not isinstance(links, Iterable):
+        raise InputError(f"{links!r} is no list of links; Hierarchy.read takes a file's name")
+    if isinstance(links, Mapping):
+        return list(links), list(links.values())
+    if hasattr(links, "__array__"):
+        table = np.asarray(links, dtype=object)
+        if table.size and table.shape[1:] != (2,):
+            raise InputError(
+                f"links have the shape {table.shape}; give rows of child and parent, "
+                "or use Hierarchy.from_parents"
+            )
+        children, parents = table.reshape(-1, 2).T.tolist()
+        return children, parents
+    pairs = [link if type(link) in (tuple, list) else id_tuple("a link", link) for link in links]
+    for pair in pairs:
+        if len(pair) != 2:
+            raise InputError(f"a link is {pair!r}; give a child and its parent")
+    return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+
+
+def _is_missing(value: object) -> bool:
+    """None, an empty string, or what NumPy and pandas put in a gap."""
+    if isinstance(value, str):
+        return not value
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ == "NAType"
