@@ -21,9 +21,10 @@ endfunction()
 
 # Installs kinplace_NAME, if it is built, as the component NAME of find_package(kinplace) and as
 # kinplace-NAME for pkg-config.
-#   USES: other components. PACKAGES: for find_package. MODULES and FLAGS: the same for pkg-config.
+#   USES: other components. MPI: the language in which it uses MPI.
+#   PACKAGES: what it links, for find_package. MODULES and FLAGS: the same for pkg-config.
 function(kinplace_install_library name description)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "INCLUDE_DIR" "USES;PACKAGES;MODULES;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "INCLUDE_DIR;MPI" "USES;PACKAGES;MODULES;FLAGS")
   set(target kinplace_${name})
   if(NOT TARGET ${target})
     return()
@@ -32,7 +33,7 @@ function(kinplace_install_library name description)
     set(arg_INCLUDE_DIR ${CMAKE_INSTALL_INCLUDEDIR})
   endif()
 
-  get_target_property(headers ${target} INTERFACE_INCLUDE_DIRECTORIES)
+  get_property(headers TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
   get_target_property(links ${target} INTERFACE_LINK_LIBRARIES)
   string(REGEX REPLACE "\\$<LINK_ONLY:(${only_headers})>" "$<BUILD_INTERFACE:\\0>" links "${links}")
   set_target_properties(
@@ -40,10 +41,13 @@ function(kinplace_install_library name description)
                          INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${headers}>")
   install(TARGETS ${target} EXPORT kinplace-${name} INCLUDES DESTINATION ${arg_INCLUDE_DIR})
   install(EXPORT kinplace-${name} NAMESPACE kinplace:: DESTINATION ${config_dir})
-  install(DIRECTORY ${headers}/ DESTINATION ${arg_INCLUDE_DIR})
+  if(headers)
+    install(DIRECTORY ${headers}/ DESTINATION ${arg_INCLUDE_DIR})
+  endif()
 
   string(APPEND component_table "  set(${name}_uses \"${arg_USES}\")\n"
-                                "  set(${name}_packages \"${arg_PACKAGES}\")\n")
+                                "  set(${name}_packages \"${arg_PACKAGES}\")\n"
+                                "  set(${name}_mpi \"${arg_MPI}\")\n")
   set(component_table "${component_table}" PARENT_SCOPE)
   set(components ${components} ${name} PARENT_SCOPE)
 
@@ -79,7 +83,22 @@ kinplace_install_library(
 kinplace_install_library(
   runtime "Distribution and exchange; build with MPI's compiler wrapper"
   USES partition kernels
-  PACKAGES MPI)
+  MPI CXX)
+kinplace_install_library(c "Planning from C" USES partition)
+kinplace_install_library(
+  c_mpi "The runtime from C; build with MPI's compiler wrapper"
+  USES c runtime
+  MPI C)
+
+list(TRANSFORM components PREPEND kinplace- OUTPUT_VARIABLE modules)
+kinplace_write_pkgconfig(kinplace "${PROJECT_DESCRIPTION}" "${modules}" "" ${CMAKE_INSTALL_INCLUDEDIR})
+
+# Not beside the headers, because gfortran looks for no module in /usr/include.
+kinplace_install_library(
+  fortran "The Fortran module; build with MPI's compiler wrapper"
+  USES c_mpi
+  MPI Fortran
+  INCLUDE_DIR ${CMAKE_INSTALL_INCLUDEDIR}/kinplace/fortran)
 
 configure_file(${templates}/kinplace-config.cmake.in ${generated}/kinplace-config.cmake @ONLY)
 write_basic_package_version_file(${generated}/kinplace-config-version.cmake
