@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
+#include <numeric>
 #include <string>
+#include <utility>
 
 #include <kinplace/partition.hpp>
 
@@ -116,41 +119,93 @@ std::vector<std::int32_t> gather_nets(const Communicator& comm, const Nets& nets
   return all;
 }
 
-Plan replan_clusters(std::span<const Load> loads, std::span<const std::int32_t> nets,
-                     std::span<const double> speeds, double imbalance) {
+Hierarchy hierarchy_of(std::span<const Load> loads, std::span<const std::int32_t> nets) {
   constexpr double units = 1e12;  // in all the work
   HierarchyBuilder builder;
-  OldPlan old;
-  for (const Load& load : loads) {
-    builder.add_entity(std::to_string(old.node_of.size()), std::round(load.work * units));
-    old.node_of.push_back(load.home);
+  for (std::size_t cluster = 0; cluster < loads.size(); ++cluster) {
+    builder.add_entity(std::to_string(cluster), std::round(loads[cluster].work * units));
   }
   for (; !nets.empty(); nets = nets.subspan(2 + nets[1])) {
     builder.add_family(nets.subspan(2, nets[1]), nets[0]);
   }
+  return builder.build();
+}
+
+/// Renames the nodes of a fresh plan, among those of one speed, so that much work stays at home.
+void match_homes(Plan& plan, std::span<const Load> loads, std::span<const double> speeds) {
+  std::map<std::pair<NodeId, NodeId>, double> overlaps;
+  for (std::size_t cluster = 0; cluster < loads.size(); ++cluster) {
+    overlaps[{plan.node_of[cluster], loads[cluster].home}] += loads[cluster].work;
+  }
+  std::vector<std::pair<std::pair<NodeId, NodeId>, double>> pairs(overlaps.begin(), overlaps.end());
+  std::ranges::stable_sort(pairs, std::greater{}, [](const auto& pair) { return pair.second; });
+  std::vector<NodeId> name_of(speeds.size());
+  std::iota(name_of.begin(), name_of.end(), 0);
+  std::vector<NodeId> bearer_of = name_of;
+  std::vector<bool> is_final(speeds.size());  // by name
+  for (const auto& [pair, overlap] : pairs) {
+    const auto [node, home] = pair;
+    if (speeds[node] == speeds[home] && !is_final[home] && !is_final[name_of[node]]) {
+      const NodeId other = bearer_of[home];
+      std::swap(bearer_of[name_of[node]], bearer_of[home]);
+      std::swap(name_of[node], name_of[other]);
+      is_final[home] = true;
+    }
+  }
+  for (NodeId& node : plan.node_of) {
+    node = name_of[node];
+  }
+}
+
+/// A replan moves little, but keeps the faults of the old placement. A fresh plan is taken instead
+/// where the traffic that it saves is worth its further moves.
+CoarsePlan choose_plan(const Hierarchy& clusters, std::span<const Load> loads,
+                       std::span<const double> speeds, double imbalance, Index entity_count) {
+  constexpr double moves_per_partial = 100;
   std::vector<Node> nodes;
+  nodes.reserve(speeds.size());
   for (const double speed : speeds) {
     nodes.push_back({.name = std::to_string(nodes.size()), .speed = speed});
   }
-  return replan(builder.build(), Machine(std::move(nodes)), old,
-                {.objective = Objective::traffic, .imbalance = imbalance});
+  const Machine machine(std::move(nodes));
+  const PlanOptions options{.objective = Objective::traffic, .imbalance = imbalance};
+  OldPlan old{std::vector<NodeId>(loads.size())};
+  std::ranges::transform(loads, old.node_of.begin(), &Load::home);
+
+  const Plan near = replan(clusters, machine, old, options);
+  Plan fresh = make_plan(clusters, machine, options);
+  match_homes(fresh, loads, speeds);
+  const Score of_near = score_plan(clusters, machine, near, options);
+  const Score of_fresh = score_plan(clusters, machine, fresh, options);
+  const double further_moves =
+      (count_moves(clusters, old, fresh).fraction - count_moves(clusters, old, near).fraction) *
+      static_cast<double>(entity_count);
+  const double saved = of_near.traffic.to_double() - of_fresh.traffic.to_double();
+  if (of_near.balanced != of_fresh.balanced) {
+    return {of_near.balanced ? near.node_of : fresh.node_of};
+  }
+  return saved > 0 && saved * moves_per_partial > further_moves
+             ? CoarsePlan{fresh.node_of, static_cast<Index>(std::max(further_moves, 0.0))}
+             : CoarsePlan{near.node_of};
 }
 
 }  // namespace
 
-std::vector<NodeId> plan_clusters(const DistributionData& data, const Contraction& contraction,
-                                  std::span<const double> speeds, double imbalance) {
+CoarsePlan plan_clusters(const DistributionData& data, const Contraction& contraction,
+                         std::span<const double> speeds, double imbalance) {
   constexpr Index pins_per_cluster = 32;
   const Communicator& comm = data.comm;
   const std::vector<std::int32_t> nets =
       gather_nets(comm, find_nets(data, contraction.cluster_of_row),
                   pins_per_cluster * contraction.cluster_count);
-  std::vector<NodeId> ranks = comm.together([&] {
-    return comm.is_root() ? replan_clusters(contraction.loads, nets, speeds, imbalance).node_of
-                          : std::vector<NodeId>(contraction.cluster_count);
+  CoarsePlan plan = comm.together([&] {
+    return comm.is_root() ? choose_plan(hierarchy_of(contraction.loads, nets), contraction.loads,
+                                        speeds, imbalance, data.entity_count)
+                          : CoarsePlan{std::vector<NodeId>(contraction.cluster_count)};
   });
-  comm.broadcast_bytes(std::as_writable_bytes(std::span(ranks)));
-  return ranks;
+  comm.broadcast_bytes(std::as_writable_bytes(std::span(plan.ranks)));
+  plan.paid_moves = comm.broadcast(plan.paid_moves);
+  return plan;
 }
 
 }  // namespace kinplace::detail

@@ -7,11 +7,16 @@
 
 namespace kinplace::detail {
 
-/// Collective. A rank for every cluster, on all ranks. Rank 0 replans a hierarchy of the clusters,
+struct CoarsePlan {
+  std::vector<NodeId> ranks{};  ///< By cluster.
+  /// So many of its moves of entities serve less traffic, and are worth it.
+  Index paid_moves = 0;
+};
+
+/// Collective, with one result on all ranks. Rank 0 plans a hierarchy of the clusters,
 /// in which a family stands for all the families and neighbour links that join the same ones.
 /// `speeds` has each rank's.
-[[nodiscard]] std::vector<NodeId> plan_clusters(const DistributionData& data,
-                                                const Contraction& contraction,
-                                                std::span<const double> speeds, double imbalance);
+[[nodiscard]] CoarsePlan plan_clusters(const DistributionData& data, const Contraction& contraction,
+                                       std::span<const double> speeds, double imbalance);
 
 }  // namespace kinplace::detail

@@ -93,8 +93,8 @@ class Rebalancer {
       return std::nullopt;
     }
     const Contraction contraction = contract(data_, work_, resolution());
-    const std::vector<NodeId> ranks =
-        plan_clusters(data_, contraction, speeds_, options_.imbalance);
+    const CoarsePlan plan = plan_clusters(data_, contraction, speeds_, options_.imbalance);
+    const std::vector<NodeId>& ranks = plan.ranks;
     Post post(comm_, std::ssize(work_), [&](Index row) {
       const NodeId rank = ranks[contraction.cluster_of_row[row]];
       return rank == comm_.rank() ? -1 : rank;
@@ -105,7 +105,8 @@ class Rebalancer {
     }
     const double after = comm_.broadcast(slowest_time());
     const Index moves = item_count(post.outgoing()) + item_count(post.incoming());
-    const bool is_worth_it = options_.always || pays(before - after, ideal, moves);
+    const bool is_worth_it =
+        options_.always || pays(before - after, ideal, std::max(moves - plan.paid_moves, Index{0}));
     return is_worth_it && comm_.combine(moves, MPI_MAX) > 0 ? std::optional(std::move(post))
                                                             : std::nullopt;
   }
