@@ -158,7 +158,8 @@ void match_homes(Plan& plan, std::span<const Load> loads, std::span<const double
 }
 
 /// A replan moves little, but keeps the faults of the old placement. A fresh plan is taken instead
-/// where the traffic that it saves is worth its further moves.
+/// where the traffic that it saves is worth its further moves: a hundred for each partial, or half
+/// of all entities for all the traffic.
 CoarsePlan choose_plan(const Hierarchy& clusters, std::span<const Load> loads,
                        std::span<const double> speeds, double imbalance, Index entity_count) {
   constexpr double moves_per_partial = 100;
@@ -184,7 +185,10 @@ CoarsePlan choose_plan(const Hierarchy& clusters, std::span<const Load> loads,
   if (of_near.balanced != of_fresh.balanced) {
     return {of_near.balanced ? near.node_of : fresh.node_of};
   }
-  return saved > 0 && saved * moves_per_partial > further_moves
+  const double part_saved = saved / (of_near.traffic.to_double() + machine.node_count());
+  const double worth =
+      std::max(saved * moves_per_partial, part_saved * static_cast<double>(entity_count) / 2);
+  return saved > 0 && worth > further_moves
              ? CoarsePlan{fresh.node_of, static_cast<Index>(std::max(further_moves, 0.0))}
              : CoarsePlan{near.node_of};
 }
