@@ -1,3 +1,3 @@
-add_executable(kinplace-run main.cpp mpi_program.cpp reduce.cpp)
+add_executable(kinplace-run hosts.cpp main.cpp mpi_program.cpp reduce.cpp)
 target_link_libraries(kinplace-run PRIVATE kinplace_app_common kinplace::runtime)
 kinplace_compile_by_folder(kinplace-run)

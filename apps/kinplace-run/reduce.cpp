@@ -13,6 +13,7 @@
 #include "common/outputs.hpp"
 #include "common/phases.hpp"
 #include "common/summary.hpp"
+#include "hosts.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -191,6 +192,7 @@ void run_reduce(const ReduceCall& call, const Rank& rank) {
   Phases phases(rank.voice());
   std::optional<Planned> planned;
   on_root(rank, [&] { planned = read_and_plan(call, rank, phases); });
+  warn_of_misplaced_ranks(planned ? &planned->machine : nullptr, rank);
 
   ReduceFiles files = call.files;
   files.device = choice.device;
