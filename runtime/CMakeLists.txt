@@ -10,6 +10,10 @@ add_library(
   src/balance/contraction.cpp
   src/balance/migration.cpp
   src/balance/rebalance.cpp
+  src/checkpoint/file.cpp
+  src/checkpoint/format.cpp
+  src/checkpoint/reader.cpp
+  src/checkpoint/writer.cpp
   src/distribution/cycles.cpp
   src/distribution/directory.cpp
   src/distribution/distribution.cpp
@@ -48,6 +52,7 @@ add_library(
   src/operations/totals.cpp)
 add_library(kinplace::runtime ALIAS kinplace_runtime)
 target_include_directories(kinplace_runtime PUBLIC include PRIVATE src)
+target_include_directories(kinplace_runtime SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(
   kinplace_runtime
   PUBLIC kinplace::kernels kinplace::partition MPI::MPI_CXX

@@ -24,12 +24,24 @@ function(kinplace_add_test name)
                        PROPERTIES TIMEOUT 600)
 endfunction()
 
+# kinplace_add_mpi_test(NAME RANKS PROGRAM [ARGUMENT...])
+function(kinplace_add_mpi_test name ranks program)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                                $<TARGET_FILE:${program}> ${ARGN})
+  # Open MPI refuses root, and more ranks than cores, unless told otherwise. Other MPIs ignore these.
+  set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+                  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+                  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
+endfunction()
+
 add_subdirectory(kernels)
 if(NOT KINPLACE_KERNELS_ONLY)
   add_subdirectory(partition)
   if(KINPLACE_MPI)
     add_subdirectory(runtime)
   endif()
+  add_subdirectory(bindings)
   if(KINPLACE_BUILD_PROGRAMS AND KINPLACE_BUILD_EXAMPLES AND KINPLACE_MPI)
     add_subdirectory(apps)
   endif()

@@ -3,6 +3,7 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 add_executable(
   runtime_test
   balance_test.cpp
+  checkpoint_test.cpp
   communicator_test.cpp
   device_fields_test.cpp
   distribution_test.cpp
@@ -13,15 +14,10 @@ add_executable(
   totals_test.cpp)
 target_compile_options(runtime_test PRIVATE -O1)
 target_link_libraries(runtime_test PRIVATE kinplace_runtime_internals kernels_test_support GTest::gmock)
+target_compile_definitions(
+  runtime_test PRIVATE KINPLACE_CHECKPOINT_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/version1.ckpt")
 kinplace_compile_by_folder(runtime_test)
 
-# Open MPI refuses root, and more ranks than cores, unless told otherwise. Other MPIs ignore these.
-set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
-                OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
-                PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 foreach(ranks 1 2 3 7)
-  add_test(NAME runtime.on_${ranks}_ranks
-           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-                   $<TARGET_FILE:runtime_test>)
-  set_tests_properties(runtime.on_${ranks}_ranks PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300)
+  kinplace_add_mpi_test(runtime.on_${ranks}_ranks ${ranks} runtime_test)
 endforeach()

@@ -88,6 +88,28 @@ void copy_owner_and_mode(const fs::path& older, int descriptor) {
   }
 }
 
+constexpr std::string_view temporary_suffix = ".tmp";
+constexpr std::size_t temporary_digits = 8;
+
+std::string temporary_prefix(const fs::path& target) {
+  return fmt::format(".{}.", target.filename().native().substr(0, 128));
+}
+
+void remove_temporaries(const fs::path& target) {
+  const std::string prefix = temporary_prefix(target);
+  const std::size_t end = prefix.size() + temporary_digits;
+  std::error_code error;
+  for (fs::directory_iterator at(target.parent_path(), error); at != fs::directory_iterator();
+       at.increment(error)) {
+    const std::string name = at->path().filename();
+    if (name.starts_with(prefix) &&
+        name.find_first_not_of("0123456789abcdef", prefix.size()) == end &&
+        name.substr(end) == temporary_suffix) {
+      ::unlink(at->path().c_str());
+    }
+  }
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const fs::path& path)
@@ -110,24 +132,44 @@ OutputFile::OutputFile(const fs::path& path)
   }
 }
 
+OutputFile::OutputFile(const fs::path& path, Shared)
+    : name_(printable(path.native())), is_shared_(true) {
+  const Target target = find_target(path);
+  if (!target.is_replaceable) {
+    refuse(path, "it is no regular file");
+  }
+  target_ = target.path;
+  remove_temporaries(target_);
+  create_named_temporary();
+  if (!descriptor_.is_open()) {
+    refuse(path, errno == ENOENT ? "its folder does not exist" : last_system_error());
+  }
+  copy_owner_and_mode(target_, descriptor_.get());
+}
+
 void OutputFile::create_temporary() {
-  // Unlike mkstemp, open leaves the mode of a new file to the umask.
-  constexpr int flags = O_WRONLY | O_CLOEXEC;
-  descriptor_ = Descriptor(::open(target_.parent_path().c_str(), flags | O_TMPFILE, 0666));
+  constexpr int flags = O_WRONLY | O_CLOEXEC | O_TMPFILE;
+  descriptor_ = Descriptor(::open(target_.parent_path().c_str(), flags, 0666));
   is_unnamed_ = descriptor_.is_open() && ::access(path_of(descriptor_).c_str(), F_OK) == 0;
   if (!is_unnamed_) {
-    name_temporary([&](const char* name) {
-      descriptor_ = Descriptor(::open(name, flags | O_CREAT | O_EXCL, 0666));
-      return descriptor_.is_open();
-    });
+    create_named_temporary();
   }
+}
+
+void OutputFile::create_named_temporary() {
+  // Unlike mkstemp, open leaves the mode of a new file to the umask.
+  name_temporary([&](const char* name) {
+    descriptor_ = Descriptor(::open(name, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666));
+    return descriptor_.is_open();
+  });
 }
 
 void OutputFile::name_temporary(const std::function<bool(const char*)>& create) {
   std::random_device random;
-  const std::string stem = target_.filename().native().substr(0, 128);
   do {
-    fs::path name = target_.parent_path() / fmt::format(".{}.{:08x}.tmp", stem, random());
+    fs::path name =
+        target_.parent_path() / fmt::format("{}{:0{}x}{}", temporary_prefix(target_), random(),
+                                            temporary_digits, temporary_suffix);
     if (create(name.c_str())) {
       temporary_ = std::move(name);
     }
@@ -171,6 +213,9 @@ void OutputFile::commit() {
     fail();
   }
   temporary_.clear();
+  if (is_shared_) {  // best effort: some file systems cannot
+    ::fsync(Descriptor(::open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC)).get());
+  }
 }
 
 void OutputFile::fail() const {

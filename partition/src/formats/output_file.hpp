@@ -20,6 +20,12 @@ class OutputFile {
  public:
   /// Throws InputError if nothing can be written at `path`.
   explicit OutputFile(const std::filesystem::path& path);
+
+  struct Shared {};
+  /// For a regular file that any process may write, under the name temporary(). It removes what
+  /// killed writers of that file left, and commit() also syncs the folder.
+  OutputFile(const std::filesystem::path& path, Shared);
+
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   /// Removes the temporary file unless it was committed.
@@ -30,9 +36,12 @@ class OutputFile {
   /// Throws OutputError.
   void commit();
 
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
  private:
   void store(std::string_view bytes);
   void create_temporary();
+  void create_named_temporary();
   /// Tries hidden names until `create` finds one free, and keeps that one.
   void name_temporary(const std::function<bool(const char*)>& create);
   [[noreturn]] void fail() const;
@@ -42,6 +51,7 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   bool is_unnamed_ = false;
+  bool is_shared_ = false;
   Descriptor descriptor_;
 };
 

@@ -20,9 +20,9 @@ class CheckpointOutput;
 }  // namespace detail
 
 /// Until commit() returns, an older file of the same name stays whole, even if the job is killed.
-/// All calls are collective and write at once, so no array needs to outlive its call. One that
-/// throws adds nothing: ShapeError if a field does not fit, ranks disagree or the distribution has
-/// changed; InputError for a bad path or name; OutputError if writing fails.
+/// All calls are collective and write at once, so no array needs to outlive its call. They throw
+/// ShapeError if a field does not fit, ranks disagree or the distribution has changed, and
+/// InputError for a bad path or name. After an OutputError nothing can be committed.
 class CheckpointWriter {
  public:
   /// Writes the entities and their links. `distribution` must outlive the writer.
@@ -98,6 +98,10 @@ class CheckpointReader {
   [[nodiscard]] std::vector<Index> read_ragged(std::string_view name,
                                                const Distribution& distribution, Index element_size,
                                                Migration::Room room) const;
+
+  /// Those offsets alone.
+  [[nodiscard]] std::vector<Index> read_offsets(std::string_view name,
+                                                const Distribution& distribution) const;
 
   // These wait for no rank.
 

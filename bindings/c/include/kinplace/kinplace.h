@@ -1,0 +1,177 @@
+/* Planning from C99, with no MPI. Each call does what its C++ namesake does.
+ *
+ * Handles. A call that makes one sets it to NULL if it fails. Freeing NULL does nothing, and
+ * handles may be freed in any order.
+ *
+ * Structs that begin with `size` may gain members. Start each from its _INIT macro; a program built
+ * today then keeps working. Passing NULL for options gives the defaults.
+ *
+ * Arrays may be NULL where their count is 0, and results that are not wanted may be NULL. */
+#ifndef KINPLACE_KINPLACE_H
+#define KINPLACE_KINPLACE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Status */
+
+typedef int kinplace_status;
+enum {
+  KINPLACE_OK = 0,
+  KINPLACE_INPUT_ERROR = 1,    /* an argument or a file cannot be used as given */
+  KINPLACE_SHAPE_ERROR = 2,    /* arrays do not fit, or ranks disagree; nothing was written */
+  KINPLACE_OUTPUT_ERROR = 3,   /* writing failed; an older file is untouched */
+  KINPLACE_CONFLICT_ERROR = 4, /* no plan was found that meets the hard constraints */
+  KINPLACE_DEVICE_ERROR = 5,
+  KINPLACE_MEMORY_ERROR = 6,
+  KINPLACE_OTHER_ERROR = 7
+};
+
+/* Both describe this thread's last call that returned a status, and last until its next. They are
+ * "" where there is nothing to say. Warnings take a line each. */
+const char* kinplace_last_error(void);
+const char* kinplace_last_warnings(void);
+
+/* Hierarchies */
+
+typedef struct kinplace_builder kinplace_builder;
+typedef struct kinplace_hierarchy kinplace_hierarchy;
+
+/* Starts a hierarchy of `count` entities, which the builder's calls number from `first`: 0 or 1.
+ * Without `names` those numbers name them, and without `weights` each weighs 1. */
+kinplace_status kinplace_builder_create(int32_t count, int32_t first, const char* const* names,
+                                        const double* weights, kinplace_builder** builder);
+kinplace_status kinplace_add_links(kinplace_builder* builder, int64_t count,
+                                   const int32_t* children, const int32_t* parents);
+/* A family with no parent, such as a graph's edge. */
+kinplace_status kinplace_add_family(kinplace_builder* builder, int64_t count,
+                                    const int32_t* members, double weight);
+kinplace_status kinplace_set_family_weight(kinplace_builder* builder, int32_t parent,
+                                           double weight);
+
+typedef struct {
+  size_t size;
+  int64_t memory;       /* bytes */
+  const char* pin;      /* the name of a node or host */
+  const char* together; /* labels, separated by spaces */
+  const char* apart;    /* labels */
+  const char* needs;    /* tags of a node */
+} kinplace_constraints;
+#define KINPLACE_CONSTRAINTS_INIT {sizeof(kinplace_constraints), 0, NULL, NULL, NULL, NULL}
+
+kinplace_status kinplace_constrain(kinplace_builder* builder, int32_t entity,
+                                   const kinplace_constraints* constraints);
+/* Leaves the builder with no entities, even if it fails. */
+kinplace_status kinplace_build(kinplace_builder* builder, kinplace_hierarchy** hierarchy);
+void kinplace_builder_free(kinplace_builder* builder);
+
+/* Where one is NULL, the file tells. */
+typedef struct {
+  size_t size;
+  const char* format;
+  const char* id_column;
+  const char* parent_column;
+  const char* weight_column;
+} kinplace_read_options;
+#define KINPLACE_READ_OPTIONS_INIT {sizeof(kinplace_read_options), NULL, NULL, NULL, NULL}
+
+kinplace_status kinplace_read_hierarchy(const char* path, const kinplace_read_options* options,
+                                        kinplace_hierarchy** hierarchy);
+/* Adds the constraints of a CSV file to the hierarchy's own. */
+kinplace_status kinplace_read_constraints(const char* path, kinplace_hierarchy* hierarchy);
+/* 0 for NULL. */
+int32_t kinplace_entity_count(const kinplace_hierarchy* hierarchy);
+/* `entity` counts from 0. The name lasts as long as the hierarchy, and does not end with a 0. */
+kinplace_status kinplace_entity_name(const kinplace_hierarchy* hierarchy, int32_t entity,
+                                     const char** name, size_t* length);
+void kinplace_hierarchy_free(kinplace_hierarchy* hierarchy);
+
+/* Machines */
+
+typedef struct kinplace_machine kinplace_machine;
+
+/* Each array has an element for each node, or is NULL. */
+typedef struct {
+  size_t size;
+  const char* const* names; /* by default their numbers, from 0 */
+  const double* speeds;
+  const int64_t* memory; /* bytes, or -1 for no limit */
+  const int32_t* gpus;
+  const char* const* hosts;
+  const char* const* tags; /* separated by spaces */
+} kinplace_nodes;
+#define KINPLACE_NODES_INIT {sizeof(kinplace_nodes), NULL, NULL, NULL, NULL, NULL, NULL}
+
+/* Without `nodes` they are all alike. */
+kinplace_status kinplace_machine_create(int32_t count, const kinplace_nodes* nodes,
+                                        kinplace_machine** machine);
+kinplace_status kinplace_read_machine(const char* path, kinplace_machine** machine);
+/* 0 for NULL. */
+int32_t kinplace_node_count(const kinplace_machine* machine);
+void kinplace_machine_free(kinplace_machine* machine);
+
+/* Plans. A plan is an array of `count` nodes, numbered from 0: one for each entity. */
+
+enum { KINPLACE_SIBLINGS = 0, KINPLACE_TRAFFIC = 1 };
+enum { KINPLACE_FAST = 0, KINPLACE_STANDARD = 1, KINPLACE_BEST = 2 };
+/* An old plan also has these. */
+enum { KINPLACE_NEW_ENTITY = -1, KINPLACE_LOST_NODE = -2 };
+
+typedef struct {
+  size_t size;
+  int64_t objective;
+  int64_t effort;
+  double imbalance;
+  double max_moved; /* the fraction of the total weight that kinplace_replan may move */
+  uint64_t seed;
+  int64_t threads; /* 0 uses every core */
+} kinplace_plan_options;
+#define KINPLACE_PLAN_OPTIONS_INIT \
+  {sizeof(kinplace_plan_options), KINPLACE_SIBLINGS, KINPLACE_STANDARD, 0.03, 1, 0, 0}
+
+kinplace_status kinplace_make_plan(const kinplace_hierarchy* hierarchy,
+                                   const kinplace_machine* machine,
+                                   const kinplace_plan_options* options, int32_t count,
+                                   int32_t* plan);
+/* Turns an old plan into a new one, and tells the fraction of the total weight that moved. */
+kinplace_status kinplace_replan(const kinplace_hierarchy* hierarchy,
+                                const kinplace_machine* machine,
+                                const kinplace_plan_options* options, int32_t count, int32_t* plan,
+                                double* moved);
+
+typedef struct {
+  size_t size;
+  double splits;
+  double strays;
+  double traffic;
+  double lower_bound; /* NaN where the plan misses the limits */
+  double max_load;
+  double limit;
+  int64_t balanced;         /* 1, or 0 with the cause as a warning */
+  int64_t constraints_hold; /* likewise */
+} kinplace_score;
+#define KINPLACE_SCORE_INIT {sizeof(kinplace_score), 0, 0, 0, 0, 0, 0, 0, 0}
+
+kinplace_status kinplace_score_plan(const kinplace_hierarchy* hierarchy,
+                                    const kinplace_machine* machine,
+                                    const kinplace_plan_options* options, int32_t count,
+                                    const int32_t* plan, kinplace_score* score);
+
+kinplace_status kinplace_read_plan(const char* path, const kinplace_hierarchy* hierarchy,
+                                   const kinplace_machine* machine, int32_t count, int32_t* plan);
+kinplace_status kinplace_read_old_plan(const char* path, const kinplace_hierarchy* hierarchy,
+                                       const kinplace_machine* machine, int32_t count,
+                                       int32_t* plan);
+kinplace_status kinplace_write_plan(const char* path, const kinplace_hierarchy* hierarchy,
+                                    const kinplace_machine* machine, int32_t count,
+                                    const int32_t* plan);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,117 @@
+module kinplace_migrations
+  use kinplace_distributions, only: kinplace_distribution
+  use kinplace_fields
+  use kinplace_interop
+  implicit none
+  private
+  public :: kinplace_change, kinplace_rebalance, kinplace_moved, kinplace_migrate, &
+    kinplace_migrate_ragged, kinplace_free
+
+  type, public :: kinplace_migration
+    type(c_ptr) :: c = c_null_ptr
+  end type
+
+  type, bind(c), public :: kinplace_rebalance_options
+    integer(c_size_t), private :: size = 48
+    real(c_double) :: imbalance = 0.03_c_double, steps = 100, move_cost = -1, speed = 1
+    integer(c_int64_t) :: always = 0
+  end type
+
+  interface kinplace_free
+    module procedure free_migration
+  end interface
+
+  procedure(c_free), bind(c, name='kinplace_migration_free') :: c_migration_free
+
+  interface
+    integer(c_int) function c_change(distribution, removed_count, removed, added, migration) &
+        bind(c, name='kinplace_change')
+      import
+      type(c_ptr), value :: distribution, removed
+      integer(c_int64_t), value :: removed_count
+      type(c_entities), intent(in) :: added
+      type(c_ptr), intent(out) :: migration
+    end function
+
+    integer(c_int) function c_rebalance(distribution, costs, options, migration) &
+        bind(c, name='kinplace_rebalance')
+      import
+      type(c_ptr), value :: distribution
+      type(kinplace_field), value :: costs
+      type(kinplace_rebalance_options), intent(in) :: options
+      type(c_ptr), intent(out) :: migration
+    end function
+
+    integer(c_int64_t) function c_moved(migration) bind(c, name='kinplace_moved')
+      import
+      type(c_ptr), value :: migration
+    end function
+
+    integer(c_int) function c_migrate(migration, values, out) bind(c, name='kinplace_migrate')
+      import
+      type(c_ptr), value :: migration
+      type(kinplace_field), value :: values, out
+    end function
+
+    integer(c_int) function c_migrate_ragged(migration, entity_count, counts, values, out) &
+        bind(c, name='kinplace_migrate_ragged')
+      import
+      type(c_ptr), value :: migration
+      integer(c_int64_t), value :: entity_count
+      integer(c_int64_t), intent(in) :: counts(*)
+      type(kinplace_field), value :: values, out
+    end function
+  end interface
+
+contains
+
+  subroutine kinplace_change(distribution, migration, status, removed, added, parent_links, &
+                             neighbour_links)
+    type(kinplace_distribution), intent(in) :: distribution
+    type(kinplace_migration), intent(out) :: migration
+    integer, intent(out) :: status
+    integer(c_int64_t), intent(in), optional, contiguous, target :: removed(:), added(:)
+    type(kinplace_link), intent(in), optional, contiguous, target :: parent_links(:), &
+      neighbour_links(:)
+    type(c_entities) :: gone
+    gone = entities_of(removed)
+    status = c_change(distribution%c, gone%id_count, gone%ids, &
+                      entities_of(added, parent_links, neighbour_links), migration%c)
+  end subroutine
+
+  subroutine kinplace_rebalance(distribution, costs, migration, status, options)
+    type(kinplace_distribution), intent(in) :: distribution
+    type(kinplace_field), value :: costs
+    type(kinplace_migration), intent(out) :: migration
+    integer, intent(out) :: status
+    type(kinplace_rebalance_options), intent(in), optional :: options
+    type(kinplace_rebalance_options) :: given
+    if (present(options)) given = options
+    status = c_rebalance(distribution%c, costs, given, migration%c)
+  end subroutine
+
+  integer(c_int64_t) function kinplace_moved(migration)
+    type(kinplace_migration), intent(in) :: migration
+    kinplace_moved = c_moved(migration%c)
+  end function
+
+  subroutine kinplace_migrate(migration, values, out, status)
+    type(kinplace_migration), intent(in) :: migration
+    type(kinplace_field), value :: values, out
+    integer, intent(out) :: status
+    status = c_migrate(migration%c, values, out)
+  end subroutine
+
+  subroutine kinplace_migrate_ragged(migration, counts, values, out, status)
+    type(kinplace_migration), intent(in) :: migration
+    integer(c_int64_t), intent(in) :: counts(:)
+    type(kinplace_field), value :: values, out
+    integer, intent(out) :: status
+    status = c_migrate_ragged(migration%c, size(counts, kind=c_int64_t), counts, values, out)
+  end subroutine
+
+  subroutine free_migration(migration)
+    type(kinplace_migration), intent(inout) :: migration
+    call release(migration%c, c_migration_free)
+  end subroutine
+end module
