@@ -134,6 +134,10 @@ class Backend {
   return op == Op::mean ? Op::sum : op;
 }
 
+/// Of all elements of `x`, or of their products with those of `y`, in one fast pass.
+[[nodiscard]] Estimate estimate_sum(const Device& cpu, MatrixView<const double> x,
+                                    const std::optional<MatrixView<const double>>& y);
+
 /// Combines all rows that `rows` lists, or without a list all of its matrix, into one partial.
 /// Its offsets are ignored.
 [[nodiscard]] Partials reduce_all(const Device& device, SegmentRows rows, Op op);

@@ -181,6 +181,16 @@ MatrixView<T> only(T& result) {
 
 }  // namespace
 
+Estimate estimate_sum(const Device& cpu, MatrixView<const double> x,
+                      const std::optional<MatrixView<const double>>& y) {
+  Estimate found{.doubt = 0};
+  if (x.rows() > 0 && x.cols() > 0) {
+    fold_all<double>(
+        cpu, {.op = y ? FoldOp::dot : FoldOp::sum, .x = x, .y = y.value_or(x), .estimate = &found}, Op::sum);
+  }
+  return found;
+}
+
 void throw_overflow(Index segment, Index col) {
   throw OverflowError("the exact result (" + std::to_string(segment) + ", " + std::to_string(col) +
                       ") does not fit in a 64-bit integer");

@@ -1,8 +1,10 @@
 #include "distribution/staging.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -29,7 +31,7 @@ Footprint footprint(const AnyConstField& field) {
   return bytes;
 }
 
-/// A `Size` that is known here makes each copy one instruction.
+/// A `Size` that is known here spares each copy a call; 0 is for any other.
 template <std::size_t Size>
 void gather_pieces(const AnyConstField& field, std::span<const std::int32_t> rows,
                    std::byte* packed, Index size) {
@@ -41,15 +43,18 @@ void gather_pieces(const AnyConstField& field, std::span<const std::int32_t> row
   }
 }
 
+template <std::size_t... Words>
+constexpr auto gathers_by_size(std::index_sequence<Words...> /*all*/) {
+  return std::array{gather_pieces<4 * Words>...};
+}
+
 void gather_on_host(const AnyConstField& field, std::span<const std::int32_t> rows,
                     std::byte* packed) {
   const Index size = row_bytes(field);
   if (is_dense(rows_of(field, 0, 1))) {
-    const auto gather = size == 8    ? gather_pieces<8>
-                        : size == 4  ? gather_pieces<4>
-                        : size == 16 ? gather_pieces<16>
-                                     : gather_pieces<0>;
-    gather(field, rows, packed, size);
+    static constexpr auto gathers = gathers_by_size(std::make_index_sequence<33>());
+    const bool is_listed = size % 4 == 0 && size / 4 < std::ssize(gathers);
+    gathers[is_listed ? size / 4 : 0](field, rows, packed, size);
     return;
   }
   for (const std::int32_t row : rows) {

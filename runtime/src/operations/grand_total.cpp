@@ -49,17 +49,7 @@ bool is_certain(const Contribution& all, int ranks) {
 void Contribution::estimate(const Device& cpu, MatrixView<const double> x,
                             const std::optional<MatrixView<const double>>& y) {
   count += x.rows() * x.cols();
-  if (x.rows() == 0 || x.cols() == 0) {
-    return;
-  }
-  const std::array<Index, 2> all_rows{0, x.rows()};
-  Estimate found;
-  cpu.backend().fold(Fold<double>{.op = y ? FoldOp::dot : FoldOp::sum,
-                                  .x = x,
-                                  .y = y.value_or(x),
-                                  .segments = {all_rows},
-                                  .whole = true,
-                                  .estimate = &found});
+  const Estimate found = estimate_sum(cpu, x, y);
   const bool is_finite =
       std::isfinite(found.doubt) && std::isfinite(found.high) && std::isfinite(found.low);
   doubt = is_finite ? std::max(doubt, found.doubt) : std::numeric_limits<double>::infinity();
