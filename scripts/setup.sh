@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 build_packages=(
   cmake g++ ninja-build
   libboost-graph-dev libcli11-dev libexpat1-dev libfast-float-dev libfmt-dev libhwy-dev liblzma-dev
-  libmetis-dev libopenblas-dev libopenmpi-dev libtbb-dev libutf8proc-dev libxxhash-dev
+  libmetis-dev libopenblas-dev libopenmpi-dev libpng-dev libtbb-dev libutf8proc-dev libxxhash-dev
   nlohmann-json3-dev openmpi-bin zlib1g-dev
 )
 

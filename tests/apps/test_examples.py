@@ -1,19 +1,23 @@
 """The example programs, and the example in data/."""
 
 import csv
+import math
 
 import numpy as np
+import pytest
 
 
 def rows_of(path):
     return list(csv.reader(path.read_text().splitlines()))[1:]
 
 
-def test_family_mass_adds_up_every_entity_once(mpirun, root, bin_dir):
-    hierarchy = root / "data" / "plant.csv"
-    entities = len({row[0] for row in rows_of(hierarchy)})
-    outcome = mpirun(3, bin_dir.parent / "examples" / "family-mass", hierarchy)
-    assert outcome.out == f"total mass {entities / 10:g}\n"
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_the_tutorial_prints_exact_sums(mpirun, bin_dir, ranks):
+    mass = [1 / (entity + 1) for entity in range(100)]
+    sums = {f"family {p}": math.fsum(mass[max(10 * p, 1) : 10 * p + 10]) for p in range(10)}
+    sums["total"] = math.fsum(mass)
+    lines = mpirun(ranks, bin_dir.parent / "examples" / "tutorial").out.splitlines()
+    assert sorted(lines) == [f"{name}: {value:.17g}" for name, value in sums.items()]
 
 
 def test_the_demo_bills_each_parent_for_its_children(reduce, root, tmp_path):

@@ -1,0 +1,142 @@
+#include "diffusion.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace heat {
+namespace {
+
+constexpr double diffusivity = 0.0012;
+
+using Line = std::array<double, patch_side>;
+/// For each side of a patch, the cells just outside it, as if they had the size of its own.
+using Rim = std::array<Line, 4>;
+
+double cell_width(const Square& square) {
+  return square.width() / patch_side;
+}
+
+Line edge_of(const Patch& patch, Side side) {
+  constexpr std::array stride{1, patch_side};
+  const int first = end_of(side) * (patch_side - 1) * stride[across(side)];
+  Line edge;
+  for (int i = 0; i < patch_side; ++i) {
+    edge[i] = patch[first + i * stride[along(side)]];
+  }
+  return edge;
+}
+
+/// The heat that flows from a coarse cell into the two fine cells beside it, for a unit of time and
+/// of diffusivity. Both leaves use this one formula, so no heat is lost between levels. Taking the
+/// pair's mean keeps the gradient normal to the face, and with it the second order.
+double flow_into_pair(double coarse, const Line& fine, int first) {
+  return (coarse - (fine[first] + fine[first + 1]) / 2) * (4.0 / 3);
+}
+
+Line rim_on(Side side, const Leaf& leaf, const std::vector<Patch>& patches) {
+  constexpr int half = patch_side / 2;
+  const Beyond& beyond = leaf.beyond[side];
+  const auto facing = [&](int which) {
+    return edge_of(patches[beyond.rows[which]], opposite(side));
+  };
+  if (beyond.kind == Beyond::equal) {
+    return facing(0);
+  }
+  const Line own = edge_of(patches[leaf.row], side);
+  Line rim = own;  // nothing flows through a wall
+  if (beyond.kind == Beyond::coarser) {
+    const Line coarse = facing(0);
+    const int first = leaf.square.half(along(side)) * half;
+    for (int i = 0; i < patch_side; ++i) {
+      rim[i] += flow_into_pair(coarse[first + i / 2], own, i - i % 2) / 2;
+    }
+  } else if (beyond.kind == Beyond::finer) {
+    const std::array fine{facing(0), facing(1)};
+    for (int i = 0; i < patch_side; ++i) {
+      rim[i] -= flow_into_pair(own[i], fine[i / half], 2 * (i % half));
+    }
+  }
+  return rim;
+}
+
+/// The five-point stencil. `rate` is diffusivity · dt over the area of a cell.
+void conduct(Patch& patch, const Rim& rim, double rate) {
+  std::array<std::array<double, patch_side + 2>, patch_side + 2> old;
+  for (int y = 0; y < patch_side; ++y) {
+    old[y + 1].front() = rim[west][y];
+    for (int x = 0; x < patch_side; ++x) {
+      old[y + 1][x + 1] = patch[y * patch_side + x];
+    }
+    old[y + 1].back() = rim[east][y];
+  }
+  std::ranges::copy(rim[south], &old.front()[1]);
+  std::ranges::copy(rim[north], &old.back()[1]);
+  for (int y = 1; y <= patch_side; ++y) {
+    for (int x = 1; x <= patch_side; ++x) {
+      const double around = (old[y][x - 1] + old[y][x + 1]) + (old[y - 1][x] + old[y + 1][x]);
+      patch[(y - 1) * patch_side + x - 1] = old[y][x] + rate * (around - 4 * old[y][x]);
+    }
+  }
+}
+
+/// The part of the source's power that falls on each column, or each row, of a patch.
+Line shares_on(int axis, const Square& square, const Source& source) {
+  Line shares;
+  double below = source.share_below(axis, square.start(axis));
+  for (int i = 0; i < patch_side; ++i) {
+    const double next = source.share_below(axis, square.start(axis) + (i + 1) * cell_width(square));
+    shares[i] = next - below;
+    below = next;
+  }
+  return shares;
+}
+
+void warm(Patch& patch, const Square& square, const Source& source, double dt_over_area) {
+  const Line columns = shares_on(0, square, source);
+  const Line rows = shares_on(1, square, source);
+  for (int y = 0; y < patch_side; ++y) {
+    for (int x = 0; x < patch_side; ++x) {
+      patch[y * patch_side + x] += dt_over_area * rows[y] * columns[x];
+    }
+  }
+}
+
+}  // namespace
+
+int stable_steps(double duration, int level) {
+  constexpr double greatest_rate = 0.2;  // the stencil is unstable above 0.25
+  const double width = cell_width({.level = level});
+  return static_cast<int>(std::ceil(diffusivity * duration / (greatest_rate * width * width)));
+}
+
+void diffuse(Mesh& mesh, double start, double dt, int steps) {
+  kinplace::Halo halo(mesh.tree, mesh.patches);
+  std::vector<Rim> rims(mesh.tree.entities().size());
+  for (int step = 0; step < steps; ++step) {
+    halo.exchange();
+    // All rims are taken first, so that the patches can be updated in place.
+    for (const Leaf& leaf : mesh.leaves) {
+      for (const Side side : sides) {
+        rims[leaf.row][side] = rim_on(side, leaf, mesh.patches);
+      }
+    }
+    const Source source(start + (step + 0.5) * dt);
+    for (const Leaf& leaf : mesh.leaves) {
+      const double dt_over_area = dt / (cell_width(leaf.square) * cell_width(leaf.square));
+      conduct(mesh.patches[leaf.row], rims[leaf.row], diffusivity * dt_over_area);
+      if (source.reaches(leaf.square)) {
+        warm(mesh.patches[leaf.row], leaf.square, source, dt_over_area);
+      }
+    }
+  }
+}
+
+std::vector<double> step_costs(const Mesh& mesh, const Source& source) {
+  std::vector<double> costs(mesh.tree.entities().size());
+  for (const Leaf& leaf : mesh.leaves) {
+    costs[leaf.row] = source.reaches(leaf.square) ? 1.5 : 1;
+  }
+  return costs;
+}
+
+}  // namespace heat
