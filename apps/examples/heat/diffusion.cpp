@@ -61,20 +61,20 @@ Line rim_on(Side side, const Leaf& leaf, const std::vector<Patch>& patches) {
 
 /// The five-point stencil. `rate` is diffusivity · dt over the area of a cell.
 void conduct(Patch& patch, const Rim& rim, double rate) {
-  std::array<std::array<double, patch_side + 2>, patch_side + 2> old;
-  for (int y = 0; y < patch_side; ++y) {
-    old[y + 1].front() = rim[west][y];
-    for (int x = 0; x < patch_side; ++x) {
-      old[y + 1][x + 1] = patch[y * patch_side + x];
-    }
-    old[y + 1].back() = rim[east][y];
+  constexpr int stride = patch_side + 2;
+  std::array<double, stride * stride> old;  // the patch inside its rim
+  for (int i = 0; i < patch_side; ++i) {
+    std::copy_n(&patch[i * patch_side], patch_side, &old[(i + 1) * stride + 1]);
+    old[(i + 1) * stride] = rim[west][i];
+    old[(i + 2) * stride - 1] = rim[east][i];
   }
-  std::ranges::copy(rim[south], &old.front()[1]);
-  std::ranges::copy(rim[north], &old.back()[1]);
-  for (int y = 1; y <= patch_side; ++y) {
-    for (int x = 1; x <= patch_side; ++x) {
-      const double around = (old[y][x - 1] + old[y][x + 1]) + (old[y - 1][x] + old[y + 1][x]);
-      patch[(y - 1) * patch_side + x - 1] = old[y][x] + rate * (around - 4 * old[y][x]);
+  std::ranges::copy(rim[south], &old[1]);
+  std::ranges::copy(rim[north], &old[(stride - 1) * stride + 1]);
+  for (int y = 0; y < patch_side; ++y) {
+    const double* u = &old[(y + 1) * stride + 1];
+    for (int x = 0; x < patch_side; ++x) {
+      const double around = (u[x - 1] + u[x + 1]) + (u[x - stride] + u[x + stride]);
+      patch[y * patch_side + x] = u[x] + rate * (around - 4 * u[x]);
     }
   }
 }
