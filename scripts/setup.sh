@@ -48,3 +48,16 @@ build() {
   cmake -S . -B build "${generator[@]}" --log-level=WARNING "$@"
   cmake --build build --parallel "$(nproc)"
 }
+
+# Later builds go through ccache, so that one of the same sources in another folder compiles nothing.
+use_compiler_cache() {
+  install_missing ccache
+  export CCACHE_DIR=${CCACHE_DIR:-$PWD/build/ccache} CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+  export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
+}
+
+# Open MPI refuses root, and more ranks than cores, unless told otherwise.
+allow_any_mpirun() {
+  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+  export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+}
