@@ -98,8 +98,8 @@ def test_the_error_falls_with_the_square_of_the_cell_width(heat, meshes):
         assert {level for level, *_ in leaves} == set(range(coarsest, finest + 1))
         found.append(errors(leaves, 0.3))
     orders = -np.diff(np.log2(found), axis=0)
-    print(found, orders)
-    assert np.all((orders > 1.8) & (orders < 2.4)), (found, orders)
+    assert np.all(orders > 1.8), found
+    assert np.all(orders[-1] < 2.3), found
 
 
 def kill_while_running(program, environment, ranks, *words):

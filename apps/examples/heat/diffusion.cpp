@@ -9,21 +9,24 @@ namespace {
 constexpr double diffusivity = 0.0012;
 
 using Line = std::array<double, patch_side>;
-/// For each side of a patch, the cells just outside it, as if they had the size of its own.
+/// For each side of a patch, the cells just inside it. Neighbours need no more.
+using Edges = std::array<Line, 4>;
+/// The cells just outside it, as if they had the size of its own.
 using Rim = std::array<Line, 4>;
 
 double cell_width(const Square& square) {
   return square.width() / patch_side;
 }
 
-Line edge_of(const Patch& patch, Side side) {
-  constexpr std::array stride{1, patch_side};
-  const int first = end_of(side) * (patch_side - 1) * stride[across(side)];
-  Line edge;
+Edges edges_of(const Patch& patch) {
+  Edges edges;
   for (int i = 0; i < patch_side; ++i) {
-    edge[i] = patch[first + i * stride[along(side)]];
+    edges[west][i] = patch[i * patch_side];
+    edges[east][i] = patch[(i + 1) * patch_side - 1];
+    edges[south][i] = patch[i];
+    edges[north][i] = patch[patch_cells - patch_side + i];
   }
-  return edge;
+  return edges;
 }
 
 /// The heat that flows from a coarse cell into the two fine cells beside it, for a unit of time and
@@ -33,16 +36,14 @@ double flow_into_pair(double coarse, const Line& fine, int first) {
   return (coarse - (fine[first] + fine[first + 1]) / 2) * (4.0 / 3);
 }
 
-Line rim_on(Side side, const Leaf& leaf, const std::vector<Patch>& patches) {
+Line rim_on(Side side, const Leaf& leaf, const std::vector<Edges>& edges) {
   constexpr int half = patch_side / 2;
   const Beyond& beyond = leaf.beyond[side];
-  const auto facing = [&](int which) {
-    return edge_of(patches[beyond.rows[which]], opposite(side));
-  };
+  const auto facing = [&](int which) { return edges[beyond.rows[which]][opposite(side)]; };
   if (beyond.kind == Beyond::equal) {
     return facing(0);
   }
-  const Line own = edge_of(patches[leaf.row], side);
+  const Line& own = edges[leaf.row][side];
   Line rim = own;  // nothing flows through a wall
   if (beyond.kind == Beyond::coarser) {
     const Line coarse = facing(0);
@@ -110,23 +111,27 @@ int stable_steps(double duration, int level) {
 }
 
 void diffuse(Mesh& mesh, double start, double dt, int steps) {
-  kinplace::Halo halo(mesh.tree, mesh.patches);
+  std::vector<Edges> edges(mesh.tree.row_count());
+  std::ranges::transform(mesh.patches, edges.begin(), edges_of);
+  kinplace::Halo halo(mesh.tree, edges);
   std::vector<Rim> rims(mesh.tree.entities().size());
   for (int step = 0; step < steps; ++step) {
     halo.exchange();
-    // All rims are taken first, so that the patches can be updated in place.
+    // All rims are taken first, so that patches and edges can be updated in place.
     for (const Leaf& leaf : mesh.leaves) {
       for (const Side side : sides) {
-        rims[leaf.row][side] = rim_on(side, leaf, mesh.patches);
+        rims[leaf.row][side] = rim_on(side, leaf, edges);
       }
     }
     const Source source(start + (step + 0.5) * dt);
     for (const Leaf& leaf : mesh.leaves) {
       const double dt_over_area = dt / (cell_width(leaf.square) * cell_width(leaf.square));
-      conduct(mesh.patches[leaf.row], rims[leaf.row], diffusivity * dt_over_area);
+      Patch& patch = mesh.patches[leaf.row];
+      conduct(patch, rims[leaf.row], diffusivity * dt_over_area);
       if (source.reaches(leaf.square)) {
-        warm(mesh.patches[leaf.row], leaf.square, source, dt_over_area);
+        warm(patch, leaf.square, source, dt_over_area);
       }
+      edges[leaf.row] = edges_of(patch);
     }
   }
 }

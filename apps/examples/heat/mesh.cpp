@@ -49,12 +49,10 @@ std::vector<Leaf> find_leaves(const kinplace::Distribution& tree) {
 }  // namespace
 
 Mesh::Mesh(kinplace::Distribution squares)
-    : tree(std::move(squares)), patches(tree.row_count()), leaves(find_leaves(tree)) {}
+    : tree(std::move(squares)), patches(tree.entities().size()), leaves(find_leaves(tree)) {}
 
 void Mesh::follow(const kinplace::Migration& migration) {
-  std::vector<Patch> moved(tree.row_count());
-  migration.migrate(patches, moved);
-  patches = std::move(moved);
+  patches = migration.migrate(patches);
   leaves = find_leaves(tree);
 }
 

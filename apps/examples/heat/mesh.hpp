@@ -34,7 +34,7 @@ struct Leaf {
 /// also has links to its neighbours, in the order of `sides`.
 struct Mesh {
   kinplace::Distribution tree;
-  /// A row for each entity and ghost. Only those of leaves count.
+  /// A row for each entity. Only those of leaves count.
   std::vector<Patch> patches;
   std::vector<Leaf> leaves;
 

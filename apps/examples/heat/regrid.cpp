@@ -136,8 +136,7 @@ void regrid(Mesh& mesh, const std::vector<double>& next_levels) {
                                 .parent_links = edits.parent_links,
                                 .neighbour_links = edits.neighbour_links}));
   // Added entities come last.
-  const auto first_added = std::ssize(mesh.tree.entities()) - std::ssize(edits.added);
-  std::ranges::copy(edits.added_patches, mesh.patches.begin() + first_added);
+  std::ranges::copy_backward(edits.added_patches, mesh.patches.end());
 }
 
 }  // namespace heat
