@@ -127,19 +127,49 @@ void link_rows(HierarchyRows& rows, HierarchyDraft& draft, const ReadOptions& op
   }
 }
 
-}  // namespace
+/// One command an entity. An empty cell agrees with anything.
+std::vector<std::string> merge_commands(HierarchyRows& rows, const HierarchyDraft& draft) {
+  std::vector<std::string> merged(draft.names.size());
+  for (std::size_t row = 0; row < draft.link_children.size(); ++row) {
+    const EntityIndex entity = draft.link_children[row];
+    std::string& command = rows.commands[row];
+    if (merged[entity].empty()) {
+      merged[entity] = std::move(command);
+    } else if (!command.empty() && command != merged[entity]) {
+      throw InputError(fmt::format("{}{} has the command {} here but {} above; make its rows agree",
+                                   rows.lines.locate(row), in_quotes(draft.names.name(entity)),
+                                   in_quotes(command), in_quotes(merged[entity])));
+    }
+  }
+  return merged;
+}
 
-Hierarchy read_hierarchy_csv(InputFile file, const ReadOptions& options) {
-  HierarchyRows rows = read_hierarchy_rows(std::move(file), options);
+Hierarchy read_csv(InputFile file, const ReadOptions& options, std::vector<std::string>* commands) {
+  HierarchyRows rows = read_hierarchy_rows(std::move(file), options, commands != nullptr);
   unmark_formulas(rows);
   drop_total_row(rows, options);
   warn_of_total_row(rows, options);
   HierarchyDraft draft;
   link_rows(rows, draft, options);
+  if (commands != nullptr) {
+    *commands = merge_commands(rows, draft);
+  }
   std::ranges::replace_if(draft.weights, is_blank, 1.0);
   std::ranges::replace_if(draft.family_weights, is_blank, 1.0);
   draft.weights.resize(draft.names.size(), 1.0);
   return assemble(std::move(draft), [&rows](std::size_t link) { return rows.lines.locate(link); });
+}
+
+}  // namespace
+
+Hierarchy read_hierarchy_csv(InputFile file, const ReadOptions& options) {
+  return read_csv(std::move(file), options, nullptr);
+}
+
+CommandTable read_commands_csv(InputFile file, const ReadOptions& options) {
+  std::vector<std::string> commands;
+  Hierarchy hierarchy = read_csv(std::move(file), options, &commands);
+  return {std::move(hierarchy), std::move(commands)};
 }
 
 }  // namespace kinplace::detail

@@ -31,6 +31,15 @@ struct HierarchyFormat {
 /// The format that a file's name tells, or null.
 [[nodiscard]] const HierarchyFormat* format_of_path(const std::filesystem::path& path);
 
+struct HierarchyFile {
+  InputFile file;
+  const HierarchyFormat& format;
+};
+
+/// Opens a file and finds its format, as read_hierarchy does. Throws InputError.
+[[nodiscard]] HierarchyFile open_hierarchy(const std::filesystem::path& path,
+                                           const ReadOptions& options);
+
 /// "csv, dot, ...", for a message.
 [[nodiscard]] std::string writable_format_names();
 

@@ -25,20 +25,23 @@ struct Columns {
   std::size_t parent = 0;
   std::optional<std::size_t> weight{};
   std::optional<std::size_t> family_weight{};
+  std::optional<std::size_t> command{};
 };
 
-Columns find_columns(CsvHeader& header, const ReadOptions& options) {
+Columns find_columns(CsvHeader& header, const ReadOptions& options, bool needs_commands) {
   constexpr std::string_view example =
       "id,parent,weight (or say which to take with --id-column and --parent-column)";
   const std::optional<std::size_t> id = header.chosen(options.id_column, "id");
   const std::optional<std::size_t> parent = header.chosen(options.parent_column, "parent");
   const std::optional<std::size_t> weight = header.chosen(options.weight_column, "weight");
-  const Columns columns{
+  Columns columns{
       .id = id ? *id : header.require("id", example, other_id_names),
       .parent = parent ? *parent : header.require("parent", example, other_parent_names),
       .weight = weight ? weight : header.find_numbers("weight", other_weight_names),
       .family_weight = header.find_numbers("family_weight")};
-  if (!options.name_unused) {
+  if (needs_commands) {
+    columns.command = header.require("command", "id,parent,command");
+  } else if (!options.name_unused) {
     header.ignore("command");
   }
   return columns;
@@ -130,6 +133,9 @@ void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   if (columns.family_weight) {
     rows.family_weights.push_back(read_weight(reader, *columns.family_weight, id, "family weight"));
   }
+  if (columns.command) {
+    rows.commands.emplace_back(reader.field(*columns.command));
+  }
 }
 
 /// Makes room for the whole file, given the fraction that has been read. Growing by doubling would
@@ -151,10 +157,10 @@ void reserve_rest(HierarchyRows& rows, double progress) {
 
 }  // namespace
 
-HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options) {
+HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options, bool needs_commands) {
   CsvReader reader(std::move(file), options);
   CsvHeader header(reader);
-  const Columns columns = find_columns(header, options);
+  const Columns columns = find_columns(header, options, needs_commands);
   HierarchyRows rows{.constraints = ConstraintRows(header),
                      .lines = RowLines(reader.source().file_name())};
   warn(options, header.unclaimed_warning(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include <kinplace/partition/files.hpp>
@@ -19,12 +20,15 @@ struct HierarchyRows {
   /// NaN for an empty cell. Empty where the file has no such column.
   std::vector<double> weights{};
   std::vector<double> family_weights{};
+  /// Empty unless they are asked for.
+  std::vector<std::string> commands{};
   ConstraintRows constraints;
 
   RowLines lines;
 };
 
 /// Throws InputError.
-[[nodiscard]] HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options);
+[[nodiscard]] HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options,
+                                                bool needs_commands = false);
 
 }  // namespace kinplace::detail

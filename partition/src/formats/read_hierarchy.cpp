@@ -123,14 +123,20 @@ void refuse_columns(const HierarchyFormat& format, const ReadOptions& options,
 }
 
 }  // namespace
+
+HierarchyFile open_hierarchy(const std::filesystem::path& path, const ReadOptions& options) {
+  // Before any wait for a pipe.
+  const auto* forced = options.format.empty() ? nullptr : &format_named(options.format);
+  InputFile file(path);
+  const HierarchyFormat& format = forced != nullptr ? *forced : find_format(file);
+  refuse_columns(format, options, file.name());
+  return {std::move(file), format};
+}
+
 }  // namespace detail
 
 Hierarchy read_hierarchy(const std::filesystem::path& path, const ReadOptions& options) {
-  // Before any wait for a pipe.
-  const auto* forced = options.format.empty() ? nullptr : &detail::format_named(options.format);
-  detail::InputFile file(path);
-  const detail::HierarchyFormat& format = forced != nullptr ? *forced : detail::find_format(file);
-  detail::refuse_columns(format, options, file.name());
+  auto [file, format] = detail::open_hierarchy(path, options);
   return format.read(std::move(file), options);
 }
 
