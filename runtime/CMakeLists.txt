@@ -29,12 +29,14 @@ add_library(
   src/files/result.cpp
   src/files/row_places.cpp
   src/files/table.cpp
+  src/files/trace.cpp
   src/files/values.cpp
   src/files/values_csv.cpp
   src/mpi/agreement.cpp
   src/mpi/communicator.cpp
   src/mpi/contacts.cpp
   src/mpi/errors.cpp
+  src/mpi/hosts.cpp
   src/mpi/post.cpp
   src/mpi/rank_device.cpp
   src/mpi/requests.cpp
@@ -58,6 +60,32 @@ target_link_libraries(
   PUBLIC kinplace::kernels kinplace::partition MPI::MPI_CXX
   PRIVATE Boost::headers kinplace_kernels_internals kinplace_partition_internals)
 kinplace_compile_by_folder(kinplace_runtime)
+
+# Running jobs takes its time in other processes, and compiles in half the time with -O1.
+add_library(
+  kinplace_jobs OBJECT
+  src/jobs/crew.cpp
+  src/jobs/foreman.cpp
+  src/jobs/freedom.cpp
+  src/jobs/journal_file.cpp
+  src/jobs/keeper.cpp
+  src/jobs/launch.cpp
+  src/jobs/resume.cpp
+  src/jobs/run_jobs.cpp
+  src/jobs/scheduler.cpp
+  src/jobs/spawn.cpp
+  src/jobs/supervisor.cpp
+  src/workflows/array_workflow.cpp
+  src/workflows/dag_jobs.cpp
+  src/workflows/dag_rules.cpp
+  src/workflows/job_source.cpp
+  src/workflows/read_workflow.cpp
+  src/workflows/submit_command.cpp)
+target_include_directories(kinplace_jobs PRIVATE include src)
+target_link_libraries(kinplace_jobs PRIVATE kinplace::kernels kinplace_partition_internals MPI::MPI_CXX)
+target_compile_options(kinplace_jobs PRIVATE $<$<CONFIG:Release>:-O1>)
+kinplace_compile_by_folder(kinplace_jobs)
+target_sources(kinplace_runtime PRIVATE $<TARGET_OBJECTS:kinplace_jobs>)
 
 # The headers under src/, for the tests. They are no part of the public API.
 add_library(kinplace_runtime_internals INTERFACE)

@@ -44,6 +44,7 @@ add_library(
   workflows/dag_submits.cpp
   workflows/dag_wiring.cpp
   workflows/dagman_reader.cpp
+  workflows/journal.cpp
   workflows/submit_description.cpp
   workflows/wfformat_reader.cpp
   workflows/wfformat_tasks.cpp

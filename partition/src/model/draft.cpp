@@ -165,4 +165,11 @@ Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
   return {Hierarchy(std::move(data)), std::move(draft.constraints)};
 }
 
+Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights) {
+  HierarchyData data = hierarchy.data();
+  data.given_weights.clear();
+  set_entity_weights(std::move(weights), data);
+  return {Hierarchy(std::move(data)), hierarchy.constraint_data()};
+}
+
 }  // namespace kinplace::detail

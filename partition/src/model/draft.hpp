@@ -45,4 +45,7 @@ using LinkLocator = std::function<std::string(std::size_t link)>;
 /// Sorts links into families and scales the weights. Throws InputError for a cycle.
 [[nodiscard]] Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate = {});
 
+/// `hierarchy` with other weights, which are finite and not negative.
+[[nodiscard]] Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights);
+
 }  // namespace kinplace::detail

@@ -10,5 +10,7 @@
 #include <kinplace/runtime/distribution.hpp>
 #include <kinplace/runtime/exact_sum.hpp>
 #include <kinplace/runtime/halo.hpp>
+#include <kinplace/runtime/jobs.hpp>
 #include <kinplace/runtime/ranks.hpp>
 #include <kinplace/runtime/reduce_files.hpp>
+#include <kinplace/runtime/trace.hpp>

@@ -19,6 +19,7 @@ namespace {
 
 /// Collective. Turns each rank's own figures into those of the whole job.
 void merge_reports(const detail::Communicator& comm, ReduceReport& report) {
+  const detail::Waiting waiting;
   detail::check(
       MPI_Allreduce(MPI_IN_PLACE, &report.partials_sent, 1, MPI_INT64_T, MPI_SUM, comm.get()));
   std::array ends{report.compute_seconds, report.compute_seconds + report.exchange_seconds};

@@ -79,6 +79,7 @@ void Communicator::send_bytes(int destination, std::span<const std::byte> bytes,
 
 void Communicator::receive_bytes(int source, const std::function<void*(std::size_t)>& extend,
                                  DeferredError& error, int tag) const {
+  const Waiting waiting;
   int count = 0;
   do {
     MPI_Message message = MPI_MESSAGE_NULL;

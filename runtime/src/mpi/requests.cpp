@@ -7,7 +7,24 @@
 #include <string>
 #include <thread>
 
-namespace kinplace::detail {
+#include <kinplace/runtime/trace.hpp>
+
+namespace kinplace {
+namespace {
+
+thread_local double waited_by_thread = 0;
+
+}  // namespace
+
+double seconds_waited() {
+  return waited_by_thread;
+}
+
+namespace detail {
+
+Waiting::~Waiting() {
+  waited_by_thread += MPI_Wtime() - start_;
+}
 
 void check(int status) {
   if (status != MPI_SUCCESS) {
@@ -39,6 +56,7 @@ bool Requests::done() {
 }
 
 void Requests::wait() {
+  const Waiting waiting;
   while (!done()) {
     std::this_thread::yield();
   }
@@ -50,9 +68,11 @@ void Requests::block() {
 }
 
 void Requests::wait_patiently() {
+  const Waiting waiting;
   for (const Backoff backoff; !done();) {
     backoff.pause();
   }
 }
 
-}  // namespace kinplace::detail
+}  // namespace detail
+}  // namespace kinplace

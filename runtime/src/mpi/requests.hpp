@@ -19,6 +19,18 @@ class Backoff {
   double start_ = MPI_Wtime();
 };
 
+/// Its life counts towards seconds_waited.
+class Waiting {
+ public:
+  Waiting() = default;
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+  ~Waiting();
+
+ private:
+  double start_ = MPI_Wtime();
+};
+
 /// Operations under way. Their buffers must outlive wait().
 class Requests {
  public:

@@ -38,6 +38,7 @@ void ColumnTotals::reduce_to_root(const Communicator& comm) {
   const bool is_sum = op_ == Op::sum;
   MPI_Op extreme = op_ == Op::min ? MPI_MIN : MPI_MAX;
   constexpr Index most_cols = 1 << 20;  // keeps the count within an int
+  const Waiting waiting;
   for (Index col = 0; col < width_; col += most_cols) {
     void* words = is_sum ? static_cast<void*>(&sums_[col]) : &keys_[col];
     const Index count = std::min(most_cols, width_ - col) * (is_sum ? LongSum::word_count : 1);

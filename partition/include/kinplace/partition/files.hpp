@@ -34,6 +34,11 @@ struct ReadOptions {
                                          const Hierarchy& hierarchy,
                                          const ReadOptions& options = {});
 
+/// `hierarchy` with the run times in a journal of run_jobs as its weights. Entities that have not
+/// succeeded there keep their weights, scaled to match. Throws InputError.
+[[nodiscard]] Hierarchy read_weights(const std::filesystem::path& journal,
+                                     const Hierarchy& hierarchy, const ReadOptions& options = {});
+
 struct WriteOptions {
   /// "csv", "dot", "graphml", "metis" or "hmetis". Where empty, the file's name tells.
   std::string format{};

@@ -1,0 +1,176 @@
+#include "formats/workflows/journal.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/files.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/warnings.hpp"
+#include "formats/whole_text.hpp"
+#include "model/draft.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+std::string percent_decoded(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    unsigned char byte = text[at];
+    if (byte == '%' && at + 2 < text.size()) {
+      std::from_chars(&text[at + 1], &text[at + 2] + 1, byte, 16);
+      at += 2;
+    }
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
+std::optional<JournalEntry> parse_entry(std::string_view line) {
+  std::array<std::string_view, 7> fields;
+  for (std::string_view& field : fields) {
+    field = line.substr(0, line.find('\t'));
+    line.remove_prefix(std::min(field.size() + 1, line.size()));
+  }
+  const double seconds = parse_number(fields[4]).value_or(-1);
+  const double weight = parse_number(fields[5]).value_or(-1);
+  if (!line.empty() || (fields[1] != "succeeded" && fields[1] != "failed") || seconds < 0 ||
+      weight < 0 || !std::isfinite(seconds + weight) || fields[6].size() != 8) {
+    return std::nullopt;
+  }
+  return JournalEntry{percent_decoded(fields[0]),
+                      fields[1] == "succeeded",
+                      percent_decoded(fields[2]),
+                      percent_decoded(fields[3]),
+                      seconds,
+                      weight,
+                      std::string(fields[6])};
+}
+
+/// No spreadsheet takes it for a formula, or for the start of a quoted cell.
+std::string journal_field(std::string_view text) {
+  const std::size_t first = std::min<std::size_t>(text.size(), 1);
+  return percent_encoded(text.substr(0, first), "=+-@\" ") + percent_encoded(text.substr(first));
+}
+
+/// Ids are bytes, so no encoding is guessed.
+std::string read_bytes(InputFile& file) {
+  std::string bytes;
+  std::string block(std::size_t{1} << 16, '\0');
+  while (const std::size_t count = file.read(block)) {
+    bytes.append(block, 0, count);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Journal read_journal(InputFile file) {
+  const std::string_view start = file.start().substr(0, journal_header.size());
+  if (!journal_header.starts_with(start)) {
+    throw InputError(fmt::format(
+        "{}: the file is {}; name another one", file.name(),
+        start.starts_with("# kinplace journal ") ? "a journal of another version" : "no journal"));
+  }
+  if (start != journal_header) {
+    return {};
+  }
+  const std::string bytes = read_bytes(file);
+  const std::string_view text = bytes;
+  Journal journal{.sound_size = journal_header.size()};
+  for (std::int64_t number = 3;; ++number) {
+    const std::string_view rest = text.substr(journal.sound_size);
+    const std::size_t end = rest.find('\n');
+    if (end == std::string_view::npos) {
+      break;
+    }
+    if (auto entry = parse_entry(rest.substr(0, end))) {
+      journal.entries.push_back(std::move(*entry));
+    } else if (end + 1 == rest.size()) {
+      break;
+    } else if (end > 0) {
+      refuse_line(file.name(), number,
+                  "this line of the journal is damaged; remove it, and its job runs again");
+    }
+    journal.sound_size += end + 1;
+  }
+  return journal;
+}
+
+std::string journal_line(const JournalEntry& entry) {
+  return fmt::format("{}\t{}\t{}\t{}\t{:.6f}\t{:.6f}\t{}\n", journal_field(entry.id),
+                     entry.succeeded ? "succeeded" : "failed", journal_field(entry.node),
+                     journal_field(entry.host), entry.seconds, entry.weight, entry.command);
+}
+
+std::string command_checksum(std::string_view line) {
+  return fmt::format("{:08x}",
+                     ::crc32_z(0, reinterpret_cast<const Bytef*>(line.data()), line.size()));
+}
+
+std::string percent_encoded(std::string_view text, std::string_view more) {
+  std::string encoded;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte < ' ' || byte == 0x7F || letter == '%' || more.find(letter) != std::string::npos) {
+      encoded += fmt::format("%{:02X}", byte);
+    } else {
+      encoded += letter;
+    }
+  }
+  return encoded;
+}
+
+}  // namespace detail
+
+Hierarchy read_weights(const std::filesystem::path& journal, const Hierarchy& hierarchy,
+                       const ReadOptions& options) {
+  const std::string name = detail::printable(journal.native());
+  std::vector<double> weights(hierarchy.entity_count(), -1);
+  detail::EntityLookup lookup(hierarchy);
+  for (const detail::JournalEntry& entry : detail::read_journal(journal).entries) {
+    if (const auto entity = lookup.find(entry.id); entity && entry.succeeded) {
+      weights[*entity] = entry.weight;
+    }
+  }
+  double measured = 0;
+  double given = 0;
+  std::vector<EntityIndex> missing;
+  for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
+    if (weights[entity] < 0) {
+      missing.push_back(entity);
+    } else {
+      measured += weights[entity];
+      given += hierarchy.weight(entity);
+    }
+  }
+  if (missing.size() == weights.size()) {
+    throw InputError(name + ": no entity has succeeded in this journal; name another one");
+  }
+  const double scale = given > 0 ? measured / given : 1;
+  for (const EntityIndex entity : missing) {
+    weights[entity] = hierarchy.weight(entity) * scale;
+  }
+  if (!std::ranges::all_of(weights, [](double weight) { return std::isfinite(weight); })) {
+    throw InputError(name + ": the run times are too large beside the weights; check both");
+  }
+  if (!missing.empty()) {
+    detail::warn(options,
+                 fmt::format("{}: {}{} has no run time, so its weight is multiplied by {:.3g}",
+                             name, detail::in_quotes(hierarchy.name(missing[0])),
+                             detail::and_more(std::ssize(missing)), scale));
+  }
+  return detail::with_weights(hierarchy, std::move(weights));
+}
+
+}  // namespace kinplace

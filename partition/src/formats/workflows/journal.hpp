@@ -1,0 +1,46 @@
+// The record of a run of jobs. docs/jobs.md describes the format.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/input_file.hpp"
+
+namespace kinplace::detail {
+
+inline constexpr std::string_view journal_header =
+    "# kinplace journal 1\nid\tstate\tnode\thost\tseconds\tweight\tcommand\n";
+
+/// One attempt at a job that came to its end.
+struct JournalEntry {
+  std::string id{};
+  bool succeeded = false;
+  std::string node{};
+  /// As the system names it, whatever the machine says.
+  std::string host{};
+  double seconds = 0;
+  /// The seconds times the node's speed.
+  double weight = 0;
+  /// From command_checksum.
+  std::string command{};
+};
+
+struct Journal {
+  std::vector<JournalEntry> entries{};
+  /// The bytes before a torn last line; 0 if the header is torn.
+  std::size_t sound_size = 0;
+};
+
+/// Throws InputError if the file is no journal, or is damaged before its last line.
+[[nodiscard]] Journal read_journal(InputFile file);
+
+[[nodiscard]] std::string journal_line(const JournalEntry& entry);
+
+/// Tells whether a job's shell line has changed, without keeping the secrets that it may hold.
+[[nodiscard]] std::string command_checksum(std::string_view line);
+
+/// `text` with control characters, % and the characters of `more` as %XX.
+[[nodiscard]] std::string percent_encoded(std::string_view text, std::string_view more = {});
+
+}  // namespace kinplace::detail

@@ -1,0 +1,97 @@
+// Runs commands on the ranks of a communicator. docs/jobs.md gives the rules.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <mpi.h>
+
+#include <kinplace/partition/files.hpp>
+
+namespace kinplace {
+
+namespace detail {
+class JobSource;
+}
+
+/// Jobs: entities with commands, each of which runs after its parents.
+struct Workflow {
+  /// It may be replaced by one with the same entities, as from read_constraints or read_weights.
+  Hierarchy hierarchy;
+  /// For the library's own use.
+  std::shared_ptr<const detail::JobSource> source;
+};
+
+/// Reads a hierarchy CSV with a `command` column, or a DAGMan file with its submit descriptions.
+/// Throws InputError, also to name the DAGMan features that cannot be honoured.
+[[nodiscard]] Workflow read_workflow(const std::filesystem::path& path,
+                                     const ReadOptions& options = {});
+
+/// A job for each of `values`: numbers and ranges as in "1-500,600-700:10", or "@FILE" for the
+/// lines of a file. It runs `command` with no shell, and with its value for each {}. Throws
+/// InputError.
+[[nodiscard]] Workflow array_workflow(std::string_view values, std::vector<std::string> command);
+
+struct JobCounts {
+  EntityIndex succeeded = 0;
+  EntityIndex failed = 0;
+  /// Descendants of the jobs that failed.
+  EntityIndex skipped = 0;
+  /// Those of `succeeded` that did so before this run.
+  EntityIndex resumed = 0;
+};
+
+struct JobOptions {
+  /// Further attempts at a job that fails, unless its workflow has a number for it.
+  int retries = 0;
+  /// Seconds after which a command is ended and fails. 0 is no limit.
+  double timeout = 0;
+  /// The folder for the logs, which every rank creates if it is missing.
+  std::filesystem::path logs = "kinplace-logs";
+  /// Jobs that succeeded in it are not run again, and each attempt is added to it.
+  std::optional<std::filesystem::path> journal{};
+  /// Runs and writes nothing. The attempts are those that would be made if weights were seconds.
+  bool dry_run = false;
+  /// Called on rank 0, several times a second.
+  std::function<void(const JobCounts&)> on_progress{};
+  /// Called on rank 0, as with each attempt that fails.
+  std::function<void(const std::string&)> on_warning{};
+};
+
+struct JobAttempt {
+  EntityIndex job = 0;
+  NodeId node = 0;
+  /// Seconds since run_jobs was called.
+  double start = 0;
+  double seconds = 0;
+  /// Resident bytes of its largest process, which on Linux include what it had of the rank's.
+  std::int64_t peak_memory = 0;
+  /// Such as "exited with 3". Empty if it succeeded.
+  std::string failure{};
+  /// In a dry run: what would be run, as a shell line.
+  std::string command{};
+};
+
+/// Only `counts` is filled on other ranks than 0.
+struct JobsReport {
+  JobCounts counts{};
+  /// In the order of their ends; in a dry run, of their starts.
+  std::vector<JobAttempt> attempts{};
+  std::vector<EntityIndex> failed{};
+  std::vector<EntityIndex> skipped{};
+};
+
+/// Collective. Node i is rank i, and runs one job at a time. Only rank 0's arguments count, so the
+/// others may pass null. Each rank forks a process that ends the jobs if the rank dies. A job that
+/// fails is no error. Throws InputError, OutputError, or ConflictError if the plan breaks a
+/// constraint or the constraints cannot hold beside the jobs of the journal.
+[[nodiscard]] JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* machine,
+                                  const Plan* plan, const JobOptions& options = {});
+
+}  // namespace kinplace

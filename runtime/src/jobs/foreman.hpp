@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <kinplace/runtime/jobs.hpp>
+
+#include "jobs/crew.hpp"
+#include "jobs/journal_file.hpp"
+#include "jobs/scheduler.hpp"
+
+namespace kinplace::detail {
+
+/// Rank 0's part of a run: it takes each job through its attempts, and keeps the records.
+class Foreman {
+ public:
+  /// Resumes from the journal. `hosts` are by rank, and `options` must outlive it.
+  Foreman(Workflow workflow, Machine machine, const Plan& plan, std::vector<std::string> hosts,
+          const JobOptions& options, Stopwatch clock);
+
+  /// Either is called once.
+  [[nodiscard]] JobsReport run(Crew& crew);
+  [[nodiscard]] JobsReport rehearse();
+
+ private:
+  /// What a node is doing.
+  struct Shift {
+    EntityIndex job = 0;
+    int retry = 0;
+    double start = 0;
+    std::vector<Exit> exits{};
+  };
+
+  [[nodiscard]] Scheduler resume(const Plan& plan);
+  /// Starts the node's next command, or else ends its job.
+  void advance(NodeId node, Crew& crew);
+  [[nodiscard]] Launch launch_of(Command command, NodeId node) const;
+  /// Records the attempt, and tells whether another one follows.
+  bool end_attempt(NodeId node);
+  [[nodiscard]] std::string log_of(EntityIndex job) const;
+
+  Workflow workflow_;
+  Machine machine_;
+  std::vector<std::string> hosts_;
+  const JobOptions& options_;
+  Stopwatch clock_;
+  std::optional<JournalFile> journal_;
+  Scheduler scheduler_;
+  std::vector<Shift> shifts_;
+  std::vector<JobAttempt> attempts_;
+};
+
+}  // namespace kinplace::detail

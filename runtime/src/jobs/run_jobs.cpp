@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/runtime/jobs.hpp>
+
+#include "jobs/foreman.hpp"
+#include "model/constraint_check.hpp"
+#include "model/messages.hpp"
+#include "model/plan_check.hpp"
+#include "mpi/hosts.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+void require_runnable(const Workflow* workflow, const Machine* machine, const Plan* plan,
+                      const JobOptions& options, int ranks) {
+  if (workflow == nullptr || machine == nullptr || plan == nullptr) {
+    throw InputError("rank 0 must pass a workflow, a machine and a plan");
+  }
+  if (!workflow->source || workflow->source->job_count() != workflow->hierarchy.entity_count()) {
+    throw InputError("the workflow's hierarchy has other entities than those it was read with");
+  }
+  if (machine->node_count() != ranks) {
+    throw InputError(
+        fmt::format("the machine has {} nodes, but there are {} ranks; make them equal",
+                    machine->node_count(), ranks));
+  }
+  if (options.retries < 0 || options.timeout < 0 || std::isnan(options.timeout)) {
+    throw InputError("the retries and the timeout must be 0 or more");
+  }
+  require_valid_plan(workflow->hierarchy, *machine, *plan);
+  const std::string broken = find_broken_constraint(workflow->hierarchy, *machine, *plan);
+  if (!broken.empty()) {
+    throw ConflictError("the plan breaks a hard constraint: " + broken, false);
+  }
+}
+
+/// Collective.
+std::string path_of_root(const Communicator& comm, std::string path) {
+  path.resize(comm.broadcast(path.size()));
+  comm.broadcast_bytes(std::as_writable_bytes(std::span(path)));
+  return path;
+}
+
+/// Collective. The folder may be local to each host.
+void make_log_folder(const Communicator& comm, const std::string& folder) {
+  comm.together([&] {
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error || ::access(folder.c_str(), W_OK | X_OK) != 0) {
+      throw InputError(fmt::format("cannot write logs in {}: {}; name another folder",
+                                   in_quotes(folder),
+                                   error ? error.message() : last_system_error()));
+    }
+  });
+}
+
+/// Collective. `foreman` is rank 0's.
+JobsReport work_through(const Communicator& comm, std::optional<Foreman>& foreman,
+                        const std::string& journal) {
+  std::optional<Keeper> keeper;
+  comm.together([&] { keeper.emplace(journal); });
+  JobsReport report;
+  DeferredError error;
+  if (foreman) {
+    Crew crew(comm, *keeper);
+    error.attempt([&] { report = foreman->run(crew); });
+    crew.dismiss();
+  } else {
+    serve(comm, *keeper);
+  }
+  keeper.reset();
+  error.raise_everywhere(comm.get());
+  return report;
+}
+
+}  // namespace
+}  // namespace detail
+
+JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* machine,
+                    const Plan* plan, const JobOptions& options) {
+  const detail::Stopwatch clock;
+  const auto own = detail::Communicator::duplicate(comm);
+  std::vector<std::string> hosts = detail::gather_host_names(own);
+  std::optional<detail::Foreman> foreman;
+  JobsReport report;
+  own.together([&] {
+    if (own.is_root()) {
+      detail::require_runnable(workflow, machine, plan, options, own.size());
+      foreman.emplace(*workflow, *machine, *plan, std::move(hosts), options, clock);
+      report = options.dry_run ? foreman->rehearse() : JobsReport{};
+    }
+  });
+  if (!own.broadcast(options.dry_run)) {
+    detail::make_log_folder(own, detail::path_of_root(own, options.logs));
+    report =
+        detail::work_through(own, foreman, detail::path_of_root(own, options.journal.value_or("")));
+  }
+  report.counts = own.broadcast(report.counts);
+  return report;
+}
+
+}  // namespace kinplace

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mpi/communicator.hpp"
+
+namespace kinplace::detail {
+
+/// Collective. Rank 0 gets the system's name for the host of each rank.
+[[nodiscard]] std::vector<std::string> gather_host_names(const Communicator& comm);
+
+}  // namespace kinplace::detail

@@ -1,0 +1,53 @@
+#include "workflows/job_source.hpp"
+
+#include <string_view>
+#include <utility>
+
+namespace kinplace::detail {
+namespace {
+
+std::string shell_word(std::string_view word) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
+    return std::string(word);
+  }
+  std::string text = "'";
+  for (const char letter : word) {
+    text += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  }
+  return text + "'";
+}
+
+std::string shell_command(const Command& command) {
+  std::string line;
+  const auto add = [&line](std::string_view before, std::string_view word) {
+    line.append(line.empty() ? "" : " ").append(before).append(shell_word(word));
+  };
+  for (const std::string& variable : command.environment) {
+    add(line.empty() ? "env " : "", variable);
+  }
+  for (const std::string& argument : command.arguments) {
+    add("", argument);
+  }
+  for (const auto& [mark, file] :
+       {std::pair{"<", &command.input}, {">", &command.output}, {"2>", &command.error}}) {
+    if (!file->empty()) {
+      add(mark, *file);
+    }
+  }
+  return command.folder.empty() ? line : "(cd " + shell_word(command.folder) + " && " + line + ")";
+}
+
+}  // namespace
+
+std::string shell_line(const JobSource& source, EntityIndex job) {
+  std::string line;
+  for (std::vector<Exit> before; const auto command = source.command(job, 0, before);
+       before.emplace_back()) {
+    line.append(line.empty() ? "" : " && ").append(shell_command(*command));
+  }
+  return line;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,57 @@
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/runtime/jobs.hpp>
+
+#include "formats/hierarchy_csv.hpp"
+#include "formats/hierarchy_formats.hpp"
+#include "workflows/dag_jobs.hpp"
+#include "workflows/job_source.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+class ShellJobs final : public JobSource {
+ public:
+  explicit ShellJobs(std::vector<std::string> lines) : lines_(std::move(lines)) {}
+
+  [[nodiscard]] EntityIndex job_count() const override { return std::ssize(lines_); }
+
+  [[nodiscard]] std::optional<Command> command(EntityIndex job, int /*retry*/,
+                                               std::span<const Exit> before) const override {
+    if (!before.empty() || lines_[job].empty()) {
+      return std::nullopt;
+    }
+    return Command{.arguments = {"/bin/sh", "-c", lines_[job]}};
+  }
+
+ private:
+  std::vector<std::string> lines_;
+};
+
+}  // namespace
+}  // namespace detail
+
+Workflow read_workflow(const std::filesystem::path& path, const ReadOptions& options) {
+  auto [file, format] = detail::open_hierarchy(path, options);
+  const std::string name = file.name();
+  if (format.name == "dagman") {
+    return detail::read_dag_jobs(std::move(file), options);
+  }
+  if (format.name != "csv") {
+    throw InputError(fmt::format(
+        "{}: a {} file has no commands to run; convert it to CSV, and add a column named command",
+        name, format.title));
+  }
+  detail::CommandTable table = detail::read_commands_csv(std::move(file), options);
+  if (std::ranges::all_of(table.commands, &std::string::empty)) {
+    throw InputError(name + ": the command column is empty; give each job a shell line");
+  }
+  return {table.hierarchy, std::make_shared<detail::ShellJobs>(std::move(table.commands))};
+}
+
+}  // namespace kinplace

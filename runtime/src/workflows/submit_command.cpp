@@ -1,0 +1,169 @@
+#include "workflows/submit_command.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/fields.hpp"
+#include "formats/whole_text.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// They change whether, how or how often a job runs, what counts as success, or where its files
+/// go. Any other name is a macro, or is about a pool's books.
+constexpr std::string_view pool_commands =
+    "allowed_execute_duration allowed_job_duration checkpoint_exit_code concurrency_limits "
+    "concurrency_limits_expr container_image cron_day_of_month cron_day_of_week cron_hour "
+    "cron_minute cron_month deferral_time docker_image gpus_maximum_capability "
+    "gpus_minimum_capability gpus_minimum_memory gpus_minimum_runtime grid_resource hold "
+    "machine_count max_retries my.postcmd my.precmd my.requirements my.singularityimage noop_job "
+    "on_exit_hold on_exit_remove output_destination output_directory periodic_hold "
+    "periodic_remove require_gpus requirements retry_until success_exit_code "
+    "transfer_output_remaps use_oauth_services";
+
+/// Whether the value is what a job does anyway.
+bool is_default(std::string_view name, std::string_view value) {
+  const bool is_true_by_default = is_among(name, "requirements on_exit_remove");
+  return value.empty() || lower_case(value) == (is_true_by_default ? "true" : "false");
+}
+
+/// A job runs in its folder, so the files that lie there need no transfer.
+void require_local_inputs(const SubmitMacros& macros) {
+  std::string files = macros.value("transfer_input_files");
+  std::ranges::replace(files, ',', ' ');
+  for (const std::string_view file : split_words(files)) {
+    if (file.find('/', file.starts_with("./") ? 2 : 0) != std::string_view::npos) {
+      throw InputError(fmt::format(
+          "transfer_input_files is not supported for {}; put it in the job's folder, or pass its "
+          "path to the job",
+          in_quotes(file)));
+    }
+  }
+}
+
+bool is_quoted_list(std::string_view text) {
+  return text.size() > 1 && text.starts_with('"') && text.ends_with('"');
+}
+
+/// HTCondor's newer syntax: blanks divide words outside single quotes, and a quote of either kind
+/// is written twice.
+std::vector<std::string> split_quoted_list(std::string_view list) {
+  const std::string_view text = list.substr(1, list.size() - 2);
+  std::vector<std::string> words;
+  bool is_in_word = false;
+  bool is_in_quotes = false;
+  bool has_lone_quote = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (!is_in_quotes && (letter == ' ' || letter == '\t')) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) {
+      words.emplace_back();
+    }
+    if (text.substr(at, 2) == R"("")" || (is_in_quotes && text.substr(at, 2) == "''")) {
+      words.back() += text[at++];
+    } else if (letter == '\'') {
+      is_in_quotes = !is_in_quotes;
+    } else {
+      has_lone_quote = has_lone_quote || letter == '"';
+      words.back() += letter;
+    }
+  }
+  if (is_in_quotes || has_lone_quote) {
+    throw InputError(fmt::format("the quotes in {} do not match; write a quote twice to keep it",
+                                 abridged(list)));
+  }
+  return words;
+}
+
+std::vector<std::string> split_arguments(std::string text) {
+  if (is_quoted_list(text)) {
+    return split_quoted_list(text);
+  }
+  for (auto at = text.find('"'); at != std::string::npos; at = text.find('"', at)) {
+    if (at == 0 || text[at - 1] != '\\') {
+      throw InputError(fmt::format(
+          "the arguments {} have a bare double quote; put them all in double quotes, and single "
+          "quotes around an argument with spaces",
+          abridged(text)));
+    }
+    text.erase(at - 1, 1);
+  }
+  const std::vector<std::string_view> words = split_words(text);
+  return {words.begin(), words.end()};
+}
+
+std::vector<std::string> split_environment(std::string_view text) {
+  std::vector<std::string> variables;
+  if (is_quoted_list(text)) {
+    variables = split_quoted_list(std::exchange(text, {}));
+  }
+  while (!(text = trimmed(text)).empty()) {
+    variables.emplace_back(text.substr(0, text.find(';')));
+    text.remove_prefix(std::min(variables.back().size() + 1, text.size()));
+  }
+  for (const std::string& variable : variables) {
+    if (variable.find('=', 1) == std::string::npos) {
+      throw InputError(fmt::format("{} in the environment is no NAME=value", in_quotes(variable)));
+    }
+  }
+  return variables;
+}
+
+}  // namespace
+
+void require_plain_submit(const SubmitDescription& description, const SubmitMacros& macros) {
+  if (!description.other_line.empty()) {
+    throw InputError(fmt::format("the line {} is not supported; only `name = value` and queue are",
+                                 in_quotes(description.other_line)));
+  }
+  const std::string count = description.queues.empty() ? "" : macros.expand(description.queues[0]);
+  if (description.queues.size() > 1 || (!count.empty() && count != "1")) {
+    throw InputError("a queue of several processes is not supported; make each a JOB");
+  }
+  const std::string universe = lower_case(macros.value("universe"));
+  if (!universe.empty() && !is_among(universe, "vanilla local scheduler")) {
+    throw InputError(
+        fmt::format("the universe {} is not supported; only vanilla, local and "
+                    "scheduler are",
+                    in_quotes(universe)));
+  }
+  for (const auto& macro : macros.all()) {
+    const std::string& name = macro.first;
+    if (is_among(name, pool_commands) && !is_default(name, macros.value(name))) {
+      throw InputError(fmt::format(
+          "the submit command {} is not supported; remove it{}", name,
+          name == "requirements" ? ", and say where the job runs with constraints" : ""));
+    }
+  }
+  require_local_inputs(macros);
+}
+
+Command submit_command(const SubmitMacros& macros, const std::filesystem::path& folder) {
+  const auto value = [&macros](const std::string& name, const std::string& other_name) {
+    return macros.value(macros.all().contains(name) ? name : other_name);
+  };
+  Command command{.environment = split_environment(value("environment", "env")),
+                  .folder = folder / value("initialdir", "initial_dir"),
+                  .input = value("input", "stdin"),
+                  .output = value("output", "stdout"),
+                  .error = value("error", "stderr")};
+  if (const std::string program = macros.value("executable"); !program.empty()) {
+    command.arguments = split_arguments(value("arguments", "args"));
+    command.arguments.insert(command.arguments.begin(), folder / program);
+  } else if (const std::string line = macros.value("shell"); !line.empty()) {
+    command.arguments = {"/bin/sh", "-c", line};
+  } else {
+    throw InputError("there is no executable; add one");
+  }
+  return command;
+}
+
+}  // namespace kinplace::detail

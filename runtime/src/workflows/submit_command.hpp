@@ -1,0 +1,19 @@
+// Turns what would be submitted to HTCondor into a process.
+#pragma once
+
+#include <filesystem>
+
+#include "formats/workflows/submit_description.hpp"
+#include "workflows/job_source.hpp"
+
+namespace kinplace::detail {
+
+/// Throws InputError, with a cause but no place, that names what only HTCondor could honour.
+void require_plain_submit(const SubmitDescription& description, const SubmitMacros& macros);
+
+/// `folder` is absolute, and is where the job would be submitted from. Throws InputError, with a
+/// cause but no place.
+[[nodiscard]] Command submit_command(const SubmitMacros& macros,
+                                     const std::filesystem::path& folder);
+
+}  // namespace kinplace::detail
