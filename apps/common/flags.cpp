@@ -62,6 +62,8 @@ void add_input_flags(CLI::App& command, InputFlags& input) {
       ->required();
   add_path(command, "--constraints", input.constraints,
            "CSV with id and any of pin, together, apart, needs and memory");
+  add_path(command, "--weights", input.weights,
+           "Take the weights from the run times in a journal of kinplace-run jobs");
   const auto add = [&](const std::string& flag, std::string& value, const std::string& help) {
     command.add_option(flag, value, help)->type_name("NAME")->group("Reading INPUT");
   };
@@ -93,6 +95,15 @@ void add_search_flags(CLI::App& command, PlanFlags& flags) {
   add_number(command, "--seed", flags.options.seed, std::uint64_t{0},
              "a whole number from 0 to 2^64 - 1", "The same seed gives the same plan (default 0)")
       ->type_name("N");
+}
+
+void add_attempt_flags(CLI::App& command, int& retries, double& timeout) {
+  add_number(command, "--retries", retries, 0, "a count of 0 or more",
+             "Further attempts at a job that fails (default 0)")
+      ->type_name("N");
+  add_number(command, "--timeout", timeout, 0.0, "a number of seconds, or 0 for no limit",
+             "End a job after this time, and count it as failed")
+      ->type_name("SECONDS");
 }
 
 void add_machine_flags(CLI::App& command, MachineFlags& machine, bool is_required) {

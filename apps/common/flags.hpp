@@ -28,7 +28,7 @@ struct PlanFlags {
 CLI::Option* add_path(CLI::App& command, const std::string& flag,
                       std::optional<std::filesystem::path>& path, const std::string& help);
 
-/// INPUT, --constraints, --format, --id-column, --parent-column and --weight-column.
+/// INPUT, --constraints, --weights, --format, --id-column, --parent-column and --weight-column.
 void add_input_flags(CLI::App& command, InputFlags& input);
 
 /// For a command that makes or reads a plan: --objective, --imbalance, --strict, --threads, --json.
@@ -36,6 +36,9 @@ void add_score_flags(CLI::App& command, PlanFlags& flags);
 
 /// For a command that makes a plan: --effort and --seed.
 void add_search_flags(CLI::App& command, PlanFlags& flags);
+
+/// --retries and --timeout.
+void add_attempt_flags(CLI::App& command, int& retries, double& timeout);
 
 /// --nodes or --machine.
 void add_machine_flags(CLI::App& command, MachineFlags& machine, bool is_required);

@@ -7,7 +7,7 @@
 namespace kinplace::app {
 
 Files InputFlags::files(Files others) const {
-  others.insert(others.begin(), {path, constraints.value_or("")});
+  others.insert(others.begin(), {path, constraints.value_or(""), weights.value_or("")});
   return others;
 }
 
@@ -17,13 +17,24 @@ void require_usable_inputs(const Files& inputs) {
   }
 }
 
-Hierarchy read_input(const InputFlags& input, Console& console, int threads) {
-  const ReadOptions plain = console.read_options(threads);
+ReadOptions input_options(const InputFlags& input, Console& console, int threads) {
   ReadOptions options = input.layout;
-  options.on_warning = plain.on_warning;
+  options.on_warning = console.read_options(threads).on_warning;
   options.threads = threads;
-  Hierarchy hierarchy = read_hierarchy(input.path, options);
-  return input.constraints ? read_constraints(*input.constraints, hierarchy, plain) : hierarchy;
+  return options;
+}
+
+Hierarchy amended(Hierarchy hierarchy, const InputFlags& input, Console& console, int threads) {
+  const ReadOptions options = console.read_options(threads);
+  if (input.constraints) {
+    hierarchy = read_constraints(*input.constraints, hierarchy, options);
+  }
+  return input.weights ? read_weights(*input.weights, hierarchy, options) : hierarchy;
+}
+
+Hierarchy read_input(const InputFlags& input, Console& console, int threads) {
+  return amended(read_hierarchy(input.path, input_options(input, console, threads)), input, console,
+                 threads);
 }
 
 Machine machine_of(const MachineFlags& flags, Console& console) {

@@ -18,6 +18,8 @@ using Files = std::vector<std::filesystem::path>;
 struct InputFlags {
   std::string path{};
   std::optional<std::filesystem::path> constraints{};
+  /// A journal.
+  std::optional<std::filesystem::path> weights{};
   /// Only the format and the columns count.
   ReadOptions layout{};
 
@@ -35,7 +37,14 @@ struct MachineFlags {
 /// Throws InputError if several of `inputs` are standard input.
 void require_usable_inputs(const Files& inputs);
 
-/// Warnings go to `console`.
+/// The options for reading INPUT itself. Warnings go to `console`, here and below.
+[[nodiscard]] ReadOptions input_options(const InputFlags& input, Console& console, int threads);
+
+/// `hierarchy` with what --constraints and --weights add to it.
+[[nodiscard]] Hierarchy amended(Hierarchy hierarchy, const InputFlags& input, Console& console,
+                                int threads);
+
+/// INPUT, amended.
 [[nodiscard]] Hierarchy read_input(const InputFlags& input, Console& console, int threads);
 
 /// One of the flags must be given.

@@ -39,10 +39,10 @@ void Phases::add(const std::string& name, double seconds) {
   }
 }
 
-Phases::Running::Running(Phases& phases, std::string name)
+Phases::Running::Running(Phases& phases, std::string name, bool quiet)
     : phases_(phases), name_(std::move(name)) {
   phases_.add(name_, 0);  // so that the destructor allocates nothing
-  if (phases_.console_ != nullptr && phases_.console_->is_terminal()) {
+  if (!quiet && phases_.console_ != nullptr && phases_.console_->is_terminal()) {
     progress_ = std::jthread([this](const std::stop_token& stop) {
       show_progress(stop, *phases_.console_, name_, start_);
     });

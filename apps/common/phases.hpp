@@ -21,7 +21,8 @@ class Phases {
   /// Times a phase for as long as it lives.
   class Running {
    public:
-    Running(Phases& phases, std::string name);
+    /// A phase that is `quiet` leaves the status line to its caller.
+    Running(Phases& phases, std::string name, bool quiet = false);
     Running(const Running&) = delete;
     Running& operator=(const Running&) = delete;
     ~Running();

@@ -78,6 +78,10 @@ void Summary::add_numbers(std::string_view key, const std::vector<double>& numbe
   add_member(key, fmt::format("[{}]", fmt::join(values, ", ")));
 }
 
+void Summary::add_counts(std::string_view key, const std::vector<std::int64_t>& counts) {
+  add_member(key, fmt::format("[{}]", fmt::join(counts, ", ")));
+}
+
 void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,
                         const Score& score) {
   const bool by_traffic = objective == Objective::traffic;

@@ -25,6 +25,7 @@ class Summary {
   void add_text(std::string_view key, std::string_view text);
   void add_count(std::string_view key, std::int64_t count);
   void add_numbers(std::string_view key, const std::vector<double>& numbers);
+  void add_counts(std::string_view key, const std::vector<std::int64_t>& counts);
 
   /// The lines and keys that describe a plan.
   void add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,

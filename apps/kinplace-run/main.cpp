@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 
 #include <CLI/CLI.hpp>
@@ -6,6 +8,7 @@
 #include "common/choice.hpp"
 #include "common/flags.hpp"
 #include "common/signals.hpp"
+#include "jobs.hpp"
 #include "mpi_program.hpp"
 #include "reduce.hpp"
 
@@ -14,6 +17,7 @@ namespace {
 
 constexpr const char* program_footer = R"(Start it under mpirun or srun, or alone as one rank:
   mpirun -n 4 kinplace-run reduce cells.csv -o sums.csv
+  mpirun -n 4 kinplace-run jobs --array 1-500 -- Rscript fit.R {}
 
 Exit codes: 0 done; 1 failed while running; 2 bad call or input;
 3 hard constraints, or with --strict limits, cannot be met or are broken.)";
@@ -26,7 +30,24 @@ constexpr const char* reduce_footer = R"(Examples:
 The result has a row for each parent. Sums are exact and rounded once, so it has the same bits for
 any plan, number of ranks and device, unless --gemm is vendor.)";
 
-void add_job_flags(CLI::App& command, ReduceCall& call) {
+constexpr const char* jobs_footer = R"(Examples:
+  mpirun -n 8 kinplace-run jobs --array 1-500 -- Rscript fit.R {}
+  mpirun -n 8 kinplace-run jobs steps.csv --journal steps.journal --retries 2
+  mpirun -n 8 kinplace-run jobs workflow.dag --constraints groups.csv --dry-run
+
+INPUT is a hierarchy CSV with a shell line in its command column, or a DAGMan file. Each rank runs
+one job at a time, after its parents have succeeded, with KINPLACE_NODE and KINPLACE_ID set.)";
+
+void add_plan_flags(CLI::App& command, PlanCall& call) {
+  add_input_flags(command, call.input);
+  add_machine_flags(command, call.machine, false);
+  add_path(command, "--plan", call.plan, "Use this plan instead of making one for the ranks");
+  add_search_flags(command, call.flags);
+  add_score_flags(command, call.flags);
+  add_trace_flag(command, call.trace);
+}
+
+void add_reduction_flags(CLI::App& command, ReduceCall& call) {
   ReduceFiles& files = call.files;
   add_path(command, "--values", files.values,
            "A row x of d numbers for each entity, CSV or .npy (default: its weight)");
@@ -38,7 +59,6 @@ void add_job_flags(CLI::App& command, ReduceCall& call) {
   add_choice(command, "--over", files.over,
              {{"children", Over::children}, {"subtree", Over::subtree}},
              "A parent's children (the default), or itself and all its descendants");
-  add_path(command, "--plan", call.plan, "Use this plan instead of making one for the ranks");
   add_choice(command, "--device", call.device,
              {{"auto", std::nullopt}, {"cpu", DeviceKind::cpu}, {"cuda", DeviceKind::cuda}},
              "Where to compute (default auto: a GPU if every rank has one)");
@@ -51,12 +71,40 @@ void add_job_flags(CLI::App& command, ReduceCall& call) {
 void add_reduce_command(CLI::App& program, ReduceCall& call) {
   CLI::App& command =
       *program.add_subcommand("reduce", "Combine the values of each parent's children or subtree");
-  add_input_flags(command, call.input);
-  add_machine_flags(command, call.machine, false);
-  add_job_flags(command, call);
-  add_search_flags(command, call.flags);
-  add_score_flags(command, call.flags);
+  add_reduction_flags(command, call);
+  add_plan_flags(command, call);
   command.footer(reduce_footer);
+}
+
+void add_jobs_command(CLI::App& program, JobsCall& call) {
+  CLI::App& command =
+      *program.add_subcommand("jobs", "Run the commands of a workflow or of a job array");
+  JobOptions& options = call.options;
+  const auto set_array = [&call](const std::string& text) { call.array = text; };
+  command
+      .add_option_function<std::string>(
+          "--array", set_array,
+          "Run the command after -- for each value, in place of {}: 1-500, 0-99:3,200 or @FILE")
+      ->type_name("VALUES");
+  add_path(command, "--journal", options.journal,
+           "Record the jobs here, and leave out those that it shows as succeeded");
+  add_path(command, "--logs", call.logs, "The folder for each job's log (default kinplace-logs)")
+      ->type_name("FOLDER");
+  add_attempt_flags(command, options.retries, options.timeout);
+  command.add_flag("--dry-run", options.dry_run, "List what would run and where, and run nothing");
+  add_plan_flags(command, call);
+  command.get_option("INPUT")->required(false);
+  command.footer(jobs_footer);
+}
+
+/// Moves what follows `jobs ... --` to `command`, unparsed, and returns the count of the rest.
+int take_command(std::span<const char* const> words, std::vector<std::string>& command) {
+  const auto dashes = std::ranges::find(words, std::string_view("--"));
+  if (dashes == words.end() || std::string_view(words[1]) != "jobs") {
+    return static_cast<int>(words.size());
+  }
+  command.assign(dashes + 1, words.end());
+  return static_cast<int>(dashes - words.begin());
 }
 
 /// Collective. mpirun can give ranks different arguments; the call ends on all if it does on one.
@@ -72,15 +120,22 @@ std::optional<ExitCode> parse_on_all_ranks(CLI::App& program, int argc, const ch
 }
 
 ExitCode run(int argc, const char* const* argv, const Rank& rank) {
-  CLI::App program("Distributes a hierarchy over MPI ranks, and computes on it.", "kinplace-run");
+  CLI::App program("Places a hierarchy on MPI ranks, and computes on it or runs its jobs.",
+                   "kinplace-run");
   program.set_version_flag("--version", "kinplace-run " KINPLACE_VERSION);
   program.footer(program_footer);
-  ReduceCall call;
-  add_reduce_command(program, call);
+  ReduceCall reduce;
+  add_reduce_command(program, reduce);
+  JobsCall jobs;
+  add_jobs_command(program, jobs);
+  argc = take_command({argv, argv + argc}, jobs.command);
   if (const auto code = parse_on_all_ranks(program, argc, argv, rank)) {
     return *code;
   }
-  run_reduce(call, rank);
+  if (program.got_subcommand("jobs")) {
+    return run_workflow(jobs, rank);
+  }
+  run_reduce(reduce, rank);
   return exit_done;
 }
 

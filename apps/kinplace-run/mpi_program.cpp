@@ -1,10 +1,13 @@
 #include "mpi_program.hpp"
 
 #include <chrono>
+#include <exception>
 #include <thread>
 
 #include <fmt/format.h>
 #include <mpi.h>
+
+#include <kinplace/runtime/ranks.hpp>
 
 namespace kinplace::app {
 namespace {
@@ -38,6 +41,24 @@ ExitCode end_after(const Failure& failure, const Rank& rank, MPI_Comm failures) 
 }
 
 }  // namespace
+
+void on_root(const Rank& rank, const std::function<void()>& work) {
+  std::exception_ptr own;
+  try {
+    collectively(MPI_COMM_WORLD, [&] {
+      try {
+        if (rank.is_root()) {
+          work();
+        }
+      } catch (...) {
+        own = std::current_exception();
+        throw;
+      }
+    });
+  } catch (...) {
+    std::rethrow_exception(own ? own : std::current_exception());
+  }
+}
 
 ExitCode run_mpi_program(int& argc, char**& argv, Console& console,
                          const std::function<ExitCode(const Rank&)>& body) {

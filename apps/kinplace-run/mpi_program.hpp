@@ -17,6 +17,9 @@ struct Rank {
   [[nodiscard]] Console* voice() const { return is_root() ? &console : nullptr; }
 };
 
+/// Collective. Runs `work` on rank 0. If it throws, all ranks do, and rank 0 keeps its own error.
+void on_root(const Rank& rank, const std::function<void()>& work);
+
 /// Runs `body` between MPI_Init and MPI_Finalize, and returns the exit code. An error that all
 /// ranks throw is reported once. One that only some throw ends the job, so that none hangs.
 [[nodiscard]] ExitCode run_mpi_program(int& argc, char**& argv, Console& console,

@@ -1,25 +1,18 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
-#include <string>
 
 #include <kinplace/runtime.hpp>
 
-#include "common/flags.hpp"
-#include "mpi_program.hpp"
+#include "planning.hpp"
 
 namespace kinplace::app {
 
 /// What the command line asks of `reduce`.
-struct ReduceCall {
-  InputFlags input{};
-  MachineFlags machine{};
-  std::optional<std::filesystem::path> plan{};
+struct ReduceCall : PlanCall {
   /// Absent for auto.
   std::optional<DeviceKind> device{};
   ReduceFiles files{};
-  PlanFlags flags{};
 };
 
 /// Collective.

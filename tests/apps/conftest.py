@@ -105,3 +105,11 @@ def reduce(mpirun, bin_dir):
     """reduce(ranks, *arguments, ...) is mpirun() for `kinplace-run reduce`."""
     program = bin_dir / "kinplace-run"
     return lambda ranks, *words, **options: mpirun(ranks, program, "reduce", *words, **options)
+
+
+@pytest.fixture(scope="session")
+def jobs(mpirun, bin_dir):
+    """jobs(ranks, *arguments, ...) is mpirun() for `kinplace-run jobs --json`."""
+    command = (bin_dir / "kinplace-run", "jobs", "--json")
+    env = {"OMPI_MCA_ess_singleton_isolated": "1"}  # a rank alone starts sooner with no daemon
+    return lambda ranks, *words, **options: mpirun(ranks, *command, *words, env=env, **options)

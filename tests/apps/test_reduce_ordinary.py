@@ -41,6 +41,7 @@ def test_a_million_deep_or_wide(reduce, write, shape):
 def test_it_runs_alone_as_one_rank_and_reports_every_key(reduce, write):
     report = reduce(None, write("h.csv", FAMILY), "--over", "children", "--json", env=NO_GPU).json
     seconds = report.pop("seconds")
+    assert len(report.pop("busy")) == len(report.pop("peak_memory")) == 1
     assert list(seconds) == ["read", "plan", "score", "distribute", "load", "compute", "exchange"]
     assert report == {
         "format_version": 1,
@@ -63,7 +64,7 @@ def test_it_runs_alone_as_one_rank_and_reports_every_key(reduce, write):
 
 def test_the_summary_is_printed_once_and_says_what_auto_chose(reduce, write):
     lines = reduce(3, write("h.csv", FAMILY), env=NO_GPU).out.splitlines()
-    labels = [line.split()[0] for line in lines]
+    labels = [line[:10].strip() for line in lines]
     assert len(set(labels)) == len(labels)
     assert {"splits", "traffic", "load", "device", "sent", "total", "time"} <= set(labels)
     assert "cpu" in (device := lines[labels.index("device")])

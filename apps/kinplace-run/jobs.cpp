@@ -1,0 +1,178 @@
+#include "jobs.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+namespace kinplace::app {
+namespace {
+
+void check_jobs_call(const JobsCall& call) {
+  if (call.array.has_value() == !call.input.path.empty() ||
+      (!call.array && !call.command.empty())) {
+    throw InputError(
+        "give either INPUT, or --array VALUES -- COMMAND; see 'kinplace-run jobs --help'");
+  }
+  const std::string values = call.array.value_or("");
+  check_paths(call,
+              {call.options.journal.value_or(""), values.starts_with('@') ? values.substr(1) : ""},
+              std::nullopt);
+}
+
+Workflow read_jobs(const JobsCall& call, Console& console) {
+  const int threads = call.flags.options.threads;
+  Workflow workflow =
+      call.array ? array_workflow(*call.array, call.command)
+                 : read_workflow(call.input.path, input_options(call.input, console, threads));
+  workflow.hierarchy = amended(workflow.hierarchy, call.input, console, threads);
+  return workflow;
+}
+
+std::string describe_counts(const JobCounts& counts) {
+  return fmt::format(
+      "{} succeeded{}, {} failed, {} skipped", grouped(counts.succeeded),
+      counts.resumed > 0 ? fmt::format(" ({} before this run)", grouped(counts.resumed)) : "",
+      grouped(counts.failed), grouped(counts.skipped));
+}
+
+/// Under a launcher, standard error is no terminal even where a person is watching. So progress
+/// comes as whole lines there, after 10 s and then ever more rarely.
+void show_jobs_progress(JobOptions& options, EntityIndex jobs, Console& console) {
+  options.on_progress = [jobs, &console, start = MPI_Wtime(),
+                         due = 10.0](const JobCounts& counts) mutable {
+    const double seconds = MPI_Wtime() - start;
+    const std::string text = fmt::format("{:.0f} s: of {}, {}", seconds,
+                                         counted(jobs, "job", "jobs"), describe_counts(counts));
+    if (console.is_terminal()) {
+      console.show_status(text);
+    } else if (seconds >= due) {
+      console.note(text + "\n");
+      due = seconds + std::clamp(seconds / 4, 10.0, 300.0);
+    }
+  };
+}
+
+/// On one line, and harmless to a terminal.
+std::string one_line(std::string_view text) {
+  std::string line;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    line += byte < ' ' || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
+  }
+  return line;
+}
+
+std::string list_attempts(const Planned& planned, const JobsReport& report) {
+  std::string lines;
+  for (const JobAttempt& attempt : report.attempts) {
+    lines +=
+        fmt::format("{}\t{}\t{}\n", one_line(planned.hierarchy.name(attempt.job)),
+                    one_line(planned.machine.node(attempt.node).name), one_line(attempt.command));
+  }
+  return lines;
+}
+
+std::string list_jobs(const Hierarchy& hierarchy, const std::vector<EntityIndex>& jobs) {
+  constexpr std::ptrdiff_t shown = 100;
+  std::string list;
+  for (std::ptrdiff_t at = 0; at < std::min(shown, std::ssize(jobs)); ++at) {
+    list += fmt::format("{}'{}'", at == 0 ? "" : ", ", one_line(hierarchy.name(jobs[at])));
+  }
+  return std::ssize(jobs) > shown ? fmt::format("{} and {} more", list, std::ssize(jobs) - shown)
+                                  : list;
+}
+
+std::string describe_failures(const Hierarchy& hierarchy, const JobsReport& report) {
+  std::string text = fmt::format("{} failed: {}", counted(report.counts.failed, "job", "jobs"),
+                                 list_jobs(hierarchy, report.failed));
+  if (!report.skipped.empty()) {
+    text += fmt::format("; {} skipped: {}", counted(report.counts.skipped, "job was", "jobs were"),
+                        list_jobs(hierarchy, report.skipped));
+  }
+  return text;
+}
+
+/// Collective. The jobs ran from `start` until now.
+void finish_timeline(const JobsCall& call, const std::optional<Planned>& planned,
+                     const JobsReport& report, double start, Timeline& timeline) {
+  const double seconds = timeline.now() - start;
+  std::vector<TraceSpan> spans;
+  std::vector<RankUse> uses(planned ? planned->machine.node_count() : 0);
+  for (std::size_t at = 0; !call.options.dry_run && at < report.attempts.size(); ++at) {
+    const JobAttempt& attempt = report.attempts[at];
+    RankUse& use = uses[attempt.node];
+    use = {use.busy + attempt.seconds / seconds, std::max(use.peak_memory, attempt.peak_memory)};
+    if (call.trace) {
+      spans.push_back({attempt.node, "jobs", std::string(planned->hierarchy.name(attempt.job)),
+                       start + attempt.start, attempt.seconds,
+                       attempt.failure.empty() ? "succeeded" : attempt.failure});
+    }
+  }
+  timeline.finish(call.trace, std::move(spans), uses);
+}
+
+Summary summarise_jobs(const JobOptions& options, const JobsReport& report,
+                       const Timeline& timeline) {
+  const JobCounts& counts = report.counts;
+  Summary summary;
+  summary.add_count("succeeded", counts.succeeded);
+  summary.add_count("failed", counts.failed);
+  summary.add_count("skipped", counts.skipped);
+  summary.add_count("resumed", counts.resumed);
+  summary.add_line("jobs", describe_counts(counts));
+  summary.add_times(timeline.phases().times());
+  timeline.add_ranks_to(summary);
+  summary.add_line("logs", options.logs.native());
+  summary.add_line("journal", options.journal
+                                  ? options.journal->native()
+                                  : "not kept; add --journal FILE to be able to resume");
+  return summary;
+}
+
+/// The list of a dry run is its output, and needs no summary but for a script.
+void print_outcome(const JobsCall& call, const Planned& planned, const JobsReport& report,
+                   const Summary& summary, const SummaryPrinter& printer, Console& console) {
+  if (call.options.dry_run && !call.flags.json) {
+    return print(list_attempts(planned, report));
+  }
+  console.note(call.options.dry_run ? list_attempts(planned, report) : "");
+  printer.print(summary);
+  if (!report.failed.empty()) {
+    console.error(describe_failures(planned.hierarchy, report));
+  }
+}
+
+}  // namespace
+
+ExitCode run_workflow(const JobsCall& call, const Rank& rank) {
+  on_root(rank, [&] { check_jobs_call(call); });
+  const SummaryPrinter printer(rank.console, call.flags.json, call.trace);
+  Timeline timeline(rank);
+  std::optional<Workflow> workflow;
+  const std::optional<Planned> planned = plan_for_ranks(call, rank, timeline, [&] {
+    return workflow.emplace(read_jobs(call, rank.console)).hierarchy;
+  });
+
+  JobOptions options = call.options;
+  options.logs = call.logs.value_or(options.logs);
+  options.on_warning = [&](const std::string& text) { rank.console.warn(text); };
+  show_jobs_progress(options, planned ? planned->hierarchy.entity_count() : 0, rank.console);
+  const double start = timeline.now();
+  JobsReport report;
+  {
+    const Timeline::Phase phase(timeline, "run", true);
+    report = planned
+                 ? run_jobs(MPI_COMM_WORLD, &*workflow, &planned->machine, &planned->plan, options)
+                 : run_jobs(MPI_COMM_WORLD, nullptr, nullptr, nullptr);
+  }
+  finish_timeline(call, planned, report, start, timeline);
+  on_root(rank, [&] {
+    print_outcome(call, *planned, report, summarise_jobs(options, report, timeline), printer,
+                  rank.console);
+  });
+  return report.counts.failed > 0 ? exit_failed : exit_done;
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,89 @@
+#include "planning.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "common/outputs.hpp"
+#include "common/summary.hpp"
+#include "hosts.hpp"
+
+namespace kinplace::app {
+namespace {
+
+Machine machine_for_ranks(const MachineFlags& flags, const Rank& rank) {
+  if (!flags.path && flags.nodes == 0) {
+    return Machine::uniform(rank.count);
+  }
+  Machine machine = machine_of(flags, rank.console);
+  const NodeId nodes = machine.node_count();
+  if (nodes != rank.count) {
+    throw InputError(
+        fmt::format("the machine has {}, but the job has {}; node i is rank i, so run with -n {}",
+                    counted(nodes, "node", "nodes"), counted(rank.count, "rank", "ranks"), nodes));
+  }
+  return machine;
+}
+
+/// A plan file does not state its node count, so that is taken from its highest node. The last
+/// nodes may be empty only where the planner cannot fill that many either, as under pins.
+Plan read_plan_for_ranks(const PlanCall& call, const Planned& planned, const Rank& rank) {
+  PlanOptions options = call.flags.options;
+  Plan plan = read_plan(*call.plan, planned.hierarchy, planned.machine,
+                        rank.console.read_options(options.threads));
+  const NodeId nodes = plan.node_of.empty() ? 0 : std::ranges::max(plan.node_of) + 1;
+  if (nodes >= std::min(rank.count, planned.hierarchy.entity_count())) {
+    return plan;
+  }
+  options.effort = Effort::fast;
+  const Plan own = make_plan(planned.hierarchy, planned.machine, options);
+  if (nodes < std::ssize(std::set(own.node_of.begin(), own.node_of.end()))) {
+    throw InputError(fmt::format(
+        "{}: the plan is for {}, but there are {} ranks; run with -n {}, or leave out --plan",
+        call.plan->native(), counted(nodes, "node", "nodes"), rank.count, nodes));
+  }
+  return plan;
+}
+
+Planned read_and_plan(const PlanCall& call, const Rank& rank, Timeline& timeline,
+                      const std::function<Hierarchy()>& read) {
+  const PlanOptions& options = call.flags.options;
+  Planned planned =
+      timeline.run("read", [&] { return Planned{machine_for_ranks(call.machine, rank), read()}; });
+  const Hierarchy& hierarchy = planned.hierarchy;
+  planned.plan = timeline.run("plan", [&] {
+    return call.plan ? read_plan_for_ranks(call, planned, rank)
+                     : make_plan(hierarchy, planned.machine, options);
+  });
+  planned.score = timeline.run(
+      "score", [&] { return score_plan(hierarchy, planned.machine, planned.plan, options); });
+  enforce_verdict(planned.score, call.flags.strict, rank.console);
+  return planned;
+}
+
+}  // namespace
+
+void check_paths(const PlanCall& call, Files inputs,
+                 const std::optional<std::filesystem::path>& output) {
+  inputs.insert(inputs.end(), {call.machine.path.value_or(""), call.plan.value_or("")});
+  inputs = call.input.files(std::move(inputs));
+  require_usable_inputs(inputs);
+  if (output) {
+    require_usable_output(*output, inputs, call.flags.json);
+    inputs.push_back(*output);
+  }
+  require_usable_trace(call.trace, inputs, call.flags.json);
+}
+
+std::optional<Planned> plan_for_ranks(const PlanCall& call, const Rank& rank, Timeline& timeline,
+                                      const std::function<Hierarchy()>& read) {
+  std::optional<Planned> planned;
+  on_root(rank, [&] { planned = read_and_plan(call, rank, timeline, read); });
+  warn_of_misplaced_ranks(planned ? &planned->machine : nullptr, rank);
+  return planned;
+}
+
+}  // namespace kinplace::app
