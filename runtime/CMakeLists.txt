@@ -70,6 +70,7 @@ add_library(
   src/jobs/journal_file.cpp
   src/jobs/keeper.cpp
   src/jobs/launch.cpp
+  src/jobs/plain_line.cpp
   src/jobs/resume.cpp
   src/jobs/run_jobs.cpp
   src/jobs/scheduler.cpp

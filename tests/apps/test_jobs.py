@@ -58,6 +58,23 @@ def test_an_idle_rank_takes_over_only_what_no_constraint_ties_down(jobs, write):
     assert dict(events("end")) == plan | {"free1": "idle", "free2": "idle"}
 
 
+@pytest.mark.parametrize(
+    ("machine", "columns", "nodes"),
+    [
+        ("node,speed\nx,1\ny,1\nz,1\n", {}, "xyz"),
+        ("node,speed\nx,1\ny,1\nz,10\n", {}, "zzz"),
+        ("node,host\nx,1\ny,2\nz,1\n", {"pin": dict.fromkeys("abc", "1")}, "xzz"),
+    ],
+    ids=["equal", "slow", "pinned-to-a-host"],
+)
+def test_which_nodes_take_over(jobs, write, machine, columns, nodes):
+    write_steps({job: ([], "true") for job in "abc"}, **columns)
+    write("plan.csv", "id,node\na,z\nb,z\nc,z\n")
+    call = ("steps.csv", "--machine", write("m.csv", machine), "--plan", "plan.csv", "--dry-run")
+    rows = [line.split("\t") for line in jobs(3, *call).err.splitlines() if "\t" in line]
+    assert "".join(sorted(row[1] for row in rows)) == nodes
+
+
 def test_a_failure_skips_its_descendants_only(jobs):
     steps = {
         "bad": ([], "echo out; echo err >&2; exit 3"),
@@ -115,6 +132,19 @@ def test_a_job_inherits_no_signal_mask_descriptor_input_or_rank(jobs, write, bin
     assert lines_of("kinplace-logs/files.log") == ["0", "1", "2", "3"]
     assert lines_of("kinplace-logs/input.log") == []
     assert '"ranks": 1' in lines_of("kinplace-logs/mpi.log")[0]
+
+
+def test_plain_lines_do_what_the_shell_would(jobs, run, write):
+    """Some of them start with no shell."""
+    Path(write("no-hashbang", "echo ran $1\n")).chmod(0o755)
+    lines = ["expr  1 + 2 ", "./no-hashbang a=b", "A=1 printenv A", "echo -e x", "exit 0", " "]
+    lines += ["expr ~", "ls no-hash*", "expr 1 # 2", "expr 1\nexpr 2", "printenv PWD"]
+    steps = {str(at): ([], line) for at, line in enumerate([*lines, "no-such-program"])}
+    outcome = jobs(None, write_steps(steps), code=1)
+    assert counts(outcome) == (len(lines), 1, 0)
+    assert "exited with 127" in outcome.err
+    for at, line in enumerate(lines):
+        assert lines_of(f"kinplace-logs/{at}.log") == run("/bin/sh", "-c", line).out.splitlines()
 
 
 def test_an_array_takes_ranges_steps_and_padding(jobs):

@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <stdexcept>
 #include <system_error>
 
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #include "formats/descriptor.hpp"
+#include "jobs/plain_line.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -72,10 +74,19 @@ std::vector<char*> variable_list(const std::vector<std::string>& base,
   return list;
 }
 
+/// As exec takes them.
+std::vector<char*> argument_list(std::vector<std::string>& words) {
+  std::vector<char*> list(words.size() + 1);
+  std::ranges::transform(words, list.begin(), [](std::string& word) { return word.data(); });
+  return list;
+}
+
 /// A new process, which shares this memory until it has become the command or failed to.
 struct Child {
   const Command& command;
   char** arguments;
+  /// May be empty. If these cannot be run, the shell says why.
+  char** without_shell;
   int log;
   /// What it last tried, and to what.
   const char* volatile verb = "";
@@ -117,6 +128,9 @@ struct Child {
     sigset_t none;
     sigemptyset(&none);
     ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    if (without_shell[0] != nullptr) {
+      ::execvp(without_shell[0], without_shell);
+    }
     ::execvp(arguments[0], arguments);
     require(false, "run", arguments[0]);
     __builtin_unreachable();
@@ -142,9 +156,14 @@ struct Child {
 std::vector<std::string> environment_for_jobs() {
   std::vector<std::string> kept;
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!is_from_launcher(*variable)) {
+    if (!is_from_launcher(*variable) && !std::string_view(*variable).starts_with("PWD=")) {
       kept.emplace_back(*variable);
     }
+  }
+  // As a shell would mend it.
+  if (char* folder = ::get_current_dir_name()) {
+    kept.push_back(std::string("PWD=") + folder);
+    std::free(folder);
   }
   return kept;
 }
@@ -160,12 +179,12 @@ pid_t spawn(Launch launch, const std::vector<std::string>& environment) {
   if (!command.folder.empty()) {
     command.environment.push_back("PWD=" + command.folder);
   }
-  std::vector<char*> arguments(command.arguments.size() + 1);
-  std::ranges::transform(command.arguments, arguments.begin(),
-                         [](std::string& word) { return word.data(); });
+  std::vector<std::string> plain_words = words_of_plain_line(command.arguments);
+  std::vector<char*> arguments = argument_list(command.arguments);
+  std::vector<char*> without_shell = argument_list(plain_words);
   std::vector<char*> variables = variable_list(environment, command.environment);
 
-  Child child{command, arguments.data(), log.get()};
+  Child child{command, arguments.data(), without_shell.data(), log.get()};
   char** const own_variables = std::exchange(environ, variables.data());  // for the job's own PATH
   const pid_t process = start_child(child);
   environ = own_variables;

@@ -7,9 +7,7 @@ namespace kinplace::detail {
 namespace {
 
 std::string shell_word(std::string_view word) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
-  if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) {
+  if (!word.empty() && word.find_first_not_of(plain_in_shell) == std::string_view::npos) {
     return std::string(word);
   }
   std::string text = "'";

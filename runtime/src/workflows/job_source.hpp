@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <kinplace/partition/hierarchy.hpp>
@@ -68,6 +69,10 @@ class JobSource {
                                                        std::span<const Exit> before) const = 0;
   [[nodiscard]] virtual JobTraits traits(EntityIndex /*job*/) const { return {}; }
 };
+
+/// The characters that need no quotes in a shell's arguments.
+inline constexpr std::string_view plain_in_shell =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
 
 /// The commands of a job whose first attempt goes well, as one line for a POSIX shell.
 [[nodiscard]] std::string shell_line(const JobSource& source, EntityIndex job);
