@@ -108,8 +108,9 @@ def reduce(mpirun, bin_dir):
 
 
 @pytest.fixture(scope="session")
-def jobs(mpirun, bin_dir):
+def jobs(mpirun, bin_dir, tmp_path_factory):
     """jobs(ranks, *arguments, ...) is mpirun() for `kinplace-run jobs --json`."""
     command = (bin_dir / "kinplace-run", "jobs", "--json")
-    env = {"OMPI_MCA_ess_singleton_isolated": "1"}  # a rank alone starts sooner with no daemon
+    # A rank alone starts sooner with no daemon, but all such ranks of a TMPDIR share one folder.
+    env = {"OMPI_MCA_ess_singleton_isolated": "1", "TMPDIR": str(tmp_path_factory.mktemp("mpi"))}
     return lambda ranks, *words, **options: mpirun(ranks, *command, *words, env=env, **options)

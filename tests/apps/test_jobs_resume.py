@@ -39,12 +39,14 @@ def entry(job, node=0, host=HERE, seconds=1):
 def launch(bin_dir, mpi_environment):
     """launch(ranks, *arguments) starts `kinplace-run jobs`, and does not wait for it."""
     processes = []
+    # What Open MPI leaves when it is killed stays in the test's folder.
+    litter = dict.fromkeys(["TMPDIR", "OMPI_MCA_btl_vader_backing_directory"], str(Path.cwd()))
 
     def start(ranks, *words):
         launcher = [os.environ.get("KINPLACE_MPIEXEC", "mpirun"), "-n", str(ranks)] if ranks else []
         process = subprocess.Popen(
             [*launcher, bin_dir / "kinplace-run", "jobs", *words],
-            env=os.environ | mpi_environment | {"TMPDIR": str(Path.cwd())},
+            env=os.environ | mpi_environment | litter,
             stdin=subprocess.DEVNULL,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
@@ -79,23 +81,24 @@ def test_after_twenty_kills_only_running_jobs_were_repeated(jobs, launch):
     draw = random.Random(7)
     parents = {f"j{i}": [f"j{draw.randrange(i)}" for _ in range(i % 3)] for i in range(400)}
     groups = {f"j{i}": f"g{i % 5}" for i in range(0, 400, 7)}
-    steps = {job: (above, noted("sleep 0.003")) for job, above in parents.items()}
+    steps = {job: (above, noted("[ -e hurry ] || sleep 0.03")) for job, above in parents.items()}
     call = (write_steps(steps, together=groups), "--journal", "j", "--effort", "fast")
     may_repeat = collections.Counter()
     for seed in range(20):
         before = len(started())
         launcher = launch(2, *call, "--seed", str(seed))
-        goal = before + draw.randrange(12)
+        goal = before + draw.randrange(6)
         wait_for(lambda: len(children_of(launcher.pid)) == 2 and len(started()) >= goal)  # noqa: B023
-        time.sleep(draw.uniform(0, 0.005))
+        time.sleep(draw.uniform(0, 0.03))
         ranks = children_of(launcher.pid)
         keepers = [keeper for rank in ranks for keeper in children_of(rank)]
         kill([ranks[:1], ranks[1:], [*ranks, launcher.pid], ranks + keepers][seed % 4])
-        launcher.wait()
+        launcher.wait(timeout=60)
         wait_for(lambda: not any(map(status_of, ranks + keepers)))  # noqa: B023
         # Only the last job that a node started can have been running.
         may_repeat.update({node: job for job, node in events("start")[before:]}.values())
 
+    Path("hurry").touch()
     assert counts(jobs(2, *call)) == (400, 0, 0)
     assert {job for job, _ in events("end")} == set(parents)
     repeats = collections.Counter(started()) - collections.Counter(list(parents))
@@ -208,6 +211,30 @@ def test_a_resume_waits_until_the_killed_run_s_job_has_ended(jobs, launch):
     process.kill()
     jobs(None, steps, "--journal", "j")
     assert lines_of("order") == ["first", "gone", "again"]
+
+
+def test_a_second_run_is_refused_the_journal(jobs, launch):
+    call = (write_steps({"a": ([], noted(once_exists("go")))}), "--journal", "j")
+    first = launch(None, *call)
+    wait_for(started)
+    assert "another run is using the journal" in jobs(None, *call, code=2).err
+    Path("go").touch()
+    assert (first.wait(timeout=60), started()) == (0, ["a"])
+
+
+def test_a_journal_that_cannot_grow_ends_the_run_and_still_resumes(jobs):
+    rank = "$(cut -d' ' -f4 /proc/$PPID/stat)"
+    shrink = f"prlimit --fsize=$(($(wc -c <j) + 5)) --pid {rank}; touch shrunk"
+    steps = {"a": ([], noted()), "b": (["a"], f"[ -e shrunk ] || {{ {shrink}; }}")}
+    call = (write_steps(steps, pin={"b": 0}), "--journal", "j")
+    assert "writing the journal j failed" in jobs(2, *call, code=1).err
+    assert counts(jobs(2, *call)) == (2, 0, 0)
+    assert started() == ["a"]
+
+
+def test_a_lost_keeper_ends_the_run(jobs):
+    steps = write_steps({"a": ([], "kill -9 $PPID"), "b": ([], "sleep 100")}, pin={"a": 1, "b": 0})
+    assert "kinplace-keeper, has died (on rank 1)" in jobs(2, steps, code=1).err
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,10 @@
 
 import itertools
 import json
+import os
 import sys
+import threading
+import time
 from pathlib import Path
 
 from job_runs import events, noted, write_steps
@@ -30,9 +33,15 @@ def test_a_reduction_has_each_rank_s_phases(reduce, root):
     assert [2**20 < peak < 2**30 for peak in outcome.json["peak_memory"]] == [True, True]
 
 
-def test_a_rank_that_waits_for_rank_0_is_not_busy(mpirun, bin_dir):
-    late = '(sleep 1.5; printf "id,parent\\na,\\nb,a\\n") | "$0" reduce - --json'
-    first, second = mpirun(2, "sh", "-c", late, bin_dir / "kinplace-run").json["busy"]
+def test_a_rank_that_waits_for_rank_0_is_not_busy(reduce):
+    def write_late():
+        with Path("h.csv").open("w") as pipe:
+            time.sleep(1)
+            pipe.write("id,parent\na,\nb,a\n")
+
+    os.mkfifo("h.csv")
+    threading.Thread(target=write_late, daemon=True).start()
+    first, second = reduce(2, "h.csv", "--json").json["busy"]
     assert second < first / 2
 
 
