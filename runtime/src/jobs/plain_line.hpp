@@ -6,7 +6,7 @@
 namespace kinplace::detail {
 
 /// If `arguments` give the shell a line that only names a program and plain words, those; else
-/// nothing. Starting the program directly, as make does, saves about half of a short job's time.
+/// nothing. Starting the program directly, as make does, saves a third of a job's start.
 [[nodiscard]] std::vector<std::string> words_of_plain_line(
     const std::vector<std::string>& arguments);
 
