@@ -209,18 +209,18 @@ class Figures {
     return json;
   }
 
-  [[nodiscard]] Json link(const Link& link) const {
+  [[nodiscard]] Json link(const NodePair& link) const {
     return Json::array({link.first, link.second, as_cost(link.traffic)});
   }
 
   [[nodiscard]] Json traffic() const {
-    const std::vector<Link>& links = traffic_.links;
+    const std::vector<NodePair>& links = traffic_.links;
     const NodeId group_size = (machine_.node_count - 1) / most_groups + 1;
     Json json;
     json["pairs"] = links.size();
     json["group_size"] = group_size;
     json["groups"] = json["heaviest"] = Json::array();
-    for (const Link& sum : between_groups(links, group_size)) {
+    for (const NodePair& sum : between_groups(links, group_size)) {
       json["groups"].push_back(link(sum));
     }
     const auto traffic_at = [&](std::int32_t at) { return links[at].traffic; };

@@ -39,15 +39,15 @@ Traffic traffic_of(const HierarchyData& data, const Plan& plan) {
   return traffic;
 }
 
-std::vector<Link> between_groups(std::vector<Link> links, NodeId size) {
-  for (Link& link : links) {
+std::vector<NodePair> between_groups(std::vector<NodePair> links, NodeId size) {
+  for (NodePair& link : links) {
     link.first /= size;
     link.second /= size;
   }
-  const auto ends = [](const Link& link) { return std::pair(link.first, link.second); };
+  const auto ends = [](const NodePair& link) { return std::pair(link.first, link.second); };
   std::ranges::sort(links, {}, ends);
-  std::vector<Link> sums;
-  for (const Link& link : links) {
+  std::vector<NodePair> sums;
+  for (const NodePair& link : links) {
     if (!sums.empty() && ends(sums.back()) == ends(link)) {
       sums.back().traffic += link.traffic;
     } else {

@@ -20,7 +20,7 @@ struct Holder {
                                              const Plan& plan);
 
 /// What crosses between two nodes, in both directions. `first` is not above `second`.
-struct Link {
+struct NodePair {
   NodeId first = 0;
   NodeId second = 0;
   Weight traffic = 0;
@@ -30,7 +30,7 @@ struct Link {
 /// weight to the parent's node, or with no parent to the node that holds most of them.
 struct Traffic {
   /// Ascending, each pair once, and none of 0. They add up to the plan's traffic.
-  std::vector<Link> links;
+  std::vector<NodePair> links;
   /// By family: how many nodes hold its children.
   std::vector<NodeId> holders;
 };
@@ -38,6 +38,6 @@ struct Traffic {
 [[nodiscard]] Traffic traffic_of(const HierarchyData& data, const Plan& plan);
 
 /// The links between and within groups of `size` consecutive nodes.
-[[nodiscard]] std::vector<Link> between_groups(std::vector<Link> links, NodeId size);
+[[nodiscard]] std::vector<NodePair> between_groups(std::vector<NodePair> links, NodeId size);
 
 }  // namespace kinplace::detail

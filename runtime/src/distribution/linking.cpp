@@ -22,7 +22,7 @@ struct NumberedLink {
 
 class Linker {
  public:
-  Linker(const Outline& outline, int rank)
+  Linker(const LinkedIds& outline, int rank)
       : outline_(outline), rank_(rank), own_count_(std::ssize(outline.ids)) {
     require_rank_count(own_count_, "entities");
     table_ = IdTable(outline.ids.size());
@@ -144,7 +144,7 @@ class Linker {
                         }};
   }
 
-  const Outline& outline_;
+  const LinkedIds& outline_;
   int rank_;
   Index own_count_;
   IdTable table_;
@@ -155,7 +155,7 @@ class Linker {
 
 }  // namespace
 
-Share link_share(const Communicator& comm, const Outline& outline) {
+Share link_share(const Communicator& comm, const LinkedIds& outline) {
   Linker linker = comm.together([&] { return Linker(outline, comm.rank()); });
   std::vector<Place> places = find_places(comm, outline.ids, linker.foreign_ids());
   return comm.together([&] { return linker.finish(std::move(places)); });

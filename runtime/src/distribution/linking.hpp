@@ -7,7 +7,7 @@
 namespace kinplace::detail {
 
 /// One rank's entities and their links, by id.
-struct Outline {
+struct LinkedIds {
   std::span<const EntityId> ids{};
   std::span<const Link> parent_links{};
   std::span<const Link> neighbour_links{};
@@ -17,6 +17,6 @@ struct Outline {
 
 /// Collective. Finds where the links lead. Throws InputError as Distribution's constructor does,
 /// but does not look for cycles.
-[[nodiscard]] Share link_share(const Communicator& comm, const Outline& outline);
+[[nodiscard]] Share link_share(const Communicator& comm, const LinkedIds& outline);
 
 }  // namespace kinplace::detail

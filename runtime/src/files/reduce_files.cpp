@@ -66,7 +66,7 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
     }
   });
   Distribution distribution(comm, hierarchy, plan);
-  const detail::Placement placement{distribution.data(), hierarchy, plan};
+  const detail::PlannedShare placement{distribution.data(), hierarchy, plan};
 
   begin("load");
   const ReadOptions reading{.on_warning = files.on_warning};

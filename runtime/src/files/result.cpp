@@ -73,7 +73,7 @@ class ResultFile {
 
 }  // namespace
 
-void write_result(const Placement& placement, const std::filesystem::path& path,
+void write_result(const PlannedShare& placement, const std::filesystem::path& path,
                   const Table& result, std::span<const std::string> names) {
   const Communicator& comm = placement.data.comm;
   const std::vector<std::int64_t>& numbers = placement.data.pattern.parent_numbers;

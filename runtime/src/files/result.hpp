@@ -11,7 +11,7 @@ namespace kinplace::detail {
 /// Collective. Writes every rank's rows of `result` in the order of the parents, whole or not at
 /// all. Rows stream through rank 0 in bounded chunks, so the ranks need no common file system.
 /// Without `names`, the columns of a CSV file are v0, v1 and so on.
-void write_result(const Placement& placement, const std::filesystem::path& path,
+void write_result(const PlannedShare& placement, const std::filesystem::path& path,
                   const Table& result, std::span<const std::string> names);
 
 }  // namespace kinplace::detail

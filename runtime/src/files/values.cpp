@@ -36,7 +36,7 @@ bool fill_chunk(const Plan& plan, Index width, const NextRow& next,
 }
 
 /// Collective. Streams rows from rank 0, which alone calls `next`, to their entities' ranks.
-Table scatter_rows(const Placement& placement, Index width, const NextRow& next) {
+Table scatter_rows(const PlannedShare& placement, Index width, const NextRow& next) {
   const Communicator& comm = placement.data.comm;
   const std::vector<EntityId>& entities = placement.data.share.entities;
   DeferredError error;
@@ -67,7 +67,7 @@ Table scatter_rows(const Placement& placement, Index width, const NextRow& next)
   return table;
 }
 
-Values load_weights(const Placement& placement) {
+Values load_weights(const PlannedShare& placement) {
   EntityIndex entity = 0;
   const auto next = [&](std::span<double> row) -> std::optional<EntityIndex> {
     if (entity == placement.hierarchy->entity_count()) {
@@ -79,7 +79,7 @@ Values load_weights(const Placement& placement) {
   return {scatter_rows(placement, 1, next), {"weight"}};
 }
 
-Values load_csv(const Placement& placement, const std::filesystem::path& path,
+Values load_csv(const PlannedShare& placement, const std::filesystem::path& path,
                 const ReadOptions& options) {
   const Communicator& comm = placement.data.comm;
   std::optional<ValuesCsv> csv;
@@ -109,7 +109,7 @@ Table read_npy(const DistributionData& data, const std::filesystem::path& path) 
 
 }  // namespace
 
-Values load_values(const Placement& placement, const std::optional<std::filesystem::path>& path,
+Values load_values(const PlannedShare& placement, const std::optional<std::filesystem::path>& path,
                    const ReadOptions& options) {
   const Communicator& comm = placement.data.comm;
   if (!path) {

@@ -13,7 +13,7 @@
 namespace kinplace::detail {
 
 /// A distribution with what only rank 0 knows of it. On other ranks the pointers may be null.
-struct Placement {
+struct PlannedShare {
   const DistributionData& data;
   const Hierarchy* hierarchy;
   const Plan* plan;
@@ -26,7 +26,7 @@ struct Values {
 };
 
 /// Collective. Loads each rank's rows from a CSV or .npy file, or without one from the weights.
-[[nodiscard]] Values load_values(const Placement& placement,
+[[nodiscard]] Values load_values(const PlannedShare& placement,
                                  const std::optional<std::filesystem::path>& path,
                                  const ReadOptions& options);
 

@@ -56,8 +56,8 @@ bool can_run_out(const std::vector<std::int64_t>& needs, const MachineData& mach
                              [&](const Node& node) { return node.memory.value_or(total) < total; });
 }
 
-Lists<std::int32_t> apart_groups(const Marks& apart, EntityIndex entities) {
-  std::vector<Lists<std::int32_t>::Entry> entries;
+SparseLists<std::int32_t> apart_groups(const Marks& apart, EntityIndex entities) {
+  std::vector<SparseLists<std::int32_t>::Entry> entries;
   for (std::int32_t label = 0; label < apart.label_count(); ++label) {
     const auto members = apart.with_label(label);
     for (const Marks::Mark& mark : members.size() > 1 ? members : members.first(0)) {
@@ -67,8 +67,8 @@ Lists<std::int32_t> apart_groups(const Marks& apart, EntityIndex entities) {
   return {entities, entries};
 }
 
-Lists<Stake> stakes_of(const OldPlan& old, const HierarchyData& data) {
-  std::vector<Lists<Stake>::Entry> entries;
+SparseLists<Stake> stakes_of(const OldPlan& old, const HierarchyData& data) {
+  std::vector<SparseLists<Stake>::Entry> entries;
   entries.reserve(data.entity_count());
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
     if (old.node_of[entity] >= 0) {

@@ -8,18 +8,18 @@ namespace {
 
 /// The items of each label's members, which `tidy` then rids of repeats.
 template <class Item, class Tidy>
-Lists<Item> merge_lists(const Lists<Item>& lists, const Labels& labels, Tidy tidy) {
+SparseLists<Item> merge_lists(const SparseLists<Item>& lists, const Labels& labels, Tidy tidy) {
   if (lists.empty()) {
     return {};
   }
-  std::vector<typename Lists<Item>::Entry> entries;
+  std::vector<typename SparseLists<Item>::Entry> entries;
   entries.reserve(lists.items().size());
   for (Vertex vertex = 0; vertex < std::ssize(labels.of); ++vertex) {
     for (const Item& item : labels.of[vertex] == unlabelled ? std::span<Item>{} : lists[vertex]) {
       entries.emplace_back(labels.of[vertex], item);
     }
   }
-  const Lists<Item> merged(labels.count, entries);
+  const SparseLists<Item> merged(labels.count, entries);
   entries.clear();
   std::vector<Item> list;
   for (std::int32_t label = 0; label < labels.count; ++label) {
@@ -113,8 +113,8 @@ Rules translate(const Rules& rules, std::span<const Vertex> vertices,
   Rules result;
   const auto count = static_cast<Vertex>(vertices.size());
   std::vector<Domain> new_domain(rules.domains.count(), unlabelled);
-  std::vector<Lists<std::int32_t>::Entry> apart;
-  std::vector<Lists<Stake>::Entry> stakes;
+  std::vector<SparseLists<std::int32_t>::Entry> apart;
+  std::vector<SparseLists<Stake>::Entry> stakes;
   std::vector<Stake> own;
   for (Vertex at = 0; at < count; ++at) {
     const Vertex vertex = vertices[at];

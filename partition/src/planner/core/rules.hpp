@@ -10,7 +10,7 @@
 
 #include "model/hierarchy_data.hpp"
 #include "planner/core/labels.hpp"
-#include "planner/core/lists.hpp"
+#include "planner/core/sparse_lists.hpp"
 
 namespace kinplace::detail {
 
@@ -55,9 +55,9 @@ struct Rules {
   std::vector<Domain> domain_of;
   std::vector<Weight> memory_of;
   /// Groups whose vertices are on different hosts.
-  Lists<std::int32_t> apart;
+  SparseLists<std::int32_t> apart;
   /// One for each home, the heaviest first.
-  Lists<Stake> stakes;
+  SparseLists<Stake> stakes;
 
   [[nodiscard]] Domain domain(Vertex vertex) const {
     return domain_of.empty() ? anywhere : domain_of[vertex];

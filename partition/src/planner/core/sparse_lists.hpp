@@ -10,14 +10,14 @@ namespace kinplace::detail {
 
 /// A list for every index, in one array. Where all lists are empty, it takes no memory.
 template <class Item>
-class Lists {
+class SparseLists {
  public:
   using Entry = std::pair<std::int32_t, Item>;
 
-  Lists() = default;
+  SparseLists() = default;
 
   /// Puts each item in the list of its index, which is below `count`, and keeps their order.
-  Lists(std::int32_t count, const std::vector<Entry>& entries)
+  SparseLists(std::int32_t count, const std::vector<Entry>& entries)
       : offsets_(entries.empty() ? 0 : count + 1, 0), items_(entries.size()) {
     for (const Entry& entry : entries) {
       ++offsets_[entry.first];
