@@ -4,11 +4,13 @@ find_package(fmt REQUIRED)
 
 add_library(
   kinplace_runtime STATIC
+  src/balance/borders.cpp
   src/balance/change.cpp
   src/balance/clusters.cpp
   src/balance/coarse_plan.cpp
   src/balance/contraction.cpp
   src/balance/migration.cpp
+  src/balance/nets.cpp
   src/balance/rebalance.cpp
   src/checkpoint/file.cpp
   src/checkpoint/format.cpp

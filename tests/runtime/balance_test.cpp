@@ -105,6 +105,28 @@ TEST(Rebalance, GathersAScatteredTreeAboutAsWellAsAFreshPlan) {
             2 * traffic_of(all, fresh.node_of) + 2 * world_size());
 }
 
+TEST(Rebalance, CutsAScatteredGridAboutAsWellAsStraightStripsDo) {
+  constexpr int side = 96;
+  std::vector<EntityId> ids;
+  std::vector<Link> links;
+  for (int id = world_rank(); id < side * side; id += world_size()) {
+    ids.push_back(id);
+    for (const int next : {id % side > 0 ? id - 1 : -1, id - side}) {
+      if (next >= 0) {
+        links.push_back({id, next});
+      }
+    }
+  }
+  Distribution cells(MPI_COMM_WORLD, ids, {}, links);
+  (void)cells.rebalance(std::vector<double>(ids.size(), 1), {.always = true});
+  const std::set<EntityId> own(cells.entities().begin(), cells.entities().end());
+  int cut = std::ranges::count_if(cells.neighbour_links(),
+                                  [&](const Link& link) { return !own.contains(link.to); });
+  MPI_Allreduce(MPI_IN_PLACE, &cut, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT_LE(cut, 1.05 * (world_size() - 1) * side);
+  EXPECT_LE(own.size(), 1.03 * side * side / world_size() + 1);
+}
+
 TEST(Rebalance, ThePlanningRankHoldsFewClustersForAnyShape) {
   for (unsigned shape = 0; shape < 4; ++shape) {
     Scattered all(shape, 12'000);

@@ -9,7 +9,7 @@ namespace heat {
 
 struct Levels {
   int coarsest = 3;
-  int finest = 6;
+  int finest = 7;
 
   friend bool operator==(const Levels&, const Levels&) = default;
 };

@@ -9,7 +9,7 @@ constexpr int deepest_level = 14;
 
 constexpr const char* usage = R"(usage: mpirun -n RANKS heat [OPTION...]
   --coarsest LEVEL   level of the leaves far from the source (3)
-  --finest LEVEL     level of the leaves near it (6)
+  --finest LEVEL     level of the leaves near it (7)
   --epochs N         run up to this epoch; the source goes round once in 100 (100)
   --keep-placement   balance the first mesh only
   --checkpoint FILE  save every tenth epoch there, and resume from it if it exists

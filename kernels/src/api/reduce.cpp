@@ -186,7 +186,8 @@ Estimate estimate_sum(const Device& cpu, MatrixView<const double> x,
   Estimate found{.doubt = 0};
   if (x.rows() > 0 && x.cols() > 0) {
     fold_all<double>(
-        cpu, {.op = y ? FoldOp::dot : FoldOp::sum, .x = x, .y = y.value_or(x), .estimate = &found}, Op::sum);
+        cpu, {.op = y ? FoldOp::dot : FoldOp::sum, .x = x, .y = y.value_or(x), .estimate = &found},
+        Op::sum);
   }
   return found;
 }

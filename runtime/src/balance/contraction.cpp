@@ -274,7 +274,9 @@ Contraction contract(const DistributionData& data, std::span<const double> work,
       is_forced = true;
     }
   }
-  return number_clusters(comm, level.loads, maps);
+  Contraction result = number_clusters(comm, level.loads, maps);
+  result.maps = std::move(maps);
+  return result;
 }
 
 }  // namespace kinplace::detail

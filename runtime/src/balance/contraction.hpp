@@ -13,6 +13,9 @@ struct Contraction {
   std::vector<std::int32_t> cluster_of_row{};
   std::vector<Load> loads{};  ///< Of all clusters, on rank 0.
   Index cluster_count = 0;
+  /// The levels from fine to coarse: the first has the vertex that each row went into, and the
+  /// others the vertex that each of this rank's vertices of the level before went into.
+  std::vector<std::vector<Place>> maps{};
 };
 
 /// Collective. Contracts siblings first, and then clusters along their links, level by level, until

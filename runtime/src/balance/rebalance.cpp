@@ -10,7 +10,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "api/checks.hpp"
-#include "balance/coarse_plan.hpp"
+#include "balance/borders.hpp"
 #include "balance/migration_data.hpp"
 #include "distribution/linking.hpp"
 #include "mpi/agreement.hpp"
@@ -92,17 +92,15 @@ class Rebalancer {
         (before <= (1 + options_.imbalance) * ideal || !pays(before - ideal, ideal, 0))) {
       return std::nullopt;
     }
-    const Contraction contraction = contract(data_, work_, resolution());
-    const CoarsePlan plan = plan_clusters(data_, contraction, speeds_, options_.imbalance);
-    const std::vector<NodeId>& ranks = plan.ranks;
-    Post post(comm_, std::ssize(work_), [&](Index row) {
-      const NodeId rank = ranks[contraction.cluster_of_row[row]];
-      return rank == comm_.rank() ? -1 : rank;
-    });
+    const FinePlan plan = make_fine_plan();
     std::ranges::fill(loads_, 0);
-    for (std::size_t cluster = 0; cluster < contraction.loads.size(); ++cluster) {
-      loads_[ranks[cluster]] += contraction.loads[cluster].work;
+    Post post(comm_, std::ssize(work_),
+              [&](Index row) { return plan.ranks[row] == comm_.rank() ? -1 : plan.ranks[row]; });
+    for (std::size_t row = 0; row < work_.size(); ++row) {
+      loads_[plan.ranks[row]] += work_[row];
     }
+    check(
+        MPI_Allreduce(MPI_IN_PLACE, loads_.data(), comm_.size(), MPI_DOUBLE, MPI_SUM, comm_.get()));
     const double after = comm_.broadcast(slowest_time());
     const Index moves = item_count(post.outgoing()) + item_count(post.incoming());
     const bool is_worth_it =
@@ -112,6 +110,13 @@ class Rebalancer {
   }
 
  private:
+  [[nodiscard]] FinePlan make_fine_plan() const {
+    Contraction contraction = contract(data_, work_, resolution());
+    CoarsePlan plan = plan_clusters(data_, contraction, speeds_, options_.imbalance);
+    return refine_borders(data_, {work_, speeds_, options_.imbalance, 2 * resolution()},
+                          std::move(contraction), std::move(plan));
+  }
+
   [[nodiscard]] double slowest_time() const {
     return std::transform_reduce(loads_.begin(), loads_.end(), speeds_.begin(), 0.0,
                                  std::ranges::max, std::divides{});

@@ -6,15 +6,9 @@
 #include <utility>
 #include <vector>
 
-namespace kinplace::detail {
+#include "planner/core/random.hpp"
 
-/// Scatters ids that follow any pattern (the finaliser of SplitMix64).
-[[nodiscard]] inline std::uint64_t scramble(std::int64_t id) {
-  auto bits = static_cast<std::uint64_t>(id);
-  bits = (bits ^ bits >> 30) * 0xbf58'476d'1ce4'e5b9;
-  bits = (bits ^ bits >> 27) * 0x94d0'49bb'1331'11eb;
-  return bits ^ bits >> 31;
-}
+namespace kinplace::detail {
 
 /// Numbers distinct ids from 0, in the order in which they come. It takes about 20 bytes for each.
 class IdTable {

@@ -37,6 +37,7 @@ void gather_pieces(const AnyConstField& field, std::span<const std::int32_t> row
                    std::byte* packed, Index size) {
   const std::byte* const data = field.data;
   const Index stride = field.row_stride;
+#pragma GCC unroll 4
   for (const std::int32_t row : rows) {
     std::memcpy(packed, data + row * stride, Size == 0 ? size : Size);
     packed += Size == 0 ? size : Size;

@@ -1,0 +1,253 @@
+#include "balance/borders.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "balance/nets.hpp"
+#include "planner/search/multilevel.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// The entities of one vertex.
+struct Content {
+  double work = 0;
+  double count = 0;
+  double rank_sum = 0;
+};
+
+Hypergraph graph_of(std::span<const Content> contents, std::span<const std::int32_t> nets) {
+  std::vector<Weight> weights(contents.size());
+  std::ranges::transform(contents, weights.begin(),
+                         [](const Content& one) { return std::llround(one.work * work_units); });
+  NetList list;
+  for_each_net(nets, [&](auto pins, std::int32_t weight) {
+    list.pins.insert(list.pins.end(), pins.begin(), pins.end());
+    list.close(weight);
+  });
+  return {std::move(weights), std::move(list)};
+}
+
+Goal goal_of(const Hypergraph& graph, const Assignment& ranks, const BorderTask& task) {
+  Goal goal{.limits = std::vector<Weight>(task.speeds.size())};
+  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    goal.limits[ranks[vertex]] += graph.weight(vertex);
+  }
+  const double room = (1 + task.imbalance) / std::reduce(task.speeds.begin(), task.speeds.end());
+  for (std::size_t rank = 0; rank < goal.limits.size(); ++rank) {
+    const double limit = std::min(room * task.speeds[rank], 1.0) * work_units;
+    // One less for each vertex, whose weight was rounded.
+    goal.limits[rank] =
+        std::max(goal.limits[rank], static_cast<Weight>(limit) - graph.vertex_count());
+  }
+  goal.occupied = goal.node_count();
+  return goal;
+}
+
+/// Marks the pins of the nets that are cut, and then those nearest to them, while the entities
+/// stay within `room`. The first `fixed` vertices are left out.
+std::vector<char> mark_band(const Hypergraph& graph, const Assignment& ranks,
+                            std::span<const Content> contents, Vertex fixed, double room) {
+  std::vector<char> in_band(graph.vertex_count());
+  std::vector<bool> is_followed(graph.net_count());
+  std::vector<Vertex> queue;
+  const auto follow = [&](Net net, bool is_cut) {
+    is_followed[net] = true;
+    for (const Vertex pin : graph.pins(net)) {
+      if (pin >= fixed && in_band[pin] == 0 && (is_cut || contents[pin].count <= room)) {
+        in_band[pin] = 1;
+        room -= contents[pin].count;
+        queue.push_back(pin);
+      }
+    }
+  };
+  for (Net net = 0; net < graph.net_count(); ++net) {
+    const auto pins = graph.pins(net);
+    if (std::ranges::any_of(pins, [&](Vertex pin) { return ranks[pin] != ranks[pins[0]]; })) {
+      follow(net, true);
+    }
+  }
+  for (std::size_t next = 0; next < queue.size() && room > 0; ++next) {
+    for (const Net net : graph.nets(queue[next])) {
+      if (!is_followed[net]) {
+        follow(net, false);
+      }
+    }
+  }
+  return in_band;
+}
+
+/// Collective. Numbers the distinct places of all ranks from 0, and returns how many there are.
+Index number_places(const Communicator& comm, const std::vector<Place>& places,
+                    std::vector<std::int32_t>& numbers) {
+  IdTable distinct;
+  Index own = 0;
+  numbers = fetch(comm, places, [&](std::int32_t vertex) {
+    const auto [number, is_new] = distinct.insert(vertex);
+    own += is_new ? 1 : 0;
+    return static_cast<std::int32_t>(number);
+  });
+  auto firsts = comm.together([&] { return std::vector<Index>(comm.size() + 1); });
+  check(MPI_Allgather(&own, 1, MPI_INT64_T, &firsts[1], 1, MPI_INT64_T, comm.get()));
+  std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    numbers[i] = static_cast<std::int32_t>(firsts[places[i].rank] + numbers[i]);
+  }
+  return firsts.back();
+}
+
+/// All calls are collective.
+class BorderRefiner {
+ public:
+  BorderRefiner(const DistributionData& data, const BorderTask& task, Contraction contraction,
+                CoarsePlan plan)
+      : data_(data),
+        comm_(data.comm),
+        task_(task),
+        maps_(std::move(contraction.maps)),
+        depth_(maps_.size()),
+        vertex_of_row_(std::move(contraction.cluster_of_row)),
+        vertex_ranks_(std::move(plan.ranks)),
+        nets_(std::move(plan.nets)),
+        plan_{comm_.together([&] { return std::vector<NodeId>(vertex_of_row_.size()); }),
+              plan.paid_moves} {
+    follow_vertices();
+    sum_contents(std::ssize(vertex_ranks_));
+  }
+
+  FinePlan run() && {
+    constexpr int most_rounds = 3;
+    for (int round = 0; round < most_rounds && depth_ > 0; ++round) {
+      if (!open_band(choose_band(round == 0 ? 0 : comm_.size()))) {
+        break;
+      }
+      improve();
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  void follow_vertices() {
+    std::ranges::transform(vertex_of_row_, plan_.ranks.begin(),
+                           [&](std::int32_t vertex) { return vertex_ranks_[vertex]; });
+  }
+
+  void sum_contents(Index vertex_count) {
+    comm_.together([&] { contents_.assign(vertex_count, {}); });
+    for (std::size_t row = 0; row < vertex_of_row_.size(); ++row) {
+      Content& content = contents_[vertex_of_row_[row]];
+      content.work += task_.work[row];
+      content.count += 1;
+      content.rank_sum += plan_.ranks[row];
+    }
+    static_assert(sizeof(Content) == 3 * sizeof(double));
+    check(MPI_Reduce(comm_.is_root() ? MPI_IN_PLACE : contents_.data(), contents_.data(),
+                     static_cast<int>(3 * vertex_count), MPI_DOUBLE, MPI_SUM, 0, comm_.get()));
+  }
+
+  /// By vertex. With a cut or two for each rank, as trees have, there is nothing to gain.
+  [[nodiscard]] std::vector<char> choose_band(Vertex fixed) const {
+    std::vector<char> in_band = comm_.together([&] {
+      if (comm_.is_root()) {
+        const Hypergraph graph = graph_of(contents_, nets_);
+        if (net_cost(graph, vertex_ranks_, comm_.size()) > 2 * Weight{comm_.size()}) {
+          return mark_band(graph, vertex_ranks_, contents_, fixed,
+                           static_cast<double>(task_.most_vertices));
+        }
+      }
+      return std::vector<char>(contents_.size());
+    });
+    comm_.broadcast_bytes(std::as_writable_bytes(std::span(in_band)));
+    return in_band;
+  }
+
+  /// Makes the next problem. False where the band is empty, or too large on any finer level.
+  bool open_band(const std::vector<char>& in_band) {
+    std::vector<Place> places;
+    comm_.together([&] {
+      for (std::int32_t row = 0; row < std::ssize(vertex_of_row_); ++row) {
+        if (in_band[vertex_of_row_[row]] != 0) {
+          places.push_back({comm_.rank(), row});
+        }
+      }
+    });
+    std::vector<std::int32_t> numbers;
+    std::size_t depth = 0;
+    Index count = number_places(comm_, places, numbers);
+    for (; count > task_.most_vertices && depth + 1 < depth_; ++depth) {
+      places = fetch(comm_, places, [&](std::int32_t vertex) { return maps_[depth][vertex]; });
+      count = number_places(comm_, places, numbers);
+    }
+    if (count == 0 || count > task_.most_vertices) {
+      return false;
+    }
+    depth_ = depth;
+    auto number = numbers.begin();
+    for (std::size_t row = 0; row < vertex_of_row_.size(); ++row) {
+      std::int32_t& vertex = vertex_of_row_[row];
+      vertex = in_band[vertex] != 0 ? comm_.size() + *number++ : plan_.ranks[row];
+    }
+    sum_contents(comm_.size() + count);
+    nets_ = nets_between(data_, vertex_of_row_, std::ssize(contents_));
+    return true;
+  }
+
+  void improve() {
+    comm_.together([&] {
+      vertex_ranks_.resize(contents_.size());
+      if (comm_.is_root()) {
+        refine_on_root();
+      }
+    });
+    comm_.broadcast_bytes(std::as_writable_bytes(std::span(vertex_ranks_)));
+    plan_.paid_moves = comm_.broadcast(plan_.paid_moves);
+    follow_vertices();
+  }
+
+  void refine_on_root() {
+    for (Vertex vertex = 0; vertex < std::ssize(contents_); ++vertex) {
+      const Content& content = contents_[vertex];
+      vertex_ranks_[vertex] =
+          vertex < comm_.size() ? vertex : static_cast<NodeId>(content.rank_sum / content.count);
+    }
+    const Hypergraph graph = graph_of(contents_, nets_);
+    const Goal goal = goal_of(graph, vertex_ranks_, task_);
+    const Candidate before = evaluate(graph, goal, vertex_ranks_);
+    Random random(depth_);
+    Candidate after = combine(graph, goal, before, before, Refinement::flows, random);
+    double moves = 0;
+    for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+      moves += after.node_of[vertex] != vertex_ranks_[vertex] ? contents_[vertex].count : 0;
+    }
+    const auto saved = static_cast<double>(before.quality.cost - after.quality.cost);
+    if (after.quality.meets_goal() && saved * moves_per_partial > moves) {
+      vertex_ranks_ = std::move(after.node_of);
+      plan_.paid_moves += static_cast<Index>(moves);
+    }
+  }
+
+  const DistributionData& data_;
+  const Communicator& comm_;
+  const BorderTask& task_;
+  std::vector<std::vector<Place>> maps_;
+  /// How many of `maps_` lead from a row to its vertex in the band.
+  std::size_t depth_;
+  /// Once a band is open, vertex r is what rank r gets outside it.
+  std::vector<std::int32_t> vertex_of_row_;
+  Assignment vertex_ranks_;
+  // Whole on rank 0.
+  std::vector<Content> contents_;
+  std::vector<std::int32_t> nets_;
+  FinePlan plan_;
+};
+
+}  // namespace
+
+FinePlan refine_borders(const DistributionData& data, const BorderTask& task,
+                        Contraction contraction, CoarsePlan plan) {
+  return BorderRefiner(data, task, std::move(contraction), std::move(plan)).run();
+}
+
+}  // namespace kinplace::detail
