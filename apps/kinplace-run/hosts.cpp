@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -9,7 +10,6 @@
 
 #include <fmt/format.h>
 #include <mpi.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "common/summary.hpp"
@@ -21,7 +21,9 @@ namespace {
 bool is_same_host(std::string_view first, std::string_view second) {
   const std::size_t shared = std::min(first.size(), second.size());
   const std::string_view rest = (first.size() > shared ? first : second).substr(shared);
-  return shared > 0 && ::strncasecmp(first.data(), second.data(), shared) == 0 &&
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return shared > 0 &&
+         std::ranges::equal(first.substr(0, shared), second.substr(0, shared), {}, lower, lower) &&
          (rest.empty() || rest.starts_with('.'));
 }
 

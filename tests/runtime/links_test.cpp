@@ -50,6 +50,7 @@ TEST(OwnEntities, ReduceToParentsExactlyWithSeveralUnderWay) {
     const std::vector<double> own = all.pick(values, cells.entities());
     std::vector results(all_ops.size(), std::vector<double>(cells.parents().size()));
     std::vector<Pending<ReduceReport>> pending;
+    pending.reserve(all_ops.size());
     for (std::size_t i = 0; i < all_ops.size(); ++i) {
       pending.push_back(cells.begin_reduce_to_parents(own, results[i], all_ops[i]));
     }
@@ -154,8 +155,8 @@ auto refused_with(const std::string& words) {
 }
 
 TEST(OwnEntities, BadIdsAndLinksAreNamedOnEveryRank) {
-  const auto build = [](std::vector<EntityId> ids, std::vector<Link> parents,
-                        std::vector<Link> neighbours) {
+  const auto build = [](const std::vector<EntityId>& ids, const std::vector<Link>& parents,
+                        const std::vector<Link>& neighbours) {
     return [=] {
       const std::vector<EntityId> usual{world_rank()};
       is_last_rank() ? Distribution(MPI_COMM_WORLD, ids, parents, neighbours)

@@ -20,7 +20,7 @@ double cell_width(const Square& square) {
 
 Edges edges_of(const Patch& patch) {
   Edges edges;
-  for (int i = 0; i < patch_side; ++i) {
+  for (std::size_t i = 0; i < patch_side; ++i) {
     edges[west][i] = patch[i * patch_side];
     edges[east][i] = patch[(i + 1) * patch_side - 1];
     edges[south][i] = patch[i];
@@ -62,9 +62,9 @@ Line rim_on(Side side, const Leaf& leaf, const std::vector<Edges>& edges) {
 
 /// The five-point stencil. `rate` is diffusivity · dt over the area of a cell.
 void conduct(Patch& patch, const Rim& rim, double rate) {
-  constexpr int stride = patch_side + 2;
+  constexpr std::ptrdiff_t stride = patch_side + 2;
   std::array<double, stride * stride> old;  // the patch inside its rim
-  for (int i = 0; i < patch_side; ++i) {
+  for (std::ptrdiff_t i = 0; i < patch_side; ++i) {
     std::copy_n(&patch[i * patch_side], patch_side, &old[(i + 1) * stride + 1]);
     old[(i + 1) * stride] = rim[west][i];
     old[(i + 2) * stride - 1] = rim[east][i];

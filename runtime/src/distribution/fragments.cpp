@@ -1,6 +1,7 @@
 #include "distribution/fragments.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -48,12 +49,12 @@ Fragments::Fragments(const Communicator& comm, std::span<const EntityId> ids,
   comm.together([&] {
     bottom_up = order_bottom_up(ids, parents, comm.rank());
     of_row.resize(parents.size());
-    for (auto row = bottom_up.rbegin(); row != bottom_up.rend(); ++row) {
-      if (const Place parent = parents[*row]; parent.rank == comm.rank()) {
-        of_row[*row] = of_row[parent.row];
+    for (const std::int32_t row : std::views::reverse(bottom_up)) {
+      if (const Place parent = parents[row]; parent.rank == comm.rank()) {
+        of_row[row] = of_row[parent.row];
       } else {
-        of_row[*row] = static_cast<std::int32_t>(tops.size());
-        tops.push_back(*row);
+        of_row[row] = static_cast<std::int32_t>(tops.size());
+        tops.push_back(row);
         top_parents.push_back(parent);
       }
     }

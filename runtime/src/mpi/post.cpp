@@ -59,7 +59,8 @@ Post::Post(const Communicator& comm, Index count, const std::function<int(Index 
     received.resize(comm.size());
     std::vector<int> ranks(count);
     for (Index item = 0; item < count; ++item) {
-      if ((ranks[item] = destination(item)) >= 0) {
+      ranks[item] = destination(item);
+      if (ranks[item] >= 0) {
         ++sent[ranks[item]];
       }
     }

@@ -73,7 +73,7 @@ void Contribution::add_products(MatrixView<const double> x, MatrixView<const dou
 }
 
 void Contribution::offer(Op op, double value, EntityId entity) {
-  const std::pair offered{
+  const std::array<std::int64_t, 2> offered{
       is_nan(value) ? std::numeric_limits<std::int64_t>::min() : order_key(value) ^ flip_of(op),
       entity};
   best = std::min(best.value_or(offered), offered);
@@ -83,7 +83,7 @@ Extremum Contribution::extremum(Op op) const {
   if (!best) {
     return {.value = identity(op)};
   }
-  return {canonical(from_order_key(best->first ^ flip_of(op))), best->second};
+  return {canonical(from_order_key(best->front() ^ flip_of(op))), best->back()};
 }
 
 void Contribution::merge(const Contribution& other) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <string_view>
@@ -33,8 +34,9 @@ struct Contribution {
   double doubt = 0;  ///< The greatest of any rank's Estimate.
   Index count = 0;   ///< Of the terms that were estimated or added exactly.
   /// Of the best offer. Lower is better, in the first and then in the second.
-  std::optional<std::pair<std::int64_t, EntityId>> best;
+  std::optional<std::array<std::int64_t, 2>> best;
 };
+static_assert(std::is_trivially_copyable_v<Contribution>, "it travels as bytes");
 
 /// One number from all ranks, in a single reduction that also checks their arguments.
 class GrandTotal {

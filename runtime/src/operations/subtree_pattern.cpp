@@ -1,5 +1,6 @@
 #include "operations/subtree_pattern.hpp"
 
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
@@ -53,8 +54,7 @@ std::vector<std::int32_t> lay_out_walk(const Fragments& fragments, std::span<con
   }
   std::vector<std::int32_t> free_ends(parents.size());
   pattern.walk.resize(parents.size());
-  for (auto next = fragments.bottom_up.rbegin(); next != fragments.bottom_up.rend(); ++next) {
-    const std::int32_t row = *next;
+  for (const std::int32_t row : std::views::reverse(fragments.bottom_up)) {
     Visit visit{.row = row, .is_leaf = largest[row] < 0};
     if (const auto [owner, parent] = parents[row]; owner == rank && largest[parent] == row) {
       visit.then = Visit::Then::keep;

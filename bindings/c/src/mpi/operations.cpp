@@ -40,7 +40,7 @@ class Call {
   /// The operation's first field, once all is checked.
   template <class View>
   [[nodiscard]] View first(const View& view) const {
-    return error_ ? View(refused) : view;
+    return error_ ? View(refused()) : view;
   }
 
   /// Collective. Runs one step of the operation.
@@ -59,7 +59,7 @@ class Call {
   }
 
  private:
-  static inline const MatrixView<const double> refused{{}, nullptr, -1, 1, 1, 1};
+  static MatrixView<const double> refused() { return {{}, nullptr, -1, 1, 1, 1}; }
 
   std::shared_ptr<Shared> shared_;
   std::exception_ptr error_;

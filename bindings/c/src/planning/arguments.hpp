@@ -21,6 +21,12 @@ namespace kinplace::c_api {
 
 /// Throws InputError.
 void require_pointer(const void* pointer, const char* name);
+/// For the place where a handle goes.
+template <class T>
+void require_pointer(T** place, const char* name) {
+  require_pointer(static_cast<const void*>(place), name);
+}
+
 void require_range(std::int64_t value, std::int64_t least, std::int64_t most, const char* name);
 /// Throws ShapeError.
 void require_count(std::int64_t count, std::int64_t expected, const char* name);
