@@ -5,7 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "cpu/plain_simd.hpp"
+
 namespace benchmark {
+
+using kinplace::detail::keep;
+using kinplace::detail::plain_sums;
+using kinplace::detail::saturate_arithmetic;
 
 /// What one core of this machine can do, in bytes and in operations on doubles, a second.
 struct Limits {
@@ -34,11 +40,6 @@ struct Contest {
 
 void print_heading();
 void run(const Contest& contest, const Limits& limits);
-
-/// Keeps the compiler from dropping the work that led to `value`.
-inline void keep(double value) {
-  asm volatile("" : : "g"(value) : "memory");
-}
 
 /// Of either sign, with magnitudes spread evenly over the decades around 1.
 [[nodiscard]] std::vector<double> random_values(std::size_t count, double decades,

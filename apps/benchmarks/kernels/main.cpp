@@ -13,7 +13,6 @@
 #include <kinplace/kernels.hpp>
 
 #include "contest.hpp"
-#include "plain_simd.hpp"
 
 namespace benchmark {
 namespace {

@@ -8,7 +8,6 @@
 #include <kinplace/kernels.hpp>
 
 #include "contest.hpp"
-#include "plain_simd.hpp"
 #include "xsum_peer.hpp"
 
 namespace benchmark {

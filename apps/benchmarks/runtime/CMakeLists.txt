@@ -5,11 +5,9 @@ mark_as_advanced(ZOLTAN_INCLUDE_DIR ZOLTAN_LIBRARY)
 if(NOT ZOLTAN_INCLUDE_DIR OR NOT ZOLTAN_LIBRARY)
   return()
 endif()
-find_package(hwy REQUIRED)
 
 add_executable(
   runtime-benchmark EXCLUDE_FROM_ALL
-  ../kernels/plain_simd.cpp
   halos.cpp
   main.cpp
   memory.cpp
@@ -18,12 +16,10 @@ add_executable(
   totals.cpp
   workload.cpp
   zoltan_peer.cpp)
-target_include_directories(runtime-benchmark PRIVATE ../kernels)
 target_include_directories(runtime-benchmark SYSTEM PRIVATE ${ZOLTAN_INCLUDE_DIR})
-target_link_libraries(runtime-benchmark PRIVATE kinplace::runtime hwy::hwy ${ZOLTAN_LIBRARY})
-# The plain sum uses the instruction sets that the kernels use.
-target_compile_definitions(runtime-benchmark
-                           PRIVATE $<TARGET_PROPERTY:kinplace_kernels,COMPILE_DEFINITIONS>)
+# Of the internals it takes only the plain sum.
+target_link_libraries(runtime-benchmark PRIVATE kinplace::runtime kinplace_kernels_internals
+                                                ${ZOLTAN_LIBRARY})
 set_target_properties(
   runtime-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks
                                EXPORT_COMPILE_COMMANDS OFF)

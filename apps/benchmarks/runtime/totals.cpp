@@ -7,8 +7,8 @@
 
 #include <kinplace/runtime.hpp>
 
+#include "cpu/plain_simd.hpp"
 #include "parts.hpp"
-#include "plain_simd.hpp"
 #include "timing.hpp"
 
 namespace benchmark {
@@ -42,7 +42,7 @@ void run_totals() {
   std::vector<std::function<void()>> contestants{
       [&] { total = cells.total(values, kinplace::Op::sum); },
       [&] { total = kinplace::exact_sum(MPI_COMM_WORLD, values); }};
-  for (const auto& plain_sum : plain_sums(values)) {
+  for (const auto& plain_sum : kinplace::detail::plain_sums(values)) {
     contestants.emplace_back([&, plain_sum] {
       plain_sum();
       MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);

@@ -13,6 +13,7 @@ target_sources(
           gemm/simd_gemm.cpp
           gemm/small_gemm.cpp
           gemm/vendor_gemm.cpp
+          plain_simd.cpp
           rows/column_combiner.cpp
           rows/row_kernels.cpp
           rows/row_stream.cpp
@@ -21,7 +22,7 @@ target_sources(
           workers.cpp)
 target_link_libraries(kinplace_kernels PRIVATE hwy::hwy OpenBLAS::OpenBLAS TBB::tbb)
 # Highway includes each of these in itself, once for every instruction set.
-set_property(SOURCE fold/simd_tallies.cpp gemm/simd_gemm.cpp rows/simd_reduce.cpp
+set_property(SOURCE fold/simd_tallies.cpp gemm/simd_gemm.cpp plain_simd.cpp rows/simd_reduce.cpp
              TARGET_DIRECTORY kinplace_kernels PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # SSE has no fused multiply-add to gain from, and SVE's vectors have no size to block by.

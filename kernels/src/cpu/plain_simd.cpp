@@ -1,17 +1,17 @@
-#include "plain_simd.hpp"
+#include "cpu/plain_simd.hpp"
 
+#include <cstdint>
 #include <numeric>
 
-#include "contest.hpp"
-
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "plain_simd.cpp"
+#define HWY_TARGET_INCLUDE "cpu/plain_simd.cpp"
 #include <hwy/foreach_target.h>
 // Only after foreach_target.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace benchmark::HWY_NAMESPACE {
+namespace kinplace::detail::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -84,11 +84,12 @@ double multiply_adds(int steps) {
   return 2.0 * count * static_cast<double>(hn::Lanes(tag)) * steps;
 }
 
-}  // namespace benchmark::HWY_NAMESPACE
+}  // namespace
+}  // namespace kinplace::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace benchmark {
+namespace kinplace::detail {
 
 HWY_EXPORT(double_sums);
 HWY_EXPORT(float_sums);
@@ -103,8 +104,8 @@ std::vector<std::function<void()>> plain_sums(std::span<const float> values) {
 }
 
 double saturate_arithmetic() {
-  return HWY_DYNAMIC_DISPATCH(multiply_adds)(5'000'000);
+  return HWY_DYNAMIC_DISPATCH(multiply_adds)(1'000'000);
 }
 
-}  // namespace benchmark
+}  // namespace kinplace::detail
 #endif

@@ -1,12 +1,17 @@
-// Loops that round freely, on the best instruction set that is allowed.
+// Loops that round freely, on the best instruction set that is allowed. They show what the hardware
+// can do, for the probe and the kernels' benchmark.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
 
-namespace benchmark {
+namespace kinplace::detail {
+
+/// Keeps the compiler from dropping the work that led to `value`.
+inline void keep(double value) {
+  asm volatile("" : : "g"(value) : "memory");
+}
 
 /// A vectorised sum of `values`, as it is, with software prefetching, and in four streams.
 [[nodiscard]] std::vector<std::function<void()>> plain_sums(std::span<const double> values);
@@ -15,4 +20,4 @@ namespace benchmark {
 /// Does independent multiply-adds in registers, and returns how many operations that made.
 double saturate_arithmetic();
 
-}  // namespace benchmark
+}  // namespace kinplace::detail
