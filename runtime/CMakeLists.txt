@@ -53,7 +53,19 @@ add_library(
   src/operations/reduce_to_parents.cpp
   src/operations/reduction.cpp
   src/operations/subtree_pattern.cpp
-  src/operations/totals.cpp)
+  src/operations/totals.cpp
+  src/probe/cpu_exercises.cpp
+  src/probe/device_exercises.cpp
+  src/probe/exercises.cpp
+  src/probe/findings.cpp
+  src/probe/gathering.cpp
+  src/probe/links.cpp
+  src/probe/machine_file.cpp
+  src/probe/memory_limits.cpp
+  src/probe/probe_ranks.cpp
+  src/probe/roofline.cpp
+  src/probe/speeds.cpp
+  src/probe/topology.cpp)
 add_library(kinplace::runtime ALIAS kinplace_runtime)
 target_include_directories(kinplace_runtime PUBLIC include PRIVATE src)
 target_include_directories(kinplace_runtime SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

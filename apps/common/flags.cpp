@@ -106,6 +106,16 @@ void add_attempt_flags(CLI::App& command, int& retries, double& timeout) {
       ->type_name("SECONDS");
 }
 
+void add_measuring_flags(CLI::App& command, double& seconds, int& threads, bool& json) {
+  add_number(command, "--seconds", seconds, 0.01, "a number from 0.01 to 3600",
+             "How long to load the CPUs (default 2.5); longer is steadier", 3600.0)
+      ->type_name("S");
+  add_number(command, "--threads", threads, 0, "a whole number, or 0 for the rank's cores",
+             "Threads of each rank (default 0: its part of its cores)")
+      ->type_name("N");
+  command.add_flag("--json", json, "Print one JSON object instead of the summary");
+}
+
 void add_machine_flags(CLI::App& command, MachineFlags& machine, bool is_required) {
   CLI::Option* nodes = add_number(command, "--nodes", machine.nodes, 1, "a count of 1 or more",
                                   "Number of equal nodes, named 0 to K-1");

@@ -40,6 +40,9 @@ void add_search_flags(CLI::App& command, PlanFlags& flags);
 /// --retries and --timeout.
 void add_attempt_flags(CLI::App& command, int& retries, double& timeout);
 
+/// For a command that measures the ranks: --seconds, --threads and --json.
+void add_measuring_flags(CLI::App& command, double& seconds, int& threads, bool& json);
+
 /// --nodes or --machine.
 void add_machine_flags(CLI::App& command, MachineFlags& machine, bool is_required);
 

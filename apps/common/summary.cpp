@@ -56,6 +56,12 @@ Summary::Summary() {
   add_count("format_version", format_version);
 }
 
+Summary Summary::part() {
+  Summary part;
+  part.members_.clear();
+  return part;
+}
+
 void Summary::add_line(std::string_view label, std::string_view text) {
   lines_ += fmt::format("{:<10} {}\n", label, text);
 }
@@ -80,6 +86,20 @@ void Summary::add_numbers(std::string_view key, const std::vector<double>& numbe
 
 void Summary::add_counts(std::string_view key, const std::vector<std::int64_t>& counts) {
   add_member(key, fmt::format("[{}]", fmt::join(counts, ", ")));
+}
+
+void Summary::add_number(std::string_view key, double number) {
+  add_member(key, json_number(number));
+}
+
+void Summary::add_part(std::string_view key, const std::optional<Summary>& part) {
+  add_member(key, part ? part->json_object() : "null");
+}
+
+void Summary::add_parts(std::string_view key, const std::vector<Summary>& parts) {
+  std::vector<std::string> objects(parts.size());
+  std::ranges::transform(parts, objects.begin(), &Summary::json_object);
+  add_member(key, fmt::format("[{}]", fmt::join(objects, ", ")));
 }
 
 void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,
@@ -136,8 +156,12 @@ void Summary::add_times(const std::vector<PhaseTime>& times) {
   add_member("seconds", fmt::format("{{{}}}", fmt::join(members, ", ")));
 }
 
+std::string Summary::json_object() const {
+  return fmt::format("{{{}}}", fmt::join(members_, ", "));
+}
+
 std::string Summary::render(bool json) const {
-  return json ? fmt::format("{{{}}}\n", fmt::join(members_, ", ")) : lines_;
+  return json ? json_object() + '\n' : lines_;
 }
 
 SummaryPrinter::SummaryPrinter(Console& console, bool json,

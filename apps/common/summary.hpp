@@ -17,6 +17,8 @@ namespace kinplace::app {
 class Summary {
  public:
   Summary();
+  /// An empty one, to be the value of another's key.
+  [[nodiscard]] static Summary part();
 
   /// A line for people.
   void add_line(std::string_view label, std::string_view text);
@@ -26,6 +28,10 @@ class Summary {
   void add_count(std::string_view key, std::int64_t count);
   void add_numbers(std::string_view key, const std::vector<double>& numbers);
   void add_counts(std::string_view key, const std::vector<std::int64_t>& counts);
+  void add_number(std::string_view key, double number);
+  /// Their keys as an object or null, and as an array of objects.
+  void add_part(std::string_view key, const std::optional<Summary>& part);
+  void add_parts(std::string_view key, const std::vector<Summary>& parts);
 
   /// The lines and keys that describe a plan.
   void add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,
@@ -40,6 +46,7 @@ class Summary {
 
  private:
   void add_member(std::string_view key, std::string_view json_value);
+  [[nodiscard]] std::string json_object() const;
 
   std::string lines_;
   /// JSON text, because a Decimal may have more digits than a JSON library's double holds.

@@ -10,6 +10,7 @@
 #include "common/signals.hpp"
 #include "jobs.hpp"
 #include "mpi_program.hpp"
+#include "probe.hpp"
 #include "reduce.hpp"
 
 namespace kinplace::app {
@@ -18,6 +19,7 @@ namespace {
 constexpr const char* program_footer = R"(Start it under mpirun or srun, or alone as one rank:
   mpirun -n 4 kinplace-run reduce cells.csv -o sums.csv
   mpirun -n 4 kinplace-run jobs --array 1-500 -- Rscript fit.R {}
+  mpirun -n 4 kinplace-run probe -o machine.csv
 
 Exit codes: 0 done; 1 failed while running; 2 bad call or input;
 3 hard constraints, or with --strict limits, cannot be met or are broken.)";
@@ -66,6 +68,9 @@ void add_reduction_flags(CLI::App& command, ReduceCall& call) {
              {{"reproducible", GemmMode::reproducible}, {"vendor", GemmMode::vendor}},
              "Equal bits everywhere (the default), or OpenBLAS or cuBLAS");
   add_path(command, "-o,--output", files.output, "Write the result as CSV, or as .npy by its name");
+  command.add_flag(
+      "--roofline", call.roofline,
+      "Then measure the ranks, and say if memory, arithmetic or communication is the limit");
 }
 
 void add_reduce_command(CLI::App& program, ReduceCall& call) {
@@ -128,12 +133,18 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
   add_reduce_command(program, reduce);
   JobsCall jobs;
   add_jobs_command(program, jobs);
+  ProbeCall probe;
+  add_probe_command(program, probe);
   argc = take_command({argv, argv + argc}, jobs.command);
   if (const auto code = parse_on_all_ranks(program, argc, argv, rank)) {
     return *code;
   }
   if (program.got_subcommand("jobs")) {
     return run_workflow(jobs, rank);
+  }
+  if (program.got_subcommand("probe")) {
+    run_probe(probe, rank);
+    return exit_done;
   }
   run_reduce(reduce, rank);
   return exit_done;

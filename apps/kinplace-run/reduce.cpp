@@ -11,6 +11,7 @@
 #include "common/outputs.hpp"
 #include "common/phases.hpp"
 #include "common/summary.hpp"
+#include "roofline.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -115,9 +116,19 @@ void run_reduce(const ReduceCall& call, const Rank& rank) {
 
   files.device = choice.device;
   files.on_warning = [&](const std::string& text) { rank.console.warn(text); };
+  std::optional<Roofline> roofline;
+  if (call.roofline) {
+    files.on_roofline = [&](const Roofline& verdict) { roofline = verdict; };
+  }
   const ReduceReport report = reduce_in_phases(std::move(files), planned, timeline);
   timeline.finish(call.trace);
-  on_root(rank, [&] { printer.print(summarise(call, rank, *planned, choice, report, timeline)); });
+  on_root(rank, [&] {
+    Summary summary = summarise(call, rank, *planned, choice, report, timeline);
+    if (roofline) {
+      add_roofline(summary, *roofline, choice.device.kind());
+    }
+    printer.print(summary);
+  });
 }
 
 }  // namespace kinplace::app

@@ -13,6 +13,7 @@ struct ReduceCall : PlanCall {
   /// Absent for auto.
   std::optional<DeviceKind> device{};
   ReduceFiles files{};
+  bool roofline = false;
 };
 
 /// Collective.

@@ -99,6 +99,10 @@ class Backend {
 
   [[nodiscard]] virtual DeviceKind kind() const = 0;
   [[nodiscard]] virtual std::string description() const = 0;
+  /// Of the host, that work at once.
+  [[nodiscard]] virtual int threads() const { return 1; }
+  /// What is left of the memory of a device that has its own.
+  [[nodiscard]] virtual Index free_bytes() { return 0; }
 
   /// Writes the row of each position to `out`. `rows` has factors.
   virtual void multiply(const SegmentRows& rows, MatrixView<double> out) = 0;

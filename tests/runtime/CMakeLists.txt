@@ -10,6 +10,8 @@ add_executable(
   errors_test.cpp
   links_test.cpp
   main.cpp
+  probe_judgement_test.cpp
+  probe_test.cpp
   subtree_test.cpp
   totals_test.cpp)
 target_compile_options(runtime_test PRIVATE -O1)

@@ -43,6 +43,8 @@ class CpuBackend final : public Backend {
            (running == 1 ? " thread" : " threads");
   }
 
+  [[nodiscard]] int threads() const override { return workers_.running(); }
+
   void multiply(const SegmentRows& rows, MatrixView<double> out) override {
     if (!rows.segments.rows.empty()) {
       multiply_rows(workers_, doubles_, rows, out);

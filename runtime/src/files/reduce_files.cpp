@@ -13,6 +13,7 @@
 #include "files/result.hpp"
 #include "files/values.hpp"
 #include "model/messages.hpp"
+#include "probe/roofline.hpp"
 
 namespace kinplace {
 namespace {
@@ -97,11 +98,19 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
                                                   : &Distribution::reduce_to_parents;
   ReduceReport report =
       (distribution.*reduce)(values.rows.view(), result.view(), files.op, options);
+  const detail::RankWork work =
+      detail::count_work(placement.data, files.over, values.rows.cols(), options.times, report);
   merge_reports(placement.data.comm, report);
 
   if (files.output) {
     begin("write");
     detail::write_result(placement, *files.output, result, values.names);
+  }
+  if (placement.data.comm.broadcast(files.on_roofline != nullptr)) {
+    begin("roofline");
+    values.rows = {};  // The measurement needs room of its own.
+    matrices = {};
+    detail::report_roofline(placement.data, files, work);
   }
   return report;
 }

@@ -60,6 +60,12 @@ bool vendor_gemm(const Product<T>& product) {
 template bool vendor_gemm(const Product<float>& product);
 template bool vendor_gemm(const Product<double>& product);
 
+std::string describe_blas() {
+  const std::string settings = openblas_get_config();
+  const std::size_t version_end = settings.find(' ', settings.find(' ') + 1);
+  return settings.substr(0, version_end) + " for " + openblas_get_corename();
+}
+
 SerialBlas::SerialBlas() : threads_before_(openblas_get_num_threads()) {
   openblas_set_num_threads(1);
 }

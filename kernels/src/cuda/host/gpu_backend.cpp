@@ -52,6 +52,11 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     return workspace_.gpu().card().name + remark_;
   }
 
+  [[nodiscard]] Index free_bytes() override {
+    const auto lock = start_call();
+    return static_cast<Index>(workspace_.gpu().free_bytes());
+  }
+
   void multiply(const SegmentRows& rows, MatrixView<double> out) override {
     const auto lock = start_call(rows.mode);
     multiply_segments(workspace_, rows, out);

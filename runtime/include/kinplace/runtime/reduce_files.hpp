@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <kinplace/runtime/distribution.hpp>
+#include <kinplace/runtime/roofline.hpp>
 
 namespace kinplace {
 
@@ -24,11 +25,13 @@ struct ReduceFiles {
   Op op = Op::sum;
   GemmMode gemm = GemmMode::reproducible;
   std::optional<Device> device{};
-  /// Called as each step begins, with "distribute", "load", "reduce" or "write".
+  /// Called as each step begins, with "distribute", "load", "reduce", "write" or "roofline".
   std::function<void(std::string_view step)> on_step{};
   /// Called on rank 0 with each warning about a CSV file, such as a column that is ignored.
   std::function<void(const std::string&)> on_warning{};
   Over over = Over::children;
+  /// If rank 0 has one, all ranks end by measuring their ceilings, and it gets the verdict.
+  std::function<void(const Roofline&)> on_roofline{};
 };
 
 /// Collective. Distributes the hierarchy as Distribution does, loads each rank's part of the files,

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <kinplace/runtime/probe.hpp>
+
+#include "common/summary.hpp"
+
+namespace kinplace::app {
+
+/// Tables with a row for each rank, and the keys `ranks`, `device`, `by_rank` and `findings`.
+[[nodiscard]] Summary summarise_probe(const Probe& probe);
+
+}  // namespace kinplace::app

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "mpi/communicator.hpp"
+
+namespace kinplace::detail {
+
+/// The most memory that some processes may use together.
+struct MemoryLimit {
+  /// The same for all processes of a host that are under it.
+  std::int64_t key = 0;
+  std::int64_t bytes = 0;
+};
+
+/// Those of this process's control groups and of all above them, in version 1 or 2. `root` stands
+/// for "/".
+[[nodiscard]] std::vector<MemoryLimit> cgroup_limits(const std::filesystem::path& root = "/");
+
+/// Those, the host's memory, and the limit on this process's address space.
+[[nodiscard]] std::vector<MemoryLimit> memory_limits();
+
+/// Collective. Each limit is divided among the ranks of `host` that are under it, and the least of
+/// this rank's parts counts.
+[[nodiscard]] std::int64_t memory_share(const Communicator& host,
+                                        const std::vector<MemoryLimit>& limits);
+
+}  // namespace kinplace::detail
