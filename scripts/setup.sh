@@ -56,6 +56,21 @@ use_compiler_cache() {
   export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
 }
 
+# For a CI machine: Slurm and HTCondor's tools, without which some tests of `export` are skipped.
+# Those tests start their own daemons, so the packages are not allowed to start any.
+install_schedulers() (
+  if ((EUID == 0)); then
+    if [[ ! -e /usr/sbin/policy-rc.d ]]; then
+      trap 'rm /usr/sbin/policy-rc.d' EXIT
+      printf '#!/bin/sh\nexit 101\n' | install /dev/stdin /usr/sbin/policy-rc.d
+    fi
+    install_missing iproute2 slurm-client slurmctld slurmd
+  fi
+  if command -v micromamba >/dev/null && [[ ! -d build/htcondor/bin ]]; then
+    micromamba create --quiet --yes --prefix "$PWD/build/htcondor" -c conda-forge 'htcondor-utils>=25'
+  fi
+)
+
 # Open MPI refuses root, and more ranks than cores, unless told otherwise.
 allow_any_mpirun() {
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1

@@ -14,8 +14,8 @@ using Choices = std::vector<std::pair<std::string, Value>>;
 
 /// A flag that takes one of a few names.
 template <class Value>
-void add_choice(CLI::App& command, const std::string& flag, Value& value, Choices<Value> choices,
-                const std::string& help) {
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Value& value,
+                        Choices<Value> choices, const std::string& help) {
   std::string names;
   for (const auto& choice : choices) {
     names += (names.empty() ? "" : "|") + choice.first;
@@ -29,7 +29,7 @@ void add_choice(CLI::App& command, const std::string& flag, Value& value, Choice
     }
     throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag, names, text));
   };
-  command.add_option_function<std::string>(flag, choose, help)->type_name(names);
+  return command.add_option_function<std::string>(flag, choose, help)->type_name(names);
 }
 
 }  // namespace kinplace::app

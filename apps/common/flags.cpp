@@ -1,5 +1,6 @@
 #include "common/flags.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -28,6 +29,20 @@ CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& valu
     }
   };
   return command.add_option_function<std::string>(flag, convert, help);
+}
+
+/// Only H:MM:SS, because schedulers disagree on what 10 and 10:00 mean.
+std::int64_t seconds_in(const std::string& clock) {
+  const std::size_t colon = clock.find_first_not_of("0123456789");
+  std::string shape = clock.substr(std::min(colon, clock.size()));
+  std::ranges::replace_if(shape, [](char letter) { return letter >= '0' && letter <= '9'; }, '0');
+  if (colon == 0 || colon > 6 || shape != ":00:00" || clock[colon + 1] > '5' ||
+      clock[colon + 4] > '5') {
+    throw CLI::ValidationError(
+        fmt::format("--time takes H:MM:SS, such as 0:30:00 or 48:00:00, not '{}'", clock));
+  }
+  return (std::stoll(clock) * 60 + std::stoll(clock.substr(colon + 1))) * 60 +
+         std::stoll(clock.substr(colon + 4));
 }
 
 /// CLI11 names a missing argument first, though a misspelt one is the likelier cause.
@@ -139,6 +154,46 @@ void add_replan_flags(CLI::App& command, std::optional<std::filesystem::path>& o
              "The most of the total weight that may move", 1.0)
       ->type_name("FRACTION")
       ->needs(from);
+}
+
+void add_export_flags(CLI::App& command, ExportOptions& options) {
+  using enum ExportFormat;
+  add_choice(command, "--to", options.format,
+             {{"rankfile", rankfile}, {"slurm", slurm}, {"pbs", pbs}, {"dagman", dagman}},
+             "For mpirun, sbatch, qsub or condor_submit_dag")
+      ->required();
+  add_number(command, "--cores", options.cores, 1, "a count of 1 or more", "Cores for each rank")
+      ->type_name("N");
+  constexpr const char* scripts = "For slurm and pbs";
+  command.add_option("--queue", options.queue, "The queue or partition")
+      ->type_name("NAME")
+      ->group(scripts);
+  command.add_option("--module", options.modules, "A module to load; repeat it for several")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->group(scripts);
+  const auto set_time = [&options](const std::string& text) {
+    options.wall_seconds = seconds_in(text);
+  };
+  CLI::Option* time = command.add_option_function<std::string>(
+      "--time", set_time, "The wall time (default: estimated from the plan)");
+  time->type_name("H:MM:SS")->group(scripts);
+  add_number(command, "--seconds-per-weight", options.seconds_per_weight, 0.0,
+             "a number of 0 or more",
+             "For that estimate: the time of a weight of 1 on the fastest node (default 1)")
+      ->type_name("SECONDS")
+      ->excludes(time)
+      ->group(scripts);
+}
+
+int take_command(std::span<const char* const> words, std::string_view name,
+                 std::vector<std::string>& command) {
+  const auto dashes = std::ranges::find(words, std::string_view("--"));
+  if (dashes == words.end() || words.size() < 2 || words[1] != name) {
+    return static_cast<int>(words.size());
+  }
+  command.assign(dashes + 1, words.end());
+  return static_cast<int>(dashes - words.begin());
 }
 
 std::optional<ExitCode> parse_call(CLI::App& program, int argc, const char* const* argv,

@@ -2,9 +2,12 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include <kinplace/partition/plan.hpp>
+#include <kinplace/partition/export.hpp>
 
 #include "common/console.hpp"
 #include "common/failure.hpp"
@@ -49,6 +52,14 @@ void add_machine_flags(CLI::App& command, MachineFlags& machine, bool is_require
 /// --from and --max-moved.
 void add_replan_flags(CLI::App& command, std::optional<std::filesystem::path>& old_plan,
                       double& max_moved);
+
+/// --to, and the flags that set the other options but the command.
+void add_export_flags(CLI::App& command, ExportOptions& options);
+
+/// In a call of the command `name`, moves what follows `--` to `command`. Returns the count of the
+/// other words. CLI11 would split some of those words and drop others.
+[[nodiscard]] int take_command(std::span<const char* const> words, std::string_view name,
+                               std::vector<std::string>& command);
 
 /// Parses a call to one of `program`'s commands. Returns an exit code where the call ends here:
 /// after --help or --version, or with a mistake. `console` is null on a rank that stays silent.

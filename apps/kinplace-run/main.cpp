@@ -1,6 +1,4 @@
-#include <algorithm>
 #include <optional>
-#include <span>
 #include <string>
 
 #include <CLI/CLI.hpp>
@@ -102,16 +100,6 @@ void add_jobs_command(CLI::App& program, JobsCall& call) {
   command.footer(jobs_footer);
 }
 
-/// Moves what follows `jobs ... --` to `command`, unparsed, and returns the count of the rest.
-int take_command(std::span<const char* const> words, std::vector<std::string>& command) {
-  const auto dashes = std::ranges::find(words, std::string_view("--"));
-  if (dashes == words.end() || std::string_view(words[1]) != "jobs") {
-    return static_cast<int>(words.size());
-  }
-  command.assign(dashes + 1, words.end());
-  return static_cast<int>(dashes - words.begin());
-}
-
 /// Collective. mpirun can give ranks different arguments; the call ends on all if it does on one.
 std::optional<ExitCode> parse_on_all_ranks(CLI::App& program, int argc, const char* const* argv,
                                            const Rank& rank) {
@@ -135,7 +123,7 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
   add_jobs_command(program, jobs);
   ProbeCall probe;
   add_probe_command(program, probe);
-  argc = take_command({argv, argv + argc}, jobs.command);
+  argc = take_command({argv, argv + argc}, "jobs", jobs.command);
   if (const auto code = parse_on_all_ranks(program, argc, argv, rank)) {
     return *code;
   }

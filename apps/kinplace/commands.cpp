@@ -8,6 +8,7 @@
 #include "common/outputs.hpp"
 #include "common/phases.hpp"
 #include "common/summary.hpp"
+#include "launch.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -29,6 +30,12 @@ Inputs read_inputs(const Call& call, Console& console, Phases& phases) {
     return Inputs{machine_of(call.machine, console),
                   read_input(call.input, console, call.flags.options.threads)};
   });
+}
+
+Plan read_given_plan(const Call& call, const Hierarchy& hierarchy, const Machine& machine,
+                     Console& console, Phases& phases) {
+  const ReadOptions reading = console.read_options(call.flags.options.threads);
+  return phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
 }
 
 std::string report_title(const Call& call) {
@@ -79,9 +86,7 @@ void run_check(const Call& call, Console& console) {
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
   const auto [machine, hierarchy] = read_inputs(call, console, phases);
-  const Plan plan = phases.run("read", [&] {
-    return read_plan(call.plan, hierarchy, machine, console.read_options(options.threads));
-  });
+  const Plan plan = read_given_plan(call, hierarchy, machine, console, phases);
   const Score score = phases.run(call.output ? "write" : "score", [&] {
     return call.output
                ? write_report(*call.output, hierarchy, machine, plan, options, report_title(call))
@@ -101,6 +106,27 @@ void run_check(const Call& call, Console& console) {
                              score.empty_nodes, nodes));
   }
   enforce_verdict(score, call.flags.strict, console);
+}
+
+void run_export(const Call& call, Console& console) {
+  const PlanOptions& options = call.flags.options;
+  const SummaryPrinter printer(console, call.flags.json, call.output);
+  Phases phases(&console);
+  const auto [machine, hierarchy] = read_inputs(call, console, phases);
+  const Plan plan = read_given_plan(call, hierarchy, machine, console, phases);
+  const Score score =
+      phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
+  enforce_verdict(score, call.flags.strict, console);
+  ExportOptions exporting = export_options(call);
+  exporting.on_warning = [&console](const std::string& warning) { console.warn(warning); };
+  const std::int64_t wall_seconds = phases.run(
+      "write", [&] { return export_plan(*call.output, hierarchy, machine, plan, exporting); });
+
+  Summary summary;
+  summary.add_score(hierarchy, machine, options.objective, score);
+  summary.add_times(phases.times());
+  add_launch(call, wall_seconds, summary);
+  printer.print(summary);
 }
 
 }  // namespace kinplace::app

@@ -17,6 +17,7 @@ constexpr const char* program_footer = R"(Examples:
   kinplace plan cells.csv --nodes 8 -o plan.csv
   kinplace check cells.csv plan.csv --nodes 8
   kinplace report cells.csv plan.csv --nodes 8 -o report.html
+  kinplace export cells.csv plan.csv --machine nodes.csv --to slurm -o job.sh
 
 A hierarchy is a CSV file with a row for each link; weight is optional:
   id,parent,weight
@@ -44,6 +45,15 @@ constexpr const char* report_footer = R"(Example:
   kinplace report cells.csv plan.csv --machine nodes.csv -o report.html
 
 The page works offline. It is written for a bad plan too, and the exit code is that of check.)";
+
+constexpr const char* export_footer = R"(Examples:
+  kinplace export cells.csv plan.csv --machine nodes.csv --to rankfile -o ranks
+  kinplace export steps.csv plan.csv --machine nodes.csv --to slurm --module R -o job.sh
+  kinplace export cells.csv plan.csv --machine nodes.csv --to pbs -o job.sh -- ./simulate plan.csv
+  kinplace export flow.dag plan.csv --machine nodes.csv --to dagman -o tied.dag
+
+A script runs what follows -- on every rank. Without that it runs kinplace-run on this plan: jobs
+for a hierarchy with commands or a DAGMan file, and otherwise reduce.)";
 
 constexpr const char* convert_footer = R"(Examples:
   kinplace convert workflow.dag -o workflow.csv
@@ -90,6 +100,17 @@ void add_report_command(CLI::App& program, Call& call) {
   command.footer(report_footer);
 }
 
+const CLI::App* add_export_command(CLI::App& program, Call& call) {
+  CLI::App& command =
+      *program.add_subcommand("export", "Write the file that starts work on the planned hosts");
+  add_given_plan(command, call);
+  command.remove_option(command.get_option("--nodes"));  // they have no hosts
+  command.get_option("--machine")->required();
+  add_path(command, "-o,--output", call.output, "The file to write")->required();
+  add_export_flags(command, call.exporting);
+  return command.footer(export_footer);
+}
+
 const CLI::App* add_convert_command(CLI::App& program, ConvertCall& call) {
   CLI::App& command = *program.add_subcommand("convert", "Write a hierarchy in another format");
   add_input_flags(command, call.input);
@@ -113,13 +134,17 @@ ExitCode run(int argc, const char* const* argv, Console& console) {
   const CLI::App* plan = add_plan_command(program, call);
   add_check_command(program, call);
   add_report_command(program, call);
+  const CLI::App* exporting = add_export_command(program, call);
   ConvertCall conversion;
   const CLI::App* convert = add_convert_command(program, conversion);
+  argc = take_command({argv, argv + argc}, "export", call.exporting.command);
   if (const auto code = parse_call(program, argc, argv, &console)) {
     return *code;
   }
   if (plan->parsed()) {
     run_plan(call, console);
+  } else if (exporting->parsed()) {
+    run_export(call, console);
   } else if (convert->parsed()) {
     run_convert(conversion, console);
   } else {

@@ -28,6 +28,18 @@ target_sources(
 add_library(
   kinplace_other_formats OBJECT
   compressor.cpp
+  exports/batch_parts.cpp
+  exports/dag_copy.cpp
+  exports/dag_of_commands.cpp
+  exports/dag_ties.cpp
+  exports/export_plan.cpp
+  exports/input_jobs.cpp
+  exports/pbs_script.cpp
+  exports/quoting.cpp
+  exports/rankfile.cpp
+  exports/slurm_script.cpp
+  exports/tied_dag.cpp
+  exports/wall_time.cpp
   graphs/dot_lexer.cpp
   graphs/dot_reader.cpp
   graphs/graph_draft.cpp

@@ -71,6 +71,14 @@ void number_hosts(MachineData& data) {
 
 }  // namespace
 
+Machine MachineData::of_slurm_nodes(std::vector<Node> nodes) {
+  Machine machine(std::move(nodes));
+  MachineData data = machine.data();
+  data.is_slurms = true;
+  machine.data_ = std::make_shared<const MachineData>(std::move(data));
+  return machine;
+}
+
 std::string MachineData::name(NodeId node) const {
   return nodes.empty() ? std::to_string(node) : nodes[node].name;
 }

@@ -31,6 +31,11 @@ struct MachineData {
   /// Empty where no two nodes share a host.
   std::vector<HostId> hosts{};
   HostId host_count = 0;
+  /// Whether each node is a whole host under the name that Slurm knows it by.
+  bool is_slurms = false;
+
+  /// As Machine's constructor, and sets `is_slurms`.
+  [[nodiscard]] static Machine of_slurm_nodes(std::vector<Node> nodes);
 
   [[nodiscard]] std::string name(NodeId node) const;
   [[nodiscard]] std::string host_name(NodeId node) const;

@@ -46,6 +46,7 @@ class Machine {
   [[nodiscard]] const detail::MachineData& data() const { return *data_; }
 
  private:
+  friend struct detail::MachineData;
   Machine() = default;
 
   std::shared_ptr<const detail::MachineData> data_;

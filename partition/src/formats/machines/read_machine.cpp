@@ -17,6 +17,7 @@
 #include "formats/machines/words.hpp"
 #include "formats/warnings.hpp"
 #include "formats/whole_text.hpp"
+#include "model/machine_data.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace {
@@ -140,7 +141,7 @@ void refuse_node_reports(const std::vector<std::string>& lines, std::string_view
   }
 }
 
-std::vector<Node> read_machine_file(InputFile file, const ReadOptions& options) {
+Machine read_machine_file(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
   const std::string extension = format_extension(file.path());
   const std::vector<std::string> lines = first_lines(file);
@@ -158,7 +159,8 @@ std::vector<Node> read_machine_file(InputFile file, const ReadOptions& options) 
     throw InputError(
         fmt::format("{}: the file has no node that can take work; list one or more", file_name));
   }
-  return nodes;
+  return read == read_slurm_nodes ? MachineData::of_slurm_nodes(std::move(nodes))
+                                  : Machine(std::move(nodes));
 }
 
 }  // namespace
@@ -170,9 +172,8 @@ Machine read_machine(const std::filesystem::path& path, const ReadOptions& optio
   const bool is_missing = std::filesystem::symlink_status(path, error).type() ==
                               std::filesystem::file_type::not_found ||
                           error == std::errc::filename_too_long;
-  return Machine(is_missing && path != "-" && !path.empty()
-                     ? detail::read_host_list(path.native())
-                     : detail::read_machine_file(path, options));
+  return is_missing && path != "-" && !path.empty() ? Machine(detail::read_host_list(path.native()))
+                                                    : detail::read_machine_file(path, options);
 }
 
 }  // namespace kinplace

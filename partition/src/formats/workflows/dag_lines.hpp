@@ -50,6 +50,9 @@ class DagLines {
   /// becomes the rest of the command.
   std::string inline_description(std::string_view opening);
 
+  /// The file as it is, to the end of the command and of any description that was read.
+  [[nodiscard]] std::string_view text_read() const { return {text_.data(), read_}; }
+
   /// Where the command starts.
   [[nodiscard]] std::int64_t line() const { return command_line_; }
   [[noreturn]] void fail(std::string_view cause) const;

@@ -80,7 +80,8 @@ void DagNames::refuse(const DagStatement& statement, std::string_view cause) con
   refuse_line(dag_.links.file_name(statement.file), statement.line, cause);
 }
 
-DagSubmits::DagSubmits(const Dag& dag, const ReadOptions& options) {
+DagSubmits::DagSubmits(const Dag& dag, const ReadOptions& options, Missing missing)
+    : missing_(missing) {
   for (const DagJob& job : dag.jobs) {
     try {
       submits_.push_back(find_submit(dag, job, options));
@@ -111,7 +112,9 @@ DagSubmit DagSubmits::find_submit(const Dag& dag, const DagJob& job, const ReadO
   const std::filesystem::path below = std::filesystem::path(job.directory) / job.file;
   submit.folder = folder_with(below, dag.home) / job.directory;
   submit.file = submit.folder / job.file;
-  if (job.kind != DagVerb::subdag) {
+  std::error_code error;
+  if (job.kind != DagVerb::subdag &&
+      (missing_ == Missing::refused || std::filesystem::exists(submit.file, error))) {
     const SubmitDescription*& known = by_file_[submit.file.native()];
     if (known == nullptr) {
       known = parsed(read_whole_text(InputFile(submit.file == "-" ? "./-" : submit.file), options));

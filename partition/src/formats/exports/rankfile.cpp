@@ -1,0 +1,33 @@
+#include <string_view>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/exports/request.hpp"
+#include "formats/whole_text.hpp"
+#include "model/messages.hpp"
+
+namespace kinplace::detail {
+
+std::string rankfile_lines(const std::vector<std::string>& hosts, int cores) {
+  std::unordered_map<std::string_view, std::int64_t> cores_taken;
+  std::string text;
+  for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
+    const std::string& host = hosts[rank];
+    if (is_among(host, "rank slot slots username user_name user-name")) {
+      throw InputError(fmt::format(
+          "the host {} is a keyword of Open MPI's rankfiles; give its full name", in_quotes(host)));
+    }
+    const std::int64_t end = cores_taken[host] += cores;
+    // A slot is required, and S* is every socket.
+    const std::string slot = cores == 0   ? "S*"
+                             : cores == 1 ? std::to_string(end - 1)
+                                          : fmt::format("{}-{}", end - cores, end - 1);
+    text += fmt::format("rank {}={} slot={}\n", rank, host, slot);
+  }
+  return text;
+}
+
+}  // namespace kinplace::detail

@@ -1,0 +1,158 @@
+"""`kinplace export`: rankfiles, PBS scripts, wall times and refusals."""
+
+import json
+import os
+import re
+import socket
+from pathlib import Path
+
+import pytest
+
+HERE = socket.gethostname()
+MACHINE = "node,host,speed,gpus,memory\na,h2,2,1,1GiB\nb,h2,2,2,\nc,h1,1,0,\nd,h2,2,0,\n"
+NO_GPUS = MACHINE.replace("gpus", "tags")
+HIERARCHY = "id,parent,weight\nw,,1200\nx,w,1200\ny,w,600\nz,x,1200\n"
+PLAN = "id,node\nw,a\nx,b\ny,c\nz,d\n"
+
+
+@pytest.fixture
+def export(kinplace, write):
+    """export(format, *flags, ...) writes the file `out`. Keywords replace the inputs' texts."""
+
+    def export_files(to, *flags, machine=MACHINE, hierarchy=HIERARCHY, plan=PLAN, **options):
+        files = [
+            write("h.csv", hierarchy),
+            write("p.csv", plan),
+            "--machine",
+            write("m.csv", machine),
+        ]
+        return kinplace("export", *files, "--to", to, "-o", "out", *flags, **options)
+
+    return export_files
+
+
+def written():
+    return Path("out").read_text()
+
+
+def on_this_host(*nodes):
+    return "node,host\n" + "".join(f"{node},{HERE}\n" for node in nodes)
+
+
+def test_a_rankfile_counts_the_cores_of_each_host(export):
+    export("rankfile", "--cores", 2)
+    slots = ["0=h2 slot=0-1", "1=h2 slot=2-3", "2=h1 slot=0-1", "3=h2 slot=4-5"]
+    assert written().splitlines() == [f"rank {slot}" for slot in slots]
+
+
+def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, mpirun):
+    def cores_by_rank():
+        show = "echo $OMPI_COMM_WORLD_RANK $(env -i nproc)"
+        launcher = os.environ.get("KINPLACE_MPIEXEC", "mpirun")
+        printed = mpirun(None, launcher, "--rankfile", "out", "sh", "-c", show).out
+        return {int(rank): int(cores) for rank, cores in map(str.split, printed.splitlines())}
+
+    export("rankfile", machine=on_this_host(*"abcd"))
+    assert cores_by_rank() == dict.fromkeys(range(4), len(os.sched_getaffinity(0)))
+    export("rankfile", "--cores", 1, machine=on_this_host("a"), plan=re.sub(",[bcd]", ",a", PLAN))
+    siblings = Path(
+        f"/sys/devices/system/cpu/cpu{min(os.sched_getaffinity(0))}/topology/thread_siblings"
+    )
+    threads_of_a_core = int(siblings.read_text().replace(",", ""), 16).bit_count()
+    assert 1 <= cores_by_rank()[0] <= threads_of_a_core
+
+
+def test_a_pbs_script_asks_for_the_hosts_in_the_order_of_the_ranks(export):
+    hierarchy = "id,parent,memory\nw,,1GiB\nx,w,100MiB\ny,w,\nz,x,\n"
+    export("pbs", "--queue", "gpu@server", "--cores", 3, "--time", "0:20:05", hierarchy=hierarchy)
+    chunks = [
+        f"1:host=h2:ncpus=6:mpiprocs=2:ngpus=3:mem={1024 + 100 + 256}mb",
+        "1:host=h1:ncpus=3:mpiprocs=1:mem=256mb",
+        "1:host=h2:ncpus=3:mpiprocs=1:mem=256mb",
+    ]
+    directives = ["-q gpu@server", "-l walltime=00:20:05", "-l select=" + "+".join(chunks)]
+    assert written().splitlines()[1:4] == [f"#PBS {directive}" for directive in directives]
+
+
+def test_jobs_ask_for_the_memory_of_the_largest_since_any_rank_may_take_it(export):
+    rows = "id,parent,memory,command\nw,,1MiB,true\nx,w,2GiB,true\ny,w,3GiB,true\nz,x,,true\n"
+    export("slurm", hierarchy=rows, machine="a\nb\n", plan="id,node\nw,a\nx,b\ny,b\nz,a\n")
+    assert f"#SBATCH --mem={3 * 1024 + 256}M\n" in written()
+
+
+def test_a_pbs_script_loads_modules_and_runs_the_plan_from_any_folder(export, mpirun, monkeypatch):
+    (home := Path("it's a\n$(folder)").resolve()).mkdir()
+    monkeypatch.chdir(home)
+    modules = ["gcc/12", "R; touch spoiled"]
+    flags = [word for name in modules for word in ("--module", name)]
+    export("pbs", *flags, "--objective=traffic", "--imbalance=0.5", machine=on_this_host(*"abcd"))
+    module = {"BASH_FUNC_module%%": '() { echo "$#:$1:$2" >&2; }'}
+    outcome = mpirun(None, "bash", home / "out", "--json", cwd="/", env=module)
+    assert outcome.err.splitlines() == [f"2:load:{name}" for name in modules]
+    result = json.loads(outcome.out)
+    assert (result["ranks"], result["total"], result["limit"]) == (4, [4200], 1575)
+    assert (result["objective"], result["splits"]) == ("traffic", 1)
+    mpirun(None, "bash", "out", code=7, env={"BASH_FUNC_module%%": "() { return 7; }"})
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_jobs", "seconds"),
+    [([], False, 1200), (["--seconds-per-weight", 0.1], False, 120), ([], True, 3600)],
+)
+def test_the_wall_time_follows_speeds_and_the_order_of_jobs(export, flags, is_jobs, seconds):
+    rows = HIERARCHY.replace("weight", "weight,command").replace("0\n", "0,true\n")
+    outcome = export(
+        "slurm", "--json", *flags, hierarchy=rows if is_jobs else HIERARCHY, machine=NO_GPUS
+    )
+    hours, minutes = map(int, re.search(r"#SBATCH --time=(\d+):(\d+):00\n", written()).groups())
+    assert outcome.json["wall_seconds"] == 3600 * hours + 60 * minutes == 1.5 * seconds + 300
+    assert f"kinplace-run {'jobs' if is_jobs else 'reduce'} h.csv" in written().replace("' ", " ")
+    assert outcome.err == ""
+
+
+def test_the_slowest_node_sets_the_wall_time(export):
+    outcome = export("pbs", "--json", machine=MACHINE.replace("c,h1,1", "c,h1,0.25"))
+    assert outcome.json["wall_seconds"] == 1.5 * 600 * 8 + 300
+
+
+@pytest.mark.parametrize(("weight", "warning"), [(1, "no weights"), (1e300, "over a week")])
+def test_a_doubtful_wall_time_gets_a_warning(export, weight, warning):
+    hierarchy = re.sub(r"\d+", str(weight), HIERARCHY)
+    assert warning in export("pbs", hierarchy=hierarchy).err
+    assert warning not in export("pbs", "--time", "1:00:00", hierarchy=hierarchy).err
+
+
+@pytest.mark.parametrize(
+    ("to", "flags", "files", "named"),
+    [
+        ("slurm", [], {"machine": MACHINE.replace("h1", '"h\n#SBATCH -p x"')}, "node 'c'"),
+        ("slurm", [], {}, "each host's nodes together"),
+        ("pbs", [], {"machine": MACHINE.replace("h1", "h:ncpus=9")}, "'h:ncpus=9'"),
+        ("rankfile", [], {"machine": MACHINE.replace("h1", "7")}, "host column"),
+        ("rankfile", [], {"machine": MACHINE.replace("h1", "slot")}, "'slot' is a keyword"),
+        (
+            "slurm",
+            ["--queue", "a --mail-user=b"],
+            {"machine": NO_GPUS},
+            "the queue 'a --mail-user=b'",
+        ),
+        ("pbs", ["--module=--force"], {}, "'--force'"),
+        ("slurm", ["--time", "10:00"], {}, "H:MM:SS"),
+        ("slurm", ["--time", "0:60:00"], {}, "H:MM:SS"),
+        ("slurm", ["--time", "0:00:00"], {}, "above 0"),
+        ("pbs", ["--", "--help"], {}, "start with the program"),
+        ("pbs", ["--", "echo", ":"], {}, "':'"),
+        ("rankfile", ["--queue", "q"], {}, "no place for a queue"),
+        ("dagman", ["--", "true"], {}, "no place for a command"),
+        ("slurm", ["--constraints", "-"], {"input": "id,pin\nw,a\n"}, "save it as a file"),
+    ],
+)
+def test_what_a_format_cannot_hold_is_refused_by_name(export, write, to, flags, files, named):
+    write("out", "older")
+    assert named in export(to, *flags, **files, code=2).err
+    assert written() == "older"
+
+
+def test_a_plan_that_breaks_a_constraint_is_not_exported(export, write):
+    assert "'w'" in export("slurm", "--constraints", write("c.csv", "id,pin\nw,b\n"), code=3).err
+    assert not Path("out").exists()
