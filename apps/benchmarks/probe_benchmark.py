@@ -68,13 +68,13 @@ def compare_stream(programs: Path, folder: Path, size: int, runs: int) -> None:
         for kernel, seen in pairs.items():
             ours = statistics.mean(rank[kernel] for rank in report["by_rank"]) / 1e9
             seen.append((ours, theirs[kernel]))
-    print("| Kernel | Probe, GB/s | hpcc, GB/s | Median ratio | Each ratio |")
+    print("| Kernel | Probe, GB/s | hpcc, GB/s | Ratio of medians | Each ratio |")
     print("|---|---:|---:|---:|---|")
     for kernel, seen in pairs.items():
-        rates = " | ".join(spread_of(side) for side in zip(*seen, strict=True))
-        ratios = [ours / peer for ours, peer in seen]
-        each = ", ".join(f"{ratio:.2f}" for ratio in ratios)
-        print(f"| {kernel} | {rates} | {statistics.median(ratios):.2f} | {each} |")
+        probed, peer = zip(*seen, strict=True)
+        ratio = statistics.median(probed) / statistics.median(peer)
+        each = ", ".join(f"{a / b:.2f}" for a, b in seen)
+        print(f"| {kernel} | {spread_of(probed)} | {spread_of(peer)} | {ratio:.2f} | {each} |")
 
 
 def spread_of(rates: Sequence[float]) -> str:

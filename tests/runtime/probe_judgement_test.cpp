@@ -52,6 +52,16 @@ TEST(ProbeSpeeds, NoiseLeavesEqualRanksEqual) {
   }
 }
 
+TEST(ProbeSpeeds, AnUnsteadyTriadAloneMakesNoRankSlow) {
+  Ranks ranks = ranks_at({1, 1});
+  ranks[0].cpu.triad *= 0.67;
+  EXPECT_THAT(detail::relative_speeds(ranks, DeviceKind::cpu), ElementsAre(1, 1));
+  EXPECT_EQ(flagged_in(ranks), Flagged{});
+  ranks[0].cpu.triad = ranks[1].cpu.triad / 2;  // as with half of the memory channels
+  EXPECT_THAT(detail::relative_speeds(ranks, DeviceKind::cpu), ElementsAre(0.791, 1));
+  EXPECT_EQ(flagged_in(ranks), (Flagged{{"slow_node", {0}}}));
+}
+
 TEST(ProbeSpeeds, EachKindOfNodeGetsOneSpeedBesideTheTypicalOne) {
   EXPECT_THAT(speeds_at({1, 0.5}), ElementsAre(1, 0.5));
   EXPECT_THAT(speeds_at({1.03, 0.0001234, 4.1, 1, 0.98, 4, 3.9, 0.99, 1.01}),
@@ -79,9 +89,9 @@ TEST(ProbeSpeeds, AreEqualForRanksThatTheSystemMovesOverTheSameCores) {
 
 TEST(ProbeSpeeds, FollowBothRatesOfTheChosenDevice) {
   Ranks ranks = ranks_at({1, 1, 1});
-  ranks[0].cpu.triad /= 4;
+  ranks[0].cpu.triad /= 5;
   ranks[0].gpu = ranks[1].gpu = GpuRates{.to_device = 20e9, .gemm = 9e12};
-  ranks[2].gpu = GpuRates{.to_device = 10e9, .gemm = 1.125e12};
+  ranks[2].gpu = GpuRates{.to_device = 12.5e9, .gemm = 1.125e12};
   EXPECT_THAT(detail::relative_speeds(ranks, DeviceKind::cpu), ElementsAre(0.5, 1, 1));
   EXPECT_THAT(detail::relative_speeds(ranks, DeviceKind::cuda), ElementsAre(1, 1, 0.25));
   EXPECT_EQ(flagged_in(ranks), (Flagged{{"slow_node", {0}}}));

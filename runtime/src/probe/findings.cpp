@@ -33,7 +33,7 @@ Faults slow_nodes(std::span<const ProbedRank> ranks, DeviceKind device) {
   for (int rank = 0; rank < std::ssize(ranks); ++rank) {
     const double bytes = paces.bytes[rank] / typical_bytes;
     const double operations = paces.operations[rank] / typical_operations;
-    if (const double least = std::min(bytes, operations); least < slow) {
+    if (const double least = std::min(bytes * bandwidth_noise, operations); least < slow) {
       faults.push_back(
           {rank, least,
            fmt::format("has {:.0f}% of the typical rank's {} and {:.0f}% of its GEMM rate; plan "

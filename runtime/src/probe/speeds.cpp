@@ -5,6 +5,8 @@
 #include <map>
 #include <tuple>
 
+#include "probe/exercises.hpp"
+
 namespace kinplace::detail {
 namespace {
 
@@ -81,9 +83,12 @@ Paces paces_of(std::span<const ProbedRank> ranks, DeviceKind device) {
 
 std::vector<double> relative_speeds(std::span<const ProbedRank> ranks, DeviceKind device) {
   const Paces paces = paces_of(ranks, device);
+  const double balance = upper_median(paces.bytes) / upper_median(paces.operations);
   std::vector<double> speeds(ranks.size());
   for (std::size_t at = 0; at < ranks.size(); ++at) {
-    speeds[at] = std::sqrt(paces.bytes[at] * paces.operations[at]);
+    const double departure = paces.bytes[at] / paces.operations[at] / balance;
+    const double noise = std::clamp(departure, 1 / bandwidth_noise, bandwidth_noise);
+    speeds[at] = paces.operations[at] * std::sqrt(departure / noise);
   }
   std::vector<double> sorted = speeds;
   std::ranges::sort(sorted);

@@ -7,6 +7,10 @@
 
 namespace kinplace::detail {
 
+/// A rate of bytes is less steady than one of operations by this factor, since all that runs on a
+/// host, in other virtual machines too, shares its memory.
+inline constexpr double bandwidth_noise = 1.25;
+
 /// By rank, the two rates that set the pace on a device.
 struct Paces {
   std::vector<double> bytes{};  ///< STREAM's triad, or the copy to the GPU.
@@ -20,8 +24,9 @@ struct Paces {
 
 [[nodiscard]] Paces paces_of(std::span<const ProbedRank> ranks, DeviceKind device);
 
-/// For each rank, the geometric mean of its two rates, over that of the typical rank. Those within
-/// noise of the typical one get just 1, and the faster and the slower ones are levelled likewise.
+/// For each rank, the geometric mean of its two rates, over that of the typical rank. Bytes count
+/// as far as they depart from operations by more than their noise. Ranks within noise of the
+/// typical one get just 1, and the faster and the slower ones are levelled likewise.
 [[nodiscard]] std::vector<double> relative_speeds(std::span<const ProbedRank> ranks,
                                                   DeviceKind device);
 
