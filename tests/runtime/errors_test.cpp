@@ -34,6 +34,26 @@ TEST(Collectively, AnErrorOfOneRankReachesAllWithItsType) {
               ThrowsMessage<std::runtime_error>(StartsWith("odd")));
 }
 
+void expect_refused_by_all_calls(MPI_Comm comm, const char* cause) {
+  const auto refused = ThrowsMessage<InputError>(testing::HasSubstr(cause));
+  EXPECT_THAT([&] { Distribution(comm, std::span<const EntityId>()); }, refused);
+  EXPECT_THAT([&] { return exact_sum(comm, {}); }, refused);
+  EXPECT_THAT([&] { exact_allreduce(comm, {}, {}); }, refused);
+  EXPECT_THAT([&] { exact_reduce(comm, {}, {}); }, refused);
+  EXPECT_THAT([&] { return rank_device(comm, DeviceKind::cpu); }, refused);
+  EXPECT_THAT([&] { collectively(comm, [] {}); }, refused);
+}
+
+TEST(Communicators, ThoseThatMpiWouldAbortOnAreRefused) {
+  expect_refused_by_all_calls(MPI_COMM_NULL, "MPI_COMM_NULL");
+  if (world_size() > 1 && world_rank() < 2) {
+    MPI_Comm between = MPI_COMM_NULL;
+    MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, 1 - world_rank(), 0, &between);
+    expect_refused_by_all_calls(between, "intercommunicator");
+    MPI_Comm_free(&between);
+  }
+}
+
 TEST(Collectively, AConflictStaysProvedOrNot) {
   for (const bool proved : {false, true}) {
     EXPECT_THAT([&] { fail_on_last_rank(ConflictError("a and b", proved)); },

@@ -3,7 +3,27 @@
 #include <algorithm>
 #include <thread>
 
+#include <kinplace/partition/errors.hpp>
+
 namespace kinplace::detail {
+
+void require_communicator(MPI_Comm comm) {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  if (initialized == 0 || finalized != 0) {
+    throw InputError("MPI is not running; make this call between MPI_Init and MPI_Finalize");
+  }
+  if (comm == MPI_COMM_NULL) {
+    throw InputError("comm is MPI_COMM_NULL; make this call only on the ranks that are in it");
+  }
+  int is_inter = 0;
+  check(MPI_Comm_test_inter(comm, &is_inter));
+  if (is_inter != 0) {
+    throw InputError("comm is an intercommunicator; make one group of it with MPI_Intercomm_merge");
+  }
+}
 
 int rank_in(MPI_Comm comm) {
   int rank = 0;
@@ -27,6 +47,7 @@ Communicator::Communicator(MPI_Comm owned, std::size_t piece)
 }
 
 Communicator Communicator::duplicate(MPI_Comm comm, std::size_t piece) {
+  require_communicator(comm);
   MPI_Comm copy = MPI_COMM_NULL;
   Requests requests;
   check(MPI_Comm_idup(comm, &copy, requests.add()));
@@ -35,6 +56,7 @@ Communicator Communicator::duplicate(MPI_Comm comm, std::size_t piece) {
 }
 
 Communicator Communicator::on_host(MPI_Comm comm) {
+  require_communicator(comm);
   MPI_Comm part = MPI_COMM_NULL;
   check(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &part));
   return {part, default_piece};

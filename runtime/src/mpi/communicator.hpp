@@ -16,6 +16,9 @@
 
 namespace kinplace::detail {
 
+/// Throws InputError, on this rank alone, for a caller's communicator that MPI would abort on.
+void require_communicator(MPI_Comm comm);
+
 [[nodiscard]] int rank_in(MPI_Comm comm);
 [[nodiscard]] int size_of(MPI_Comm comm);
 

@@ -111,6 +111,7 @@ void DeferredError::raise_everywhere(MPI_Comm comm) const {
 }  // namespace detail
 
 void collectively(MPI_Comm comm, const std::function<void()>& work) {
+  detail::require_communicator(comm);
   detail::DeferredError error;
   error.attempt(work);
   error.raise_everywhere(comm);

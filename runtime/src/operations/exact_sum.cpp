@@ -121,6 +121,7 @@ class ElementSums {
 
 double exact_sum(MPI_Comm comm, std::span<const double> values) {
   using detail::Contribution;
+  detail::require_communicator(comm);
   const MatrixView<const double> column = detail::as_matrix(values);
   detail::GrandTotal total(comm, "exact_sum", {}, [&](Contribution& own) {
     detail::require_on_host("the values", {values.data()});
@@ -131,10 +132,12 @@ double exact_sum(MPI_Comm comm, std::span<const double> values) {
 }
 
 void exact_allreduce(MPI_Comm comm, std::span<const double> values, std::span<double> sums) {
+  detail::require_communicator(comm);
   detail::ElementSums(comm, values, sums, std::nullopt).run();
 }
 
 void exact_reduce(MPI_Comm comm, std::span<const double> values, std::span<double> sums, int root) {
+  detail::require_communicator(comm);
   detail::ElementSums(comm, values, sums, root).run();
 }
 

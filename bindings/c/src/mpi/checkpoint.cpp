@@ -77,7 +77,6 @@ kinplace_status kinplace_reader_create(MPI_Comm comm, const char* path, kinplace
                                        kinplace_distribution** distribution) {
   give(distribution, nullptr);
   return guarded(reader, [&] {
-    require_communicator(comm);
     std::string name;
     collectively(comm, [&] {
       require_pointer(reader, "reader");

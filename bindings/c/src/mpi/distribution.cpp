@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <kinplace/partition/errors.hpp>
 #include <kinplace/runtime/halo.hpp>
 
 #include "mpi/fields.hpp"
@@ -10,19 +9,6 @@
 namespace kinplace::c_api {
 
 static_assert(sizeof(kinplace_link) == sizeof(Link) && offsetof(Link, to) == sizeof(EntityId));
-
-void require_communicator(MPI_Comm comm) {
-  int initialized = 0;
-  int finalized = 0;
-  MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  if (initialized == 0 || finalized != 0) {
-    throw InputError("MPI is not running; make this call between MPI_Init and MPI_Finalize");
-  }
-  if (comm == MPI_COMM_NULL) {
-    throw InputError("comm is MPI_COMM_NULL");
-  }
-}
 
 Shared::Shared(MPI_Comm comm, Distribution made) : distribution(std::move(made)) {
   if (MPI_Comm_dup(comm, &comm_) != MPI_SUCCESS) {
@@ -60,7 +46,6 @@ struct kinplace_halo {
 kinplace_status kinplace_distribution_create(MPI_Comm comm, const kinplace_entities* entities,
                                              kinplace_distribution** distribution) {
   return guarded(distribution, [&] {
-    require_communicator(comm);
     Entities own;
     collectively(comm, [&] {
       require_pointer(distribution, "distribution");
@@ -75,13 +60,12 @@ kinplace_status kinplace_distribute(MPI_Comm comm, const kinplace_hierarchy* hie
                                     int32_t count, const int32_t* plan,
                                     kinplace_distribution** distribution) {
   return guarded(distribution, [&] {
-    require_communicator(comm);
-    int rank = 0;
-    MPI_Comm_rank(comm, &rank);
     const Hierarchy* entities = nullptr;
     Plan nodes;
     collectively(comm, [&] {
       require_pointer(distribution, "distribution");
+      int rank = 0;
+      MPI_Comm_rank(comm, &rank);
       if (rank == 0) {
         entities = &checked(hierarchy, "hierarchy").value;
         require_count(count, entities->entity_count(), "plan");

@@ -8,13 +8,12 @@ namespace kinplace::c_api {
 kinplace_status reduce_exactly(MPI_Comm comm, Index count, const double* values, Index sum_count,
                                double* sums, int root) {
   return guarded([&] {
-    require_communicator(comm);
-    int rank = 0;
-    MPI_Comm_rank(comm, &rank);
     std::span<const double> own;
     std::span<double> out;
     collectively(comm, [&] {
       own = checked(values, count, "values");
+      int rank = 0;
+      MPI_Comm_rank(comm, &rank);
       if (root == KINPLACE_ALL_RANKS || root == rank) {
         require_count(sum_count, count, "sums");
         out = checked(sums, count, "sums");
@@ -36,7 +35,6 @@ using namespace kinplace::c_api;
 kinplace_status kinplace_exact_sum(MPI_Comm comm, int64_t count, const double* values,
                                    double* sum) {
   return guarded([&] {
-    require_communicator(comm);
     std::span<const double> own;
     collectively(comm, [&] { own = checked(values, count, "values"); });
     give(sum, exact_sum(comm, own));

@@ -7,8 +7,11 @@ namespace {
 
 /// Converting aborts unless MPI is running. The call that follows reports that.
 MPI_Comm from_fortran(MPI_Fint comm) {
-  const bool is_running = guarded([] { require_communicator(MPI_COMM_SELF); }) == KINPLACE_OK;
-  return is_running ? MPI_Comm_f2c(comm) : MPI_COMM_NULL;
+  int has_begun = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_begun);
+  MPI_Finalized(&has_ended);
+  return has_begun > has_ended ? MPI_Comm_f2c(comm) : MPI_COMM_NULL;
 }
 
 }  // namespace

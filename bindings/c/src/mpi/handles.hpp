@@ -12,9 +12,6 @@
 
 namespace kinplace::c_api {
 
-/// Throws InputError, on this rank alone, unless MPI is running and `comm` is not null.
-void require_communicator(MPI_Comm comm);
-
 /// kinplace_exact_reduce, for a caller that also knows the length of `sums`.
 kinplace_status reduce_exactly(MPI_Comm comm, Index count, const double* values, Index sum_count,
                                double* sums, int root);
