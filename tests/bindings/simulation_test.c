@@ -215,12 +215,24 @@ static void saves(kinplace_distribution* cells, const char* path) {
   OK(kinplace_writer_create(cells, path, &writer));
   const kinplace_field ids = kinplace_elements(share_of(cells).entities, dust.entities, 1, 8);
   kinplace_distribution_free(cells); /* the writer keeps what it needs */
-  FAILS(kinplace_write_field(writer, rank == 1 ? NULL : "id", ids), KINPLACE_INPUT_ERROR, "name");
   OK(kinplace_write_field(writer, "id", ids));
   OK(kinplace_write_ragged(writer, "dust", dust.entities, dust.counts, values_of(&dust)));
   OK(kinplace_write_value(writer, "time", &time, sizeof time));
   OK(kinplace_commit(writer));
   kinplace_writer_free(writer);
+}
+
+/* restarts_alone finds the older checkpoint. */
+static void commits_nothing_after_a_failed_write(const char* path) {
+  kinplace_distribution* cells = distribute();
+  const kinplace_field ids = kinplace_elements(share_of(cells).entities, own, 1, 8);
+  kinplace_writer* writer = NULL;
+  OK(kinplace_writer_create(cells, path, &writer));
+  FAILS(kinplace_write_field(writer, rank == 1 ? NULL : "id", ids), KINPLACE_INPUT_ERROR, "name");
+  OK(kinplace_write_field(writer, "other", ids));
+  FAILS(kinplace_commit(writer), KINPLACE_INPUT_ERROR, "a write to this checkpoint failed");
+  kinplace_writer_free(writer);
+  kinplace_distribution_free(cells);
 }
 
 static void restarts_alone(const char* path) {
@@ -255,6 +267,7 @@ int main(int argc, char** argv) {
   exchanges_a_member_of_structs(cells);
   changes_and_rebalances(cells);
   saves(cells, argv[1]);
+  commits_nothing_after_a_failed_write(argv[1]);
   restarts_alone(argv[1]);
   MPI_Finalize();
   return failures != 0;

@@ -25,6 +25,12 @@ namespace format = detail::checkpoint;
 using testing::AllOf;
 using testing::HasSubstr;
 
+template <class T>
+constexpr bool is_savable =
+    requires(CheckpointWriter writer, T value) { writer.write_value("", value); };
+static_assert(is_savable<std::array<double, 3>> && !is_savable<const char*> &&
+              !is_savable<std::string_view> && !is_savable<std::span<double>>);
+
 // The saved problem. Entity i of n has the parent i / 2, and the neighbours i + 1 and i + 3.
 
 EntityId id_of(Index i) {

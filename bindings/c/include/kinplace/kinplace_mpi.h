@@ -191,6 +191,7 @@ kinplace_status kinplace_write_ragged(kinplace_writer* writer, const char* name,
                                       kinplace_field values);
 kinplace_status kinplace_write_value(kinplace_writer* writer, const char* name, const void* value,
                                      size_t size);
+/* Fails if a write has, and then an older file stays. */
 kinplace_status kinplace_commit(kinplace_writer* writer);
 /* Discards what was not committed. */
 void kinplace_writer_free(kinplace_writer* writer);

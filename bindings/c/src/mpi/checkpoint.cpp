@@ -1,5 +1,6 @@
 #include <tuple>
 
+#include <kinplace/partition/errors.hpp>
 #include <kinplace/runtime/checkpoint.hpp>
 
 #include "mpi/fields.hpp"
@@ -11,12 +12,27 @@ using namespace kinplace::c_api;
 struct kinplace_writer {
   std::shared_ptr<Shared> shared;
   CheckpointWriter value;
+  /// A status can be overlooked, as an exception cannot. It is the same on every rank.
+  bool has_failed = false;
 };
 
 struct kinplace_reader {
   std::shared_ptr<Shared> shared;
   CheckpointReader value;
 };
+
+namespace {
+
+template <class Write>
+kinplace_status add_to_checkpoint(kinplace_writer* writer, const Write& write) {
+  const kinplace_status status = guarded([&] { write(checked(writer, "writer")); });
+  if (status != KINPLACE_OK && writer != nullptr) {
+    writer->has_failed = true;
+  }
+  return status;
+}
+
+}  // namespace
 
 kinplace_status kinplace_writer_create(const kinplace_distribution* distribution, const char* path,
                                        kinplace_writer** writer) {
@@ -32,8 +48,7 @@ kinplace_status kinplace_writer_create(const kinplace_distribution* distribution
 
 kinplace_status kinplace_write_field(kinplace_writer* writer, const char* name,
                                      kinplace_field values) {
-  return guarded([&] {
-    auto& self = checked(writer, "writer");
+  return add_to_checkpoint(writer, [&](kinplace_writer& self) {
     const auto [key, field] = self.shared->agreed(
         [&] { return std::pair(text(name, "name"), any_input(values, "values")); });
     self.value.write_field(key, field);
@@ -43,8 +58,7 @@ kinplace_status kinplace_write_field(kinplace_writer* writer, const char* name,
 kinplace_status kinplace_write_ragged(kinplace_writer* writer, const char* name,
                                       int64_t entity_count, const int64_t* counts,
                                       kinplace_field values) {
-  return guarded([&] {
-    auto& self = checked(writer, "writer");
+  return add_to_checkpoint(writer, [&](kinplace_writer& self) {
     const auto [key, offsets, from] = self.shared->agreed([&] {
       return std::tuple(text(name, "name"), offsets_of(entity_count, counts),
                         Values(values, "values"));
@@ -55,8 +69,7 @@ kinplace_status kinplace_write_ragged(kinplace_writer* writer, const char* name,
 
 kinplace_status kinplace_write_value(kinplace_writer* writer, const char* name, const void* value,
                                      size_t size) {
-  return guarded([&] {
-    auto& self = checked(writer, "writer");
+  return add_to_checkpoint(writer, [&](kinplace_writer& self) {
     const auto [key, bytes] = self.shared->agreed([&] {
       return std::pair(text(name, "name"),
                        checked(static_cast<const std::byte*>(value), size, "value"));
@@ -66,7 +79,14 @@ kinplace_status kinplace_write_value(kinplace_writer* writer, const char* name, 
 }
 
 kinplace_status kinplace_commit(kinplace_writer* writer) {
-  return guarded([&] { checked(writer, "writer").value.commit(); });
+  return guarded([&] {
+    auto& self = checked(writer, "writer");
+    if (self.has_failed) {
+      throw InputError(
+          "a write to this checkpoint failed, so it replaces no older one; begin a new one");
+    }
+    self.value.commit();
+  });
 }
 
 void kinplace_writer_free(kinplace_writer* writer) {

@@ -17,6 +17,11 @@ namespace kinplace {
 namespace detail {
 class CheckpointInput;
 class CheckpointOutput;
+
+/// A pointer, span or string_view would save an address, which means nothing to the next run.
+template <class T>
+concept SavedByValue = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
+                       !std::ranges::enable_borrowed_range<T>;
 }  // namespace detail
 
 /// Until commit() returns, an older file of the same name stays whole, even if the job is killed.
@@ -42,9 +47,8 @@ class CheckpointWriter {
   }
 
   /// Rank 0's value, such as the step or the time, of at most 64 KiB.
-  template <class T>
+  template <detail::SavedByValue T>
   void write_value(std::string_view name, const T& value) {
-    static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
     write_value_bytes(name, std::as_bytes(std::span(&value, 1)));
   }
 
@@ -107,9 +111,8 @@ class CheckpointReader {
 
   [[nodiscard]] bool contains(std::string_view name) const;
 
-  template <class T>
+  template <detail::SavedByValue T>
   [[nodiscard]] T read_value(std::string_view name) const {
-    static_assert(std::is_trivially_copyable_v<T>);
     T value{};
     read_value_bytes(name, std::as_writable_bytes(std::span(&value, 1)));
     return value;
