@@ -166,7 +166,13 @@ def test_values_stay_single_arguments_and_logs_stay_in_their_folder(jobs, write)
 
 def test_a_missing_program_fails_its_job_by_name(jobs):
     outcome = jobs(None, "--array", "1", "--", "no-such-program", code=1)
-    assert "could not run 'no-such-program': No such file" in outcome.err
+    for text in outcome.err, Path("kinplace-logs/1.log").read_text():
+        assert "could not run 'no-such-program': No such file" in text
+
+
+def test_apart_jobs_on_nodes_that_hide_their_common_host_get_a_warning(jobs):
+    write_steps({job: ([], "true") for job in "ab"}, apart={"a": "g", "b": "g"})
+    assert "'a' and 'b' are to be apart, but both" in jobs(2, "steps.csv").err
 
 
 def test_a_dry_run_lists_shell_lines_and_touches_nothing(mpirun, bin_dir, run):

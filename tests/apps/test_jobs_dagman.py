@@ -16,6 +16,13 @@ def script(write):
     return write_script
 
 
+def test_a_script_finds_its_folder_s_name_in_pwd(jobs, write):
+    Path("case7").mkdir()
+    write("case7/a.sub", "shell = echo ${PWD##*/} >name\nqueue\n")
+    jobs(None, write("w.dag", "JOB A a.sub DIR case7\n"))
+    assert lines_of("case7/name") == ["case7"]
+
+
 def test_submit_descriptions_give_programs_arguments_and_files(jobs, write, script):
     Path("flow/sub/work").mkdir(parents=True)
     script("flow/show", SHOW)

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 
 #include <fmt/format.h>
@@ -9,6 +10,7 @@
 
 #include "jobs/foreman.hpp"
 #include "model/constraint_check.hpp"
+#include "model/constraint_data.hpp"
 #include "model/messages.hpp"
 #include "model/plan_check.hpp"
 #include "mpi/hosts.hpp"
@@ -37,6 +39,26 @@ void require_runnable(const Workflow* workflow, const Machine* machine, const Pl
   const std::string broken = find_broken_constraint(workflow->hierarchy, *machine, *plan);
   if (!broken.empty()) {
     throw ConflictError("the plan breaks a hard constraint: " + broken, false);
+  }
+}
+
+/// A node that names no host counts as its own, and only a run shows that it is not.
+void warn_if_not_apart(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
+                       const std::vector<std::string>& hosts, const JobOptions& options) {
+  const Marks& apart = hierarchy.constraint_data().apart;
+  for (std::int32_t label = 0; options.on_warning && label < apart.label_count(); ++label) {
+    std::map<std::string_view, EntityIndex> job_on;
+    for (const Marks::Mark& mark : apart.with_label(label)) {
+      const NodeId node = plan.node_of[mark.entity];
+      const auto [first, is_new] = job_on.emplace(hosts[node], mark.entity);
+      if (!is_new && machine.node(node).host.empty()) {
+        return options.on_warning(fmt::format(
+            "{} and {} are to be apart, but both their nodes are on the host {}; give a machine "
+            "that names its nodes' hosts, as from 'kinplace-run probe'",
+            in_quotes(hierarchy.name(first->second)), in_quotes(hierarchy.name(mark.entity)),
+            in_quotes(hosts[node])));
+      }
+    }
   }
 }
 
@@ -92,6 +114,7 @@ JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* mach
   own.together([&] {
     if (own.is_root()) {
       detail::require_runnable(workflow, machine, plan, options, own.size());
+      detail::warn_if_not_apart(workflow->hierarchy, *machine, *plan, hosts, options);
       foreman.emplace(*workflow, *machine, *plan, std::move(hosts), options, clock);
       report = options.dry_run ? foreman->rehearse() : JobsReport{};
     }

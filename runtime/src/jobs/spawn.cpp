@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
 #include <system_error>
@@ -146,9 +147,15 @@ struct Child {
   return process;
 }
 
-[[noreturn]] void refuse_start(std::string_view verb, std::string_view object, int error) {
-  throw std::runtime_error(fmt::format("could not {} {}: {}", verb, in_quotes(object),
-                                       std::generic_category().message(error)));
+/// The log gets the cause too, since the run's messages send the user there.
+[[noreturn]] void refuse_start(std::string_view verb, std::string_view object, int error,
+                               const Descriptor& log) {
+  const std::string cause = fmt::format("could not {} {}: {}", verb, in_quotes(object),
+                                        std::generic_category().message(error));
+  if (log.is_open()) {
+    ::dprintf(log.get(), "kinplace: %s\n", cause.c_str());
+  }
+  throw std::runtime_error(cause);
 }
 
 }  // namespace
@@ -173,11 +180,13 @@ pid_t spawn(Launch launch, const std::vector<std::string>& environment) {
       launch.log.c_str(),
       O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (launch.continues_log ? 0 : O_TRUNC), 0666));
   if (!log.is_open()) {
-    refuse_start("write", launch.log, errno);
+    refuse_start("write", launch.log, errno, log);
   }
   Command& command = launch.command;
   if (!command.folder.empty()) {
-    command.environment.push_back("PWD=" + command.folder);
+    // A shell keeps a last slash, and a script's ${PWD##*/} would be empty.
+    const std::size_t end = std::max<std::size_t>(command.folder.find_last_not_of('/') + 1, 1);
+    command.environment.push_back("PWD=" + command.folder.substr(0, end));
   }
   std::vector<std::string> plain_words = words_of_plain_line(command.arguments);
   std::vector<char*> arguments = argument_list(command.arguments);
@@ -189,10 +198,10 @@ pid_t spawn(Launch launch, const std::vector<std::string>& environment) {
   const pid_t process = start_child(child);
   environ = own_variables;
   if (process < 0) {
-    refuse_start("start", arguments[0], errno);
+    refuse_start("start", arguments[0], errno, log);
   }
   if (child.error != 0) {
-    refuse_start(child.verb, child.object, child.error);
+    refuse_start(child.verb, child.object, child.error, log);
   }
   return process;
 }
