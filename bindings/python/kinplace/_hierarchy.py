@@ -117,6 +117,20 @@ class Hierarchy:
     def _positions(self) -> Positions:
         return Positions(list(self._core.names()))
 
+    def _require_order(self, what: str, rows: object) -> None:
+        """Rows count by position, so a pandas index must not say otherwise."""
+        index: Any = getattr(rows, "index", None)
+        if not hasattr(index, "__array__"):
+            return
+        if index.name is None and list(index) == list(range(len(index))):
+            return
+        labels, ids = list(map(str, index)), list(map(str, self.ids))
+        if labels != ids and set(labels) == set(ids):
+            raise InputError(
+                f"the index of {what} has the ids in another order than `ids`; "
+                "pass its .loc[list(ids)], or to go by position its .to_numpy()"
+            )
+
     def _build(
         self,
         positions: Positions,
@@ -126,6 +140,8 @@ class Hierarchy:
         families: list[list[int]],
     ) -> None:
         self._positions = positions
+        self._require_order("weights", weights)
+        self._require_order("family_weights", family_weights)
         self._core = _core.Hierarchy.build(
             positions.ids,
             _by_entity("weights", weights, positions),

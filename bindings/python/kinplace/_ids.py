@@ -1,5 +1,6 @@
 """Entities' ids, and their positions in a hierarchy."""
 
+import math
 from functools import cached_property
 from typing import TypeAlias
 
@@ -16,6 +17,11 @@ def as_id(value: object) -> Id:
         return value
     if isinstance(value, str):
         return str.__str__(value)
+    if isinstance(value, float) and 2**53 <= abs(value) < math.inf:
+        raise InputError(
+            f"the id {value!r} is a float, and may have lost its last digits; "
+            "keep ids as ints or text, in pandas with the type Int64"
+        )
     if isinstance(value, int | np.integer) or (isinstance(value, float) and value.is_integer()):
         return int(value)
     raise InputError(f"{value!r} is no id; give a str or an int")

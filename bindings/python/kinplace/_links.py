@@ -1,6 +1,6 @@
 """Links in the forms that users have them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -38,10 +38,11 @@ def id_tuple(what: str, given: Any) -> tuple[Any, ...]:
 def _columns(links: Any) -> tuple[list[Any], list[Any]]:
     if isinstance(links, str | PathLike) or not isinstance(links, Iterable):
         raise InputError(f"{links!r} is no list of links; Hierarchy.read takes a file's name")
-    if isinstance(links, Mapping):
+    if isinstance(links, Mapping) and not isinstance(links, Set):  # NetworkX's edges are both
         return list(links), list(links.values())
     if hasattr(links, "__array__"):
-        table = np.asarray(links, dtype=object)
+        # pandas would first bring an int and a float column to one type.
+        table = np.asarray(links.astype(object) if hasattr(links, "astype") else links, object)
         if table.size and table.shape[1:] != (2,):
             raise InputError(
                 f"links have the shape {table.shape}; give rows of child and parent, "

@@ -23,6 +23,7 @@ def nodes_to_check(
     if isinstance(given, str | PathLike):
         return with_warnings(lambda warnings: problem.read_plan(given, warnings))
     if not isinstance(given, Mapping):
+        hierarchy._require_order("plan", given)
         return indices("plan", given, 0, len(machine))
     node_of, strangers = _match(given, hierarchy, machine)
     if strangers:
@@ -44,6 +45,7 @@ def old_nodes(
     if isinstance(given, Mapping):
         node_of, _ = _match(given, hierarchy, machine)
     else:
+        hierarchy._require_order("old", given)
         node_of = indices("old", given, _core.new_entity, 2**31)
         node_of[node_of >= len(machine)] = _core.lost_node
     if node_of.size and node_of.max() < 0:

@@ -53,6 +53,7 @@ def reduce(
     """
     operation = choice("op", op, get_args(Op))
     hierarchy = as_hierarchy(hierarchy)
+    hierarchy._require_order("values", values)
     rows = hierarchy.weights if values is None else _summable(values)
     if rows.shape[:1] != (len(hierarchy),):
         raise InputError(
