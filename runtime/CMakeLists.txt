@@ -34,6 +34,17 @@ add_library(
   src/files/trace.cpp
   src/files/values.cpp
   src/files/values_csv.cpp
+  src/linpack/back_substitution.cpp
+  src/linpack/capacity.cpp
+  src/linpack/factorisation.cpp
+  src/linpack/hpl_file.cpp
+  src/linpack/hpl_lines.cpp
+  src/linpack/panel.cpp
+  src/linpack/pivot_vote.cpp
+  src/linpack/row_exchange.cpp
+  src/linpack/run_linpack.cpp
+  src/linpack/system.cpp
+  src/linpack/timed_run.cpp
   src/mpi/agreement.cpp
   src/mpi/communicator.cpp
   src/mpi/contacts.cpp

@@ -69,6 +69,12 @@ CLI::Option* add_path(CLI::App& command, const std::string& flag,
   return command.add_option_function<std::string>(flag, set, help)->type_name("FILE");
 }
 
+CLI::Option* add_count(CLI::App& command, const std::string& flag, std::int64_t& count,
+                       const std::string& help) {
+  return add_number(command, flag, count, std::int64_t{1}, "a whole number of 1 or more", help)
+      ->type_name("N");
+}
+
 void add_input_flags(CLI::App& command, InputFlags& input) {
   command
       .add_option("INPUT", input.path,
@@ -125,6 +131,10 @@ void add_measuring_flags(CLI::App& command, double& seconds, int& threads, bool&
   add_number(command, "--seconds", seconds, 0.01, "a number from 0.01 to 3600",
              "How long to load the CPUs (default 2.5); longer is steadier", 3600.0)
       ->type_name("S");
+  add_rank_flags(command, threads, json);
+}
+
+void add_rank_flags(CLI::App& command, int& threads, bool& json) {
   add_number(command, "--threads", threads, 0, "a whole number, or 0 for the rank's cores",
              "Threads of each rank (default 0: its part of its cores)")
       ->type_name("N");

@@ -31,6 +31,10 @@ struct PlanFlags {
 CLI::Option* add_path(CLI::App& command, const std::string& flag,
                       std::optional<std::filesystem::path>& path, const std::string& help);
 
+/// A flag that takes a whole number of 1 or more.
+CLI::Option* add_count(CLI::App& command, const std::string& flag, std::int64_t& count,
+                       const std::string& help);
+
 /// INPUT, --constraints, --weights, --format, --id-column, --parent-column and --weight-column.
 void add_input_flags(CLI::App& command, InputFlags& input);
 
@@ -42,6 +46,9 @@ void add_search_flags(CLI::App& command, PlanFlags& flags);
 
 /// --retries and --timeout.
 void add_attempt_flags(CLI::App& command, int& retries, double& timeout);
+
+/// For a command that loads the ranks: --threads and --json.
+void add_rank_flags(CLI::App& command, int& threads, bool& json);
 
 /// For a command that measures the ranks: --seconds, --threads and --json.
 void add_measuring_flags(CLI::App& command, double& seconds, int& threads, bool& json);

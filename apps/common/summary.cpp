@@ -88,6 +88,10 @@ void Summary::add_counts(std::string_view key, const std::vector<std::int64_t>& 
   add_member(key, fmt::format("[{}]", fmt::join(counts, ", ")));
 }
 
+void Summary::add_truth(std::string_view key, bool truth) {
+  add_member(key, truth ? "true" : "false");
+}
+
 void Summary::add_number(std::string_view key, double number) {
   add_member(key, json_number(number));
 }
@@ -114,7 +118,7 @@ void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Obje
   add_member("lower_bound", score.lower_bound ? score.lower_bound->to_string() : "null");
   add_member("max_load", score.max_load.to_string());
   add_member("limit", score.limit.to_string());
-  add_member("balanced", score.balanced ? "true" : "false");
+  add_truth("balanced", score.balanced);
 
   add_line("hierarchy",
            fmt::format("{}, {}", counted(hierarchy.entity_count(), "entity", "entities"),

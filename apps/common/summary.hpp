@@ -28,6 +28,7 @@ class Summary {
   void add_count(std::string_view key, std::int64_t count);
   void add_numbers(std::string_view key, const std::vector<double>& numbers);
   void add_counts(std::string_view key, const std::vector<std::int64_t>& counts);
+  void add_truth(std::string_view key, bool truth);
   void add_number(std::string_view key, double number);
   /// Their keys as an object or null, and as an array of objects.
   void add_part(std::string_view key, const std::optional<Summary>& part);

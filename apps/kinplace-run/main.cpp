@@ -7,6 +7,7 @@
 #include "common/flags.hpp"
 #include "common/signals.hpp"
 #include "jobs.hpp"
+#include "linpack.hpp"
 #include "mpi_program.hpp"
 #include "probe.hpp"
 #include "reduce.hpp"
@@ -18,6 +19,7 @@ constexpr const char* program_footer = R"(Start it under mpirun or srun, or alon
   mpirun -n 4 kinplace-run reduce cells.csv -o sums.csv
   mpirun -n 4 kinplace-run jobs --array 1-500 -- Rscript fit.R {}
   mpirun -n 4 kinplace-run probe -o machine.csv
+  mpirun -n 4 kinplace-run linpack --n 20000
 
 Exit codes: 0 done; 1 failed while running; 2 bad call or input;
 3 hard constraints, or with --strict limits, cannot be met or are broken.)";
@@ -123,6 +125,8 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
   add_jobs_command(program, jobs);
   ProbeCall probe;
   add_probe_command(program, probe);
+  LinpackCall linpack;
+  add_linpack_command(program, linpack);
   argc = take_command({argv, argv + argc}, "jobs", jobs.command);
   if (const auto code = parse_on_all_ranks(program, argc, argv, rank)) {
     return *code;
@@ -133,6 +137,9 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
   if (program.got_subcommand("probe")) {
     run_probe(probe, rank);
     return exit_done;
+  }
+  if (program.got_subcommand("linpack")) {
+    return run_linpack_command(linpack, rank);
   }
   run_reduce(reduce, rank);
   return exit_done;

@@ -11,34 +11,11 @@
 #include "common/outputs.hpp"
 #include "common/phases.hpp"
 #include "common/summary.hpp"
+#include "device_choice.hpp"
 #include "roofline.hpp"
 
 namespace kinplace::app {
 namespace {
-
-struct Choice {
-  Device device;
-  std::string remark{};
-};
-
-/// Collective.
-Choice choose_device(const ReduceCall& call) {
-  const int threads = call.flags.options.threads;
-  if (call.device == DeviceKind::cpu) {
-    return {rank_device(MPI_COMM_WORLD, DeviceKind::cpu, threads)};
-  }
-  try {
-    return {rank_device(MPI_COMM_WORLD, DeviceKind::cuda), call.device ? "" : "; chosen by auto"};
-  } catch (const DeviceError& error) {
-    if (call.device) {
-      throw InputError(fmt::format("--device cuda: {}", error.what()));
-    }
-    // The cause comes first in the message; what follows is advice for those who asked for a GPU.
-    const std::string_view message = error.what();
-    return {rank_device(MPI_COMM_WORLD, DeviceKind::cpu, threads),
-            fmt::format("; chosen by auto: {}", message.substr(0, message.find(';')))};
-  }
-}
 
 Hierarchy read_families(const ReduceCall& call, const Rank& rank) {
   Hierarchy hierarchy = read_input(call.input, rank.console, call.flags.options.threads);
@@ -76,17 +53,16 @@ std::string describe_total(std::span<const double> total) {
 }
 
 Summary summarise(const ReduceCall& call, const Rank& rank, const Planned& planned,
-                  const Choice& choice, const ReduceReport& report, const Timeline& timeline) {
-  const char* device = choice.device.kind() == DeviceKind::cuda ? "cuda" : "cpu";
+                  const DeviceChoice& choice, const ReduceReport& report,
+                  const Timeline& timeline) {
   Summary summary;
   summary.add_score(planned.hierarchy, planned.machine, call.flags.options.objective,
                     planned.score);
   summary.add_count("ranks", rank.count);
-  summary.add_text("device", device);
+  summary.add_text("device", choice.name());
   summary.add_numbers("total", report.total);
   summary.add_count("partials_sent", report.partials_sent);
-  summary.add_line("device",
-                   fmt::format("{} ({}){}", device, choice.device.description(), choice.remark));
+  summary.add_line("device", choice.description());
   summary.add_line(
       "sent", fmt::format("{} between {}", counted(report.partials_sent, "partial", "partials"),
                           counted(rank.count, "rank", "ranks")));
@@ -108,7 +84,7 @@ void run_reduce(const ReduceCall& call, const Rank& rank) {
   const bool traces_to_stdout = call.trace && is_standard_output(*call.trace);
   const SummaryPrinter printer(rank.console, call.flags.json,
                                traces_to_stdout ? call.trace : files.output);
-  const Choice choice = choose_device(call);
+  const DeviceChoice choice = choose_device(call.device, call.flags.options.threads);
 
   Timeline timeline(rank);
   const std::optional<Planned> planned =

@@ -13,6 +13,8 @@
 
 namespace kinplace::detail {
 
+class LuKernels;
+
 /// What a kernel works on: for each position of `segments`, that row of `x`, multiplied by its
 /// segment's factor if there are factors. `x` and the factors may have any strides, and any
 /// dimension may be 0.
@@ -103,6 +105,8 @@ class Backend {
   [[nodiscard]] virtual int threads() const { return 1; }
   /// What is left of the memory of a device that has its own.
   [[nodiscard]] virtual Index free_bytes() { return 0; }
+  /// Equal for the processes of a host that share that memory.
+  [[nodiscard]] virtual std::uint64_t identity() const { return 0; }
 
   /// Writes the row of each position to `out`. `rows` has factors.
   virtual void multiply(const SegmentRows& rows, MatrixView<double> out) = 0;
@@ -117,6 +121,9 @@ class Backend {
   /// Views may have any strides, and any dimension may be 0. Where alpha is 0, so is the depth.
   virtual void gemm(std::span<const Product<float>> products, GemmMode mode) = 0;
   virtual void gemm(std::span<const Product<double>> products, GemmMode mode) = 0;
+
+  /// They live as long as the back end.
+  [[nodiscard]] virtual LuKernels& lu() = 0;
 
   // The rest default to host memory, so a back end with its own overrides them all. No size is 0.
 

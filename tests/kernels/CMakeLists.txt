@@ -35,6 +35,7 @@ kinplace_add_test(
           gpu_failures_test.cpp
           gpu_traffic_test.cpp
           harness_test.cpp
+          lu_test.cpp
           memory_test.cpp
           reduce_products_test.cpp
           reduce_test.cpp

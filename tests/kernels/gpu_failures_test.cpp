@@ -73,7 +73,8 @@ std::size_t index_of() {
 TEST(GpuSelfCheck, RefusesACardWhicheverKernelIsWrong) {
   const auto gpu =
       std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 256 << 10);
-  for (std::size_t kernel = 0; kernel < std::variant_size_v<detail::cuda::Launch>; ++kernel) {
+  // The kernels from there on serve only LINPACK, whose residual checks them.
+  for (std::size_t kernel = 0; kernel < index_of<detail::cuda::CopyRows>(); ++kernel) {
     gpu->skip_kernel(kernel);
     const auto use = [&] {
       const std::array one{1.0};
@@ -101,7 +102,8 @@ TEST_F(FaultyGpu, RefusesOnlyVendorProductsWhicheverCublasCallIsWrong) {
   const auto square = [&](GemmMode mode) {
     gemm(device, row_major(three, 1, 1), row_major(three, 1, 1), row_major(out, 1, 1), {mode});
   };
-  for (std::size_t call = 0; call < std::variant_size_v<detail::cuda::BlasCall>; ++call) {
+  const std::size_t products = detail::cuda::BlasCall(detail::cuda::BlasSolve{}).index();
+  for (std::size_t call = 0; call < products; ++call) {
     gpu->skip_blas_call(call);
     EXPECT_EQ(short_cause([&] { square(GemmMode::vendor); }),
               "cuBLAS failed its self-check on simulated GPU");

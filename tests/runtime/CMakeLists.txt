@@ -9,6 +9,7 @@ add_executable(
   distribution_test.cpp
   errors_test.cpp
   links_test.cpp
+  linpack_test.cpp
   main.cpp
   probe_judgement_test.cpp
   probe_test.cpp

@@ -114,11 +114,23 @@ Outcome time_families(const Device& cpu, const Device& gpu, std::mt19937_64& ran
       y, expected, side);
 }
 
+/// scripts/gpu-check reads this line, to compare LINPACK with it.
+void print_peer_rate(const Device& gpu, std::mt19937_64& random) {
+  constexpr Index n = 8192;
+  const Buffer values(gpu, random_values(n * n, 1, random));
+  Buffer<double> out(gpu, n * n);
+  const auto a = row_major(values.view(), n, n);
+  const double milliseconds = best_milliseconds(5, peer_product(a, a, row_major(out.view(), n, n)));
+  std::printf("cublasDgemm, n = 8192: %.0f GFLOP/s\n", 2e-6 * n * n * n / milliseconds);
+  std::fflush(stdout);
+}
+
 }  // namespace
 
 bool compare_with_peers(const Device& cpu, const Device& gpu) {
-  std::printf("\n%-42s %8s %8s\n", "On the card, best of 20", "our ms", "peer ms");
   std::mt19937_64 random(1);
+  print_peer_rate(gpu, random);
+  std::printf("\n%-42s %8s %8s\n", "On the card, best of 20", "our ms", "peer ms");
   bool right = print_time_ratio(time_sum(cpu, gpu, 0, random), 1.3);
   right = print_time_ratio(time_sum(cpu, gpu, 60, random), 1.3) && right;
   right = print_rate_ratio(time_product(cpu, gpu, random), 0.7) && right;

@@ -4,6 +4,8 @@
 #include <new>
 #include <string>
 
+#include <sys/mman.h>
+
 #include <kinplace/kernels/memory.hpp>
 
 #include "api/gpu_buffers.hpp"
@@ -69,9 +71,18 @@ void Backend::finish_sums(const Sums<double>& sums) {
 }
 
 std::shared_ptr<void> Backend::allocate(Index bytes) {
-  constexpr std::align_val_t cache_line{64};
-  return {std::memset(operator new(bytes, cache_line), 0, bytes),
-          [](void* memory) { operator delete(memory, cache_line); }};
+  // With small pages, each row of a large matrix would cost a walk of the page tables.
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const bool is_large = static_cast<std::size_t>(bytes) >= 2 * huge_page;
+  const std::align_val_t alignment{is_large ? huge_page : 64};
+  void* memory = operator new(bytes, alignment);
+#ifdef MADV_HUGEPAGE
+  if (is_large) {
+    ::madvise(memory, bytes, MADV_HUGEPAGE);  // only advice, so a refusal does no harm
+  }
+#endif
+  return {std::memset(memory, 0, bytes),
+          [alignment](void* own) { operator delete(own, alignment); }};
 }
 
 void Backend::copy(std::span<std::byte> to, std::span<const std::byte> from) {

@@ -4,6 +4,7 @@ find_package(OpenBLAS REQUIRED MODULE)
 target_sources(
   kinplace_kernels
   PRIVATE cpu_backend.cpp
+          cpu_lu.cpp
           fold/exact_sums.cpp
           fold/fold.cpp
           fold/integer_tallies.cpp

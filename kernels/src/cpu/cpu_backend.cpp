@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backend.hpp"
+#include "cpu/cpu_lu.hpp"
 #include "cpu/fold/fold.hpp"
 #include "cpu/gemm/grouped_gemm.hpp"
 #include "cpu/rows/row_kernels.hpp"
@@ -81,12 +82,15 @@ class CpuBackend final : public Backend {
     grouped_gemm(workers_, doubles_, products, mode);
   }
 
+  LuKernels& lu() override { return *lu_; }
+
  private:
   Workers workers_;
   SimdGemm<float> floats_ = std::get<SimdGemm<float>>(simd_gemms());
   SimdGemm<double> doubles_ = std::get<SimdGemm<double>>(simd_gemms());
   SimdReduce reduce_ = simd_reduce();
   TallyMakers tallies_ = simd_tallies();
+  std::unique_ptr<LuKernels> lu_ = cpu_lu(workers_, doubles_);
 };
 
 }  // namespace

@@ -5,6 +5,7 @@ target_sources(
           host/chunks.cpp
           host/cuts.cpp
           host/gpu_backend.cpp
+          host/gpu_lu.cpp
           host/grouped.cpp
           host/loader.cpp
           host/multiplication.cpp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,6 +15,8 @@ struct Card {
   int multiprocessors = 0;
   /// Whether the kernel that multiplies on tensor cores can run.
   bool has_tensor_cores = false;
+  /// Tells the cards of a host apart, whatever their numbers in each process.
+  std::uint64_t identity = 0;
 };
 
 /// A column-major product c = alpha * a * b + beta * c, under cuBLAS's names.
@@ -50,8 +53,20 @@ struct BlasGroups {
   T* const* c = nullptr;
 };
 
-using BlasCall =
-    std::variant<BlasProduct<float>, BlasProduct<double>, BlasGroups<float>, BlasGroups<double>>;
+/// Solves a * x = b in place, or if `is_transposed` x * a' = b, for a column-major b of m x n.
+/// `a` is lower triangular, and its diagonal counts as ones.
+struct BlasSolve {
+  bool is_transposed = false;
+  int m = 0;
+  int n = 0;
+  int lda = 0;
+  int ldb = 0;
+  const double* a = nullptr;
+  double* b = nullptr;
+};
+
+using BlasCall = std::variant<BlasProduct<float>, BlasProduct<double>, BlasGroups<float>,
+                              BlasGroups<double>, BlasSolve>;
 
 enum class Memory {
   /// On the card. Releasing it is slow.

@@ -154,6 +154,69 @@ struct UnifyNans {
   Strips<T> list{};
 };
 
+/// Copies each position's row to the row that `to_list` names, or without a list to its own.
+struct CopyRows {
+  static constexpr int resident = 4;
+  Rows<double> from{};
+  Strided<double> to{};
+  const std::int32_t* to_list = nullptr;
+  Index height = 0;
+  Index width = 0;
+};
+
+/// The columns of a panel, from `first` up to `end`, that are eliminated one by one.
+struct PanelLeaf {
+  static constexpr int widest = 16;
+  Strided<double> panel{};
+  Index first = 0;
+  Index end = 0;
+};
+
+/// A row's claim to be the pivot. It has no initialisers, which shared memory forbids.
+struct Bid {
+  std::int64_t weight;
+  std::int32_t row;
+  std::int32_t block;
+};
+
+KINPLACE_HOST_DEVICE inline Bid no_bid() {
+  return {-1, 0, 0};
+}
+
+KINPLACE_HOST_DEVICE inline Bid better(Bid a, Bid b) {
+  return b.weight > a.weight || (b.weight == a.weight && b.row < a.row) ? b : a;
+}
+
+/// A block's best row. Its values in the leaf are a copy, so that all blocks can read them while
+/// one moves the row.
+struct Candidate {
+  Bid bid;
+  double values[PanelLeaf::widest];
+};
+
+/// Each block offers its candidate for the pivot of `col`, of the rows from `top` up to `bottom`.
+struct FindPivot {
+  static constexpr int resident = 2;
+  PanelLeaf leaf{};
+  Index col = 0;
+  Index top = 0;
+  Index bottom = 0;
+  Candidate* offers = nullptr;
+};
+
+/// Moves the best row that an equal grid has `offered` to row `col`, and eliminates below it within
+/// the leaf. Then it offers candidates for the leaf's next column.
+struct EliminateColumn {
+  static constexpr int resident = 2;
+  PanelLeaf leaf{};
+  Index col = 0;
+  Index height = 0;  ///< Of the panel.
+  Index width = 0;
+  const Candidate* offered = nullptr;
+  Candidate* offers = nullptr;
+  std::int32_t* pivots = nullptr;
+};
+
 template <class... Sums>
 using LaunchWithSums =
     std::variant<Combine<Sums>..., SumArray<Sums>..., AddStrands<Sums>..., RoundLongSums<Sums>...,
@@ -162,7 +225,8 @@ using LaunchWithSums =
                  FinishSums<double>, MultiplyStrips<float>, MultiplyStrips<double>,
                  MultiplyFamilies, CombineProducts<BoundedSum<double, false>>,
                  CombineProducts<Best<double>>, MultiplyTiles<float>, MultiplyTiles<double>,
-                 MultiplyTensorTiles, UnifyNans<float>, UnifyNans<double>>;
+                 MultiplyTensorTiles, UnifyNans<float>, UnifyNans<double>, CopyRows, FindPivot,
+                 EliminateColumn>;
 
 using Launch = LaunchWithSums<BoundedSum<float, false>, BoundedSum<float, true>,
                               BoundedSum<double, false>, BoundedSum<double, true>>;

@@ -7,6 +7,7 @@
 #include "exact/accumulators.hpp"
 #include "exact/combination.hpp"
 #include "exact/scaling.hpp"
+#include "reference/reference_lu.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -136,6 +137,11 @@ class ReferenceBackend final : public Backend {
 
   void gemm(std::span<const Product<float>> all, GemmMode /*mode*/) override { plain_gemm(all); }
   void gemm(std::span<const Product<double>> all, GemmMode /*mode*/) override { plain_gemm(all); }
+
+  LuKernels& lu() override { return lu_; }
+
+ private:
+  ReferenceLu lu_;
 };
 
 }  // namespace

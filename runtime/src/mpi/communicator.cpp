@@ -62,6 +62,12 @@ Communicator Communicator::on_host(MPI_Comm comm) {
   return {part, default_piece};
 }
 
+Communicator Communicator::split(MPI_Comm comm, int group) {
+  MPI_Comm part = MPI_COMM_NULL;
+  check(MPI_Comm_split(comm, group, 0, &part));
+  return {part, default_piece};
+}
+
 Communicator::~Communicator() {
   int finalized = 0;
   MPI_Finalized(&finalized);
@@ -82,6 +88,13 @@ double Communicator::combine(double value, MPI_Op op) const {
   check(MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, op, comm_, requests.add()));
   requests.wait();
   return value;
+}
+
+void Communicator::add_up(std::span<double> values) const {
+  Requests requests;
+  check(MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
+                       MPI_SUM, comm_, requests.add()));
+  requests.wait();
 }
 
 int Communicator::next_tag() const {
@@ -116,13 +129,17 @@ void Communicator::receive_bytes(int source, const std::function<void*(std::size
   } while (static_cast<std::size_t>(count) == piece_);
 }
 
-void Communicator::broadcast_bytes(std::span<std::byte> bytes) const {
+void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {
   Requests requests;
+  start_broadcast(bytes, root, requests);
+  requests.wait();
+}
+
+void Communicator::start_broadcast(std::span<std::byte> bytes, int root, Requests& requests) const {
   for (std::size_t sent = 0; sent < bytes.size(); sent += piece_) {
     const auto count = static_cast<int>(std::min(piece_, bytes.size() - sent));
-    check(MPI_Ibcast(bytes.data() + sent, count, MPI_BYTE, 0, comm_, requests.add()));
+    check(MPI_Ibcast(bytes.data() + sent, count, MPI_BYTE, root, comm_, requests.add()));
   }
-  requests.wait();
 }
 
 }  // namespace kinplace::detail

@@ -38,6 +38,8 @@ class Communicator {
   static Communicator duplicate(MPI_Comm comm, std::size_t piece = default_piece);
   /// Collective. The ranks of `comm` on this rank's host.
   static Communicator on_host(MPI_Comm comm);
+  /// Collective. The ranks of `comm` that pass the same `group`, in their order.
+  static Communicator split(MPI_Comm comm, int group);
 
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
@@ -67,6 +69,8 @@ class Communicator {
   /// Collective. `op` over all ranks' values.
   [[nodiscard]] std::int64_t combine(std::int64_t value, MPI_Op op) const;
   [[nodiscard]] double combine(double value, MPI_Op op) const;
+  /// Collective. Each value becomes the plain sum of all ranks' values in its place.
+  void add_up(std::span<double> values) const;
 
   /// A tag that no operation under way has. All ranks call this in the same order.
   [[nodiscard]] int next_tag() const;
@@ -98,7 +102,8 @@ class Communicator {
     broadcast_bytes(std::as_writable_bytes(std::span(&value, 1)));
     return value;
   }
-  void broadcast_bytes(std::span<std::byte> bytes) const;
+  void broadcast_bytes(std::span<std::byte> bytes, int root = 0) const;
+  void start_broadcast(std::span<std::byte> bytes, int root, Requests& requests) const;
 
   /// Collective. Rank 0 passes a message for each rank, and each rank gets its own.
   template <class T>

@@ -43,10 +43,10 @@ class Requests {
   void block();
   /// For small operations that may wait long for another rank.
   void wait_patiently();
+  /// Moves them on without waiting, and returns whether all have ended.
+  [[nodiscard]] bool done();
 
  private:
-  bool done();
-
   std::vector<MPI_Request> requests_;
 };
 

@@ -10,7 +10,8 @@ namespace kinplace::detail {
 
 /// The most memory that some processes may use together.
 struct MemoryLimit {
-  /// The same for all processes of a host that are under it.
+  /// The same for all processes of a host that are under it: 0 for the host's memory, above 0 for a
+  /// control group, and below for an address space.
   std::int64_t key = 0;
   std::int64_t bytes = 0;
 };

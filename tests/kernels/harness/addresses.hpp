@@ -53,6 +53,15 @@ class Addresses {
     if constexpr (requires { job.values; }) {
       add({job.values.data});
     }
+    if constexpr (requires { job.to_list; }) {
+      add({job.from.matrix.data, job.from.list, job.to.data, job.to_list});
+    }
+    if constexpr (requires { job.leaf; }) {
+      add({job.leaf.panel.data, job.offers});
+    }
+    if constexpr (requires { job.offered; }) {
+      add({job.offered, job.pivots});
+    }
     if constexpr (requires { job.sums.data; }) {
       add({job.sums.data});
     }

@@ -12,6 +12,9 @@
 using cublasHandle_t = void*;
 enum cublasStatus_t { CUBLAS_STATUS_SUCCESS, CUBLAS_STATUS_INVALID_VALUE };
 enum cublasOperation_t { CUBLAS_OP_N, CUBLAS_OP_T };
+enum cublasSideMode_t { CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT };
+enum cublasFillMode_t { CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER };
+enum cublasDiagType_t { CUBLAS_DIAG_NON_UNIT, CUBLAS_DIAG_UNIT };
 
 template <class T>
 cublasStatus_t host_gemm(cublasHandle_t /*handle*/, cublasOperation_t transa,
@@ -46,6 +49,20 @@ cublasStatus_t host_grouped_gemm(cublasHandle_t handle, const cublasOperation_t*
       }
     }
   }
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+inline cublasStatus_t cublasDtrsm(cublasHandle_t /*handle*/, cublasSideMode_t side,
+                                  cublasFillMode_t uplo, cublasOperation_t trans,
+                                  cublasDiagType_t diag, int m, int n, const double* alpha,
+                                  const double* a, int lda, double* b, int ldb) {
+  if (std::min(m, n) < 1 || lda < (side == CUBLAS_SIDE_LEFT ? m : n) || ldb < m) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  cblas_dtrsm(CblasColMajor, side == CUBLAS_SIDE_LEFT ? CblasLeft : CblasRight,
+              uplo == CUBLAS_FILL_MODE_LOWER ? CblasLower : CblasUpper,
+              trans == CUBLAS_OP_N ? CblasNoTrans : CblasTrans,
+              diag == CUBLAS_DIAG_UNIT ? CblasUnit : CblasNonUnit, m, n, *alpha, a, lda, b, ldb);
   return CUBLAS_STATUS_SUCCESS;
 }
 

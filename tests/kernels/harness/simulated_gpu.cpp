@@ -102,8 +102,11 @@ class SimulatedGpu final : public Gpu {
         const auto is_reached = [this](auto* operand) {
           return reaches(static_cast<const void*>(operand), 1);
         };
-        require(is_reached(p.a) && is_reached(p.b) && is_reached(p.c),
-                "cuBLAS is given pageable memory");
+        bool all_are_reached = is_reached(p.a) && is_reached(p.b);
+        if constexpr (requires { p.c; }) {
+          all_are_reached = all_are_reached && is_reached(p.c);
+        }
+        require(all_are_reached, "cuBLAS is given pageable memory");
         return call_cublas(nullptr, p);
       };
       require(std::visit(run, call) == CUBLAS_STATUS_SUCCESS, "cuBLAS would refuse these sizes");

@@ -110,6 +110,7 @@ class Resident final : public Backend {
   void finish_sums(const Sums<double>& sums) override { finish_any(sums); }
   void gemm(std::span<const Product<float>> all, GemmMode mode) override { gemm_any(all, mode); }
   void gemm(std::span<const Product<double>> all, GemmMode mode) override { gemm_any(all, mode); }
+  LuKernels& lu() override { return inner().lu(); }
 
  private:
   [[nodiscard]] Backend& inner() const { return device_.backend(); }

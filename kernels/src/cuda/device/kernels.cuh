@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/device/combine.cuh"
+#include "cuda/device/elimination.cuh"
 #include "cuda/device/finish.cuh"
 #include "cuda/device/long_sums.cuh"
 #include "cuda/device/strips.cuh"

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "api/gpu_buffers.hpp"
+#include "cuda/host/gpu_lu.hpp"
 #include "cuda/host/grouped.hpp"
 #include "cuda/host/multiplication.hpp"
 #include "cuda/host/reduction.hpp"
@@ -57,6 +58,8 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     return static_cast<Index>(workspace_.gpu().free_bytes());
   }
 
+  [[nodiscard]] std::uint64_t identity() const override { return workspace_.gpu().card().identity; }
+
   void multiply(const SegmentRows& rows, MatrixView<double> out) override {
     const auto lock = start_call(rows.mode);
     multiply_segments(workspace_, rows, out);
@@ -82,6 +85,11 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   void gemm(std::span<const Product<double>> products, GemmMode mode) override {
     const auto lock = start_call(mode);
     multiply_grouped(workspace_, products, mode);
+  }
+
+  LuKernels& lu() override {
+    const auto lock = start_call(GemmMode::vendor);
+    return *lu_;
   }
 
   bool holds(const void* memory) override {
@@ -157,6 +165,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   std::string remark_;
   std::recursive_mutex one_call_;
   bool cublas_is_checked_ = false;
+  std::unique_ptr<LuKernels> lu_ = gpu_lu(workspace_, one_call_);
 };
 
 }  // namespace

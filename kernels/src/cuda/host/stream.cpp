@@ -61,10 +61,12 @@ void Stream::clear(void* memory, Index bytes) {
   }
 }
 
+Index Stream::blocks_for(Index threads) const {
+  return std::min(divide_up(threads, block_size), blocks_per_multiprocessor * multiprocessors_);
+}
+
 void Stream::launch(const Launch& kernel, Index threads) {
-  const Index blocks =
-      std::min(divide_up(threads, block_size), blocks_per_multiprocessor * multiprocessors_);
-  if (blocks > 0) {
+  if (const Index blocks = blocks_for(threads); blocks > 0) {
     busy_ = true;
     gpu_->launch(kernel, static_cast<int>(blocks), number_);
   }

@@ -59,6 +59,7 @@ class Stream {
   /// Runs `kernel` on work that would occupy `threads` threads, with no more blocks than it takes
   /// to keep the card busy.
   void launch(const Launch& kernel, Index threads);
+  [[nodiscard]] Index blocks_for(Index threads) const;
   void multiply(const BlasCall& call);
 
   void wait();

@@ -1,5 +1,5 @@
-// Every product that we ask of cuBLAS. Include cuBLAS's header first; the CPU harness supplies one
-// of its own, which hands the arguments to a host BLAS.
+// Every product and solve that we ask of cuBLAS. Include cuBLAS's header first; the CPU harness
+// supplies one of its own, which hands the arguments to a host BLAS.
 #pragma once
 
 #include <functional>
@@ -29,6 +29,13 @@ cublasStatus_t call_cublas(cublasHandle_t handle, const BlasProduct<T>& p) {
   return by_type<T>(cublasSgemm, cublasDgemm)(handle, operation(s.transpose_a),
                                               operation(s.transpose_b), s.m, s.n, s.k, &s.alpha,
                                               p.a, s.lda, p.b, s.ldb, &s.beta, p.c, s.ldc);
+}
+
+inline cublasStatus_t call_cublas(cublasHandle_t handle, const BlasSolve& s) {
+  const double one = 1;
+  return cublasDtrsm(handle, s.is_transposed ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT,
+                     CUBLAS_FILL_MODE_LOWER, operation(s.is_transposed), CUBLAS_DIAG_UNIT, s.m, s.n,
+                     &one, s.a, s.lda, s.b, s.ldb);
 }
 
 #if CUBLAS_VERSION >= 120500

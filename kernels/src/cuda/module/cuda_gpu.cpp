@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -76,7 +77,9 @@ class CudaGpu final : public Gpu {
     check(cudaGetDeviceProperties(&properties, ordinal_), "describe the GPU");
     card_ = {.name = properties.name,
              .multiprocessors = properties.multiProcessorCount,
-             .has_tensor_cores = tensor_kernel_architecture() >= 80};
+             .has_tensor_cores = tensor_kernel_architecture() >= 80,
+             .identity = std::hash<std::string_view>{}(
+                 {properties.uuid.bytes, sizeof properties.uuid.bytes})};
     // These wait for the default stream, so the caller's own work there comes before ours.
     for (auto& stream : streams_) {
       cudaStream_t created = nullptr;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "cpu/gemm/simd_gemm.hpp"
+#include "cpu/workers.hpp"
+#include "lu_kernels.hpp"
+
+namespace kinplace::detail {
+
+[[nodiscard]] std::unique_ptr<LuKernels> cpu_lu(const Workers& workers,
+                                                const SimdGemm<double>& simd);
+
+}  // namespace kinplace::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "cuda/host/workspace.hpp"
+#include "lu_kernels.hpp"
+
+namespace kinplace::detail::cuda {
+
+/// Each call holds `one_call`. Both arguments must outlive the result.
+[[nodiscard]] std::unique_ptr<LuKernels> gpu_lu(Workspace& workspace,
+                                                std::recursive_mutex& one_call);
+
+}  // namespace kinplace::detail::cuda
