@@ -1,6 +1,7 @@
 #include "common/failure.hpp"
 
 #include <new>
+#include <string_view>
 
 #include <fmt/format.h>
 
@@ -17,7 +18,15 @@ Failure describe_failure(const std::exception& error) {
     return {exit_unmet, error.what()};
   }
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
-    return {exit_failed, "out of memory"};
+    // The runtime's says on which rank.
+    constexpr std::string_view cause = "out of memory";
+    const std::string_view told = error.what();
+    return {exit_failed, fmt::format("{}; ask for more, or raise the limit of 'ulimit -v'",
+                                     told.starts_with(cause) ? told : cause)};
+  }
+  if (std::string_view(error.what()).starts_with("pthread_create")) {  // oneTBB's words
+    return {exit_failed,
+            "cannot start a thread; lower --threads, or raise the limits of 'ulimit -v' and '-u'"};
   }
   return {exit_failed, error.what()};
 }

@@ -4,7 +4,10 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <thread>
+
+#include <fnmatch.h>
 
 namespace kinplace::app {
 namespace {
@@ -24,6 +27,23 @@ void block_termination(int /*argc*/, char** /*argv*/, char** /*environment*/) {
 // OpenBLAS starts its threads as it is loaded, so main() would be too late for them to inherit it.
 [[gnu::used, gnu::section(".preinit_array")]] auto* before_libraries = &block_termination;
 
+/// Outputs are written as .NAME.XXXXXXXX.tmp if other ranks write them too, or if the file system
+/// has no unnamed files, as NFS has none. This removes those that the process is writing.
+void remove_unfinished_outputs() {
+  namespace fs = std::filesystem;
+  // The mode of a link in /proc tells how the file was opened.
+  constexpr fs::perms write_only = fs::perms::owner_write | fs::perms::owner_exec;
+  std::error_code error;
+  for (fs::directory_iterator at("/proc/self/fd", error); at != fs::directory_iterator();
+       at.increment(error)) {
+    const fs::path file = fs::read_symlink(*at, error);
+    const bool is_written = at->symlink_status(error).permissions() == write_only;
+    if (is_written && ::fnmatch(".*.????????.tmp", file.filename().c_str(), 0) == 0) {
+      fs::remove(file, error);
+    }
+  }
+}
+
 }  // namespace
 
 void handle_signals() {
@@ -32,6 +52,7 @@ void handle_signals() {
     const sigset_t set = termination();
     int signal = 0;
     sigwait(&set, &signal);
+    remove_unfinished_outputs();
     std::_Exit(128 + signal);
   }).detach();
 }

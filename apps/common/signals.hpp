@@ -2,8 +2,8 @@
 
 namespace kinplace::app {
 
-/// Called first in a program: SIGTERM ends it at once, and a write past `ulimit -f` fails with a
-/// message instead of killing it.
+/// Called first in a program: SIGTERM ends it at once and leaves no unfinished output, and a write
+/// past `ulimit -f` fails with a message instead of killing it.
 void handle_signals();
 
 }  // namespace kinplace::app

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -11,6 +13,9 @@
 #include <fmt/format.h>
 #include <mpi.h>
 #include <unistd.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/runtime/ranks.hpp>
 
 #include "common/summary.hpp"
 
@@ -73,7 +78,7 @@ std::vector<std::string> planned_hosts(const Machine& machine, const std::vector
 }
 
 /// `name` as a terminal may show it.
-std::string shown_host(std::string name) {
+std::string harmless(std::string name) {
   std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' '; }, '?');
   return name;
 }
@@ -97,8 +102,7 @@ void compare_hosts(const Machine& machine, const std::vector<HostNames>& all, Co
       "assume the machine's hosts, so start the ranks with a file from 'kinplace export'",
       grouped(std::ssize(misplaced)),
       counted(std::ssize(all), "rank", "ranks") + (misplaced.size() == 1 ? " is" : " are"), first,
-      shown_host((names.slurm[0] != 0 ? names.slurm : names.system).data()),
-      shown_host(hosts[first])));
+      harmless((names.slurm[0] != 0 ? names.slurm : names.system).data()), harmless(hosts[first])));
 }
 
 }  // namespace
@@ -110,6 +114,22 @@ void warn_of_misplaced_ranks(const Machine* machine, const Rank& rank) {
   if (rank.is_root()) {
     compare_hosts(*machine, all, rank.console);
   }
+}
+
+void require_working_folder(const Rank& rank) {
+  std::array<char, PATH_MAX> folder{};
+  if (rank.is_root() && ::getcwd(folder.data(), folder.size()) == nullptr) {
+    folder = {'.'};
+  }
+  MPI_Bcast(folder.data(), static_cast<int>(folder.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
+  collectively(MPI_COMM_WORLD, [&] {
+    if (!rank.is_root() && ::access(folder.data(), F_OK) != 0 && errno == ENOENT) {
+      throw InputError(fmt::format(
+          "host '{}' lacks the working folder {}, so its jobs would run in another; start from a "
+          "folder that every host has",
+          harmless(own_host_names().system.data()), harmless(folder.data())));
+    }
+  });
 }
 
 }  // namespace kinplace::app

@@ -10,4 +10,8 @@ namespace kinplace::app {
 /// which has a node for each rank. Nothing is looked up, so a host given as an address passes.
 void warn_of_misplaced_ranks(const Machine* machine, const Rank& rank);
 
+/// Collective. Refuses a host that lacks rank 0's working folder. There mpirun starts the rank in
+/// the home folder without a word, and srun in /tmp.
+void require_working_folder(const Rank& rank);
+
 }  // namespace kinplace::app

@@ -6,6 +6,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "hosts.hpp"
+
 namespace kinplace::app {
 namespace {
 
@@ -148,6 +150,7 @@ void print_outcome(const JobsCall& call, const Planned& planned, const JobsRepor
 
 ExitCode run_workflow(const JobsCall& call, const Rank& rank) {
   on_root(rank, [&] { check_jobs_call(call); });
+  require_working_folder(rank);
   const SummaryPrinter printer(rank.console, call.flags.json, call.trace);
   Timeline timeline(rank);
   std::optional<Workflow> workflow;

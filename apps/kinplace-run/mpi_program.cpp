@@ -1,11 +1,14 @@
 #include "mpi_program.hpp"
 
 #include <chrono>
+#include <cstdlib>
 #include <exception>
+#include <new>
 #include <thread>
 
 #include <fmt/format.h>
 #include <mpi.h>
+#include <sys/mman.h>
 
 #include <kinplace/runtime/ranks.hpp>
 
@@ -14,7 +17,7 @@ namespace {
 
 /// Whether every rank of `comm` calls this within a few seconds of the first.
 bool all_ranks_arrive(MPI_Comm comm) {
-  constexpr double patience = 10;
+  constexpr double patience = 5;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(comm, &request);
   int arrived = 0;
@@ -40,6 +43,20 @@ ExitCode end_after(const Failure& failure, const Rank& rank, MPI_Comm failures) 
   return static_cast<ExitCode>(code);
 }
 
+/// Short of address space as they start, Open MPI fails in many ways, some of which hang, and
+/// OpenBLAS's threads ask again for ever, so that exit() would never have joined them.
+void require_room_to_start(Console& console) {
+  constexpr std::size_t room = std::size_t{384} << 20;
+  void* const trial = ::mmap(nullptr, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (trial == MAP_FAILED) {
+    console.error(
+        "out of memory before MPI could start; raise the limit of 'ulimit -v', or set "
+        "OPENBLAS_NUM_THREADS=1");
+    std::_Exit(exit_failed);
+  }
+  ::munmap(trial, room);
+}
+
 }  // namespace
 
 void on_root(const Rank& rank, const std::function<void()>& work) {
@@ -50,6 +67,8 @@ void on_root(const Rank& rank, const std::function<void()>& work) {
         if (rank.is_root()) {
           work();
         }
+      } catch (const std::bad_alloc&) {
+        throw;  // it comes back with the rank and the host
       } catch (...) {
         own = std::current_exception();
         throw;
@@ -62,6 +81,7 @@ void on_root(const Rank& rank, const std::function<void()>& work) {
 
 ExitCode run_mpi_program(int& argc, char**& argv, Console& console,
                          const std::function<ExitCode(const Rank&)>& body) {
+  require_room_to_start(console);
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   Rank rank{.console = console};

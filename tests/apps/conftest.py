@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from namespace import require
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -114,3 +115,19 @@ def jobs(mpirun, bin_dir, tmp_path_factory):
     # A rank alone starts sooner with no daemon, but all such ranks of a TMPDIR share one folder.
     env = {"OMPI_MCA_ess_singleton_isolated": "1", "TMPDIR": str(tmp_path_factory.mktemp("mpi"))}
     return lambda ranks, *words, **options: mpirun(ranks, *command, *words, env=env, **options)
+
+
+@pytest.fixture(scope="session")
+def on_hosts(run, root, mpi_environment):
+    """on_hosts(*command, ...) is run() on the first of three hosts, each a network namespace."""
+    require("unshare", "nsenter")
+    require("ip", "tc", path=os.environ["PATH"] + ":/usr/sbin:/sbin")
+    script = root / "scripts" / "on-hosts"
+    if (trial := subprocess.run([script, "true"], capture_output=True, text=True)).returncode == 77:
+        pytest.skip(f"cannot make namespaces: {trial.stderr.strip()}")
+    return lambda *command, **options: run(script, *command, env=mpi_environment, **options)
+
+
+@pytest.fixture(scope="session")
+def heat_program(bin_dir):
+    return bin_dir.parent / "examples" / "heat"

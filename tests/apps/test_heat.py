@@ -31,8 +31,8 @@ def all_leaves(prefix):
 
 
 @pytest.fixture(scope="module")
-def program(bin_dir):
-    return bin_dir.parent / "examples" / "heat"
+def program(heat_program):
+    return heat_program
 
 
 @pytest.fixture(scope="module")

@@ -1,11 +1,14 @@
 // A torch circles a plate, and a quadtree follows it. In each epoch the mesh is adapted, rebalanced
 // and then advanced by many steps. docs/heat.md is the tour.
+#include <chrono>
 #include <cinttypes>
 #include <cstdio>
 #include <filesystem>
+#include <thread>
 
 #include <kinplace/runtime.hpp>
 
+#include "common/signals.hpp"
 #include "diffusion.hpp"
 #include "levels.hpp"
 #include "options.hpp"
@@ -134,6 +137,7 @@ int fail_together(const std::exception& error, int code) {
 }  // namespace heat
 
 int main(int argc, char** argv) {
+  kinplace::app::handle_signals();
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   int code = 0;
@@ -144,6 +148,9 @@ int main(int argc, char** argv) {
   } catch (const kinplace::OutputError& error) {
     code = heat::fail_together(error, 1);
   } catch (const std::exception& error) {  // perhaps this rank's alone, as with no memory left
+    if (heat::my_rank() != 0) {
+      std::this_thread::sleep_for(std::chrono::seconds(2));  // rank 0 speaks, if it has it too
+    }
     std::fprintf(stderr, "heat: %s\n", error.what());
     MPI_Abort(MPI_COMM_WORLD, 1);
   }

@@ -1,8 +1,10 @@
 #include "output.hpp"
 
 #include <algorithm>
-#include <fstream>
-#include <limits>
+#include <cerrno>
+#include <filesystem>
+#include <memory>
+#include <system_error>
 
 #include <zlib.h>
 
@@ -33,21 +35,46 @@ Summary summarise(Mesh& mesh) {
   return summary;
 }
 
-void write_leaves(const Mesh& mesh, const std::string& prefix) {
-  kinplace::collectively(MPI_COMM_WORLD, [&] {
-    const std::string path = prefix + "-" + std::to_string(my_rank()) + ".csv";
-    std::ofstream file(path);
-    file.precision(std::numeric_limits<double>::max_digits10);
-    for (const Leaf& leaf : mesh.leaves) {
-      file << leaf.square.level << ',' << leaf.square.at[0] << ',' << leaf.square.at[1];
-      for (const double temperature : mesh.patches[leaf.row]) {
-        file << ',' << temperature;
+void write_whole(const std::string& path, const std::function<bool(std::FILE*)>& content) {
+  // Named as the library's temporary files are, which handle_signals() removes.
+  std::filesystem::path temporary = path;
+  temporary.replace_filename(
+      temporary.filename().concat(".00000000.tmp").string().insert(0, 1, '.'));
+  const auto require = [&](bool has_worked) {
+    if (!has_worked) {
+      throw kinplace::OutputError("cannot write " + path + ": " +
+                                  std::generic_category().message(errno));
+    }
+  };
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(nullptr, std::fclose);
+  try {
+    kinplace::collectively(MPI_COMM_WORLD, [&] {
+      if (!path.empty()) {
+        file.reset(std::fopen(temporary.c_str(), "wb"));
+        require(file && content(file.get()) && std::fflush(file.get()) == 0);
       }
-      file << '\n';
+    });
+    kinplace::collectively(MPI_COMM_WORLD, [&] {
+      require(!file || std::rename(temporary.c_str(), path.c_str()) == 0);
+    });
+  } catch (...) {
+    if (file) {
+      std::remove(temporary.c_str());
     }
-    if (!file.flush()) {
-      throw kinplace::OutputError("cannot write " + path + ": check its folder and the free space");
+    throw;
+  }
+}
+
+void write_leaves(const Mesh& mesh, const std::string& prefix) {
+  write_whole(prefix + "-" + std::to_string(my_rank()) + ".csv", [&](std::FILE* file) {
+    for (const Leaf& leaf : mesh.leaves) {
+      std::fprintf(file, "%d,%d,%d", leaf.square.level, leaf.square.at[0], leaf.square.at[1]);
+      for (const double temperature : mesh.patches[leaf.row]) {
+        std::fprintf(file, ",%.17g", temperature);
+      }
+      std::fputc('\n', file);
     }
+    return std::ferror(file) == 0;
   });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
+#include <functional>
 #include <string>
 
 #include "mesh.hpp"
@@ -19,9 +21,13 @@ struct Summary {
 
 [[nodiscard]] int my_rank();
 
-// These are collective. The last two throw OutputError.
+// These are collective. The last three throw OutputError.
 
 [[nodiscard]] Summary summarise(Mesh& mesh);
+
+/// A rank with a `path` writes what `content` puts into the stream, and tells whether it could.
+/// Older files are replaced only once all ranks have written.
+void write_whole(const std::string& path, const std::function<bool(std::FILE*)>& content);
 
 /// Each rank writes PREFIX-RANK.csv, with a line for each leaf: level, column, row, temperatures.
 void write_leaves(const Mesh& mesh, const std::string& prefix);

@@ -48,15 +48,13 @@ void paint(const Square& square, const Patch& patch, double hottest, std::vector
   }
 }
 
-void write_png(const std::vector<Colour>& pixels, const std::string& path) {
+bool write_png(const std::vector<Colour>& pixels, std::FILE* file) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.width = 2 * panel;
   image.height = panel;
   image.format = PNG_FORMAT_RGB;
-  if (png_image_write_to_file(&image, path.c_str(), 0, pixels.data(), 0, nullptr) == 0) {
-    throw kinplace::OutputError("cannot write " + path + ": " + image.message);
-  }
+  return png_image_write_to_stdio(&image, file, 0, pixels.data(), 0, nullptr) != 0;
 }
 
 }  // namespace
@@ -76,11 +74,7 @@ void write_picture(Mesh& mesh, const std::string& path) {
   std::vector<Colour> all(own.size());
   MPI_Reduce(own.data(), all.data(), static_cast<int>(own.size() * sizeof(Colour)), MPI_BYTE,
              MPI_BOR, 0, MPI_COMM_WORLD);
-  kinplace::collectively(MPI_COMM_WORLD, [&] {
-    if (my_rank() == 0) {
-      write_png(all, path);
-    }
-  });
+  write_whole(my_rank() == 0 ? path : "", [&](std::FILE* file) { return write_png(all, file); });
 }
 
 }  // namespace heat

@@ -8,6 +8,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "planner/core/whole_loop.hpp"
 #include "planner/objective.hpp"
 #include "planner/search/ruled.hpp"
 
@@ -39,12 +40,14 @@ class TwoLevels {
     std::vector<Families> divided = families_.divide(parts);
     const auto vertices_on = members_of(parts);
     Assignment node_of(families_.vertex_count());
-    tbb::parallel_for(0, hosts_.count, [&](std::int32_t host) {
+    const auto place_on = [&](std::int32_t host) {
       const Assignment within = place_within(host, std::move(divided[host]), vertices_on[host]);
       for (std::size_t at = 0; at < within.size(); ++at) {
         node_of[vertices_on[host][at]] = nodes_on_[host][within[at]];
       }
-    });
+    };
+    WholeLoop loop;
+    tbb::parallel_for(0, hosts_.count, place_on, loop);
     return node_of;
   }
 

@@ -28,8 +28,7 @@ void require_fitting_shape(const DistributionData& data, const std::string& file
       file, npy_shape_text(shape), data.entity_count, width, data.parent_count));
 }
 
-Matrices read_npy(const DistributionData& data, const std::filesystem::path& path, Index width) {
-  const NpyFile file(path);
+Matrices read_npy(const DistributionData& data, const NpyFile& file, Index width) {
   const std::vector<Index>& shape = file.shape();
   require_fitting_shape(data, file.name(), shape, width);
   if (shape.size() == 3) {
@@ -70,8 +69,9 @@ Matrices load_matrices(const DistributionData& data, const std::filesystem::path
   if (!data.comm.broadcast(data.comm.is_root() && is_npy(path))) {
     return load_csv(data, path, width, options);
   }
+  const NpyFile file = NpyFile::open_everywhere(data.comm, path);
   Matrices matrices;
-  collectively(data.comm.get(), [&] { matrices = read_npy(data, path, width); });
+  collectively(data.comm.get(), [&] { matrices = read_npy(data, file, width); });
   return matrices;
 }
 

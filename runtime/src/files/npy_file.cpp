@@ -1,17 +1,21 @@
 #include "files/npy_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/input_file.hpp"
 #include "model/messages.hpp"
+#include "mpi/hosts.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -38,14 +42,17 @@ NpyFile::NpyFile(const std::filesystem::path& path)
       descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   struct stat status{};
   if (!descriptor_.is_open() || fstat(descriptor_.get(), &status) != 0) {
-    throw InputError(fmt::format("{}: cannot open it: {}; every rank must see a .npy input", name_,
-                                 last_system_error()));
+    const std::string cause = last_system_error();
+    throw InputError(
+        fmt::format("{}: cannot open it on host {}: {}; every rank must see a .npy input", name_,
+                    in_quotes(own_host_name().data()), cause));
   }
   if (!S_ISREG(status.st_mode) || is_named_compressed(path)) {
     throw InputError(fmt::format(
         "{}: ranks read their own ranges of a .npy input, so it must be a plain, uncompressed file",
         name_));
   }
+  size_ = status.st_size;
   std::string start(npy_header_limit, '\0');
   start.resize(read_at(0, std::as_writable_bytes(std::span(start))));
   header_ = parse_npy_header(start, name_);
@@ -57,10 +64,38 @@ NpyFile::NpyFile(const std::filesystem::path& path)
     overflows |= __builtin_mul_overflow(bytes, std::max(extent, Index{1}), &bytes);
   }
   const bool is_empty = std::ranges::count(shape(), 0) > 0;
-  if (overflows || (!is_empty && bytes > status.st_size - header_.data_offset)) {
+  if (overflows || (!is_empty && bytes > size_ - header_.data_offset)) {
     throw InputError(fmt::format("{}: its {} bytes are too few for shape {}; it is cut short",
-                                 name_, status.st_size, npy_shape_text(shape())));
+                                 name_, size_, npy_shape_text(shape())));
   }
+}
+
+NpyFile NpyFile::open_everywhere(const Communicator& comm, const std::filesystem::path& path) {
+  NpyFile file = comm.together([&] { return NpyFile(path); });
+  const std::uint64_t own = comm.together([&] { return file.fingerprint(); });
+  const std::uint64_t first = comm.broadcast(own);
+  comm.together([&] {
+    if (own != first) {
+      throw InputError(fmt::format(
+          "{}: host {} has another file of this name than rank 0; copy it again, or use a shared "
+          "file system",
+          file.name_, in_quotes(own_host_name().data())));
+    }
+  });
+  return file;
+}
+
+/// Of pages from the first to the last, so that its cost does not grow with the file.
+std::uint64_t NpyFile::fingerprint() const {
+  constexpr Index gaps = 7;
+  std::array<std::byte, 4096> page{};
+  const Index last = std::max(size_ - std::ssize(page), Index{0});
+  std::uint64_t hash = size_;
+  for (Index sample = 0; sample <= gaps; ++sample) {
+    const Index offset = sample == gaps ? last : last / gaps * sample;
+    hash = XXH3_64bits_withSeed(page.data(), read_at(offset, page), hash);
+  }
+  return hash;
 }
 
 std::size_t NpyFile::read_at(Index offset, std::span<std::byte> into) const {

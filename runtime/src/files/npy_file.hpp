@@ -10,6 +10,7 @@
 #include "files/row_places.hpp"
 #include "files/table.hpp"
 #include "formats/descriptor.hpp"
+#include "mpi/communicator.hpp"
 
 namespace kinplace::detail {
 
@@ -19,8 +20,9 @@ namespace kinplace::detail {
 /// A .npy file of which a rank reads just its own rows. Every failure is an InputError.
 class NpyFile {
  public:
-  /// Checks that the file is as long as its header says.
-  explicit NpyFile(const std::filesystem::path& path);
+  /// Collective. Checks that all ranks see the file, and that it is as long as its header says.
+  /// Copies on several hosts must agree in their size and in samples of their bytes.
+  static NpyFile open_everywhere(const Communicator& comm, const std::filesystem::path& path);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<Index>& shape() const { return header_.shape; }
@@ -30,6 +32,9 @@ class NpyFile {
   [[nodiscard]] Table read_rows(std::span<const std::int64_t> rows) const;
 
  private:
+  explicit NpyFile(const std::filesystem::path& path);
+
+  [[nodiscard]] std::uint64_t fingerprint() const;
   /// Fewer bytes than asked for only at the end of the file.
   std::size_t read_at(Index offset, std::span<std::byte> into) const;
   /// Reads the `rows` of a row-major matrix as wide as `out`, which starts at element `first`.
@@ -37,6 +42,7 @@ class NpyFile {
 
   std::string name_;
   Descriptor descriptor_;
+  Index size_ = 0;
   NpyHeader header_;
 };
 

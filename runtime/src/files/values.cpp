@@ -94,8 +94,7 @@ Values load_csv(const PlannedShare& placement, const std::filesystem::path& path
   return values;
 }
 
-Table read_npy(const DistributionData& data, const std::filesystem::path& path) {
-  const NpyFile file(path);
+Table read_npy(const DistributionData& data, const NpyFile& file) {
   const std::vector<Index>& shape = file.shape();
   const bool holds_rows = shape.size() == 1 || (shape.size() == 2 && shape[1] > 0);
   if (!holds_rows || shape[0] != data.entity_count) {
@@ -118,8 +117,9 @@ Values load_values(const PlannedShare& placement, const std::optional<std::files
   if (!comm.broadcast(comm.is_root() && is_npy(*path))) {
     return load_csv(placement, *path, options);
   }
+  const NpyFile file = NpyFile::open_everywhere(comm, *path);
   Values values;
-  collectively(comm.get(), [&] { values.rows = read_npy(placement.data, *path); });
+  collectively(comm.get(), [&] { values.rows = read_npy(placement.data, file); });
   return values;
 }
 

@@ -4,6 +4,7 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 #include <fmt/format.h>
 
@@ -12,6 +13,7 @@
 #include <kinplace/runtime/ranks.hpp>
 
 #include "mpi/communicator.hpp"
+#include "mpi/hosts.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -33,6 +35,26 @@ struct ErrorRecord {
   ErrorType type = ErrorType::other;
   std::array<char, 16384> message{};
 };
+
+/// Says whose memory it was.
+class OutOfMemory : public std::bad_alloc {
+ public:
+  explicit OutOfMemory(std::string_view message) {
+    message.copy(message_.data(), message_.size() - 1);
+  }
+
+  [[nodiscard]] const char* what() const noexcept override { return message_.data(); }
+
+ private:
+  std::array<char, 320> message_{};
+};
+
+ErrorRecord make_memory_record(int rank) {
+  ErrorRecord record{.type = ErrorType::memory};
+  fmt::format_to_n(record.message.data(), record.message.size() - 1,
+                   "out of memory on rank {}, on host '{}'", rank, own_host_name().data());
+  return record;
+}
 
 ErrorRecord make_record(ErrorType type, const char* message, int rank) {
   ErrorRecord record{.type = type};
@@ -60,8 +82,10 @@ ErrorRecord make_record(const std::exception_ptr& error, int rank) {
     return make_record(ErrorType::shape, found.what(), rank);
   } catch (const DeviceError& found) {
     return make_record(ErrorType::device, found.what(), rank);
-  } catch (const std::bad_alloc& found) {
-    return make_record(ErrorType::memory, found.what(), rank);
+  } catch (const OutOfMemory& found) {
+    return make_record(ErrorType::memory, found.what(), 0);
+  } catch (const std::bad_alloc&) {
+    return make_memory_record(rank);
   } catch (const std::exception& found) {
     return make_record(ErrorType::other, found.what(), rank);
   } catch (...) {
@@ -84,7 +108,7 @@ ErrorRecord make_record(const std::exception_ptr& error, int rank) {
     case ErrorType::device:
       throw DeviceError(message);
     case ErrorType::memory:
-      throw std::bad_alloc();
+      throw OutOfMemory(message);
     case ErrorType::other:
       break;
   }

@@ -1,12 +1,19 @@
 #include "mpi/hosts.hpp"
 
+#include <algorithm>
+
 namespace kinplace::detail {
 
-std::vector<std::string> gather_host_names(const Communicator& comm) {
-  std::vector<char> own(MPI_MAX_PROCESSOR_NAME);
+std::array<char, MPI_MAX_PROCESSOR_NAME> own_host_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
   int length = 0;
-  check(MPI_Get_processor_name(own.data(), &length));
-  own.resize(length + 1);
+  check(MPI_Get_processor_name(name.data(), &length));
+  return name;
+}
+
+std::vector<std::string> gather_host_names(const Communicator& comm) {
+  const auto name = own_host_name();
+  const std::vector<char> own(name.begin(), std::ranges::find(name, '\0') + 1);
   DeferredError error;
   const std::vector<char> all = comm.gather(own, error);
   std::vector<std::string> names;

@@ -1,5 +1,7 @@
 #include "operations/exchange.hpp"
 
+#include <algorithm>
+
 namespace kinplace::detail {
 namespace {
 
@@ -49,7 +51,13 @@ std::vector<double> PartialsInTransit::finish(DeferredError& error) {
   const Index stride = width_ + 1;
   std::vector<double> terms;
   error.attempt([&] { terms.reserve(item_count(post_->incoming()) * short_rows_ * stride); });
-  for (const Route& route : post_->incoming()) {
+  // A long message moves only while it is being received. Each rank begins with the next one, or
+  // all would queue at the link of the lowest.
+  const Routes& routes = post_->incoming();
+  const Index next =
+      std::ranges::upper_bound(routes, comm_->rank(), {}, &Route::rank) - routes.begin();
+  for (Index turn = 0; turn < std::ssize(routes); ++turn) {
+    const Route& route = routes[(next + turn) % std::ssize(routes)];
     const Index start = std::ssize(terms);
     comm_->receive(route.rank, terms, error, tag_);
     for (Index i = start + width_; i < std::ssize(terms); i += stride) {

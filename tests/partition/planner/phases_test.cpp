@@ -1,12 +1,19 @@
 #include <algorithm>
+#include <atomic>
+#include <latch>
 #include <numeric>
 #include <set>
+#include <thread>
+#include <tuple>
 
 #include <gtest/gtest.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include "partition/planner/samples.hpp"
 #include "planner/coarsening/communities.hpp"
 #include "planner/coarsening/levels.hpp"
+#include "planner/core/best_of.hpp"
 #include "planner/flows/pair_flows.hpp"
 #include "planner/initial/metis_bisection.hpp"
 #include "planner/objective.hpp"
@@ -149,6 +156,30 @@ TEST(Flows, MoveVerticesOnlyToLowerTheCostWithinTheGoal) {
     improved += moved ? 1 : 0;
   }
   EXPECT_GE(improved, 50);
+}
+
+TEST(Attempts, AreAllMadeWhileAnOuterOneRunsOutOfMemory) {
+  if (tbb::this_task_arena::max_concurrency() < 2) {
+    GTEST_SKIP() << "it needs two threads";
+  }
+  std::latch both_begun(2);
+  std::atomic<int> made = 0;
+  const Attempt inner = [&](int, Random&) {
+    ++made;
+    return Candidate{};
+  };
+  const Attempt outer = [&](int index, Random& random) {
+    both_begun.arrive_and_wait();
+    if (index == 0) {
+      throw std::bad_alloc();
+    }
+    while (!tbb::is_current_task_group_canceling()) {
+      std::this_thread::yield();
+    }
+    return best_of(5, random, inner);
+  };
+  EXPECT_THROW(std::ignore = best_of(2, Random(0), outer), std::bad_alloc);
+  EXPECT_EQ(made, 5);
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
 #include "cpu/gemm/vendor_gemm.hpp"
 
 #include <algorithm>
+#include <new>
 #include <optional>
 #include <type_traits>
 #include <utility>
 
 #include <cblas.h>
+#include <sys/mman.h>
 
 namespace kinplace::detail {
 namespace {
@@ -38,6 +40,22 @@ auto blas_gemm() {
   }
 }
 
+/// OpenBLAS maps a buffer for each thread that calls it, and where that fails it tries for ever.
+void require_room_for_buffer() {
+  constexpr std::size_t size = std::size_t{129} << 20;
+  thread_local bool has_room = false;
+  if (has_room) {
+    return;
+  }
+  void* const trial =
+      ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (trial == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  ::munmap(trial, size);
+  has_room = true;
+}
+
 }  // namespace
 
 template <class T>
@@ -48,6 +66,7 @@ bool vendor_gemm(const Product<T>& product) {
   if (!a || !b || !c || std::min({product.c.rows(), product.c.cols(), product.a.cols()}) == 0) {
     return false;
   }
+  require_room_for_buffer();
   const auto turn = [&](Layout in) { return in.by_rows == c->by_rows ? CblasNoTrans : CblasTrans; };
   blas_gemm<T>()(c->by_rows ? CblasRowMajor : CblasColMajor, turn(*a), turn(*b),
                  static_cast<blasint>(product.c.rows()), static_cast<blasint>(product.c.cols()),

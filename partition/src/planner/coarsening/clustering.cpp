@@ -10,6 +10,8 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
+#include "planner/core/whole_loop.hpp"
+
 namespace kinplace::detail {
 namespace {
 
@@ -57,7 +59,8 @@ class Clusterer {
       const auto choose_all = [&](const tbb::blocked_range<Vertex>& part) {
         choose_each(part.begin(), part.end(), scratch.local());
       };
-      range.is_divisible() ? tbb::parallel_for(range, choose_all) : choose_all(range);
+      WholeLoop loop;
+      range.is_divisible() ? tbb::parallel_for(range, choose_all, loop) : choose_all(range);
       for (Vertex i = range.begin(); i < range.end(); ++i) {
         if (const Vertex cluster = choices_[order_[i]].cluster; cluster != nobody) {
           join(order_[i], leader_[cluster]);

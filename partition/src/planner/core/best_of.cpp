@@ -5,14 +5,18 @@
 
 #include <tbb/parallel_for.h>
 
+#include "planner/core/whole_loop.hpp"
+
 namespace kinplace::detail {
 
 std::vector<Candidate> ranked_attempts(int count, const Random& random, const Attempt& attempt) {
   std::vector<Candidate> candidates(count);
-  tbb::parallel_for(0, count, [&](int index) {
+  const auto make = [&](int index) {
     Random own = random.branch(index);
     candidates[index] = attempt(index, own);
-  });
+  };
+  WholeLoop loop;
+  tbb::parallel_for(0, count, make, loop);
   std::ranges::stable_sort(candidates, {}, &Candidate::quality);
   return candidates;
 }

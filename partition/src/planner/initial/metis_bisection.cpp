@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
+#include <new>
 #include <numeric>
 #include <vector>
 
@@ -115,10 +116,14 @@ std::optional<Assignment> bisect_with_metis(const Hypergraph& graph, const SideL
   idx_t cut = 0;
   std::vector<idx_t> sides(vertices);
   const MetisTurn turn;
-  if (METIS_PartGraphRecursive(&vertices, &constraints, star.offsets.data(), star.neighbours.data(),
-                               star.vertex_weights.data(), nullptr, star.edge_weights.data(),
-                               &parts, shares.data(), &tolerance, options.data(), &cut,
-                               sides.data()) != METIS_OK) {
+  const int status = METIS_PartGraphRecursive(
+      &vertices, &constraints, star.offsets.data(), star.neighbours.data(),
+      star.vertex_weights.data(), nullptr, star.edge_weights.data(), &parts, shares.data(),
+      &tolerance, options.data(), &cut, sides.data());
+  if (status == METIS_ERROR_MEMORY) {
+    throw std::bad_alloc();  // to go on without it would make the plan depend on the memory
+  }
+  if (status != METIS_OK) {
     return std::nullopt;
   }
   return Assignment(sides.begin(), sides.begin() + graph.vertex_count());

@@ -11,6 +11,7 @@
 
 #include "planner/coarsening/levels.hpp"
 #include "planner/core/best_of.hpp"
+#include "planner/core/whole_loop.hpp"
 #include "planner/initial/metis_bisection.hpp"
 #include "planner/initial/two_way_fm.hpp"
 
@@ -138,8 +139,10 @@ Assignment bisect_recursively(const Hypergraph& graph, const Goal& goal, const B
   const std::vector<Part> whole{{std::make_shared<const Hypergraph>(graph), std::move(originals), 0,
                                  goal.node_count(), random}};
   const Bisector bisector(goal, plan, node_of);
+  WholeLoop loop;
   tbb::parallel_for_each(
-      whole, [&](const Part& part, tbb::feeder<Part>& feeder) { bisector.split(part, feeder); });
+      whole, [&](const Part& part, tbb::feeder<Part>& feeder) { bisector.split(part, feeder); },
+      loop);
   return node_of;
 }
 
