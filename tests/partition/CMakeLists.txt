@@ -1,6 +1,6 @@
 kinplace_add_test(
   model_test
-  SOURCES model/builder_test.cpp model/score_test.cpp model/weights_test.cpp
+  SOURCES model/builder_test.cpp model/names_test.cpp model/score_test.cpp model/weights_test.cpp
   LIBRARIES kinplace_partition_internals)
 kinplace_add_test(
   formats_test

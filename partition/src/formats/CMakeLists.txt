@@ -46,13 +46,16 @@ add_library(
   graphs/graphml_reader.cpp
   graphs/xml_stream.cpp
   hierarchy_formats.cpp
+  limit_checks.cpp
   link_lines.cpp
   listings/du_entries.cpp
   listings/du_reader.cpp
+  pairings.cpp
   unused.cpp
   whole_text.cpp
   workflows/dag.cpp
   workflows/dag_lines.cpp
+  workflows/dag_size.cpp
   workflows/dag_submits.cpp
   workflows/dag_wiring.cpp
   workflows/dagman_reader.cpp

@@ -49,6 +49,7 @@ CsvHeader::CsvHeader(CsvReader& reader) : reader_(reader) {
   while (names_.back().empty()) {
     names_.pop_back();
   }
+  named_count_ = std::ssize(names_) - std::ranges::count(names_, "");
   for (const std::string& name : names_) {
     parts_.emplace_back(name);
     reader.set_unit(parts_.size() - 1, parts_.back().unit);
@@ -131,7 +132,7 @@ std::optional<std::size_t> CsvHeader::claim_similar(std::string_view name,
 void CsvHeader::note_hints(std::string_view name, std::span<const std::size_t> rivals) {
   for (const std::size_t column : unclaimed()) {
     if (hints_[column].empty() &&
-        (std::ranges::count(rivals, column) > 0 || parts_[column].resembles(name))) {
+        (std::ranges::binary_search(rivals, column) || parts_[column].resembles(name))) {
       hints_[column] = name;
     }
   }

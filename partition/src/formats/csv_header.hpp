@@ -23,9 +23,7 @@ class CsvHeader {
 
   /// As the file spells them.
   [[nodiscard]] std::span<const std::string> names() const { return names_; }
-  [[nodiscard]] std::ptrdiff_t named_count() const {
-    return std::ssize(names_) - std::ranges::count(names_, "");
-  }
+  [[nodiscard]] std::ptrdiff_t named_count() const { return named_count_; }
   /// The count of the header's cells, with the empty ones at its end.
   [[nodiscard]] std::size_t padded_width() const { return padded_width_; }
   /// Whether the column holds the row numbers that pandas and R write, which count as claimed.
@@ -84,6 +82,7 @@ class CsvHeader {
   std::vector<ColumnName> parts_;
   std::vector<bool> claimed_;
   std::size_t index_columns_ = 0;
+  std::ptrdiff_t named_count_ = 0;
   std::size_t padded_width_ = 0;
   /// For a column that is left, the name that it might have been meant to have.
   std::vector<std::string> hints_;

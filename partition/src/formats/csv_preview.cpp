@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "formats/fields.hpp"
+#include "model/input_limits.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -83,7 +84,7 @@ std::string_view take_record(std::string_view& text) {
 
 std::vector<std::string_view> split_record(std::string_view record, char delimiter) {
   std::vector<std::string_view> fields;
-  for (std::size_t start = 0; start <= record.size();) {
+  for (std::size_t start = 0; start <= record.size() && fields.size() < max_columns;) {
     const std::size_t size = find_unquoted(record.substr(start), {&delimiter, 1}, {});
     const std::string_view field = trimmed(record.substr(start, size));
     const bool is_quoted = field.size() > 1 && field.starts_with('"') && field.ends_with('"');

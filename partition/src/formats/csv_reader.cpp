@@ -10,6 +10,7 @@
 
 #include "formats/fields.hpp"
 #include "formats/warnings.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -53,7 +54,7 @@ bool CsvReader::next() {
       fail("a quote opens in this row and never closes; write a quote inside quotes as \"\"");
     } else if (!window_.extend()) {
       fail(fmt::format("this row is longer than {} MiB; look for a quote that never closes",
-                       TextWindow::max_size >> 20));
+                       max_line_size >> 20));
     }
   }
   fields_.clear();
@@ -101,6 +102,9 @@ bool CsvReader::scan_record() {
       window_.begin() + (window_.text().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   char stop = delimiter_;
   while (stop == delimiter_) {
+    if (fields_.size() == max_columns) {
+      fail(fmt::format("this row has over {} columns; check the file's line ends", max_columns));
+    }
     at = skip_blanks(at);
     at = *at == '"' ? scan_quoted_field(at) : scan_plain_field(at);
     if (at == nullptr) {

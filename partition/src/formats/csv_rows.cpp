@@ -1,6 +1,7 @@
 #include "formats/csv_rows.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
@@ -13,6 +14,23 @@ namespace {
 
 bool is_same_name(std::string_view a, std::string_view b) {
   return a.size() == b.size() && lower_case(a) == lower_case(b);
+}
+
+/// Whether each field is empty or one of `names`.
+bool has_only(std::span<const std::string> names, std::span<const std::string_view> fields) {
+  // Nearly every row fails within these, and needs no set.
+  for (const std::string_view field : fields.first(std::min<std::size_t>(fields.size(), 8))) {
+    const auto is_it = [field](const std::string& name) { return is_same_name(name, field); };
+    if (!field.empty() && std::ranges::none_of(names, is_it)) {
+      return false;
+    }
+  }
+  std::set<std::string> known{""};
+  for (const std::string& name : names) {
+    known.insert(lower_case(name));
+  }
+  return std::ranges::all_of(
+      fields, [&known](std::string_view field) { return known.contains(lower_case(field)); });
 }
 
 }  // namespace
@@ -75,14 +93,8 @@ bool CsvRows::skip_remark() {
 bool CsvRows::skip_repeat() {
   const std::span<const std::string> names = header_.names();
   const std::span<const std::string_view> fields = reader_.fields();
-  const auto is_name = [names](std::string_view field) {
-    return field.empty() || std::ranges::any_of(names, [field](const auto& name) {
-             return is_same_name(name, field);
-           });
-  };
-  if (!std::ranges::all_of(fields, is_name) ||
-      std::ssize(fields) - std::ranges::count(fields, "") < header_.named_count() ||
-      (is_data_ && is_data_())) {
+  if (std::ssize(fields) - std::ranges::count(fields, "") < header_.named_count() ||
+      !has_only(names, fields) || (is_data_ && is_data_())) {
     return false;
   }
   for (std::size_t column = 0; column < names.size(); ++column) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -42,8 +41,8 @@ class EntityNames {
     EntityIndex entity = not_found;
   };
 
-  static std::uint32_t hash_of(std::string_view name) {
-    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
+  [[nodiscard]] std::uint32_t hash_of(std::string_view name) const {
+    return static_cast<std::uint32_t>(hash_(name));
   }
 
   /// The slot that holds `name`, or else the free one where it belongs.
@@ -64,6 +63,7 @@ class EntityNames {
     }
   }
 
+  NameHash hash_;
   NameList list_;
   /// A power of two, and at most half full.
   std::vector<Slot> slots_ = std::vector<Slot>(16);

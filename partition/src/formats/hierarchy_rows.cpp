@@ -13,6 +13,7 @@
 #include "formats/csv_rows.hpp"
 #include "formats/fields.hpp"
 #include "formats/hierarchy_traces.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/warnings.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
@@ -115,14 +116,17 @@ void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
   if (id.empty()) {
     reader.fail("the id is empty; name the entity or remove the row");
   }
-  // Every row may bring a new parent as well.
-  if (rows.ids.size() == max_count / 2) {
-    reader.fail(fmt::format("a hierarchy file can have at most {} rows", max_count / 2));
+  if (rows.ids.size() == max_rows) {
+    reader.fail(fmt::format("a hierarchy file can have at most {} rows", max_rows));
+  }
+  const std::string_view parent = reader.field(columns.parent);
+  if (id.size() + parent.size() > max_id_size) {  // spares the usual row two calls
+    require_short_id(id, reader.source().file_name(), reader.line());
+    require_short_id(parent, reader.source().file_name(), reader.line());
   }
   rows.lines.add(rows.ids.size(), reader.line());
   rows.constraints.read(reader, rows.ids.size(), id);
   rows.ids.push_back(id);
-  const std::string_view parent = reader.field(columns.parent);
   if (!ends_in(rows.parents, parent)) {
     rows.parents.push_back(parent);
   }

@@ -4,6 +4,7 @@
 #include <limits>
 #include <new>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fcntl.h>
@@ -16,6 +17,7 @@
 
 #include "formats/descriptor.hpp"
 #include "formats/fields.hpp"
+#include "formats/limit_checks.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -66,14 +68,25 @@ class StoredSource final : public InputFile::Source {
     if (!descriptor_.is_open()) {
       fail(last_system_error());
     }
-    std::string start(xz_magic.size(), '\0');
+    read_ahead(xz_magic.size());
+  }
+
+  /// A file that holds only `bytes`.
+  explicit StoredSource(std::string bytes) : ahead_(std::move(bytes)), ended_(true) {}
+
+  /// Keeps the first `size` bytes, which will still be read. It must not follow a read.
+  const std::string& read_ahead(std::size_t size) {
+    std::string start(size, '\0');
     start.resize(read(start));
-    ahead_ = std::move(start);
+    taken_ = 0;
+    return ahead_ = std::move(start);
   }
 
   std::size_t read_some(std::span<char> buffer) override {
-    if (!ahead_.empty()) {
-      return take_ahead(ahead_, buffer);
+    if (taken_ < ahead_.size()) {
+      const std::size_t count = ahead_.copy(buffer.data(), buffer.size(), taken_);
+      taken_ += count;
+      return count;
     }
     while (!ended_) {
       const ssize_t count = ::read(descriptor_.get(), buffer.data(), buffer.size());
@@ -103,12 +116,17 @@ class StoredSource final : public InputFile::Source {
   std::string name_;
   Descriptor descriptor_;
   std::string ahead_;
+  std::size_t taken_ = 0;
   bool ended_ = false;
 };
 
 /// What the two decompressors share: zlib and liblzma name their stream's fields alike.
 template <class Stream>
 class CompressedSource : public InputFile::Source {
+ public:
+  /// The stored bytes that it has used so far.
+  [[nodiscard]] double consumed() const { return fed_ - stream_.avail_in; }
+
  protected:
   explicit CompressedSource(std::unique_ptr<StoredSource> stored) : stored_(std::move(stored)) {}
 
@@ -117,6 +135,7 @@ class CompressedSource : public InputFile::Source {
     if (stream_.avail_in == 0) {
       stream_.next_in = reinterpret_cast<std::uint8_t*>(input_.data());
       stream_.avail_in = static_cast<unsigned>(stored_->read_some(input_));
+      fed_ += stream_.avail_in;
     }
     return stream_.avail_in > 0;
   }
@@ -138,6 +157,7 @@ class CompressedSource : public InputFile::Source {
 
  private:
   Stream stream_{};
+  double fed_ = 0;
   std::unique_ptr<StoredSource> stored_;
   std::vector<char> input_ = std::vector<char>(std::size_t{1} << 16);
 };
@@ -199,15 +219,65 @@ class XzSource final : public CompressedSource<lzma_stream> {
   bool ended_ = false;
 };
 
+/// Decompresses up to max_decompressed. A reader would spend many times that much memory before it
+/// got there, so where the data grows suspiciously, a trial run first looks at how it goes on.
+template <class Format>
+class BoundedSource final : public InputFile::Source {
+ public:
+  BoundedSource(std::unique_ptr<StoredSource> stored, std::string name)
+      : name_(std::move(name)),
+        start_(stored->read_ahead(trial_size)),
+        source_(std::move(stored)) {}
+
+  std::size_t read_some(std::span<char> buffer) override {
+    const std::size_t count = source_.read_some(buffer);
+    produced_ += static_cast<double>(count);
+    if (!max_decompressed.allows(produced_, source_.consumed()) ||
+        (!start_.empty() && !usual.allows(produced_, source_.consumed()) && fails_trial())) {
+      throw InputError(
+          fmt::format("cannot read {}: it decompresses to {}; if that is meant, "
+                      "decompress it first",
+                      name_, past(max_decompressed)));
+    }
+    return count;
+  }
+
+ private:
+  static constexpr GrowthLimit usual{256 << 10, 50};
+  static constexpr std::size_t trial_size = std::size_t{1} << 19;
+
+  bool fails_trial() {
+    Format trial(std::make_unique<StoredSource>(std::exchange(start_, {})));
+    std::vector<char> sink(std::size_t{1} << 16);
+    double produced = 0;
+    try {
+      for (std::size_t count = 1;
+           count > 0 && max_decompressed.allows(produced, trial.consumed());) {
+        count = trial.read_some(sink);
+        produced += static_cast<double>(count);
+      }
+    } catch (const InputError&) {
+      return false;  // the start has run out
+    }
+    return !max_decompressed.allows(produced, trial.consumed());
+  }
+
+  std::string name_;
+  /// Empty after the trial.
+  std::string start_;
+  Format source_;
+  double produced_ = 0;
+};
+
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path)
     : path_(path), name_(path == "-" ? "standard input" : printable(path.native())) {
   auto stored = std::make_unique<StoredSource>(path, name_);
   if (stored->starts_with(gzip_magic)) {
-    source_ = std::make_unique<GzipSource>(std::move(stored));
+    source_ = std::make_unique<BoundedSource<GzipSource>>(std::move(stored), name_);
   } else if (stored->starts_with(xz_magic)) {
-    source_ = std::make_unique<XzSource>(std::move(stored));
+    source_ = std::make_unique<BoundedSource<XzSource>>(std::move(stored), name_);
   } else {
     known_size_ = stored->size();
     source_ = std::move(stored);

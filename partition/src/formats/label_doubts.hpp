@@ -3,13 +3,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 #include <fmt/format.h>
 
 #include "formats/fields.hpp"
 #include "formats/whole_text.hpp"
 #include "model/messages.hpp"
+#include "model/name_hash.hpp"
 
 namespace kinplace::detail {
 
@@ -54,9 +54,9 @@ class LabelDoubts {
 
   std::string_view kind_;
   /// By the label in lower case, with no full stop at its end.
-  std::unordered_map<std::string, std::string_view> first_spelling_;
+  NameMap<std::string_view> first_spelling_;
   /// Of the values with several words.
-  std::unordered_map<std::string_view, std::string_view> first_value_with_;
+  NameMap<std::string_view, std::string_view> first_value_with_;
   bool has_doubted_ = false;
 };
 

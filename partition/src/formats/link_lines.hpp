@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/pairings.hpp"
 #include "model/draft.hpp"
 
 namespace kinplace::detail {
@@ -30,22 +31,15 @@ class LinkLines {
   [[nodiscard]] Hierarchy assemble_with(HierarchyDraft draft) &&;
 
  private:
-  /// Where the links from `first_link` on were read.
+  /// Where a statement of `links_` was read.
   struct Origin {
-    std::int32_t first_link = 0;
     std::int32_t file = 0;
     std::int64_t line = 0;
   };
 
   std::vector<std::string> files_;
   std::vector<Origin> origins_;
-  std::vector<EntityIndex> parents_;
-  std::vector<EntityIndex> children_;
+  Pairings links_;
 };
-
-/// Throws InputError if every pair from two lists, on top of `before` others, would be more than
-/// any memory holds: a few kilobytes of text can ask for that.
-void require_room_for_pairs(std::size_t before, std::size_t first, std::size_t second,
-                            std::string_view file_name, std::int64_t line);
 
 }  // namespace kinplace::detail

@@ -204,10 +204,10 @@ Hierarchy read_hmetis_hypergraph(InputFile file, const ReadOptions& /*options*/)
   }
   require_file_end(reader);
   if (vertices >
-      std::ssize(draft.weights) + std::ssize(draft.group_members) + most_unmentioned_vertices) {
+      std::ssize(draft.weights) + std::ssize(draft.group_members) + max_unmentioned_vertices) {
     throw InputError(fmt::format(
         "{}the header promises {} vertices, but over {} of them are on no net; check the count",
-        header, vertices, most_unmentioned_vertices));
+        header, vertices, max_unmentioned_vertices));
   }
   draft.weights.resize(vertices, 1.0);
   return name_and_assemble(std::move(draft));

@@ -1,16 +1,10 @@
 #pragma once
 
-#include <cstdint>
-
 #include <kinplace/partition/files.hpp>
 
 #include "formats/input_file.hpp"
 
 namespace kinplace::detail {
-
-/// A vertex on no net takes no room in an hMETIS file without vertex weights, so a header alone
-/// could claim all the memory.
-inline constexpr std::int64_t most_unmentioned_vertices = 1 << 20;
 
 // In both formats, vertices become entities named 1 to n, and every failure is an InputError.
 

@@ -8,6 +8,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "model/input_limits.hpp"
+
 namespace kinplace::detail {
 namespace {
 
@@ -46,7 +48,7 @@ void TextWindow::fill() {
 
 bool TextWindow::extend() {
   const std::size_t size = end_ - begin_;
-  if (size >= max_size) {
+  if (size >= max_line_size) {
     return false;
   }
   std::memmove(buffer_.data(), begin(), size);

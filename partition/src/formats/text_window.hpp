@@ -16,9 +16,6 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 /// a scan for one needs no bounds check.
 class TextWindow {
  public:
-  /// The most that the window grows to, and so the longest record.
-  static constexpr std::size_t max_size = std::size_t{16} << 20;
-
   /// The text is UTF-8, whatever the file's encoding. Throws InputError for a file that is not
   /// text.
   explicit TextWindow(InputFile file);
@@ -30,7 +27,7 @@ class TextWindow {
   [[nodiscard]] bool is_last() const { return is_last_; }
 
   void consume_to(const char* position) { begin_ = position - buffer_.data(); }
-  /// Reads on, which moves the text. False if the window holds max_size bytes already.
+  /// Reads on, which moves the text. False if the window holds max_line_size bytes already.
   [[nodiscard]] bool extend();
 
   /// How much of the file has been consumed, from 0 to 1. 0 where its size is not known.

@@ -9,19 +9,63 @@
 
 #include "formats/text_window.hpp"
 #include "formats/warnings.hpp"
+#include "model/input_limits.hpp"
+#include "model/messages.hpp"
 
 namespace kinplace::detail {
+namespace {
 
-std::string read_whole_text(InputFile file, const ReadOptions& options) {
-  std::string text;
-  text.reserve(file.known_size());
+/// Collects a file, but stops at a run of over max_line_size bytes with none of `ends`.
+class BoundedText {
+ public:
+  BoundedText(const InputFile& file, std::string_view ends, std::string_view unit)
+      : file_name_(file.name()), ends_(ends), unit_(unit) {
+    text_.reserve(std::min<std::int64_t>(file.known_size(), 1 << 30));  // a file may be all holes
+  }
+
+  /// `piece` is itself within the limit.
+  void append(std::string_view piece) {
+    const std::size_t first = std::min(piece.find_first_of(ends_), piece.size());
+    if (run_ + first > max_line_size) {
+      refuse_line(file_name_, 1 + std::ranges::count(text_, '\n'),
+                  fmt::format("this {} is longer than {}; split it, or check the file's format",
+                              unit_, in_bytes(max_line_size)));
+    }
+    run_ = first == piece.size() ? run_ + first : piece.size() - piece.find_last_of(ends_) - 1;
+    text_ += piece;
+  }
+
+  [[nodiscard]] std::string take() && { return std::move(text_); }
+
+ private:
+  std::string file_name_;
+  std::string_view ends_;
+  std::string_view unit_;
+  std::string text_;
+  std::size_t run_ = 0;
+};
+
+}  // namespace
+
+std::string read_whole_text(InputFile file, const ReadOptions& options, TextUnit unit) {
+  BoundedText text = unit == TextUnit::line ? BoundedText(file, "\n\r", "line")
+                                            : BoundedText(file, "\n\r\t ,;\"}", "word");
   TextWindow window(std::move(file));
   do {
-    text += window.text();
+    text.append(window.text());
     window.consume_to(window.end());
   } while (!window.is_last() && window.extend());
   warn(options, window.encoding_warning());
-  return text;
+  return std::move(text).take();
+}
+
+std::string read_whole_bytes(InputFile& file, char end) {
+  BoundedText bytes(file, {&end, 1}, "line");
+  std::string piece(std::size_t{1} << 16, '\0');
+  while (const std::size_t count = file.read(piece)) {
+    bytes.append({piece.data(), count});
+  }
+  return std::move(bytes).take();
 }
 
 std::string_view take_line(std::string_view& text) {

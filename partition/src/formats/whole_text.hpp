@@ -10,8 +10,15 @@
 
 namespace kinplace::detail {
 
+/// What must end within max_line_size bytes.
+enum class TextUnit { line, word };
+
 /// All of a text file, as UTF-8. Throws InputError.
-[[nodiscard]] std::string read_whole_text(InputFile file, const ReadOptions& options);
+[[nodiscard]] std::string read_whole_text(InputFile file, const ReadOptions& options,
+                                          TextUnit unit = TextUnit::line);
+
+/// All of a file whose entries end in `end`, as the bytes that they are. Throws InputError.
+[[nodiscard]] std::string read_whole_bytes(InputFile& file, char end);
 
 /// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);

@@ -14,6 +14,7 @@ target_sources(
           machine.cpp
           messages.cpp
           moves.cpp
+          name_hash.cpp
           names.cpp
           plan_check.cpp
           scaling.cpp

@@ -62,6 +62,10 @@ EntityIndex HierarchyBuilder::add_entity(std::string_view name, double weight) {
   if (name.empty()) {
     throw InputError(fmt::format("entity {} has an empty name", entity));
   }
+  if (name.size() > detail::max_id_size) {
+    throw InputError(fmt::format("the name of entity {} is longer than {}", entity,
+                                 detail::in_bytes(detail::max_id_size)));
+  }
   if (!is_weight(weight)) {
     refuse_weight(detail::in_quotes(name), weight);
   }

@@ -5,10 +5,11 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include <kinplace/partition/hierarchy.hpp>
+
+#include "model/name_hash.hpp"
 
 namespace kinplace::detail {
 
@@ -39,7 +40,7 @@ class Marks {
 
  private:
   std::vector<std::string> labels_;
-  std::unordered_map<std::string, std::int32_t> label_named_;
+  NameMap<std::int32_t> label_named_;
   std::vector<Mark> marks_;
 };
 

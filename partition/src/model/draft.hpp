@@ -2,19 +2,16 @@
 
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "model/constraint_data.hpp"
 #include "model/hierarchy_data.hpp"
+#include "model/input_limits.hpp"
 #include "model/names.hpp"
 
 namespace kinplace::detail {
-
-/// The most entities, links or families that a hierarchy may have.
-inline constexpr std::int64_t max_count = std::numeric_limits<EntityIndex>::max() - 1;
 
 /// A hierarchy as a reader or the builder collects it. Names are distinct, indices are in range,
 /// and weights are finite and not negative; assemble() sees to the rest.

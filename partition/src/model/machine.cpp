@@ -11,6 +11,7 @@
 
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
+#include "model/name_hash.hpp"
 #include "model/scaling.hpp"
 
 namespace kinplace {
@@ -58,7 +59,7 @@ void scale_speeds(MachineData& data) {
 }
 
 void number_hosts(MachineData& data) {
-  std::unordered_map<std::string, HostId> host_named;
+  NameMap<HostId> host_named;
   std::vector<HostId> hosts(data.node_count);
   for (NodeId id = 0; id < data.node_count; ++id) {
     hosts[id] = host_named.emplace(data.host_name(id), host_named.size()).first->second;

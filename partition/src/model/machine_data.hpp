@@ -4,10 +4,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include <kinplace/partition/machine.hpp>
+
+#include "model/name_hash.hpp"
 
 namespace kinplace::detail {
 
@@ -25,7 +26,7 @@ struct MachineData {
   NodeId node_count = 0;
   /// Empty for Machine::uniform.
   std::vector<Node> nodes{};
-  std::unordered_map<std::string, NodeId> node_named{};
+  NameMap<NodeId> node_named{};
   /// Whole numbers from 1, in the ratios of the speeds. Empty where all are equal.
   std::vector<std::int64_t> speeds{};
   /// Empty where no two nodes share a host.

@@ -5,21 +5,11 @@
 #include <atomic>
 #include <cstring>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "model/hierarchy_data.hpp"
 #include "model/prefetch.hpp"
 #include "model/threads.hpp"
 
 namespace kinplace::detail {
-namespace {
-
-std::uint64_t hash_of(std::string_view name) {
-  return XXH3_64bits(name.data(), name.size());
-}
-
-}  // namespace
 
 void NameIndex::allocate(EntityIndex names) {
   slots_.resize(static_cast<std::size_t>(names) * 13 / 8 + 1);
@@ -47,7 +37,7 @@ void NameIndex::for_each_hash(const Names& names, EntityIndex begin, EntityIndex
   while (begin < end) {
     const auto count = std::min<EntityIndex>(end - begin, hashes.size());
     for (EntityIndex at = 0; at < count; ++at) {
-      hashes[at] = hash_of(names.name(begin + at));
+      hashes[at] = hash_(names.name(begin + at));
       __builtin_prefetch(&slots_[home(hashes[at])]);
     }
     for (EntityIndex at = 0; at < count; ++at) {
@@ -79,7 +69,9 @@ EntityIndex NameIndex::claim(EntityIndex at, std::uint64_t hash, const NameList&
   }
 }
 
-NameIndex::NameIndex(NameList& names, std::vector<EntityIndex>& positions, int threads) {
+NameIndex::NameIndex(NameList& names, std::vector<EntityIndex>& positions, int threads,
+                     NameHash hasher)
+    : hash_(hasher) {
   allocate(names.size());
   positions.resize(names.size());
   for_ranges(names.size(), threads, [&](EntityIndex begin, EntityIndex end) {
@@ -118,7 +110,7 @@ void NameIndex::remove_repeats(NameList& names, std::vector<EntityIndex>& positi
 }
 
 EntityIndex NameIndex::find(std::string_view name, const HierarchyData& data) const {
-  return slots_[probe(name, hash_of(name), data)].position;
+  return slots_[probe(name, hash_(name), data)].position;
 }
 
 EntityIndex NameIndex::likely_position(std::uint64_t hash) const {
@@ -146,7 +138,7 @@ std::vector<EntityIndex> NameIndex::find_all(const NameList& wanted, const NameL
       }
       const std::string_view name = wanted.name(at);
       if (likely[at] != not_found && names.name(likely[at]) != name) {
-        positions[at] = slots_[probe(name, hash_of(name), names)].position;
+        positions[at] = slots_[probe(name, hash_(name), names)].position;
       }
     }
   });

@@ -8,6 +8,8 @@
 
 #include <kinplace/partition/hierarchy.hpp>
 
+#include "model/name_hash.hpp"
+
 namespace kinplace::detail {
 
 inline constexpr EntityIndex not_found = -1;
@@ -35,7 +37,8 @@ class NameIndex {
   explicit NameIndex(const HierarchyData& data);
 
   /// Indexes `names` and removes its repeats. `positions` gets the new position of each old name.
-  NameIndex(NameList& names, std::vector<EntityIndex>& positions, int threads = 1);
+  NameIndex(NameList& names, std::vector<EntityIndex>& positions, int threads = 1,
+            NameHash hasher = {});
 
   /// The entity of that name, or not_found.
   [[nodiscard]] EntityIndex find(std::string_view name, const HierarchyData& data) const;
@@ -67,6 +70,7 @@ class NameIndex {
   template <class Names, class Visit>
   void for_each_hash(const Names& names, EntityIndex begin, EntityIndex end, Visit visit) const;
 
+  NameHash hash_;
   std::vector<Slot> slots_;
 };
 

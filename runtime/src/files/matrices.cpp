@@ -12,6 +12,7 @@
 
 #include "files/npy_file.hpp"
 #include "formats/matrix_csv.hpp"
+#include "model/input_limits.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -19,6 +20,11 @@ namespace {
 void require_fitting_shape(const DistributionData& data, const std::string& file,
                            std::span<const Index> shape, Index width) {
   const bool is_stack = shape.size() == 3 && shape[0] == data.parent_count;
+  // With no parents, the file's size does not vouch for the width of the result.
+  if (is_stack && shape[0] == 0 && std::cmp_greater(shape[1], max_columns)) {
+    throw InputError(fmt::format("{}: W has shape {}, so it is empty but claims over {} rows", file,
+                                 npy_shape_text(shape), max_columns));
+  }
   if ((shape.size() == 2 || is_stack) && shape.back() == width && shape[shape.size() - 2] > 0) {
     return;
   }

@@ -9,15 +9,13 @@
 
 #include "formats/fields.hpp"
 #include "formats/whole_text.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 #include "workflows/job_source.hpp"
 
 namespace kinplace {
 namespace detail {
 namespace {
-
-/// Rank 0 keeps some hundred bytes for each job, so a mistyped range must not exhaust its memory.
-constexpr std::int64_t most_array_jobs = 10'000'000;
 
 class ArrayJobs final : public JobSource {
  public:
@@ -54,8 +52,15 @@ std::string_view take_before(std::string_view& text, char mark) {
   return part;
 }
 
+struct ArrayRange {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+  std::int64_t step = 1;
+  std::size_t width = 1;
+};
+
 /// FIRST[-LAST[:STEP]]. Leading zeros of FIRST set the width.
-void add_range(std::string_view range, std::vector<std::string>& names) {
+ArrayRange parse_range(std::string_view range) {
   std::string_view rest = range;
   const std::string_view start = take_before(rest, '-');
   const bool has_last = start != range;
@@ -69,29 +74,47 @@ void add_range(std::string_view range, std::vector<std::string>& names) {
         "1,5,7-9, or @FILE for the lines of a file",
         in_quotes(range)));
   }
-  if (std::ssize(names) + (*last - *first) / step >= most_array_jobs) {
-    throw InputError(fmt::format("the array has over {} values; run it in parts", most_array_jobs));
-  }
-  for (std::int64_t value = *first; value <= *last; value += step) {
-    names.push_back(fmt::format("{:0{}}", value, start.starts_with('0') ? start.size() : 1));
+  return {*first, *last, step, start.starts_with('0') ? start.size() : 1};
+}
+
+void require_array_size(std::int64_t values) {
+  if (values > max_array_jobs) {
+    throw InputError(fmt::format("the array has over {} values; run it in parts", max_array_jobs));
   }
 }
 
-std::vector<std::string> array_values(std::string_view values) {
+std::vector<std::string> values_of_ranges(std::string_view text) {
+  std::vector<ArrayRange> ranges;
+  for (std::int64_t count = 0; !text.empty();) {
+    const ArrayRange& range = ranges.emplace_back(parse_range(trimmed(take_before(text, ','))));
+    require_array_size(count += (range.last - range.first) / range.step + 1);
+  }
   std::vector<std::string> names;
-  if (values.starts_with('@')) {
-    const std::string text = read_whole_text(std::filesystem::path(values.substr(1)), {});
-    for (std::string_view rest = text; !rest.empty();) {
-      if (const std::string_view line = take_line(rest); !line.empty()) {
-        names.emplace_back(line);
-      }
-    }
-  } else {
-    while (!values.empty()) {
-      add_range(trimmed(take_before(values, ',')), names);
+  for (const ArrayRange& range : ranges) {
+    for (std::int64_t value = range.first; value <= range.last; value += range.step) {
+      names.push_back(fmt::format("{:0{}}", value, range.width));
     }
   }
   return names;
+}
+
+std::vector<std::string> values_of_file(const std::filesystem::path& path) {
+  const std::string text = read_whole_text(path, {});
+  std::int64_t count = 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    require_array_size(count += take_line(rest).empty() ? 0 : 1);
+  }
+  std::vector<std::string> names;
+  for (std::string_view rest = text; !rest.empty();) {
+    if (const std::string_view line = take_line(rest); !line.empty()) {
+      names.emplace_back(line);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> array_values(std::string_view values) {
+  return values.starts_with('@') ? values_of_file(values.substr(1)) : values_of_ranges(values);
 }
 
 Hierarchy array_hierarchy(std::vector<std::string> names) {

@@ -147,12 +147,6 @@ TEST_F(HierarchyCsv, ReadsALargeFileAlikeOnAnyThreadCount) {
   EXPECT_TRUE(mentions(refusal(text + "n8,,2\n"), {"h.csv:187502:", "on line 10"}));
 }
 
-TEST_F(HierarchyCsv, TellsApartNamesWhoseHashesShareATag) {
-  // The XXH3 hashes of these two agree in their low 32 bits, and lead to one slot of a small table.
-  const Hierarchy hierarchy = read("id,parent\nn27665,\nn143839,\nx,n143839\ny,n27665\n");
-  EXPECT_EQ(outline(hierarchy), "n27665=1 n143839=1 x=1 y=1 | n27665:y | n143839:x");
-}
-
 /// A field of awkward characters, and its spelling in a file.
 std::pair<std::string, std::string> random_field(std::mt19937& random) {
   constexpr std::array pieces{"a"sv, "b c"sv, ","sv, "\""sv, "\n"sv, "\r\n"sv, " "sv};

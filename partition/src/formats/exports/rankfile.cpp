@@ -1,5 +1,4 @@
 #include <string_view>
-#include <unordered_map>
 
 #include <fmt/format.h>
 
@@ -8,11 +7,12 @@
 #include "formats/exports/request.hpp"
 #include "formats/whole_text.hpp"
 #include "model/messages.hpp"
+#include "model/name_hash.hpp"
 
 namespace kinplace::detail {
 
 std::string rankfile_lines(const std::vector<std::string>& hosts, int cores) {
-  std::unordered_map<std::string_view, std::int64_t> cores_taken;
+  NameMap<std::int64_t, std::string_view> cores_taken;
   std::string text;
   for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
     const std::string& host = hosts[rank];

@@ -15,6 +15,8 @@
 
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/graphs/graph_draft.hpp"
+#include "formats/limit_checks.hpp"
+#include "formats/pairings.hpp"
 #include "formats/whole_text.hpp"
 
 namespace kinplace::detail {
@@ -71,15 +73,19 @@ class DotParser {
     if (!lexer_.is_end()) {
       lexer_.fail("the file goes on after its graph; keep one graph, and check its braces");
     }
-    for (const Edge& edge : undirected_) {
-      graph_.add_family(edge.ends, edge.weight);
-    }
+    add_undirected();
   }
 
  private:
   struct Edge {
     std::array<EntityIndex, 2> ends;
     double weight;
+  };
+
+  /// Of the edges of one arrow: what its statement gives them, and the default there.
+  struct EdgeWeights {
+    std::optional<double> given;
+    double otherwise;
   };
 
   /// Reads on from the start of a statement, or from after an arrow.
@@ -112,6 +118,7 @@ class DotParser {
   }
 
   void open_subgraph() {
+    require_shallow(blocks_.size(), graph_.file_name(), lexer_.line());
     std::size_t subgraph = subgraphs_.size();
     if (lexer_.accept("subgraph") && lexer_.is_id()) {
       graph_.unused().add("clusters and named subgraphs");
@@ -135,12 +142,21 @@ class DotParser {
     }
   }
 
-  [[nodiscard]] std::vector<EntityIndex> nodes_of(const Subgraph& subgraph) const {
+  [[nodiscard]] std::vector<EntityIndex> nodes_of(const Subgraph& subgraph) {
     std::vector<EntityIndex> nodes;
     for (const auto& [begin, end] : subgraph.mentions) {
+      gathered_ += static_cast<double>(std::max<std::size_t>(end - begin, 1));
+      if (!max_link_ends.allows(gathered_, static_cast<double>(mentioned_.size()))) {
+        lexer_.fail(fmt::format(
+            "as the ends of edges, the subgraphs stand for over {} nodes in all; give a large one "
+            "all its edges in one statement",
+            max_link_ends.base));
+      }
       nodes.insert(nodes.end(), mentioned_.data() + begin, mentioned_.data() + end);
     }
-    std::sort(nodes.begin(), nodes.end());
+    if (!std::is_sorted(nodes.begin(), nodes.end())) {
+      std::sort(nodes.begin(), nodes.end());
+    }
     nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
     return nodes;
   }
@@ -168,7 +184,7 @@ class DotParser {
     const std::string_view name = id.empty() ? "\"\"" : id;  // an entity must have a name
     EntityIndex node = graph_.find(name);
     if (node == not_found) {
-      node = graph_.add_node(name, defaults().node);
+      node = graph_.add_node(name, defaults().node, lexer_.line());
     }
     if (blocks_.size() > 1) {
       mentioned_.push_back(node);
@@ -211,30 +227,31 @@ class DotParser {
       if (is_directed_) {
         graph_.links().add(block.ends[at].nodes, block.ends[at + 1].nodes, block.arrow_lines[at]);
       } else {
-        add_undirected(block.ends[at].nodes, block.ends[at + 1].nodes, weight);
+        undirected_.add(block.ends[at].nodes, block.ends[at + 1].nodes, graph_.file_name(),
+                        block.arrow_lines[at]);
+        edge_weights_.push_back({weight, defaults().edge_weight.value_or(1)});
       }
     }
     block.ends.clear();
     block.arrow_lines.clear();
   }
 
-  void add_undirected(std::span<const EntityIndex> tails, std::span<const EntityIndex> heads,
-                      std::optional<double> weight) {
-    require_room_for_pairs(undirected_.size(), tails.size(), heads.size(), graph_.file_name(),
-                           lexer_.line());
-    const double first_weight = weight.value_or(defaults().edge_weight.value_or(1));
-    for (const EntityIndex tail : tails) {
-      for (const EntityIndex head : heads) {
-        const std::size_t next = undirected_.size();
-        const std::size_t edge =
-            is_strict_ ? strict_edges_.try_emplace(std::minmax(tail, head), next).first->second
-                       : next;
-        if (edge == next) {
-          undirected_.push_back({{tail, head}, first_weight});
-        } else if (weight) {
-          undirected_[edge].weight = *weight;
-        }
+  void add_undirected() {
+    std::vector<Edge> edges;
+    std::map<std::pair<EntityIndex, EntityIndex>, std::size_t> strict_edges;
+    undirected_.for_each([&](std::size_t arrow, EntityIndex tail, EntityIndex head) {
+      const auto& [given, otherwise] = edge_weights_[arrow];
+      const std::size_t next = edges.size();
+      const std::size_t edge =
+          is_strict_ ? strict_edges.try_emplace(std::minmax(tail, head), next).first->second : next;
+      if (edge == next) {
+        edges.push_back({{tail, head}, given.value_or(otherwise)});
+      } else if (given) {
+        edges[edge].weight = *given;
       }
+    });
+    for (const Edge& edge : edges) {
+      graph_.add_family(edge.ends, edge.weight);
     }
   }
 
@@ -292,15 +309,17 @@ class DotParser {
   std::map<std::pair<std::size_t, std::string>, std::size_t> named_subgraphs_;
   /// Every node that is named inside a subgraph, each time.
   std::vector<EntityIndex> mentioned_;
-  std::vector<Edge> undirected_;
-  std::map<std::pair<EntityIndex, EntityIndex>, std::size_t> strict_edges_;
+  /// How many of them have been gathered for the ends of edges.
+  double gathered_ = 0;
+  Pairings undirected_;
+  std::vector<EdgeWeights> edge_weights_;
 };
 
 }  // namespace
 
 Hierarchy read_dot(InputFile file, const ReadOptions& options) {
   GraphDraft graph(file.name(), options);
-  DotParser(read_whole_text(std::move(file), options), graph).parse();
+  DotParser(read_whole_text(std::move(file), options, TextUnit::word), graph).parse();
   return std::move(graph).finish();
 }
 

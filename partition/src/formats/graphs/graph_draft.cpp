@@ -10,6 +10,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/label_doubts.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/warnings.hpp"
 #include "model/messages.hpp"
 
@@ -49,7 +50,8 @@ GraphDraft::GraphDraft(std::string file_name, ReadOptions options)
   links_.add_file(file_name_);
 }
 
-EntityIndex GraphDraft::add_node(std::string_view name, const Values& defaults) {
+EntityIndex GraphDraft::add_node(std::string_view name, const Values& defaults, std::int64_t line) {
+  require_short_id(name, file_name_, line);
   entities_.add(name);
   node_values_.push_back(defaults);
   return entities_.list().size() - 1;
@@ -129,6 +131,21 @@ double GraphDraft::parse_weight(std::string_view text, EntityIndex node, std::in
   return *value;
 }
 
+void GraphDraft::require_bounded_defaults() const {
+  double bytes = 0;
+  for (const Values& values : node_values_) {
+    for (const ValueIndex value : values.by_attribute) {
+      bytes += value == no_value ? 0 : static_cast<double>(value_texts_.name(value).size());
+    }
+  }
+  const std::size_t given = value_texts_.arena.size() + entities_.list().arena.size();
+  if (!max_written_out.allows(bytes, static_cast<double>(given))) {
+    throw InputError(
+        fmt::format("{}: with its defaults written out, the graph has {}; shorten them", file_name_,
+                    past(max_written_out)));
+  }
+}
+
 void GraphDraft::apply(EntityIndex node, Attribute attribute, ValueIndex value) {
   const std::string_view text = value_texts_.name(value);
   const std::int64_t line = value_lines_[value];
@@ -191,6 +208,7 @@ Hierarchy GraphDraft::finish() && {
     throw InputError(fmt::format("{}: no node has the attribute {} to take its weight from",
                                  file_name_, in_quotes(options_.weight_column)));
   }
+  require_bounded_defaults();
   draft_.names = entities_.list();
   draft_.weights.assign(node_values_.size(), 1);
   draft_.family_weights.assign(node_values_.size(), 1);

@@ -39,7 +39,7 @@ class GraphDraft {
 
   [[nodiscard]] EntityIndex find(std::string_view name) const { return entities_.find(name); }
   /// `name` is new.
-  EntityIndex add_node(std::string_view name, const Values& defaults);
+  EntityIndex add_node(std::string_view name, const Values& defaults, std::int64_t line);
   [[nodiscard]] Values& values_of(EntityIndex node) { return node_values_[node]; }
 
   /// Puts a node attribute into `values` if it counts, and otherwise notes that it is ignored.
@@ -64,6 +64,8 @@ class GraphDraft {
 
  private:
   [[nodiscard]] std::optional<Attribute> attribute_named(std::string_view plain) const;
+  /// A default is one text, but is read anew for every node that has it.
+  void require_bounded_defaults() const;
   void apply(EntityIndex node, Attribute attribute, ValueIndex value);
   /// `node` is not_found for an edge.
   [[nodiscard]] double parse_weight(std::string_view text, EntityIndex node,

@@ -11,6 +11,7 @@
 
 #include "formats/graphs/graph_draft.hpp"
 #include "formats/graphs/xml_stream.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/warnings.hpp"
 #include "formats/whole_text.hpp"
 #include "model/messages.hpp"
@@ -53,6 +54,7 @@ class GraphmlHandler final : public XmlHandler {
       open_document(tag);
       return;
     }
+    require_shallow(open_.size(), graph_.file_name(), tag.line);
     Element element = open_.back();
     const bool counts = tag.space == space_ && element.kind != Kind::other && !holds_value();
     element.kind = counts ? open_element(tag, element) : Kind::other;
@@ -175,6 +177,7 @@ class GraphmlHandler final : public XmlHandler {
     const std::string_view id = require(tag, "id");
     const std::string_view name =
         tag.attribute("attr.name").value_or(tag.attribute("yfiles.type").value_or(id));
+    require_short_id(name, graph_.file_name(), tag.line, max_xml_name_size);
     key_ = {std::string(name), std::string(tag.attribute("for").value_or("all"))};
     key_names_[std::string(id)] = name;
   }
@@ -197,7 +200,7 @@ class GraphmlHandler final : public XmlHandler {
     if (graph_.find(id) != not_found) {
       fail(tag, fmt::format("a second node has the id {}; make the ids distinct", in_quotes(id)));
     }
-    const EntityIndex node = graph_.add_node(id, node_defaults_);
+    const EntityIndex node = graph_.add_node(id, node_defaults_, tag.line);
     if (around != not_found) {
       graph_.links().add(around, node, tag.line);
     }
@@ -274,7 +277,7 @@ class GraphmlHandler final : public XmlHandler {
     if (undeclared_++ == 0) {
       first_undeclared_ = locate(graph_.file_name(), line) + in_quotes(name);
     }
-    return graph_.add_node(name, node_defaults_);
+    return graph_.add_node(name, node_defaults_, line);
   }
 
   GraphDraft& graph_;

@@ -6,12 +6,15 @@
 #include <new>
 #include <utility>
 
+#define XML_DTD  // older versions of Expat declare the bounds on entities only so
 #include <expat.h>
 #include <fmt/format.h>
 
+#include "formats/limit_checks.hpp"
 #include "formats/text_window.hpp"
 #include "formats/warnings.hpp"
 #include "formats/whole_text.hpp"
+#include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -20,8 +23,14 @@ constexpr char space_separator = '\n';
 
 struct Stream {
   XmlHandler& handler;
+  std::string_view file_name;
   std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser;
   std::exception_ptr error{};
+  /// The bytes that the parser was given, is through with, and has added as default attributes.
+  std::int64_t fed = 0;
+  std::int64_t parsed = 0;
+  double defaulted = 0;
+  int entities = 0;
 
   [[nodiscard]] std::int64_t line() const {
     return static_cast<std::int64_t>(XML_GetCurrentLineNumber(parser.get()));
@@ -42,8 +51,43 @@ void guarded(void* user_data, Work work) {
   }
 }
 
+[[noreturn]] void refuse_dtd(const Stream& stream) {
+  refuse_line(stream.file_name, stream.line(),
+              fmt::format("its DTD expands the XML to {}; remove the DTD", past(max_from_dtd)));
+}
+
+/// Expat bounds what entities make, but not what defaults do.
+void count_defaults(Stream& stream, const char** attributes) {
+  attributes += XML_GetSpecifiedAttributeCount(stream.parser.get());
+  for (; *attributes != nullptr; ++attributes) {
+    stream.defaulted += static_cast<double>(std::string_view(*attributes).size());
+  }
+  if (!max_from_dtd.allows(stream.defaulted, static_cast<double>(stream.fed))) {
+    refuse_dtd(stream);
+  }
+}
+
+void on_entity(void* user_data, const char* /*name*/, int /*is_parameter*/, const char* /*value*/,
+               int /*size*/, const char* /*base*/, const char* /*system_id*/,
+               const char* /*public_id*/, const char* /*notation*/) {
+  guarded(user_data, [](Stream& stream) {
+    if (++stream.entities > max_xml_entities) {
+      refuse_line(stream.file_name, stream.line(),
+                  fmt::format("the DTD declares over {} entities; remove it", max_xml_entities));
+    }
+  });
+}
+
+void on_namespace(void* user_data, const char* /*prefix*/, const char* name) {
+  guarded(user_data, [name](Stream& stream) {
+    require_short_id(name == nullptr ? "" : name, stream.file_name, stream.line(),
+                     max_xml_name_size);
+  });
+}
+
 void on_open(void* user_data, const char* full_name, const char** attributes) {
   guarded(user_data, [&](Stream& stream) {
+    count_defaults(stream, attributes);
     const std::string_view full = full_name;
     const std::size_t name_start = full.rfind(space_separator) + 1;
     stream.handler.open({.space = full.substr(0, name_start),
@@ -61,7 +105,7 @@ void on_text(void* user_data, const char* text, int size) {
   guarded(user_data, [&](Stream& stream) { stream.handler.add_text({text, text + size}); });
 }
 
-[[noreturn]] void refuse(const Stream& stream, std::string_view file_name) {
+[[noreturn]] void refuse(const Stream& stream) {
   if (stream.error) {
     std::rethrow_exception(stream.error);
   }
@@ -69,8 +113,11 @@ void on_text(void* user_data, const char* text, int size) {
   if (code == XML_ERROR_NO_MEMORY) {
     throw std::bad_alloc();
   }
+  if (code == XML_ERROR_AMPLIFICATION_LIMIT_BREACH) {
+    refuse_dtd(stream);
+  }
   const bool is_cut_short = code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN;
-  refuse_line(file_name, stream.line(),
+  refuse_line(stream.file_name, stream.line(),
               is_cut_short ? "the file ends before its XML does; copy or export it again"
                            : fmt::format("the XML is broken at column {}: {}",
                                          XML_GetCurrentColumnNumber(stream.parser.get()) + 1,
@@ -88,6 +135,29 @@ void move_declaration_first(TextWindow& window) {
   }
 }
 
+/// Parses what the window holds. Expat scans an unfinished tag again with every piece, so a piece
+/// waits until it is as long as that tag.
+void feed(Stream& stream, TextWindow& window) {
+  XML_Parser parser = stream.parser.get();
+  stream.parsed = std::max<std::int64_t>(stream.parsed, XML_GetCurrentByteIndex(parser));
+  const std::int64_t unfinished = stream.fed - stream.parsed;
+  if (std::cmp_greater_equal(unfinished, max_line_size)) {
+    refuse_line(stream.file_name, stream.line(),
+                fmt::format("this tag is longer than {}; look for a quote that never closes",
+                            in_bytes(max_line_size)));
+  }
+  const std::string_view text = window.text();
+  if (std::ssize(text) < unfinished && !window.is_last()) {
+    return;
+  }
+  stream.fed += std::ssize(text);
+  if (XML_Parse(parser, text.data(), static_cast<int>(text.size()),
+                static_cast<int>(window.is_last())) != XML_STATUS_OK) {
+    refuse(stream);
+  }
+  window.consume_to(window.end());
+}
+
 }  // namespace
 
 std::optional<std::string_view> XmlTag::attribute(std::string_view wanted) const {
@@ -102,7 +172,8 @@ std::optional<std::string_view> XmlTag::attribute(std::string_view wanted) const
 void read_xml(InputFile file, const ReadOptions& options, XmlHandler& handler) {
   TextWindow window(std::move(file));
   // The window gives UTF-8, whatever the document declares.
-  Stream stream{handler, {XML_ParserCreateNS("UTF-8", space_separator), XML_ParserFree}};
+  Stream stream{
+      handler, window.file_name(), {XML_ParserCreateNS("UTF-8", space_separator), XML_ParserFree}};
   XML_Parser parser = stream.parser.get();
   if (parser == nullptr) {
     throw std::bad_alloc();
@@ -110,14 +181,14 @@ void read_xml(InputFile file, const ReadOptions& options, XmlHandler& handler) {
   XML_SetUserData(parser, &stream);
   XML_SetElementHandler(parser, on_open, on_close);
   XML_SetCharacterDataHandler(parser, on_text);
+  XML_SetEntityDeclHandler(parser, on_entity);
+  XML_SetStartNamespaceDeclHandler(parser, on_namespace);
+  XML_SetBillionLaughsAttackProtectionActivationThreshold(parser, max_from_dtd.base);
+  XML_SetBillionLaughsAttackProtectionMaximumAmplification(parser,
+                                                           static_cast<float>(max_from_dtd.factor));
   move_declaration_first(window);
   do {
-    const std::string_view text = window.text();
-    if (XML_Parse(parser, text.data(), static_cast<int>(text.size()),
-                  static_cast<int>(window.is_last())) != XML_STATUS_OK) {
-      refuse(stream, window.file_name());
-    }
-    window.consume_to(window.end());
+    feed(stream, window);
   } while (!window.is_last() && window.extend());
   warn(options, window.encoding_warning());
 }

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "formats/fields.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/whole_text.hpp"
 #include "model/messages.hpp"
 
@@ -118,6 +119,7 @@ DuEntries parse_du_entries(std::string_view text, std::string_view file_name) {
     entry.remove_suffix(has_crlf && entry.ends_with('\r') ? 1 : 0);
     std::string_view path = entry;
     if (const std::optional<Size> size = take_size(path)) {
+      require_short_id(path, file_name, line);
       sizes.push_back(*size);
       listing.entries.push_back({.path = path, .line = line});
     } else if (!trimmed(entry).empty()) {

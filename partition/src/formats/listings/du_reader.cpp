@@ -22,15 +22,8 @@ namespace {
 
 /// A listing with NULs is no text, so its names stay the bytes that they are.
 std::string read_listing(InputFile file, const ReadOptions& options) {
-  if (!has_nul_ended_entries(file.start())) {
-    return read_whole_text(std::move(file), options);
-  }
-  std::string bytes;
-  std::vector<char> piece(std::size_t{1} << 16);
-  while (const std::size_t count = file.read(piece)) {
-    bytes.append(piece.data(), count);
-  }
-  return bytes;
+  return has_nul_ended_entries(file.start()) ? read_whole_bytes(file, '\0')
+                                             : read_whole_text(std::move(file), options);
 }
 
 /// du prints a root as it was typed, so "src/" holds "src/a". "/" becomes empty.
@@ -58,8 +51,18 @@ EntityNames index_paths(std::vector<DuEntry>& entries, std::string_view file_nam
   return paths;
 }
 
-/// The nearest listed folder above `path`.
-EntityIndex find_parent(std::string_view path, const EntityNames& paths) {
+/// Whether any path has each length.
+std::vector<bool> lengths_of(const NameList& paths) {
+  std::vector<bool> lengths(max_id_size + 1);
+  for (EntityIndex at = 0; at < paths.size(); ++at) {
+    lengths[paths.name(at).size()] = true;
+  }
+  return lengths;
+}
+
+/// The nearest listed folder above `path`. `lengths` spares a deep one a search at every level.
+EntityIndex find_parent(std::string_view path, const EntityNames& paths,
+                        const std::vector<bool>& lengths) {
   path = without_last_slashes(path);
   for (std::size_t slash = path.rfind('/'); slash != std::string_view::npos;
        slash = path.rfind('/')) {
@@ -68,7 +71,8 @@ EntityIndex find_parent(std::string_view path, const EntityNames& paths) {
       break;
     }
     path = without_last_slashes(path.substr(0, slash));
-    if (const EntityIndex parent = paths.find(path); parent != not_found) {
+    if (const EntityIndex parent = lengths[path.size()] ? paths.find(path) : not_found;
+        parent != not_found) {
       return parent;
     }
   }
@@ -136,10 +140,11 @@ HierarchyDraft draft_listing(std::vector<DuEntry>& entries, std::string_view fil
                              const ReadOptions& options) {
   const std::optional<DuEntry> total = take_possible_total(entries);
   const EntityNames paths = index_paths(entries, file_name);
+  const std::vector<bool> lengths = lengths_of(paths.list());
   HierarchyDraft draft;
   for (const DuEntry& entry : entries) {
     draft.link_children.push_back(draft.names.size());
-    draft.link_parents.push_back(find_parent(entry.path, paths));
+    draft.link_parents.push_back(find_parent(entry.path, paths, lengths));
     draft.names.push_back(entry.path);
   }
   const std::vector<Sum> sums = sum_by_parent(entries, draft.link_parents);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -9,13 +10,11 @@
 
 #include "formats/fields.hpp"
 #include "formats/machines/words.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
-
-/// That of the domain name system. It also bounds what a list can expand to.
-constexpr std::size_t longest_name = 253;
 
 struct Range {
   std::int64_t first = 0;
@@ -38,46 +37,57 @@ bool is_name_letter(char letter) {
          (letter >= 'A' && letter <= 'Z') || marks.find(letter) != std::string_view::npos;
 }
 
+std::size_t widest(const std::vector<Range>& ranges) {
+  std::size_t width = 0;
+  for (const Range& range : ranges) {
+    width = std::max({width, range.width, fmt::format_int(range.last).size()});
+  }
+  return width;
+}
+
 class HostListParser {
  public:
   HostListParser(std::string_view list, std::string_view location)
       : list_(list), rest_(list), location_(location) {}
 
-  std::vector<Pattern> parse() {
-    std::vector<Pattern> patterns;
+  /// Calls visit(pattern, count of its names) for each pattern, and returns the count of all.
+  template <class Visit>
+  std::int64_t parse(Visit visit) {
     std::int64_t hosts = 0;
     while (!rest_.empty()) {
       if (rest_.front() == ',') {
         rest_.remove_prefix(1);
         continue;
       }
-      patterns.push_back(parse_pattern());
-      hosts = checked_count(hosts + count_names(patterns.back()));
+      const Pattern pattern = parse_pattern();
+      const std::int64_t names = count_names(pattern);
+      hosts = checked_count(hosts + names);
+      visit(pattern, names);
     }
-    if (patterns.empty()) {
+    if (hosts == 0) {
       fail("names no host");
     }
-    return patterns;
+    return hosts;
   }
 
  private:
   Pattern parse_pattern() {
     Pattern pattern;
     std::size_t length = 0;
-    while (!rest_.empty() && rest_.front() != ',') {
+    while (!rest_.empty() && rest_.front() != ',' && length <= max_host_name_size) {
       Part& part = pattern.emplace_back();
       part.text = rest_.substr(0, std::ranges::find_if_not(rest_, is_name_letter) - rest_.begin());
       rest_.remove_prefix(part.text.size());
       length += part.text.size();
       if (rest_.starts_with('[')) {
         part.ranges = parse_brackets();
-        ++length;
+        length += widest(part.ranges);
       } else if (!rest_.empty() && rest_.front() != ',') {
         fail(fmt::format("has {}, which no host name has", in_quotes(rest_.substr(0, 1))));
       }
     }
-    if (length > longest_name) {
-      fail(fmt::format("has a name of more than {} letters", longest_name));
+    if (length > max_host_name_size) {
+      fail(fmt::format("has a name of more than {} letters", max_host_name_size));
     }
     return pattern;
   }
@@ -88,6 +98,7 @@ class HostListParser {
       fail("has a [ with no ]");
     }
     std::vector<Range> ranges;
+    std::ignore = checked_count(std::ranges::count(rest_.substr(0, close), ','));
     for (const std::string_view text : split(rest_.substr(1, close - 1), ",")) {
       ranges.push_back(parse_range(text));
     }
@@ -159,14 +170,40 @@ std::vector<std::string> extend(const std::vector<std::string>& names, const Par
 
 std::vector<std::string> expand_host_list(std::string_view list, std::string_view location) {
   std::vector<std::string> hosts;
-  for (const Pattern& pattern : HostListParser(list, location).parse()) {
+  hosts.reserve(count_hosts(list, location));
+  HostListParser(list, location).parse([&hosts](const Pattern& pattern, std::int64_t) {
     std::vector<std::string> names(1);
     for (const Part& part : pattern) {
       names = extend(names, part);
     }
     std::ranges::move(names, std::back_inserter(hosts));
-  }
+  });
   return hosts;
+}
+
+std::int64_t count_hosts(std::string_view list, std::string_view location) {
+  return HostListParser(list, location).parse([](const Pattern&, std::int64_t) {});
+}
+
+std::int64_t count_slots(std::string_view list, std::string_view location) {
+  std::int64_t slots = 0;
+  HostListParser(list, location).parse([&](const Pattern& pattern, std::int64_t names) {
+    std::string first;
+    for (const Part& part : pattern) {
+      first.append(part.text).append(part.ranges.empty() ? ""
+                                                         : fmt::to_string(part.ranges[0].first));
+    }
+    std::string_view host = first;
+    slots += names * std::min(take_slot_count(host, location).value_or(1), max_listed_nodes + 1);
+  });
+  return slots;
+}
+
+void require_listable(std::int64_t nodes, std::string_view location) {
+  if (nodes > max_listed_nodes) {
+    throw InputError(fmt::format("{}that makes more than {} nodes; check the counts and ranges",
+                                 location, max_listed_nodes));
+  }
 }
 
 std::optional<std::int64_t> take_slot_count(std::string_view& word, std::string_view location) {

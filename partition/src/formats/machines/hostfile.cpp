@@ -15,6 +15,7 @@
 #include "formats/machines/words.hpp"
 #include "formats/warnings.hpp"
 #include "formats/whole_text.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -65,27 +66,47 @@ class HostfileReader {
     }
     // To Open MPI, max_slots=0 means no limit.
     const std::int64_t slots = count_.value_or(std::max<std::int64_t>(most_.value_or(1), 1));
-    for (const std::string& host : expand_host_list(hosts.substr(hosts.find('@') + 1), location_)) {
-      // sinfo lists a node once for each of its partitions.
-      if (!is_sinfo_ || listed_.insert(host).second) {
-        slots_.add(host, slots, location_);
-      }
-    }
+    hosts.remove_prefix(hosts.find('@') + 1);
+    const std::int64_t each = std::clamp<std::int64_t>(slots, 1, max_listed_nodes + 1);
+    require_listable(listed_ += count_hosts(hosts, location_) * each, location_);
+    entries_.push_back({std::string(hosts), slots, location_});
   }
 
   [[nodiscard]] std::vector<Node> nodes(std::string_view file_name) const {
+    const Slots slots = expand();
     if (is_mpich_) {
-      return slots_.nodes(Slots::Order::as_listed);
+      return slots.nodes(Slots::Order::as_listed);
     }
-    if (const std::string* host = slots_.scattered_host()) {
+    if (const std::string* host = slots.scattered_host()) {
       warn(options_, fmt::format("{}: {} is listed again after other hosts; its ranks follow each "
                                  "other all the same, as under Open MPI",
                                  file_name, in_quotes(*host)));
     }
-    return slots_.nodes(Slots::Order::by_host);
+    return slots.nodes(Slots::Order::by_host);
   }
 
  private:
+  /// A line. None is expanded until all are counted.
+  struct Entry {
+    std::string hosts;
+    std::int64_t slots;
+    std::string location;
+  };
+
+  [[nodiscard]] Slots expand() const {
+    Slots slots;
+    std::set<std::string> seen;
+    for (const Entry& entry : entries_) {
+      for (const std::string& host : expand_host_list(entry.hosts, entry.location)) {
+        // sinfo lists a node once for each of its partitions.
+        if (!is_sinfo_ || seen.insert(host).second) {
+          slots.add(host, entry.slots, entry.location);
+        }
+      }
+    }
+    return slots;
+  }
+
   void read_setting(std::string_view word) {
     const std::size_t equals = word.find('=');
     if (equals == std::string_view::npos) {
@@ -119,8 +140,8 @@ class HostfileReader {
   [[noreturn]] void fail(const std::string& cause) const { throw InputError(location_ + cause); }
 
   const ReadOptions& options_;
-  Slots slots_;
-  std::set<std::string> listed_;
+  std::vector<Entry> entries_;
+  std::int64_t listed_ = 0;
   bool is_first_ = true;
   bool is_sinfo_ = false;
   bool is_mpich_ = false;

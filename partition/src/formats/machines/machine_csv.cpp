@@ -3,18 +3,21 @@
 #include <limits>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "formats/csv_rows.hpp"
 #include "formats/fields.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/words.hpp"
 #include "formats/warnings.hpp"
+#include "formats/whole_text.hpp"
+#include "model/machine_data.hpp"
 #include "model/messages.hpp"
+#include "model/name_hash.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -50,7 +53,6 @@ class MachineCsvReader {
   }
 
   std::vector<Node> read() {
-    std::vector<Node> nodes;
     for (CsvRows rows(reader_, header_, *node_); rows.next();) {
       if (rows.skip_total(reader_.field(*node_))) {
         continue;
@@ -58,8 +60,12 @@ class MachineCsvReader {
       if (is_remark(reader_.field(0)) && !reader_.is_quoted(0)) {
         reader_.warn(reader_.line(), "skipping this row as a comment");
       } else {
-        add_row(nodes);
+        read_row();
       }
+    }
+    std::vector<Node> nodes;
+    for (const Row& row : rows_) {
+      expand(row, nodes);
     }
     if (has_speed_) {
       warn(options_, speed_warning_);
@@ -68,34 +74,79 @@ class MachineCsvReader {
   }
 
  private:
-  void add_row(std::vector<Node>& nodes) {
+  /// Its name and host may be ranges. None is expanded until all are counted.
+  struct Row {
+    Node node;
+    std::int64_t line;
+  };
+
+  void read_row() {
     const std::string_view field = reader_.field(*node_);
-    const std::vector<std::string> names = expanded(field.substr(is_marked_formula(field) ? 1 : 0));
-    const std::vector<std::string> hosts = expanded(text(host_));
-    if (hosts.size() != 1 && hosts.size() != names.size()) {
+    const std::string_view name = field.substr(is_marked_formula(field) ? 1 : 0);
+    if (name.empty()) {
+      reader_.fail("the node has no name; give it one, or remove the row");
+    }
+    const std::int64_t names = count_of(name);
+    if (const std::int64_t hosts = count_of(text(host_)); hosts != 1 && hosts != names) {
       refuse("host", host_, "one host, or a range with one for each node");
     }
-    if (names.size() > 1 && std::ssize(nodes) + std::ssize(names) > max_listed_nodes) {
-      reader_.fail(
-          fmt::format("that makes more than {} nodes; check the ranges", max_listed_nodes));
+    count_nodes(names, static_cast<double>(text(host_).size() + text(tags_).size() + 1));
+    rows_.push_back({{.name = std::string(name),
+                      .speed = speed(),
+                      .memory = memory(),
+                      .gpus = gpus(),
+                      .host = std::string(text(host_)),
+                      .tags = tags()},
+                     reader_.line()});
+  }
+
+  /// Counts the nodes of a row, each of which gets a copy of so many bytes.
+  void count_nodes(std::int64_t names, double bytes) {
+    node_count_ += names;
+    if (names > 1) {
+      require_listable(node_count_, reader_.source().locate(reader_.line()));
+    } else if (node_count_ > max_nodes) {
+      reader_.fail(fmt::format("a machine can have at most {} nodes", max_nodes));
     }
-    Node node{.speed = speed(), .memory = memory(), .gpus = gpus(), .tags = tags()};
-    for (std::size_t at = 0; at < names.size(); ++at) {
-      claim_name(names[at]);
-      node.name = names[at];
-      node.host = hosts[hosts.size() == 1 ? 0 : at];
-      nodes.push_back(node);
+    if (!max_written_out.allows(written_out_ += static_cast<double>(names) * bytes,
+                                given_ += bytes)) {
+      reader_.fail(fmt::format("with its ranges written out, the file has {}; shorten the tags",
+                               past(max_written_out)));
     }
   }
 
-  /// The names in a range such as n[1-4], or else `name` itself.
-  [[nodiscard]] std::vector<std::string> expanded(std::string_view name) const {
-    const std::size_t bracket = name.find('[');
-    if (bracket == std::string_view::npos || name.find(' ') != std::string_view::npos ||
-        !parse_whole_number(name.substr(bracket + 1, 1))) {
-      return {std::string(name)};
+  void expand(const Row& row, std::vector<Node>& nodes) {
+    const std::vector<std::string> names = expanded(row.node.name);
+    const std::vector<std::string> hosts = expanded(row.node.host);
+    for (std::size_t at = 0; at < names.size(); ++at) {
+      claim_name(names[at], row.line);
+      nodes.push_back({.name = names[at],
+                       .speed = row.node.speed,
+                       .memory = row.node.memory,
+                       .gpus = row.node.gpus,
+                       .host = hosts[hosts.size() == 1 ? 0 : at],
+                       .tags = row.node.tags});
     }
-    return expand_host_list(name, reader_.source().locate(reader_.line()));
+  }
+
+  /// Such as n[1-4].
+  [[nodiscard]] static bool is_range(std::string_view name) {
+    const std::size_t bracket = name.find('[');
+    return bracket != std::string_view::npos && name.find(' ') == std::string_view::npos &&
+           parse_whole_number(name.substr(bracket + 1, 1));
+  }
+
+  [[nodiscard]] std::int64_t count_of(std::string_view name) const {
+    if (is_range(name)) {
+      return count_hosts(name, reader_.source().locate(reader_.line()));
+    }
+    require_short_id(name, reader_.source().file_name(), reader_.line());
+    return 1;
+  }
+
+  /// `name` has been counted, so it has no fault.
+  [[nodiscard]] static std::vector<std::string> expanded(const std::string& name) {
+    return is_range(name) ? expand_host_list(name, "") : std::vector{name};
   }
 
   /// Empty also where the cell says that it has no value.
@@ -109,15 +160,12 @@ class MachineCsvReader {
                              in_quotes(reader_.field(*node_)), in_quotes(text(column)), rule));
   }
 
-  void claim_name(const std::string& name) {
-    if (name.empty()) {
-      reader_.fail("the node has no name; give it one, or remove the row");
-    }
-    if (const auto [first, is_new] = line_named_.emplace(name, reader_.line()); !is_new) {
-      reader_.fail(fmt::format(
-          "node {} is on line {} too; give each node a name of its own, and name what they share "
-          "under 'host'",
-          in_quotes(name), first->second));
+  void claim_name(const std::string& name, std::int64_t line) {
+    if (const auto [first, is_new] = line_named_.emplace(name, line); !is_new) {
+      refuse_line(reader_.source().file_name(), line,
+                  fmt::format("node {} is on line {} too; give each node a name of its own, and "
+                              "name what they share under 'host'",
+                              in_quotes(name), first->second));
     }
   }
 
@@ -190,7 +238,11 @@ class MachineCsvReader {
   Column memory_;
   Column gpus_;
   Column tags_;
-  std::unordered_map<std::string, std::int64_t> line_named_;
+  std::vector<Row> rows_;
+  std::int64_t node_count_ = 0;
+  double given_ = 0;
+  double written_out_ = 0;
+  NameMap<std::int64_t> line_named_;
   bool has_speed_ = false;
   bool has_tiny_memory_ = false;
   std::optional<std::string> speed_warning_;

@@ -44,6 +44,7 @@ std::vector<Node> read_host_list(const std::string& text) {
                         : fmt::format("for one host of that name, add a comma: '{},'", name)));
   }
   constexpr std::string_view location = "the machine is no file, and as a host list ";
+  require_listable(count_slots(text, location), location);
   Slots slots;
   for (const std::string& entry : expand_host_list(text, location)) {
     std::string_view host = entry;

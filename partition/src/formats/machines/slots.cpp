@@ -4,17 +4,12 @@
 
 #include <fmt/format.h>
 
-#include <kinplace/partition/errors.hpp>
-
 #include "formats/machines/host_list.hpp"
 
 namespace kinplace::detail {
 
 void Slots::add(const std::string& host, std::int64_t count, std::string_view location) {
-  if (std::ssize(host_of_slot_) + count > max_listed_nodes) {
-    throw InputError(fmt::format("{}that makes more than {} nodes; check the counts and ranges",
-                                 location, max_listed_nodes));
-  }
+  require_listable(std::ssize(host_of_slot_) + count, location);
   if (count == 0) {
     return;
   }

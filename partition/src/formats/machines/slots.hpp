@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include <kinplace/partition/machine.hpp>
+
+#include "model/name_hash.hpp"
 
 namespace kinplace::detail {
 
@@ -34,7 +35,7 @@ class Slots {
   };
 
   std::vector<Host> hosts_;
-  std::unordered_map<std::string, std::size_t> host_named_;
+  NameMap<std::size_t> host_named_;
   std::vector<std::size_t> host_of_slot_;
 };
 

@@ -17,6 +17,7 @@
 #include "formats/machines/words.hpp"
 #include "formats/warnings.hpp"
 #include "formats/whole_text.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -102,10 +103,9 @@ bool is_usable(std::string_view state) {
                               [](auto part) { return is_among(part, unusable_states); });
 }
 
-void add_tag(Node& node, std::string_view tag) {
-  if (std::ranges::find(node.tags, tag) == node.tags.end()) {
-    node.tags.emplace_back(tag);
-  }
+void drop_repeats(std::vector<std::string>& tags) {
+  std::set<std::string> seen;
+  std::erase_if(tags, [&seen](const std::string& tag) { return !seen.insert(tag).second; });
 }
 
 /// Reads a list such as gpu:a100:2(S:0,1),gpu:1,shard:64. A GPU's type becomes a tag.
@@ -119,7 +119,7 @@ void add_gpus(const Record& record, Node& node) {
     const std::optional<std::int64_t> count = parse_whole_number(fields.back());
     gpus = std::min(gpus + count.value_or(1), largest_figure);
     if (fields.size() > (count ? 2 : 1) && count != 0 && fields[1] != "no_consume") {
-      add_tag(node, fields[1]);
+      node.tags.emplace_back(fields[1]);
     }
   }
   node.gpus = static_cast<int>(gpus);
@@ -137,6 +137,9 @@ Node node_of(const Record& record) {
   if (record.name().empty() || record.name().find_first_of("[,") != std::string_view::npos) {
     record.fail("is no single name; give the output of 'scontrol show nodes', not slurm.conf");
   }
+  if (record.name().size() > max_id_size) {
+    record.fail(fmt::format("has a name longer than {}; shorten it", in_bytes(max_id_size)));
+  }
   const std::int64_t cpus = record.number({"CPUTot"});
   const std::int64_t usable =
       record.text({"CPUEfctv"}).empty() ? cpus : record.number({"CPUEfctv"});
@@ -149,9 +152,10 @@ Node node_of(const Record& record) {
             .host = std::string(record.text({"NodeHostName"}))};
   const auto features = record.text({"ActiveFeatures", "AvailableFeatures", "Features"});
   for (const std::string_view feature : split(features, ",")) {
-    add_tag(node, feature);
+    node.tags.emplace_back(feature);
   }
   add_gpus(record, node);
+  drop_repeats(node.tags);
   return node;
 }
 

@@ -8,7 +8,9 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/whole_text.hpp"
+#include "formats/workflows/dag_size.hpp"
 #include "formats/workflows/dag_wiring.hpp"
 #include "model/messages.hpp"
 
@@ -16,9 +18,6 @@ namespace kinplace::detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Thirty files that each splice the next twice would never end.
-constexpr std::int32_t most_files = 1 << 18;
 
 /// A file that is being read.
 struct OpenFile {
@@ -129,6 +128,11 @@ class DagParser {
                              in_quotes(name)));
   }
 
+  void require_short(const std::string& name) {
+    require_short_id(wiring_.scope() + name, dag_.links.file_name(files_.back().number),
+                     lines().line());
+  }
+
   void read_job(DagVerb kind) {
     if (kind == DagVerb::subdag) {
       expect("EXTERNAL");
@@ -138,6 +142,7 @@ class DagParser {
     if (opens_inline_description(job.file)) {
       job.description = lines().inline_description(std::exchange(job.file, {}));
     }
+    require_short(name);
     job.directory = read_options(&job).native();
     if (!wiring_.add_job(std::move(job))) {
       refuse_second(name);
@@ -157,6 +162,7 @@ class DagParser {
     const std::string name = lines().required_word("the splice's name");
     const std::string file = lines().required_word("the splice's file");
     const fs::path directory = read_options();
+    require_short(name);
     if (!wiring_.open_splice(name)) {
       refuse_second(name);
     }
@@ -212,6 +218,13 @@ class DagParser {
   InputFile open(const fs::path& named) {
     const fs::path path = folder_with(named, dag_.home) / named;
     require_not_open(path);
+    if (files_.size() > max_include_depth) {
+      lines().fail(fmt::format("splices and includes are nested over {} deep; flatten the DAG",
+                               max_include_depth));
+    }
+    if (!std::exchange(is_measured_, true)) {
+      require_bounded_dag(lines().from_start(), dag_.home);
+    }
     try {
       return path == "-" ? fs::path("./-") : path;
     } catch (const InputError& failure) {
@@ -235,9 +248,8 @@ class DagParser {
 
   void push(InputFile file, fs::path directory, bool has_own_names) {
     const std::int32_t number = dag_.links.add_file(file.name());
-    if (number > most_files) {
-      lines().fail(
-          fmt::format("the DAG splices or includes over {} times; flatten it", most_files));
+    if (number > max_includes) {  // through a pipe, which is not measured
+      lines().fail(too_many_includes());
     }
     fs::path identity = identity_of(file.path());
     files_.push_back(
@@ -249,6 +261,7 @@ class DagParser {
   Dag& dag_;
   DagWiring wiring_;
   std::vector<OpenFile> files_;
+  bool is_measured_ = false;
 };
 
 }  // namespace

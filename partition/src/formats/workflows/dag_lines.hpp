@@ -30,6 +30,10 @@ class DagLines {
  public:
   DagLines(std::string text, std::string file_name);
 
+  /// The same file, before its first command.
+  [[nodiscard]] DagLines from_start() const { return {text_, file_name_}; }
+  [[nodiscard]] std::size_t text_size() const { return text_.size(); }
+
   /// Moves to the next command. False at the end.
   [[nodiscard]] bool next();
 

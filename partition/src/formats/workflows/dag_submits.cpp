@@ -7,11 +7,22 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
+
+bool is_all_nodes(std::string_view name) {
+  return lower_case(name) == "all_nodes";
+}
+
+/// SCRIPT has PRE or POST before the name.
+bool is_for_all_nodes(std::string_view rest) {
+  const std::string_view first = take_word(rest);
+  return is_all_nodes(first) || is_all_nodes(take_word(rest));
+}
 
 /// Removes name="value" from the start of `text`.
 std::optional<SubmitAssignment> take_variable(std::string_view& text) {
@@ -52,21 +63,34 @@ SubmitMacros DagSubmit::macros(SubmitMacros given) const {
 }
 
 DagNames::DagNames(const Dag& dag) : dag_(dag) {
+  double given = 0;
   for (EntityIndex job = 0; job < std::ssize(dag.jobs); ++job) {
     job_named_.emplace(dag.jobs[job].name, job);
+    given += static_cast<double>(dag.jobs[job].name.size());
+    if (dag.jobs[job].takes_links()) {
+      jobs_in_scope_[dag.jobs[job].scope].push_back(job);
+    }
+  }
+  double written_out = 0;
+  for (const DagStatement& statement : dag.statements) {
+    const auto bytes = static_cast<double>(statement.rest.size());
+    given += bytes;
+    if (is_for_all_nodes(statement.rest)) {
+      written_out += bytes * static_cast<double>(jobs_in_scope_[statement.scope].size());
+    }
+    if (!max_written_out.allows(written_out, given)) {
+      refuse(statement, fmt::format("with ALL_NODES written out, the DAG has {}; move what all "
+                                    "jobs share to their submit file",
+                                    past(max_written_out)));
+    }
   }
 }
 
 std::vector<EntityIndex> DagNames::find(const DagStatement& statement,
                                         std::string_view name) const {
-  std::vector<EntityIndex> jobs;
-  if (lower_case(name) == "all_nodes") {
-    for (EntityIndex job = 0; job < std::ssize(dag_.jobs); ++job) {
-      if (dag_.jobs[job].scope == statement.scope && dag_.jobs[job].takes_links()) {
-        jobs.push_back(job);
-      }
-    }
-    return jobs;
+  if (is_all_nodes(name)) {
+    const auto jobs = jobs_in_scope_.find(statement.scope);
+    return jobs == jobs_in_scope_.end() ? std::vector<EntityIndex>() : jobs->second;
   }
   const auto found = job_named_.find(statement.scope + std::string(name));
   if (found == job_named_.end()) {

@@ -30,6 +30,7 @@ struct DagSubmit {
 /// Finds the jobs that a DAG's statements name. The DAG must outlive it.
 class DagNames {
  public:
+  /// Throws InputError if the statements for ALL_NODES are too much for so many jobs.
   explicit DagNames(const Dag& dag);
 
   /// The job `name`, or for ALL_NODES the ordinary jobs of the statement's own DAG. Throws
@@ -41,6 +42,8 @@ class DagNames {
  private:
   const Dag& dag_;
   std::map<std::string_view, EntityIndex> job_named_;
+  /// The ordinary ones.
+  std::map<std::string_view, std::vector<EntityIndex>> jobs_in_scope_;
 };
 
 /// The submits of all jobs of a DAG that still has its links. Each file is read once.

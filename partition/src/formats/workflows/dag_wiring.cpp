@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "formats/whole_text.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -70,11 +71,12 @@ void DagWiring::close() {
 }
 
 DagWiring::Jobs DagWiring::find(const std::vector<std::string>& names, Jobs Splice::* end,
-                                const Wire& wire) const {
+                                const Wire& wire) {
   const Scope& scope = scopes_.back();
   Jobs jobs;
   for (const std::string& name : names) {
     if (const auto splice = scope.splices.find(name); splice != scope.splices.end()) {
+      gather(splice->second.*end, wire);
       jobs.insert(jobs.end(), (splice->second.*end).begin(), (splice->second.*end).end());
       continue;
     }
@@ -92,6 +94,15 @@ DagWiring::Jobs DagWiring::find(const std::vector<std::string>& names, Jobs Spli
   }
   std::sort(jobs.begin(), jobs.end());
   return jobs;
+}
+
+void DagWiring::gather(const Jobs& jobs, const Wire& wire) {
+  gathered_ += static_cast<double>(jobs.size());
+  if (!max_link_ends.allows(gathered_, static_cast<double>(dag_.jobs.size()))) {
+    fail(wire, fmt::format("as parents and children, the splices stand for over {} jobs in all; "
+                           "give a large one all its links on one line",
+                           max_link_ends.base));
+  }
 }
 
 const DagWiring::Splice& DagWiring::find_splice(std::string_view name, const Wire& wire) const {
@@ -129,6 +140,8 @@ void DagWiring::connect(const Wire& wire) {
   }
   for (const auto& [pin, parents] : out) {
     Jobs children = in.at(pin);
+    gather(parents, wire);
+    gather(children, wire);
     std::sort(children.begin(), children.end());
     link(parents, children, wire);
   }

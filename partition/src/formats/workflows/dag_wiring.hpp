@@ -61,7 +61,9 @@ class DagWiring {
   [[nodiscard]] bool is_taken(std::string_view name) const;
   /// The jobs that `names` stand for, where a splice stands for those at one of its ends.
   [[nodiscard]] Jobs find(const std::vector<std::string>& names, Jobs Splice::* end,
-                          const Wire& wire) const;
+                          const Wire& wire);
+  /// Counts jobs that a splice stands for.
+  void gather(const Jobs& jobs, const Wire& wire);
   [[nodiscard]] const Splice& find_splice(std::string_view name, const Wire& wire) const;
   void link(const Jobs& parents, const Jobs& children, const Wire& wire);
   void connect(const Wire& wire);
@@ -72,6 +74,7 @@ class DagWiring {
   std::vector<Scope> scopes_{1};
   std::vector<bool> has_parent_;
   std::vector<bool> has_child_;
+  double gathered_ = 0;
 };
 
 }  // namespace kinplace::detail

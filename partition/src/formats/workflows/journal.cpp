@@ -63,16 +63,6 @@ std::string journal_field(std::string_view text) {
   return percent_encoded(text.substr(0, first), "=+-@\" ") + percent_encoded(text.substr(first));
 }
 
-/// Ids are bytes, so no encoding is guessed.
-std::string read_bytes(InputFile& file) {
-  std::string bytes;
-  std::string block(std::size_t{1} << 16, '\0');
-  while (const std::size_t count = file.read(block)) {
-    bytes.append(block, 0, count);
-  }
-  return bytes;
-}
-
 }  // namespace
 
 Journal read_journal(InputFile file) {
@@ -85,7 +75,8 @@ Journal read_journal(InputFile file) {
   if (start != journal_header) {
     return {};
   }
-  const std::string bytes = read_bytes(file);
+  // Ids are bytes, so no encoding is guessed.
+  const std::string bytes = read_whole_bytes(file, '\n');
   const std::string_view text = bytes;
   Journal journal{.sound_size = journal_header.size()};
   for (std::int64_t number = 3;; ++number) {

@@ -11,14 +11,11 @@
 
 #include "formats/fields.hpp"
 #include "formats/whole_text.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
-
-/// Linux takes no more for all the arguments of a program.
-constexpr std::size_t longest_macro = std::size_t{2} << 20;
-constexpr int most_expansions = 10'000;
 
 /// Removes the next statement from `text`, and returns it with its continued lines joined.
 std::string take_statement(std::string_view& text) {
@@ -45,24 +42,37 @@ struct MacroUse {
 /// The last use that starts before `end`, which has no other inside it if those after are replaced.
 std::optional<MacroUse> last_use(std::string_view text, std::size_t end) {
   constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abdfnpquwx";
+  // So every search below ends at a bracket.
+  if (text.find(')', end) == std::string_view::npos) {
+    end = text.rfind(')') + 1;
+  }
   while (end > 0 && (end = text.rfind('$', end - 1)) != std::string_view::npos) {
     const std::size_t open = text.find_first_not_of(letters, end + 1);
-    const std::size_t close = text.find(')', open);
-    if (close == std::string_view::npos || text[open] != '(') {
+    if (text[open] != '(') {
       continue;
     }
     const std::string_view function = text.substr(end + 1, open - end - 1);
-    const std::string_view inside = text.substr(open + 1, close - open - 1);
-    const std::string_view name = inside.substr(0, inside.find(':'));
     const bool is_late = end > 0 && text[end - 1] == '$';
+    const char after_name = text[text.find_first_of(":) \t/|'\"(<", open + 1)];
     // What a shell would take, such as $(seq 3), is no macro.
-    if (is_late || !function.empty() || name.find_first_of(" \t/|'\"(<") == std::string::npos) {
+    if (is_late || !function.empty() || after_name == ':' || after_name == ')') {
+      const std::size_t close = text.find(')', open);
+      const std::string_view inside = text.substr(open + 1, close - open - 1);
+      const std::string_view name = inside.substr(0, inside.find(':'));
       return MacroUse{end, close + 1 - end, is_late ? "$" : std::string(function),
                       std::string(name),
                       std::string(inside.substr(std::min(name.size() + 1, inside.size())))};
     }
   }
   return std::nullopt;
+}
+
+/// For `result`, which `count` uses have made of `text` so far.
+void require_end(int count, std::string_view result, std::string_view text) {
+  if (count == max_macro_uses || result.size() > max_macro_size) {
+    throw InputError(fmt::format("the macros in {} never end, or make over {}", in_quotes(text),
+                                 in_bytes(max_macro_size)));
+  }
 }
 
 }  // namespace
@@ -95,11 +105,13 @@ SubmitDescription parse_submit_description(std::string_view text) {
 void SubmitMacros::set(const SubmitAssignment& assignment) {
   std::string text = assignment.value;
   std::string& value = values_[assignment.name];
-  for (auto use = last_use(text, text.size()); use && text.size() <= longest_macro;
-       use = last_use(text, use->start)) {
+  std::size_t end = text.size();
+  for (int count = 0; const auto use = last_use(text, end); ++count) {
+    end = use->start;
     if (use->function.empty() && submit_name(use->name) == assignment.name) {
       text.replace(use->start, use->length, value.empty() ? use->fallback : value);
     }
+    require_end(count, text, assignment.value);
   }
   value = std::move(text);
 }
@@ -108,9 +120,7 @@ std::string SubmitMacros::expand(std::string_view text) const {
   std::string result(text);
   std::size_t end = result.size();
   for (int count = 0; const auto use = last_use(result, end); ++count) {
-    if (count == most_expansions || result.size() > longest_macro) {
-      throw InputError(fmt::format("the macros in {} never end", in_quotes(text)));
-    }
+    require_end(count, result, text);
     std::string value;
     end = use->start;
     if (use->function == "ENV") {

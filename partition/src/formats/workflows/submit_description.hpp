@@ -32,7 +32,8 @@ struct SubmitDescription {
 /// The macros of one job. Names are as a SubmitAssignment has them.
 class SubmitMacros {
  public:
-  /// $(name) in its own value stands for the value before.
+  /// $(name) in its own value stands for the value before. Throws InputError, with a cause but no
+  /// place, if that makes it too long.
   void set(const SubmitAssignment& assignment);
 
   /// The values as they were written.

@@ -8,6 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/entity_names.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/link_lines.hpp"
 #include "formats/warnings.hpp"
 #include "formats/whole_text.hpp"
@@ -78,6 +79,7 @@ class Workflow {
     LinkLines links;
     links.add_file(file_name_);
     for (EntityIndex task = 0; task < std::ssize(tasks_); ++task) {
+      require_short_id(name(tasks_[task]), file_name_, tasks_[task].line);
       draft.names.push_back(name(tasks_[task]));
       links.add(relatives(task, tasks_[task].parents, "parent"), {&task, 1}, tasks_[task].line);
       links.add({&task, 1}, relatives(task, tasks_[task].children, "child"), tasks_[task].line);
@@ -156,7 +158,8 @@ class Workflow {
 
 Hierarchy read_wfformat(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  WorkflowTasks found = parse_workflow_tasks(read_whole_text(std::move(file), options), file_name);
+  WorkflowTasks found =
+      parse_workflow_tasks(read_whole_text(std::move(file), options, TextUnit::word), file_name);
   const bool goes_by_id = !found.specified.empty();
   if (!goes_by_id && found.plain.empty()) {
     throw InputError(file_name +

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/fields.hpp"
+#include "formats/limit_checks.hpp"
 #include "formats/whole_text.hpp"
 #include "model/messages.hpp"
 
@@ -79,8 +80,7 @@ class TaskCollector final : public nlohmann::json::json_sax_t {
       tasks_->push_back({.line = lines_.line()});
     }
     require(role <= Role::execution || role == Role::task || role == Role::other, "an object");
-    open_.push_back(role);
-    return true;
+    return open(role);
   }
 
   bool start_array(std::size_t /*size*/) override {
@@ -91,8 +91,7 @@ class TaskCollector final : public nlohmann::json::json_sax_t {
                                                      : &found_.executed;
     }
     require(role == Role::tasks || role == Role::relatives || role == Role::other, "a list");
-    open_.push_back(role);
-    return true;
+    return open(role);
   }
 
   bool end_object() override { return end_array(); }
@@ -110,6 +109,12 @@ class TaskCollector final : public nlohmann::json::json_sax_t {
   }
 
  private:
+  bool open(Role role) {
+    require_shallow(open_.size(), file_name_, lines_.line());
+    open_.push_back(role);
+    return true;
+  }
+
   Role role_of_next() {
     if (open_.empty()) {
       return Role::document;

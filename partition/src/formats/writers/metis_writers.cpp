@@ -10,9 +10,9 @@
 #include <fmt/format.h>
 
 #include "formats/graphs/attributes.hpp"
-#include "formats/metis_files.hpp"
 #include "formats/writers/document.hpp"
 #include "model/hierarchy_data.hpp"
+#include "model/input_limits.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -204,7 +204,7 @@ void write_hmetis_hypergraph(const Hierarchy& hierarchy, Document& document) {
       fit_32_bits(data.family_weights, "family weights", name_at, document);
   const bool has_vertex_weights =
       has_other_than_one(data.weights) ||
-      data.entity_count() > std::ssize(data.child_list) + most_unmentioned_vertices;
+      data.entity_count() > std::ssize(data.child_list) + max_unmentioned_vertices;
   const bool has_net_weights = has_other_than_one(data.family_weights);
   std::string& text = document.text;
   text = fmt::format("{} {}{}", data.family_count(), data.entity_count(),

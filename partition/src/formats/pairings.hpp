@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <kinplace/partition/hierarchy.hpp>
+
+namespace kinplace::detail {
+
+/// Statements that join each entity of one list to each of another. A few kilobytes of them can ask
+/// for more than any memory holds, so only the lists are kept until the whole file is counted.
+class Pairings {
+ public:
+  /// Throws InputError if that makes too many pairs.
+  void add(std::span<const EntityIndex> firsts, std::span<const EntityIndex> seconds,
+           std::string_view file_name, std::int64_t line);
+
+  [[nodiscard]] std::int64_t pair_count() const { return pair_count_; }
+
+  /// Calls visit(statement, first, second) for each pair, in order. Statements count from 0.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    std::span<const EntityIndex> rest = entities_;
+    for (std::size_t statement = 0; statement < sizes_.size(); ++statement) {
+      const auto [firsts, seconds] = sizes_[statement];
+      for (const EntityIndex first : rest.first(firsts)) {
+        for (const EntityIndex second : rest.subspan(firsts, seconds)) {
+          visit(statement, first, second);
+        }
+      }
+      rest = rest.subspan(firsts + seconds);
+    }
+  }
+
+  /// The statement that makes the pair at that position.
+  [[nodiscard]] std::size_t statement_of(std::int64_t pair) const;
+
+ private:
+  struct Sizes {
+    std::int32_t firsts = 0;
+    std::int32_t seconds = 0;
+  };
+
+  std::vector<Sizes> sizes_;
+  std::vector<EntityIndex> entities_;
+  std::int64_t pair_count_ = 0;
+  /// Of the statements with several entities on both sides.
+  std::int64_t crossed_count_ = 0;
+};
+
+}  // namespace kinplace::detail

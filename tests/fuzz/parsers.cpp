@@ -1,0 +1,191 @@
+#include "fuzz/parsers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <kinplace/partition.hpp>
+#include <kinplace/runtime/jobs.hpp>
+
+#include "checkpoint/format.hpp"
+#include "files/npy_file.hpp"
+#include "files/values_csv.hpp"
+#include "formats/hierarchy_formats.hpp"
+#include "formats/machines/host_list.hpp"
+#include "formats/matrix_csv.hpp"
+#include "partition/formats/scratch_folder.hpp"
+#include "workflows/job_source.hpp"
+
+namespace kinplace::test {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// Beside the input lie the files that a DAG may name.
+const ScratchFolder& scratch() {
+  static const ScratchFolder folder;
+  [[maybe_unused]] static const std::array beside{
+      folder.write("inner.dag", "JOB a job.sub\nJOB b job.sub\nPIN_IN a 1\nPIN_OUT b 1\n"),
+      folder.write("job.sub", "executable = run\narguments = $(x) $(JOB)\nqueue\n")};
+  return folder;
+}
+
+std::string bytes_of(const Path& file) {
+  return scratch().read(file.filename().native());
+}
+
+/// What constraints, plans, values and journals are about.
+const Hierarchy& small_hierarchy() {
+  static const Hierarchy hierarchy =
+      read_hierarchy(scratch().write("small.csv", "id,parent\na,\nb,a\nc,a\né,b\n"));
+  return hierarchy;
+}
+
+const Machine& small_machine() {
+  static const Machine machine({{.name = "n/0", .host = "n"}, {.name = "n/1", .host = "n"}});
+  return machine;
+}
+
+void require(bool holds, const char* claim) {
+  if (!holds) {
+    throw std::logic_error(std::string("it is false that ") + claim);
+  }
+}
+
+/// A DAG opens the files that it names, and a mutated one must not reach other folders.
+void refuse_paths(const Path& file, const ReadOptions& options) {
+  if (detail::open_hierarchy(file, options).format.name == "dagman" &&
+      bytes_of(file).find('/') != std::string::npos) {
+    throw InputError("a path");
+  }
+}
+
+/// An empty `format` leaves it to the first bytes.
+void read_as(const Path& file, const char* format) {
+  refuse_paths(file, {.format = format});
+  const Hierarchy hierarchy = read_hierarchy(
+      file,
+      {.on_warning = [](const auto&) {}, .threads = 1, .format = format, .name_unused = true});
+  for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
+    require(!hierarchy.name(entity).empty() && hierarchy.weight(entity) >= 0,
+            "entities have names and weights");
+  }
+  for (FamilyIndex family = 0; family < hierarchy.family_count(); ++family) {
+    const auto children = hierarchy.children(family);
+    require(!children.empty() && children.front() >= 0 &&
+                children.back() < hierarchy.entity_count() && std::ranges::is_sorted(children),
+            "a family's children are entities, in order");
+  }
+}
+
+void read_plans(const Path& file) {
+  std::ignore = read_old_plan(file, small_hierarchy(), small_machine());
+  std::ignore = read_plan(file, small_hierarchy(), small_machine());
+}
+
+void read_host_list(const Path& file) {
+  const std::string list = bytes_of(file);
+  require(std::ssize(detail::expand_host_list(list, "")) == detail::count_hosts(list, ""),
+          "a host list is as long as its count");
+  std::ignore = detail::count_slots(list, "");
+}
+
+void make_commands(const Workflow& workflow) {
+  for (EntityIndex job = 0; job < std::min(workflow.source->job_count(), 100); ++job) {
+    std::ignore = detail::shell_line(*workflow.source, job);
+  }
+}
+
+void read_jobs(const Path& file) {
+  refuse_paths(file, {});
+  make_commands(read_workflow(file, {.threads = 1}));
+}
+
+void read_array(const Path& file) {
+  const std::string values = bytes_of(file);
+  // Only the scratch file may follow an @.
+  make_commands(array_workflow(values.starts_with('@') ? "@" + file.native() : values, {"a{}"}));
+}
+
+void read_values(const Path& file) {
+  detail::ValuesCsv values(file, small_hierarchy(), {});
+  for (std::vector<double> row(values.names().size()); values.next(row);) {
+  }
+}
+
+void read_npy(const Path& file) {
+  const detail::NpyFile array(file);
+  if (!array.shape().empty() && array.shape().size() <= 3 && array.shape()[0] > 0) {
+    std::ignore = array.read_rows(std::array{array.shape()[0] - 1});
+  }
+}
+
+/// The checksums are made to fit, or no mutation would get past them.
+void read_checkpoint(const Path& file) {
+  namespace format = detail::checkpoint;
+  const std::string bytes = bytes_of(file);
+  format::Header header;
+  std::memcpy(static_cast<void*>(&header), bytes.data(), std::min(bytes.size(), sizeof header));
+  const std::string_view directory = std::string_view(bytes).substr(
+      std::clamp<Index>(header.directory_start, 0, std::ssize(bytes)));
+  header = format::make_header(header.entity_count, header.directory_start, directory);
+  try {
+    header = format::decode_header({reinterpret_cast<const char*>(&header), sizeof header},
+                                   std::ssize(bytes));
+    for (const format::Entry& entry : format::decode_directory(header, directory)) {
+      require(entry.start <= entry.end(header.entity_count) &&
+                  entry.end(header.entity_count) <= header.directory_start,
+              "sections lie within the file");
+    }
+    std::ignore = format::decode_header(bytes, std::ssize(bytes));
+  } catch (const format::Refusal& refusal) {
+    throw InputError(refusal.what());
+  }
+}
+
+constexpr auto table = std::to_array<Parser>({
+    {"array", read_array},
+    {"checkpoint", read_checkpoint},
+    {"constraints", [](const Path& in) { std::ignore = read_constraints(in, small_hierarchy()); }},
+    {"csv", [](const Path& in) { read_as(in, "csv"); }},
+    {"dagman", [](const Path& in) { read_as(in, "dagman"); }},
+    {"dot", [](const Path& in) { read_as(in, "dot"); }},
+    {"du", [](const Path& in) { read_as(in, "du"); }},
+    {"graphml", [](const Path& in) { read_as(in, "graphml"); }},
+    {"hmetis", [](const Path& in) { read_as(in, "hmetis"); }},
+    {"host_list", read_host_list},
+    {"jobs", read_jobs},
+    {"journal", [](const Path& in) { std::ignore = read_weights(in, small_hierarchy()); }},
+    {"machine", [](const Path& in) { std::ignore = read_machine(in); }},
+    {"matrix", [](const Path& in) { std::ignore = detail::read_matrix_csv(in, {}); }},
+    {"metis", [](const Path& in) { read_as(in, "metis"); }},
+    {"npy", read_npy},
+    {"partition", [](const Path& in) { read_plans(scratch().write("plan.part", bytes_of(in))); }},
+    {"plan", read_plans},
+    {"unnamed", [](const Path& in) { read_as(in, ""); }},
+    {"values", read_values},
+    {"wfformat", [](const Path& in) { read_as(in, "wfformat"); }},
+});
+
+}  // namespace
+
+std::span<const Parser> parsers() {
+  return table;
+}
+
+bool accepts(const Parser& parser, std::string_view bytes) {
+  // Some file systems flush a file that is truncated and written again.
+  std::filesystem::remove(scratch() / "input");
+  try {
+    parser.read(scratch().write("input", bytes));
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace kinplace::test
