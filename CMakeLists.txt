@@ -17,11 +17,15 @@ option(KINPLACE_KERNELS_ONLY "Build only the kernels, their tests and their benc
 option(KINPLACE_UNITY "Compile each folder as one file: faster from cold, slower after an edit" ON)
 set(KINPLACE_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set_property(CACHE KINPLACE_CUDA PROPERTY STRINGS AUTO ON OFF)
+set(KINPLACE_SANITIZE "" CACHE STRING "Build with sanitizers: address (and undefined) or thread")
 
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
 include(CudaSettings)
 include(UnityBuild)
+if(KINPLACE_SANITIZE)
+  include(Sanitizers)
+endif()
 
 find_package(TBB REQUIRED)
 

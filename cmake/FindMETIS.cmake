@@ -5,6 +5,12 @@ find_path(METIS_INCLUDE_DIR metis.h PATH_SUFFIXES metis)
 find_library(METIS_LIBRARY metis)
 mark_as_advanced(METIS_INCLUDE_DIR METIS_LIBRARY)
 
+if(METIS_INCLUDE_DIR)
+  file(STRINGS ${METIS_INCLUDE_DIR}/metis.h METIS_VERSION REGEX "define METIS_VER_")
+  string(REGEX MATCHALL "[0-9]+" METIS_VERSION "${METIS_VERSION}")
+  list(JOIN METIS_VERSION . METIS_VERSION)
+endif()
+
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(METIS REQUIRED_VARS METIS_LIBRARY METIS_INCLUDE_DIR)
 

@@ -5,6 +5,11 @@ find_path(OpenBLAS_INCLUDE_DIR openblas_config.h PATH_SUFFIXES openblas-pthread 
                                                                openblas-serial openblas)
 mark_as_advanced(OpenBLAS_LIBRARY OpenBLAS_INCLUDE_DIR)
 
+if(OpenBLAS_INCLUDE_DIR)
+  file(STRINGS ${OpenBLAS_INCLUDE_DIR}/openblas_config.h OpenBLAS_VERSION REGEX "OPENBLAS_VERSION")
+  string(REGEX MATCH "[0-9][0-9.]*[0-9]" OpenBLAS_VERSION "${OpenBLAS_VERSION}")
+endif()
+
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(OpenBLAS REQUIRED_VARS OpenBLAS_LIBRARY OpenBLAS_INCLUDE_DIR)
 

@@ -9,6 +9,8 @@ build_packages=(
   libmetis-dev libopenblas-dev libopenmpi-dev libpng-dev libtbb-dev libutf8proc-dev libxxhash-dev
   nlohmann-json3-dev openmpi-bin zlib1g-dev
 )
+# shellcheck disable=SC2034 # for the scripts that run tests
+test_packages=(gfortran libgmock-dev libgtest-dev libmpfr-dev python3-numpy python3-pytest time)
 
 # install_missing PACKAGE...: where it cannot install, it lists them and leaves the verdict to CMake,
 # because a cluster may have them as modules.

@@ -1,11 +1,14 @@
+#include <array>
 #include <optional>
 #include <string>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "common/choice.hpp"
 #include "common/flags.hpp"
 #include "common/signals.hpp"
+#include "common/version.hpp"
 #include "jobs.hpp"
 #include "linpack.hpp"
 #include "mpi_program.hpp"
@@ -102,6 +105,16 @@ void add_jobs_command(CLI::App& program, JobsCall& call) {
   command.footer(jobs_footer);
 }
 
+std::string describe_build() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  const std::string_view mpi = text.data();
+  return fmt::format("{}\n{}\nmpi        {}\nthis cpu   {}", planner_version("kinplace-run"),
+                     kernels_version(), mpi.substr(0, mpi.find_first_of(",\n")),
+                     Device::cpu().description());
+}
+
 /// Collective. mpirun can give ranks different arguments; the call ends on all if it does on one.
 std::optional<ExitCode> parse_on_all_ranks(CLI::App& program, int argc, const char* const* argv,
                                            const Rank& rank) {
@@ -117,7 +130,7 @@ std::optional<ExitCode> parse_on_all_ranks(CLI::App& program, int argc, const ch
 ExitCode run(int argc, const char* const* argv, const Rank& rank) {
   CLI::App program("Places a hierarchy on MPI ranks, and computes on it or runs its jobs.",
                    "kinplace-run");
-  program.set_version_flag("--version", "kinplace-run " KINPLACE_VERSION);
+  program.set_version_flag("--version", describe_build);
   program.footer(program_footer);
   ReduceCall reduce;
   add_reduce_command(program, reduce);

@@ -8,6 +8,7 @@
 #include "common/failure.hpp"
 #include "common/flags.hpp"
 #include "common/signals.hpp"
+#include "common/version.hpp"
 #include "convert.hpp"
 
 namespace kinplace::app {
@@ -128,7 +129,7 @@ const CLI::App* add_convert_command(CLI::App& program, ConvertCall& call) {
 ExitCode run(int argc, const char* const* argv, Console& console) {
   CLI::App program("Places a hierarchy on compute nodes, keeping families together and loads even.",
                    "kinplace");
-  program.set_version_flag("--version", "kinplace " KINPLACE_VERSION);
+  program.set_version_flag("--version", planner_version("kinplace"));
   program.footer(program_footer);
   Call call;
   const CLI::App* plan = add_plan_command(program, call);

@@ -140,7 +140,7 @@ def test_a_journal_that_cannot_be_trusted_is_refused_and_kept(jobs, write, text,
 
 
 def test_a_journal_of_version_1_stays_readable(jobs, root):
-    shutil.copy(root / "tests/apps/version1.journal", "j")
+    shutil.copy(root / "tests/stored/version1/steps.journal", "j")
     done = ["plain", "=tab\tand 100%", "flaky"]
     steps = {job: ([], "true") for job in [*done, "failed"]}
     outcome = jobs(None, write_steps(steps), "--journal", "j")

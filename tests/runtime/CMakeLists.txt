@@ -18,7 +18,7 @@ add_executable(
 target_compile_options(runtime_test PRIVATE -O1)
 target_link_libraries(runtime_test PRIVATE kinplace_runtime_internals kernels_test_support GTest::gmock)
 target_compile_definitions(
-  runtime_test PRIVATE KINPLACE_CHECKPOINT_SAMPLE="${CMAKE_CURRENT_SOURCE_DIR}/version1.ckpt")
+  runtime_test PRIVATE KINPLACE_CHECKPOINT_SAMPLE="${PROJECT_SOURCE_DIR}/tests/stored/version1/run.ckpt")
 kinplace_compile_by_folder(runtime_test)
 
 foreach(ranks 1 2 3 7)

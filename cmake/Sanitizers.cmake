@@ -1,0 +1,40 @@
+# Builds with the sanitizers that KINPLACE_SANITIZE names, for scripts/sanitize. Only the product and
+# the CPU harness are instrumented, so ccache has the tests' objects from an ordinary build.
+
+if(KINPLACE_SANITIZE STREQUAL address)
+  set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_library(kinplace_leaks OBJECT ${PROJECT_SOURCE_DIR}/tests/sanitizers/leaks.c)
+  link_libraries($<TARGET_OBJECTS:kinplace_leaks>)
+elseif(KINPLACE_SANITIZE STREQUAL thread)
+  set(sanitizer_flags -fsanitize=thread)
+  set(stand_ins ${PROJECT_BINARY_DIR}/stand_ins)
+  foreach(header blocked_range enumerable_thread_specific info parallel_for parallel_for_each
+                 task_arena task_group)
+    file(CONFIGURE OUTPUT ${stand_ins}/tbb/${header}.h
+         CONTENT "#include \"${PROJECT_SOURCE_DIR}/tests/sanitizers/tbb_on_threads.hpp\"\n")
+  endforeach()
+else()
+  message(FATAL_ERROR "KINPLACE_SANITIZE is '${KINPLACE_SANITIZE}'; give address or thread")
+endif()
+add_link_options(${sanitizer_flags})
+
+function(kinplace_instrument folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${folder})
+  if(place MATCHES "^(tests|apps/benchmarks)")
+    list(FILTER targets INCLUDE REGEX "^kernels_test_support$")
+  endif()
+  foreach(target ${targets})
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "EXECUTABLE|STATIC|OBJECT")
+      # Instrumented code draws false warnings.
+      target_compile_options(${target} PRIVATE ${sanitizer_flags} -Og -g1 -w)
+      target_include_directories(${target} BEFORE PRIVATE ${stand_ins})
+    endif()
+  endforeach()
+  get_directory_property(subfolders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(subfolder ${subfolders})
+    kinplace_instrument(${subfolder})
+  endforeach()
+endfunction()
+cmake_language(DEFER CALL kinplace_instrument ${PROJECT_SOURCE_DIR})
