@@ -42,7 +42,8 @@ function(kinplace_install_library name description)
   install(TARGETS ${target} EXPORT kinplace-${name} INCLUDES DESTINATION ${arg_INCLUDE_DIR})
   install(EXPORT kinplace-${name} NAMESPACE kinplace:: DESTINATION ${config_dir})
   if(headers)
-    install(DIRECTORY ${headers}/ DESTINATION ${arg_INCLUDE_DIR})
+    # Those under kinplace/commands/ serve our own programs, and are no part of the public API.
+    install(DIRECTORY ${headers}/ DESTINATION ${arg_INCLUDE_DIR} PATTERN commands EXCLUDE)
   endif()
 
   string(APPEND component_table "  set(${name}_uses \"${arg_USES}\")\n"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <kinplace/partition/export.hpp>
+#include <kinplace/commands/export.hpp>
 
 #include "common/console.hpp"
 #include "common/failure.hpp"

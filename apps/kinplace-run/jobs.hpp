@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <kinplace/runtime/jobs.hpp>
+#include <kinplace/commands/jobs.hpp>
 
 #include "planning.hpp"
 

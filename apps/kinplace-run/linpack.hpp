@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include <kinplace/runtime/linpack.hpp>
+#include <kinplace/commands/linpack.hpp>
 
 #include "common/flags.hpp"
 #include "mpi_program.hpp"

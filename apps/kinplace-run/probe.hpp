@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include <kinplace/runtime/probe.hpp>
+#include <kinplace/commands/probe.hpp>
 
 #include "common/flags.hpp"
 #include "mpi_program.hpp"

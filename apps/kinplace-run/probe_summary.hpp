@@ -1,6 +1,6 @@
 #pragma once
 
-#include <kinplace/runtime/probe.hpp>
+#include <kinplace/commands/probe.hpp>
 
 #include "common/summary.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <kinplace/commands/reduce_files.hpp>
 #include <kinplace/runtime.hpp>
 
 #include "planning.hpp"

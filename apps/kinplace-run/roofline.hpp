@@ -1,7 +1,7 @@
 #pragma once
 
+#include <kinplace/commands/roofline.hpp>
 #include <kinplace/kernels/device.hpp>
-#include <kinplace/runtime/roofline.hpp>
 
 #include "common/summary.hpp"
 

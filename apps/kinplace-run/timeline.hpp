@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include <kinplace/runtime/trace.hpp>
+#include <kinplace/commands/trace.hpp>
 
 #include "common/flags.hpp"
 #include "common/phases.hpp"

@@ -2,6 +2,7 @@
 
 import gzip
 import lzma
+import os
 import resource
 import shutil
 from pathlib import Path
@@ -17,7 +18,7 @@ def refusal(run, bin_dir):
     if not shutil.which("time"):
         pytest.skip("GNU time is not installed")
     # A sanitizer reserves terabytes, and keeps what was freed.
-    is_sanitized = b"san_init" in (bin_dir / "kinplace").read_bytes()
+    is_sanitized = "KINPLACE_SANITIZED" in os.environ
 
     def spare_the_machine():
         if not is_sanitized:

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import resource
 from pathlib import Path
@@ -115,6 +116,9 @@ def test_refuses_a_grid_larger_than_the_job_once(linpack, hpl_file):
     assert done.out == ""
 
 
+@pytest.mark.skipif(
+    "KINPLACE_SANITIZED" in os.environ, reason="a sanitizer needs terabytes of address space"
+)
 def test_the_n_that_would_fit_does(linpack):
     def attempt(mebibytes, n, code):
         def limit():

@@ -8,15 +8,16 @@
 #include <tuple>
 #include <vector>
 
+#include <kinplace/commands/jobs.hpp>
 #include <kinplace/partition.hpp>
-#include <kinplace/runtime/jobs.hpp>
 
 #include "checkpoint/format.hpp"
 #include "files/npy_file.hpp"
 #include "files/values_csv.hpp"
+#include "formats/csv/matrix_csv.hpp"
 #include "formats/hierarchy_formats.hpp"
 #include "formats/machines/host_list.hpp"
-#include "formats/matrix_csv.hpp"
+#include "linpack/hpl_file.hpp"
 #include "partition/formats/scratch_folder.hpp"
 #include "workflows/job_source.hpp"
 
@@ -158,6 +159,7 @@ constexpr auto table = std::to_array<Parser>({
     {"graphml", [](const Path& in) { read_as(in, "graphml"); }},
     {"hmetis", [](const Path& in) { read_as(in, "hmetis"); }},
     {"host_list", read_host_list},
+    {"hpl", [](const Path& in) { std::ignore = detail::linpack::read_hpl_file(in); }},
     {"jobs", read_jobs},
     {"journal", [](const Path& in) { std::ignore = read_weights(in, small_hierarchy()); }},
     {"machine", [](const Path& in) { std::ignore = read_machine(in); }},

@@ -3,7 +3,6 @@
 
 #include <kinplace/partition/builder.hpp>
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/partition/export.hpp>
 #include <kinplace/partition/files.hpp>
 #include <kinplace/partition/hierarchy.hpp>
 #include <kinplace/partition/machine.hpp>

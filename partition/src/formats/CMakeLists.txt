@@ -1,33 +1,32 @@
 target_sources(
   kinplace_partition
-  PRIVATE column_names.cpp
-          constraint_rows.cpp
-          constraints_csv.cpp
-          csv_header.cpp
-          csv_preview.cpp
-          csv_reader.cpp
-          csv_rows.cpp
-          decimal_mark.cpp
+  PRIVATE csv/column_names.cpp
+          csv/constraint_rows.cpp
+          csv/constraints_csv.cpp
+          csv/csv_header.cpp
+          csv/csv_preview.cpp
+          csv/csv_reader.cpp
+          csv/csv_rows.cpp
+          csv/decimal_mark.cpp
+          csv/hierarchy_csv.cpp
+          csv/hierarchy_rows.cpp
+          csv/hierarchy_traces.cpp
+          csv/id_field.cpp
+          csv/matrix_csv.cpp
           fields.cpp
-          hierarchy_csv.cpp
-          hierarchy_rows.cpp
-          hierarchy_traces.cpp
-          id_field.cpp
-          matrix_csv.cpp
-          input_file.cpp
           metis_files.cpp
-          output_file.cpp
           plan_reader.cpp
           plan_writer.cpp
           read_hierarchy.cpp
-          text_decoder.cpp
-          text_window.cpp
-          word_reader.cpp)
+          text/input_file.cpp
+          text/output_file.cpp
+          text/text_decoder.cpp
+          text/text_window.cpp
+          text/word_reader.cpp)
 
 # The hierarchy formats beside CSV, and the writers.
 add_library(
   kinplace_other_formats OBJECT
-  compressor.cpp
   exports/batch_parts.cpp
   exports/dag_copy.cpp
   exports/dag_of_commands.cpp
@@ -46,13 +45,14 @@ add_library(
   graphs/graphml_reader.cpp
   graphs/xml_stream.cpp
   hierarchy_formats.cpp
-  limit_checks.cpp
   link_lines.cpp
   listings/du_entries.cpp
   listings/du_reader.cpp
   pairings.cpp
+  text/compressor.cpp
+  text/limit_checks.cpp
+  text/whole_text.cpp
   unused.cpp
-  whole_text.cpp
   workflows/dag.cpp
   workflows/dag_lines.cpp
   workflows/dag_size.cpp

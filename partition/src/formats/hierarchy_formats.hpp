@@ -6,7 +6,7 @@
 
 #include <kinplace/partition/files.hpp>
 
-#include "formats/input_file.hpp"
+#include "formats/text/input_file.hpp"
 
 namespace kinplace::detail {
 

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "formats/fields.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "model/messages.hpp"
 #include "model/name_hash.hpp"
 

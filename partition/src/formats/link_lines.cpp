@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 
 namespace kinplace::detail {
 

@@ -9,8 +9,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "formats/text/word_reader.hpp"
 #include "formats/warnings.hpp"
-#include "formats/word_reader.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "formats/fields.hpp"
-#include "formats/input_file.hpp"
+#include "formats/text/input_file.hpp"
 
 namespace kinplace::detail {
 

@@ -8,12 +8,12 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/csv_rows.hpp"
+#include "formats/csv/csv_rows.hpp"
+#include "formats/csv/id_field.hpp"
 #include "formats/fields.hpp"
-#include "formats/id_field.hpp"
 #include "formats/plan_files.hpp"
+#include "formats/text/word_reader.hpp"
 #include "formats/warnings.hpp"
-#include "formats/word_reader.hpp"
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
 

@@ -7,8 +7,8 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/output_file.hpp"
 #include "formats/plan_files.hpp"
+#include "formats/text/output_file.hpp"
 #include "model/hierarchy_data.hpp"
 #include "model/machine_data.hpp"
 #include "model/plan_check.hpp"

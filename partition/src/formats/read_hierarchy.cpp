@@ -12,7 +12,7 @@
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/hierarchy_formats.hpp"
 #include "formats/listings/du_entries.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/workflows/dag_lines.hpp"
 
 namespace kinplace {

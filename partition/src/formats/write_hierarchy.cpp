@@ -6,7 +6,7 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/hierarchy_formats.hpp"
-#include "formats/output_file.hpp"
+#include "formats/text/output_file.hpp"
 #include "formats/writers/document.hpp"
 #include "model/messages.hpp"
 

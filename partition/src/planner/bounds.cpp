@@ -11,8 +11,8 @@
 #include <kinplace/partition/score.hpp>
 
 #include "model/limits.hpp"
+#include "model/prefetch.hpp"
 #include "planner/core/components.hpp"
-#include "planner/core/prefetch.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -133,7 +133,9 @@ class Census {
       }
     };
     for (const EntityIndex& child : data_.children(family)) {
-      prefetch_ahead(data_.child_list, child, owner_, data_.weights);
+      const std::size_t link = &child - data_.child_list.data();
+      prefetch_ahead(owner_, data_.child_list, link);
+      prefetch_ahead(data_.weights, data_.child_list, link);
       meet(child);
     }
     if (parent != no_parent) {

@@ -10,9 +10,4 @@
 #include <kinplace/runtime/distribution.hpp>
 #include <kinplace/runtime/exact_sum.hpp>
 #include <kinplace/runtime/halo.hpp>
-#include <kinplace/runtime/jobs.hpp>
-#include <kinplace/runtime/linpack.hpp>
-#include <kinplace/runtime/probe.hpp>
 #include <kinplace/runtime/ranks.hpp>
-#include <kinplace/runtime/reduce_files.hpp>
-#include <kinplace/runtime/trace.hpp>

@@ -7,7 +7,7 @@
 
 #include <kinplace/kernels/matrix_view.hpp>
 
-#include "formats/descriptor.hpp"
+#include "formats/text/descriptor.hpp"
 
 namespace kinplace::detail::checkpoint {
 

@@ -15,7 +15,7 @@
 #include "checkpoint/format.hpp"
 #include "distribution/distribution_data.hpp"
 #include "distribution/staging.hpp"
-#include "formats/output_file.hpp"
+#include "formats/text/output_file.hpp"
 #include "model/messages.hpp"
 #include "mpi/agreement.hpp"
 

@@ -11,7 +11,7 @@
 #include <kinplace/runtime/ranks.hpp>
 
 #include "files/npy_file.hpp"
-#include "formats/matrix_csv.hpp"
+#include "formats/csv/matrix_csv.hpp"
 #include "model/input_limits.hpp"
 
 namespace kinplace::detail {

@@ -13,7 +13,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/input_file.hpp"
+#include "formats/text/input_file.hpp"
 #include "model/messages.hpp"
 #include "mpi/hosts.hpp"
 

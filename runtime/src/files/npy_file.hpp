@@ -9,7 +9,7 @@
 #include "files/npy_header.hpp"
 #include "files/row_places.hpp"
 #include "files/table.hpp"
-#include "formats/descriptor.hpp"
+#include "formats/text/descriptor.hpp"
 #include "mpi/communicator.hpp"
 
 namespace kinplace::detail {

@@ -58,11 +58,6 @@ constexpr std::array element_types{
       fmt::format("{}: the .npy header is damaged: {}; save it again with numpy.save", file, what));
 }
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 /// The header is a Python dictionary. Returns it from the value of `key` on.
 std::string_view value_of(std::string_view dictionary, std::string_view key,
                           const std::string& file) {

@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <kinplace/commands/reduce_files.hpp>
 #include <kinplace/runtime/ranks.hpp>
-#include <kinplace/runtime/reduce_files.hpp>
 
 #include "files/matrices.hpp"
 #include "files/result.hpp"

@@ -9,8 +9,8 @@
 
 #include "files/npy_header.hpp"
 #include "formats/fields.hpp"
-#include "formats/input_file.hpp"
-#include "formats/output_file.hpp"
+#include "formats/text/input_file.hpp"
+#include "formats/text/output_file.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <kinplace/runtime/trace.hpp>
+#include <kinplace/commands/trace.hpp>
 
-#include "formats/output_file.hpp"
+#include "formats/text/output_file.hpp"
 #include "model/messages.hpp"
 #include "mpi/hosts.hpp"
 

@@ -6,8 +6,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "formats/csv/id_field.hpp"
 #include "formats/fields.hpp"
-#include "formats/id_field.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

@@ -8,7 +8,7 @@
 
 #include <kinplace/partition/hierarchy.hpp>
 
-#include "formats/csv_rows.hpp"
+#include "formats/csv/csv_rows.hpp"
 #include "model/names.hpp"
 
 namespace kinplace::detail {

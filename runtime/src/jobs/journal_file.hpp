@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/descriptor.hpp"
+#include "formats/text/descriptor.hpp"
 #include "formats/workflows/journal.hpp"
 
 namespace kinplace::detail {

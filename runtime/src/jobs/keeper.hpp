@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "formats/descriptor.hpp"
+#include "formats/text/descriptor.hpp"
 #include "jobs/launch.hpp"
 
 namespace kinplace::detail {

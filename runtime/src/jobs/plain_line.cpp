@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "formats/fields.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "workflows/job_source.hpp"
 
 namespace kinplace::detail {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <kinplace/runtime/jobs.hpp>
+#include <kinplace/commands/jobs.hpp>
 
 #include "formats/workflows/journal.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <kinplace/commands/jobs.hpp>
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/runtime/jobs.hpp>
 
 #include "jobs/foreman.hpp"
 #include "model/constraint_check.hpp"

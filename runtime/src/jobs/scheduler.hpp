@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include <kinplace/runtime/jobs.hpp>
+#include <kinplace/commands/jobs.hpp>
 
 #include "jobs/freedom.hpp"
 

@@ -14,7 +14,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "formats/descriptor.hpp"
+#include "formats/text/descriptor.hpp"
 #include "jobs/plain_line.hpp"
 #include "model/messages.hpp"
 

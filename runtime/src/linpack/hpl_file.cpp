@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail::linpack {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include <kinplace/runtime/linpack.hpp>
+#include <kinplace/commands/linpack.hpp>
 
 namespace kinplace::detail::linpack {
 

@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <kinplace/commands/linpack.hpp>
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
-#include <kinplace/runtime/linpack.hpp>
 
-#include "formats/output_file.hpp"
+#include "formats/text/output_file.hpp"
 #include "linpack/capacity.hpp"
 #include "linpack/hpl_file.hpp"
 #include "linpack/hpl_lines.hpp"

@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include <kinplace/runtime/trace.hpp>
+#include <kinplace/commands/trace.hpp>
 
 namespace kinplace {
 namespace {

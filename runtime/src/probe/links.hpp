@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include <kinplace/runtime/probe.hpp>
+#include <kinplace/commands/probe.hpp>
 
 #include "mpi/communicator.hpp"
 

@@ -5,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "formats/column_names.hpp"
+#include "formats/csv/column_names.hpp"
 #include "formats/fields.hpp"
 #include "formats/machines/slots.hpp"
-#include "formats/output_file.hpp"
+#include "formats/text/output_file.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include <kinplace/runtime/probe.hpp>
+#include <kinplace/commands/probe.hpp>
 
 namespace kinplace::detail {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include <kinplace/runtime/reduce_files.hpp>
+#include <kinplace/commands/reduce_files.hpp>
 
 #include "distribution/distribution_data.hpp"
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include <kinplace/runtime/probe.hpp>
+#include <kinplace/commands/probe.hpp>
 
 namespace kinplace::detail {
 

@@ -3,12 +3,12 @@
 
 #include <fmt/format.h>
 
+#include <kinplace/commands/jobs.hpp>
 #include <kinplace/partition/builder.hpp>
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/runtime/jobs.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 #include "workflows/job_source.hpp"

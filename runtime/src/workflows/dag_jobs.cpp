@@ -9,8 +9,8 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "formats/workflows/dag_submits.hpp"
 #include "formats/workflows/dagman_reader.hpp"
 #include "model/constraint_data.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <kinplace/runtime/jobs.hpp>
+#include <kinplace/commands/jobs.hpp>
 
-#include "formats/input_file.hpp"
+#include "formats/text/input_file.hpp"
 
 namespace kinplace::detail {
 

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
+#include <kinplace/commands/jobs.hpp>
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/runtime/jobs.hpp>
 
-#include "formats/hierarchy_csv.hpp"
+#include "formats/csv/hierarchy_csv.hpp"
 #include "formats/hierarchy_formats.hpp"
 #include "workflows/dag_jobs.hpp"
 #include "workflows/job_source.hpp"

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "formats/matrix_csv.hpp"
+#include "formats/csv/matrix_csv.hpp"
 #include "model/constraint_data.hpp"
 #include "partition/checks.hpp"
 #include "partition/formats/scratch_folder.hpp"

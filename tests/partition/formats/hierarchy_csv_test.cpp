@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/csv_reader.hpp"
+#include "formats/csv/csv_reader.hpp"
 #include "partition/checks.hpp"
 #include "partition/formats/scratch_folder.hpp"
 

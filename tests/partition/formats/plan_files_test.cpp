@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/output_file.hpp"
+#include "formats/text/output_file.hpp"
 #include "partition/checks.hpp"
 #include "partition/formats/scratch_folder.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <iconv.h>
 
-#include "formats/text_window.hpp"
+#include "formats/text/text_window.hpp"
 #include "partition/checks.hpp"
 #include "partition/formats/scratch_folder.hpp"
 

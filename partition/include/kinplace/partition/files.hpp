@@ -34,8 +34,8 @@ struct ReadOptions {
                                          const Hierarchy& hierarchy,
                                          const ReadOptions& options = {});
 
-/// `hierarchy` with the run times in a journal of run_jobs as its weights. Entities that have not
-/// succeeded there keep their weights, scaled to match. Throws InputError.
+/// `hierarchy` with the run times in a journal of `kinplace-run jobs` as its weights. Entities that
+/// have not succeeded there keep their weights, scaled to match. Throws InputError.
 [[nodiscard]] Hierarchy read_weights(const std::filesystem::path& journal,
                                      const Hierarchy& hierarchy, const ReadOptions& options = {});
 

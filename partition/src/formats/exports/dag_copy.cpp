@@ -11,7 +11,7 @@
 #include "formats/exports/dag_ties.hpp"
 #include "formats/exports/quoting.hpp"
 #include "formats/fields.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/workflows/dag.hpp"
 #include "model/messages.hpp"
 

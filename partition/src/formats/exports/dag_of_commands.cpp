@@ -6,7 +6,7 @@
 #include "formats/exports/dag_ties.hpp"
 #include "formats/exports/quoting.hpp"
 #include "formats/fields.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
 

@@ -9,7 +9,7 @@
 #include "formats/exports/quoting.hpp"
 #include "formats/exports/request.hpp"
 #include "formats/fields.hpp"
-#include "formats/output_file.hpp"
+#include "formats/text/output_file.hpp"
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
 #include "model/plan_check.hpp"

@@ -5,12 +5,12 @@
 #include <string_view>
 #include <utility>
 
+#include <kinplace/commands/export.hpp>
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/partition/export.hpp>
 
-#include "formats/csv_header.hpp"
-#include "formats/csv_reader.hpp"
-#include "formats/hierarchy_csv.hpp"
+#include "formats/csv/csv_header.hpp"
+#include "formats/csv/csv_reader.hpp"
+#include "formats/csv/hierarchy_csv.hpp"
 #include "formats/hierarchy_formats.hpp"
 #include "model/messages.hpp"
 

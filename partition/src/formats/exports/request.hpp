@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <kinplace/partition/export.hpp>
+#include <kinplace/commands/export.hpp>
 
 #include "formats/exports/input_jobs.hpp"
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "formats/fields.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "model/constraint_data.hpp"
 
 namespace kinplace::detail {

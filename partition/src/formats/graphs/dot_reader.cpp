@@ -15,9 +15,9 @@
 
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/graphs/graph_draft.hpp"
-#include "formats/limit_checks.hpp"
 #include "formats/pairings.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/limit_checks.hpp"
+#include "formats/text/whole_text.hpp"
 
 namespace kinplace::detail {
 namespace {

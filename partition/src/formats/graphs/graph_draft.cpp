@@ -10,7 +10,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/label_doubts.hpp"
-#include "formats/limit_checks.hpp"
+#include "formats/text/limit_checks.hpp"
 #include "formats/warnings.hpp"
 #include "model/messages.hpp"
 

@@ -11,9 +11,9 @@
 
 #include "formats/graphs/graph_draft.hpp"
 #include "formats/graphs/xml_stream.hpp"
-#include "formats/limit_checks.hpp"
+#include "formats/text/limit_checks.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

@@ -10,10 +10,10 @@
 #include <expat.h>
 #include <fmt/format.h>
 
-#include "formats/limit_checks.hpp"
-#include "formats/text_window.hpp"
+#include "formats/text/limit_checks.hpp"
+#include "formats/text/text_window.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include "formats/fields.hpp"
-#include "formats/limit_checks.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/limit_checks.hpp"
+#include "formats/text/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

@@ -11,9 +11,9 @@
 
 #include "formats/entity_names.hpp"
 #include "formats/listings/du_entries.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/unused.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
 

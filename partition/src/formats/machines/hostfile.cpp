@@ -13,8 +13,8 @@
 #include "formats/machines/readers.hpp"
 #include "formats/machines/slots.hpp"
 #include "formats/machines/words.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 

@@ -7,14 +7,14 @@
 
 #include <fmt/format.h>
 
-#include "formats/csv_rows.hpp"
+#include "formats/csv/csv_rows.hpp"
 #include "formats/fields.hpp"
-#include "formats/limit_checks.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/words.hpp"
+#include "formats/text/limit_checks.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
 #include "model/name_hash.hpp"

@@ -9,14 +9,14 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/column_names.hpp"
+#include "formats/csv/column_names.hpp"
 #include "formats/fields.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/slots.hpp"
 #include "formats/machines/words.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
 

@@ -8,8 +8,8 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/limit_checks.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/limit_checks.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/workflows/dag_size.hpp"
 #include "formats/workflows/dag_wiring.hpp"
 #include "model/messages.hpp"

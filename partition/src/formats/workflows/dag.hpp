@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/input_file.hpp"
 #include "formats/link_lines.hpp"
+#include "formats/text/input_file.hpp"
 #include "formats/unused.hpp"
 #include "formats/workflows/dag_lines.hpp"
 

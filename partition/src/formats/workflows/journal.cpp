@@ -14,8 +14,8 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/fields.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/input_file.hpp"
+#include "formats/text/input_file.hpp"
 
 namespace kinplace::detail {
 

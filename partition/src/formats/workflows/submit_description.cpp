@@ -10,7 +10,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/whole_text.hpp"
+#include "formats/text/whole_text.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 

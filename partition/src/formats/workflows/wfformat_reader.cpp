@@ -8,10 +8,10 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/entity_names.hpp"
-#include "formats/limit_checks.hpp"
 #include "formats/link_lines.hpp"
+#include "formats/text/limit_checks.hpp"
+#include "formats/text/whole_text.hpp"
 #include "formats/warnings.hpp"
-#include "formats/whole_text.hpp"
 #include "formats/workflows/wfformat_tasks.hpp"
 #include "model/messages.hpp"
 

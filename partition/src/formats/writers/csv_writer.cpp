@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "formats/fields.hpp"
-#include "formats/text_window.hpp"
+#include "formats/text/text_window.hpp"
 #include "formats/writers/entity_texts.hpp"
 #include "model/hierarchy_data.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "planner/core/prefetch.hpp"
+#include "model/prefetch.hpp"
 
 namespace kinplace::detail {
 
@@ -18,9 +18,10 @@ Families::Families(const HierarchyData& data, Labels& vertices)
     }
     return vertices.of[entity];
   };
-  for (const EntityIndex& child : data.child_list) {
-    prefetch_ahead(data.child_list, child, vertices.of, data.weights);
-    children_.push_back(vertex_of(child));
+  for (std::size_t link = 0; link < data.child_list.size(); ++link) {
+    prefetch_ahead(vertices.of, data.child_list, link);
+    prefetch_ahead(data.weights, data.child_list, link);
+    children_.push_back(vertex_of(data.child_list[link]));
   }
   for (EntityIndex entity = data.entity_count() - 1; entity >= 0; --entity) {
     vertex_of(entity);

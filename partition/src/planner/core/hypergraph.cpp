@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "model/prefetch.hpp"
 #include "planner/core/components.hpp"
-#include "planner/core/prefetch.hpp"
 #include "planner/core/random.hpp"
 
 namespace kinplace::detail {
@@ -92,9 +92,9 @@ Hypergraph::Hypergraph(std::vector<Weight> vertex_weights, NetList nets,
       incidence_offsets_(weights_.size() + 1, 0),
       incidence_(nets_.pins.size()),
       rules_(std::move(rules)) {
-  for (const Vertex& pin : nets_.pins) {
-    prefetch_ahead(nets_.pins, pin, incidence_offsets_);
-    ++incidence_offsets_[pin];
+  for (std::size_t pin = 0; pin < nets_.pins.size(); ++pin) {
+    prefetch_ahead(incidence_offsets_, nets_.pins, pin);
+    ++incidence_offsets_[nets_.pins[pin]];
   }
   std::partial_sum(incidence_offsets_.begin(), incidence_offsets_.end(),
                    incidence_offsets_.begin());
