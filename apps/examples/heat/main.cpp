@@ -1,5 +1,5 @@
 // A torch circles a plate, and a quadtree follows it. In each epoch the mesh is adapted, rebalanced
-// and then advanced by many steps. docs/heat.md is the tour.
+// and then advanced by many steps. docs/library.md has a tour.
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>

@@ -1,4 +1,4 @@
-// The bytes of a checkpoint, as docs/checkpoints.md describes them.
+// The bytes of a checkpoint, as docs/formats.md describes them.
 #pragma once
 
 #include <cstdint>

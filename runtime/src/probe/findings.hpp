@@ -7,7 +7,7 @@
 
 namespace kinplace::detail {
 
-/// At most one of each kind, by the rules of docs/probe.md. Slow nodes are slow on `device`.
+/// At most one of each kind, by the rules of docs/running.md. Slow nodes are slow on `device`.
 [[nodiscard]] std::vector<ProbeFinding> findings_in(std::span<const ProbedRank> ranks,
                                                     DeviceKind device);
 

@@ -1,4 +1,4 @@
-// The record of a run of jobs. docs/jobs.md describes the format.
+// The record of a run of jobs. docs/formats.md describes the format.
 #pragma once
 
 #include <string>

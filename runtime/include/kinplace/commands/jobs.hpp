@@ -1,4 +1,4 @@
-// Runs commands on the ranks of a communicator. docs/jobs.md gives the rules.
+// Runs commands on the ranks of a communicator. docs/running.md gives the rules.
 #pragma once
 
 #include <cstdint>

@@ -14,7 +14,7 @@ namespace kinplace {
 /// Which rows are combined for a parent.
 enum class Over { children, subtree };
 
-/// A reduction from files to a file. docs/reduce.md describes them.
+/// A reduction from files to a file. docs/running.md describes them.
 struct ReduceFiles {
   /// A row x for each entity, CSV or .npy. By default x is the entity's weight.
   std::optional<std::filesystem::path> values{};

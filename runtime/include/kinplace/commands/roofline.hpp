@@ -4,7 +4,7 @@ namespace kinplace {
 
 enum class Bottleneck { memory, arithmetic, communication };
 
-/// A reduction's work beside what its ranks can do. docs/reduce.md says what is counted.
+/// A reduction's work beside what its ranks can do. docs/running.md says what is counted.
 struct Roofline {
   /// Of all ranks.
   double bytes = 0;
