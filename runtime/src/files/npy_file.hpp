@@ -20,8 +20,10 @@ namespace kinplace::detail {
 /// A .npy file of which a rank reads just its own rows. Every failure is an InputError.
 class NpyFile {
  public:
-  /// Collective. Checks that all ranks see the file, and that it is as long as its header says.
-  /// Copies on several hosts must agree in their size and in samples of their bytes.
+  /// Checks that the file is as long as its header says.
+  explicit NpyFile(const std::filesystem::path& path);
+  /// Collective. Also checks that all ranks see the file. Copies on several hosts must agree in
+  /// their size and in samples of their bytes.
   static NpyFile open_everywhere(const Communicator& comm, const std::filesystem::path& path);
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -32,8 +34,6 @@ class NpyFile {
   [[nodiscard]] Table read_rows(std::span<const std::int64_t> rows) const;
 
  private:
-  explicit NpyFile(const std::filesystem::path& path);
-
   [[nodiscard]] std::uint64_t fingerprint() const;
   /// Fewer bytes than asked for only at the end of the file.
   std::size_t read_at(Index offset, std::span<std::byte> into) const;
