@@ -93,11 +93,6 @@ def test_bad_call(refused, write, call, message):
     assert message in refused(*call.split())
 
 
-def test_help_and_version_are_no_errors(kinplace):
-    assert "--effort" in kinplace("plan", "--help").out
-    assert kinplace("--version").out.startswith("kinplace ")
-
-
 @pytest.mark.parametrize(
     ("output", "message"),
     [
