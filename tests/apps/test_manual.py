@@ -13,7 +13,7 @@ from manual_pages import PAGES, ROOT, anchors, blocks, prose
 GIVEN = Path(__file__).with_name("manual")
 # What builds, installs or measures. .ci/run does the first two, and benchmarks take hours.
 NOT_RUN = re.compile(
-    r"(\w+=\S+ )*(sudo|pip|cmake|export|mpicxx|gpmetis) |.*(scripts/(?!wordnet)|benchmarks/)"
+    r"(\w+=\S+ )*(sudo|pip|cmake|export|mpicxx) |.*(scripts/(?!wordnet)|benchmarks/)"
 )
 HEADERS = ["partition", "kernels", "runtime", "bindings/c"]
 INCLUDES = [f"-I{ROOT / folder}/include" for folder in HEADERS]
@@ -40,6 +40,8 @@ def test_commands_run(page, run, bin_dir, mpi_environment):
     for command, shown in commands_of(page):
         if "wordnet" in command and not WORDNET.exists():
             pytest.skip("the rest needs Debian's wordnet-base")
+        if command.startswith("gpmetis") and not shutil.which("gpmetis"):
+            pytest.skip("the rest needs Debian's metis")
         if re.fullmatch(r'\w+=".*"', command):
             earlier.append(command)
         elif not NOT_RUN.match(command):

@@ -10,7 +10,7 @@ endif()
 # The readers are compiled again with the sanitizers, and with only as much else as they call.
 add_executable(kinplace-fuzz fuzzer.cpp parsers.cpp)
 string(JOIN "|" readers "/src/(model|formats|workflows)/" "/files/(npy_.*|row_places|table|values_csv)\\."
-       "/checkpoint/format\\." "/linpack/hpl_file\\." "/api/(checks|gpu_buffers|overlap)\\.")
+       "/mpi/" "/checkpoint/format\\." "/linpack/hpl_file\\." "/api/(checks|gpu_buffers|overlap)\\.")
 foreach(library kinplace_partition kinplace_other_formats kinplace_kernels kinplace_runtime kinplace_jobs)
   get_target_property(folder ${library} SOURCE_DIR)
   get_target_property(sources ${library} SOURCES)

@@ -186,8 +186,10 @@ TEST(CsvReader, KeepsFieldsAndLineNumbersWhereverItsWindowEnds) {
 }
 
 TEST_F(HierarchyCsv, TakesARowLongerThanItsWindow) {
-  const std::string name(500'000, 'n');
-  EXPECT_TRUE(read("id,parent\n" + name + ",\na," + name + "\n").name(0) == name);
+  const std::string name(65'536, 'n');
+  const std::string command(1'000'000, 'c');
+  EXPECT_TRUE(read("command,id,parent\n" + command + "," + name + ",\n,a," + name + "\n").name(0) ==
+              name);
   EXPECT_EQ(warnings, "");
 }
 

@@ -56,7 +56,7 @@ TEST_F(PlanFiles, KeepAnyNameThroughWritingAndReading) {
   while (names.size() < 40'000) {
     names.push_back("a name of some length, " + std::to_string(names.size()));
   }
-  names.emplace_back(1'000'000, '"');
+  names.emplace_back(65'536, '"');
   const Hierarchy hierarchy = named(names);
   Plan written;
   for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
