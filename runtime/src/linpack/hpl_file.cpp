@@ -21,9 +21,9 @@ template <class Number>
 std::optional<Number> whole_word_as(std::string_view word) {
   word.remove_prefix(word.starts_with('+') ? 1 : 0);
   Number number{};
-  const char* end = word.data() + word.size();
-  const auto result = std::from_chars(word.data(), end, number);
-  return result.ec == std::errc{} && result.ptr == end ? std::optional(number) : std::nullopt;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  const bool is_whole = error == std::errc{} && end == word.data() + word.size();
+  return is_whole ? std::optional(number) : std::nullopt;
 }
 
 class HplLines {

@@ -108,8 +108,9 @@ class MachineCsvReader {
     } else if (node_count_ > max_nodes) {
       reader_.fail(fmt::format("a machine can have at most {} nodes", max_nodes));
     }
-    if (!max_written_out.allows(written_out_ += static_cast<double>(names) * bytes,
-                                given_ += bytes)) {
+    written_out_ += static_cast<double>(names) * bytes;
+    given_ += bytes;
+    if (!max_written_out.allows(written_out_, given_)) {
       reader_.fail(fmt::format("with its ranges written out, the file has {}; shorten the tags",
                                past(max_written_out)));
     }
