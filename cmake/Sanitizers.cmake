@@ -3,6 +3,8 @@
 
 if(KINPLACE_SANITIZE STREQUAL address)
   set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # gfortran takes an absent array's address before it asks if it is present, and never uses it.
+  list(APPEND sanitizer_flags $<$<COMPILE_LANGUAGE:Fortran>:-fno-sanitize=null>)
   add_library(kinplace_leaks OBJECT ${PROJECT_SOURCE_DIR}/tests/sanitizers/leaks.c)
   link_libraries($<TARGET_OBJECTS:kinplace_leaks>)
 elseif(KINPLACE_SANITIZE STREQUAL thread)
@@ -22,13 +24,20 @@ function(kinplace_instrument folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${folder})
   if(place MATCHES "^(tests|apps/benchmarks)")
-    list(FILTER targets INCLUDE REGEX "^kernels_test_support$")
+    list(FILTER targets INCLUDE REGEX "^(kernels_test_support|harness_test)$")
+  elseif(KINPLACE_SANITIZE STREQUAL thread)
+    list(REMOVE_ITEM targets kinplace_other_formats)  # it starts no threads
+  endif()
+  # Where the tests spend little time, compiling sooner gains more.
+  set(optimization -Og)
+  if(place MATCHES "^(apps/(common|kinplace)|bindings|partition/src/formats)")
+    set(optimization -O0)
   endif()
   foreach(target ${targets})
     get_target_property(type ${target} TYPE)
     if(type MATCHES "EXECUTABLE|STATIC|OBJECT")
       # Instrumented code draws false warnings.
-      target_compile_options(${target} PRIVATE ${sanitizer_flags} -Og -g1 -w)
+      target_compile_options(${target} PRIVATE ${sanitizer_flags} ${optimization} -g1 -w)
       target_include_directories(${target} BEFORE PRIVATE ${stand_ins})
     endif()
   endforeach()

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from job_runs import lines_of, status_of, wait_for
 from namespace import require
+from sanitized import limits_address_space
 
 # Only a hang takes this long.
 TIMEOUT = 30
@@ -269,9 +270,6 @@ def test_jobs_do_not_run_in_the_home_of_a_host_that_lacks_their_folder(
 # Memory runs out
 
 
-limits_address_space = pytest.mark.skipif(
-    "KINPLACE_SANITIZED" in os.environ, reason="a sanitizer needs terabytes of address space"
-)
 ONE_BLAS_THREAD = ["env", "OPENBLAS_NUM_THREADS=1"]
 
 

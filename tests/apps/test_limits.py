@@ -2,12 +2,12 @@
 
 import gzip
 import lzma
-import os
 import resource
 import shutil
 from pathlib import Path
 
 import pytest
+from sanitized import IS_SANITIZED
 
 MIB = 1 << 20
 
@@ -17,18 +17,16 @@ def refusal(run, bin_dir):
     """refusal(*arguments) is the error of a `kinplace plan` that stays under 100 MB."""
     if not shutil.which("time"):
         pytest.skip("GNU time is not installed")
-    # A sanitizer reserves terabytes, and keeps what was freed.
-    is_sanitized = "KINPLACE_SANITIZED" in os.environ
 
     def spare_the_machine():
-        if not is_sanitized:
+        if not IS_SANITIZED:
             resource.setrlimit(resource.RLIMIT_AS, (2048 * MIB, 2048 * MIB))
 
     def refuse(*arguments, **options):
         nodes = [] if "--machine" in arguments else ["--nodes", 2]
         command = ["time", "-qf", "%M", "-o", "peak", bin_dir / "kinplace", "plan"]
         done = run(*command, *arguments, *nodes, code=2, preexec_fn=spare_the_machine, **options)
-        assert is_sanitized or int(Path("peak").read_text()) * 1024 < 100e6
+        assert IS_SANITIZED or int(Path("peak").read_text()) * 1024 < 100e6
         assert len(done.err) < 1000
         return done.err
 

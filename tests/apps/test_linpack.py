@@ -1,10 +1,10 @@
 import json
-import os
 import re
 import resource
 from pathlib import Path
 
 import pytest
+from sanitized import limits_address_space
 
 TUNING = [
     *("2 # of panel fact", "0 2 PFACTs", "1 # of stops", "4 NBMINs", "1 # of panels", "2 NDIVs"),
@@ -116,9 +116,7 @@ def test_refuses_a_grid_larger_than_the_job_once(linpack, hpl_file):
     assert done.out == ""
 
 
-@pytest.mark.skipif(
-    "KINPLACE_SANITIZED" in os.environ, reason="a sanitizer needs terabytes of address space"
-)
+@limits_address_space
 def test_the_n_that_would_fit_does(linpack):
     def attempt(mebibytes, n, code):
         def limit():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sanitized import limits_address_space
 
 CPUS = sorted(os.sched_getaffinity(0))
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -57,6 +58,7 @@ def test_two_ranks_held_to_one_core_are_flagged(probe):
     assert first_row[2:5] == [socket.gethostname(), str(CPUS[-1]), "1"]
 
 
+@limits_address_space
 def test_a_rank_alone_has_all_its_cores_but_no_more_memory_than_its_limit(probe):
     cpus = ",".join(map(str, CPUS[:2]))
     limited = "taskset", "-c", cpus, "prlimit", f"--as={2 << 30}"

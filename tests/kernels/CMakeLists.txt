@@ -34,7 +34,6 @@ kinplace_add_test(
           gpu_chunks_test.cpp
           gpu_failures_test.cpp
           gpu_traffic_test.cpp
-          harness_test.cpp
           lu_test.cpp
           memory_test.cpp
           reduce_products_test.cpp
@@ -43,6 +42,8 @@ kinplace_add_test(
           targets_test.cpp
   LIBRARIES kernels_test_support
   BATCHES reference cpu_*_threads1 cpu_*_threads3 harness harness_in_chunks harness_resident)
+# It has kernels of its own, so the sanitizers instrument it.
+kinplace_add_test(harness_test SOURCES harness_test.cpp LIBRARIES kernels_test_support)
 
 # Highway lists the targets that this program could be compiled for, so it must leave out the same.
 set_property(SOURCE support/backends.cpp

@@ -43,7 +43,7 @@ TEST(Harness, HoldsEveryThreadOfAWarpOrBlockAtItsBarrier) {
   EXPECT_TRUE(all_receive(32, __syncthreads));
 }
 
-// ThreadSanitizer must report these races, so a run under it leaves this test out.
+// scripts/sanitize checks that ThreadSanitizer reports these races.
 TEST(HarnessRaces, GiveWrongResults) {
   EXPECT_FALSE(all_receive(1, [] {}));
   EXPECT_FALSE(all_receive(32, __syncwarp));
