@@ -4,11 +4,14 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <string_view>
 #include <thread>
+#include <tuple>
 
 #include <fmt/format.h>
 #include <mpi.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <kinplace/runtime/ranks.hpp>
 
@@ -45,17 +48,23 @@ ExitCode end_after(const Failure& failure, const Rank& rank, MPI_Comm failures) 
 
 /// Short of address space as they start, Open MPI fails in many ways, some of which hang, and
 /// OpenBLAS's threads ask again for ever, so that exit() would never have joined them.
-void require_room_to_start(Console& console) {
+void require_room_to_start() {
   constexpr std::size_t room = std::size_t{384} << 20;
   void* const trial = ::mmap(nullptr, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (trial == MAP_FAILED) {
-    console.error(
-        "out of memory before MPI could start; raise the limit of 'ulimit -v', or set "
-        "OPENBLAS_NUM_THREADS=1");
+    constexpr std::string_view message =
+        "kinplace-run: error: out of memory before MPI could start; raise the limit of "
+        "'ulimit -v', or set OPENBLAS_NUM_THREADS=1\n";
+    std::ignore = ::write(STDERR_FILENO, message.data(), message.size());
     std::_Exit(exit_failed);
   }
   ::munmap(trial, room);
 }
+
+/// Newer versions of OpenBLAS ask for ever while they are loaded, so the check also runs before any
+/// library's constructor.
+[[gnu::used,
+  gnu::section(".preinit_array")]] void (*const before_libraries)() = require_room_to_start;
 
 }  // namespace
 
@@ -81,7 +90,7 @@ void on_root(const Rank& rank, const std::function<void()>& work) {
 
 ExitCode run_mpi_program(int& argc, char**& argv, Console& console,
                          const std::function<ExitCode(const Rank&)>& body) {
-  require_room_to_start(console);
+  require_room_to_start();
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   Rank rank{.console = console};

@@ -61,7 +61,7 @@ std::vector<std::string> runner_command(const Call& call) {
 std::string_view how_to_start(ExportFormat format) {
   switch (format) {
     case ExportFormat::rankfile:
-      return "for mpirun --rankfile";
+      return "a rankfile for Open MPI";
     case ExportFormat::slurm:
       return "for sbatch";
     case ExportFormat::pbs:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,6 +87,7 @@ def mpi_environment():
         "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
         "OMPI_MCA_mpi_yield_when_idle": "1",
         "OMPI_MCA_pml": "ob1",  # starts sooner
+        "OMPI_MCA_btl": "^tcp",  # Open MPI 5 warns of links that ranks of one host never use
         "OMPI_MCA_odls_base_sigkill_timeout": "0",  # ends a failed job sooner
     }
 
@@ -99,6 +101,19 @@ def mpirun(run, mpi_environment):
         return run(*launcher, *command, env=mpi_environment | (env or {}), **options)
 
     return run_ranks
+
+
+@pytest.fixture(scope="session")
+def by_rankfile(run):
+    """by_rankfile(ranks, file) are the words that start mpirun with a rankfile."""
+    launcher = os.environ.get("KINPLACE_MPIEXEC", "mpirun")
+    is_old = re.search(r"\) [1-4]\.", run(launcher, "--version").out)
+
+    def words(ranks, file):
+        placement = ["--rankfile", file] if is_old else ["--map-by", f"rankfile:file={file}"]
+        return [launcher, "-n", str(ranks), *placement]
+
+    return words
 
 
 @pytest.fixture(scope="session")

@@ -45,21 +45,20 @@ def test_a_rankfile_counts_the_cores_of_each_host(export):
     assert written().splitlines() == [f"rank {slot}" for slot in slots]
 
 
-def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, mpirun):
-    def cores_by_rank():
+def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, mpirun, by_rankfile):
+    def cores_by_rank(ranks):
         show = "echo $OMPI_COMM_WORLD_RANK $(env -i nproc)"
-        launcher = os.environ.get("KINPLACE_MPIEXEC", "mpirun")
-        printed = mpirun(None, launcher, "--rankfile", "out", "sh", "-c", show).out
+        printed = mpirun(None, *by_rankfile(ranks, "out"), "sh", "-c", show).out
         return {int(rank): int(cores) for rank, cores in map(str.split, printed.splitlines())}
 
     export("rankfile", machine=on_this_host(*"abcd"))
-    assert cores_by_rank() == dict.fromkeys(range(4), len(os.sched_getaffinity(0)))
+    assert cores_by_rank(4) == dict.fromkeys(range(4), len(os.sched_getaffinity(0)))
     export("rankfile", "--cores", 1, machine=on_this_host("a"), plan=re.sub(",[bcd]", ",a", PLAN))
     siblings = Path(
         f"/sys/devices/system/cpu/cpu{min(os.sched_getaffinity(0))}/topology/thread_siblings"
     )
     threads_of_a_core = int(siblings.read_text().replace(",", ""), 16).bit_count()
-    assert 1 <= cores_by_rank()[0] <= threads_of_a_core
+    assert 1 <= cores_by_rank(1)[0] <= threads_of_a_core
 
 
 def test_a_pbs_script_asks_for_the_hosts_in_the_order_of_the_ranks(export):

@@ -81,6 +81,7 @@ def slurm(run, mpi_environment, tmp_path_factory):
         (folder / name).symlink_to(device)
     # Not the whole environment, which may be that of a job on a real cluster.
     own = {"PATH": os.environ["PATH"], "SLURM_CONF": str(folder / "slurm.conf"), **mpi_environment}
+    del own["OMPI_MCA_btl"]  # these nodes do talk over TCP
     own["OMPI_MCA_btl_tcp_if_include"] = "lo"
     with private_network() as inside, ExitStack() as daemons:
 
@@ -160,12 +161,12 @@ def test_hosts_with_and_without_gpus_make_one_mpi_job(submit, bin_dir):
 
 
 @pytest.mark.parametrize("to", ["rankfile", "pbs"])
-def test_mpirun_puts_the_ranks_on_their_planned_hosts(slurm, kinplace, write, to):
+def test_mpirun_puts_the_ranks_on_their_planned_hosts(slurm, kinplace, write, by_rankfile, to):
     call = [write("h.csv", "id,parent\na,\nb,\nc,\n"), write("p.csv", "id,node\na,x\nb,y\nc,z\n")]
     call += ["--machine", write("m.csv", "node,host\nx,n2\ny,n1\nz,n2\n"), "--to", to, "-o", "out"]
     show = ["sh", "-c", "echo $OMPI_COMM_WORLD_RANK $(hostname)"]
     kinplace("export", *call, *(["--", *show] if to == "pbs" else []))
-    start = ["bash", "out"] if to == "pbs" else ["mpirun", "--rankfile", "out", *show]
+    start = ["bash", "out"] if to == "pbs" else [*by_rankfile(3, "out"), *show]
     printed = slurm("salloc", "--nodes=2", "--ntasks-per-node=2", *start).out
     assert sorted(printed.splitlines()) == ["0 host2", "1 host1", "2 host2"]
 

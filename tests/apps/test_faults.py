@@ -93,11 +93,15 @@ def is_writing(pid):
     return False
 
 
+def unwrapped(text):
+    return " ".join(text.split())
+
+
 def kill_rank(job, pids, rank):
     os.kill(pids[rank], signal.SIGKILL)
     _, messages = job.communicate(timeout=TIMEOUT)
     assert job.returncode != 0
-    assert messages.count("exited on signal 9") == 1
+    assert unwrapped(messages).count("exited on signal 9") == 1
     assert f"rank {rank} " in messages
     assert not any(map(status_of, pids))
 
@@ -136,7 +140,7 @@ def test_a_rank_on_another_host_is_killed(on_hosts, program):
     job = '[ $(hostname) = birch ] && kill -9 $(cut -d" " -f4 /proc/$PPID/stat); sleep 100'
     command = ["mpirun", "-n", 3, program, "jobs", "--array", "1-3", "--", "sh", "-c", job]
     messages = on_hosts(*command, code=137, timeout=TIMEOUT).err
-    assert messages.count("on node birch exited on signal 9") == 1
+    assert unwrapped(messages).count("on node birch exited on signal 9") == 1
 
 
 # A full disk

@@ -12,7 +12,7 @@
 namespace kinplace {
 
 enum class ExportFormat {
-  rankfile,  ///< For Open MPI's `mpirun --rankfile`.
+  rankfile,  ///< For Open MPI's `mpirun`.
   slurm,     ///< A script for sbatch.
   pbs,       ///< A script for qsub.
   dagman,    ///< The input's jobs, each tied to its host, to submit from the file's folder.

@@ -32,7 +32,11 @@ std::string pbs_script(const ExportRequest& request, std::int64_t wall_seconds) 
   // PBS chooses the cores, so the rankfile names none.
   return fmt::format(R"({}#PBS -l walltime={}
 #PBS -l select={}
-{}{}mpirun -n {} --rankfile "$ranks" \
+{}{}case $(mpirun --version) in
+  *'Open MPI) '[1-4].*) placement=(--rankfile "$ranks") ;;
+  *) placement=(--map-by "rankfile:file=$ranks") ;;
+esac
+mpirun -n {} "${{placement[@]}}" \
   {}
 )",
                      script_head(options, "#PBS -q "), clock_time(wall_seconds),

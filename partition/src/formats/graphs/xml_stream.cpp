@@ -21,6 +21,16 @@ namespace {
 
 constexpr char space_separator = '\n';
 
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
+constexpr auto current_line = XML_GetCurrentLineNumber64;
+constexpr auto current_column = XML_GetCurrentColumnNumber64;
+constexpr auto current_byte = XML_GetCurrentByteIndex64;
+#else
+constexpr auto current_line = XML_GetCurrentLineNumber;
+constexpr auto current_column = XML_GetCurrentColumnNumber;
+constexpr auto current_byte = XML_GetCurrentByteIndex;
+#endif
+
 struct Stream {
   XmlHandler& handler;
   std::string_view file_name;
@@ -33,7 +43,7 @@ struct Stream {
   int entities = 0;
 
   [[nodiscard]] std::int64_t line() const {
-    return static_cast<std::int64_t>(XML_GetCurrentLineNumber(parser.get()));
+    return static_cast<std::int64_t>(current_line(parser.get()));
   }
 };
 
@@ -120,7 +130,7 @@ void on_text(void* user_data, const char* text, int size) {
   refuse_line(stream.file_name, stream.line(),
               is_cut_short ? "the file ends before its XML does; copy or export it again"
                            : fmt::format("the XML is broken at column {}: {}",
-                                         XML_GetCurrentColumnNumber(stream.parser.get()) + 1,
+                                         current_column(stream.parser.get()) + 1,
                                          XML_ErrorString(code)));
 }
 
@@ -139,7 +149,7 @@ void move_declaration_first(TextWindow& window) {
 /// waits until it is as long as that tag.
 void feed(Stream& stream, TextWindow& window) {
   XML_Parser parser = stream.parser.get();
-  stream.parsed = std::max<std::int64_t>(stream.parsed, XML_GetCurrentByteIndex(parser));
+  stream.parsed = std::max<std::int64_t>(stream.parsed, current_byte(parser));
   const std::int64_t unfinished = stream.fed - stream.parsed;
   if (std::cmp_greater_equal(unfinished, max_line_size)) {
     refuse_line(stream.file_name, stream.line(),
