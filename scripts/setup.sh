@@ -10,7 +10,7 @@ build_packages=(
   nlohmann-json3-dev openmpi-bin zlib1g-dev
 )
 # shellcheck disable=SC2034 # for the scripts that run tests
-test_packages=(gfortran libgmock-dev libgtest-dev libmpfr-dev python3-numpy python3-pytest time)
+test_packages=(gfortran iproute2 libgmock-dev libgtest-dev libmpfr-dev python3-numpy python3-pytest time)
 
 # install_missing PACKAGE...: where it cannot install, it lists them and leaves the verdict to CMake,
 # because a cluster may have them as modules.
@@ -66,7 +66,7 @@ install_schedulers() (
       trap 'rm /usr/sbin/policy-rc.d' EXIT
       printf '#!/bin/sh\nexit 101\n' | install /dev/stdin /usr/sbin/policy-rc.d
     fi
-    install_missing iproute2 slurm-client slurmctld slurmd
+    install_missing slurm-client slurmctld slurmd
   fi
   if command -v micromamba >/dev/null && [[ ! -d build/htcondor/bin ]]; then
     micromamba create --quiet --yes --prefix "$PWD/build/htcondor" -c conda-forge 'htcondor-utils>=25'

@@ -46,9 +46,9 @@ def test_a_rankfile_counts_the_cores_of_each_host(export):
 
 
 def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, mpirun, by_rankfile):
-    def cores_by_rank(ranks):
+    def cores_by_rank(ranks, env=None):
         show = "echo $OMPI_COMM_WORLD_RANK $(env -i nproc)"
-        printed = mpirun(None, *by_rankfile(ranks, "out"), "sh", "-c", show).out
+        printed = mpirun(None, *by_rankfile(ranks, "out"), "sh", "-c", show, env=env).out
         return {int(rank): int(cores) for rank, cores in map(str.split, printed.splitlines())}
 
     export("rankfile", machine=on_this_host(*"abcd"))
@@ -58,7 +58,8 @@ def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, mpirun, by_
         f"/sys/devices/system/cpu/cpu{min(os.sched_getaffinity(0))}/topology/thread_siblings"
     )
     threads_of_a_core = int(siblings.read_text().replace(",", ""), 16).bit_count()
-    assert 1 <= cores_by_rank(1)[0] <= threads_of_a_core
+    # Open MPI 5 binds nothing once it may oversubscribe.
+    assert 1 <= cores_by_rank(1, {"PRTE_MCA_rmaps_default_mapping_policy": ""})[0] <= threads_of_a_core
 
 
 def test_a_pbs_script_asks_for_the_hosts_in_the_order_of_the_ranks(export):

@@ -156,7 +156,8 @@ def on_full_disk(run, mpi_environment):
         pytest.skip(f"cannot mount in a namespace: {trial.stderr.decode().strip()}")
     script = """set -e
         cp -a out before && mount -t tmpfs -o size=1m none out && cp -a before/. out
-        mount -o remount,size=$(($(df -B1 --output=used out | tail -1) + 1)) out
+        used=$(df -B1 --output=used out | tail -1)
+        mount --options-mode ignore -o remount,size=$((used + 1)) out
         trap 'cp -a out after' EXIT
         "$@" """
 
