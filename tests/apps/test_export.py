@@ -59,7 +59,8 @@ def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, mpirun, by_
     )
     threads_of_a_core = int(siblings.read_text().replace(",", ""), 16).bit_count()
     # Open MPI 5 binds nothing once it may oversubscribe.
-    assert 1 <= cores_by_rank(1, {"PRTE_MCA_rmaps_default_mapping_policy": ""})[0] <= threads_of_a_core
+    cores = cores_by_rank(1, {"PRTE_MCA_rmaps_default_mapping_policy": ""})[0]
+    assert 1 <= cores <= threads_of_a_core
 
 
 def test_a_pbs_script_asks_for_the_hosts_in_the_order_of_the_ranks(export):
