@@ -128,10 +128,10 @@ void on_text(void* user_data, const char* text, int size) {
   }
   const bool is_cut_short = code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN;
   refuse_line(stream.file_name, stream.line(),
-              is_cut_short ? "the file ends before its XML does; copy or export it again"
-                           : fmt::format("the XML is broken at column {}: {}",
-                                         current_column(stream.parser.get()) + 1,
-                                         XML_ErrorString(code)));
+              is_cut_short
+                  ? "the file ends before its XML does; copy or export it again"
+                  : fmt::format("the XML is broken at column {}: {}",
+                                current_column(stream.parser.get()) + 1, XML_ErrorString(code)));
 }
 
 /// Templates leave white space before the declaration, where XML allows none. Inside, it is
