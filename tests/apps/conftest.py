@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from launcher import MPIEXEC
 from namespace import require
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -97,7 +98,7 @@ def mpirun(run, mpi_environment):
     """mpirun(ranks, *command, ...) is run() on that many ranks; None starts the command alone."""
 
     def run_ranks(ranks, *command, env=None, **options):
-        launcher = [os.environ.get("KINPLACE_MPIEXEC", "mpirun"), "-n", ranks] if ranks else []
+        launcher = [MPIEXEC, "-n", ranks] if ranks else []
         return run(*launcher, *command, env=mpi_environment | (env or {}), **options)
 
     return run_ranks
@@ -106,12 +107,11 @@ def mpirun(run, mpi_environment):
 @pytest.fixture(scope="session")
 def by_rankfile(run):
     """by_rankfile(ranks, file) are the words that start mpirun with a rankfile."""
-    launcher = os.environ.get("KINPLACE_MPIEXEC", "mpirun")
-    is_old = re.search(r"\) [1-4]\.", run(launcher, "--version").out)
+    is_old = re.search(r"\) [1-4]\.", run(MPIEXEC, "--version").out)
 
     def words(ranks, file):
         placement = ["--rankfile", file] if is_old else ["--map-by", f"rankfile:file={file}"]
-        return [launcher, "-n", str(ranks), *placement]
+        return [MPIEXEC, "-n", str(ranks), *placement]
 
     return words
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from job_runs import lines_of, status_of, wait_for
+from launcher import MPIEXEC
 from namespace import require
 from sanitized import limits_address_space
 
@@ -70,7 +71,7 @@ def start(mpi_environment):
 
     def start_ranks(*command):
         noting = ["sh", "-c", f'echo $$ >pid{RANK}; exec "$@"', "sh"]
-        words = [os.environ.get("KINPLACE_MPIEXEC", "mpirun"), "-n", 2, *noting, *command]
+        words = [MPIEXEC, "-n", 2, *noting, *command]
         pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         processes.append(subprocess.Popen(list(map(str, words)), env=env, text=True, **pipes))
         wait_for(lambda: lines_of("pid0") and lines_of("pid1"))
@@ -173,7 +174,7 @@ def on_full_disk(run, mpi_environment):
 
 @pytest.fixture
 def two_ranks():
-    return [os.environ.get("KINPLACE_MPIEXEC", "mpirun"), "-n", 2]
+    return [MPIEXEC, "-n", 2]
 
 
 @pytest.mark.parametrize("output", ["out/y.csv", "out/new.npy"])

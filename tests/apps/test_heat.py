@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from heat_oracle import PATCH, errors, read_leaves
+from launcher import MPIEXEC
 
 # So steep that only the rule of one level between neighbours grades it.
 MESH = ("--coarsest", 1, "--finest", 5)
@@ -105,7 +106,7 @@ def test_the_error_falls_with_the_square_of_the_cell_width(heat, meshes):
 def kill_while_running(program, environment, ranks, *words):
     """Sends SIGKILL to every rank after the report of epoch 10, and returns the last epoch seen."""
     noting_pid = ["sh", "-c", 'echo $$ >> pids; exec "$@"', "sh"]
-    command = [os.environ.get("KINPLACE_MPIEXEC", "mpirun"), "-n", ranks, *noting_pid, program]
+    command = [MPIEXEC, "-n", ranks, *noting_pid, program]
     with subprocess.Popen(
         [str(word) for word in [*command, *words, "--epochs", 10_000]],
         env=os.environ | environment,

@@ -26,6 +26,7 @@ from job_runs import (
     wait_for,
     write_steps,
 )
+from launcher import MPIEXEC
 
 HEADER = "# kinplace journal 1\nid\tstate\tnode\thost\tseconds\tweight\tcommand\n"
 HERE = socket.gethostname()
@@ -43,7 +44,7 @@ def launch(bin_dir, mpi_environment):
     litter = dict.fromkeys(["TMPDIR", "OMPI_MCA_btl_vader_backing_directory"], str(Path.cwd()))
 
     def start(ranks, *words):
-        launcher = [os.environ.get("KINPLACE_MPIEXEC", "mpirun"), "-n", str(ranks)] if ranks else []
+        launcher = [MPIEXEC, "-n", str(ranks)] if ranks else []
         process = subprocess.Popen(
             [*launcher, bin_dir / "kinplace-run", "jobs", *words],
             env=os.environ | mpi_environment | litter,

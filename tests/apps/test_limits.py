@@ -26,6 +26,7 @@ def refusal(run, bin_dir):
         nodes = [] if "--machine" in arguments else ["--nodes", 2]
         command = ["time", "-qf", "%M", "-o", "peak", bin_dir / "kinplace", "plan"]
         done = run(*command, *arguments, *nodes, code=2, preexec_fn=spare_the_machine, **options)
+        # A sanitizer keeps what was freed.
         assert IS_SANITIZED or int(Path("peak").read_text()) * 1024 < 100e6
         assert len(done.err) < 1000
         return done.err
