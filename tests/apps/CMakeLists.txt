@@ -27,6 +27,8 @@ foreach(test_file ${test_files})
   get_filename_component(name ${test_file} NAME_WE)
   add_test(NAME apps.${name} COMMAND ${KINPLACE_TEST_PYTHON} -m pytest -q ${test_file})
   set_tests_properties(apps.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600)
+  # These take longest, so they start first, and the short tests keep every core busy to the end.
+  set_tests_properties(apps.${name} PROPERTIES COST 1)
   # pytest succeeds where it skips a whole file, as that of the report's page with no Chromium.
   set_tests_properties(apps.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
