@@ -73,9 +73,9 @@ cmake_path(GET METIS_LIBRARY PARENT_PATH metis_dir)  # METIS has no pkg-config f
 
 kinplace_install_library(
   partition "Hierarchies, files, plans and scores"
-  PACKAGES EXPAT fmt LibLZMA METIS TBB Utf8proc ZLIB
-  MODULES expat fmt liblzma libutf8proc tbb zlib
-  FLAGS -L${metis_dir} -lmetis -lstdc++ -lm)
+  PACKAGES BoostIostreams EXPAT fmt METIS TBB Utf8proc
+  MODULES expat fmt libutf8proc tbb
+  FLAGS -L${metis_dir} -lmetis -lboost_iostreams -lstdc++ -lm)
 kinplace_install_library(
   kernels "Exact reductions and GEMM"
   PACKAGES hwy OpenBLAS TBB
@@ -105,7 +105,7 @@ configure_file(${templates}/kinplace-config.cmake.in ${generated}/kinplace-confi
 write_basic_package_version_file(${generated}/kinplace-config-version.cmake
                                  COMPATIBILITY SameMinorVersion)
 install(FILES ${generated}/kinplace-config.cmake ${generated}/kinplace-config-version.cmake
-              cmake/FindMETIS.cmake cmake/FindOpenBLAS.cmake cmake/FindUtf8proc.cmake
+              cmake/FindBoostIostreams.cmake cmake/FindMETIS.cmake cmake/FindOpenBLAS.cmake cmake/FindUtf8proc.cmake
         DESTINATION ${config_dir})
 
 foreach(program kinplace kinplace-run)

@@ -24,10 +24,12 @@ add_library(
   src/distribution/pattern.cpp
   src/distribution/share.cpp
   src/distribution/staging.cpp
+  src/files/descendants.cpp
   src/files/matrices.cpp
   src/files/npy_file.cpp
   src/files/npy_header.cpp
   src/files/reduce_files.cpp
+  src/files/reduce_values.cpp
   src/files/result.cpp
   src/files/row_places.cpp
   src/files/table.cpp

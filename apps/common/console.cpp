@@ -17,6 +17,8 @@ Console::Console(std::string program)
 
 void Console::warn(std::string_view message) {
   write(fmt::format("{}: warning: {}\n", program_, message), false);
+  const std::scoped_lock lock(mutex_);
+  warnings_.emplace_back(message);
 }
 
 void Console::error(std::string_view message) {
@@ -29,8 +31,9 @@ void Console::show_status(std::string_view text) {
   }
 }
 
-ReadOptions Console::read_options(int threads) {
-  return {.on_warning = [this](const std::string& message) { warn(message); }, .threads = threads};
+std::vector<std::string> Console::warnings() {
+  const std::scoped_lock lock(mutex_);
+  return warnings_;
 }
 
 void Console::write(std::string_view text, bool is_status) {

@@ -3,8 +3,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
-
-#include <kinplace/partition/files.hpp>
+#include <vector>
 
 namespace kinplace::app {
 
@@ -23,8 +22,8 @@ class Console {
   /// Replaces the status line; empty text removes it. The next message removes it too.
   void show_status(std::string_view text);
 
-  /// Options that send a reader's warnings here.
-  [[nodiscard]] ReadOptions read_options(int threads);
+  /// All warnings so far.
+  [[nodiscard]] std::vector<std::string> warnings();
 
  private:
   void write(std::string_view text, bool is_status);
@@ -32,6 +31,7 @@ class Console {
   std::string program_;
   bool is_terminal_;
   std::mutex mutex_;
+  std::vector<std::string> warnings_;
   bool shows_status_ = false;
 };
 

@@ -31,18 +31,20 @@ Failure describe_failure(const std::exception& error) {
   return {exit_failed, error.what()};
 }
 
-void enforce_verdict(const Score& score, bool strict, Console& console) {
-  if (!score.balanced) {
-    const std::string message =
-        fmt::format("the plan misses its limits: {}", score.imbalance_cause);
-    if (strict && score.broken_constraint.empty()) {
-      throw PlanRefused(message + "; raise --imbalance or leave out --strict");
-    }
-    console.warn(message);
+void warn_of_limits(const Score& score, bool strict, Console& console) {
+  if (!score.balanced && (!strict || !score.broken_constraint.empty())) {
+    console.warn("the plan misses its limits: " + score.imbalance_cause);
   }
+}
+
+void enforce_verdict(const Score& score, bool strict) {
   if (!score.broken_constraint.empty()) {
+    throw PlanRefused("the plan breaks a hard constraint: " + score.broken_constraint);
+  }
+  if (!score.balanced && strict) {
     throw PlanRefused(
-        fmt::format("the plan breaks a hard constraint: {}", score.broken_constraint));
+        fmt::format("the plan misses its limits: {}; raise --imbalance or leave out --strict",
+                    score.imbalance_cause));
   }
 }
 

@@ -32,8 +32,10 @@ struct Failure {
 /// How a program ends because of `error`.
 [[nodiscard]] Failure describe_failure(const std::exception& error);
 
-/// Throws PlanRefused for a broken constraint, and under `strict` for missed limits. Otherwise it
-/// warns of those.
-void enforce_verdict(const Score& score, bool strict, Console& console);
+/// Warns of missed limits, unless enforce_verdict will refuse the plan for them.
+void warn_of_limits(const Score& score, bool strict, Console& console);
+
+/// Throws PlanRefused for a broken constraint, and under `strict` for missed limits.
+void enforce_verdict(const Score& score, bool strict);
 
 }  // namespace kinplace::app

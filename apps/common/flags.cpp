@@ -31,6 +31,29 @@ CLI::Option* add_number(CLI::App& command, const std::string& flag, Number& valu
   return command.add_option_function<std::string>(flag, convert, help);
 }
 
+/// Takes 0.05 or 5%. Unless it `is_share` of a whole, it may pass 1, but only as a percentage: a
+/// bare 5 is likely meant as 5%, and 1.03, as METIS writes it, as 3%.
+CLI::Option* add_fraction(CLI::App& command, const std::string& flag, double& value, bool is_share,
+                          const std::string& help) {
+  const auto convert = [&value, flag, is_share](const std::string& text) {
+    const bool is_percent = text.ends_with('%');
+    const std::string number = is_percent ? text.substr(0, text.size() - 1) + "e-2" : text;
+    const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
+    if (error != std::errc{} || end != number.data() + number.size() || !std::isfinite(value) ||
+        value < 0 || (is_share && value > 1)) {
+      throw CLI::ValidationError(fmt::format("{} takes a fraction {}, such as 0.1 or 10%, not '{}'",
+                                             flag, is_share ? "from 0 to 1" : "of 0 or more",
+                                             text));
+    }
+    if (!is_share && !is_percent && value >= 1) {
+      throw CLI::ValidationError(fmt::format(
+          "{0} {1} may mean {2:g}% or {3:g}%; write the one that you mean, as in {0} {2:g}%", flag,
+          text, value > 1 && value < 2 ? 100 * (value - 1) : value, 100 * value));
+    }
+  };
+  return command.add_option_function<std::string>(flag, convert, help)->type_name("FRACTION");
+}
+
 /// Only H:MM:SS, because schedulers disagree on what 10 and 10:00 mean.
 std::int64_t seconds_in(const std::string& clock) {
   const std::size_t colon = clock.find_first_not_of("0123456789");
@@ -91,17 +114,40 @@ void add_input_flags(CLI::App& command, InputFlags& input) {
   add("--format", input.layout.format, "Its format, where neither name nor content tells");
   add("--id-column", input.layout.id_column, "The header of the column of ids");
   add("--parent-column", input.layout.parent_column, "The header of the column of parents");
-  add("--weight-column", input.layout.weight_column, "The header of the column of weights");
+  add("--weight-column", input.layout.weight_column,
+      "The header of the column of weights, or none");
+  command
+      .add_option("--parent-separator", input.layout.parent_separator,
+                  "What stands between several parents in one cell")
+      ->type_name("TEXT")
+      ->group("Reading INPUT");
+  constexpr const char* all_files = "Reading every file";
+  command
+      .add_option("--encoding", input.layout.encoding,
+                  "Their encoding, such as cp1252 or utf-16 (default UTF-8)")
+      ->type_name("NAME")
+      ->group(all_files);
+  add_choice(command, "--decimal", input.layout.decimal,
+             {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
+             "The decimal mark, where a file's numbers do not show it")
+      ->group(all_files);
+  command
+      .add_flag("--literal", input.layout.literal,
+                "Take every row and cell as written, and raise no doubts")
+      ->group(all_files);
+}
+
+void add_raw_ids_flag(CLI::App& command, bool& raw_ids) {
+  command.add_flag("--raw-ids", raw_ids,
+                   "Write no apostrophe before ids that a spreadsheet would run");
 }
 
 void add_score_flags(CLI::App& command, PlanFlags& flags) {
   add_choice(command, "--objective", flags.options.objective,
              {{"siblings", Objective::siblings}, {"traffic", Objective::traffic}},
              "Fewest splits, then strays (siblings, the default), or their least sum");
-  add_number(command, "--imbalance", flags.options.imbalance, 0.0,
-             "a fraction of 0 or more, such as 0.03 for 3%",
-             "How far a node's load may exceed its share (default 0.03)")
-      ->type_name("FRACTION");
+  add_fraction(command, "--imbalance", flags.options.imbalance, false,
+               "How far a node's load may exceed its share (default 0.03, or 3%)");
   command.add_flag("--strict", flags.strict, "Exit with 3 if the plan misses its limits");
   add_number(command, "--threads", flags.options.threads, 0, "a whole number, or 0 for every core",
              "Most threads to use (default 0: every core); no result depends on it")
@@ -160,9 +206,8 @@ void add_replan_flags(CLI::App& command, std::optional<std::filesystem::path>& o
                       double& max_moved) {
   CLI::Option* from =
       add_path(command, "--from", old_plan, "Start from this earlier plan, and move little");
-  add_number(command, "--max-moved", max_moved, 0.0, "a fraction from 0 to 1, such as 0.1 for 10%",
-             "The most of the total weight that may move", 1.0)
-      ->type_name("FRACTION")
+  add_fraction(command, "--max-moved", max_moved, true,
+               "The most of the total weight that may move")
       ->needs(from);
 }
 

@@ -35,8 +35,10 @@ CLI::Option* add_path(CLI::App& command, const std::string& flag,
 CLI::Option* add_count(CLI::App& command, const std::string& flag, std::int64_t& count,
                        const std::string& help);
 
-/// INPUT, --constraints, --weights, --format, --id-column, --parent-column and --weight-column.
+/// Adds INPUT, --constraints, --weights, and the flags that say how to read files.
 void add_input_flags(CLI::App& command, InputFlags& input);
+
+void add_raw_ids_flag(CLI::App& command, bool& raw_ids);
 
 /// For a command that makes or reads a plan: --objective, --imbalance, --strict, --threads, --json.
 void add_score_flags(CLI::App& command, PlanFlags& flags);

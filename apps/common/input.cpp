@@ -4,6 +4,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "common/outputs.hpp"
+
 namespace kinplace::app {
 
 Files InputFlags::files(Files others) const {
@@ -17,29 +19,36 @@ void require_usable_inputs(const Files& inputs) {
   }
 }
 
-ReadOptions input_options(const InputFlags& input, Console& console, int threads) {
+ReadOptions read_options(const InputFlags& input, Console& console, int threads, Files outputs) {
   ReadOptions options = input.layout;
-  options.on_warning = console.read_options(threads).on_warning;
+  options.on_warning = [&console](const std::string& warning) { console.warn(warning); };
   options.threads = threads;
+  std::error_code error;
+  std::erase_if(outputs,
+                [&error](const auto& output) { return !std::filesystem::exists(output, error); });
+  if (!outputs.empty()) {
+    options.on_input = [outputs](const std::filesystem::path& file) {
+      for (const std::filesystem::path& output : outputs) {
+        require_other_file(output, file);
+      }
+    };
+  }
   return options;
 }
 
-Hierarchy amended(Hierarchy hierarchy, const InputFlags& input, Console& console, int threads) {
-  const ReadOptions options = console.read_options(threads);
+Hierarchy amended(Hierarchy hierarchy, const InputFlags& input, const ReadOptions& options) {
   if (input.constraints) {
     hierarchy = read_constraints(*input.constraints, hierarchy, options);
   }
   return input.weights ? read_weights(*input.weights, hierarchy, options) : hierarchy;
 }
 
-Hierarchy read_input(const InputFlags& input, Console& console, int threads) {
-  return amended(read_hierarchy(input.path, input_options(input, console, threads)), input, console,
-                 threads);
+Hierarchy read_input(const InputFlags& input, const ReadOptions& options) {
+  return amended(read_hierarchy(input.path, options), input, options);
 }
 
-Machine machine_of(const MachineFlags& flags, Console& console) {
-  return flags.path ? read_machine(*flags.path, console.read_options(1))
-                    : Machine::uniform(flags.nodes);
+Machine machine_of(const MachineFlags& flags, const ReadOptions& options) {
+  return flags.path ? read_machine(*flags.path, options) : Machine::uniform(flags.nodes);
 }
 
 }  // namespace kinplace::app

@@ -20,7 +20,7 @@ struct InputFlags {
   std::optional<std::filesystem::path> constraints{};
   /// A journal.
   std::optional<std::filesystem::path> weights{};
-  /// Only the format and the columns count.
+  /// What the flags say about reading.
   ReadOptions layout{};
 
   /// Its own files, and `others`.
@@ -37,17 +37,19 @@ struct MachineFlags {
 /// Throws InputError if several of `inputs` are standard input.
 void require_usable_inputs(const Files& inputs);
 
-/// The options for reading INPUT itself. Warnings go to `console`, here and below.
-[[nodiscard]] ReadOptions input_options(const InputFlags& input, Console& console, int threads);
+/// The options for reading all of a command's files. Warnings go to `console`. A file that is one
+/// of `outputs` is refused, so that one which only another file names is safe too.
+[[nodiscard]] ReadOptions read_options(const InputFlags& input, Console& console, int threads,
+                                       Files outputs);
 
 /// `hierarchy` with what --constraints and --weights add to it.
-[[nodiscard]] Hierarchy amended(Hierarchy hierarchy, const InputFlags& input, Console& console,
-                                int threads);
+[[nodiscard]] Hierarchy amended(Hierarchy hierarchy, const InputFlags& input,
+                                const ReadOptions& options);
 
-/// INPUT, amended.
-[[nodiscard]] Hierarchy read_input(const InputFlags& input, Console& console, int threads);
+/// Reads INPUT, and amends it.
+[[nodiscard]] Hierarchy read_input(const InputFlags& input, const ReadOptions& options);
 
 /// One of the flags must be given.
-[[nodiscard]] Machine machine_of(const MachineFlags& flags, Console& console);
+[[nodiscard]] Machine machine_of(const MachineFlags& flags, const ReadOptions& options);
 
 }  // namespace kinplace::app

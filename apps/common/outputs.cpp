@@ -1,5 +1,8 @@
 #include "common/outputs.hpp"
 
+#include <algorithm>
+#include <cctype>
+
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,25 +17,48 @@ void require_usable_output(const std::filesystem::path& output,
   if (output == "-") {
     throw InputError("the output would be a file named -; for standard output, use -o /dev/stdout");
   }
-  if (output.extension() == ".npz") {
-    throw InputError(
-        fmt::format("cannot write {}: .npz is no output format; use .csv, or for a result .npy",
-                    output.native()));
-  }
-  std::error_code error;
   for (const std::filesystem::path& input : inputs) {
-    const std::filesystem::path file = input == "-" ? "/dev/stdin" : input;
-    if (std::filesystem::is_regular_file(file, error) &&
-        std::filesystem::equivalent(file, output, error)) {
-      throw InputError(fmt::format("the output {} would overwrite the input {}; name another file",
-                                   output.native(), input.native()));
-    }
+    require_other_file(output, input);
   }
   if (json && is_standard_output(output)) {
     throw InputError(
         fmt::format("--json and the output {} cannot share standard output", output.native()));
   }
   require_writable(output);
+}
+
+void require_other_file(const std::filesystem::path& output, const std::filesystem::path& input) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const auto resolved = [&error](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(path, error), error);
+  };
+  const fs::path file = input == "-" ? "/dev/stdin" : input;
+  const fs::file_status status = fs::status(file, error);
+  const bool is_same = fs::exists(status)
+                           ? fs::is_regular_file(status) && fs::equivalent(file, output, error)
+                           : !file.empty() && file.filename() == output.filename() &&
+                                 resolved(file) == resolved(output);
+  if (is_same) {
+    throw InputError(fmt::format("the output {} would overwrite the input {}; name another file",
+                                 output.native(), input.native()));
+  }
+}
+
+void require_format(const std::filesystem::path& output, std::string_view formats) {
+  constexpr std::string_view known =
+      ".csv .tsv .npy .json .html .xml .dot .gv .graphml .graph .hgr .dag ";
+  const bool is_compressed = output.extension() == ".gz" || output.extension() == ".xz";
+  std::string extension = (is_compressed ? output.stem() : output).extension();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  const auto is_in = [&extension](std::string_view list) {
+    return (std::string(list) + ' ').find(extension + ' ') != std::string::npos;
+  };
+  if (!extension.empty() && is_in(known) && !is_in(formats)) {
+    throw InputError(fmt::format("cannot write {}: {} is no format of this output; use one of: {}",
+                                 output.native(), extension, formats));
+  }
 }
 
 bool is_standard_output(const std::filesystem::path& output) {

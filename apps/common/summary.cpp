@@ -74,6 +74,12 @@ void Summary::add_text(std::string_view key, std::string_view text) {
   add_member(key, json_text(text));
 }
 
+void Summary::add_texts(std::string_view key, const std::vector<std::string>& texts) {
+  std::vector<std::string> values(texts.size());
+  std::ranges::transform(texts, values.begin(), json_text);
+  add_member(key, fmt::format("[{}]", fmt::join(values, ", ")));
+}
+
 void Summary::add_count(std::string_view key, std::int64_t count) {
   add_member(key, std::to_string(count));
 }
@@ -147,6 +153,16 @@ void Summary::add_moves(const Moves& moves) {
                                       readable(moves.weight), 100 * moves.fraction));
 }
 
+void Summary::add_marked_ids(std::int64_t count) {
+  if (count > 0) {
+    add_count("marked_ids", count);
+    add_line(
+        "marked",
+        fmt::format("{} with an apostrophe, to stay text in a spreadsheet; --raw-ids leaves it out",
+                    counted(count, "id", "ids")));
+  }
+}
+
 void Summary::add_times(const std::vector<PhaseTime>& times) {
   double total = 0;
   std::vector<std::string> parts;
@@ -172,7 +188,8 @@ SummaryPrinter::SummaryPrinter(Console& console, bool json,
                                const std::optional<std::filesystem::path>& output)
     : console_(console), json_(json), is_stdout_taken_(output && is_standard_output(*output)) {}
 
-void SummaryPrinter::print(const Summary& summary) const {
+void SummaryPrinter::print(Summary summary) const {
+  summary.add_texts("warnings", console_.warnings());
   if (is_stdout_taken_) {
     console_.note(summary.render(false));
   } else {

@@ -25,6 +25,7 @@ class Summary {
 
   /// Keys for scripts. Numbers that are not finite become the strings "nan", "inf" and "-inf".
   void add_text(std::string_view key, std::string_view text);
+  void add_texts(std::string_view key, const std::vector<std::string>& texts);
   void add_count(std::string_view key, std::int64_t count);
   void add_numbers(std::string_view key, const std::vector<double>& numbers);
   void add_counts(std::string_view key, const std::vector<std::int64_t>& counts);
@@ -39,6 +40,8 @@ class Summary {
                  const Score& score);
   /// The line `moved` and the key `moved_weight`.
   void add_moves(const Moves& moves);
+  /// The line `marked` and the key `marked_ids`, unless no id got an apostrophe.
+  void add_marked_ids(std::int64_t count);
   /// The line `time` and the key `seconds`.
   void add_times(const std::vector<PhaseTime>& times);
 
@@ -60,7 +63,8 @@ class SummaryPrinter {
  public:
   SummaryPrinter(Console& console, bool json, const std::optional<std::filesystem::path>& output);
 
-  void print(const Summary& summary) const;
+  /// The JSON object also gets the key `warnings`.
+  void print(Summary summary) const;
 
  private:
   Console& console_;

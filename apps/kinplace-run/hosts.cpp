@@ -83,7 +83,7 @@ std::string harmless(std::string name) {
   return name;
 }
 
-void compare_hosts(const Machine& machine, const std::vector<HostNames>& all, Console& console) {
+std::string compare_hosts(const Machine& machine, const std::vector<HostNames>& all) {
   const std::vector<std::string> hosts = planned_hosts(machine, all);
   std::vector<std::size_t> misplaced;
   for (std::size_t at = 0; at < all.size(); ++at) {
@@ -93,27 +93,24 @@ void compare_hosts(const Machine& machine, const std::vector<HostNames>& all, Co
     }
   }
   if (misplaced.empty()) {
-    return;
+    return "";
   }
   const std::size_t first = misplaced.front();
   const HostNames& names = all[first];
-  console.warn(fmt::format(
-      "{} of {} not on the planned host: rank {} is on '{}', not '{}'; pins, apart and speeds "
-      "assume the machine's hosts, so start the ranks with a file from 'kinplace export'",
+  return fmt::format(
+      "{} of {} not on the planned host: rank {} is on '{}', not '{}'",
       grouped(std::ssize(misplaced)),
       counted(std::ssize(all), "rank", "ranks") + (misplaced.size() == 1 ? " is" : " are"), first,
-      harmless((names.slurm[0] != 0 ? names.slurm : names.system).data()), harmless(hosts[first])));
+      harmless((names.slurm[0] != 0 ? names.slurm : names.system).data()), harmless(hosts[first]));
 }
 
 }  // namespace
 
-void warn_of_misplaced_ranks(const Machine* machine, const Rank& rank) {
+std::string describe_misplaced_ranks(const Machine* machine, const Rank& rank) {
   const HostNames own = own_host_names();
   std::vector<HostNames> all(rank.is_root() ? rank.count : 0);
   MPI_Gather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, 0, MPI_COMM_WORLD);
-  if (rank.is_root()) {
-    compare_hosts(*machine, all, rank.console);
-  }
+  return rank.is_root() ? compare_hosts(*machine, all) : "";
 }
 
 void require_working_folder(const Rank& rank) {

@@ -1,11 +1,15 @@
 #include "jobs.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <kinplace/partition/errors.hpp>
 
+#include "common/outputs.hpp"
 #include "hosts.hpp"
 
 namespace kinplace::app {
@@ -23,13 +27,43 @@ void check_jobs_call(const JobsCall& call) {
               std::nullopt);
 }
 
-Workflow read_jobs(const JobsCall& call, Console& console) {
-  const int threads = call.flags.options.threads;
-  Workflow workflow =
-      call.array ? array_workflow(*call.array, call.command)
-                 : read_workflow(call.input.path, input_options(call.input, console, threads));
-  workflow.hierarchy = amended(workflow.hierarchy, call.input, console, threads);
+Workflow read_jobs(const JobsCall& call, const ReadOptions& reading) {
+  Workflow workflow = call.array ? array_workflow(*call.array, call.command, reading)
+                                 : read_workflow(call.input.path, reading);
+  workflow.hierarchy = amended(workflow.hierarchy, call.input, reading);
   return workflow;
+}
+
+/// Throws InputError if the trace, the journal or a log is a file that was read, or another of
+/// them. A journal may be its own --weights, since it only grows.
+void require_separate_outputs(const JobsCall& call, const JobOptions& options,
+                              const Hierarchy& hierarchy, std::set<std::filesystem::path> files) {
+  for (const std::filesystem::path& file : files) {
+    if (call.trace) {
+      require_other_file(*call.trace, file);
+    }
+    if (options.journal && file != call.input.weights) {
+      require_other_file(*options.journal, file);
+    }
+  }
+  files.insert({options.journal.value_or(""), call.trace.value_or("")});
+  // There may be millions of logs, so each is compared only with the files of its inode or name.
+  const auto key_of = [](const std::filesystem::path& path) {
+    struct stat status{};
+    return ::stat(path == "-" ? "/dev/stdin" : path.c_str(), &status) == 0
+               ? fmt::format("/{}", status.st_ino)
+               : path.filename().native();
+  };
+  std::multimap<std::string, std::filesystem::path> by_key;
+  for (const std::filesystem::path& file : files) {
+    by_key.emplace(key_of(file), file);
+  }
+  for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
+    const std::filesystem::path log = job_log(options, hierarchy, job);
+    for (auto [same, end] = by_key.equal_range(key_of(log)); same != end; ++same) {
+      require_other_file(log, same->second);
+    }
+  }
 }
 
 std::string describe_counts(const JobCounts& counts) {
@@ -154,12 +188,19 @@ ExitCode run_workflow(const JobsCall& call, const Rank& rank) {
   const SummaryPrinter printer(rank.console, call.flags.json, call.trace);
   Timeline timeline(rank);
   std::optional<Workflow> workflow;
-  const std::optional<Planned> planned = plan_for_ranks(call, rank, timeline, [&] {
-    return workflow.emplace(read_jobs(call, rank.console)).hierarchy;
+  std::set<std::filesystem::path> inputs;
+  ReadOptions reading = read_options(call.input, rank.console, call.flags.options.threads, {});
+  reading.on_input = [&inputs](const std::filesystem::path& file) { inputs.insert(file); };
+  const std::optional<Planned> planned = plan_for_ranks(call, rank, timeline, reading, [&] {
+    return workflow.emplace(read_jobs(call, reading)).hierarchy;
   });
 
   JobOptions options = call.options;
   options.logs = call.logs.value_or(options.logs);
+  on_root(rank, [&] {
+    require_separate_outputs(call, options, planned->hierarchy, std::move(inputs));
+    options.misplaced_ranks = planned->misplaced_ranks;
+  });
   options.on_warning = [&](const std::string& text) { rank.console.warn(text); };
   show_jobs_progress(options, planned ? planned->hierarchy.entity_count() : 0, rank.console);
   const double start = timeline.now();

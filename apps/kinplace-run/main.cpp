@@ -71,6 +71,7 @@ void add_reduction_flags(CLI::App& command, ReduceCall& call) {
              {{"reproducible", GemmMode::reproducible}, {"vendor", GemmMode::vendor}},
              "Equal bits everywhere (the default), or OpenBLAS or cuBLAS");
   add_path(command, "-o,--output", files.output, "Write the result as CSV, or as .npy by its name");
+  add_raw_ids_flag(command, files.raw_ids);
   command.add_flag(
       "--roofline", call.roofline,
       "Then measure the ranks, and say if memory, arithmetic or communication is the limit");
@@ -90,14 +91,19 @@ void add_jobs_command(CLI::App& program, JobsCall& call) {
   JobOptions& options = call.options;
   const auto set_array = [&call](const std::string& text) { call.array = text; };
   command
-      .add_option_function<std::string>(
-          "--array", set_array,
-          "Run the command after -- for each value, in place of {}: 1-500, 0-99:3,200 or @FILE")
+      .add_option_function<std::string>("--array", set_array,
+                                        "Run the command after -- for each value, in place of {} "
+                                        "or its fields {1}, {2}: 1-500, 0-99:3,200 or @FILE")
       ->type_name("VALUES");
   add_path(command, "--journal", options.journal,
            "Record the jobs here, and leave out those that it shows as succeeded");
   add_path(command, "--logs", call.logs, "The folder for each job's log (default kinplace-logs)")
       ->type_name("FOLDER");
+  command.add_flag(
+      "--keep-finished", options.keep_finished,
+      "Run no job again that has succeeded, even if its command or an ancestor has changed");
+  command.add_flag("--any-hosts", options.any_hosts,
+                   "Run even if the ranks' real hosts break a pin or an apart");
   add_attempt_flags(command, options.retries, options.timeout);
   command.add_flag("--dry-run", options.dry_run, "List what would run and where, and run nothing");
   add_plan_flags(command, call);

@@ -14,11 +14,11 @@
 namespace kinplace::app {
 namespace {
 
-Machine machine_for_ranks(const MachineFlags& flags, const Rank& rank) {
+Machine machine_for_ranks(const MachineFlags& flags, const Rank& rank, const ReadOptions& reading) {
   if (!flags.path && flags.nodes == 0) {
     return Machine::uniform(rank.count);
   }
-  Machine machine = machine_of(flags, rank.console);
+  Machine machine = machine_of(flags, reading);
   const NodeId nodes = machine.node_count();
   if (nodes != rank.count) {
     throw InputError(
@@ -30,10 +30,10 @@ Machine machine_for_ranks(const MachineFlags& flags, const Rank& rank) {
 
 /// A plan file does not state its node count, so that is taken from its highest node. The last
 /// nodes may be empty only where the planner cannot fill that many either, as under pins.
-Plan read_plan_for_ranks(const PlanCall& call, const Planned& planned, const Rank& rank) {
+Plan read_plan_for_ranks(const PlanCall& call, const Planned& planned, const Rank& rank,
+                         const ReadOptions& reading) {
   PlanOptions options = call.flags.options;
-  Plan plan = read_plan(*call.plan, planned.hierarchy, planned.machine,
-                        rank.console.read_options(options.threads));
+  Plan plan = read_plan(*call.plan, planned.hierarchy, planned.machine, reading);
   const NodeId nodes = plan.node_of.empty() ? 0 : std::ranges::max(plan.node_of) + 1;
   if (nodes >= std::min(rank.count, planned.hierarchy.entity_count())) {
     return plan;
@@ -49,18 +49,19 @@ Plan read_plan_for_ranks(const PlanCall& call, const Planned& planned, const Ran
 }
 
 Planned read_and_plan(const PlanCall& call, const Rank& rank, Timeline& timeline,
-                      const std::function<Hierarchy()>& read) {
+                      const ReadOptions& reading, const std::function<Hierarchy()>& read) {
   const PlanOptions& options = call.flags.options;
-  Planned planned =
-      timeline.run("read", [&] { return Planned{machine_for_ranks(call.machine, rank), read()}; });
+  Planned planned = timeline.run(
+      "read", [&] { return Planned{machine_for_ranks(call.machine, rank, reading), read()}; });
   const Hierarchy& hierarchy = planned.hierarchy;
   planned.plan = timeline.run("plan", [&] {
-    return call.plan ? read_plan_for_ranks(call, planned, rank)
+    return call.plan ? read_plan_for_ranks(call, planned, rank, reading)
                      : make_plan(hierarchy, planned.machine, options);
   });
   planned.score = timeline.run(
       "score", [&] { return score_plan(hierarchy, planned.machine, planned.plan, options); });
-  enforce_verdict(planned.score, call.flags.strict, rank.console);
+  warn_of_limits(planned.score, call.flags.strict, rank.console);
+  enforce_verdict(planned.score, call.flags.strict);
   return planned;
 }
 
@@ -79,10 +80,18 @@ void check_paths(const PlanCall& call, Files inputs,
 }
 
 std::optional<Planned> plan_for_ranks(const PlanCall& call, const Rank& rank, Timeline& timeline,
+                                      const ReadOptions& reading,
                                       const std::function<Hierarchy()>& read) {
   std::optional<Planned> planned;
-  on_root(rank, [&] { planned = read_and_plan(call, rank, timeline, read); });
-  warn_of_misplaced_ranks(planned ? &planned->machine : nullptr, rank);
+  on_root(rank, [&] { planned = read_and_plan(call, rank, timeline, reading, read); });
+  const std::string misplaced =
+      describe_misplaced_ranks(planned ? &planned->machine : nullptr, rank);
+  if (!misplaced.empty()) {
+    planned->misplaced_ranks = misplaced;
+    rank.console.warn(misplaced +
+                      "; the plan assumes the machine's hosts, so start the ranks with a file from "
+                      "'kinplace export'");
+  }
   return planned;
 }
 

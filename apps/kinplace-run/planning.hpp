@@ -25,6 +25,8 @@ struct Planned {
   Hierarchy hierarchy;
   Plan plan{};
   Score score{};
+  /// Empty, or says which ranks are not on the hosts of their nodes.
+  std::string misplaced_ranks{};
 };
 
 /// Throws InputError, before any long work, unless the call's files, the command's own `inputs`,
@@ -34,7 +36,7 @@ void check_paths(const PlanCall& call, Files inputs,
 
 /// Collective. Rank 0 calls `read`, makes or reads a plan and checks it; the others get nothing.
 [[nodiscard]] std::optional<Planned> plan_for_ranks(const PlanCall& call, const Rank& rank,
-                                                    Timeline& timeline,
+                                                    Timeline& timeline, const ReadOptions& reading,
                                                     const std::function<Hierarchy()>& read);
 
 }  // namespace kinplace::app

@@ -46,6 +46,7 @@ void run_probe(const ProbeCall& call, const Rank& rank) {
   on_root(rank, [&] {
     if (output) {
       require_usable_output(*output, {}, call.json);
+      require_format(*output, ".csv");
     }
     require_usable_trace(call.trace, {output.value_or("")}, call.json);
   });
@@ -58,10 +59,10 @@ void run_probe(const ProbeCall& call, const Rank& rank) {
     Summary summary = summarise_probe(probe);
     summary.add_times(timeline.phases().times());
     summary.add_line("machine", output ? output->native() : "not saved; add -o MACHINE.csv");
-    printer.print(summary);
     for (const ProbeFinding& finding : probe.findings) {
       rank.console.warn(finding.message);
     }
+    printer.print(summary);
   });
 }
 

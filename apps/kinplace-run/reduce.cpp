@@ -17,8 +17,9 @@
 namespace kinplace::app {
 namespace {
 
-Hierarchy read_families(const ReduceCall& call, const Rank& rank) {
-  Hierarchy hierarchy = read_input(call.input, rank.console, call.flags.options.threads);
+Hierarchy read_families(const ReduceCall& call, const Rank& rank, ReadOptions reading) {
+  reading.sums_weights = !call.files.values && !call.input.weights;
+  Hierarchy hierarchy = read_input(call.input, reading);
   if (hierarchy.family_count() == 0 || !hierarchy.parent(0)) {
     rank.console.warn(
         fmt::format("{}: no entity has a parent, so the result has no rows", call.input.path));
@@ -27,8 +28,8 @@ Hierarchy read_families(const ReduceCall& call, const Rank& rank) {
 }
 
 /// Collective.
-ReduceReport reduce_in_phases(ReduceFiles files, const std::optional<Planned>& planned,
-                              Timeline& timeline) {
+ReduceOutcome reduce_in_phases(ReduceFiles files, const std::optional<Planned>& planned,
+                               Timeline& timeline) {
   std::optional<Timeline::Phase> running;
   files.on_step = [&](std::string_view step) { running.emplace(timeline, std::string(step)); };
   return reduce_files(MPI_COMM_WORLD, planned ? &planned->hierarchy : nullptr,
@@ -53,7 +54,7 @@ std::string describe_total(std::span<const double> total) {
 }
 
 Summary summarise(const ReduceCall& call, const Rank& rank, const Planned& planned,
-                  const DeviceChoice& choice, const ReduceReport& report,
+                  const DeviceChoice& choice, const ReduceOutcome& report,
                   const Timeline& timeline) {
   Summary summary;
   summary.add_score(planned.hierarchy, planned.machine, call.flags.options.objective,
@@ -69,6 +70,7 @@ Summary summarise(const ReduceCall& call, const Rank& rank, const Planned& plann
   summary.add_line("total", describe_total(report.total));
   summary.add_times(phase_times(timeline.phases(), report));
   timeline.add_ranks_to(summary);
+  summary.add_marked_ids(report.marked_ids);
   const auto& output = call.files.output;
   summary.add_line("result", output ? output->native() : "not saved; add -o RESULT.csv");
   return summary;
@@ -80,23 +82,26 @@ void run_reduce(const ReduceCall& call, const Rank& rank) {
   ReduceFiles files = call.files;
   on_root(rank, [&] {
     check_paths(call, {files.values.value_or(""), files.times.value_or("")}, files.output);
+    require_format(files.output.value_or(""), ".csv .tsv .npy");
   });
   const bool traces_to_stdout = call.trace && is_standard_output(*call.trace);
   const SummaryPrinter printer(rank.console, call.flags.json,
                                traces_to_stdout ? call.trace : files.output);
   const DeviceChoice choice = choose_device(call.device, call.flags.options.threads);
 
+  files.reading = read_options(call.input, rank.console, call.flags.options.threads,
+                               {files.output.value_or(""), call.trace.value_or("")});
   Timeline timeline(rank);
-  const std::optional<Planned> planned =
-      plan_for_ranks(call, rank, timeline, [&] { return read_families(call, rank); });
+  const std::optional<Planned> planned = plan_for_ranks(call, rank, timeline, files.reading, [&] {
+    return read_families(call, rank, files.reading);
+  });
 
   files.device = choice.device;
-  files.on_warning = [&](const std::string& text) { rank.console.warn(text); };
   std::optional<Roofline> roofline;
   if (call.roofline) {
     files.on_roofline = [&](const Roofline& verdict) { roofline = verdict; };
   }
-  const ReduceReport report = reduce_in_phases(std::move(files), planned, timeline);
+  const ReduceOutcome report = reduce_in_phases(std::move(files), planned, timeline);
   timeline.finish(call.trace);
   on_root(rank, [&] {
     Summary summary = summarise(call, rank, *planned, choice, report, timeline);

@@ -22,16 +22,6 @@ std::int64_t own_peak_memory() {
   return kibibytes * 1024;
 }
 
-/// Also where neither is there yet.
-bool is_same_path(const std::filesystem::path& one, const std::filesystem::path& other) {
-  std::error_code error;
-  const auto plain = [&error](const std::filesystem::path& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
-  };
-  const std::filesystem::path first = plain(one);
-  return !first.empty() && first == plain(other);
-}
-
 double mebibytes(std::int64_t bytes) {
   return static_cast<double>(bytes) / (1 << 20);
 }
@@ -48,12 +38,7 @@ void require_usable_trace(const std::optional<std::filesystem::path>& trace, con
     return;
   }
   require_usable_output(*trace, others, json);
-  for (const std::filesystem::path& other : others) {
-    if (is_same_path(*trace, other)) {
-      throw InputError(
-          fmt::format("the trace would overwrite {}; name another file", other.native()));
-    }
-  }
+  require_format(*trace, ".json");
 }
 
 Timeline::Phase::Phase(Timeline& timeline, std::string name, bool quiet)

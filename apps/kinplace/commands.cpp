@@ -15,27 +15,25 @@ namespace {
 
 /// What every command starts with.
 struct Inputs {
+  ReadOptions reading;
   Machine machine;
   Hierarchy hierarchy;
 };
 
-Inputs read_inputs(const Call& call, Console& console, Phases& phases) {
+/// `formats` are the extensions of what the command writes.
+Inputs read_inputs(const Call& call, std::string_view formats, Console& console, Phases& phases) {
   Files files = call.input.files({call.machine.path.value_or(""), call.plan});
   if (call.output) {
     require_usable_output(*call.output, files, call.flags.json);
+    require_format(*call.output, formats);
   }
   files.push_back(call.old_plan.value_or(""));  // which the new plan may replace
   require_usable_inputs(files);
+  const ReadOptions reading =
+      read_options(call.input, console, call.flags.options.threads, {call.output.value_or("")});
   return phases.run("read", [&] {
-    return Inputs{machine_of(call.machine, console),
-                  read_input(call.input, console, call.flags.options.threads)};
+    return Inputs{reading, machine_of(call.machine, reading), read_input(call.input, reading)};
   });
-}
-
-Plan read_given_plan(const Call& call, const Hierarchy& hierarchy, const Machine& machine,
-                     Console& console, Phases& phases) {
-  const ReadOptions reading = console.read_options(call.flags.options.threads);
-  return phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
 }
 
 std::string report_title(const Call& call) {
@@ -51,11 +49,13 @@ void run_plan(const Call& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const auto [machine, hierarchy] = read_inputs(call, console, phases);
+  const auto [reading, machine, hierarchy] = read_inputs(call, ".csv .tsv .part", console, phases);
   std::optional<OldPlan> old;
   if (call.old_plan) {
-    const ReadOptions reading = console.read_options(options.threads);
-    phases.run("read", [&] { old = read_old_plan(*call.old_plan, hierarchy, machine, reading); });
+    ReadOptions replaceable = reading;
+    replaceable.on_input = {};
+    phases.run("read",
+               [&] { old = read_old_plan(*call.old_plan, hierarchy, machine, replaceable); });
   }
 
   const Plan plan = phases.run("plan", [&] {
@@ -66,9 +66,13 @@ void run_plan(const Call& call, Console& console) {
   if (!score.balanced && call.max_moved < 1) {
     score.imbalance_cause += "; a higher --max-moved may help";
   }
-  enforce_verdict(score, call.flags.strict, console);
+  warn_of_limits(score, call.flags.strict, console);
+  enforce_verdict(score, call.flags.strict);
+  std::int64_t marked_ids = 0;
   if (call.output) {
-    phases.run("write", [&] { write_plan(*call.output, hierarchy, machine, plan); });
+    marked_ids = phases.run("write", [&] {
+      return write_plan(*call.output, hierarchy, machine, plan, {.raw_ids = call.raw_ids});
+    });
   }
 
   Summary summary;
@@ -77,6 +81,7 @@ void run_plan(const Call& call, Console& console) {
     summary.add_moves(count_moves(hierarchy, *old, plan));
   }
   summary.add_times(phases.times());
+  summary.add_marked_ids(marked_ids);
   summary.add_line("plan", call.output ? call.output->native() : "not saved; add -o PLAN.csv");
   printer.print(summary);
 }
@@ -85,8 +90,9 @@ void run_check(const Call& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const auto [machine, hierarchy] = read_inputs(call, console, phases);
-  const Plan plan = read_given_plan(call, hierarchy, machine, console, phases);
+  const auto [reading, machine, hierarchy] = read_inputs(call, ".html", console, phases);
+  const Plan plan =
+      phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
   const Score score = phases.run(call.output ? "write" : "score", [&] {
     return call.output
                ? write_report(*call.output, hierarchy, machine, plan, options, report_title(call))
@@ -99,24 +105,27 @@ void run_check(const Call& call, Console& console) {
   if (call.output) {
     summary.add_line("report", call.output->native());
   }
-  printer.print(summary);
   const NodeId nodes = machine.node_count();
   if (score.empty_nodes > 0 && score.empty_nodes > nodes - hierarchy.entity_count()) {
     console.warn(fmt::format("the plan leaves {} of the {} nodes empty; was it made for fewer?",
                              score.empty_nodes, nodes));
   }
-  enforce_verdict(score, call.flags.strict, console);
+  warn_of_limits(score, call.flags.strict, console);
+  printer.print(summary);
+  enforce_verdict(score, call.flags.strict);
 }
 
 void run_export(const Call& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const auto [machine, hierarchy] = read_inputs(call, console, phases);
-  const Plan plan = read_given_plan(call, hierarchy, machine, console, phases);
+  const auto [reading, machine, hierarchy] = read_inputs(call, ".dag .sh", console, phases);
+  const Plan plan =
+      phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
   const Score score =
       phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
-  enforce_verdict(score, call.flags.strict, console);
+  warn_of_limits(score, call.flags.strict, console);
+  enforce_verdict(score, call.flags.strict);
   ExportOptions exporting = export_options(call);
   exporting.on_warning = [&console](const std::string& warning) { console.warn(warning); };
   const std::int64_t wall_seconds = phases.run(

@@ -19,6 +19,7 @@ struct Call {
   std::optional<std::filesystem::path> old_plan{};
   double max_moved = 1;
   std::optional<std::filesystem::path> output{};
+  bool raw_ids = false;
   PlanFlags flags{};
   ExportOptions exporting{};
 };

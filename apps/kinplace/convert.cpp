@@ -31,18 +31,20 @@ void run_convert(const ConvertCall& call, Console& console) {
   require_usable_inputs(call.input.files());
   require_usable_output(call.output, call.input.files(), call.json);
   const SummaryPrinter printer(console, call.json, call.output);
-  InputFlags input = call.input;
-  input.layout.name_unused = true;
+  ReadOptions reading = read_options(call.input, console, 0, {call.output});
+  reading.name_unused = true;
   WriteOptions options = call.options;
   options.on_warning = [&console](const std::string& warning) { console.warn(warning); };
 
   Phases phases(&console);
-  const Hierarchy hierarchy = phases.run("read", [&] { return read_input(input, console, 0); });
-  phases.run("write", [&] { write_hierarchy(call.output, hierarchy, options); });
+  const Hierarchy hierarchy = phases.run("read", [&] { return read_input(call.input, reading); });
+  const std::int64_t marked_ids =
+      phases.run("write", [&] { return write_hierarchy(call.output, hierarchy, options); });
 
   Summary summary;
   add_counts(hierarchy, summary);
   summary.add_times(phases.times());
+  summary.add_marked_ids(marked_ids);
   summary.add_line("written", call.output);
   printer.print(summary);
 }

@@ -51,10 +51,18 @@ std::vector<std::string> runner_command(const Call& call) {
   add("--id-column", layout.id_column);
   add("--parent-column", layout.parent_column);
   add("--weight-column", layout.weight_column);
+  add("--parent-separator", layout.parent_separator);
+  add("--encoding", layout.encoding);
+  add("--decimal", layout.decimal == DecimalMark::point   ? "point"
+                   : layout.decimal == DecimalMark::comma ? "comma"
+                                                          : "");
+  words.insert(words.end(), layout.literal ? 1 : 0, "--literal");
   const PlanOptions& options = call.flags.options;
   add("--objective", options.objective == Objective::traffic ? "traffic" : "");
-  add("--imbalance",
-      options.imbalance != PlanOptions{}.imbalance ? fmt::format("{}", options.imbalance) : "");
+  if (options.imbalance != PlanOptions{}.imbalance) {
+    add("--imbalance", options.imbalance < 1 ? fmt::format("{}", options.imbalance)
+                                             : fmt::format("{:.15g}%", 100 * options.imbalance));
+  }
   return words;
 }
 

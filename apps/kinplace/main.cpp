@@ -74,6 +74,7 @@ const CLI::App* add_plan_command(CLI::App& program, Call& call) {
   add_input(command, call);
   add_path(command, "-o,--output", call.output,
            "Write the plan as CSV, or as a node a line if FILE ends in .part");
+  add_raw_ids_flag(command, call.raw_ids);
   add_replan_flags(command, call.old_plan, call.max_moved);
   add_search_flags(command, call.flags);
   add_score_flags(command, call.flags);
@@ -121,6 +122,7 @@ const CLI::App* add_convert_command(CLI::App& program, ConvertCall& call) {
       ->required();
   command.add_option("--to", call.options.format, "The format, where FILE's name does not tell it")
       ->type_name("csv|dot|graphml|metis|hmetis");
+  add_raw_ids_flag(command, call.options.raw_ids);
   command.add_flag("--lossy", call.options.lossy, "Write what the format can hold, and warn");
   command.add_flag("--json", call.json, "Print one JSON object instead of the summary");
   return command.footer(convert_footer);

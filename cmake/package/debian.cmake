@@ -21,8 +21,8 @@ endif()
 set(depends "${CMAKE_MATCH_1}")
 
 # What a program that links the libraries needs.
-set(recommends libexpat1-dev libfmt-dev libhwy-dev liblzma-dev libmetis-dev libopenblas-dev
-               libtbb-dev libutf8proc-dev zlib1g-dev)
+set(recommends libboost-iostreams-dev libexpat1-dev libfmt-dev libhwy-dev libmetis-dev
+               libopenblas-dev libtbb-dev libutf8proc-dev)
 if(depends MATCHES libopenmpi)
   list(APPEND depends openmpi-bin)
   list(APPEND recommends libopenmpi-dev)

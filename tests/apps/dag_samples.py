@@ -20,6 +20,7 @@ Job inline @=end
 JOB named shared
 JOB before plain.sub
 JOB after own.sub DIR inner
+JOB both own.sub DIR inner
 JOB forced forced.sub
 JOB chosen chosen.sub
 JOB unchosen chosen.sub
@@ -31,6 +32,7 @@ FINAL last plain.sub
 VARS ALL_NODES word="for-$(JOB)"
 VARS named least="1"
 VARS before requirements="Own == 1"
+VARS both requirements="Own == 33"
 VARS after APPEND requirements="($(requirements)) && Own < 2"
 VARS chosen picky="yes"
 SCRIPT PRE made /bin/cp inner/own.sub made.sub

@@ -101,7 +101,7 @@ def test_dagman_submits_the_same_jobs_but_each_for_its_planned_host(kinplace, co
             assert "\nRETRY own 3\n" in Path(output).read_text()
     with ThreadPoolExecutor() as pool:
         original, *exports = pool.map(lambda dag: submitted(condor, dag), folders.values())
-    assert len(original) == 17
+    assert len(original) == 18
     assert "((Own == 1 || Own == 2) && " in exports[0]["own"]["Requirements"]
 
     same = ["Cmd", "Args", "Arguments", "Iwd", "JobPrio", "Note", "DAGParentNodeNames"]
@@ -151,7 +151,7 @@ def test_a_hierarchy_of_commands_becomes_a_workflow(kinplace, condor, run):
     names = ["a%2Etxt", "%70arent", "x%20y%27%0A%24%28%C3%A9%29", "a%252Etxt", "z" * 160 + "%%5"]
     for name, (entity, command) in zip(names, commands.items(), strict=True):
         ad, node = ads[name], planned_nodes()[entity]
-        direct = run("/bin/sh", "-c", command, env={"KINPLACE_ID": entity, "KINPLACE_NODE": node})
+        direct = run("bash", "-c", command, env={"KINPLACE_ID": entity, "KINPLACE_NODE": node})
         assert run(json.loads(ad["Cmd"]), *arguments_of(ad)).out == direct.out != ""
         assert "$$" not in ad["Arguments"]
         assert json.loads(ad["Iwd"]) == str(Path.cwd())

@@ -4,21 +4,24 @@ import re
 
 import pytest
 
-INPUT = "--constraints --weights --format --id-column --parent-column --weight-column --json"
+INPUT = (
+    "--constraints --weights --format --id-column --parent-column --weight-column --json"
+    " --encoding --decimal --parent-separator --literal"
+)
 SCORE = f"{INPUT} --machine --objective --imbalance --strict --threads"
 SEARCH = f"{SCORE} --nodes --effort --seed"
 MEASURE = "--device --threads --json --trace"
 FLAGS = {
-    "kinplace plan": f"{SEARCH} -o --output --from --max-moved",
+    "kinplace plan": f"{SEARCH} -o --output --from --max-moved --raw-ids",
     "kinplace check": f"{SCORE} --nodes",
     "kinplace report": f"{SCORE} --nodes -o --output",
     "kinplace export": f"{SCORE} -o --output --to --cores --queue --module --time"
     " --seconds-per-weight",
-    "kinplace convert": f"{INPUT} -o --output --to --lossy",
+    "kinplace convert": f"{INPUT} -o --output --to --lossy --raw-ids",
     "kinplace-run reduce": f"{SEARCH} --plan --trace -o --output --values --times --op --over"
-    " --device --gemm --roofline",
+    " --device --gemm --roofline --raw-ids",
     "kinplace-run jobs": f"{SEARCH} --plan --trace --array --journal --logs --retries --timeout"
-    " --dry-run",
+    " --dry-run --keep-finished --any-hosts",
     "kinplace-run probe": f"{MEASURE} -o --output --seconds",
     "kinplace-run linpack": f"{MEASURE} --n --nb --grid",
 }
@@ -82,6 +85,7 @@ def test_json_keeps_its_keys(call, write, line):
     write("hosts", "a slots=2\n")
     report = call(f"{line} --json", 2 if line.startswith("kinplace-run") else None).json
     assert report["format_version"] == 1
+    assert isinstance(report["warnings"], list)
     for path, keys in KEYS[line].items():
         part = report
         for key in filter(None, path.split(".")):

@@ -54,7 +54,7 @@ def test_an_idle_rank_takes_over_only_what_no_constraint_ties_down(jobs, write):
     )
     plan = {job: "idle" if job == "other" else "busy" for job in steps}
     write("plan.csv", "id,node\n" + "".join(f"{job},{node}\n" for job, node in plan.items()))
-    jobs(2, "steps.csv", "--machine", "m.csv", "--plan", "plan.csv")
+    jobs(2, "steps.csv", "--machine", "m.csv", "--plan", "plan.csv", "--any-hosts")
     assert dict(events("end")) == plan | {"free1": "idle", "free2": "idle"}
 
 
@@ -110,7 +110,7 @@ def test_retries_share_a_log_and_stop_at_the_first_success(jobs):
 def test_a_timeout_and_a_normal_end_leave_no_process(jobs):
     steps = {
         "slow": ([], "setsid sleep 100 & echo $! $$ >>pids; exec sleep 100"),
-        "leaver": ([], "sleep 100 & echo $! >>pids"),
+        "leaver": ([], "setsid sleep 100 & echo $! >>pids"),
     }
     outcome = jobs(None, write_steps(steps), "--timeout", 1, code=1)
     assert counts(outcome) == (1, 1, 0)
@@ -144,7 +144,7 @@ def test_plain_lines_do_what_the_shell_would(jobs, run, write):
     assert counts(outcome) == (len(lines), 1, 0)
     assert "exited with 127" in outcome.err
     for at, line in enumerate(lines):
-        assert lines_of(f"kinplace-logs/{at}.log") == run("/bin/sh", "-c", line).out.splitlines()
+        assert lines_of(f"kinplace-logs/{at}.log") == run("bash", "-c", line).out.splitlines()
 
 
 def test_an_array_takes_ranges_steps_and_padding(jobs):
@@ -170,9 +170,13 @@ def test_a_missing_program_fails_its_job_by_name(jobs):
         assert "could not run 'no-such-program': No such file" in text
 
 
-def test_apart_jobs_on_nodes_that_hide_their_common_host_get_a_warning(jobs):
-    write_steps({job: ([], "true") for job in "ab"}, apart={"a": "g", "b": "g"})
-    assert "'a' and 'b' are to be apart, but both" in jobs(2, "steps.csv").err
+def test_jobs_do_not_run_on_hosts_that_break_their_constraints(jobs, write):
+    write_steps({job: ([], "touch ran") for job in "ab"}, apart={"a": "g", "b": "g"})
+    assert "'a' and 'b' are to be apart, but both" in jobs(2, "steps.csv", code=3).err
+    elsewhere = ["--machine", write("m.csv", "node,host\nx,here-not\ny,nor-here\n")]
+    assert "not on the planned host" in jobs(2, "steps.csv", *elsewhere, code=3).err
+    assert not Path("ran").exists()
+    assert counts(jobs(2, "steps.csv", "--any-hosts")) == (2, 0, 0)
 
 
 def test_a_dry_run_lists_shell_lines_and_touches_nothing(mpirun, bin_dir, run):
@@ -203,8 +207,8 @@ def test_a_dry_run_lists_shell_lines_and_touches_nothing(mpirun, bin_dir, run):
             "h.csv:5: 'c' has the command",
         ),
         (["h.csv", "--logs", "h.csv/logs"], "id,parent,command\na,,x\n", "cannot write logs in"),
-        (["h.csv", "--journal", "h.csv"], "id,parent,command\na,,x\n", "no journal"),
-        (["h.csv", "--journal", "j", "--trace", "j"], "", "the trace would overwrite j"),
+        (["h.csv", "--journal", "h.csv"], "id,parent,command\na,,x\n", "would overwrite"),
+        (["h.csv", "--journal", "j", "--trace", "j"], "", "the output j would overwrite"),
     ],
 )
 def test_a_bad_call_runs_nothing(jobs, write, words, text, message):

@@ -113,7 +113,13 @@ def test_after_twenty_kills_only_running_jobs_were_repeated(jobs, launch):
 )
 def test_a_torn_last_line_is_cut_off(jobs, write, tail):
     write("j", HEADER + entry("a") + "\n" + entry("b") + tail)
-    jobs(None, write_steps({job: ([], noted()) for job in "abc"}), "--journal", "j")
+    jobs(
+        None,
+        write_steps({job: ([], noted()) for job in "abc"}),
+        "--journal",
+        "j",
+        "--keep-finished",
+    )
     assert started() == ["c"]
     assert [line.split("\t")[:2] for line in lines_of("j")[4:]] == [[j, "succeeded"] for j in "bc"]
 
@@ -161,11 +167,10 @@ def test_a_journal_is_written_as_documented(jobs, write):
     assert command == f"""{zlib.crc32(b"/bin/sh -c 'sleep 0.05'"):08x}\n"""
 
 
-def test_a_resume_warns_of_other_jobs_and_other_commands(jobs):
+def test_a_resume_warns_of_other_jobs(jobs):
     jobs(None, "--journal", "j", "--array", "1-3", "--", "true")
-    message = jobs(None, "--journal", "j", "--array", "2-3", "--", "false").err
+    message = jobs(None, "--journal", "j", "--array", "2-3", "--", "true").err
     assert "'1' is in the journal, but is no job of this run" in message
-    assert "'2' (and 1 more) succeeded with another command" in message
 
 
 def test_constraints_hold_with_the_jobs_of_an_earlier_run(jobs, write):
@@ -180,6 +185,7 @@ def test_constraints_hold_with_the_jobs_of_an_earlier_run(jobs, write):
     write("m.csv", "node,memory\nx,4GiB\ny,4GiB\n")
     write("plan.csv", "id,node\nt1,x\nt2,x\na1,x\na2,y\nm1,x\nm2,y\n")
     call = (2, "steps.csv", "--machine", "m.csv", "--plan", "plan.csv", "--journal", "j")
+    call += ("--keep-finished", "--any-hosts")
 
     write("j", HEADER + entry("t1", "y", host="gone"))
     assert "it ran on node 'y' of host 'gone'" in jobs(*call, code=3).err

@@ -14,7 +14,7 @@ PLAN = Path("plan.csv")
 TWO_FAMILIES = "id,parent\np,\nq,\na,p\nb,p\nc,q\nd,q\n"
 KEYS = {
     *("format_version", "entities", "nodes", "objective", "splits", "strays", "traffic"),
-    *("lower_bound", "max_load", "limit", "balanced", "seconds"),
+    *("lower_bound", "max_load", "limit", "balanced", "seconds", "warnings"),
 }
 
 
@@ -177,6 +177,6 @@ def test_check_warns_of_a_plan_that_looks_made_for_fewer_nodes(kinplace, write):
 
 def test_imbalance_sets_the_limit_exactly(kinplace, write):
     write("h.csv", "id,parent,weight\na,,100\n")
-    for imbalance, limit in (("0", 100), ("0.15", 115), ("0.13", 113), ("2", 300)):
+    for imbalance, limit in (("0", 100), ("0.15", 115), ("0.13", 113), ("200%", 300)):
         done = kinplace("plan", "h.csv", "--nodes", 1, "--imbalance", imbalance, "--json")
         assert done.json["limit"] == limit

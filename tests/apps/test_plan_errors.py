@@ -81,7 +81,8 @@ def test_plan_for_another_hierarchy_or_node_count(refused, write, rows, message)
         ("plan h.csv --nodes 0", "--nodes takes a count of 1 or more, not '0'"),
         ("plan h.csv --nodes 2.5", "not '2.5'"),
         ("plan h.csv --nodes 2000000000", "not 2000000000"),
-        ("plan h.csv --nodes 2 --imbalance 3%", "such as 0.03"),
+        ("plan h.csv --nodes 2 --imbalance 5", "5%"),
+        ("plan h.csv --nodes 2 --imbalance 1.03", "may mean"),
         ("plan h.csv --nodes 2 --imbalance nan", "not 'nan'"),
         ("plan h.csv --nodes 2 --seed -1", "not '-1'"),
         ("plan h.csv --nodes 2 --objective cut", "siblings|traffic"),
@@ -135,4 +136,4 @@ def test_strict_makes_missed_limits_exit_3(refused, kinplace, write):
 
     call = "check", write("h.csv", GOOD), write("p.part", "0\n0\n"), "--nodes", 2, "--json"
     assert kinplace(*call, "--strict", code=3).json["balanced"] is False
-    assert kinplace(*call, "--strict", "--imbalance", 1).json["balanced"] is True
+    assert kinplace(*call, "--strict", "--imbalance", "100%").json["balanced"] is True

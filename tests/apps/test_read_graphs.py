@@ -52,10 +52,29 @@ def test_undirected_dot_edges_are_families(kinplace, write, kind, weights):
     assert (seen.families, seen.links) == ([(["a", "b"], weight) for weight in weights], set())
 
 
-def test_plan_names_a_misspelt_attribute_and_only_convert_a_colour(kinplace, write):
-    write("g.dot", "digraph { a [weigth=2, color=red, cost=7]; a -> b [weight=3] }")
-    planned = kinplace("plan", "g.dot", "--nodes", 1).err
-    assert "'weigth'" in planned and "directed edges" in planned and "color" not in planned
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("a [weigth=2]", "'weigth' may be meant as the weight"),
+        ("a [seperate=x]", "'seperate' may be meant as 'apart'"),
+        ("a -> b [weight=3]", "a directed edge has a weight"),
+    ],
+)
+def test_an_attribute_that_may_count_is_not_ignored(kinplace, write, body, message):
+    assert message in refusal(kinplace, write("g.dot", f"digraph {{ {body} }}"))
+    assert contents(kinplace, "g.dot", "--literal").weights["a"] == 1
+
+
+def test_graphs_take_units_from_names_and_ids_in_any_form(kinplace, write):
+    seen = contents(kinplace, write("g.dot", "digraph { \u00e9 [mem_mb=2]; e\u0301 -> b }"))
+    assert (seen.values("memory"), seen.links) == ({"\u00e9": "2000000"}, {"\u00e9>b"})
+    body = '<node id="root"/><node id="a"/><edge source="Root" target="a"/>'
+    assert "may be a slip for 'root'" in refusal(kinplace, write("g.graphml", graphml(body)))
+
+
+def test_only_convert_names_a_colour(kinplace, write):
+    write("g.dot", "digraph { a [color=red, cost=7]; a -> b }")
+    assert "color" not in kinplace("plan", "g.dot", "--nodes", 1, "--weight-column", "none").err
     seen = contents(kinplace, "g.dot", "--weight-column", "cost")
     assert "'color'" in seen.warnings and seen.weights == {"a": 7, "b": 1}
     assert "no node has the attribute 'time'" in refusal(kinplace, "g.dot", "--weight-column=time")
@@ -104,7 +123,6 @@ def test_graphml_nesting_and_edges_are_links_in_the_order_of_the_nodes(kinplace,
     seen = contents(kinplace, write("g.graphml", graphml(body)))
     assert seen.names == ["g", "g::b", "a&", "c", "lost"]
     assert seen.links == {"g>g::b", "g>a&", "c>g::b", "c>lost"}
-    assert "g.graphml:5: 'lost' has no <node>" in seen.warnings
 
 
 def test_graphml_keys_give_weights_and_constraints(kinplace, write):
@@ -122,20 +140,19 @@ def test_graphml_keys_give_weights_and_constraints(kinplace, write):
 
 
 def test_graphml_takes_xml_attributes_and_nan_for_no_value(kinplace, write):
-    body = """<node id="a" pin="n1" y:weight="3" together="Group A" yfiles.foldertype="group"/>
-      <node id="b" together="Group B"><data key="weight">NaN</data></node>"""
+    body = """<node id="a" pin="n1" y:weight="3" together="A" yfiles.foldertype="group"/>
+      <node id="b" together="B"><data key="weight">NaN</data></node>"""
     seen = contents(kinplace, write("g.graphml", graphml(body, '<key id="weight"/>')))
-    assert (seen.weights, seen.values("pin")) == ({"a": 3, "b": 1}, {"a": "n1"})
-    assert "g.graphml:3: the weight 'NaN' of 'b' counts as empty" in seen.warnings
-    assert "share the group 'Group'" in seen.warnings and "yfiles" not in seen.warnings
+    assert (seen.values("weight"), seen.values("pin")) == ({"a": "3", "b": "NaN"}, {"a": "n1"})
+    assert seen.values("together") == {"a": "A", "b": "B"} and "yfiles" not in seen.warnings
 
 
 @pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "ISO-8859-1"])
 def test_graphml_may_have_a_prefix_and_another_encoding(kinplace, write, encoding):
     text = f"""\n<?xml version="1.0" encoding="{encoding}"?>
       <g:graphml xmlns:g="urn:g"><g:graph><g:node id="é"/></g:graph></g:graphml>"""
-    seen = contents(kinplace, write("g.xml", text.encode(encoding)))
-    assert seen.names == ["é"] and ("Windows-1252" in seen.warnings) == encoding.startswith("ISO")
+    flags = ["--encoding", encoding] if encoding == "UTF-16" else []
+    assert contents(kinplace, write("g.xml", text.encode(encoding)), *flags).names == ["é"]
 
 
 def test_graphml_may_nest_deeply(kinplace, write):

@@ -54,9 +54,14 @@ def test_du_variants(kinplace, write, text, weights, links):
     assert (seen.weights, seen.links) == (weights, links)
 
 
-def test_du_warns_of_a_folder_smaller_than_rounding_explains(kinplace, write):
+def test_du_refuses_a_folder_smaller_than_rounding_explains(kinplace, write):
     assert contents(kinplace, write("l.du", "1\td/a\n1\td/b\n1\td\n")).warnings == ""
-    assert "l.du:2: 'd' is smaller" in contents(kinplace, write("l.du", "9\td/a\n4\td\n")).warnings
+    assert "l.du:2: 'd' is smaller" in refusal(kinplace, write("l.du", "9\td/a\n4\td\n"))
+    assert contents(kinplace, "l.du", "--literal").weights == {"d/a": 9, "d": 4}
+
+
+def test_du_refuses_a_total_in_another_language(kinplace, write):
+    assert "l.du:3: 'Summe' may be" in refusal(kinplace, write("l.du", "1\td/a\n5\td\n5\tSumme\n"))
 
 
 @pytest.mark.parametrize(
@@ -95,7 +100,8 @@ def test_the_first_bytes_of_a_pipe_tell_its_format(kinplace, name, packing):
     os.write(writing, PACKINGS[packing](SAMPLES[name]))
     os.close(writing)
     with os.fdopen(reading) as pipe:
-        assert contents(kinplace, "-", stdin=pipe).links == {"p>p/c"}
+        flags = ["--encoding", "utf-16"] if packing == "windows" else []
+        assert contents(kinplace, "-", *flags, stdin=pipe).links == {"p>p/c"}
 
 
 @pytest.mark.parametrize("name", ["h.json", "h.dag", "h.dot", "h.graphml", "h.du", "h"])

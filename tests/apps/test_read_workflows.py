@@ -96,8 +96,9 @@ def test_wfformat_1_5_joins_run_times_by_id(kinplace, write):
     runs = [{"id": "b", "runtimeInSeconds": 0}, {"id": "a", "runtimeInSeconds": 1.25}]
     write("w.json", workflow(execution={"tasks": runs}, specification={"tasks": tasks}))
     seen = contents(kinplace, "w.json")
-    assert (seen.weights, seen.links) == ({"a": 1.25, "b": 0, "c": 1}, {"a>b", "a>c", "b>c"})
-    assert "'b' has a run time of 0" in seen.warnings and "'c' has no run time" in seen.warnings
+    assert seen.values("weight") == {"a": "1.25", "b": "0", "c": "NaN"}
+    assert seen.links == {"a>b", "a>c", "b>c"}
+    assert "2 of the tasks have no run time above 0" in seen.warnings
 
 
 def test_wfformat_1_4_goes_by_name(kinplace, write):

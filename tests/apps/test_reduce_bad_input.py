@@ -127,8 +127,6 @@ def test_a_mistake_in_the_arguments_of_one_rank_alone(mpirun, write, bin_dir):
     assert "different arguments" in mpirun(3, "sh", "-c", spoil, "sh", *command, code=2).err
 
 
-def test_subtrees_need_one_parent_each_and_one_matrix(refusal, write):
-    error = refusal(write("two.csv", HIERARCHY + "c,b\n"), "--over", "subtree")
-    assert "'c' has the parents 'a' and 'b'" in error
+def test_subtrees_need_one_matrix(refusal):
     np.save("w.npy", np.ones((2, 1, 1)))
     assert "a matrix for each parent" in refusal("h.csv", "--over", "subtree", "--times", "w.npy")

@@ -59,6 +59,7 @@ def test_it_runs_alone_as_one_rank_and_reports_every_key(reduce, write):
         "device": "cpu",
         "total": [6],
         "partials_sent": 0,
+        "warnings": [],
     }
 
 
@@ -101,7 +102,7 @@ def test_the_benchmark_runs_and_finds_both_programs_in_agreement(
 
 def test_values_and_w_as_a_spreadsheet_saves_them(reduce, write):
     rows = ["Run 3", ";Name;mass;Remarks", "0;p;1.000;", "1;a;2,5;checked", "2;b;3;", ";Total;1;"]
-    write("x.csv", "\r\n".join(rows).encode("utf-16"))
+    write("x.csv", "\r\n".join(rows).encode("utf-8-sig"))
     write("w.csv", "sep=;\n0,5\n")
     reduce(2, write("h.csv", FAMILY), "--values", "x.csv", "--times", "w.csv", "-o", "y.csv")
     assert Path("y.csv").read_text() == "id,v0\np,2.75\n"

@@ -121,9 +121,9 @@ def test_csv_values_in_any_order_keep_their_names_and_a_csv_matrix_applies(reduc
     reduce(3, "h.csv", "--values", "x.csv", "-o", "y.csv")
     assert Path("y.csv").read_text() == 'id,mass,charge\n"a,1",0.30000000000000004,50\nc,4,40\n'
 
-    write("w.csv", "0,1\n0,-0.5\n0,2\n")
+    write("w.csv", "0,-0.5\n0,1\n0,2\n")
     reduce(3, "h.csv", "--values", "x.csv", "--times", "w.csv", "-o", "y.csv")
-    assert Path("y.csv").read_text() == 'id,v0,v1,v2\n"a,1",50,-25,100\nc,40,-20,80\n'
+    assert Path("y.csv").read_text() == 'id,v0,v1,v2\n"a,1",-25,50,100\nc,-20,40,80\n'
 
 
 @pytest.mark.parametrize(
@@ -158,15 +158,16 @@ def test_values_and_results_larger_than_a_chunk_stream_whole(reduce, write):
     assert np.array_equal(np.load("y.npy"), values[1:])
 
 
+@pytest.mark.parametrize("most_parents", [1, 3])
 @pytest.mark.parametrize("op", ["sum", "mean"])
-def test_subtrees_are_exact_and_the_same_for_any_ranks_and_plan(reduce, op):
-    ids, families = write_hierarchy(150, 1)
+def test_subtrees_are_exact_and_the_same_for_any_ranks_and_plan(reduce, op, most_parents):
+    ids, families = write_hierarchy(150, most_parents)
     values, times = wide_values((150, 4), 120), wide_values((3, 4), 10)
     np.save("x.npy", values)
     np.save("w.npy", times)
 
     def subtree(row):
-        return [row, *(below for child in families.get(ids[row], []) for below in subtree(child))]
+        return {row}.union(*map(subtree, families.get(ids[row], [])))
 
     subtrees = [subtree(ids.index(parent)) for parent in families]
     result, total = reduce_over_children(subtrees, values, op, times)

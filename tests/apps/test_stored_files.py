@@ -59,3 +59,10 @@ def test_probed_machine(kinplace, write):
     assert (report["nodes"], report["host_traffic"]) == (2, 0)
     write("two.csv", "id,parent,memory\na,,12052MiB\nb,,1MiB\n")
     assert "memory" in kinplace(*call, code=3).err
+
+
+def test_a_hierarchy_with_rows_that_now_raise_doubts_is_migrated_whole(kinplace, write):
+    write("old.csv", "id,parent,weight\n#spare,,2\nx,,3\nTotal,,5\n")
+    assert "--literal" in kinplace("plan", "old.csv", "--nodes", 1, code=2).err
+    kinplace("convert", "old.csv", "--literal", "-o", "new.csv")
+    assert contents(kinplace, "new.csv").weights == {"#spare": 2, "x": 3, "Total": 5}

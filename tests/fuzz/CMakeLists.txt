@@ -25,7 +25,7 @@ foreach(library kinplace_partition kinplace_other_formats kinplace_kernels kinpl
 endforeach()
 
 # Imported targets are known only in the folder that found them.
-foreach(package EXPAT FastFloat fmt LibLZMA nlohmann_json Utf8proc ZLIB)
+foreach(package BoostIostreams EXPAT FastFloat fmt nlohmann_json Utf8proc)
   find_package(${package} REQUIRED)
 endforeach()
 find_package(MPI REQUIRED COMPONENTS CXX)

@@ -97,7 +97,7 @@ void read_host_list(const Path& file) {
 
 void make_commands(const Workflow& workflow) {
   for (EntityIndex job = 0; job < std::min(workflow.source->job_count(), 100); ++job) {
-    std::ignore = detail::shell_line(*workflow.source, job);
+    std::ignore = detail::shell_line(*workflow.source, {.job = job});
   }
 }
 
@@ -163,7 +163,7 @@ constexpr auto table = std::to_array<Parser>({
     {"jobs", read_jobs},
     {"journal", [](const Path& in) { std::ignore = read_weights(in, small_hierarchy()); }},
     {"machine", [](const Path& in) { std::ignore = read_machine(in); }},
-    {"matrix", [](const Path& in) { std::ignore = detail::read_matrix_csv(in, {}); }},
+    {"matrix", [](const Path& in) { std::ignore = detail::read_matrix_csv(in, {}, {"a", "b"}); }},
     {"metis", [](const Path& in) { read_as(in, "metis"); }},
     {"npy", read_npy},
     {"partition", [](const Path& in) { read_plans(scratch().write("plan.part", bytes_of(in))); }},

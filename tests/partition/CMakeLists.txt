@@ -6,11 +6,11 @@ kinplace_add_test(
   formats_test
   SOURCES formats/constraints_csv_test.cpp
           formats/csv_dialect_test.cpp
+          formats/encodings_test.cpp
           formats/hierarchy_csv_test.cpp
           formats/machine_files_test.cpp
           formats/metis_files_test.cpp
           formats/plan_files_test.cpp
-          formats/text_decoder_test.cpp
           formats/write_hierarchy_test.cpp
   LIBRARIES kinplace_partition_internals)
 

@@ -59,9 +59,19 @@ def test_columns_can_be_named_and_a_warning_points_at_the_call():
     assert caught[0].filename == __file__
 
 
-def test_minus_one_in_pairs_is_doubted():
-    with pytest.warns(InputWarning, match="None as the parent"):
+def test_minus_one_in_pairs_is_refused():
+    with pytest.raises(InputError, match="None as the parent"):
         Hierarchy([(0, -1), (1, 0)])
+
+
+def test_keywords_settle_a_file_and_missing_weights_are_left_out(tmp_path):
+    path = tmp_path / "h.csv"
+    path.write_bytes("id;parent;weight\né;p+q;1,200\nb;p;\n".encode("cp1252"))
+    with pytest.raises(InputError, match="--encoding"):
+        Hierarchy.read(path)
+    read = Hierarchy.read(path, encoding="cp1252", decimal="point", parent_separator="+")
+    assert (read.ids, read.weights.tolist()) == (("é", "b", "p", "q"), [1200, 0, 0, 0])
+    assert kinplace.reduce(read, op="min").tolist() == [1200, 1200]
 
 
 @pytest.mark.parametrize(

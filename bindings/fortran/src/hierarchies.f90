@@ -28,6 +28,8 @@ module kinplace_hierarchies
   type, bind(c) :: c_read_options
     integer(c_size_t) :: size
     type(c_ptr) :: format, id_column, parent_column, weight_column
+    type(c_ptr) :: encoding, decimal, parent_separator
+    integer(c_int64_t) :: literal
   end type
 
   procedure(c_free), bind(c, name='kinplace_builder_free') :: c_builder_free
@@ -179,19 +181,27 @@ contains
   end subroutine
 
   subroutine kinplace_read_hierarchy(path, hierarchy, status, format, id_column, parent_column, &
-                                     weight_column)
+                                     weight_column, encoding, decimal, parent_separator, literal)
     character(*), intent(in) :: path
     type(kinplace_hierarchy), intent(out) :: hierarchy
     integer, intent(out) :: status
     character(*), intent(in), optional :: format, id_column, parent_column, weight_column
+    character(*), intent(in), optional :: encoding, decimal, parent_separator
+    logical, intent(in), optional :: literal
     character(kind=c_char), allocatable, target :: c_format(:), c_id(:), c_parent(:), c_weight(:)
+    character(kind=c_char), allocatable, target :: c_encoding(:), c_decimal(:), c_separator(:)
     type(c_read_options) :: given
     allocate (c_format, source=c_text(format))
     allocate (c_id, source=c_text(id_column))
     allocate (c_parent, source=c_text(parent_column))
     allocate (c_weight, source=c_text(weight_column))
+    allocate (c_encoding, source=c_text(encoding))
+    allocate (c_decimal, source=c_text(decimal))
+    allocate (c_separator, source=c_text(parent_separator))
     given = c_read_options(c_sizeof(given), c_loc(c_format), c_loc(c_id), c_loc(c_parent), &
-                           c_loc(c_weight))
+                           c_loc(c_weight), c_loc(c_encoding), c_loc(c_decimal), &
+                           c_loc(c_separator), 0)
+    if (present(literal)) given%literal = merge(1, 0, literal)
     status = c_read_hierarchy(c_text(path), given, hierarchy%c)
   end subroutine
 

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, SupportsFloat, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,20 @@ from ._errors import InputError
 
 Path: TypeAlias = str | PathLike[str]
 Labels: TypeAlias = str | Iterable[str]
+
+
+class Reading(NamedTuple):
+    """How to read a file, by the names of the programs' flags."""
+
+    format: str = ""
+    id_column: str = ""
+    parent_column: str = ""
+    weight_column: str = ""
+    encoding: str = ""
+    decimal: str = ""
+    parent_separator: str = ""
+    literal: bool = False
+    sums_weights: bool = False
 
 
 def whole(what: str, value: SupportsIndex | float, bits: int = 31) -> int:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import Path, array, indices, whole
+from ._arguments import Path, Reading, array, indices, whole
 from ._errors import InputError, with_warnings
 from ._ids import Id, Positions, as_id
 from ._links import Links, id_tuple, number_links
@@ -21,6 +21,8 @@ Weights: TypeAlias = Mapping[Any, float] | ArrayLike
 
 class Hierarchy:
     """Weighted entities and their families, free of cycles. It never changes."""
+
+    _reading = Reading()
 
     def __init__(
         self,
@@ -77,14 +79,26 @@ class Hierarchy:
         id_column: str = "",
         parent_column: str = "",
         weight_column: str = "",
+        encoding: str = "",
+        decimal: str = "",
+        parent_separator: str = "",
+        literal: bool = False,
         threads: int = 0,
     ) -> Hierarchy:
-        """Reads any file that the programs do. The keywords are their flags. Its ids are str."""
+        """Reads any file that the programs do. The keywords are their flags. Its ids are str.
+
+        The keywords also hold for the files of constraints and plans that go with it.
+        """
         columns = (id_column, parent_column, weight_column)
-        threads = whole("threads", threads)
+        reading = Reading(format, *columns, encoding, decimal, parent_separator, literal)
+        return cls._read(path, reading, whole("threads", threads))
+
+    @classmethod
+    def _read(cls, path: Path, reading: Reading, threads: int = 0) -> Hierarchy:
         hierarchy = cls.__new__(cls)
+        hierarchy._reading = reading
         hierarchy._core = with_warnings(
-            lambda warnings: _core.Hierarchy.read(path, format, columns, threads, warnings)
+            lambda warnings: _core.Hierarchy.read(path, reading, threads, warnings)
         )
         return hierarchy
 
@@ -154,10 +168,12 @@ class Hierarchy:
 HierarchyLike: TypeAlias = Hierarchy | Links | Path
 
 
-def as_hierarchy(given: HierarchyLike) -> Hierarchy:
+def as_hierarchy(given: HierarchyLike, sums_weights: bool = False) -> Hierarchy:
     if isinstance(given, Hierarchy):
         return given
-    return Hierarchy.read(given) if isinstance(given, str | PathLike) else Hierarchy(given)
+    if isinstance(given, str | PathLike):
+        return Hierarchy._read(given, Reading(sums_weights=sums_weights))
+    return Hierarchy(given)
 
 
 def _by_entity(what: str, given: Weights | None, positions: Positions) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import InputError, warn
+from ._errors import InputError
 from ._ids import Id
 
 Links: TypeAlias = Iterable[Sequence[Id | None]] | Mapping[Any, Id | None] | NDArray[Any]
@@ -22,7 +22,10 @@ def number_links(links: Any, number: Callable[[Any], int]) -> NDArray[np.int32]:
     except TypeError as error:
         raise InputError(f"a parent is no id ({error}); give a pair for each parent") from None
     if -1 in distinct and -1 not in children:
-        warn("the parent -1 counts as an entity; give None as the parent of a root")
+        raise InputError(
+            "the parent -1 may be an entity or mean none; "
+            "give None as the parent of a root, or add the link (-1, None)"
+        )
     number_of = {up: -1 if _is_missing(up) else number(up) for up in distinct}
     parent_numbers = np.fromiter(map(number_of.__getitem__, parents), np.int32, len(parents))
     rows: NDArray[np.int32] = np.column_stack([child_numbers, parent_numbers])[parent_numbers >= 0]

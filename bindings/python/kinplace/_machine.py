@@ -9,7 +9,7 @@ from os import PathLike
 from typing import TypeAlias
 
 from . import _core
-from ._arguments import Labels, Path, labels, real, whole
+from ._arguments import Labels, Path, Reading, labels, real, whole
 from ._errors import InputError, with_warnings
 
 
@@ -53,10 +53,13 @@ class Machine:
         )
 
     @classmethod
-    def read(cls, path: Path) -> Machine:
+    def read(
+        cls, path: Path, *, encoding: str = "", decimal: str = "", literal: bool = False
+    ) -> Machine:
         """Reads what `--machine` does: a CSV, a hostfile, Slurm's nodes or a host list."""
+        reading = Reading(encoding=encoding, decimal=decimal, literal=literal)
         machine = cls.__new__(cls)
-        machine._core = with_warnings(lambda warnings: _core.Machine.read(path, warnings))
+        machine._core = with_warnings(lambda warnings: _core.Machine.read(path, reading, warnings))
         return machine
 
     @cached_property

@@ -21,7 +21,9 @@ def nodes_to_check(
     given: Placement, hierarchy: Hierarchy, machine: Machine, problem: _core.Problem
 ) -> NDArray[np.int32]:
     if isinstance(given, str | PathLike):
-        return with_warnings(lambda warnings: problem.read_plan(given, warnings))
+        return with_warnings(
+            lambda warnings: problem.read_plan(given, hierarchy._reading, warnings)
+        )
     if not isinstance(given, Mapping):
         hierarchy._require_order("plan", given)
         return indices("plan", given, 0, len(machine))
@@ -41,7 +43,9 @@ def old_nodes(
     given: Placement, hierarchy: Hierarchy, machine: Machine, problem: _core.Problem
 ) -> NDArray[np.int32]:
     if isinstance(given, str | PathLike):
-        return with_warnings(lambda warnings: problem.read_old_plan(given, warnings))
+        return with_warnings(
+            lambda warnings: problem.read_old_plan(given, hierarchy._reading, warnings)
+        )
     if isinstance(given, Mapping):
         node_of, _ = _match(given, hierarchy, machine)
     else:

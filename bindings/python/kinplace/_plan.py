@@ -85,9 +85,9 @@ class Plan(Mapping[Id, int]):
             held[node].append(id_)
         return {node.name: ids for node, ids in zip(self.machine.nodes, held, strict=True)}
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, *, raw_ids: bool = False) -> None:
         """Writes the file that `kinplace-run --plan` takes, whole or not at all."""
-        self._problem.write_plan(path, self.node_of)
+        self._problem.write_plan(path, self.node_of, raw_ids)
 
     def write_report(self, path: Path, title: str = "") -> None:
         """Writes the HTML page of `kinplace report`."""

@@ -89,7 +89,9 @@ def _constrained(
     if constraints is None:
         return hierarchy._core
     if isinstance(constraints, str | PathLike):
-        return with_warnings(lambda found: hierarchy._core.read_constraints(constraints, found))
+        return with_warnings(
+            lambda found: hierarchy._core.read_constraints(constraints, hierarchy._reading, found)
+        )
     rows = []
     for id_, rule in constraints.items():
         if not isinstance(rule, Constraints):

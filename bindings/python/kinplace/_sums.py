@@ -52,7 +52,7 @@ def reduce(
     for each of `hierarchy.parents`. Types are as in kinplace.sum; a mean of integers is float64.
     """
     operation = choice("op", op, get_args(Op))
-    hierarchy = as_hierarchy(hierarchy)
+    hierarchy = as_hierarchy(hierarchy, sums_weights=values is None)
     hierarchy._require_order("values", values)
     rows = hierarchy.weights if values is None else _summable(values)
     if rows.shape[:1] != (len(hierarchy),):
@@ -63,7 +63,11 @@ def reduce(
         rows = rows.astype(np.float64)
     out = np.empty((len(hierarchy._core.parents()), *rows.shape[1:]), rows.dtype)
     threads = whole("threads", threads)
-    _core.reduce_children(hierarchy._core, _matrix(rows), operation, _matrix(out), threads)
+    _core.reduce_children(
+        hierarchy._core, _matrix(rows), operation, _matrix(out), threads, values is None
+    )
+    if values is None and op == "sum" and (out >= 2**53).any() and (rows == rows.round()).all():
+        raise OverflowError("the weights add up to 2**53 or more; pass them as int64 values")
     return out
 
 

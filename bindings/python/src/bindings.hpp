@@ -44,8 +44,12 @@ auto to_numpy(std::vector<T> values) {
 /// Names from files may be any bytes. `errors` is the codec's handler for what is not UTF-8.
 nb::object decode(std::string_view text, const char* errors = "backslashreplace");
 
+/// The members of the package's Reading, in their order.
+using Reading = std::tuple<std::string, std::string, std::string, std::string, std::string,
+                           std::string, std::string, bool, bool>;
+
 /// Options that append each warning to `warnings`, which must outlive them.
-ReadOptions collecting(nb::handle warnings, int threads = 0);
+ReadOptions collecting(nb::handle warnings, const Reading& reading, int threads = 0);
 
 void bind_model(nb::module_& module);
 void bind_plans(nb::module_& module);

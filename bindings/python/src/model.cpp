@@ -61,13 +61,9 @@ Hierarchy constrained(const Hierarchy& hierarchy, const std::vector<ConstraintRo
   return {hierarchy, std::move(all)};
 }
 
-Hierarchy read_file(const std::filesystem::path& path, const std::string& format,
-                    const std::tuple<std::string, std::string, std::string>& columns, int threads,
+Hierarchy read_file(const std::filesystem::path& path, const Reading& reading, int threads,
                     nb::handle warnings) {
-  ReadOptions options = collecting(warnings, threads);
-  options.format = format;
-  std::tie(options.id_column, options.parent_column, options.weight_column) = columns;
-  return read_hierarchy(path, options);
+  return read_hierarchy(path, collecting(warnings, reading, threads));
 }
 
 nb::list names_of(const Hierarchy& hierarchy) {
@@ -120,8 +116,8 @@ void bind_model(nb::module_& module) {
       .def("constrained", constrained, WithoutGil())
       .def(
           "read_constraints",
-          [](const Hierarchy& hierarchy, Path path, nb::handle warnings) {
-            return read_constraints(path, hierarchy, collecting(warnings));
+          [](const Hierarchy& hierarchy, Path path, const Reading& reading, nb::handle warnings) {
+            return read_constraints(path, hierarchy, collecting(warnings, reading));
           },
           WithoutGil())
       .def(
@@ -137,7 +133,9 @@ void bind_model(nb::module_& module) {
       .def_static("build", machine_of)
       .def_static(
           "read",
-          [](Path path, nb::handle warnings) { return read_machine(path, collecting(warnings)); },
+          [](Path path, const Reading& reading, nb::handle warnings) {
+            return read_machine(path, collecting(warnings, reading));
+          },
           WithoutGil())
       .def("__len__", &Machine::node_count)
       .def("node", row_of);

@@ -36,12 +36,18 @@ nb::object decode(std::string_view text, const char* errors) {
   return nb::steal(decoded);
 }
 
-ReadOptions collecting(nb::handle warnings, int threads) {
+ReadOptions collecting(nb::handle warnings, const Reading& reading, int threads) {
   const auto append = [warnings](const std::string& warning) {
     const nb::gil_scoped_acquire gil;
     warnings.attr("append")(decode(warning));
   };
-  return {.on_warning = append, .threads = threads};
+  ReadOptions options{.on_warning = append, .threads = threads};
+  std::string decimal;
+  std::tie(options.format, options.id_column, options.parent_column, options.weight_column,
+           options.encoding, decimal, options.parent_separator, options.literal,
+           options.sums_weights) = reading;
+  options.decimal = decimal_mark_named(decimal);
+  return options;
 }
 
 }  // namespace kinplace::python

@@ -91,19 +91,22 @@ void bind_planning(nb::class_<Problem>& type) {
 
 void bind_files(nb::class_<Problem>& type) {
   using Path = const std::filesystem::path&;
-  type.def("read_plan", [](const Problem& self, Path path, nb::handle warnings) {
-    const ReadOptions options = collecting(warnings, self.options.threads);
-    return nodes_without_gil(
-        [&] { return read_plan(path, self.hierarchy, self.machine, options); });
-  });
-  type.def("read_old_plan", [](const Problem& self, Path path, nb::handle warnings) {
-    const ReadOptions options = collecting(warnings, self.options.threads);
-    return nodes_without_gil(
-        [&] { return read_old_plan(path, self.hierarchy, self.machine, options); });
-  });
-  type.def("write_plan", [](const Problem& self, Path path, const Vector<NodeId>& node_of) {
+  type.def("read_plan",
+           [](const Problem& self, Path path, const Reading& reading, nb::handle warnings) {
+             const ReadOptions options = collecting(warnings, reading, self.options.threads);
+             return nodes_without_gil(
+                 [&] { return read_plan(path, self.hierarchy, self.machine, options); });
+           });
+  type.def("read_old_plan",
+           [](const Problem& self, Path path, const Reading& reading, nb::handle warnings) {
+             const ReadOptions options = collecting(warnings, reading, self.options.threads);
+             return nodes_without_gil(
+                 [&] { return read_old_plan(path, self.hierarchy, self.machine, options); });
+           });
+  type.def("write_plan", [](const Problem& self, Path path, const Vector<NodeId>& node_of,
+                            bool raw_ids) {
     const nb::gil_scoped_release release;
-    write_plan(path, self.hierarchy, self.machine, plan_of<Plan>(node_of));
+    write_plan(path, self.hierarchy, self.machine, plan_of<Plan>(node_of), {.raw_ids = raw_ids});
   });
   type.def("write_report", [](const Problem& self, Path path, const Vector<NodeId>& node_of,
                               const std::string& title) {

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include <kinplace/kernels.hpp>
 
 #include "bindings.hpp"
@@ -33,18 +36,19 @@ void sum_columns(const Matrix<const T>& values, const Matrix<T>& out, int thread
 
 template <class T>
 void reduce_children(const Hierarchy& hierarchy, const Matrix<const T>& values, int op,
-                     const Matrix<T>& out, int threads) {
+                     const Matrix<T>& out, int threads, bool are_weights) {
   const nb::gil_scoped_release release;
   std::vector<Index> offsets{0};
   std::vector<EntityIndex> rows;
   for (FamilyIndex family = 0; family < hierarchy.family_count(); ++family) {
     if (hierarchy.parent(family)) {
-      const auto children = hierarchy.children(family);
-      rows.insert(rows.end(), children.begin(), children.end());
+      std::ranges::copy_if(
+          hierarchy.children(family), std::back_inserter(rows),
+          [&](EntityIndex child) { return !are_weights || hierarchy.has_weight(child); });
       offsets.push_back(std::ssize(rows));
     }
   }
-  if (!rows.empty()) {
+  if (offsets.size() > 1) {
     reduce(Device::cpu(threads), view_of(values), Segments{offsets, rows}, static_cast<Op>(op),
            view_of(out));
   }
@@ -54,7 +58,8 @@ template <class T>
 void bind_for(nb::module_& module) {
   const auto exact = nb::arg().noconvert();
   module.def("sum_columns", sum_columns<T>, exact, exact, nb::arg());
-  module.def("reduce_children", reduce_children<T>, nb::arg(), exact, nb::arg(), exact, nb::arg());
+  module.def("reduce_children", reduce_children<T>, nb::arg(), exact, nb::arg(), exact, nb::arg(),
+             nb::arg());
 }
 
 }  // namespace

@@ -1,26 +1,27 @@
 target_sources(
   kinplace_partition
-  PRIVATE csv/column_names.cpp
+  PRIVATE column_names.cpp
           csv/constraint_rows.cpp
           csv/constraints_csv.cpp
           csv/csv_header.cpp
-          csv/csv_preview.cpp
           csv/csv_reader.cpp
           csv/csv_rows.cpp
           csv/decimal_mark.cpp
+          csv/doubtful_rows.cpp
+          csv/entity_rows.cpp
           csv/hierarchy_csv.cpp
           csv/hierarchy_rows.cpp
-          csv/hierarchy_traces.cpp
-          csv/id_field.cpp
           csv/matrix_csv.cpp
+          csv/parent_cells.cpp
+          csv/record_splitter.cpp
           fields.cpp
+          labels.cpp
           metis_files.cpp
           plan_reader.cpp
           plan_writer.cpp
           read_hierarchy.cpp
           text/input_file.cpp
           text/output_file.cpp
-          text/text_decoder.cpp
           text/text_window.cpp
           text/word_reader.cpp)
 
@@ -49,9 +50,6 @@ add_library(
   listings/du_entries.cpp
   listings/du_reader.cpp
   pairings.cpp
-  text/compressor.cpp
-  text/limit_checks.cpp
-  text/whole_text.cpp
   unused.cpp
   workflows/dag.cpp
   workflows/dag_lines.cpp

@@ -18,6 +18,10 @@ class EntityNames {
     return slots_[probe(name, hash_of(name))].entity;
   }
 
+  [[nodiscard]] EntityIndex find_in_any_form(std::string_view name) const {
+    return other_forms_.find(name, [this](std::string_view form) { return find(form); });
+  }
+
   /// Gives the name the next number. False, with no change, if it has one.
   bool add(std::string_view name) {
     const std::uint32_t hash = hash_of(name);
@@ -26,6 +30,7 @@ class EntityNames {
       return false;
     }
     slot = {hash, list_.size()};
+    other_forms_.add(name, list_.size());
     list_.push_back(name);
     if (list_.size() > std::ssize(slots_) / 2) {
       grow();
@@ -65,6 +70,7 @@ class EntityNames {
 
   NameHash hash_;
   NameList list_;
+  OtherForms other_forms_;
   /// A power of two, and at most half full.
   std::vector<Slot> slots_ = std::vector<Slot>(16);
 };

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 namespace kinplace::detail {
 namespace {
@@ -64,6 +65,15 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+bool is_rounded_whole(std::string_view text, double value) {
+  if (std::abs(value) < 0x1p53) {
+    return false;
+  }
+  text.remove_prefix(std::min(text.find_first_not_of("+-0"), text.size()));
+  return text.find_first_not_of("0123456789") == std::string_view::npos &&
+         text != fmt::format("{:.0f}", std::abs(value));
+}
+
 std::optional<std::int64_t> parse_memory(std::string_view text) {
   const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
   const std::string_view digits = trimmed(text.substr(0, unit_start));
@@ -119,6 +129,43 @@ std::vector<std::string_view> split_words(std::string_view text) {
   return words;
 }
 
+std::vector<std::string_view> split(std::string_view text, std::string_view marks) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, text.find_first_of(marks));
+    text.remove_prefix(std::min(part.size() + 1, text.size()));
+    if (!part.empty()) {
+      parts.push_back(part);
+    }
+  }
+  return parts;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const auto ends_line = [](char letter) { return letter == '\n' || letter == '\r'; };
+  const std::string_view line(text.begin(), std::ranges::find_if(text, ends_line));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+  return line;
+}
+
+std::string_view take_word(std::string_view& text) {
+  constexpr std::string_view white = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(white), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(white));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+bool is_among(std::string_view word, std::string_view list) {
+  while (!list.empty()) {
+    if (take_word(list) == word) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool marks_no_value(std::string_view text) {
   constexpr auto marks =
       std::to_array<std::string_view>({"NULL", "null", "Null", "(null)", "\\N", "NA", "<NA>", "N/A",
@@ -150,17 +197,18 @@ bool is_formula(std::string_view text) {
   return first == '=' || first == '@' || first == '\t' || first == '\r';
 }
 
-void append_csv_field(std::string& row, std::string_view field) {
-  const std::string_view mark = is_formula(field) ? "'" : "";
+bool append_csv_field(std::string& row, std::string_view field, bool is_raw) {
+  const std::string_view mark = !is_raw && is_formula(field) ? "'" : "";
   if (!needs_quotes(field)) {
     row.append(mark).append(field);
-    return;
+    return !mark.empty();
   }
   row.append("\"").append(mark);
   for (const char letter : field) {
     row.append(letter == '"' ? 2 : 1, letter);
   }
   row += '"';
+  return !mark.empty();
 }
 
 std::string lower_case(std::string_view text) {

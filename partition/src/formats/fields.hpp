@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <kinplace/partition/files.hpp>
+
 namespace kinplace::detail {
 
 /// The double nearest to all of `text`, which may have a sign and an exponent, or be inf or nan.
@@ -26,6 +28,9 @@ namespace kinplace::detail {
   return value;
 }
 
+/// Whether `text` is a whole number in digits that `value`, its nearest double, differs from.
+[[nodiscard]] bool is_rounded_whole(std::string_view text, double value);
+
 /// "7" for "7.0", as pandas writes whole numbers in a column with empty cells. Any other text
 /// comes back as it is.
 [[nodiscard]] inline std::string_view whole_part(std::string_view text) {
@@ -36,7 +41,7 @@ namespace kinplace::detail {
 
 /// The bytes in a size such as 4096, 512 MB, 8GiB or 1.5g. KB to PB are powers of 1000. KiB to PiB
 /// are powers of 1024, and so are K to P, as in Slurm. Nothing for a negative size, a fraction with
-/// no unit, or 2^63 bytes or more. In a CSV file, CsvReader::memory knows the decimal mark.
+/// no unit, or 2^63 bytes or more. In a CSV file, NumberReader knows the decimal mark.
 [[nodiscard]] std::optional<std::int64_t> parse_memory(std::string_view text);
 
 /// Whether parse_memory takes `text` after a number.
@@ -50,6 +55,18 @@ namespace kinplace::detail {
 
 /// The parts of `text` between white space.
 [[nodiscard]] std::vector<std::string_view> split_words(std::string_view text);
+
+/// The parts of `text` between any of `marks`, without the empty ones.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, std::string_view marks);
+
+/// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
+
+/// Removes the first word and the white space before it from `text`. Empty if there is none.
+std::string_view take_word(std::string_view& text);
+
+/// Whether `word` is one of `list`, which has spaces between its words.
+[[nodiscard]] bool is_among(std::string_view word, std::string_view list);
 
 /// Whether `text` is how a database, R, Python or a spreadsheet writes an absent value: NULL, NA,
 /// None, a dash and the like.
@@ -70,11 +87,24 @@ namespace kinplace::detail {
   return field.starts_with('\'') && is_formula(field);
 }
 
+/// Returns `field` without that apostrophe.
+[[nodiscard]] inline std::string_view unmarked(std::string_view field) {
+  return field.substr(is_marked_formula(field) ? 1 : 0);
+}
+
 /// Appends `field` to a CSV row, in quotes if it would not read back the same without them. A
-/// formula gets an apostrophe before it, so that it stays text.
-void append_csv_field(std::string& row, std::string_view field);
+/// formula gets an apostrophe before it, so that it stays text, unless `is_raw`. Returns whether it
+/// got one.
+bool append_csv_field(std::string& row, std::string_view field, bool is_raw = false);
 
 /// Lowers the ASCII letters, in any locale.
 [[nodiscard]] std::string lower_case(std::string_view text);
+
+/// Passes a warning to the caller, if the caller listens.
+inline void warn(const ReadOptions& options, const std::string& warning) {
+  if (options.on_warning) {
+    options.on_warning(warning);
+  }
+}
 
 }  // namespace kinplace::detail

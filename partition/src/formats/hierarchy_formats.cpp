@@ -7,15 +7,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/csv/hierarchy_csv.hpp"
 #include "formats/fields.hpp"
-#include "formats/graphs/dot_reader.hpp"
-#include "formats/graphs/graphml_reader.hpp"
-#include "formats/listings/du_reader.hpp"
-#include "formats/metis_files.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/workflows/dagman_reader.hpp"
-#include "formats/workflows/wfformat_reader.hpp"
+#include "formats/hierarchy_readers.hpp"
 #include "formats/writers/document.hpp"
 #include "model/messages.hpp"
 

@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "formats/text/whole_text.hpp"
+#include "formats/fields.hpp"
+#include "model/messages.hpp"
 
 namespace kinplace::detail {
 

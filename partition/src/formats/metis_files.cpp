@@ -1,5 +1,3 @@
-#include "formats/metis_files.hpp"
-
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -9,8 +7,9 @@
 
 #include <kinplace/partition/errors.hpp>
 
+#include "formats/fields.hpp"
+#include "formats/hierarchy_readers.hpp"
 #include "formats/text/word_reader.hpp"
-#include "formats/warnings.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
 
@@ -38,7 +37,7 @@ Layout read_layout(WordReader& reader, std::int64_t most) {
 }
 
 void require_header(WordReader& reader, std::string_view form) {
-  if (!reader.next_filled_line()) {
+  if (!reader.next_line()) {
     reader.fail(fmt::format("the file is empty; it needs the header '{}'", form));
   }
 }
@@ -50,7 +49,7 @@ void require_header(WordReader& reader, std::string_view form) {
 }
 
 void require_file_end(WordReader& reader) {
-  if (reader.next_filled_line()) {
+  if (reader.next_line()) {
     reader.fail("this line is more than the header promises; check its counts and its fmt");
   }
 }
@@ -103,7 +102,7 @@ void read_neighbours(WordReader& reader, const Layout& layout, std::int64_t vert
 }
 
 /// Adds each edge once, after checking that its ends agree on it.
-void add_edges(const Adjacency& graph, const TextWindow& source, HierarchyDraft& draft) {
+void add_edges(const Adjacency& graph, std::string_view file_name, HierarchyDraft& draft) {
   draft.group_members.reserve(graph.neighbours.size());
   for (EntityIndex vertex = 0; vertex < std::ssize(graph.lines); ++vertex) {
     for (const auto& [neighbour, weight] : graph.of(vertex)) {
@@ -111,7 +110,8 @@ void add_edges(const Adjacency& graph, const TextWindow& source, HierarchyDraft&
         throw InputError(fmt::format(
             "{}vertex {} lists {}, but line {} lacks that edge or gives it another weight; list "
             "every edge alike at both ends",
-            source.locate(graph.lines[vertex]), vertex + 1, neighbour + 1, graph.lines[neighbour]));
+            locate(file_name, graph.lines[vertex]), vertex + 1, neighbour + 1,
+            graph.lines[neighbour]));
       }
       if (vertex < neighbour) {
         draft.add_group(std::array{vertex, neighbour}, weight);
@@ -122,7 +122,7 @@ void add_edges(const Adjacency& graph, const TextWindow& source, HierarchyDraft&
 
 HierarchyDraft draft_metis_graph(WordReader& reader, const ReadOptions& options) {
   require_header(reader, "vertices edges [fmt [ncon]]");
-  const std::string header = reader.source().locate(reader.line());
+  const std::string header = locate(reader.file_name(), reader.line());
   const std::int64_t vertices = reader.whole_number("the vertex count", 1, max_count);
   const std::int64_t edges = reader.whole_number("the edge count", 0, max_count);
   const Layout layout = read_layout(reader, 111);
@@ -137,7 +137,7 @@ HierarchyDraft draft_metis_graph(WordReader& reader, const ReadOptions& options)
   HierarchyDraft draft;
   Adjacency graph;
   for (std::int64_t vertex = 0; vertex < vertices; ++vertex) {
-    if (!reader.next_line()) {
+    if (!reader.next_line(true)) {
       refuse_early_end(reader, vertex, vertices, "vertices");
     }
     if (layout.has_vertex_sizes) {
@@ -147,7 +147,7 @@ HierarchyDraft draft_metis_graph(WordReader& reader, const ReadOptions& options)
     read_neighbours(reader, layout, vertices, graph);
   }
   require_file_end(reader);
-  add_edges(graph, reader.source(), draft);
+  add_edges(graph, reader.file_name(), draft);
   if (std::ssize(draft.group_weights) != edges) {
     throw InputError(fmt::format("{}the header promises {} edges, but the file has {}", header,
                                  edges, draft.group_weights.size()));
@@ -159,7 +159,7 @@ void read_nets(WordReader& reader, const Layout& layout, std::int64_t nets, std:
                HierarchyDraft& draft) {
   std::vector<EntityIndex> members;
   for (std::int64_t net = 0; net < nets; ++net) {
-    if (!reader.next_filled_line()) {
+    if (!reader.next_line()) {
       refuse_early_end(reader, net, nets, "nets");
     }
     const double weight = layout.has_family_weights ? reader.weight("the net's weight") : 1;
@@ -173,7 +173,7 @@ void read_nets(WordReader& reader, const Layout& layout, std::int64_t nets, std:
 
 void read_vertex_weights(WordReader& reader, std::int64_t vertices, HierarchyDraft& draft) {
   for (std::int64_t vertex = 0; vertex < vertices; ++vertex) {
-    if (!reader.next_filled_line()) {
+    if (!reader.next_line()) {
       refuse_early_end(reader, vertex, vertices, "vertex weights");
     }
     draft.weights.push_back(reader.weight("the vertex's weight"));
@@ -191,7 +191,7 @@ Hierarchy read_metis_graph(InputFile file, const ReadOptions& options) {
 Hierarchy read_hmetis_hypergraph(InputFile file, const ReadOptions& /*options*/) {
   WordReader reader(std::move(file));
   require_header(reader, "nets vertices [fmt]");
-  const std::string header = reader.source().locate(reader.line());
+  const std::string header = locate(reader.file_name(), reader.line());
   const std::int64_t nets = reader.whole_number("the net count", 0, max_count);
   const std::int64_t vertices = reader.whole_number("the vertex count", 1, max_count);
   const Layout layout = read_layout(reader, 11);

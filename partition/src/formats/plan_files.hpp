@@ -15,4 +15,14 @@ namespace kinplace::detail {
   return (ends_in_count ? format_extension(plain.stem()) : extension) == ".part";
 }
 
+/// What stands between the cells of a table that is written to `path`.
+[[nodiscard]] inline char delimiter_for(const std::filesystem::path& path) {
+  return format_extension(path) == ".tsv" ? '\t' : ',';
+}
+
+/// The first line of a plan that is written to `path`.
+[[nodiscard]] inline std::string plan_header(const std::filesystem::path& path) {
+  return std::string("id") + delimiter_for(path) + "node\n";
+}
+
 }  // namespace kinplace::detail

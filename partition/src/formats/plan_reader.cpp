@@ -8,12 +8,11 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/csv/csv_rows.hpp"
-#include "formats/csv/id_field.hpp"
+#include "formats/csv/entity_rows.hpp"
 #include "formats/fields.hpp"
+#include "formats/labels.hpp"
 #include "formats/plan_files.hpp"
 #include "formats/text/word_reader.hpp"
-#include "formats/warnings.hpp"
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
 
@@ -97,7 +96,7 @@ class NodeLookup {
 
  private:
   [[nodiscard]] std::optional<NodeId> find_named(std::string_view text) const {
-    const auto node = machine_.find(text.substr(detail::is_marked_formula(text) ? 1 : 0));
+    const auto node = machine_.find(detail::unmarked(text));
     return node ? node : machine_.find(detail::whole_part(text));
   }
 
@@ -111,8 +110,26 @@ class NodeLookup {
 struct Strangers {
   std::int64_t count = 0;
   std::string first{};
+  /// A name and its line for each key of lookalike_key, and under the empty key one that is no
+  /// UTF-8.
+  detail::NameMap<std::pair<std::string, std::int64_t>> by_key{};
 
-  void add(std::string_view name) { first = count++ == 0 ? in_quotes(name) : first; }
+  void add(std::string_view name, std::int64_t line) {
+    first = count++ == 0 ? in_quotes(name) : first;
+    by_key.try_emplace(detail::is_utf8(name) ? detail::lookalike_key(name) : "", name, line);
+  }
+
+  /// Throws if `new_name` may be one of these names in another spelling or encoding.
+  void require_unlike(std::string_view new_name, std::string_view file_name) const {
+    auto found = by_key.find(detail::lookalike_key(new_name));
+    found = found == by_key.end() && !detail::is_ascii(new_name) ? by_key.find("") : found;
+    if (found != by_key.end()) {
+      detail::refuse_line(file_name, found->second.second,
+                          fmt::format("{} may be gone, or be today's {}; spell them alike or name "
+                                      "the file's --encoding, or give --literal if it is gone",
+                                      in_quotes(found->second.first), in_quotes(new_name)));
+    }
+  }
 };
 
 /// A plan file matched to today's entities and nodes.
@@ -137,46 +154,41 @@ NodeId match_node(const Reader& reader, std::string_view text, std::string_view 
   if (const std::optional<NodeId> node = nodes.find_renamed(text)) {
     return *node;
   }
-  plan.lost_nodes.add(text);
+  plan.lost_nodes.add(text, reader.line());
   return OldPlan::lost_node;
 }
 
 void read_plan_csv(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                   const Machine& machine, const ReadOptions& options, MatchedPlan& plan) {
-  detail::CsvReader reader(path, options);
-  plan.file_name = reader.source().file_name();
-  detail::CsvHeader header(reader);
-  constexpr std::string_view example = "id,node (a file of bare nodes is named *.part)";
-  const std::size_t node_column = header.require("node", example, detail::other_node_names);
-  const std::size_t id_column = header.require_id(example);
-  detail::warn(options, header.unclaimed_warning("id and node"));
-
-  detail::EntityLookup entities(hierarchy);
+                   const Machine& machine, ReadOptions options, MatchedPlan& plan) {
+  constexpr detail::ColumnRole node{"node", "nodeid nodename | rank part partition block"};
+  detail::InputFile file = detail::open_own_format(path, detail::plan_header(path), options);
+  detail::CsvTable table(
+      std::move(file), options,
+      {{node}, {detail::column::id}, "id,node (a file of bare nodes is named *.part)"});
+  plan.file_name = table.file_name();
+  const std::size_t node_column = table.require(node);
   const NodeLookup nodes(machine, true);
-  const auto has_node = [&] { return nodes.find(reader.field(node_column)).has_value(); };
-  for (detail::CsvRows rows(reader, header, id_column, has_node); rows.next();) {
-    const std::string_view id = reader.field(id_column);
-    if (const std::optional<EntityIndex> entity = detail::find_by_field(entities, id)) {
-      if (plan.node_of[*entity] != unplaced) {
-        reader.fail(fmt::format("{} is placed a second time; keep one of its rows", in_quotes(id)));
-      }
-      plan.node_of[*entity] = match_node(reader, reader.field(node_column), id, nodes, plan);
-    } else if (rows.skip_total(id)) {
+  for (detail::EntityRows rows(table, detail::require_id_column(table), hierarchy); rows.next();) {
+    if (rows.entity() == detail::not_found && plan.is_old && !rows.id().empty()) {
+      plan.gone_entities.add(rows.id(), table.line());
       continue;
-    } else if (plan.is_old && !id.empty()) {
-      plan.gone_entities.add(id);
-    } else {
-      reader.fail(detail::no_such_entity(hierarchy, id) + "; correct the id, or plan again");
     }
+    rows.require_entity("correct the id, or plan again");
+    if (plan.node_of[rows.entity()] != unplaced) {
+      table.fail(
+          fmt::format("{} is placed a second time; keep one of its rows", in_quotes(rows.id())));
+    }
+    plan.node_of[rows.entity()] =
+        match_node(table, table.field(node_column), rows.id(), nodes, plan);
   }
 }
 
 void read_partition(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                    const Machine& machine, MatchedPlan& plan) {
-  detail::WordReader reader(path);
-  plan.file_name = reader.source().file_name();
+                    const Machine& machine, const ReadOptions& options, MatchedPlan& plan) {
+  detail::WordReader reader(detail::InputFile(path, options));
+  plan.file_name = reader.file_name();
   const NodeLookup nodes(machine, false);
-  for (EntityIndex entity = 0; reader.next_filled_line(); ++entity) {
+  for (EntityIndex entity = 0; reader.next_line(); ++entity) {
     if (entity == hierarchy.entity_count()) {
       reader.fail(fmt::format(
           "the hierarchy has only {} entities; the plan is for another, so plan again", entity));
@@ -204,7 +216,7 @@ MatchedPlan match_plan(const std::filesystem::path& path, const Hierarchy& hiera
   if (has_ids) {
     read_plan_csv(path, hierarchy, machine, options, plan);
   } else {
-    read_partition(path, hierarchy, machine, plan);
+    read_partition(path, hierarchy, machine, options, plan);
   }
   if (const auto missing = unplaced_entities(plan, hierarchy); missing && !(is_old && has_ids)) {
     throw InputError(fmt::format(
@@ -239,7 +251,18 @@ Plan read_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
 OldPlan read_old_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                       const Machine& machine, const ReadOptions& options) {
   MatchedPlan plan = match_plan(path, hierarchy, machine, options, true);
+  for (EntityIndex entity = 0;
+       plan.gone_entities.count > 0 && !options.literal && entity < hierarchy.entity_count();
+       ++entity) {
+    if (plan.node_of[entity] == unplaced) {
+      plan.gone_entities.require_unlike(hierarchy.name(entity), plan.file_name);
+    }
+  }
   require_some_match(plan);
+  for (NodeId node = 0;
+       plan.lost_nodes.count > 0 && !options.literal && node < machine.node_count(); ++node) {
+    plan.lost_nodes.require_unlike(machine.data().name(node), plan.file_name);
+  }
   if (const Strangers& gone = plan.gone_entities; gone.count > 0) {
     detail::warn(options, fmt::format("{}: {}{} is no longer in the hierarchy", plan.file_name,
                                       gone.first, and_more(gone.count)));

@@ -19,9 +19,9 @@ namespace {
 /// Spells nodes by their names, or by their numbers if it is given none.
 class NodeFields {
  public:
-  explicit NodeFields(std::span<const Node> nodes = {}) {
+  NodeFields(std::span<const Node> nodes, bool is_raw) {
     for (const Node& node : nodes) {
-      detail::append_csv_field(fields_.emplace_back(), node.name);
+      detail::append_csv_field(fields_.emplace_back(), node.name, is_raw);
       longest_ = std::max(longest_, fields_.back().size());
     }
   }
@@ -39,9 +39,17 @@ class NodeFields {
   std::size_t longest_ = 10;
 };
 
-/// The rows of entities [begin, end), in `rows`, whose storage is reused.
-void format_rows(const detail::HierarchyData& data, const Plan& plan, EntityIndex begin,
-                 EntityIndex end, bool has_ids, const NodeFields& nodes, std::string& rows) {
+struct RowStyle {
+  bool has_ids;
+  bool has_raw_ids;
+  char delimiter;
+};
+
+/// Puts the rows of the entities [begin, end) in `rows`, whose storage is reused. Returns how many
+/// ids got an apostrophe.
+std::int64_t format_rows(const detail::HierarchyData& data, const Plan& plan, EntityIndex begin,
+                         EntityIndex end, RowStyle style, const NodeFields& nodes,
+                         std::string& rows) {
   const std::string_view names(data.name_arena.data() + data.name_offsets[begin],
                                data.name_arena.data() + data.name_offsets[end]);
   const bool is_plain = detail::is_plain_throughout(names);
@@ -49,43 +57,48 @@ void format_rows(const detail::HierarchyData& data, const Plan& plan, EntityInde
   rows.resize((is_plain ? 1 : 2) * names.size() + (end - begin) * (nodes.longest() + marks));
   char* at = rows.data();
   std::string quoted;
+  std::int64_t marked = 0;
   for (EntityIndex entity = begin; entity < end; ++entity) {
-    if (has_ids) {
+    if (style.has_ids) {
       std::string_view field = data.name(entity);
       if (!is_plain || detail::is_formula(field)) {
         quoted.clear();
-        detail::append_csv_field(quoted, field);
+        marked += detail::append_csv_field(quoted, field, style.has_raw_ids) ? 1 : 0;
         field = quoted;
       }
       at = std::ranges::copy(field, at).out;
-      *at++ = ',';
+      *at++ = style.delimiter;
     }
     at = nodes.write(plan.node_of[entity], at);
     *at++ = '\n';
   }
   rows.resize(at - rows.data());
+  return marked;
 }
 
 }  // namespace
 
-void write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                const Machine& machine, const Plan& plan) {
+std::int64_t write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                        const Machine& machine, const Plan& plan, const WriteOptions& options) {
   detail::require_valid_plan(hierarchy, machine, plan);
   const bool has_ids = !detail::is_partition_file(path);
   const detail::HierarchyData& data = hierarchy.data();
-  const NodeFields nodes = has_ids ? NodeFields(machine.data().nodes) : NodeFields();
+  const NodeFields nodes(has_ids ? machine.data().nodes : std::span<const Node>(), options.raw_ids);
+  const RowStyle style{has_ids, options.raw_ids, detail::delimiter_for(path)};
   constexpr std::size_t chunk_bytes = 1 << 17;
   const auto chunk_rows = static_cast<EntityIndex>(chunk_bytes / nodes.longest() + 1);
 
   detail::OutputFile file(path);
-  file.write(has_ids ? "id,node\n" : "");
+  file.write(has_ids ? detail::plan_header(path) : "");
   std::string rows;
+  std::int64_t marked = 0;
   for (EntityIndex begin = 0, end = 0; begin < data.entity_count(); begin = end) {
     end = begin + std::min(chunk_rows, data.entity_count() - begin);
-    format_rows(data, plan, begin, end, has_ids, nodes, rows);
+    marked += format_rows(data, plan, begin, end, style, nodes, rows);
     file.write(rows);
   }
   file.commit();
+  return marked;
 }
 
 }  // namespace kinplace

@@ -12,20 +12,11 @@
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/hierarchy_formats.hpp"
 #include "formats/listings/du_entries.hpp"
-#include "formats/text/whole_text.hpp"
 #include "formats/workflows/dag_lines.hpp"
 
 namespace kinplace {
 namespace detail {
 namespace {
-
-/// `start` without a byte-order mark, and with the ASCII of UTF-16 as single bytes.
-std::string narrowed(std::string_view start) {
-  std::string text(
-      start.substr(std::min(start.find_first_not_of("\xEF\xBB\xBF\xFE\xFF"), start.size())));
-  std::erase(text, '\0');
-  return text;
-}
 
 /// Such a file is CSV under any name.
 bool starts_with_id_and_parent(std::string_view text) {
@@ -101,7 +92,8 @@ const HierarchyFormat& find_format(InputFile& file) {
   if (has_nul_ended_entries(file.start())) {
     return format_named("du");
   }
-  const std::string text = narrowed(file.start());
+  const std::string_view text =
+      file.start().substr(file.start().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   if (starts_with_id_and_parent(text)) {
     return format_named("csv");
   }
@@ -127,7 +119,7 @@ void refuse_columns(const HierarchyFormat& format, const ReadOptions& options,
 HierarchyFile open_hierarchy(const std::filesystem::path& path, const ReadOptions& options) {
   // Before any wait for a pipe.
   const auto* forced = options.format.empty() ? nullptr : &format_named(options.format);
-  InputFile file(path);
+  InputFile file(path, options);
   const HierarchyFormat& format = forced != nullptr ? *forced : find_format(file);
   refuse_columns(format, options, file.name());
   return {std::move(file), format};

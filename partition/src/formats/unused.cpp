@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/warnings.hpp"
+#include "formats/fields.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

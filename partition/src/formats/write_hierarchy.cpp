@@ -29,13 +29,13 @@ const detail::HierarchyFormat& choose_format(const std::filesystem::path& path,
 
 }  // namespace
 
-void write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                     const WriteOptions& options) {
+std::int64_t write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                             const WriteOptions& options) {
   const detail::HierarchyFormat& format = choose_format(path, options);
   if (hierarchy.entity_count() == 0) {
     throw InputError("the hierarchy has no entities, so no file of it could be read");
   }
-  detail::Document document;
+  detail::Document document{.has_raw_ids = options.raw_ids};
   format.write(hierarchy, document);
   const std::vector<detail::Loss>& losses = document.losses;
   if (!losses.empty() && !options.lossy) {
@@ -56,6 +56,7 @@ void write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarc
                                      format.title, loss.describe(), loss.instead));
     }
   }
+  return document.marked_ids;
 }
 
 }  // namespace kinplace

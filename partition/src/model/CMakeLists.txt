@@ -10,6 +10,7 @@ target_sources(
           decimal.cpp
           draft.cpp
           hierarchy.cpp
+          input_limits.cpp
           limits.cpp
           machine.cpp
           messages.cpp
@@ -18,4 +19,5 @@ target_sources(
           names.cpp
           plan_check.cpp
           scaling.cpp
-          score.cpp)
+          score.cpp
+          unicode.cpp)

@@ -5,13 +5,14 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "model/machine_data.hpp"
+#include "model/unicode.hpp"
 
 namespace kinplace::detail {
 
 void Marks::add(EntityIndex entity, std::string_view label) {
-  const auto [found, is_new] = label_named_.try_emplace(std::string(label), label_count());
+  const auto [found, is_new] = label_named_.try_emplace(composed(label), label_count());
   if (is_new) {
-    labels_.emplace_back(label);
+    labels_.push_back(found->first);
   }
   marks_.push_back({found->second, entity});
 }

@@ -23,7 +23,7 @@ class Marks {
     auto operator<=>(const Mark&) const = default;
   };
 
-  /// `label` is not empty. A repeat counts once.
+  /// `label` is not empty, and is kept in Unicode's composed form. A repeat counts once.
   void add(EntityIndex entity, std::string_view label);
   /// Must follow the last add().
   void finish();

@@ -143,6 +143,12 @@ void set_family_weights(const HierarchyDraft& draft, HierarchyData& data) {
 
 }  // namespace
 
+void HierarchyDraft::leave_out_weight(EntityIndex entity, double load) {
+  lacks_weight.resize(weights.size());
+  lacks_weight[entity] = true;
+  weights[entity] = load;
+}
+
 void HierarchyDraft::add_group(std::span<const EntityIndex> members, double weight) {
   if (!members.empty()) {
     group_members.insert(group_members.end(), members.begin(), members.end());
@@ -159,14 +165,18 @@ Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
   sort_children(data);
   data.name_arena = std::move(draft.names.arena);
   data.name_offsets = std::move(draft.names.offsets);
+  data.lacks_weight = std::move(draft.lacks_weight);
+  data.implied_count = draft.implied_count;
   set_entity_weights(std::move(draft.weights), data);
   set_family_weights(draft, data);
   require_no_cycle(draft, data, locate);
   return {Hierarchy(std::move(data)), std::move(draft.constraints)};
 }
 
-Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights) {
+Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights,
+                       std::vector<bool> is_estimate) {
   HierarchyData data = hierarchy.data();
+  data.lacks_weight = std::move(is_estimate);
   data.given_weights.clear();
   set_entity_weights(std::move(weights), data);
   return {Hierarchy(std::move(data)), hierarchy.constraint_data()};

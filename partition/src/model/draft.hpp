@@ -18,6 +18,9 @@ namespace kinplace::detail {
 struct HierarchyDraft {
   NameList names;
   std::vector<double> weights;
+  /// These two pass unchanged to HierarchyData.
+  std::vector<bool> lacks_weight;
+  EntityIndex implied_count = 0;
   /// By parent. Entities past its end have the default.
   std::vector<double> family_weights;
 
@@ -32,6 +35,8 @@ struct HierarchyDraft {
 
   ConstraintData constraints;
 
+  /// Notes that the file gives no weight for `entity`, which then counts as `load` in plans only.
+  void leave_out_weight(EntityIndex entity, double load);
   /// Adds a family with no parent, unless it is empty. Members may repeat.
   void add_group(std::span<const EntityIndex> members, double weight);
 };
@@ -42,7 +47,9 @@ using LinkLocator = std::function<std::string(std::size_t link)>;
 /// Sorts links into families and scales the weights. Throws InputError for a cycle.
 [[nodiscard]] Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate = {});
 
-/// `hierarchy` with other weights, which are finite and not negative.
-[[nodiscard]] Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights);
+/// Returns `hierarchy` with other weights, which are finite and not negative. Those that
+/// `is_estimate` marks count in plans only.
+[[nodiscard]] Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights,
+                                     std::vector<bool> is_estimate);
 
 }  // namespace kinplace::detail

@@ -33,6 +33,14 @@ double Hierarchy::weight(EntityIndex entity) const {
   return Decimal{data_->weights[entity], data_->weight_places}.to_double();
 }
 
+bool Hierarchy::has_weight(EntityIndex entity) const {
+  return data_->lacks_weight.empty() || !data_->lacks_weight[entity];
+}
+
+EntityIndex Hierarchy::implied_count() const {
+  return data_->implied_count;
+}
+
 FamilyIndex Hierarchy::family_count() const {
   return data_->family_count();
 }

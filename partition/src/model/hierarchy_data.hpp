@@ -26,6 +26,10 @@ struct HierarchyData {
   int weight_places = 0;
   /// The user's weights, kept only where some weight is not `weights` / 10^weight_places.
   std::vector<double> given_weights;
+  /// By entity: whether the file left out its weight. Empty where it left out none.
+  std::vector<bool> lacks_weight;
+  /// How many entities, at the end, the file names only as parents.
+  EntityIndex implied_count = 0;
 
   std::vector<EntityIndex> parents;  ///< By family; no_parent for a family without one.
   /// The user's family weights times 10^family_weight_places.

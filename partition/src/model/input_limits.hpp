@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <string>
+#include <string_view>
 
 namespace kinplace::detail {
 
@@ -66,5 +68,15 @@ inline constexpr GrowthLimit max_written_out{256 << 20, 100};
 inline constexpr GrowthLimit max_from_dtd{8 << 20, 10};
 /// Entities that subgraphs or splices stand for as the ends of links, for the names in the file.
 inline constexpr GrowthLimit max_link_ends{8'000'000, 10};
+
+/// "over 64 MiB plus 250 times its size", for a message about a limit on bytes.
+[[nodiscard]] std::string past(const GrowthLimit& limit);
+
+/// Throws InputError if `id` has more than `most` bytes.
+void require_short_id(std::string_view id, std::string_view file_name, std::int64_t line,
+                      std::size_t most = max_id_size);
+
+/// Throws InputError if what opens on `line`, inside `depth` others, is nested too deeply.
+void require_shallow(std::size_t depth, std::string_view file_name, std::int64_t line);
 
 }  // namespace kinplace::detail

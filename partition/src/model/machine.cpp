@@ -13,6 +13,7 @@
 #include "model/messages.hpp"
 #include "model/name_hash.hpp"
 #include "model/scaling.hpp"
+#include "model/unicode.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -31,11 +32,17 @@ void index_names(MachineData& data) {
     if (name.empty()) {
       throw InputError(fmt::format("node {} has an empty name", id));
     }
-    if (const auto [first, is_new] = data.node_named.emplace(name, id); !is_new) {
+    if (const auto [first, is_new] = data.node_named.emplace(composed(name), id); !is_new) {
       throw InputError(
           fmt::format("nodes {} and {} are both named {}", first->second, id, in_quotes(name)));
     }
   }
+}
+
+/// Pins and needs are kept in the composed form, so what they are compared with must be too.
+void compose_host_and_tags(Node& node) {
+  node.host = composed(node.host);
+  std::ranges::transform(node.tags, node.tags.begin(), composed);
 }
 
 void require_valid_figures(const Node& node) {
@@ -90,7 +97,7 @@ std::string MachineData::host_name(NodeId node) const {
 
 std::optional<NodeId> MachineData::find(std::string_view text) const {
   if (!nodes.empty()) {
-    const auto found = node_named.find(std::string(text));
+    const auto found = node_named.find(composed(text));
     return found == node_named.end() ? std::nullopt : std::optional(found->second);
   }
   NodeId node = -1;
@@ -122,6 +129,7 @@ Machine::Machine(std::vector<Node> nodes) {
                            .nodes = std::move(nodes)};
   detail::index_names(data);
   std::ranges::for_each(data.nodes, detail::require_valid_figures);
+  std::ranges::for_each(data.nodes, detail::compose_host_and_tags);
   detail::scale_speeds(data);
   detail::number_hosts(data);
   data_ = std::make_shared<const detail::MachineData>(std::move(data));

@@ -1,10 +1,9 @@
 #include "model/messages.hpp"
 
-#include <array>
-#include <bit>
-
 #include <fmt/format.h>
+#include <utf8proc.h>
 
+#include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/score.hpp>
 
 namespace kinplace::detail {
@@ -14,32 +13,18 @@ bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
 
-/// Controls, surrogates, and the marks that reorder or break a line or cannot be seen.
-bool is_unprintable(char32_t code) {
+/// Control characters, and the marks that reorder or break a line or cannot be seen.
+bool is_unprintable(std::int32_t code) {
   return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
-         (code >= 0x2066 && code <= 0x2069) || (code >= 0xD800 && code <= 0xDFFF) ||
-         code == 0xFEFF || code > 0x10FFFF;
+         (code >= 0x2066 && code <= 0x2069) || code == 0xFEFF;
 }
 
 /// The bytes of the printable character that `text` starts with, or 0.
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const std::size_t length = std::countl_one(lead);
-  if (length == 0) {
-    return is_unprintable(lead) ? 0 : 1;
-  }
-  if (length == 1 || length > 4 || length > text.size()) {
-    return 0;
-  }
-  char32_t code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!is_continuation(byte)) {
-      return 0;
-    }
-    code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  constexpr std::array<char32_t, 5> least_of_length{0, 0, 0x80, 0x800, 0x10000};
-  return code < least_of_length[length] || is_unprintable(code) ? 0 : length;
+  std::int32_t code = 0;
+  const auto length =
+      utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text), &code);
+  return length < 0 || is_unprintable(code) ? 0 : length;
 }
 
 /// Steps back from `at` so that a cut there splits no character.
@@ -101,6 +86,14 @@ std::string in_bytes(std::int64_t bytes) {
 
 std::string and_more(std::int64_t total) {
   return total > 1 ? fmt::format(" (and {} more)", total - 1) : std::string();
+}
+
+std::string locate(std::string_view file_name, std::int64_t line) {
+  return fmt::format("{}:{}: ", file_name, line);
+}
+
+void refuse_line(std::string_view file_name, std::int64_t line, std::string_view cause) {
+  throw InputError(locate(file_name, line).append(cause));
 }
 
 }  // namespace kinplace::detail

@@ -22,4 +22,11 @@ namespace kinplace::detail {
 /// " (and 3 more)" for a total of 4, and nothing for 1.
 [[nodiscard]] std::string and_more(std::int64_t total);
 
+/// "file:line: ", which starts a message.
+[[nodiscard]] std::string locate(std::string_view file_name, std::int64_t line);
+
+/// Throws the InputError "file:line: cause".
+[[noreturn]] void refuse_line(std::string_view file_name, std::int64_t line,
+                              std::string_view cause);
+
 }  // namespace kinplace::detail

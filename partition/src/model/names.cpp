@@ -109,9 +109,12 @@ void NameIndex::remove_repeats(NameList& names, std::vector<EntityIndex>& positi
   });
 }
 
-EntityIndex NameIndex::find(std::string_view name, const HierarchyData& data) const {
-  return slots_[probe(name, hash_(name), data)].position;
+template <class Names>
+EntityIndex NameIndex::find(std::string_view name, const Names& names) const {
+  return slots_[probe(name, hash_(name), names)].position;
 }
+template EntityIndex NameIndex::find(std::string_view, const NameList&) const;
+template EntityIndex NameIndex::find(std::string_view, const HierarchyData&) const;
 
 EntityIndex NameIndex::likely_position(std::uint64_t hash) const {
   std::size_t at = home(hash);
@@ -152,8 +155,10 @@ std::optional<EntityIndex> EntityLookup::find(std::string_view name) {
   }
   if (!index_) {
     index_.emplace(data);
+    other_forms_.add_all(data, data.name_arena, data.entity_count());
   }
-  const EntityIndex entity = index_->find(name, data);
+  const EntityIndex entity =
+      other_forms_.find(name, [&](std::string_view form) { return index_->find(form, data); });
   if (entity == not_found) {
     return std::nullopt;
   }

@@ -9,6 +9,7 @@
 #include <kinplace/partition/hierarchy.hpp>
 
 #include "model/name_hash.hpp"
+#include "model/unicode.hpp"
 
 namespace kinplace::detail {
 
@@ -40,8 +41,10 @@ class NameIndex {
   NameIndex(NameList& names, std::vector<EntityIndex>& positions, int threads = 1,
             NameHash hasher = {});
 
-  /// The entity of that name, or not_found.
-  [[nodiscard]] EntityIndex find(std::string_view name, const HierarchyData& data) const;
+  /// Returns the position of `name` in the NameList or HierarchyData that was indexed, or
+  /// not_found.
+  template <class Names>
+  [[nodiscard]] EntityIndex find(std::string_view name, const Names& names) const;
 
   /// The position in `names` of each of `wanted`, or not_found. 0 threads means every core.
   [[nodiscard]] std::vector<EntityIndex> find_all(const NameList& wanted, const NameList& names,
@@ -74,7 +77,42 @@ class NameIndex {
   std::vector<Slot> slots_;
 };
 
-/// Finds the entities that the rows of a file name. Rows in entity order need no table at all.
+/// Extends a table of names, so that a name is found in any Unicode form.
+class OtherForms {
+ public:
+  void add(std::string_view name, EntityIndex position) {
+    if (!is_composed(name)) {
+      by_composed_.try_emplace(composed(name), position);
+    }
+  }
+
+  /// Adds all names of a NameList or HierarchyData, whose text is `arena`.
+  template <class Names>
+  void add_all(const Names& names, std::string_view arena, EntityIndex count) {
+    for (EntityIndex at = is_ascii(arena) ? count : 0; at < count; ++at) {
+      add(names.name(at), at);
+    }
+  }
+
+  /// Returns the position of `name`, or not_found. `find_exact` searches the table that this
+  /// extends.
+  template <class Find>
+  [[nodiscard]] EntityIndex find(std::string_view name, Find find_exact) const {
+    EntityIndex found = find_exact(name);
+    if (found == not_found && !is_ascii(name)) {
+      const std::string form = composed(name);
+      const auto other = by_composed_.find(form);
+      found = other == by_composed_.end() ? find_exact(form) : other->second;
+    }
+    return found;
+  }
+
+ private:
+  NameMap<EntityIndex> by_composed_;
+};
+
+/// Finds the entities that the rows of a file name, in any Unicode form. Rows in entity order need
+/// no table at all.
 class EntityLookup {
  public:
   explicit EntityLookup(Hierarchy hierarchy) : hierarchy_(std::move(hierarchy)) {}
@@ -85,6 +123,7 @@ class EntityLookup {
   Hierarchy hierarchy_;
   EntityIndex expected_ = 0;
   std::optional<NameIndex> index_;
+  OtherForms other_forms_;
 };
 
 }  // namespace kinplace::detail

@@ -46,12 +46,12 @@ Matrices read_npy(const DistributionData& data, const NpyFile& file, Index width
 }
 
 Matrices load_csv(const DistributionData& data, const std::filesystem::path& path, Index width,
-                  const ReadOptions& options) {
+                  const std::vector<std::string>& value_names, const ReadOptions& options) {
   const Communicator& comm = data.comm;
   std::vector<double> elements;
   collectively(comm.get(), [&] {
     if (comm.is_root()) {
-      CsvMatrix matrix = read_matrix_csv(path, options);
+      CsvMatrix matrix = read_matrix_csv(path, options, value_names);
       require_fitting_shape(data, matrix.file_name, std::array{matrix.rows, matrix.cols}, width);
       elements = std::move(matrix.elements);
     }
@@ -71,9 +71,9 @@ Factors Matrices::factors() const {
 }
 
 Matrices load_matrices(const DistributionData& data, const std::filesystem::path& path, Index width,
-                       const ReadOptions& options) {
+                       const std::vector<std::string>& value_names, const ReadOptions& options) {
   if (!data.comm.broadcast(data.comm.is_root() && is_npy(path))) {
-    return load_csv(data, path, width, options);
+    return load_csv(data, path, width, value_names, options);
   }
   const NpyFile file = NpyFile::open_everywhere(data.comm, path);
   Matrices matrices;

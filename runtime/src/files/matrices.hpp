@@ -21,8 +21,10 @@ struct Matrices {
 };
 
 /// Collective. Loads W from a .npy file or a CSV of bare numbers, for rows of `width` values.
+/// Where the file and `value_names` both name their columns, they are matched by name.
 [[nodiscard]] Matrices load_matrices(const DistributionData& data,
                                      const std::filesystem::path& path, Index width,
+                                     const std::vector<std::string>& value_names,
                                      const ReadOptions& options);
 
 }  // namespace kinplace::detail

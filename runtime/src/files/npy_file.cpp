@@ -131,8 +131,14 @@ void NpyFile::gather(Index first, std::span<const RowPlace> rows, MatrixView<dou
       throw InputError(fmt::format("{}: it was cut short while it was being read", name_));
     }
     for (Index i = begin; i < end; ++i) {
-      header_.convert(&range[(rows[i].row - rows[begin].row) * row_bytes],
-                      std::span(&out(rows[i].place, 0), out.cols()));
+      if (!header_.convert(&range[(rows[i].row - rows[begin].row) * row_bytes],
+                           std::span(&out(rows[i].place, 0), out.cols()))) {
+        throw InputError(
+            fmt::format("{}: row {} has a whole number past 2^53, which a double would round; use "
+                        "a larger unit, "
+                        "or save array.astype(float) to allow that",
+                        name_, rows[i].row));
+      }
     }
   }
 }
@@ -144,7 +150,8 @@ Table NpyFile::read_rows(std::span<const std::int64_t> rows) const {
   if (table.elements().empty()) {
     return table;
   }
-  const std::vector<RowPlace> places = row_places(rows);
+  std::vector<RowPlace> places = row_places(rows);
+  places.erase(std::ranges::lower_bound(places, shape()[0], {}, &RowPlace::row), places.end());
   if (!header_.fortran_order) {
     gather(0, places, table.view());
     return table;

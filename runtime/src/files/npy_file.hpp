@@ -28,9 +28,10 @@ class NpyFile {
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<Index>& shape() const { return header_.shape; }
+  [[nodiscard]] bool holds_integers() const { return header_.is_integer; }
 
   /// The given distinct positions along the first of one to three axes, each as one row in
-  /// row-major order.
+  /// row-major order. The row of a position past the axis stays unset.
   [[nodiscard]] Table read_rows(std::span<const std::int64_t> rows) const;
 
  private:

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <optional>
 
 #include <fmt/format.h>
@@ -21,7 +22,8 @@ namespace {
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
 template <class Stored, bool IsSwapped>
-void convert(const std::byte* from, std::span<double> to) {
+bool convert(const std::byte* from, std::span<double> to) {
+  bool is_exact = true;
   for (double& value : to) {
     std::array<std::byte, sizeof(Stored)> bytes{};
     std::memcpy(bytes.data(), from, bytes.size());
@@ -29,8 +31,14 @@ void convert(const std::byte* from, std::span<double> to) {
     if constexpr (IsSwapped) {
       std::ranges::reverse(bytes);
     }
-    value = static_cast<double>(std::bit_cast<Stored>(bytes));
+    const auto stored = std::bit_cast<Stored>(bytes);
+    value = static_cast<double>(stored);
+    if constexpr (std::is_integral_v<Stored> && sizeof(Stored) == 8) {
+      is_exact &= value < static_cast<double>(std::numeric_limits<Stored>::max()) &&
+                  static_cast<Stored>(value) == stored;
+    }
   }
+  return is_exact;
 }
 
 struct ElementType {
@@ -77,6 +85,7 @@ void parse_type(std::string_view value, const std::string& file, NpyHeader& head
     if (is_plain && descr.size() == 3 && descr.ends_with(type.code)) {
       const bool is_swapped = (descr[0] == '<' || descr[0] == '>') && descr[0] != native_order;
       header.element_size = type.size;
+      header.is_integer = type.code[0] != 'f';
       header.convert = is_swapped ? type.swapped : type.native;
       return;
     }
@@ -94,7 +103,8 @@ std::vector<Index> parse_shape(std::string_view value, const std::string& file) 
   std::vector<Index> shape;
   for (std::string_view rest = trimmed(value.substr(1, close - 1)); !rest.empty();) {
     const std::size_t comma = std::min(rest.find(','), rest.size());
-    const std::optional<Index> extent = parse_whole_number(trimmed(rest.substr(0, comma)));
+    const std::string_view digits = trimmed(rest.substr(0, comma));  // Python 2 wrote 3 as 3L
+    const std::optional<Index> extent = parse_whole_number(digits.substr(0, digits.find('L')));
     if (!extent) {
       fail_damaged(file, "its shape is " + in_quotes(value.substr(0, close + 1)));
     }

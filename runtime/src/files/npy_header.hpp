@@ -18,10 +18,11 @@ inline constexpr std::size_t npy_header_limit = 1 << 16;
 struct NpyHeader {
   std::vector<Index> shape;
   bool fortran_order = false;
+  bool is_integer = false;
   Index data_offset = 0;
   Index element_size = 0;
-  /// Converts the stored elements at `from` to fill `to`.
-  void (*convert)(const std::byte* from, std::span<double> to) = nullptr;
+  /// Converts the stored elements at `from` to fill `to`. False if that rounded one.
+  bool (*convert)(const std::byte* from, std::span<double> to) = nullptr;
 };
 
 /// Parses the start of a file. Throws InputError, naming `file`, unless it is the header of an

@@ -9,10 +9,10 @@
 #include <kinplace/commands/reduce_files.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
-#include "files/matrices.hpp"
+#include "files/descendants.hpp"
+#include "files/reduce_values.hpp"
 #include "files/result.hpp"
 #include "files/values.hpp"
-#include "model/messages.hpp"
 #include "probe/roofline.hpp"
 
 namespace kinplace {
@@ -29,29 +29,24 @@ void merge_reports(const detail::Communicator& comm, ReduceReport& report) {
   report.exchange_seconds = ends[1] - ends[0];
 }
 
-/// The Distribution would refuse it too, but knows no names.
-void require_single_parents(const Hierarchy& hierarchy) {
-  std::vector<std::optional<EntityIndex>> parent_of(hierarchy.entity_count());
-  for (FamilyIndex family = 0; family < hierarchy.family_count() && hierarchy.parent(family);
-       ++family) {
-    for (const EntityIndex child : hierarchy.children(family)) {
-      if (const auto other = std::exchange(parent_of[child], hierarchy.parent(family))) {
-        const auto name = [&](EntityIndex entity) {
-          return detail::in_quotes(hierarchy.name(entity));
-        };
-        throw InputError(fmt::format(
-            "{} has the parents {} and {}, so a subtree could count it twice; give it one parent, "
-            "or reduce over children",
-            name(child), name(*other), name(*parent_of[child])));
-      }
-    }
+/// Collective. A matrix for each parent serves only its children, and needs a value for each of
+/// them.
+void require_use_for_each_matrix(const detail::Communicator& comm, const ReduceFiles& files,
+                                 const detail::Values& values) {
+  const bool lacks_weights = !files.values && comm.combine(std::ssize(values.missing), MPI_SUM) > 0;
+  if (files.over == Over::subtree || (lacks_weights && files.op != Op::sum)) {
+    throw InputError(fmt::format(
+        "{}: W has a matrix for each parent, which only a reduction over children can use{}; give "
+        "one m x d matrix",
+        files.times->native(),
+        files.over == Over::subtree ? "" : ", and only a sum where weights are missing"));
   }
 }
 
 }  // namespace
 
-ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan,
-                          const ReduceFiles& files) {
+ReduceOutcome reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan,
+                           const ReduceFiles& files) {
   const auto begin = [&](std::string_view step) {
     collectively(comm, [&] {
       if (files.on_step) {
@@ -61,26 +56,26 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
   };
 
   begin("distribute");
+  std::optional<detail::Descendants> descendants;
   collectively(comm, [&] {
     if (files.over == Over::subtree && hierarchy != nullptr) {
-      require_single_parents(*hierarchy);
+      descendants = detail::list_descendants(*hierarchy, *plan);
     }
   });
-  Distribution distribution(comm, hierarchy, plan);
+  plan = descendants ? &descendants->plan : plan;
+  Distribution distribution(comm, descendants ? &descendants->hierarchy : hierarchy, plan);
+  const Over over = distribution.data().comm.broadcast(descendants ? Over::children : files.over);
   const detail::PlannedShare placement{distribution.data(), hierarchy, plan};
 
   begin("load");
-  const ReadOptions reading{.on_warning = files.on_warning};
-  detail::Values values = detail::load_values(placement, files.values, reading);
+  detail::Values values = detail::load_values(placement, files.values, files.reading);
   ReduceOptions options{.device = files.device, .gemm = files.gemm, .with_total = true};
   detail::Matrices matrices;
   if (files.times) {
-    matrices = detail::load_matrices(placement.data, *files.times, values.rows.cols(), reading);
-    if (matrices.is_per_family && files.over == Over::subtree) {
-      throw InputError(fmt::format(
-          "{}: W has a matrix for each parent, which only a reduction over children can use; give "
-          "one m x d matrix",
-          files.times->native()));
+    matrices = detail::load_matrices(placement.data, *files.times, values.rows.cols(), values.names,
+                                     files.reading);
+    if (matrices.is_per_family) {
+      require_use_for_each_matrix(placement.data.comm, files, values);
     }
     options.times = matrices.factors();
     values.names.clear();
@@ -94,17 +89,18 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
   });
 
   begin("reduce");
-  const auto reduce = files.over == Over::subtree ? &Distribution::reduce_subtrees
-                                                  : &Distribution::reduce_to_parents;
+  const Index width = values.rows.cols();
   ReduceReport report =
-      (distribution.*reduce)(values.rows.view(), result.view(), files.op, options);
+      detail::reduce_values(distribution, over, files.op, options, values, result);
   const detail::RankWork work =
-      detail::count_work(placement.data, files.over, values.rows.cols(), options.times, report);
+      detail::count_work(placement.data, over, width, options.times, report);
   merge_reports(placement.data.comm, report);
 
+  std::int64_t marked_ids = 0;
   if (files.output) {
     begin("write");
-    detail::write_result(placement, *files.output, result, values.names);
+    marked_ids =
+        detail::write_result(placement, *files.output, result, values.names, files.raw_ids);
   }
   if (placement.data.comm.broadcast(files.on_roofline != nullptr)) {
     begin("roofline");
@@ -112,7 +108,7 @@ ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan*
     matrices = {};
     detail::report_roofline(placement.data, files, work);
   }
-  return report;
+  return {std::move(report), marked_ids};
 }
 
 }  // namespace kinplace

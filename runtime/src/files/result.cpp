@@ -9,7 +9,7 @@
 
 #include "files/npy_header.hpp"
 #include "formats/fields.hpp"
-#include "formats/text/input_file.hpp"
+#include "formats/plan_files.hpp"
 #include "formats/text/output_file.hpp"
 
 namespace kinplace::detail {
@@ -21,8 +21,13 @@ constexpr Index elements_per_write = 1 << 17;
 class ResultFile {
  public:
   ResultFile(const std::filesystem::path& path, const Hierarchy& hierarchy, Index rows, Index cols,
-             std::span<const std::string> names)
-      : file_(path), hierarchy_(hierarchy), cols_(cols), is_npy_(format_extension(path) == ".npy") {
+             std::span<const std::string> names, bool has_raw_ids)
+      : file_(path),
+        hierarchy_(hierarchy),
+        cols_(cols),
+        is_npy_(format_extension(path) == ".npy"),
+        delimiter_(delimiter_for(path)),
+        has_raw_ids_(has_raw_ids) {
     file_.write(is_npy_ ? make_npy_header(rows, cols) : csv_header(names));
   }
 
@@ -44,22 +49,24 @@ class ResultFile {
   }
 
   void commit() { file_.commit(); }
+  [[nodiscard]] std::int64_t marked_ids() const { return marked_ids_; }
 
  private:
   [[nodiscard]] std::string csv_header(std::span<const std::string> names) const {
     std::string header = "id";
     for (Index col = 0; col < cols_; ++col) {
-      header += ',';
+      header += delimiter_;
       append_csv_field(header, names.empty() ? fmt::format("v{}", col) : names[col]);
     }
     return header + '\n';
   }
 
   void append_csv_row(FamilyIndex family, std::span<const double> values) {
-    append_csv_field(text_, hierarchy_.name(*hierarchy_.parent(family)));
+    marked_ids_ +=
+        append_csv_field(text_, hierarchy_.name(*hierarchy_.parent(family)), has_raw_ids_) ? 1 : 0;
     for (const double value : values) {
-      std::array<char, 32> digits{};
-      text_.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE(",{}"), value));
+      std::array<char, 32> digits{delimiter_};
+      text_.append(digits.data(), fmt::format_to(&digits[1], FMT_COMPILE("{}"), value));
     }
     text_ += '\n';
   }
@@ -68,21 +75,26 @@ class ResultFile {
   const Hierarchy& hierarchy_;
   Index cols_;
   bool is_npy_;
+  char delimiter_;
+  bool has_raw_ids_;
+  std::int64_t marked_ids_ = 0;
   std::string text_;
 };
 
 }  // namespace
 
-void write_result(const PlannedShare& placement, const std::filesystem::path& path,
-                  const Table& result, std::span<const std::string> names) {
+std::int64_t write_result(const PlannedShare& placement, const std::filesystem::path& path,
+                          const Table& result, std::span<const std::string> names,
+                          bool has_raw_ids) {
   const Communicator& comm = placement.data.comm;
   const std::vector<std::int64_t>& numbers = placement.data.pattern.parent_numbers;
   const Index parent_count = placement.data.parent_count;
   std::optional<ResultFile> file;
   DeferredError error;
   if (comm.is_root()) {
-    error.attempt(
-        [&] { file.emplace(path, *placement.hierarchy, parent_count, result.cols(), names); });
+    error.attempt([&] {
+      file.emplace(path, *placement.hierarchy, parent_count, result.cols(), names, has_raw_ids);
+    });
   }
   const Index chunk_rows = std::max(elements_per_write / (result.cols() + 1), Index{1});
   for (Index first = 0, row = 0; first < parent_count; first += chunk_rows) {
@@ -103,6 +115,7 @@ void write_result(const PlannedShare& placement, const std::filesystem::path& pa
     error.attempt([&] { file->commit(); });
   }
   error.raise_everywhere(comm.get());
+  return file ? file->marked_ids() : 0;
 }
 
 }  // namespace kinplace::detail

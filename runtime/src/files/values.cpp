@@ -1,6 +1,7 @@
 #include "files/values.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include <fmt/format.h>
@@ -35,16 +36,23 @@ bool fill_chunk(const Plan& plan, Index width, const NextRow& next,
   return true;
 }
 
+void leave_out(Values& values, Index row) {
+  values.missing.push_back(row);
+  std::ranges::fill(values.rows.row(row), 0.0);
+}
+
 /// Collective. Streams rows from rank 0, which alone calls `next`, to their entities' ranks.
-Table scatter_rows(const PlannedShare& placement, Index width, const NextRow& next) {
+Values scatter_rows(const PlannedShare& placement, Index width, const NextRow& next) {
   const Communicator& comm = placement.data.comm;
   const std::vector<EntityId>& entities = placement.data.share.entities;
   DeferredError error;
   Table table;
   std::vector<RowPlace> places;
+  std::vector<bool> has_value;
   error.attempt([&] {
     table = Table(std::ssize(entities), width);
     places = row_places(entities);
+    has_value.resize(entities.size());
   });
   for (bool more = true; more;) {
     std::vector<std::vector<double>> messages;
@@ -61,49 +69,77 @@ Table scatter_rows(const PlannedShare& placement, Index width, const NextRow& ne
       const auto found =
           std::ranges::lower_bound(places, static_cast<EntityId>(own[at]), {}, &RowPlace::row);
       std::copy_n(&own[at + 1], width, table.row(found->place).begin());
+      has_value[found->place] = true;
     }
   }
+  Values values{.rows = std::move(table), .missing = {}, .names = {}, .whole_columns = {}};
+  error.attempt([&] {
+    for (Index row = 0; row < values.rows.rows(); ++row) {
+      if (!has_value[row]) {
+        leave_out(values, row);
+      }
+    }
+  });
   error.raise_everywhere(comm.get());
-  return table;
+  return values;
 }
 
 Values load_weights(const PlannedShare& placement) {
-  EntityIndex entity = 0;
-  const auto next = [&](std::span<double> row) -> std::optional<EntityIndex> {
-    if (entity == placement.hierarchy->entity_count()) {
-      return std::nullopt;
-    }
-    row[0] = placement.hierarchy->weight(entity);
-    return entity++;
-  };
-  return {scatter_rows(placement, 1, next), {"weight"}};
+  const Hierarchy* hierarchy = placement.hierarchy;
+  EntityIndex entity = -1;
+  bool are_whole = true;
+  Values values =
+      scatter_rows(placement, 1, [&](std::span<double> row) -> std::optional<EntityIndex> {
+        while (++entity < hierarchy->entity_count()) {
+          if (hierarchy->has_weight(entity)) {
+            row[0] = hierarchy->weight(entity);
+            are_whole = are_whole && row[0] == std::trunc(row[0]) && row[0] < 0x1p64;
+            return entity;
+          }
+        }
+        return std::nullopt;
+      });
+  values.names = {"weight"};
+  values.whole_columns = {are_whole};
+  return values;
 }
 
 Values load_csv(const PlannedShare& placement, const std::filesystem::path& path,
                 const ReadOptions& options) {
   const Communicator& comm = placement.data.comm;
   std::optional<ValuesCsv> csv;
-  Values values;
+  std::vector<std::string> names;
   collectively(comm.get(), [&] {
     if (comm.is_root()) {
-      values.names = csv.emplace(path, *placement.hierarchy, options).names();
+      names = csv.emplace(path, *placement.hierarchy, options).names();
     }
   });
-  values.rows = scatter_rows(placement, comm.broadcast(std::ssize(values.names)),
-                             [&](std::span<double> row) { return csv->next(row); });
+  Values values = scatter_rows(placement, comm.broadcast(std::ssize(names)),
+                               [&](std::span<double> row) { return csv->next(row); });
+  values.names = std::move(names);
+  values.whole_columns = csv ? csv->whole_columns() : std::vector<bool>();
   return values;
 }
 
-Table read_npy(const DistributionData& data, const NpyFile& file) {
+/// The file may end before the `implied` parents, which have no row in the hierarchy either.
+Values read_npy(const DistributionData& data, const NpyFile& file, Index entities, Index implied) {
   const std::vector<Index>& shape = file.shape();
   const bool holds_rows = shape.size() == 1 || (shape.size() == 2 && shape[1] > 0);
-  if (!holds_rows || shape[0] != data.entity_count) {
+  if (!holds_rows || (shape[0] != entities && shape[0] != entities - implied)) {
     throw InputError(fmt::format(
         "{0}: the values have shape {1}, but the hierarchy has {2} entities, which need shape "
         "({2}, d) or ({2},): a row of numbers for each, in the order of the id column",
-        file.name(), npy_shape_text(shape), data.entity_count));
+        file.name(), npy_shape_text(shape), entities));
   }
-  return file.read_rows(data.share.entities);
+  Values values{
+      .rows = file.read_rows(data.share.entities), .missing = {}, .names = {}, .whole_columns = {}};
+  values.whole_columns.assign(values.rows.cols(), file.holds_integers());
+  for (Index row = 0; row < values.rows.rows(); ++row) {
+    if (data.share.entities[row] >= shape[0]) {
+      leave_out(values, row);
+    }
+  }
+  return values;
 }
 
 }  // namespace
@@ -118,9 +154,9 @@ Values load_values(const PlannedShare& placement, const std::optional<std::files
     return load_csv(placement, *path, options);
   }
   const NpyFile file = NpyFile::open_everywhere(comm, *path);
-  Values values;
-  collectively(comm.get(), [&] { values.rows = read_npy(placement.data, file); });
-  return values;
+  const Index entities = comm.broadcast(comm.is_root() ? placement.hierarchy->entity_count() : 0);
+  const Index implied = comm.broadcast(comm.is_root() ? placement.hierarchy->implied_count() : 0);
+  return comm.together([&] { return read_npy(placement.data, file, entities, implied); });
 }
 
 }  // namespace kinplace::detail

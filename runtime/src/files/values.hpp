@@ -13,6 +13,7 @@
 namespace kinplace::detail {
 
 /// A distribution with what only rank 0 knows of it. On other ranks the pointers may be null.
+/// The distribution and the plan may have further entities after those of the hierarchy.
 struct PlannedShare {
   const DistributionData& data;
   const Hierarchy* hierarchy;
@@ -21,8 +22,12 @@ struct PlannedShare {
 
 struct Values {
   Table rows;  ///< One for each of this rank's entities.
+  /// The rows of the entities that have no value. They hold zeros.
+  std::vector<Index> missing;
   /// On rank 0, where the source names its columns.
   std::vector<std::string> names;
+  /// On rank 0: for each column, whether the source holds it as whole numbers.
+  std::vector<bool> whole_columns;
 };
 
 /// Collective. Loads each rank's rows from a CSV or .npy file, or without one from the weights.

@@ -6,41 +6,39 @@
 #include <string>
 #include <vector>
 
-#include <kinplace/partition/hierarchy.hpp>
-
-#include "formats/csv/csv_rows.hpp"
-#include "model/names.hpp"
+#include "formats/csv/entity_rows.hpp"
 
 namespace kinplace::detail {
 
-/// Streams a CSV file with an id and numbers for every entity, in any order. Every failure is an
-/// InputError.
+/// Streams a CSV file with an id and numbers for every entity, in any order. Only a parent that has
+/// no row in the hierarchy may lack one here. Every failure is an InputError.
 class ValuesCsv {
  public:
   ValuesCsv(const std::filesystem::path& path, const Hierarchy& hierarchy,
             const ReadOptions& options);
 
-  /// The columns of numbers.
+  /// The names of the columns of numbers.
   [[nodiscard]] std::vector<std::string> names() const;
+  /// For each of those columns: whether all its cells so far are written as whole numbers.
+  [[nodiscard]] const std::vector<bool>& whole_columns() const { return is_whole_; }
 
-  /// Fills `row` from the next record and returns its entity. At the end it returns nothing, or
-  /// throws if an entity had no record.
+  /// Fills `row` from the next record and returns its entity. At the end it returns nothing.
   [[nodiscard]] std::optional<EntityIndex> next(std::span<double> row);
 
  private:
-  /// Moves to the next record of an entity, if there is one.
-  [[nodiscard]] std::optional<EntityIndex> next_entity();
+  void read_numbers(std::span<double> row);
   void require_all_seen() const;
 
+  std::filesystem::path path_;
   const Hierarchy& hierarchy_;
-  CsvReader reader_;
-  CsvHeader header_;
-  std::size_t id_column_;
-  CsvRows rows_;
+  CsvTable table_;
+  std::optional<EntityRows> rows_;
   std::vector<std::size_t> columns_;
-  std::vector<std::size_t> unnamed_columns_;
-  EntityLookup lookup_;
+  std::vector<bool> is_whole_;
   std::vector<bool> seen_;
+  /// By entity, a hash of its values. Only a file with a row for each link has it, and may repeat
+  /// them.
+  std::vector<std::uint64_t> hashes_;
 };
 
 }  // namespace kinplace::detail

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <kinplace/partition/errors.hpp>
+
 #include "jobs/resume.hpp"
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
@@ -28,11 +30,13 @@ Scheduler Foreman::resume(const Plan& plan) {
   if (options_.journal && !options_.dry_run) {
     journal_.emplace(*options_.journal);
   } else if (options_.journal && std::filesystem::exists(*options_.journal, error)) {
-    only_read = read_journal(*options_.journal);
+    only_read = read_journal(InputFile(*options_.journal));
   }
   const Hierarchy& hierarchy = workflow_.hierarchy;
-  const Successes successes =
+  Successes successes =
       find_successes(workflow_, journal_ ? journal_->earlier() : only_read, options_);
+  is_outdated_ = options_.keep_finished ? std::vector<bool>(successes.size())
+                                        : drop_outdated(successes, workflow_, options_);
   std::vector<int> priorities;
   std::vector<bool> is_done;
   for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
@@ -52,6 +56,9 @@ JobsReport Foreman::run(Crew& crew) {
       const std::vector<JobStart> starts = scheduler_.dispatch();
       for (const auto [job, node] : starts) {
         shifts_[node] = {.job = job, .start = clock_.seconds()};
+        if (is_outdated_[job]) {
+          record(node, JobEvent::restarted, 0);
+        }
         advance(node, crew);
       }
       has_news = !starts.empty();  // a job with no command has ended already
@@ -76,8 +83,14 @@ JobsReport Foreman::run(Crew& crew) {
 void Foreman::advance(NodeId node, Crew& crew) {
   Shift& shift = shifts_[node];
   while (true) {
-    if (auto command = workflow_.source->command(shift.job, shift.retry, shift.exits)) {
-      return crew.start(node, launch_of(std::move(*command), node));
+    try {
+      if (std::optional<Command> command = next_command(node)) {
+        return crew.start(node, launch_of(std::move(*command), node));
+      }
+    } catch (const InputError& error) {
+      shift.exits.push_back(
+          exit_because(Exit::Kind::not_started, fmt::format("could not start: {}", error.what())));
+      continue;
     }
     if (!end_attempt(node)) {
       return scheduler_.finish({shift.job, node}, attempts_.back().failure.empty());
@@ -86,12 +99,49 @@ void Foreman::advance(NodeId node, Crew& crew) {
   }
 }
 
+std::optional<Command> Foreman::next_command(NodeId node) {
+  Shift& shift = shifts_[node];
+  const Attempt attempt{shift.job, shift.retry, std::time(nullptr), scheduler_.counts().failed};
+  std::optional<Command> command = workflow_.source->command(attempt, shift.exits);
+  if (!command || command->is_script) {
+    return command;
+  }
+  if (command->needs_gpu && !machine_.data().offers(node, "gpu")) {
+    throw InputError(
+        "its submit file now requests a GPU, which the node lacks; give the job the constraint "
+        "needs gpu");
+  }
+  if (journal_) {
+    shift.checksum = job_checksum(*workflow_.source, shift.job);
+    for (const std::string& file : {command->output, command->error}) {
+      std::error_code error;
+      if (!file.empty() &&
+          std::filesystem::equivalent(std::filesystem::path(command->folder) / file,
+                                      *options_.journal, error)) {
+        throw InputError("its output would overwrite the journal; name another journal");
+      }
+    }
+  }
+  return command;
+}
+
+void Foreman::record(NodeId node, JobEvent event, double seconds) {
+  const Shift& shift = shifts_[node];
+  const Node place = machine_.node(node);
+  if (journal_) {
+    journal_->add(
+        {std::string(workflow_.hierarchy.name(shift.job)), event, place.name, hosts_[node], seconds,
+         seconds * place.speed,
+         shift.checksum.empty() ? job_checksum(*workflow_.source, shift.job) : shift.checksum});
+  }
+}
+
 Launch Foreman::launch_of(Command command, NodeId node) const {
   const Shift& shift = shifts_[node];
   command.environment.push_back("KINPLACE_NODE=" + machine_.data().name(node));
   command.environment.push_back(fmt::format("KINPLACE_ID={}", workflow_.hierarchy.name(shift.job)));
   return {.command = std::move(command),
-          .log = log_of(shift.job),
+          .log = job_log(options_, workflow_.hierarchy, shift.job),
           .continues_log = shift.retry > 0 || !shift.exits.empty(),
           .timeout = options_.timeout};
 }
@@ -106,36 +156,25 @@ bool Foreman::end_attempt(NodeId node) {
     attempt.peak_memory = std::max(attempt.peak_memory, exit.peak_memory);
   }
   const std::string_view id = workflow_.hierarchy.name(shift.job);
-  const Node place = machine_.node(node);
-  if (journal_) {
-    journal_->add({std::string(id), last.is_success(), place.name, hosts_[node], attempt.seconds,
-                   attempt.seconds * place.speed,
-                   command_checksum(shell_line(*workflow_.source, shift.job))});
-  }
+  record(node, last.is_success() ? JobEvent::succeeded : JobEvent::failed, attempt.seconds);
   const JobTraits traits = workflow_.source->traits(shift.job);
   const bool is_final = last.kind == Exit::Kind::exited && traits.final_status == last.code;
   const bool goes_on =
       !last.is_success() && !is_final && shift.retry < traits.retries.value_or(options_.retries);
   if (!last.is_success() && options_.on_warning) {
     options_.on_warning(fmt::format(
-        "job {} on node {} {}; {}", in_quotes(id), abridged(place.name), attempt.failure,
-        goes_on ? "trying again" : "its log is " + printable(log_of(shift.job))));
+        "job {} on node {} {}; {}", in_quotes(id), abridged(machine_.data().name(node)),
+        attempt.failure,
+        goes_on ? "trying again"
+                : "its log is " +
+                      printable(job_log(options_, workflow_.hierarchy, shift.job).native())));
   }
   return goes_on;
 }
 
-std::string Foreman::log_of(EntityIndex job) const {
-  constexpr std::size_t longest_name = 200;
-  std::string name = percent_encoded(workflow_.hierarchy.name(job), "/");
-  if (name.size() > longest_name) {
-    // No encoded id has a %% in it.
-    name = fmt::format("{}%%{}", name.substr(0, longest_name), job + 1);
-  }
-  return options_.logs / (name + ".log");
-}
-
 JobsReport Foreman::rehearse() {
   const JobCounts counts = scheduler_.counts();
+  const std::string_view shell = ::access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh";
   std::multimap<double, JobStart> by_end;
   for (double now = 0; !scheduler_.is_over();) {
     for (const auto [job, node] : scheduler_.dispatch()) {
@@ -144,7 +183,8 @@ JobsReport Foreman::rehearse() {
                            .node = node,
                            .start = now,
                            .seconds = seconds,
-                           .command = shell_line(*workflow_.source, job)});
+                           .command = shell_line(*workflow_.source,
+                                                 {.job = job, .time = std::time(nullptr)}, shell)});
       by_end.emplace(now + seconds, JobStart{job, node});
     }
     now = by_end.begin()->first;

@@ -30,15 +30,20 @@ class Foreman {
     int retry = 0;
     double start = 0;
     std::vector<Exit> exits{};
+    /// The checksum of its commands, as they were when the job itself began.
+    std::string checksum{};
   };
 
   [[nodiscard]] Scheduler resume(const Plan& plan);
   /// Starts the node's next command, or else ends its job.
   void advance(NodeId node, Crew& crew);
+  /// Returns nothing at the end of the attempt. Throws InputError if the command cannot be run
+  /// there.
+  [[nodiscard]] std::optional<Command> next_command(NodeId node);
   [[nodiscard]] Launch launch_of(Command command, NodeId node) const;
   /// Records the attempt, and tells whether another one follows.
   bool end_attempt(NodeId node);
-  [[nodiscard]] std::string log_of(EntityIndex job) const;
+  void record(NodeId node, JobEvent event, double seconds);
 
   Workflow workflow_;
   Machine machine_;
@@ -46,6 +51,8 @@ class Foreman {
   const JobOptions& options_;
   Stopwatch clock_;
   std::optional<JournalFile> journal_;
+  /// By job: whether its last line in the journal is a success that no longer counts.
+  std::vector<bool> is_outdated_;
   Scheduler scheduler_;
   std::vector<Shift> shifts_;
   std::vector<JobAttempt> attempts_;

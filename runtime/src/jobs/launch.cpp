@@ -21,6 +21,7 @@ void visit_fields(Archive&& archive, AnyLaunch& launch) {
       archive.text(text);
     }
   }
+  archive.number(command.is_shell_line);
   archive.number(launch.continues_log);
   archive.number(launch.timeout);
 }
@@ -84,6 +85,9 @@ std::string describe_failure(const Exit& exit) {
       return fmt::format("was ended by signal {} ({})", exit.code, ::strsignal(exit.code));
     case Exit::Kind::timed_out:
       return fmt::format("timed out after {:.1f} s", exit.seconds);
+    case Exit::Kind::unfinished:
+      return "exited while its work was still running in the background; end its command with "
+             "'wait'";
     default:
       return exit.cause.data();
   }

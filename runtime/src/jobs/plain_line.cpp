@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
 #include "workflows/job_source.hpp"
 
 namespace kinplace::detail {
@@ -18,12 +17,11 @@ constexpr std::string_view shell_names =
 
 }  // namespace
 
-std::vector<std::string> words_of_plain_line(const std::vector<std::string>& arguments) {
-  if (arguments.size() != 3 || arguments[0] != "/bin/sh" || arguments[1] != "-c" ||
-      arguments[2].find_first_not_of(std::string(plain_in_shell) + ' ') != std::string::npos) {
+std::vector<std::string> words_of_plain_line(std::string_view line) {
+  if (line.find_first_not_of(std::string(plain_in_shell) + ' ') != std::string::npos) {
     return {};
   }
-  const std::vector<std::string_view> words = split_words(arguments[2]);
+  const std::vector<std::string_view> words = split_words(line);
   if (words.empty() || words[0].find_first_of("=%") != std::string_view::npos ||
       is_among(words[0], shell_names)) {
     return {};

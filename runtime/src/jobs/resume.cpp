@@ -100,24 +100,57 @@ Successes find_successes(const Workflow& workflow, const Journal& journal,
   std::vector<std::string_view> strangers;
   EntityLookup lookup(workflow.hierarchy);
   for (const JournalEntry& entry : journal.entries) {
-    if (const auto job = lookup.find(entry.id); job && entry.succeeded) {
-      successes[*job] = &entry;
-    } else if (entry.succeeded) {
+    const bool has_succeeded = entry.event == JobEvent::succeeded;
+    if (const auto job = lookup.find(entry.id)) {
+      successes[*job] = has_succeeded ? &entry : nullptr;
+    } else if (has_succeeded) {
       strangers.push_back(entry.id);
     }
   }
-  std::vector<std::string_view> changed;
-  for (EntityIndex job = 0; job < std::ssize(successes); ++job) {
-    const JournalEntry* entry = successes[job];
-    if (entry != nullptr && entry->command != command_checksum(shell_line(*workflow.source, job))) {
-      changed.push_back(entry->id);
+  warn_of_entries(options, strangers, "is in the journal, but is no job of this run");
+  return successes;
+}
+
+std::vector<bool> drop_outdated(Successes& successes, const Workflow& workflow,
+                                const JobOptions& options) {
+  const Hierarchy& hierarchy = workflow.hierarchy;
+  std::vector<bool> is_outdated(successes.size());
+  std::vector<std::string_view> ids;
+  std::vector<EntityIndex> dropped;
+  const auto drop = [&](EntityIndex job) {
+    if (successes[job] != nullptr && !is_outdated[job] && !workflow.source->traits(job).is_done) {
+      is_outdated[job] = true;
+      ids.push_back(successes[job]->id);
+      dropped.push_back(job);
+    }
+  };
+  for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
+    if (successes[job] != nullptr &&
+        successes[job]->command != job_checksum(*workflow.source, job)) {
+      drop(job);
     }
   }
-  warn_of_entries(options, strangers, "is in the journal, but is no job of this run");
-  warn_of_entries(
-      options, changed,
-      "succeeded with another command, and is not run again unless you remove its line");
-  return successes;
+  std::vector<std::span<const EntityIndex>> children(successes.size());
+  for (FamilyIndex family = 0; family < hierarchy.family_count() && hierarchy.parent(family);
+       ++family) {
+    const EntityIndex parent = *hierarchy.parent(family);
+    children[parent] = hierarchy.children(family);
+    for (const EntityIndex child : children[parent]) {
+      // The entries lie in one array, in the order of the journal.
+      if (successes[parent] == nullptr ? !workflow.source->traits(parent).is_done
+                                       : std::less()(successes[child], successes[parent])) {
+        drop(child);
+      }
+    }
+  }
+  for (std::size_t at = 0; at < dropped.size(); ++at) {  // NOLINT(modernize-loop-convert): it grows
+    std::ranges::for_each(children[dropped[at]], drop);
+    successes[dropped[at]] = nullptr;
+  }
+  warn_of_entries(options, ids,
+                  "runs again, since its command has changed or an ancestor is newer; "
+                  "--keep-finished would keep it");
+  return is_outdated;
 }
 
 Plan plan_around(const Successes& successes, const Hierarchy& hierarchy, const Machine& machine,

@@ -13,9 +13,14 @@ namespace kinplace::detail {
 /// By job: the entry in which it succeeded, or null.
 using Successes = std::vector<const JournalEntry*>;
 
-/// Warns of entries that are about other jobs, or other commands.
+/// Finds the jobs whose last line is a success, and warns of lines that are about other jobs.
 [[nodiscard]] Successes find_successes(const Workflow& workflow, const Journal& journal,
                                        const JobOptions& options);
+
+/// Drops the success of each job whose command has changed, or that has a parent which has run
+/// since or is still to run. Returns, by job, whether it was dropped.
+[[nodiscard]] std::vector<bool> drop_outdated(Successes& successes, const Workflow& workflow,
+                                              const JobOptions& options);
 
 /// `plan`, or one near it, whose constraints hold with the finished jobs where they did run.
 /// `hosts` are the system's names for those of the nodes. Throws ConflictError.

@@ -42,21 +42,34 @@ void require_runnable(const Workflow* workflow, const Machine* machine, const Pl
   }
 }
 
-/// A node that names no host counts as its own, and only a run shows that it is not.
-void warn_if_not_apart(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
-                       const std::vector<std::string>& hosts, const JobOptions& options) {
-  const Marks& apart = hierarchy.constraint_data().apart;
-  for (std::int32_t label = 0; options.on_warning && label < apart.label_count(); ++label) {
+/// The plan meets its constraints on the machine's hosts. Only a run shows whether the ranks are
+/// there.
+void require_real_hosts(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
+                        const std::vector<std::string>& hosts, const JobOptions& options) {
+  const ConstraintData& constraints = hierarchy.constraint_data();
+  if (!options.misplaced_ranks.empty() &&
+      !(constraints.pins.empty() && constraints.apart.empty())) {
+    throw ConflictError(fmt::format("pins and apart cannot hold, since {}; start the ranks with a "
+                                    "file from 'kinplace export', or give "
+                                    "--any-hosts to run all the same",
+                                    options.misplaced_ranks),
+                        false);
+  }
+  for (std::int32_t label = 0; label < constraints.apart.label_count(); ++label) {
     std::map<std::string_view, EntityIndex> job_on;
-    for (const Marks::Mark& mark : apart.with_label(label)) {
+    for (const Marks::Mark& mark : constraints.apart.with_label(label)) {
       const NodeId node = plan.node_of[mark.entity];
       const auto [first, is_new] = job_on.emplace(hosts[node], mark.entity);
+      // A node that names no host was planned as a host of its own.
       if (!is_new && machine.node(node).host.empty()) {
-        return options.on_warning(fmt::format(
-            "{} and {} are to be apart, but both their nodes are on the host {}; give a machine "
-            "that names its nodes' hosts, as from 'kinplace-run probe'",
-            in_quotes(hierarchy.name(first->second)), in_quotes(hierarchy.name(mark.entity)),
-            in_quotes(hosts[node])));
+        throw ConflictError(
+            fmt::format("{} and {} are to be apart, but both their nodes are on the host {}; give "
+                        "a machine that names its "
+                        "nodes' hosts, as from 'kinplace-run probe', or give --any-hosts to run "
+                        "all the same",
+                        in_quotes(hierarchy.name(first->second)),
+                        in_quotes(hierarchy.name(mark.entity)), in_quotes(hosts[node])),
+            false);
       }
     }
   }
@@ -104,6 +117,17 @@ JobsReport work_through(const Communicator& comm, std::optional<Foreman>& forema
 }  // namespace
 }  // namespace detail
 
+std::filesystem::path job_log(const JobOptions& options, const Hierarchy& hierarchy,
+                              EntityIndex job) {
+  constexpr std::size_t longest_name = 200;
+  std::string name = detail::percent_encoded(hierarchy.name(job), "/");
+  if (name.size() > longest_name) {
+    // No encoded id has a %% in it.
+    name = fmt::format("{}%%{}", name.substr(0, longest_name), job + 1);
+  }
+  return options.logs / (name + ".log");
+}
+
 JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* machine,
                     const Plan* plan, const JobOptions& options) {
   const detail::Stopwatch clock;
@@ -114,7 +138,9 @@ JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* mach
   own.together([&] {
     if (own.is_root()) {
       detail::require_runnable(workflow, machine, plan, options, own.size());
-      detail::warn_if_not_apart(workflow->hierarchy, *machine, *plan, hosts, options);
+      if (!options.any_hosts && !options.dry_run) {
+        detail::require_real_hosts(workflow->hierarchy, *machine, *plan, hosts, options);
+      }
       foreman.emplace(*workflow, *machine, *plan, std::move(hosts), options, clock);
       report = options.dry_run ? foreman->rehearse() : JobsReport{};
     }

@@ -88,6 +88,8 @@ struct Child {
   char** arguments;
   /// May be empty. If these cannot be run, the shell says why.
   char** without_shell;
+  /// Empty unless the command is a shell line. Where there is no bash, `arguments` follow.
+  char** with_bash;
   int log;
   /// What it last tried, and to what.
   const char* volatile verb = "";
@@ -131,6 +133,10 @@ struct Child {
     ::sigprocmask(SIG_SETMASK, &none, nullptr);
     if (without_shell[0] != nullptr) {
       ::execvp(without_shell[0], without_shell);
+    }
+    if (with_bash[0] != nullptr) {
+      ::execv("/bin/bash", with_bash);
+      ::execvp(with_bash[0], with_bash);
     }
     ::execvp(arguments[0], arguments);
     require(false, "run", arguments[0]);
@@ -188,12 +194,19 @@ pid_t spawn(Launch launch, const std::vector<std::string>& environment) {
     const std::size_t end = std::max<std::size_t>(command.folder.find_last_not_of('/') + 1, 1);
     command.environment.push_back("PWD=" + command.folder.substr(0, end));
   }
-  std::vector<std::string> plain_words = words_of_plain_line(command.arguments);
+  std::vector<std::string> plain_words;
+  std::vector<std::string> bash_words;
+  if (command.is_shell_line) {
+    plain_words = words_of_plain_line(command.arguments.back());
+    // Below sshd, as on most hosts of a run, bash would read ~/.bashrc even for -c.
+    bash_words = {"bash", "--norc", "-c", command.arguments.back()};
+  }
+  std::vector<char*> with_bash = argument_list(bash_words);
   std::vector<char*> arguments = argument_list(command.arguments);
   std::vector<char*> without_shell = argument_list(plain_words);
   std::vector<char*> variables = variable_list(environment, command.environment);
 
-  Child child{command, arguments.data(), without_shell.data(), log.get()};
+  Child child{command, arguments.data(), without_shell.data(), with_bash.data(), log.get()};
   char** const own_variables = std::exchange(environ, variables.data());  // for the job's own PATH
   const pid_t process = start_child(child);
   environ = own_variables;

@@ -22,7 +22,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// From SIGTERM to SIGKILL.
+/// The time from a command's exit to the end of its group, and from SIGTERM to SIGKILL.
 constexpr double grace_seconds = 2;
 
 /// The entries of a folder whose names are numbers.
@@ -102,15 +102,30 @@ Exit Supervisor::run(Launch launch) {
   } catch (const std::exception& error) {
     return exit_because(Exit::Kind::not_started, error.what());
   }
+  const pid_t group = process_;
   for (bool is_abandoned = false; process_ != 0 && !is_abandoned && watch.seconds() < timeout;) {
     is_abandoned = pause(timeout - watch.seconds(), lifeline_);
     reap();
   }
   const bool has_ended = process_ == 0;
+  if (has_ended && exit_.is_success() && !await_group(group)) {
+    exit_.kind = Exit::Kind::unfinished;
+  }
   exit_.seconds = watch.seconds();
   end_descendants();
   exit_.kind = has_ended ? exit_.kind : Exit::Kind::timed_out;
   return exit_;
+}
+
+bool Supervisor::await_group(pid_t group) {
+  // A member may be the child of another, so that no signal tells of its end.
+  constexpr double poll_seconds = 0.02;
+  for (const Stopwatch watch; reap() && ::kill(-group, 0) == 0;) {
+    if (watch.seconds() >= grace_seconds || pause(poll_seconds, lifeline_)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool Supervisor::reap() {

@@ -26,6 +26,8 @@ class Supervisor {
   bool reap();
   /// Sleeps until a child ends, or `also` is readable: then true.
   bool pause(double seconds, int also = -1);
+  /// Gives the processes of an exited command's group a moment to end. False if some go on.
+  [[nodiscard]] bool await_group(pid_t group);
   void end_descendants();
 
   int lifeline_;

@@ -9,7 +9,8 @@
 
 #include <fmt/format.h>
 
-#include "formats/text/whole_text.hpp"
+#include "formats/fields.hpp"
+#include "formats/text/text_window.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail::linpack {
@@ -29,7 +30,7 @@ std::optional<Number> whole_word_as(std::string_view word) {
 class HplLines {
  public:
   explicit HplLines(InputFile file)
-      : name_(file.name()), text_(read_whole_text(std::move(file), {})), rest_(text_) {}
+      : name_(file.name()), text_(read_whole_bytes(std::move(file))), rest_(text_) {}
 
   /// Moves to the next line, which holds `what`, and returns its first word.
   std::string_view first_word(std::string_view what) {
@@ -134,7 +135,7 @@ void skip_tuning(HplLines& lines, Agenda& agenda) {
 }  // namespace
 
 Agenda read_hpl_file(const std::filesystem::path& path) {
-  HplLines lines(path);
+  HplLines lines{InputFile(path)};
   Agenda agenda;
   read_destination(lines, agenda);
   const std::vector<Index> ns = lines.list("N", 1, largest_n);

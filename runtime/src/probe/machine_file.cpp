@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/csv/column_names.hpp"
+#include "formats/csv/csv_table.hpp"
 #include "formats/fields.hpp"
 #include "formats/machines/slots.hpp"
 #include "formats/text/output_file.hpp"

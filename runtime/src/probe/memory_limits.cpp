@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "formats/fields.hpp"
-#include "formats/machines/words.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -8,7 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
+#include "formats/text/text_window.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 #include "workflows/job_source.hpp"
@@ -17,32 +17,97 @@ namespace kinplace {
 namespace detail {
 namespace {
 
+/// The fields of a value have tabs between them, or else spaces.
+std::vector<std::string_view> fields_of(std::string_view value) {
+  if (value.find('\t') == std::string_view::npos) {
+    return split(value, " ");
+  }
+  std::vector<std::string_view> fields;
+  for (std::size_t at = 0; at <= value.size(); at += fields.back().size() + 1) {
+    fields.push_back(value.substr(at, value.find('\t', at) - at));
+  }
+  return fields;
+}
+
+/// The N of a {N} at `at`, or 0. A shell's ${1} is none.
+std::size_t field_number(std::string_view word, std::size_t at) {
+  const std::size_t close = word[at] == '{' && (at == 0 || word[at - 1] != '$')
+                                ? word.find('}', at)
+                                : std::string_view::npos;
+  return close == std::string_view::npos
+             ? 0
+             : parse_whole_number(word.substr(at + 1, close - at - 1)).value_or(0);
+}
+
 class ArrayJobs final : public JobSource {
  public:
-  ArrayJobs(Hierarchy values, std::vector<std::string> pattern)
-      : values_(std::move(values)), pattern_(std::move(pattern)) {}
+  ArrayJobs(Hierarchy values, std::vector<std::string> pattern, bool is_literal)
+      : values_(std::move(values)),
+        pattern_(std::move(pattern)),
+        has_fields_(!is_literal && uses_fields()) {}
 
   [[nodiscard]] EntityIndex job_count() const override { return values_.entity_count(); }
 
-  [[nodiscard]] std::optional<Command> command(EntityIndex job, int /*retry*/,
+  [[nodiscard]] std::optional<Command> command(const Attempt& attempt,
                                                std::span<const Exit> before) const override {
     if (!before.empty()) {
       return std::nullopt;
     }
-    const std::string_view value = values_.name(job);
-    Command command{.arguments = pattern_};
-    for (std::string& word : command.arguments) {
-      for (auto at = word.find("{}"); at != std::string::npos;
-           at = word.find("{}", at + value.size())) {
-        word.replace(at, 2, value);
-      }
+    Command command;
+    for (const std::string& word : pattern_) {
+      command.arguments.push_back(filled(word, values_.name(attempt.job)));
     }
     return command;
   }
 
  private:
+  /// Beside a {}, and with no value that has several fields, {2} is taken for a regular
+  /// expression's. Throws InputError if a value lacks a field.
+  [[nodiscard]] bool uses_fields() const {
+    std::size_t highest = 0;
+    bool has_whole = false;
+    for (const std::string& word : pattern_) {
+      has_whole = has_whole || word.find("{}") != std::string::npos;
+      for (std::size_t at = 0; at < word.size(); ++at) {
+        highest = std::max(highest, field_number(word, at));
+      }
+    }
+    std::size_t most = 0;
+    std::optional<EntityIndex> too_short;
+    for (EntityIndex job = 0; highest > 0 && job < job_count(); ++job) {
+      const std::size_t count = fields_of(values_.name(job)).size();
+      most = std::max(most, count);
+      too_short = too_short || count >= highest ? too_short : job;
+    }
+    if (highest == 0 || (has_whole && most < 2)) {
+      return false;
+    }
+    if (too_short) {
+      throw InputError(
+          fmt::format("the array's value {} has no field for {{{}}}; put tabs or spaces between "
+                      "fields, or give --literal to pass {{{}}} as it is",
+                      in_quotes(values_.name(*too_short)), highest, highest));
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::string filled(std::string_view word, std::string_view value) const {
+    std::string text;
+    for (std::size_t at = 0; at < word.size(); ++at) {
+      const std::size_t field = has_fields_ ? field_number(word, at) : 0;
+      if (field > 0 || word.substr(at, 2) == "{}") {
+        text += field > 0 ? fields_of(value)[field - 1] : value;
+        at = word.find('}', at);
+      } else {
+        text += word[at];
+      }
+    }
+    return text;
+  }
+
   Hierarchy values_;
   std::vector<std::string> pattern_;
+  bool has_fields_;
 };
 
 /// Removes from `text` what precedes `mark`, and the mark.
@@ -98,23 +163,24 @@ std::vector<std::string> values_of_ranges(std::string_view text) {
   return names;
 }
 
-std::vector<std::string> values_of_file(const std::filesystem::path& path) {
-  const std::string text = read_whole_text(path, {});
+std::vector<std::string> values_of_file(InputFile file) {
+  const std::string text = read_whole_bytes(std::move(file));
   std::int64_t count = 0;
   for (std::string_view rest = text; !rest.empty();) {
-    require_array_size(count += take_line(rest).empty() ? 0 : 1);
+    require_array_size(count += trimmed(take_line(rest)).empty() ? 0 : 1);
   }
   std::vector<std::string> names;
   for (std::string_view rest = text; !rest.empty();) {
-    if (const std::string_view line = take_line(rest); !line.empty()) {
+    if (const std::string_view line = take_line(rest); !trimmed(line).empty()) {
       names.emplace_back(line);
     }
   }
   return names;
 }
 
-std::vector<std::string> array_values(std::string_view values) {
-  return values.starts_with('@') ? values_of_file(values.substr(1)) : values_of_ranges(values);
+std::vector<std::string> array_values(std::string_view values, const ReadOptions& options) {
+  return values.starts_with('@') ? values_of_file(InputFile(values.substr(1), options))
+                                 : values_of_ranges(values);
 }
 
 Hierarchy array_hierarchy(std::vector<std::string> names) {
@@ -133,16 +199,18 @@ Hierarchy array_hierarchy(std::vector<std::string> names) {
 }  // namespace
 }  // namespace detail
 
-Workflow array_workflow(std::string_view values, std::vector<std::string> command) {
+Workflow array_workflow(std::string_view values, std::vector<std::string> command,
+                        const ReadOptions& options) {
   if (command.empty()) {
     throw InputError("the array has no command; give one, as in --array 1-500 -- Rscript fit.R {}");
   }
-  const Hierarchy hierarchy = detail::array_hierarchy(detail::array_values(values));
+  const Hierarchy hierarchy = detail::array_hierarchy(detail::array_values(values, options));
   if (hierarchy.entity_count() == 0) {
     throw InputError(fmt::format("the array {} has no values; give some, such as 1-500",
                                  detail::in_quotes(values)));
   }
-  return {hierarchy, std::make_shared<detail::ArrayJobs>(hierarchy, std::move(command))};
+  return {hierarchy,
+          std::make_shared<detail::ArrayJobs>(hierarchy, std::move(command), options.literal)};
 }
 
 }  // namespace kinplace

@@ -3,6 +3,10 @@
 #include <string_view>
 #include <utility>
 
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/workflows/journal.hpp"
+
 namespace kinplace::detail {
 namespace {
 
@@ -39,13 +43,23 @@ std::string shell_command(const Command& command) {
 
 }  // namespace
 
-std::string shell_line(const JobSource& source, EntityIndex job) {
+std::string shell_line(const JobSource& source, const Attempt& attempt, std::string_view shell) {
   std::string line;
-  for (std::vector<Exit> before; const auto command = source.command(job, 0, before);
-       before.emplace_back()) {
-    line.append(line.empty() ? "" : " && ").append(shell_command(*command));
+  try {
+    for (std::vector<Exit> before; auto command = source.command(attempt, before);
+         before.emplace_back()) {
+      command->arguments[0] = command->is_shell_line ? shell : command->arguments[0];
+      line.append(line.empty() ? "" : " && ").append(shell_command(*command));
+    }
+  } catch (const InputError&) {
+    line += line.empty() ? "" : " ";
+    line += "# its submit file is read when the job starts";
   }
   return line;
+}
+
+std::string job_checksum(const JobSource& source, EntityIndex job) {
+  return command_checksum(shell_line(source, {.job = job}));
 }
 
 }  // namespace kinplace::detail

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,24 @@ struct Command {
   std::string input{};
   std::string output{};
   std::string error{};
+  /// Whether the arguments are /bin/sh, -c and a line, which is given to bash where there is one.
+  bool is_shell_line = false;
+  /// Whether it is a PRE or POST script. This and the next member do not travel to other ranks.
+  bool is_script = false;
+  bool needs_gpu = false;
+};
+
+[[nodiscard]] inline Command shell_line_command(std::string line) {
+  return {.arguments = {"/bin/sh", "-c", std::move(line)}, .is_shell_line = true};
+}
+
+/// One try at a job, with the facts of the run that its command may mention.
+struct Attempt {
+  EntityIndex job = 0;
+  int retry = 0;
+  /// When it starts. Where absent, the command leaves out all that differs from run to run.
+  std::optional<std::time_t> time{};
+  EntityIndex failed_jobs = 0;
 };
 
 /// How a command ended. It travels as bytes.
@@ -32,6 +51,8 @@ struct Exit {
     exited,
     signalled,
     timed_out,
+    /// It exited with 0, but processes of its group were still at work.
+    unfinished,
     not_started,
     /// The rank can no longer run jobs.
     lost
@@ -64,8 +85,9 @@ class JobSource {
 
   [[nodiscard]] virtual EntityIndex job_count() const = 0;
   /// The next command of an attempt, given how those `before` it ended. Where there is none, the
-  /// attempt has ended as its last command did, or succeeded if it had none.
-  [[nodiscard]] virtual std::optional<Command> command(EntityIndex job, int retry,
+  /// attempt has ended as its last command did, or succeeded if it had none. Throws InputError if
+  /// the command stands in a file that cannot be used.
+  [[nodiscard]] virtual std::optional<Command> command(const Attempt& attempt,
                                                        std::span<const Exit> before) const = 0;
   [[nodiscard]] virtual JobTraits traits(EntityIndex /*job*/) const { return {}; }
 };
@@ -74,7 +96,13 @@ class JobSource {
 inline constexpr std::string_view plain_in_shell =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
 
-/// The commands of a job whose first attempt goes well, as one line for a POSIX shell.
-[[nodiscard]] std::string shell_line(const JobSource& source, EntityIndex job);
+/// The commands of an attempt that goes well, as one line for a POSIX shell. `shell` is shown as
+/// the program that runs shell lines.
+[[nodiscard]] std::string shell_line(const JobSource& source, const Attempt& attempt,
+                                     std::string_view shell = "/bin/sh");
+
+/// Tells whether a job's commands have changed since a journal recorded them. It depends neither on
+/// the time nor on whether a host has bash.
+[[nodiscard]] std::string job_checksum(const JobSource& source, EntityIndex job);
 
 }  // namespace kinplace::detail

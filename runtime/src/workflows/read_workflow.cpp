@@ -21,12 +21,12 @@ class ShellJobs final : public JobSource {
 
   [[nodiscard]] EntityIndex job_count() const override { return std::ssize(lines_); }
 
-  [[nodiscard]] std::optional<Command> command(EntityIndex job, int /*retry*/,
+  [[nodiscard]] std::optional<Command> command(const Attempt& attempt,
                                                std::span<const Exit> before) const override {
-    if (!before.empty() || lines_[job].empty()) {
+    if (!before.empty() || lines_[attempt.job].empty()) {
       return std::nullopt;
     }
-    return Command{.arguments = {"/bin/sh", "-c", lines_[job]}};
+    return shell_line_command(lines_[attempt.job]);
   }
 
  private:
@@ -47,7 +47,7 @@ Workflow read_workflow(const std::filesystem::path& path, const ReadOptions& opt
         "{}: a {} file has no commands to run; convert it to CSV, and add a column named command",
         name, format.title));
   }
-  detail::CommandTable table = detail::read_commands_csv(std::move(file), options);
+  detail::CommandTable table = detail::read_commands_csv(std::move(file), options, true);
   if (std::ranges::all_of(table.commands, &std::string::empty)) {
     throw InputError(name + ": the command column is empty; give each job a shell line");
   }

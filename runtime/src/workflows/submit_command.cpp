@@ -8,7 +8,6 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -17,24 +16,43 @@ namespace {
 /// They change whether, how or how often a job runs, what counts as success, or where its files
 /// go. Any other name is a macro, or is about a pool's books.
 constexpr std::string_view pool_commands =
-    "allowed_execute_duration allowed_job_duration checkpoint_exit_code concurrency_limits "
-    "concurrency_limits_expr container_image cron_day_of_month cron_day_of_week cron_hour "
-    "cron_minute cron_month deferral_time docker_image gpus_maximum_capability "
-    "gpus_minimum_capability gpus_minimum_memory gpus_minimum_runtime grid_resource hold "
-    "machine_count max_retries my.postcmd my.precmd my.requirements my.singularityimage noop_job "
-    "on_exit_hold on_exit_remove output_destination output_directory periodic_hold "
-    "periodic_remove require_gpus requirements retry_until success_exit_code "
-    "transfer_output_remaps use_oauth_services";
+    "allowedexecuteduration allowedjobduration checkpointexitcode concurrencylimits "
+    "concurrencylimitsexpr "
+    "containerimage crondayofmonth crondayofweek cronhour cronminute cronmonth deferraltime "
+    "dockerimage "
+    "gpusmaximumcapability gpusminimumcapability gpusminimummemory gpusminimumruntime gridresource "
+    "hold "
+    "isnoopjob jobmaxretries jobsuccessexitcode machinecount maxretries noopjob onexithold "
+    "onexitremove "
+    "outputdestination outputdirectory periodichold periodicremove postcmd precmd remoteinitialdir "
+    "remoteiwd "
+    "requiregpus requirements retryuntil singularityimage successcheckpointexitcode "
+    "successexitcode "
+    "transferoutputremaps useoauthservices";
+
+/// Attributes that, set with a leading + or My., take the place of commands that are honoured.
+constexpr std::string_view command_attributes =
+    "cmd args arguments env environment iwd in out err jobuniverse transferinput";
 
 /// Whether the value is what a job does anyway.
 bool is_default(std::string_view name, std::string_view value) {
-  const bool is_true_by_default = is_among(name, "requirements on_exit_remove");
+  const bool is_true_by_default = is_among(name, "requirements onexitremove");
   return value.empty() || lower_case(value) == (is_true_by_default ? "true" : "false");
+}
+
+/// The value of the first of `spellings` that is set.
+std::string command_value(const SubmitMacros& macros, std::string_view spellings) {
+  for (const std::string_view name : split_words(spellings)) {
+    if (macros.all().contains(std::string(name))) {
+      return macros.value(std::string(name));
+    }
+  }
+  return "";
 }
 
 /// A job runs in its folder, so the files that lie there need no transfer.
 void require_local_inputs(const SubmitMacros& macros) {
-  std::string files = macros.value("transfer_input_files");
+  std::string files = command_value(macros, "transfer_input_files transferinputfiles");
   std::ranges::replace(files, ',', ' ');
   for (const std::string_view file : split_words(files)) {
     if (file.find('/', file.starts_with("./") ? 2 : 0) != std::string_view::npos) {
@@ -119,6 +137,12 @@ std::vector<std::string> split_environment(std::string_view text) {
 
 }  // namespace
 
+std::string plain_command_name(std::string name) {
+  name.erase(0, name.starts_with("my.") ? 3 : 0);
+  std::erase(name, '_');
+  return name;
+}
+
 void require_plain_submit(const SubmitDescription& description, const SubmitMacros& macros) {
   if (!description.other_line.empty()) {
     throw InputError(fmt::format("the line {} is not supported; only `name = value` and queue are",
@@ -128,7 +152,7 @@ void require_plain_submit(const SubmitDescription& description, const SubmitMacr
   if (description.queues.size() > 1 || (!count.empty() && count != "1")) {
     throw InputError("a queue of several processes is not supported; make each a JOB");
   }
-  const std::string universe = lower_case(macros.value("universe"));
+  const std::string universe = lower_case(command_value(macros, "universe jobuniverse"));
   if (!universe.empty() && !is_among(universe, "vanilla local scheduler")) {
     throw InputError(
         fmt::format("the universe {} is not supported; only vanilla, local and "
@@ -137,7 +161,10 @@ void require_plain_submit(const SubmitDescription& description, const SubmitMacr
   }
   for (const auto& macro : macros.all()) {
     const std::string& name = macro.first;
-    if (is_among(name, pool_commands) && !is_default(name, macros.value(name))) {
+    const std::string plain = plain_command_name(name);
+    const bool is_unsupported = is_among(plain, pool_commands) ||
+                                (name.starts_with("my.") && is_among(plain, command_attributes));
+    if (is_unsupported && !is_default(plain, macros.value(name))) {
       throw InputError(fmt::format(
           "the submit command {} is not supported; remove it{}", name,
           name == "requirements" ? ", and say where the job runs with constraints" : ""));
@@ -147,22 +174,25 @@ void require_plain_submit(const SubmitDescription& description, const SubmitMacr
 }
 
 Command submit_command(const SubmitMacros& macros, const std::filesystem::path& folder) {
-  const auto value = [&macros](const std::string& name, const std::string& other_name) {
-    return macros.value(macros.all().contains(name) ? name : other_name);
+  const auto value = [&macros](std::string_view spellings) {
+    return command_value(macros, spellings);
   };
-  Command command{.environment = split_environment(value("environment", "env")),
-                  .folder = folder / value("initialdir", "initial_dir"),
-                  .input = value("input", "stdin"),
-                  .output = value("output", "stdout"),
-                  .error = value("error", "stderr")};
-  if (const std::string program = macros.value("executable"); !program.empty()) {
-    command.arguments = split_arguments(value("arguments", "args"));
+  Command command;
+  if (const std::string program = value("executable"); !program.empty()) {
+    command.arguments = split_arguments(value("arguments2 arguments args"));
     command.arguments.insert(command.arguments.begin(), folder / program);
-  } else if (const std::string line = macros.value("shell"); !line.empty()) {
-    command.arguments = {"/bin/sh", "-c", line};
+  } else if (const std::string line = value("shell"); !line.empty()) {
+    command = shell_line_command(line);
   } else {
     throw InputError("there is no executable; add one");
   }
+  command.environment = split_environment(value("environment2 environment env"));
+  command.folder = folder / value("initialdir initial_dir iwd job_iwd");
+  command.input = value("input stdin");
+  command.output = value("output stdout");
+  command.error = value("error stderr");
+  const std::string gpus = value("my.requestgpus request_gpus requestgpus");
+  command.needs_gpu = !gpus.empty() && gpus != "0";
   return command;
 }
 

@@ -8,6 +8,9 @@
 
 namespace kinplace::detail {
 
+/// Returns a name without underscores and a leading "my.", as HTCondor also spells most commands.
+[[nodiscard]] std::string plain_command_name(std::string name);
+
 /// Throws InputError, with a cause but no place, that names what only HTCondor could honour.
 void require_plain_submit(const SubmitDescription& description, const SubmitMacros& macros);
 

@@ -84,12 +84,22 @@ TEST_F(ConstraintsCsv, AreAddedToThoseOfTheHierarchy) {
 
 TEST_F(ConstraintsCsv, AreReadAsPandasAndRWriteThem) {
   EXPECT_EQ(added("id,pin,memory,together\na,,NA,NA\nb,3.0,,NA\n"), "a:5 b:9 =c:0 pin n1=a 3=b");
-  EXPECT_TRUE(mentions(warnings, {"c.csv:2: 'NA' under 'together' counts as an empty cell"}));
 }
 
-TEST_F(ConstraintsCsv, WarnOfLabelsBetweenCommas) {
-  EXPECT_TRUE(mentions(added("id,needs\nb,\"gpu,ssd\"\n"), {"needs gpu,ssd=b"}));
-  EXPECT_TRUE(mentions(warnings, {"c.csv:2: 'gpu,ssd'", "only spaces"}));
+TEST_F(ConstraintsCsv, HaveLabelsBetweenAnyUsualMarks) {
+  for (const std::string cell : {"gpu,ssd", "gpu; ssd", "gpu|ssd", "['gpu', 'ssd']", "{gpu,ssd}"}) {
+    EXPECT_TRUE(mentions(added("id,needs\nb,\"" + cell + "\"\n"), {"needs gpu=b ssd=b"}));
+  }
+}
+
+TEST_F(ConstraintsCsv, AreComparedWithTheLabelsOfTheHierarchy) {
+  const Hierarchy base = hierarchy("id,parent,apart\na,,caf\u00E9\nb,,\n");
+  const auto with = [&](std::string_view text) {
+    return read_constraints(folder.write("c.csv", text), base);
+  };
+  EXPECT_EQ(constraint_outline(with("id,apart\nb,cafe\u0301\n")), "apart caf\u00E9=a caf\u00E9=b");
+  EXPECT_TRUE(
+      mentions(refusal_of([&] { return with("id,apart\nb,CAF\u00C9\n"); }), {"one group or two"}));
 }
 
 TEST_F(ConstraintsCsv, AreRefusedByLineAndCause) {
@@ -98,7 +108,14 @@ TEST_F(ConstraintsCsv, AreRefusedByLineAndCause) {
       {"id,pin\nb,1\n\nb,2\n", "c.csv:4: 'b' has pin '2' here but '1' on line 2"},
       {"id,memory\nb,1K\nb,1KB\n", "c.csv:3: 'b' has memory '1000' here but '1024' on line 2"},
       {"id,memory\nb,much\n", "c.csv:2: the memory 'much' of 'b' is not a size"},
-      {"id,pni\nb,1\n", "c.csv:1: no column holds a constraint"},
+      {"id,colour\nb,1\n", "c.csv:1: no column holds a constraint"},
+      {"id,pin,whatever\nb,,1\n", "c.csv:1: no column holds a constraint, and 'whatever'"},
+      {"id,memory,pni\nb,1,1\n", "c.csv:2: the column 'pni' holds '1'"},
+      {"id,pin,Keep apart\na,1,\nb,,x\n", "c.csv:3: the column 'Keep apart'"},
+      {"id,apart,apart2\na,x,y\n", "the column 'apart2'"},
+      {"id,apart,host\na,x,n1\n", "the column 'host'"},
+      {"id,apart\na,NA\nb,\n", "c.csv:2: 'NA' under 'apart' may be a name"},
+      {"a,n1\nid,pin\nb,n2\n", "c.csv:1: this row may be data"},
   };
   for (const auto& row : cases) {
     EXPECT_TRUE(mentions(refusal_of([&] { return added(row.first); }), {row.second}));

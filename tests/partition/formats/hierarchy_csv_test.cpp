@@ -56,19 +56,13 @@ TEST_F(HierarchyCsv, TakesIdsAsText) {
             "1=1 01=1 1.0=1 NA=1 x=1 | 1:01,NA | 01:1.0 | NA:x");
 }
 
-TEST_F(HierarchyCsv, AddsAParentWithNoRowLastAndWarns) {
-  EXPECT_EQ(outline(read("id,parent,weight\na,q,2\nb,p,3\nc,q,4\n")),
-            "a=2 b=3 c=4 q=1 p=1 | q:a,c | p:b");
-  EXPECT_TRUE(mentions(warnings, {"h.csv:2:", "'q' (and 1 more)"}));
-}
-
-TEST_F(HierarchyCsv, WarnsOfWhatItIgnoresOrAssumes) {
-  EXPECT_EQ(outline(read("id,parent,wieght\nr,,5\n")), "r=1");
-  EXPECT_TRUE(mentions(warnings, {"h.csv:1:", "'wieght'"}));
-  EXPECT_EQ(outline(read("id,parent,weight\nr,,5\na,r,\n")), "r=5 a=1 | r:a");
-  EXPECT_TRUE(mentions(warnings, {"h.csv:3:", "'a'", "empty weight"}));
-  EXPECT_EQ(outline(read("id,parent\nr,\na\n")), "r=1 a=1");
-  EXPECT_TRUE(mentions(warnings, {"h.csv:3:", "'a' counts as a root"}));
+TEST_F(HierarchyCsv, AddsAParentWithNoRowLastAndInventsNoWeight) {
+  const Hierarchy hierarchy = read("id,parent,weight\na,q,2\nb,p,\nc,q,0\n");
+  EXPECT_EQ(outline(hierarchy), "a=2 b=0 c=0 q=0 p=0 | q:a,c | p:b");
+  EXPECT_EQ(hierarchy.implied_count(), 2);
+  EXPECT_FALSE(hierarchy.has_weight(1) || !hierarchy.has_weight(2) || hierarchy.has_weight(3));
+  EXPECT_EQ(outline(read("id,parent\na,q\n")), "a=1 q=1 | q:a");
+  EXPECT_EQ(warnings, "");
 }
 
 TEST_F(HierarchyCsv, TakesAFamilyWeightFromItsParentsRow) {
@@ -85,7 +79,8 @@ TEST_F(HierarchyCsv, RefusesBadRowsByLineAndCause) {
       {"a,r,12 kB", "is not a number"},
       {"a,r,\"1,00,0\"", "is not a number"},
       {"a,r,0x10", "is not a number"},
-      {"a,r,nan", "is not finite"},
+      {"a,r,inf", "is not finite"},
+      {"a,r,9007199254740993", "past 2^53"},
       {"a,r,1e999", "too large"},
       {"a,r,1,5", "'5' stands past the header's 3 columns"},
       {",r,1", "the id is empty"},
@@ -105,7 +100,7 @@ TEST_F(HierarchyCsv, RefusesFilesThatAreNoHierarchy) {
   EXPECT_TRUE(mentions(refusal(""), {"h.csv", "empty"}));
   EXPECT_TRUE(mentions(refusal("id,parent\n"), {"no entities"}));
   EXPECT_TRUE(mentions(refusal("what,parent\na,\n"), {"h.csv:1:", "named 'id'", "'what'"}));
-  EXPECT_TRUE(mentions(refusal("id,parent,Parent\n"), {"columns 2 and 3"}));
+  EXPECT_TRUE(mentions(refusal("id,parent,Parent\n"), {"'parent', 'Parent'"}));
   EXPECT_TRUE(mentions(refusal("PK\3\4\0\0"sv), {"workbook", "as CSV"}));
   EXPECT_TRUE(mentions(refusal("\177ELF\2\1\0\0"sv), {"not UTF-8 text"}));
   EXPECT_TRUE(mentions(refusal("id;parent;weight\na;;1,5\nb;;1.25\n"), {"h.csv:3:", "mark"}));
@@ -115,12 +110,13 @@ TEST_F(HierarchyCsv, RefusesFilesThatAreNoHierarchy) {
 
 TEST_F(HierarchyCsv, TakesAPointBetweenSemicolonsOnlyWhereItCannotMarkThousands) {
   const std::string doubtful = "id;parent;weight\na;;30\nb;;1.200\nc;;12.500\n";
-  EXPECT_TRUE(mentions(refusal(doubtful), {"h.csv:3:", "'1.200'", "thousands"}));
+  EXPECT_TRUE(mentions(refusal(doubtful), {"h.csv:3:", "'1.200'", "--decimal"}));
   EXPECT_EQ(outline(read(doubtful + "d;;0.125\n")), "a=30 b=1.2 c=12.5 d=0.125");
 }
 
 TEST_F(HierarchyCsv, KeepsControlCharactersOutOfMessages) {
-  EXPECT_TRUE(mentions(refusal("id,parent,weight\n\x1B[2Jé\x9D,,x\n"), {"'\\x1b[2Jé\\xc2\\x9d'"}));
+  EXPECT_TRUE(
+      mentions(refusal("id,parent,weight\n\x1B[2Jé\xC2\x9D,,x\n"), {"'\\x1b[2Jé\\xc2\\x9d'"}));
 }
 
 TEST_F(HierarchyCsv, ReadsALargeFileAlikeOnAnyThreadCount) {
@@ -174,8 +170,11 @@ TEST(CsvReader, KeepsFieldsAndLineNumbersWhereverItsWindowEnds) {
     }
   }
   for (std::size_t shift = 0; shift < 24; ++shift) {
-    detail::CsvReader reader(folder.write("any.csv", std::string(shift, ' ') + text));
-    std::int64_t line = 1;
+    detail::CsvReader reader(
+        detail::InputFile(folder.write("any.csv", std::string(shift, ' ') + "x,y\n" + text)), {},
+        [](auto) { return detail::CsvReader::best_rank; });
+    ASSERT_TRUE(reader.next());
+    std::int64_t line = 2;
     for (const auto& record : records) {
       ASSERT_TRUE(reader.next() && std::ranges::equal(reader.fields(), record)) << line;
       ASSERT_EQ(reader.line(), line);

@@ -63,22 +63,28 @@ TEST_F(MachineFile, CsvIsReadAsPeopleSaveIt) {
   const std::string expected = "a*1.5=1536 b*2=2048";
   EXPECT_EQ(read("\xEF\xBB\xBFRAM;Name;Speed\r\n1,5 KiB;a;1,5\r\n\r\n2KiB;\"b\";2\r\n"), expected);
   EXPECT_EQ(read("hostname\tmem\tspeed\na\t1536\t1.5\nb\t2K\t2\n"), expected);
-  std::string utf16 = "\xFF\xFE";
-  for (const char letter : std::string_view("node,speed,memory\na,1.5,1536\nb,2,2048\n")) {
-    utf16 += {letter, '\0'};
-  }
-  EXPECT_EQ(read(utf16), expected);
   EXPECT_EQ(read("node,gpu,features\na,yes,\"x, y\"\nb,NA,\n"), "a+1[x y] b");
   EXPECT_EQ(read("Node\n007\nfirst rack\n"), "007 first rack");
 }
 
-TEST_F(MachineFile, CsvNamesWhatItIgnoresOrAssumes) {
-  EXPECT_EQ(read("node,sped\na,4\n"), "a");
-  EXPECT_TRUE(mentions(warnings, {"m:1: ", "'sped'"}));
-  EXPECT_EQ(read("node,speed\na,4\nb,\n"), "a*4 b");
-  EXPECT_TRUE(mentions(warnings, {"m:3: 'b' has no speed"}));
-  EXPECT_EQ(read("node,capacity (GB)\na,64\n"), "a");
-  EXPECT_TRUE(mentions(warnings, {"ignoring the column 'capacity (GB)'"}));
+TEST_F(MachineFile, CsvLeavesOutWhatTakesNoWork) {
+  EXPECT_EQ(read("node,Status\na,idle\nb,DOWN\nc,mix*\nd,\n#e,up\nf,IDLE+DRAIN\n"), "a d");
+  EXPECT_TRUE(mentions(warnings, {"m:3: leaving out 'b'", "m:6: leaving out '#e'"}));
+  EXPECT_EQ(read("node,enabled\na,no\nb,yes\n"), "b");
+}
+
+TEST_F(MachineFile, CsvAssumesNothing) {
+  for (const auto& [text, cause] :
+       {std::pair{"node,sped\na,4\n", "m:2: the column 'sped'"},
+        {"node,speed\na,4\nb,\n", "m:3: only some nodes have a speed"},
+        {"node,capacity (GB)\na,64\n", "may be the memory or the speed"},
+        {"node,cores\na,64\nb,4\n", "m:3: the nodes differ in 'cores'"},
+        {"node,state\na,sleepy\n", "m:2: the state of 'a'"},
+        {"node,speed\na,1\nb,1\nTotal,2\n", "m:4: 'Total' may be a node"},
+        {"node,host\na,box\nb,Box\n", "one host or two"},
+        {"a slot=4\n", "m:1: 'slot=4' may be meant"}}) {
+    EXPECT_TRUE(mentions(refusal(text), {cause}));
+  }
   EXPECT_EQ(read("node,memory\na,64\n"), "a=64");
   EXPECT_TRUE(mentions(warnings, {"m:2: 'a' has only 64 bytes"}));
 }
@@ -94,8 +100,7 @@ TEST_F(MachineFile, AHeaderOrAnAmountIsNoNode) {
                            "NODELIST\nn[1-2]\nn2\n", "n[1-1],n2\n"}) {
     EXPECT_EQ(read(text), "n1 n2") << text;
   }
-  EXPECT_EQ(read("Rechner\nn1\n", "m.csv"), "Rechner n1");
-  EXPECT_TRUE(mentions(warnings, {"'Rechner' counts as a host"}));
+  EXPECT_TRUE(mentions(refusal("Rechner\nn1\n"), {"'Rechner' may be a host or a header"}));
   EXPECT_TRUE(mentions(refusal("n[1-4],2\n"), {"m:1: ", "needs a header"}));
   EXPECT_TRUE(mentions(refusal("PARTITION NODES NODELIST\ndebug* 2 n[1-2]\n"), {"sinfo -o %N"}));
   EXPECT_TRUE(mentions(refusal("n1\n   state = free\n   np = 4\n"), {"pbsnodes is not read"}));
@@ -121,8 +126,6 @@ TEST_F(MachineFile, AHostfileHasANodeForEachSlot) {
             "a/0@a a/1@a b c/0@c c/1@c 10.0.0.7 fe80::1");
   EXPECT_EQ(warnings, "");
   EXPECT_EQ(read("n[1-2,4] slots=1\n", "m.csv"), "n1 n2 n4");
-  EXPECT_EQ(read("a slot=4\n"), "a");
-  EXPECT_TRUE(mentions(warnings, {"m:1: ignoring 'slot=4'"}));
 }
 
 TEST_F(MachineFile, RepeatedHostsAreFilledAsTheirLauncherWould) {

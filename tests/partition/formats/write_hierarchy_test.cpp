@@ -45,7 +45,8 @@ TEST(Dag, KeepsWhatRunningItsJobsNeeds) {
   const ScratchFolder folder;
   std::filesystem::create_directory(folder / "in");
   folder.write("in/s.dag", "JOB a a.sub DIR work\nJOB b {\n  executable = b\n}\n");
-  const detail::Dag dag = detail::read_dag(folder.write("w.dag", "SPLICE S s.dag DIR in\n"));
+  const detail::Dag dag =
+      detail::read_dag(detail::InputFile(folder.write("w.dag", "SPLICE S s.dag DIR in\n")));
   std::vector<std::string> jobs;
   jobs.reserve(dag.jobs.size());
   for (const detail::DagJob& job : dag.jobs) {

@@ -76,8 +76,15 @@ typedef struct {
   const char* id_column;
   const char* parent_column;
   const char* weight_column;
+  /* The rest are the programs' flags of these names. The hierarchy keeps them for reading its
+   * constraints and plans. `decimal` is "point" or "comma". */
+  const char* encoding;
+  const char* decimal;
+  const char* parent_separator;
+  int64_t literal;
 } kinplace_read_options;
-#define KINPLACE_READ_OPTIONS_INIT {sizeof(kinplace_read_options), NULL, NULL, NULL, NULL}
+#define KINPLACE_READ_OPTIONS_INIT \
+  {sizeof(kinplace_read_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0}
 
 kinplace_status kinplace_read_hierarchy(const char* path, const kinplace_read_options* options,
                                         kinplace_hierarchy** hierarchy);

@@ -9,10 +9,6 @@
 #include <kinplace/kinplace.h>
 #include <kinplace/partition/files.hpp>
 
-struct kinplace_hierarchy {
-  kinplace::Hierarchy value;
-};
-
 struct kinplace_machine {
   kinplace::Machine value;
 };
@@ -83,3 +79,9 @@ void give(T* wanted, const std::type_identity_t<T>& result) {
 }
 
 }  // namespace kinplace::c_api
+
+struct kinplace_hierarchy {
+  kinplace::Hierarchy value;
+  /// How the files that go with it are read.
+  kinplace::ReadOptions reading = kinplace::c_api::read_options();
+};

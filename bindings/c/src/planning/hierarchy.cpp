@@ -111,14 +111,19 @@ kinplace_status kinplace_read_hierarchy(const char* path, const kinplace_read_op
     reading.id_column = optional_text(given.id_column);
     reading.parent_column = optional_text(given.parent_column);
     reading.weight_column = optional_text(given.weight_column);
-    return std::make_unique<kinplace_hierarchy>(read_hierarchy(text(path, "path"), reading));
+    reading.encoding = optional_text(given.encoding);
+    reading.decimal = decimal_mark_named(optional_text(given.decimal));
+    reading.parent_separator = optional_text(given.parent_separator);
+    reading.literal = given.literal != 0;
+    return std::make_unique<kinplace_hierarchy>(read_hierarchy(text(path, "path"), reading),
+                                                reading);
   });
 }
 
 kinplace_status kinplace_read_constraints(const char* path, kinplace_hierarchy* hierarchy) {
   return guarded([&] {
-    Hierarchy& self = checked(hierarchy, "hierarchy").value;
-    self = read_constraints(text(path, "path"), self, read_options());
+    kinplace_hierarchy& self = checked(hierarchy, "hierarchy");
+    self.value = read_constraints(text(path, "path"), self.value, self.reading);
   });
 }
 

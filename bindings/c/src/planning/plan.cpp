@@ -108,7 +108,8 @@ kinplace_status kinplace_read_plan(const char* path, const kinplace_hierarchy* h
                                    const kinplace_machine* machine, int32_t count, int32_t* plan) {
   return guarded([&] {
     const Problem given(hierarchy, machine, count, plan);
-    const Plan read = read_plan(text(path, "path"), given.hierarchy, given.machine, read_options());
+    const Plan read =
+        read_plan(text(path, "path"), given.hierarchy, given.machine, hierarchy->reading);
     std::ranges::copy(read.node_of, plan);
   });
 }
@@ -119,7 +120,7 @@ kinplace_status kinplace_read_old_plan(const char* path, const kinplace_hierarch
   return guarded([&] {
     const Problem given(hierarchy, machine, count, plan);
     const OldPlan read =
-        read_old_plan(text(path, "path"), given.hierarchy, given.machine, read_options());
+        read_old_plan(text(path, "path"), given.hierarchy, given.machine, hierarchy->reading);
     std::ranges::copy(read.node_of, plan);
   });
 }

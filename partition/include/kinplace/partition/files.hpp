@@ -1,13 +1,22 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include <kinplace/partition/replan.hpp>
 
 namespace kinplace {
 
+enum class DecimalMark { unknown, point, comma };
+
+/// Takes "point", "comma", or an empty name for an unknown mark. Throws InputError for any other.
+[[nodiscard]] DecimalMark decimal_mark_named(std::string_view name);
+
+/// How to read a file. A reader never guesses: where a file has two readings, it throws InputError
+/// and names the option that chooses.
 struct ReadOptions {
   /// Called with each warning about the file, such as a column that is ignored.
   std::function<void(const std::string&)> on_warning{};
@@ -22,6 +31,21 @@ struct ReadOptions {
   std::string weight_column{};
   /// Also warns of what a hierarchy has no use for, such as colours and submit files.
   bool name_unused = false;
+  /// The file's encoding, by any name that iconv knows, or "bytes" for no conversion. Where empty,
+  /// it is UTF-8.
+  std::string encoding{};
+  /// Settles numbers such as 1.200 in a CSV file whose other numbers do not.
+  DecimalMark decimal = DecimalMark::unknown;
+  /// What stands between several parents in one cell.
+  std::string parent_separator{};
+  /// Takes every row and cell as written, and raises no doubts.
+  bool literal = false;
+  /// Says that the weights will be summed, and not only balanced. A file with no weights is then
+  /// refused if any other column of numbers could be meant.
+  bool sums_weights = false;
+  /// Called with each file that is opened, and with those that a DAGMan file refers to. It may
+  /// throw.
+  std::function<void(const std::filesystem::path&)> on_input{};
 };
 
 /// Reads a hierarchy file, plain or compressed with gzip or xz; "-" is standard input. Throws
@@ -46,12 +70,14 @@ struct WriteOptions {
   bool lossy = false;
   /// Called with each thing that is lost so.
   std::function<void(const std::string&)> on_warning{};
+  /// Leaves out the apostrophe that keeps a spreadsheet from running an id such as =1+1 in CSV.
+  bool raw_ids = false;
 };
 
-/// Writes a hierarchy whole or not at all. Throws InputError, also to name what the format would
-/// lose, or OutputError.
-void write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                     const WriteOptions& options = {});
+/// Writes a hierarchy whole or not at all, and returns how many ids got an apostrophe. Throws
+/// InputError, also to name what the format would lose, or OutputError.
+std::int64_t write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                             const WriteOptions& options = {});
 
 /// Reads a machine CSV, a hostfile, a PBS node file or the output of `scontrol show nodes`. Where
 /// there is no such file, `path` may be a Slurm host list such as "n[01-16]". Throws InputError.
@@ -68,9 +94,10 @@ void write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarc
 [[nodiscard]] OldPlan read_old_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                                     const Machine& machine, const ReadOptions& options = {});
 
-/// Writes a plan whole or not at all. Throws InputError or OutputError.
-void write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                const Machine& machine, const Plan& plan);
+/// Writes a plan whole or not at all, and returns how many ids got an apostrophe. Of the options,
+/// only `raw_ids` counts. Throws InputError or OutputError.
+std::int64_t write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                        const Machine& machine, const Plan& plan, const WriteOptions& options = {});
 
 /// Throws InputError if no file can be written at `path`, and changes nothing. Call it before
 /// long work.

@@ -32,6 +32,11 @@ class Hierarchy {
   [[nodiscard]] std::string_view name(EntityIndex entity) const;
   /// The weight as the user gave it.
   [[nodiscard]] double weight(EntityIndex entity) const;
+  /// False where a file gives weights, but none for this entity. Its weight() is then only the load
+  /// that plans assume, and a reduction of weights leaves the entity out.
+  [[nodiscard]] bool has_weight(EntityIndex entity) const;
+  /// How many entities a file names only as parents, with no row of their own. They come last.
+  [[nodiscard]] EntityIndex implied_count() const;
 
   [[nodiscard]] FamilyIndex family_count() const;
   [[nodiscard]] std::optional<EntityIndex> parent(FamilyIndex family) const;

@@ -1,149 +1,118 @@
 #include "formats/csv/constraint_rows.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include <fmt/format.h>
 
-#include <kinplace/partition/errors.hpp>
-
-#include "formats/fields.hpp"
-#include "formats/label_doubts.hpp"
-#include "formats/warnings.hpp"
+#include "formats/labels.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-/// Cell i stands in rows[i] and holds values[i].
+/// Throws if two of `rows` have one entity but different values. `value(i)` is that of rows[i].
 template <class Value>
-void require_agreement(std::span<const std::int32_t> rows, const std::vector<Value>& values,
-                       const RowOwners& owners, std::string_view kind) {
-  std::vector<std::int32_t> first_cell(rows.empty() ? 0 : std::ranges::max(owners.entities) + 1,
-                                       -1);
+void require_agreement(std::span<const std::int32_t> rows, std::span<const EntityIndex> entities,
+                       const RowLines& lines, const NameOf& name_of, std::string_view kind,
+                       Value value) {
+  std::vector<std::int32_t> first_cell(rows.empty() ? 0 : std::ranges::max(entities) + 1, -1);
   for (std::int32_t cell = 0; cell < std::ssize(rows); ++cell) {
-    const EntityIndex entity = owners.entities[rows[cell]];
-    std::int32_t& first = first_cell[entity];
+    std::int32_t& first = first_cell[entities[rows[cell]]];
     first = first < 0 ? cell : first;
-    if (values[first] != values[cell]) {
-      throw InputError(fmt::format("{}{} has {} {} here but {} on line {}; make its rows agree",
-                                   owners.lines.locate(rows[cell]), in_quotes(owners.name(entity)),
-                                   kind, in_quotes(fmt::to_string(values[cell])),
-                                   in_quotes(fmt::to_string(values[first])),
-                                   owners.lines.line(rows[first])));
+    if (value(first) != value(cell)) {
+      lines.refuse(rows[cell],
+                   fmt::format("{} has {} {} here but {} on line {}; make its rows agree",
+                               in_quotes(name_of(entities[rows[cell]])), kind,
+                               in_quotes(fmt::to_string(value(cell))),
+                               in_quotes(fmt::to_string(value(first))), lines.line(rows[first])));
     }
   }
 }
 
-/// Calls visit(row, text) for each cell but those such as NA, of which it warns.
-template <class Visit>
-void for_each_cell(const LabelColumn& labels, const RowLines& lines, const ReadOptions& options,
-                   Visit visit) {
-  bool has_warned = false;
-  for (std::int32_t cell = 0; cell < std::ssize(labels.rows); ++cell) {
-    const std::string_view text = labels.cells.name(cell);
-    if (!marks_no_value(text)) {
-      visit(labels.rows[cell], is_marked_formula(text) ? text.substr(1) : text);
-    } else if (!std::exchange(has_warned, true)) {
-      warn(options,
-           fmt::format("{}{} under '{}' counts as an empty cell; if it is a name, use another",
-                       lines.locate(labels.rows[cell]), in_quotes(text), labels.name));
-    }
-  }
-}
-
-void add_pins(const LabelColumn& labels, const RowOwners& owners, const ReadOptions& options,
-              Marks& marks) {
-  std::vector<std::int32_t> rows;
-  std::vector<std::string_view> pins;
-  for_each_cell(labels, owners.lines, options, [&](std::int32_t row, std::string_view pin) {
-    rows.push_back(row);
-    pins.push_back(pin);
-  });
-  if (std::ranges::all_of(pins, [](std::string_view pin) { return whole_part(pin) != pin; })) {
-    std::ranges::transform(pins, pins.begin(), whole_part);
-  }
-  require_agreement(rows, pins, owners, "pin");
-  for (std::size_t cell = 0; cell < rows.size(); ++cell) {
-    marks.add(owners.entities[rows[cell]], pins[cell]);
-  }
-}
-
-void add_labels(const LabelColumn& labels, const RowOwners& owners, const ReadOptions& options,
-                Marks& marks) {
-  bool has_warned = false;
-  LabelDoubts doubts(labels.name);
-  for_each_cell(labels, owners.lines, options, [&](std::int32_t row, std::string_view text) {
-    if (const auto doubt = labels.name == "needs" ? std::nullopt : doubts.check(text)) {
-      warn(options, owners.lines.locate(row) + *doubt);
-    }
-    for (const std::string_view label : split_words(text)) {
-      marks.add(owners.entities[row], label);
-      if (label.find_first_of(",;") != std::string_view::npos && !std::exchange(has_warned, true)) {
-        warn(options,
-             fmt::format("{}{} under '{}' counts as one label; only spaces separate labels",
-                         owners.lines.locate(row), in_quotes(label), labels.name));
-      }
-    }
-  });
+bool is_two_capitals(std::string_view cell) {
+  return cell.size() == 2 &&
+         std::ranges::all_of(cell, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
 }
 
 }  // namespace
 
-ConstraintRows::ConstraintRows(CsvHeader& header)
-    : memory_column_(header.find("memory")), has_columns_(memory_column_.has_value()) {
+ConstraintRows::ConstraintRows(CsvTable& table)
+    : table_(table),
+      memory_column_(table.find(column::memory)),
+      has_columns_(memory_column_.has_value()) {
   for (LabelColumn& labels : labels_) {
-    labels.column = header.find(labels.name);
+    labels.column = table.find(labels.role);
     has_columns_ = has_columns_ || labels.column;
   }
 }
 
-void ConstraintRows::read_cells(CsvReader& reader, std::int32_t row, std::string_view id) {
+void ConstraintRows::read(std::int32_t row, std::string_view id) {
+  const bool is_literal = table_.options().literal;
   for (LabelColumn& labels : labels_) {
-    if (labels.column && !reader.field(*labels.column).empty()) {
+    const std::string_view cell = labels.column ? table_.field(*labels.column) : "";
+    if (cell == "NA" && !is_literal) {
+      labels.line_of_na = labels.line_of_na > 0 ? labels.line_of_na : table_.line();
+      continue;
+    }
+    // R writes NA for every empty cell. So beside an empty one, or a label such as EU, NA may be a
+    // name.
+    labels.may_have_name_na = labels.may_have_name_na || cell.empty() || is_two_capitals(cell);
+    if (!cell.empty() && (is_literal || !marks_no_value(cell))) {
       labels.rows.push_back(row);
-      labels.cells.push_back(reader.field(*labels.column));
+      const bool is_pin = labels.role.name == "pin";
+      labels.cells.push_back(is_pin && !is_literal ? whole_part(unmarked(cell)) : unmarked(cell));
     }
   }
-  const std::string_view size = memory_column_ ? reader.field(*memory_column_) : "";
-  if (size.empty()) {
+  const std::string_view size = memory_column_ ? table_.field(*memory_column_) : "";
+  if (size.empty() || marks_no_value(size)) {
     return;
   }
-  if (const std::optional<std::int64_t> bytes = reader.memory(*memory_column_)) {
-    memory_rows_.push_back(row);
-    memory_.push_back(*bytes);
-  } else if (!marks_no_value(size)) {
-    reader.fail(fmt::format(
+  const std::optional<std::int64_t> bytes = table_.memory(*memory_column_);
+  if (!bytes) {
+    table_.fail(fmt::format(
         "the memory {} of {} is not a size; write whole bytes, or a size such as 512 MB or 8GiB",
         in_quotes(size), in_quotes(id)));
   }
+  memory_rows_.push_back(row);
+  memory_.push_back(*bytes);
 }
 
-void ConstraintRows::drop(std::int32_t row) {
-  if (!memory_rows_.empty() && memory_rows_.back() == row) {
-    memory_rows_.pop_back();
-    memory_.pop_back();
-  }
-  for (LabelColumn& labels : labels_) {
-    if (!labels.rows.empty() && labels.rows.back() == row) {
-      labels.rows.pop_back();
-    }
-  }
-}
-
-void ConstraintRows::add_to(ConstraintData& constraints, const RowOwners& owners,
-                            const ReadOptions& options) const {
-  require_agreement(memory_rows_, memory_, owners, "memory");
+std::int64_t ConstraintRows::add_to(ConstraintData& constraints,
+                                    std::span<const EntityIndex> entities, const RowLines& lines,
+                                    const NameOf& name_of) const {
+  require_agreement(memory_rows_, entities, lines, name_of, "memory",
+                    [this](auto cell) { return memory_[cell]; });
   for (std::size_t cell = 0; cell < memory_.size(); ++cell) {
-    const EntityIndex entity = owners.entities[memory_rows_[cell]];
+    const EntityIndex entity = entities[memory_rows_[cell]];
     if (entity >= std::ssize(constraints.memory) || constraints.memory[entity] < memory_[cell]) {
       constraints.set_memory(entity, memory_[cell]);
     }
   }
+  std::int64_t count = std::ssize(memory_);
   for (const LabelColumn& labels : labels_) {
-    const auto add = labels.marks == &ConstraintData::pins ? add_pins : add_labels;
-    add(labels, owners, options, constraints.*labels.marks);
+    if (labels.line_of_na > 0 && labels.may_have_name_na) {
+      refuse_line(
+          table_.file_name(), labels.line_of_na,
+          fmt::format(
+              "'NA' under '{}' may be a name or an empty cell; leave the cell empty, or give "
+              "--literal to take it as a name",
+              labels.role.name));
+    }
+    Marks& marks = constraints.*labels.marks;
+    const bool is_pin = labels.role.name == "pin";
+    if (is_pin) {
+      require_agreement(labels.rows, entities, lines, name_of, "pin",
+                        [&](auto cell) { return composed(labels.cells.name(cell)); });
+    }
+    LabelReader reader(labels.role.name, marks, table_.file_name(), table_.options());
+    for (std::int32_t cell = 0; cell < labels.cells.size(); ++cell) {
+      const std::int32_t row = labels.rows[cell];
+      is_pin ? marks.add(entities[row], labels.cells.name(cell))
+             : reader.add(entities[row], labels.cells.name(cell), lines.line(row));
+    }
+    count += labels.cells.size();
   }
+  return count;
 }
 
 }  // namespace kinplace::detail

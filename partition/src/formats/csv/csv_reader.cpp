@@ -1,260 +1,190 @@
 #include "formats/csv/csv_reader.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include <kinplace/partition/errors.hpp>
-
 #include "formats/fields.hpp"
-#include "formats/warnings.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
+namespace {
 
-CsvReader::CsvReader(InputFile file, ReadOptions options)
+using Outcome = RecordSplitter::Outcome;
+
+bool is_filled(std::string_view field) {
+  return !field.empty();
+}
+
+/// A place where the table may start, read with one delimiter.
+struct TableStart {
+  const char* at = nullptr;
+  char delimiter = ',';
+  int rank = 0;
+  std::ptrdiff_t filled = 0;
+};
+
+/// Tries each line of `text` with each of `delimiters`, until one has the best rank.
+std::vector<TableStart> try_lines(std::string_view text, std::string_view delimiters,
+                                  const CsvReader::Rank& rank) {
+  constexpr std::size_t most_lines = 200;
+  std::vector<TableStart> starts;
+  while (!text.empty() && starts.size() < most_lines &&
+         (starts.empty() || starts.back().rank < CsvReader::best_rank)) {
+    TableStart best{text.data(), delimiters[0]};
+    for (const char delimiter : delimiters) {
+      RecordSplitter splitter(delimiter);
+      if (const char* at = text.data(); splitter.split(at, text.end()) == Outcome::complete) {
+        const TableStart start{text.data(), delimiter, rank(splitter.fields),
+                               std::ranges::count_if(splitter.fields, is_filled)};
+        best =
+            std::pair(start.rank, start.filled) > std::pair(best.rank, best.filled) ? start : best;
+      }
+    }
+    if (take_line(text).find_first_not_of(" \t,;") != std::string_view::npos) {
+      starts.push_back(best);
+    }
+  }
+  return starts;
+}
+
+}  // namespace
+
+bool is_remark(std::string_view first_field) {
+  return first_field == "#" || first_field.starts_with("# ") || first_field.starts_with("```");
+}
+
+CsvReader::CsvReader(InputFile file, ReadOptions options, const Rank& rank)
     : window_(std::move(file)), options_(std::move(options)) {
-  // Beside the quote and the blanks: the ends of non-breaking spaces, and a byte-order mark's
-  // start.
-  for (const char byte : std::string_view("\" \t\xC2\xA0\xE2\xAF\xEF")) {
-    needs_care_[static_cast<unsigned char>(byte)] = true;
+  seek_table(rank);
+  decimals_ = DecimalReader(file_name(), splitter_.delimiter, options_);
+  std::int64_t line = next_line_;
+  sample_ = copy_records(window_.begin(), window_.end(), line);
+  is_sample_whole_ = window_.is_last();
+  if (!is_sample_whole_ && !sample_.empty()) {
+    sample_.back().cells.back().clear();  // the window may have cut it
   }
-  set_delimiter(find_layout(window_.text(), [](auto) { return best_rank; }).delimiter);
 }
 
-void CsvReader::set_delimiter(char delimiter) {
-  delimiter_ = delimiter;
-  ends_field_ = {};
-  for (const char letter : {delimiter_, '\n', '\r'}) {
-    ends_field_[static_cast<unsigned char>(letter)] = true;
+void CsvReader::seek_table(const Rank& rank) {
+  std::string_view delimiters = ",;\t|";
+  std::string_view rest = window_.text();
+  // Excel takes a first line such as sep=; for the file's delimiter.
+  const std::string first =
+      lower_case(take_line(rest).substr(window_.text().starts_with('"') ? 1 : 0, 5));
+  if (first.size() == 5 && first.starts_with("sep=") &&
+      delimiters.find(first[4]) != std::string::npos) {
+    delimiters = delimiters.substr(delimiters.find(first[4]), 1);
+    window_.consume_to(rest.data());
+    ++next_line_;
   }
-  needs_care_['\t'] = delimiter != '\t';
+  const std::vector<TableStart> starts = try_lines(window_.text(), delimiters, rank);
+  if (starts.empty()) {
+    return;
+  }
+  auto best = std::ranges::max_element(starts, {}, &TableStart::rank);
+  if (best->rank == 0) {  // so that the error is about the first row that is about as wide as any
+    const auto most = std::ranges::max(starts, {}, &TableStart::filled).filled;
+    best = std::ranges::find_if(
+        starts, [most](auto start) { return 2 * start.filled > most || most == 0; });
+  }
+  splitter_ = RecordSplitter(best->delimiter);
+  titles_ = copy_records(window_.begin(), best->at, next_line_);
+  window_.consume_to(best->at);
 }
 
-std::vector<TitleRow> CsvReader::seek_table(const RowRank& rank) {
-  CsvLayout layout = find_layout(window_.text(), rank);
-  set_delimiter(layout.delimiter);
-  window_.consume_to(window_.begin() + layout.start);
-  next_line_ = layout.line;
-  return std::move(layout.titles);
+std::vector<Record> CsvReader::copy_records(const char* at, const char* stop, std::int64_t& line) {
+  std::vector<Record> records;
+  while (at < stop) {
+    std::string_view rest(at, stop);
+    if (splitter_.split(at, window_.end()) != Outcome::complete || at > stop) {
+      splitter_.fields = {take_line(rest)};  // a title may have stray quotes
+      splitter_.line_count = 1;
+      at = rest.data();
+    }
+    if (std::ranges::any_of(fields(), is_filled)) {
+      records.push_back({line, {fields().begin(), fields().end()}});
+    }
+    line += splitter_.line_count;
+  }
+  return records;
 }
 
 bool CsvReader::next() {
   while (!window_.is_last() || !window_.text().empty()) {
     line_ = next_line_;
-    quoted_columns_.clear();
-    if (scan_bare_record() || scan_record()) {
-      if (!std::ranges::all_of(fields_, [](std::string_view text) { return text.empty(); })) {
+    const char* at = window_.begin();
+    const Outcome outcome = splitter_.split(at, window_.end());
+    // At the window's end, the line end may be the window's own, or a CR whose LF is yet to come.
+    if (outcome == Outcome::complete && (at < window_.end() || window_.is_last())) {
+      window_.consume_to(at);
+      next_line_ += splitter_.line_count;
+      if (std::ranges::any_of(fields(), is_filled)) {
         return true;
       }
+    } else if (outcome == Outcome::too_wide) {
+      fail(fmt::format("this row has over {} columns; check the file's line ends", max_columns));
+    } else if (outcome == Outcome::text_after_quote) {
+      fail(fmt::format("text follows the closing quote of {}; write a quote inside quotes as \"\"",
+                       in_quotes(fields().back())));
     } else if (window_.is_last()) {
       fail("a quote opens in this row and never closes; write a quote inside quotes as \"\"");
     } else if (!window_.extend()) {
-      fail(fmt::format("this row is longer than {} MiB; look for a quote that never closes",
-                       max_line_size >> 20));
+      fail(fmt::format("this row is longer than {}; look for a quote that never closes",
+                       in_bytes(max_line_size)));
     }
-  }
-  fields_.clear();
-  if (!std::exchange(has_finished_, true)) {
-    finish();
   }
   return false;
 }
 
-void CsvReader::finish() {
-  decimal_mark_.finish(*this);
-  detail::warn(options_, window_.encoding_warning());
-}
-
-bool CsvReader::scan_bare_record() {
-  const char* at = window_.begin();
-  const char delimiter = delimiter_;
-  char stop = delimiter;
-  for (std::string_view& field : fields_) {
-    const char* const start = at;
-    if (stop != delimiter || needs_care_[static_cast<unsigned char>(*start)]) {
-      return false;
-    }
-    while (!ends_field_[static_cast<unsigned char>(*at)]) {
-      ++at;
-    }
-    if (at != start && needs_care_[static_cast<unsigned char>(at[-1])]) {
-      return false;
-    }
-    field = {start, at};
-    stop = *at++;
-  }
-  if (stop == delimiter || at >= window_.end()) {
-    return false;
-  }
-  window_.consume_to(stop == '\r' && *at == '\n' ? at + 1 : at);
-  ++next_line_;
-  return true;
-}
-
-bool CsvReader::scan_record() {
-  fields_.clear();
-  // Files that were joined keep their marks.
-  char* at =
-      window_.begin() + (window_.text().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  char stop = delimiter_;
-  while (stop == delimiter_) {
-    if (fields_.size() == max_columns) {
-      fail(fmt::format("this row has over {} columns; check the file's line ends", max_columns));
-    }
-    at = skip_blanks(at);
-    at = *at == '"' ? scan_quoted_field(at) : scan_plain_field(at);
-    if (at == nullptr) {
-      return false;
-    }
-    stop = *at++;
-  }
-  // With no byte to spare, the line end may be the window's own, or a CR whose LF is yet to come.
-  if (at >= window_.end() && !window_.is_last()) {
-    return false;
-  }
-  if (stop == '\r' && *at == '\n') {
-    ++at;
-  }
-  window_.consume_to(std::min(at, window_.end()));
-  ++next_line_;
-  finish_quoted_fields();
-  return true;
-}
-
-char* CsvReader::skip_blanks(char* at) const {
-  while (needs_care_[static_cast<unsigned char>(*at)] && *at != '"') {
-    const std::size_t size = leading_space({at, window_.text().end()});
-    if (size == 0) {
-      break;
-    }
-    at += size;
-  }
-  return at;
-}
-
-char* CsvReader::scan_plain_field(char* at) {
-  const char* start = at;
-  while (!ends_field_[static_cast<unsigned char>(*at)]) {
-    ++at;
-  }
-  fields_.push_back(trimmed({start, at}));
-  return at;
-}
-
-char* CsvReader::scan_quoted_field(char* at) {
-  char* const start = at + 1;
-  char* close = std::find(start, window_.end(), '"');
-  while (close != window_.end() && close[1] == '"') {
-    close = std::find(close + 2, window_.end(), '"');
-  }
-  if (close == window_.end()) {
-    return nullptr;
-  }
-  quoted_columns_.push_back(fields_.size());
-  fields_.emplace_back(start, close);
-  at = skip_blanks(close + 1);
-  if (!ends_field_[static_cast<unsigned char>(*at)]) {
-    fail(fmt::format("text follows the closing quote of {}; write a quote inside quotes as \"\"",
-                     in_quotes(fields_.back())));
-  }
-  return at;
-}
-
-void CsvReader::finish_quoted_fields() {
-  for (const std::size_t column : quoted_columns_) {
-    const std::string_view raw = fields_[column];
-    char* const start = window_.end() - (window_.end() - raw.data());
-    char* kept = start;
-    char previous = 0;
-    for (std::size_t at = 0; at < raw.size(); at += previous == '"' ? 2 : 1) {
-      const char letter = raw[at];
-      next_line_ += letter == '\r' || (letter == '\n' && previous != '\r') ? 1 : 0;
-      *kept++ = letter;
-      previous = letter;
-    }
-    fields_[column] = {start, kept};
+void CsvReader::expect_numbers(std::size_t column, std::size_t first) {
+  for (std::size_t at = first; at < sample_.size(); ++at) {
+    decimals_.learn(trimmed(sample_[at].cell(column)), sample_[at].line);
   }
 }
 
 std::optional<double> CsvReader::number(std::size_t column) {
-  const std::string_view text = trimmed(field(column));
+  std::string_view text = trimmed(field(column));
   std::optional<double> value = parse_number(text);
-  if (!value || (!decimal_mark_.is_point() && text.find('.') != std::string_view::npos)) {
-    const std::optional<std::string> plain = decimal_mark_.plain(text, *this, column);
+  std::optional<std::string> plain;
+  if (!value || (!decimals_.has_point() && text.find('.') != std::string_view::npos)) {
+    plain = decimals_.plain(text, line_);
     value = plain ? parse_number(*plain) : std::nullopt;
   }
   if (value && std::isinf(*value) && text.find_first_of("iI") == std::string_view::npos) {
     fail(fmt::format("{} is too large for a double; scale the column down", in_quotes(text)));
   }
+  if (value && is_rounded_whole(plain ? *plain : text, *value)) {
+    fail(
+        fmt::format("the whole number {} is past 2^53, so a double would round it; use a larger "
+                    "unit, or write it with an exponent to allow that",
+                    in_quotes(text)));
+  }
   return value;
 }
 
-std::optional<std::int64_t> CsvReader::memory(std::size_t column) {
+std::optional<std::int64_t> CsvReader::memory(std::size_t column, const std::string& unit) {
   const std::string_view text = trimmed(field(column));
   const std::size_t digits = text.find_last_of("0123456789.") + 1;
   const bool has_unit = digits < text.size();
-  const std::optional<std::string> count =
-      decimal_mark_.plain(text.substr(0, digits), *this, column, has_unit);
-  if (!count) {
-    return std::nullopt;
-  }
-  if (has_unit || column >= units_.size()) {
-    return parse_memory(*count + std::string(text.substr(digits)));
-  }
-  if (!is_memory_unit(units_[column])) {
+  const auto count = decimals_.plain(trimmed(text.substr(0, digits)), line_, has_unit);
+  if (count && !has_unit && !is_memory_unit(unit)) {
     fail(fmt::format(
         "the header gives {} the unit {}; write one such as MB or GiB, or none for bytes",
-        in_quotes(text), in_quotes(units_[column])));
+        in_quotes(text), in_quotes(unit)));
   }
-  return parse_memory(*count + units_[column]);
-}
-
-void CsvReader::set_unit(std::size_t column, std::string unit) {
-  units_.resize(std::max(units_.size(), column + 1));
-  units_[column] = std::move(unit);
-}
-
-std::vector<Cells> CsvReader::upcoming(int most_records) const {
-  std::vector<Cells> columns(fields_.size() + 1);
-  std::string_view rest = window_.text();
-  for (int count = 0; count < most_records && !rest.empty(); ++count) {
-    const Cells record = split_record(take_record(rest), delimiter_);
-    if (rest.empty() && !window_.is_last()) {
-      break;
-    }
-    for (std::size_t column = 0; column < std::min(record.size(), columns.size()); ++column) {
-      if (!record[column].empty()) {
-        columns[column].push_back(record[column]);
-      }
-    }
-  }
-  return columns;
-}
-
-bool CsvReader::has_unnamed_row_numbers() const {
-  std::string_view rest = window_.text();
-  const std::vector<std::string_view> record = split_record(take_record(rest), delimiter_);
-  return window_.text().starts_with("\"1\"") && record.size() == fields_.size() + 1 &&
-         !record.back().empty();
+  return count ? parse_memory(*count + (has_unit ? std::string(text.substr(digits)) : unit))
+               : std::nullopt;
 }
 
 void CsvReader::warn(std::int64_t line, std::string_view text) const {
-  detail::warn(options_, window_.locate(line).append(text));
-}
-
-void CsvReader::warn_of_titles(std::span<const TitleRow> titles) const {
-  if (!titles.empty()) {
-    warn(titles[0].line, fmt::format("skipping the row {}{} above the table",
-                                     in_quotes(titles[0].cells[0]), and_more(std::ssize(titles))));
-  }
+  detail::warn(options_, locate(file_name(), line).append(text));
 }
 
 void CsvReader::fail(std::string_view cause) const {
-  throw InputError(window_.locate(line_).append(cause));
+  refuse_line(file_name(), line_, cause);
 }
 
 }  // namespace kinplace::detail

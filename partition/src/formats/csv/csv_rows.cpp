@@ -1,134 +1,126 @@
-#include "formats/csv/csv_rows.hpp"
+// The part of CsvTable that tells rows of data from all else below the header.
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include <kinplace/partition/errors.hpp>
+
+#include "formats/csv/csv_table.hpp"
 #include "formats/fields.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
-namespace {
 
-bool is_same_name(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && lower_case(a) == lower_case(b);
+bool is_total_label(std::string_view text) {
+  text.remove_suffix(text.ends_with(':') ? 1 : 0);
+  // Excel labels a subtotal "North Total".
+  const std::string_view word = text.substr(text.rfind(' ') + 1);
+  return word.size() <= 9 &&
+         is_among(lower_case(word), word == text ? "total totals subtotal sub-total sum" : "total");
 }
 
-/// Whether each field is empty or one of `names`.
-bool has_only(std::span<const std::string> names, std::span<const std::string_view> fields) {
-  // Nearly every row fails within these, and needs no set.
-  for (const std::string_view field : fields.first(std::min<std::size_t>(fields.size(), 8))) {
-    const auto is_it = [field](const std::string& name) { return is_same_name(name, field); };
-    if (!field.empty() && std::ranges::none_of(names, is_it)) {
+bool CsvTable::holds_data(const std::function<bool()>& is_data) {
+  if (!options().literal) {
+    // DOS puts the byte 1A at the end of files that it joins.
+    if (fields().size() == 1 && !is_quoted(0) && (is_remark(field(0)) || field(0) == "\x1A")) {
+      return false;
+    }
+    if (repeats_header() && !(is_data && is_data())) {
+      if (!std::ranges::equal(names_, fields().first(std::min(names_.size(), fields().size())), {},
+                              lower_case, lower_case)) {
+        fail("this row repeats the header in another order; give the joined files one order");
+      }
       return false;
     }
   }
-  std::set<std::string> known{""};
-  for (const std::string& name : names) {
-    known.insert(lower_case(name));
-  }
-  return std::ranges::all_of(
-      fields, [&known](std::string_view field) { return known.contains(lower_case(field)); });
-}
-
-}  // namespace
-
-CsvRows::CsvRows(CsvReader& reader, const CsvHeader& header, std::size_t id_column,
-                 std::function<bool()> is_data)
-    : reader_(reader), header_(header), id_column_(id_column), is_data_(std::move(is_data)) {
-  for (const std::string& name : header.names()) {
-    const auto first = static_cast<unsigned char>(name[0]);
-    is_suspect_[first] = true;
-    is_suspect_[first ^ ('a' - 'A')] = true;
-  }
-  for (const char first : std::string_view("#`\x1A")) {
-    is_suspect_[static_cast<unsigned char>(first)] = true;
-  }
-}
-
-bool CsvRows::holds_data() {
-  const std::span<const std::string_view> fields = reader_.fields();
-  // DOS puts that byte at the end of files that it joins.
-  if (skip_remark() || (fields.size() == 1 && fields[0] == "\x1A") || skip_repeat()) {
-    return false;
-  }
-  check_surplus();
-  if (!reader_.field(id_column_).empty()) {
+  check_unnamed_cells();
+  if (!field(id_column_).empty() || options().literal) {
     return true;
   }
-  return !std::ranges::any_of(fields, [this](auto field) { return skip_total(field); }) &&
-         !skip_units();
+  if (std::ranges::any_of(fields(), is_total_label)) {
+    warn(line(), "skipping this row of totals, which has no id");
+    return false;
+  }
+  return !take_units();
 }
 
-void CsvRows::check_surplus() {
-  const std::size_t size = reader_.fields().size();
-  if (size > header_.padded_width()) {
-    header_.require_fit(reader_);
+bool CsvTable::repeats_header() const {
+  const std::string_view id = field(id_column_);
+  const auto is_id = [id](const std::string& name) {
+    return name.size() == id.size() && lower_case(name) == lower_case(id);
+  };
+  const auto sorted = [](const auto& cells) {
+    std::vector<std::string> lowered(cells.size());
+    std::ranges::transform(cells, lowered.begin(), lower_case);
+    std::erase(lowered, "");
+    std::sort(lowered.begin(), lowered.end());
+    return lowered;
+  };
+  return std::ranges::any_of(names_, is_id) && sorted(names_) == sorted(fields());
+}
+
+/// A row of units follows the header, has no id, and has words only above columns of numbers.
+bool CsvTable::take_units() {
+  if (sample().size() < 2 || line() != sample()[1].line) {
+    return false;
   }
-  for (std::size_t column = header_.names().size(); column < size && !has_note_; ++column) {
-    if (!reader_.field(column).empty()) {
-      has_note_ = true;
-      reader_.warn(reader_.line(),
-                   fmt::format("ignoring {} and all else in the last columns, which have no name",
-                               in_quotes(reader_.field(column))));
+  for (std::size_t column = 0; column < fields().size(); ++column) {
+    if (!field(column).empty() &&
+        (column >= names_.size() || looks_like_amount(field(column)) || lacks_amounts(column))) {
+      return false;
+    }
+  }
+  for (std::size_t column = 0; column < std::min(fields().size(), names_.size()); ++column) {
+    parts_[column].unit =
+        field(column).empty() ? parts_[column].unit : ColumnName(field(column)).key;
+  }
+  warn(line(), "this row has no id and no numbers, so it is taken for a row of units");
+  return true;
+}
+
+/// A note may stand in the columns that pad the header, but not what a delimiter cut off a cell.
+void CsvTable::check_unnamed_cells() {
+  for (std::size_t column = names_.size(); column < fields().size(); ++column) {
+    const std::string_view cell = field(column);
+    const bool follows_data =
+        column == names_.size() && is_claimed_.back() && !field(column - 1).empty();
+    const bool may_be_cut_off = follows_data && !options().literal &&
+                                looks_like_number(cell) == looks_like_number(field(column - 1));
+    if (!cell.empty() && (column >= padded_width_ || may_be_cut_off)) {
+      fail(fmt::format(
+          "{} stands past the header's {} columns; put a value that holds the delimiter in "
+          "quotes, or name its column",
+          in_quotes(cell), names_.size()));
+    }
+    if (!cell.empty() && !std::exchange(has_warned_of_notes_, true)) {
+      warn(line(), fmt::format("ignoring {} and all else in the last columns, which have no name",
+                               in_quotes(cell)));
     }
   }
 }
 
-bool CsvRows::skip_remark() {
-  const std::string_view text = reader_.field(0);
-  if (reader_.fields().size() > 1 || reader_.is_quoted(0) || !is_remark(text)) {
-    return false;
-  }
-  if (text.starts_with('#') && !std::exchange(has_comment_, true)) {
-    reader_.warn(reader_.line(),
-                 fmt::format("skipping {} and any other comments; if it is an id, put it in quotes",
-                             in_quotes(text)));
-  }
-  return true;
-}
-
-bool CsvRows::skip_repeat() {
-  const std::span<const std::string> names = header_.names();
-  const std::span<const std::string_view> fields = reader_.fields();
-  if (std::ssize(fields) - std::ranges::count(fields, "") < header_.named_count() ||
-      !has_only(names, fields) || (is_data_ && is_data_())) {
-    return false;
-  }
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    if (!is_same_name(names[column], reader_.field(column))) {
-      reader_.fail("this row repeats the header in another order; give the joined files one order");
+void CsvTable::check_watched() {
+  for (const auto& [column, only_amounts, advice] : watched_) {
+    const std::string_view cell = field(column);
+    if (unread_cell_.empty() && !cell.empty() && !marks_no_value(cell) &&
+        (!only_amounts || looks_like_amount(cell))) {
+      unread_cell_ =
+          fmt::format("{}the column {} holds {}, but is not read: {}", locate(file_name(), line()),
+                      list_of({&column, 1}), in_quotes(cell), advice);
     }
   }
-  if (!std::exchange(has_repeat_, true)) {
-    reader_.warn(reader_.line(), "skipping this row and any others that repeat the header");
-  }
-  return true;
 }
 
-bool CsvRows::skip_units() {
-  const std::span<const std::string_view> fields = reader_.fields();
-  if (!std::exchange(is_first_, false) || std::ranges::any_of(fields, looks_like_number)) {
-    return false;
+void CsvTable::finish() const {
+  if (!unread_cell_.empty()) {
+    throw InputError(unread_cell_);
   }
-  for (std::size_t column = 0; column < fields.size(); ++column) {
-    if (std::string unit = ColumnName(fields[column]).key; !unit.empty()) {
-      reader_.set_unit(column, std::move(unit));
-    }
+  if (const std::vector<std::size_t> left = unclaimed(); !left.empty()) {
+    warn(sample()[0].line,
+         fmt::format("ignoring the column{} {}", left.size() == 1 ? "" : "s", list_of(left)));
   }
-  reader_.warn(reader_.line(),
-               "this row has no id and no numbers, so it is taken for a row of units");
-  return true;
-}
-
-bool CsvRows::skip_total(std::string_view id) const {
-  if (!is_total_label(id)) {
-    return false;
-  }
-  reader_.warn(reader_.line(), fmt::format("skipping the row {} as one of totals", in_quotes(id)));
-  return true;
 }
 
 }  // namespace kinplace::detail

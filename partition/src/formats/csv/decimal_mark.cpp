@@ -2,15 +2,24 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/csv/csv_reader.hpp"
 #include "formats/fields.hpp"
 #include "model/messages.hpp"
+
+kinplace::DecimalMark kinplace::decimal_mark_named(std::string_view name) {
+  if (!name.empty() && name != "point" && name != "comma") {
+    throw InputError(detail::in_quotes(name) + " is no decimal mark; give point or comma");
+  }
+  return name.empty()      ? DecimalMark::unknown
+         : name == "point" ? DecimalMark::point
+                           : DecimalMark::comma;
+}
 
 namespace kinplace::detail {
 namespace {
@@ -79,70 +88,59 @@ bool looks_like_number(std::string_view text) {
   return read_with('.', text) || read_with(',', text);
 }
 
-std::optional<std::string> DecimalMark::plain(std::string_view text, const CsvReader& reader,
-                                              std::size_t column, bool has_unit) {
-  if (text.find_first_of(",.") == std::string_view::npos) {
+bool looks_like_amount(std::string_view text) {
+  const std::size_t first = text.find_first_of("0123456789");
+  if (first > 4 || std::ranges::any_of(text.substr(0, first),
+                                       [](unsigned char sign) { return std::isalpha(sign); })) {
+    return false;
+  }
+  text = text.substr(first, text.find_last_of("0123456789") + 1 - first);
+  return looks_like_number(text) || text.find_first_not_of("0123456789:") == std::string_view::npos;
+}
+
+DecimalReader::DecimalReader(std::string file_name, char delimiter, const ReadOptions& options)
+    : file_name_(std::move(file_name)),
+      chosen_(options.decimal),
+      takes_point_as_written_(delimiter == ',' || options.literal) {}
+
+void DecimalReader::learn(std::string_view text, std::int64_t line) {
+  if (mark_ == 0 && text.find_first_of(",.") != std::string_view::npos) {
+    mark_ = shown_mark(text);
+    example_ = text;
+    example_line_ = line;
+  }
+}
+
+std::optional<std::string> DecimalReader::plain(std::string_view text, std::int64_t line,
+                                                bool has_unit) {
+  const std::size_t written = text.find_first_of(",.");
+  if (written == std::string_view::npos || !looks_like_number(text)) {
     return read_with('.', text);
   }
-  if (auto number = mark_ != 0 && !is_doubted_ ? read_with(mark_, text) : std::nullopt) {
-    return number;
-  }
-  if (!looks_like_number(text)) {
-    return std::nullopt;
-  }
-  const char shown = shown_mark(text);
-  if (shown != 0 && has_unit) {
-    is_doubted_ = is_doubted_ && shown != mark_;
+  if (const char shown = has_unit ? shown_mark(text) : '\0'; shown != 0) {
     return read_with(shown, text);
   }
-  if (mark_ == 0) {
-    choose(text, reader, column);
-  }
-  if (shown == other_mark(mark_)) {
-    reader.fail(fmt::format(
-        "the number {} needs '{}' as its decimal mark, but {} on line {} was read with '{}'; use "
-        "one decimal mark, and none between thousands",
-        in_quotes(text), shown, in_quotes(first_), first_line_, mark_));
-  }
-  is_doubted_ = is_doubted_ && shown == 0;
-  return read_with(mark_, text);
-}
-
-void DecimalMark::choose(std::string_view text, const CsvReader& reader, std::size_t column) {
-  first_ = text;
-  first_line_ = reader.line();
-  mark_ = shown_mark(text);
-  if (mark_ == 0) {
-    constexpr int most_records = 10'000;
-    const std::vector<Cells> upcoming = reader.upcoming(most_records);
-    for (const std::string_view cell : upcoming[column]) {
-      mark_ = mark_ != 0 ? mark_ : shown_mark(cell);
-    }
+  learn(text, line);
+  if (mark_ == 0 && chosen_ == DecimalMark::unknown &&
+      !(takes_point_as_written_ && text[written] == '.')) {
+    refuse_line(
+        file_name_, line,
+        fmt::format("{} is {} with --decimal point, and {} with --decimal comma; give one of them",
+                    in_quotes(text), *parse_number(*read_with('.', text)),
+                    *parse_number(*read_with(',', text))));
   }
   if (mark_ == 0) {
-    // Programs separate fields with semicolons where the comma marks decimals.
-    const char written = text[text.find_first_of(",.")];
-    mark_ = reader.delimiter() == ',' ? '.' : written;
-    is_doubted_ = written != (reader.delimiter() == ';' ? ',' : '.');
+    mark_ = chosen_ == DecimalMark::comma ? ',' : '.';
   }
-}
-
-void DecimalMark::finish(const CsvReader& reader) {
-  if (!std::exchange(is_doubted_, false)) {
-    return;
+  std::optional<std::string> number = read_with(mark_, text);
+  if (!number) {
+    refuse_line(
+        file_name_, line,
+        fmt::format("the number {} needs '{}' as its decimal mark, but {} on line {} was read with "
+                    "'{}'; use one decimal mark, and name it with --decimal",
+                    in_quotes(text), other_mark(mark_), in_quotes(example_), example_line_, mark_));
   }
-  if (reader.delimiter() == ',') {
-    reader.warn(first_line_,
-                fmt::format("taking the comma in {} to mark thousands; if it marks decimals, write "
-                            "a point",
-                            in_quotes(first_)));
-    return;
-  }
-  throw InputError(fmt::format(
-      "{}the {} in {} may mark decimals or thousands; write decimals with a {} in this file, and "
-      "no marks between thousands",
-      reader.source().locate(first_line_), mark_ == '.' ? "point" : "comma", in_quotes(first_),
-      mark_ == '.' ? "comma" : "point"));
+  return number;
 }
 
 }  // namespace kinplace::detail

@@ -5,38 +5,42 @@
 #include <string>
 #include <string_view>
 
-namespace kinplace::detail {
+#include <kinplace/partition/files.hpp>
 
-class CsvReader;
+namespace kinplace::detail {
 
 /// Whether `text` is a number with either decimal mark, and perhaps marks between thousands.
 [[nodiscard]] bool looks_like_number(std::string_view text);
 
-/// Learns whether a CSV file marks decimals with a point or a comma; the other may then stand
-/// between thousands. Most numbers show which. For one such as 1.200 the rows that follow decide,
-/// or else the delimiter does.
-class DecimalMark {
+/// Whether `text` is a number, or one with a currency or a unit, such as $35.00, 12 kg or 0:10:00.
+[[nodiscard]] bool looks_like_amount(std::string_view text);
+
+/// Reads the numbers of a CSV file, which marks decimals with a point or with a comma; the other
+/// may stand between thousands. Most numbers show which. One such as 1.200 follows the file's other
+/// numbers, or else the options. Failing both, only a point between commas is settled.
+class DecimalReader {
  public:
-  /// Whether the file is known to use points, so that what parse_number accepts needs no more care.
-  [[nodiscard]] bool is_point() const { return mark_ == '.' && !is_doubted_; }
+  DecimalReader() = default;
+  DecimalReader(std::string file_name, char delimiter, const ReadOptions& options);
 
-  /// `text`, which stands in that column of the reader's record, as parse_number takes it. Nothing
-  /// if it is no number. Throws InputError if it has another mark than the file, unless `has_unit`:
-  /// a spreadsheet saves 1.5G as it was typed.
-  [[nodiscard]] std::optional<std::string> plain(std::string_view text, const CsvReader& reader,
-                                                 std::size_t column, bool has_unit = false);
+  /// Takes the mark from `text` if it shows one, and none is known yet.
+  void learn(std::string_view text, std::int64_t line);
+  [[nodiscard]] bool has_point() const { return mark_ == '.'; }
 
-  /// At the end of the file, warns or throws InputError if the mark is still in doubt.
-  void finish(const CsvReader& reader);
+  /// Returns `text` as parse_number takes it, or nothing if it is no number. Throws InputError if
+  /// it has two readings, or another mark than the file. The latter is allowed if it `has_unit`,
+  /// since a spreadsheet saves 1.5G as it was typed.
+  [[nodiscard]] std::optional<std::string> plain(std::string_view text, std::int64_t line,
+                                                 bool has_unit = false);
 
  private:
-  void choose(std::string_view text, const CsvReader& reader, std::size_t column);
-
+  std::string file_name_;
+  DecimalMark chosen_ = DecimalMark::unknown;
+  bool takes_point_as_written_ = false;
   char mark_ = 0;
-  bool is_doubted_ = false;
-  /// The number that the mark was first needed for.
-  std::string first_;
-  std::int64_t first_line_ = 0;
+  /// The number that set the mark.
+  std::string example_;
+  std::int64_t example_line_ = 0;
 };
 
 }  // namespace kinplace::detail

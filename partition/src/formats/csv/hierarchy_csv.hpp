@@ -9,15 +9,15 @@
 
 namespace kinplace::detail {
 
-/// Reads a file with a row for each link: id, parent and weights. Throws InputError.
-[[nodiscard]] Hierarchy read_hierarchy_csv(InputFile file, const ReadOptions& options);
-
 struct CommandTable {
   Hierarchy hierarchy;
-  std::vector<std::string> commands;  ///< By entity.
+  /// By entity. Empty where the file has no `command` column.
+  std::vector<std::string> commands;
 };
 
-/// The same for a file that must have a `command` column.
-[[nodiscard]] CommandTable read_commands_csv(InputFile file, const ReadOptions& options);
+/// Reads a hierarchy CSV file with its commands. If they `are_jobs` to run, the file must have
+/// commands, and every parent must have a row. Throws InputError.
+[[nodiscard]] CommandTable read_commands_csv(InputFile file, const ReadOptions& options,
+                                             bool are_jobs);
 
 }  // namespace kinplace::detail

@@ -2,204 +2,194 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <optional>
-#include <utility>
+#include <numeric>
 
 #include <fmt/format.h>
 
-#include <kinplace/partition/errors.hpp>
-
-#include "formats/csv/csv_rows.hpp"
-#include "formats/csv/hierarchy_traces.hpp"
 #include "formats/fields.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/warnings.hpp"
-#include "model/draft.hpp"
-#include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-struct Columns {
-  std::size_t id = 0;
-  std::size_t parent = 0;
-  std::optional<std::size_t> weight{};
-  std::optional<std::size_t> family_weight{};
-  std::optional<std::size_t> command{};
-};
+using Column = std::optional<std::size_t>;
 
-Columns find_columns(CsvHeader& header, const ReadOptions& options, bool needs_commands) {
-  constexpr std::string_view example =
-      "id,parent,weight (or say which to take with --id-column and --parent-column)";
-  const std::optional<std::size_t> id = header.chosen(options.id_column, "id");
-  const std::optional<std::size_t> parent = header.chosen(options.parent_column, "parent");
-  const std::optional<std::size_t> weight = header.chosen(options.weight_column, "weight");
-  Columns columns{
-      .id = id ? *id : header.require("id", example, other_id_names),
-      .parent = parent ? *parent : header.require("parent", example, other_parent_names),
-      .weight = weight ? weight : header.find_numbers("weight", other_weight_names),
-      .family_weight = header.find_numbers("family_weight")};
-  if (needs_commands) {
-    columns.command = header.require("command", "id,parent,command");
-  } else if (!options.name_unused) {
-    header.ignore("command");
+Column named_weight_column(CsvTable& table) {
+  const std::string& chosen = table.options().weight_column;
+  if (chosen == "none" && std::ranges::count(table.names(), chosen) == 0) {
+    return std::nullopt;
   }
-  return columns;
+  const std::size_t column = table.require_named(column::weight, chosen);
+  table.claim_numbers(column);
+  return column;
 }
 
-[[noreturn]] void refuse_weight(const CsvReader& reader, std::string_view id, std::string_view kind,
-                                std::string_view text, std::optional<double> value) {
-  const std::string_view fault =
-      !value                  ? "is not a number; write one such as 12 or 0.5, with no unit"
-      : std::isfinite(*value) ? "is negative; it must be 0 or more"
-                              : "is not finite; give a number, 0 or more";
-  reader.fail(fmt::format("the {} {} of {} {}", kind, in_quotes(text), in_quotes(id), fault));
+/// With no weights, a sum counts entities. That is no safe default beside a column of numbers.
+void doubt_other_numbers(CsvTable& table) {
+  for (const std::size_t column : table.unclaimed()) {
+    const auto is_word = [column](const Record& row) {
+      const std::string_view cell = row.cell(column);
+      return !cell.empty() && !marks_no_value(cell) && !looks_like_amount(cell);
+    };
+    if (std::ranges::none_of(std::span(table.sample()).subspan(1), is_word)) {
+      table.refuse_if_filled(
+          column, true,
+          fmt::format("to sum it, give --weight-column {}, and to count the entities, "
+                      "--weight-column none",
+                      in_quotes(table.names()[column])));
+    }
+  }
 }
 
-double read_any_weight(CsvReader& reader, std::size_t column, std::string_view id,
-                       std::string_view kind) {
-  const std::string_view text = reader.field(column);
-  const std::optional<double> value = text.empty() ? std::nullopt : reader.number(column);
+double read_weight(CsvTable& table, std::size_t column, std::string_view id,
+                   std::string_view kind) {
+  const std::string_view text = table.field(column);
+  if (const auto whole = parse_whole_number(text); whole && text.size() < 16) {
+    return static_cast<double>(*whole);
+  }
   // A dash is no empty cell here, since an accounting format writes it for 0.
-  if (text.empty() || (!value && marks_no_value(text) && !is_dash(text))) {
-    return std::numeric_limits<double>::quiet_NaN();
+  if (text.empty() || (marks_no_value(text) && !is_dash(text))) {
+    return NAN;
   }
+  const std::optional<double> value = table.number(column);
   if (!value || !std::isfinite(*value) || *value < 0) {
-    refuse_weight(reader, id, kind, text, value);
+    const std::string_view fault = !value ? "is not a number; write one such as 12 or 0.5, with no "
+                                            "unit, or give --weight-column none"
+                                   : std::isfinite(*value)
+                                       ? "is negative; it must be 0 or more"
+                                       : "is not finite; give a number, 0 or more";
+    table.fail(fmt::format("the {} {} of {} {}", kind, in_quotes(text), in_quotes(id), fault));
   }
   return *value;
 }
 
-double read_weight(CsvReader& reader, std::size_t column, std::string_view id,
-                   std::string_view kind) {
-  const std::optional<std::int64_t> whole = parse_whole_number(reader.field(column));
-  return whole ? static_cast<double>(*whole) : read_any_weight(reader, column, id, kind);
+/// Whether the row is what AutoSum leaves below a table: the sum of the weights, with no label.
+bool is_bare_sum(HierarchyRows& rows, Column weight) {
+  const auto add = [](double sum, double next) { return std::isnan(next) ? sum : sum + next; };
+  return weight && rows.table.field(rows.parent_column).empty() &&
+         is_about(rows.table.number(*weight).value_or(-1),
+                  std::accumulate(rows.weights.begin(), rows.weights.end(), 0.0, add));
 }
 
-bool ends_in(const NameList& names, std::string_view name) {
-  // Names mostly differ in their last byte, which is quicker to compare than the whole.
-  return names.size() > 0 && (name.empty() || names.arena.ends_with(name.back())) &&
-         names.name(names.size() - 1) == name;
-}
-
-/// Skips what AutoSum leaves below a table: a row with no label.
-bool skip_bare_sum(CsvReader& reader, const Columns& columns, const HierarchyRows& rows) {
-  if (!reader.field(columns.id).empty() || !reader.field(columns.parent).empty() ||
-      !columns.weight) {
-    return false;
-  }
-  const std::optional<double> weight = reader.number(*columns.weight);
-  if (!weight || !is_sum_of(*weight, rows.weights)) {
-    return false;
-  }
-  reader.warn(reader.line(),
-              "skipping this row with no id, whose weight is the sum of those above");
-  return true;
-}
-
-/// Warns if the row looks as if it had been made a comment.
-bool doubt_comment(const CsvReader& reader) {
-  const std::string_view first = reader.field(0);
-  if (!first.starts_with("# ") || reader.is_quoted(0)) {
-    return false;
-  }
-  reader.warn(reader.line(),
-              fmt::format("{} has cells beside it, so the row counts; remove it if it is a "
-                          "comment, or else put that cell in quotes",
-                          in_quotes(first)));
-  return true;
-}
-
-void add_row(CsvReader& reader, const Columns& columns, HierarchyRows& rows) {
-  const std::string_view id = reader.field(columns.id);
+void add_link_cells(HierarchyRows& rows, std::string_view id) {
+  const CsvTable& table = rows.table;
+  const EntityIndex row = rows.size();
   if (id.empty()) {
-    reader.fail("the id is empty; name the entity or remove the row");
+    table.fail("the id is empty; name the entity or remove the row");
   }
-  if (rows.ids.size() == max_rows) {
-    reader.fail(fmt::format("a hierarchy file can have at most {} rows", max_rows));
+  if (row == max_rows) {
+    table.fail(fmt::format("a hierarchy file can have at most {} rows", max_rows));
   }
-  const std::string_view parent = reader.field(columns.parent);
-  if (id.size() + parent.size() > max_id_size) {  // spares the usual row two calls
-    require_short_id(id, reader.source().file_name(), reader.line());
-    require_short_id(parent, reader.source().file_name(), reader.line());
+  if (id.size() > max_id_size) {
+    require_short_id(id, table.file_name(), table.line());
   }
-  rows.lines.add(rows.ids.size(), reader.line());
-  rows.constraints.read(reader, rows.ids.size(), id);
+  rows.lines.add(row, table.line());
   rows.ids.push_back(id);
-  if (!ends_in(rows.parents, parent)) {
-    rows.parents.push_back(parent);
+  // Cells mostly differ in their last byte, which is quicker to compare than the whole.
+  const std::string_view parent = table.field(rows.parent_column);
+  if (row == 0 || (!parent.empty() && !rows.parent_cells.arena.ends_with(parent.back())) ||
+      rows.parent_cell(row - 1) != parent) {
+    rows.parent_cells.push_back(parent);
   }
-  rows.parent_positions.push_back(rows.parents.size() - 1);
-  if (columns.weight) {
-    rows.weights.push_back(read_weight(reader, *columns.weight, id, "weight"));
+  rows.parent_cell_of_row.push_back(rows.parent_cells.size() - 1);
+  if (table.fields().size() <= rows.parent_column) {
+    rows.short_rows.push_back(row);
   }
-  if (columns.family_weight) {
-    rows.family_weights.push_back(read_weight(reader, *columns.family_weight, id, "family weight"));
+  const char last = static_cast<char>(id.back() | ' ');  // few ids get past this test
+  if ((last == 'l' || last == 'm' || last == 's' || last == ':') && is_total_label(id)) {
+    (table.starts_literally() ? rows.vouched_row : rows.total_rows.emplace_back()) = row;
   }
-  if (columns.command) {
-    rows.commands.emplace_back(reader.field(*columns.command));
+  if (table.starts_with_hash()) {
+    rows.hash_rows.emplace_back(row, table.field(0));
   }
 }
 
 /// Makes room for the whole file, given the fraction that has been read. Growing by doubling would
 /// touch twice the memory, and room that stays untouched costs none.
 void reserve_rest(HierarchyRows& rows, double progress) {
-  const auto reserve = [progress](auto& list) {
-    list.reserve(static_cast<std::size_t>(1.5 * static_cast<double>(list.size()) / progress));
+  const auto reserve = [progress](auto&... lists) {
+    (lists.reserve(static_cast<std::size_t>(1.5 * static_cast<double>(lists.size()) / progress)),
+     ...);
   };
-  if (progress > 0) {
-    for (NameList* names : {&rows.ids, &rows.parents}) {
-      reserve(names->arena);
-      reserve(names->offsets);
-    }
-    reserve(rows.parent_positions);
-    reserve(rows.weights);
-    reserve(rows.family_weights);
+  reserve(rows.ids.arena, rows.ids.offsets, rows.parent_cells.arena, rows.parent_cells.offsets,
+          rows.parent_cell_of_row, rows.weights, rows.family_weights);
+}
+
+/// The columns beside id, parent and the constraints.
+struct OtherColumns {
+  Column weight{};
+  Column family_weight{};
+  Column command{};
+};
+
+OtherColumns claim_columns(HierarchyRows& rows) {
+  CsvTable& table = rows.table;
+  const ReadOptions& options = table.options();
+  // The columns that the user named come first, since one may have the usual name of another.
+  const bool is_weight_named = !options.weight_column.empty();
+  OtherColumns columns{.weight = is_weight_named ? named_weight_column(table) : Column()};
+  const Column parent = options.parent_column.empty()
+                            ? Column()
+                            : table.require_named(column::parent, options.parent_column);
+  rows.id_column = options.id_column.empty() ? table.require(column::id)
+                                             : table.require_named(column::id, options.id_column);
+  rows.parent_column = parent ? *parent : table.require(column::parent);
+  rows.constraints.emplace(table);
+  columns.family_weight = table.find(column::family_weight);
+  columns.command = rows.is_workflow ? table.require(column::command) : table.find(column::command);
+  if (columns.command && options.name_unused) {
+    table.warn(table.line(), "a hierarchy does not keep the column 'command'");
+  }
+  if (!is_weight_named && !(columns.weight = table.find(column::weight)) && options.sums_weights) {
+    doubt_other_numbers(table);
+  }
+  table.start_rows(rows.id_column);
+  return columns;
+}
+
+void add_other_cells(HierarchyRows& rows, const OtherColumns& columns, std::string_view id) {
+  if (rows.constraints->has_columns()) {
+    rows.constraints->read(rows.size() - 1, id);
+  }
+  if (columns.weight) {
+    rows.weights.push_back(read_weight(rows.table, *columns.weight, id, "weight"));
+  }
+  if (columns.family_weight) {
+    rows.family_weights.push_back(
+        read_weight(rows.table, *columns.family_weight, id, "family weight"));
+  }
+  if (columns.command) {
+    rows.commands.emplace_back(rows.table.field(*columns.command));
   }
 }
 
 }  // namespace
 
-HierarchyRows read_hierarchy_rows(InputFile file, const ReadOptions& options, bool needs_commands) {
-  CsvReader reader(std::move(file), options);
-  CsvHeader header(reader);
-  const Columns columns = find_columns(header, options, needs_commands);
-  HierarchyRows rows{.constraints = ConstraintRows(header),
-                     .lines = RowLines(reader.source().file_name())};
-  warn(options, header.unclaimed_warning(
-                    "id, parent, weight, family_weight, memory, pin, together, apart and needs"));
-
-  constexpr EntityIndex sample_rows = 1 << 14;
-  bool has_short_row = false;
-  bool has_comment = false;
+HierarchyRows::HierarchyRows(CsvTable& source, bool are_jobs)
+    : table(source), is_workflow(are_jobs), lines(table.file_name()) {
+  const OtherColumns columns = claim_columns(*this);
   // Under the header child,parent, a row child,parent is data if an entity is named parent.
-  const auto has_parent = [&, seen = EntityIndex{0}]() mutable {
-    while (seen < rows.ids.size() && rows.ids.name(seen) != reader.field(columns.parent)) {
+  const std::function<bool()> has_parent = [&, seen = EntityIndex{0}]() mutable {
+    while (seen < ids.size() && ids.name(seen) != table.field(parent_column)) {
       ++seen;
     }
-    return seen < rows.ids.size();
+    return seen < ids.size();
   };
-  for (CsvRows records(reader, header, columns.id, has_parent); records.next();) {
-    if (skip_bare_sum(reader, columns, rows)) {
+  while (table.next(has_parent)) {
+    const std::string_view id = table.field(id_column);
+    if (id.empty() && is_bare_sum(*this, columns.weight)) {
+      table.warn(table.line(),
+                 "skipping this row with no id, whose weight is the sum of those above");
       continue;
     }
-    has_comment = has_comment || doubt_comment(reader);
-    add_row(reader, columns, rows);
-    if (reader.fields().size() <= columns.parent && !std::exchange(has_short_row, true)) {
-      reader.warn(reader.line(),
-                  fmt::format("the row ends before its parent, so {} counts as a root",
-                              in_quotes(reader.field(columns.id))));
-    }
-    if (rows.ids.size() == sample_rows) {
-      reserve_rest(rows, reader.source().progress());
+    add_link_cells(*this, id);
+    add_other_cells(*this, columns, id);
+    if (size() == 1 << 14 && table.progress() > 0) {
+      reserve_rest(*this, table.progress());
     }
   }
-  if (rows.ids.size() == 0) {
-    throw InputError(
-        fmt::format("{}: the file has a header but no entities", reader.source().file_name()));
+  if (size() == 0) {
+    table.fail("the file has a header but no entities");
   }
-  return rows;
 }
 
 }  // namespace kinplace::detail

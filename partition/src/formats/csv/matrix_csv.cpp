@@ -1,116 +1,199 @@
 #include "formats/csv/matrix_csv.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
-
-#include <kinplace/partition/errors.hpp>
+#include <fmt/ranges.h>
 
 #include "formats/csv/csv_reader.hpp"
-#include "formats/fields.hpp"
+#include "formats/labels.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-std::span<const std::string_view> without_padding(std::span<const std::string_view> fields) {
-  while (!fields.empty() && fields.back().empty()) {
-    fields = fields.first(fields.size() - 1);
+using Cells = std::vector<std::string>;
+
+/// The cells of a row without its padding. A row with no delimiter has spaces between them.
+template <class Fields>
+Cells cells_of(const Fields& fields) {
+  Cells cells(fields.begin(), fields.end());
+  while (!cells.empty() && cells.back().empty()) {
+    cells.pop_back();
   }
-  return fields;
+  const std::vector<std::string_view> words =
+      split_words(cells.size() == 1 ? cells[0] : std::string_view());
+  return words.size() > 1 ? Cells(words.begin(), words.end()) : cells;
 }
 
-/// The numbers of a row that has only spaces between them, or none.
-std::vector<double> spaced_numbers(std::span<const std::string_view> fields) {
-  std::vector<double> numbers;
-  const Cells words = fields.size() == 1 ? split_words(fields[0]) : Cells();
-  for (const std::string_view word : words) {
-    const std::optional<double> value = parse_number(word);
-    if (!value || words.size() == 1) {
-      return {};
+/// A row of the matrix is all numbers, but perhaps for a label in a column of its own.
+int rank_row(std::span<const std::string_view> fields) {
+  const Cells cells = cells_of(fields);
+  const bool has_label = fields.size() > 1 && cells.size() > 1 && !fields[1].empty();
+  return !cells.empty() && !is_remark(fields[0]) &&
+                 std::all_of(cells.begin() + (has_label ? 1 : 0), cells.end(), looks_like_number)
+             ? CsvReader::best_rank
+             : 0;
+}
+
+/// Whether the names only number the columns, as 0,1,2 and V1,V2,V3 do.
+bool count_up(const Cells& names, std::int64_t first) {
+  return std::ranges::all_of(names, [&first](const std::string& name) {
+    return parse_whole_number(
+               std::string_view(name).substr(name.find_last_not_of("0123456789") + 1)) == first++;
+  });
+}
+
+class MatrixReader {
+ public:
+  MatrixReader(const std::filesystem::path& path, const ReadOptions& options,
+               const Cells& value_names)
+      : reader_(InputFile(path, options), options, rank_row), value_names_(value_names) {
+    for (const std::string& name : value_names) {
+      column_named_.try_emplace(lookalike_key(name), column_named_.size());
     }
-    numbers.push_back(*value);
   }
-  return numbers;
-}
 
-/// As in ,0,1,2: the column of row labels has no name.
-bool is_frame_header(std::span<const std::string_view> fields) {
-  return fields.size() > 1 && fields[0].empty() && std::ranges::count(fields, "") == 1;
-}
-
-int first_row_rank(std::span<const std::string_view> padded) {
-  const std::span<const std::string_view> fields = without_padding(padded);
-  const bool has_numbers = !fields.empty() && std::ranges::all_of(fields, looks_like_number);
-  return has_numbers || is_frame_header(fields) || !spaced_numbers(fields).empty() ? best_rank : 0;
-}
-
-void skip_titles(CsvReader& reader) {
-  const std::vector<TitleRow> titles = reader.seek_table(first_row_rank);
-  for (const TitleRow& title : titles) {
-    if (std::ranges::any_of(title.cells, looks_like_number)) {
-      const auto word = std::ranges::find_if_not(title.cells, looks_like_number);
-      throw InputError(fmt::format("{}{} is no number; a matrix holds a bare number in every cell",
-                                   reader.source().locate(title.line),
-                                   in_quotes(word == title.cells.end() ? "" : *word)));
+  CsvMatrix read() {
+    CsvMatrix matrix{.file_name = reader_.file_name()};
+    if (reader_.sample().empty() || cells_of(reader_.sample()[0].cells).empty()) {
+      return matrix;
     }
-  }
-  reader.warn_of_titles(titles);
-}
-
-void append_row(CsvReader& reader, std::size_t first_column, std::vector<double>& elements) {
-  const std::span<const std::string_view> fields = without_padding(reader.fields());
-  if (const std::vector<double> numbers = spaced_numbers(fields); !numbers.empty()) {
-    elements.insert(elements.end(), numbers.begin(), numbers.end());
-    return;
-  }
-  for (std::size_t column = first_column; column < fields.size(); ++column) {
-    const std::optional<double> value = reader.number(column);
-    if (!value) {
-      reader.fail(fmt::format("{} is no number; a matrix holds a bare number in every cell",
-                              in_quotes(fields[column])));
+    find_header();
+    while (reader_.next()) {
+      if (reader_.line() > header_.line && !is_remark(reader_.field(0))) {
+        append_row(matrix);
+      }
     }
-    elements.push_back(*value);
-  }
-}
-
-/// pandas names columns 0, 1, 2 and so on, and nothing tells that from a row of numbers.
-void warn_of_counting_row(const CsvReader& reader) {
-  const std::span<const std::string_view> fields = without_padding(reader.fields());
-  std::int64_t next = 0;
-  const auto counts_on = [&next](std::string_view field) {
-    return parse_whole_number(field) == next++;
-  };
-  if (fields.size() > 1 && std::ranges::all_of(fields, counts_on)) {
-    reader.warn(reader.line(), "this row counts from 0; if it numbers the columns, remove it");
-  }
-}
-
-}  // namespace
-
-CsvMatrix read_matrix_csv(const std::filesystem::path& path, const ReadOptions& options) {
-  CsvReader reader(path, options);
-  skip_titles(reader);
-  CsvMatrix matrix{.file_name = reader.source().file_name()};
-  if (!reader.next()) {
+    if (!header_.cells.empty() && !value_names_.empty() && !reader_.options().literal) {
+      order_by_name(matrix);
+    }
     return matrix;
   }
-  warn_of_counting_row(reader);
-  const bool has_labels = is_frame_header(without_padding(reader.fields()));
-  for (bool has_row = !has_labels || reader.next(); has_row; has_row = reader.next()) {
-    if (is_remark(reader.field(0))) {
-      continue;
+
+ private:
+  [[nodiscard]] bool names_a_value(const std::string& cell) const {
+    return column_named_.contains(lookalike_key(cell));
+  }
+
+  [[nodiscard]] std::ptrdiff_t count_value_names(const Cells& cells) const {
+    return std::ranges::count_if(cells,
+                                 [this](const std::string& cell) { return names_a_value(cell); });
+  }
+
+  /// Takes `title` for the header if it names values, or has a cell for each of `width` columns.
+  void consider_title(const Record& title, std::size_t width) {
+    Cells written = title.cells;
+    written[0].erase(0,
+                     written[0].find_first_not_of("# "));  // NumPy writes its header as a comment
+    const Cells cells = cells_of(written);
+    const bool is_row = !title.cell(1).empty() && !is_remark(title.cells[0]);
+    const bool is_named = count_value_names(cells) > 0;
+    const bool fits = cells.size() == width || cells.size() + 1 == width;
+    if (is_row && (is_named ? !fits : std::ranges::any_of(cells, looks_like_number))) {
+      refuse_word(title.line, *std::ranges::min_element(cells, {}, looks_like_number));
     }
-    append_row(reader, has_labels ? 1 : 0, matrix.elements);
+    if (fits && (is_named || (is_row && count_value_names(header_.cells) == 0))) {
+      header_ = {title.line, cells};
+    }
+  }
+
+  void find_header() {
+    const Record& top = reader_.sample()[0];
+    const Cells first = cells_of(top.cells);
+    for (const Record& title : reader_.titles()) {
+      consider_title(title, first.size());
+    }
+    header_ = first[0].empty() ? Record{top.line, first} : header_;
+    Cells& names = header_.cells;
+    const bool may_be_names =
+        (first[0] == "0" && count_up(first, 0)) || count_value_names(first) == std::ssize(first);
+    if (names.empty() && may_be_names && reader_.sample().size() > 1 &&
+        !reader_.options().literal) {
+      refuse_line(reader_.file_name(), top.line,
+                  "this row may name the columns, as pandas does, or belong to the matrix; remove "
+                  "a header, or give --literal to keep the row");
+    }
+    has_labels_ =
+        !names.empty() && (names[0].empty() || !looks_like_number(first[0]) ||
+                           (names.size() < first.size() && first.size() != value_names_.size()));
+    if (has_labels_ && names.size() == first.size()) {
+      names.erase(names.begin());
+    }
+    for (std::size_t column = has_labels_ ? 1 : 0; column < first.size(); ++column) {
+      reader_.expect_numbers(column, 0);
+    }
+  }
+
+  void append_row(CsvMatrix& matrix) {
+    const Cells cells = cells_of(reader_.fields());
+    const bool is_spaced = reader_.field(0) != cells[0];
+    for (std::size_t column = has_labels_ ? 1 : 0; column < cells.size(); ++column) {
+      const std::optional<double> value =
+          is_spaced ? parse_number(cells[column]) : reader_.number(column);
+      if (!value) {
+        refuse_word(reader_.line(), cells[column]);
+      }
+      matrix.elements.push_back(*value);
+    }
+    are_rows_values_ =
+        are_rows_values_ && has_labels_ && !looks_like_number(cells[0]) && names_a_value(cells[0]);
     const std::int64_t count = std::ssize(matrix.elements) - matrix.rows * matrix.cols;
     if (matrix.rows++ > 0 && count != matrix.cols) {
-      reader.fail(
+      reader_.fail(
           fmt::format("this row has {} numbers and the first has {}; the rows must be alike", count,
                       matrix.cols));
     }
     matrix.cols = count;
   }
-  return matrix;
+
+  void order_by_name(CsvMatrix& matrix) const {
+    const Cells& names = header_.cells;
+    std::vector<std::size_t> places;
+    for (const std::string& name : names) {
+      if (names_a_value(name)) {
+        places.push_back(column_named_.at(lookalike_key(name)));
+      }
+    }
+    const bool is_numbered = places.empty() && !are_rows_values_ &&
+                             (names.size() == 1 || count_up(names, 0) || count_up(names, 1));
+    if (is_numbered || names == value_names_ || std::ssize(value_names_) != matrix.cols) {
+      return;  // the caller refuses a matrix of another width
+    }
+    if (std::ssize(std::set(places.begin(), places.end())) != matrix.cols) {
+      refuse_line(reader_.file_name(), header_.line,
+                  fmt::format("the columns {} are not those of the values, {}; name them alike, or "
+                              "give --literal to match them by position",
+                              abridged(fmt::format("{}", fmt::join(names, ", "))),
+                              abridged(fmt::format("{}", fmt::join(value_names_, ", ")))));
+    }
+    const std::vector<double> given = matrix.elements;
+    for (std::size_t at = 0; at < given.size(); ++at) {
+      matrix.elements[at - at % places.size() + places[at % places.size()]] = given[at];
+    }
+  }
+
+  [[noreturn]] void refuse_word(std::int64_t line, std::string_view cell) const {
+    refuse_line(reader_.file_name(), line,
+                in_quotes(cell) + " is no number; a matrix holds a bare number in every cell");
+  }
+
+  CsvReader reader_;
+  const Cells& value_names_;
+  NameMap<std::size_t> column_named_;
+  /// The names of the columns of numbers, if the file has any.
+  Record header_;
+  bool has_labels_ = false;
+  /// Whether every row is labelled with a value's name, as in a matrix that is the wrong way round.
+  bool are_rows_values_ = true;
+};
+
+}  // namespace
+
+CsvMatrix read_matrix_csv(const std::filesystem::path& path, const ReadOptions& options,
+                          const std::vector<std::string>& value_names) {
+  return MatrixReader(path, options, value_names).read();
 }
 
 }  // namespace kinplace::detail

@@ -17,8 +17,10 @@ struct CsvMatrix {
 };
 
 /// Reads rows of bare numbers, which may also stand between spaces as NumPy saves them, or below
-/// a header and beside row labels as pandas and R do. Throws InputError.
+/// a header and beside row labels as pandas and R do. Named columns are put in the order of
+/// `value_names`, the columns that the matrix multiplies. Throws InputError.
 [[nodiscard]] CsvMatrix read_matrix_csv(const std::filesystem::path& path,
-                                        const ReadOptions& options);
+                                        const ReadOptions& options,
+                                        const std::vector<std::string>& value_names = {});
 
 }  // namespace kinplace::detail

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/messages.hpp"
+
 namespace kinplace::detail {
 
 /// The line of each row of a file. It stores only the rows that do not follow on the next line.
@@ -24,7 +26,10 @@ class RowLines {
   }
   /// "file:line: ", which starts a message.
   [[nodiscard]] std::string locate(std::int64_t row) const {
-    return file_name_ + ':' + std::to_string(line(row)) + ": ";
+    return detail::locate(file_name_, line(row));
+  }
+  [[noreturn]] void refuse(std::int64_t row, std::string_view cause) const {
+    refuse_line(file_name_, line(row), cause);
   }
 
  private:

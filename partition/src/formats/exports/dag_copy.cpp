@@ -11,7 +11,7 @@
 #include "formats/exports/dag_ties.hpp"
 #include "formats/exports/quoting.hpp"
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
+#include "formats/text/text_window.hpp"
 #include "formats/workflows/dag.hpp"
 #include "model/messages.hpp"
 
@@ -82,9 +82,9 @@ class DagCopier {
   [[nodiscard]] bool moves_paths() const { return scopes_.size() == 1 && !way_.empty(); }
 
   void open(const fs::path& path) {
-    require_kept(path, request_);
     scope().files.push_back(
-        {DagLines(read_whole_text(InputFile(path == "-" ? "./-" : path), {}), path.native())});
+        {DagLines(read_whole_bytes(InputFile(path == "-" ? "./-" : path, request_.options.reading)),
+                  path.native())});
   }
 
   void open_named(const std::string& file) {
@@ -223,14 +223,6 @@ class DagCopier {
 
 Export copy_dag(const DagCopy& copy, const ExportRequest& request) {
   return DagCopier(copy, request).copy();
-}
-
-void require_kept(const fs::path& input, const ExportRequest& request) {
-  std::error_code error;
-  if (fs::equivalent(input, request.path, error)) {
-    throw InputError(fmt::format("the output {} is a file of the workflow; name another file",
-                                 printable(request.path.native())));
-  }
 }
 
 }  // namespace kinplace::detail

@@ -21,7 +21,4 @@ struct DagCopy {
 /// splice becomes a part. Throws InputError.
 [[nodiscard]] Export copy_dag(const DagCopy& copy, const ExportRequest& request);
 
-/// Throws InputError if the export would replace `input`.
-void require_kept(const std::filesystem::path& input, const ExportRequest& request);
-
 }  // namespace kinplace::detail

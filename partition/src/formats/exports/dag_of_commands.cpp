@@ -6,7 +6,6 @@
 #include "formats/exports/dag_ties.hpp"
 #include "formats/exports/quoting.hpp"
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
 #include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
 
@@ -37,20 +36,20 @@ std::string argument_word(std::string_view text) {
   return word + "'";
 }
 
-/// What makes /bin/sh run `line`.
+/// Returns the arguments that make /bin/sh run `line`, in bash where the host has one.
 std::string sh_arguments(std::string_view line) {
   // An argument can hold no line feed, and HTCondor replaces $$(...) when the job starts.
-  if (std::ranges::none_of(line, is_control) && line.find("$$") == std::string_view::npos) {
-    return "-c " + argument_word(line);
-  }
+  const bool is_plain =
+      std::ranges::none_of(line, is_control) && line.find("$$") == std::string_view::npos;
   std::string encoded;
   for (const char letter : line) {
-    encoded += is_control(letter) || letter == '$' || letter == '\\'
+    encoded += !is_plain && (is_control(letter) || letter == '$' || letter == '\\')
                    ? fmt::format("\\0{:03o}", int{letter})
                    : std::string(1, letter);
   }
-  return fmt::format("-c {} {}", argument_word(R"sh(exec /bin/sh -c "$(printf %b "$0")")sh"),
-                     argument_word(encoded));
+  const std::string start = fmt::format(R"sh(exec "$(command -v bash || echo /bin/sh)" -c "{}")sh",
+                                        is_plain ? "$0" : R"sh($(printf %b "$0"))sh");
+  return fmt::format("-c {} {}", argument_word(start), argument_word(encoded));
 }
 
 std::vector<bool> who_needs_a_gpu(const Hierarchy& hierarchy) {

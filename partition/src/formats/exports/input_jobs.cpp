@@ -8,8 +8,7 @@
 #include <kinplace/commands/export.hpp>
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/csv/csv_header.hpp"
-#include "formats/csv/csv_reader.hpp"
+#include "formats/csv/csv_table.hpp"
 #include "formats/csv/hierarchy_csv.hpp"
 #include "formats/hierarchy_formats.hpp"
 #include "model/messages.hpp"
@@ -19,8 +18,9 @@ namespace detail {
 namespace {
 
 bool has_command_column(InputFile file, const ReadOptions& options) {
-  CsvReader reader(std::move(file), options);
-  return CsvHeader(reader).find("command").has_value();
+  return CsvTable(std::move(file), options, {{column::id, column::parent}, {}, ""})
+      .find(column::command)
+      .has_value();
 }
 
 void require_same_entities(const std::filesystem::path& input, const Hierarchy* hierarchy,
@@ -53,7 +53,7 @@ InputJobs read_input_jobs(const std::filesystem::path& input, const ReadOptions&
     require_same_entities(input, hierarchy, std::ssize(dag.jobs),
                           [&](EntityIndex job) -> std::string_view { return dag.jobs[job].name; });
   } else if (format.name == "csv" && has_command_column(std::move(file), options)) {
-    CommandTable table = read_commands_csv(InputFile(input), options);
+    CommandTable table = read_commands_csv(InputFile(input, options), options, true);
     require_same_entities(input, hierarchy, table.hierarchy.entity_count(),
                           [&](EntityIndex job) { return table.hierarchy.name(job); });
     if (!std::ranges::all_of(table.commands, &std::string::empty)) {

@@ -5,7 +5,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/exports/request.hpp"
-#include "formats/text/whole_text.hpp"
+#include "formats/fields.hpp"
 #include "model/messages.hpp"
 #include "model/name_hash.hpp"
 

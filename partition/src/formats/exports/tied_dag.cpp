@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -9,7 +10,6 @@
 #include "formats/exports/dag_ties.hpp"
 #include "formats/exports/quoting.hpp"
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
 #include "formats/workflows/dag_submits.hpp"
 #include "model/constraint_data.hpp"
 #include "model/messages.hpp"
@@ -59,23 +59,42 @@ std::string value_after(const std::vector<SubmitAssignment>& assignments, const 
   return macros.all().at(name);
 }
 
-std::string vars_line(const DagJob& job, std::string_view target, std::string_view value) {
-  return fmt::format("VARS {} {}=\"{}\"\n", dag_word(job.name.substr(job.scope.size())), target,
-                     escaped(value, "\"\\", "\\"));
+/// DAGMan keeps a variable in the place, PREPEND or APPEND, of its first VARS. It tells spellings
+/// apart, and HTCondor does not. So this returns the next spelling of `name` that the job does not
+/// use.
+std::string unused_spelling(const DagSubmit& submit, std::string name) {
+  const auto is_in = [&name](const std::vector<SubmitAssignment>& variables) {
+    return std::ranges::count(variables, name, &SubmitAssignment::spelling) > 0;
+  };
+  for (unsigned count = 1; is_in(submit.prepended) || is_in(submit.appended); ++count) {
+    name[name.size() - 1 - std::countr_zero(count) % 12] ^= 'a' - 'A';
+    if (count == 1U << 12) {
+      throw InputError("its VARS spell requirements in every way; keep one");
+    }
+  }
+  return name;
+}
+
+std::string vars_line(const DagJob& job, std::string_view place, std::string_view name,
+                      std::string_view value) {
+  return fmt::format("VARS {} {} {}=\"{}\"\n", dag_word(job.name.substr(job.scope.size())), place,
+                     name, escaped(value, "\"\\", "\\"));
 }
 
 /// Where only HTCondor can tell a job's own requirements, they are left to it as $(requirements).
-/// A macro may name itself only once it has a value, so it gets one first. DAGMan keeps the last
-/// VARS of a name, but tells the two spellings apart.
+/// A macro may name itself only once it has a value, so it gets one first.
 std::string late_tie(const DagJob& job, const DagSubmit& submit, std::string_view host) {
   const std::string placeholder = "\n";
   std::string own;
   for (const char letter : value_after(submit.appended, "requirements", placeholder)) {
     own += letter == placeholder.front() ? "$(requirements:true)" : std::string(1, letter);
   }
-  return vars_line(job, "PREPEND Requirements",
-                   value_after(submit.prepended, "requirements", "true")) +
-         vars_line(job, "APPEND requirements", fmt::format("({}) && {}", own, host));
+  const std::string first = unused_spelling(submit, "Requirements");
+  DagSubmit with_first = submit;
+  with_first.prepended.push_back({.spelling = first});
+  return vars_line(job, "PREPEND", first, value_after(submit.prepended, "requirements", "true")) +
+         vars_line(job, "APPEND", unused_spelling(with_first, "requirements"),
+                   fmt::format("({}) && {}", own, host));
 }
 
 /// The lines that add `host` to the job's own requirements.
@@ -94,7 +113,11 @@ std::string tie(const DagJob& job, const DagSubmit& submit, const SubmitMacros& 
   }
   const auto own = macros.all().find(is_forced ? "my.requirements" : "requirements");
   const bool has_own = own != macros.all().end() && !own->second.empty();
-  return vars_line(job, is_forced ? "APPEND My.Requirements" : "APPEND requirements",
+  // DAGMan takes +Requirements for My.Requirements.
+  DagSubmit spelt = submit;
+  spelt.prepended.push_back({.spelling = is_forced ? "My.Requirements" : ""});
+  return vars_line(job, "APPEND",
+                   unused_spelling(spelt, is_forced ? "My.Requirements" : "requirements"),
                    has_own ? fmt::format("({}) && {}", own->second, host) : host);
 }
 
@@ -151,12 +174,11 @@ class Ties {
 
 Export tied_dag(const ExportRequest& request) {
   const Dag& dag = *request.jobs.dag;
-  const DagSubmits submits(dag, {}, DagSubmits::Missing::allowed);
+  const DagSubmits submits(dag, {.encoding = request.options.reading.encoding});
   DagCopy copy{.origin = origin_of(dag)};
   Ties ties(request);
   for (EntityIndex entity = 0; entity < std::ssize(dag.jobs); ++entity) {
     const DagJob& job = dag.jobs[entity];
-    require_kept(submits[entity].file, request);
     try {
       std::string& ending = copy.endings[job.scope];
       ending += ending.empty() ? "\n# Added by kinplace export: the planned hosts.\n" : "";

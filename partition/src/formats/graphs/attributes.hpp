@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
+#include "formats/column_names.hpp"
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
 #include "model/constraint_data.hpp"
 
 namespace kinplace::detail {
@@ -17,11 +17,12 @@ inline constexpr std::array attributes{
     Attribute::together, Attribute::apart,         Attribute::needs};
 
 /// By Attribute.
-inline constexpr std::array<std::string_view, 7> attribute_names{
-    "weight", "family_weight", "memory", "pin", "together", "apart", "needs"};
+inline constexpr std::array attribute_roles{column::weight, column::family_weight, column::memory,
+                                            column::pin,    column::together,      column::apart,
+                                            column::needs};
 
 [[nodiscard]] inline std::string_view name_of(Attribute attribute) {
-  return attribute_names[static_cast<std::size_t>(attribute)];
+  return attribute_roles[static_cast<std::size_t>(attribute)].name;
 }
 
 /// Where the labels of pin, together, apart or needs are kept.

@@ -10,7 +10,6 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

@@ -3,8 +3,6 @@
 // global state and may exit. Neither tells the line of an edge. So this follows the grammar at
 // graphviz.org/doc/info/lang.html, with a stack of open subgraphs in place of recursion.
 
-#include "formats/graphs/dot_reader.hpp"
-
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -13,11 +11,13 @@
 
 #include <fmt/format.h>
 
+#include "formats/fields.hpp"
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/graphs/graph_draft.hpp"
+#include "formats/hierarchy_readers.hpp"
 #include "formats/pairings.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/text/whole_text.hpp"
+#include "formats/text/text_window.hpp"
+#include "model/input_limits.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -86,6 +86,8 @@ class DotParser {
   struct EdgeWeights {
     std::optional<double> given;
     double otherwise;
+    /// Edges with the same ends and the same key are one.
+    std::optional<std::string> key;
   };
 
   /// Reads on from the start of a statement, or from after an arrow.
@@ -182,7 +184,11 @@ class DotParser {
       lexer_.take_id("a port");
     }
     const std::string_view name = id.empty() ? "\"\"" : id;  // an entity must have a name
-    EntityIndex node = graph_.find(name);
+    // The list of nodes that a file opens with may hold two Unicode forms of a name, as a folder
+    // can.
+    const bool is_in_list =
+        !has_edges_ && blocks_.size() == 1 && blocks_[0].ends.empty() && !is_arrow();
+    EntityIndex node = is_in_list ? graph_.find(name) : graph_.find_in_any_form(name);
     if (node == not_found) {
       node = graph_.add_node(name, defaults().node, lexer_.line());
     }
@@ -217,7 +223,8 @@ class DotParser {
 
   void add_edges(Block& block) {
     std::optional<double> weight;
-    read_edge_attributes(weight);
+    const std::optional<std::string> key = read_edge_attributes(weight);
+    has_edges_ = true;
     for (End& end : block.ends) {
       if (end.subgraph) {
         end.nodes = nodes_of(subgraphs_[*end.subgraph]);
@@ -229,7 +236,7 @@ class DotParser {
       } else {
         undirected_.add(block.ends[at].nodes, block.ends[at + 1].nodes, graph_.file_name(),
                         block.arrow_lines[at]);
-        edge_weights_.push_back({weight, defaults().edge_weight.value_or(1)});
+        edge_weights_.push_back({weight, defaults().edge_weight.value_or(1), key});
       }
     }
     block.ends.clear();
@@ -238,12 +245,14 @@ class DotParser {
 
   void add_undirected() {
     std::vector<Edge> edges;
-    std::map<std::pair<EntityIndex, EntityIndex>, std::size_t> strict_edges;
+    std::map<std::pair<std::pair<EntityIndex, EntityIndex>, std::string_view>, std::size_t> known;
     undirected_.for_each([&](std::size_t arrow, EntityIndex tail, EntityIndex head) {
-      const auto& [given, otherwise] = edge_weights_[arrow];
+      const auto& [given, otherwise, key] = edge_weights_[arrow];
       const std::size_t next = edges.size();
+      const std::string_view name = is_strict_ || !key ? std::string_view() : *key;
       const std::size_t edge =
-          is_strict_ ? strict_edges.try_emplace(std::minmax(tail, head), next).first->second : next;
+          is_strict_ || key ? known.try_emplace({std::minmax(tail, head), name}, next).first->second
+                            : next;
       if (edge == next) {
         edges.push_back({{tail, head}, given.value_or(otherwise)});
       } else if (given) {
@@ -277,15 +286,20 @@ class DotParser {
     });
   }
 
-  void read_edge_attributes(std::optional<double>& weight) {
+  /// Returns the attribute `key`, if there is one.
+  std::optional<std::string> read_edge_attributes(std::optional<double>& weight) {
+    std::optional<std::string> key;
     read_attributes([&](std::string_view name, std::string_view value, std::int64_t line) {
       graph_.refuse_constraint("an edge", name, value, line);
-      if (is_directed_ || !GraphDraft::is_edge_weight(name)) {
-        graph_.ignore_edge_attribute(name);
+      if (name == "key") {
+        key = value;
+      } else if (is_directed_ || !GraphDraft::is_edge_weight(name)) {
+        graph_.ignore_edge_attribute(name, value, line);
       } else {
         weight = graph_.parse_edge_weight(value, line);
       }
     });
+    return key;
   }
 
   void read_unused_attributes() {
@@ -303,6 +317,7 @@ class DotParser {
   DotLexer lexer_;
   bool is_strict_ = false;
   bool is_directed_ = false;
+  bool has_edges_ = false;
   std::vector<Block> blocks_{1};
   std::vector<Subgraph> subgraphs_{1};
   /// By the subgraph around them and their name.
@@ -319,7 +334,7 @@ class DotParser {
 
 Hierarchy read_dot(InputFile file, const ReadOptions& options) {
   GraphDraft graph(file.name(), options);
-  DotParser(read_whole_text(std::move(file), options, TextUnit::word), graph).parse();
+  DotParser(read_whole_text(std::move(file), TextUnit::word), graph).parse();
   return std::move(graph).finish();
 }
 

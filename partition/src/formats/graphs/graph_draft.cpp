@@ -5,13 +5,12 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/label_doubts.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/warnings.hpp"
+#include "formats/fields.hpp"
+#include "formats/labels.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -24,13 +23,6 @@ constexpr std::string_view drawing_attributes =
     "xlabel xlp labelloc nojustify image imagescale gradientangle colorscheme tooltip url href "
     "target id class comment layer root pin _draw_ _ldraw_ nodegraphics description size r g b x y "
     "z";
-
-/// As a CSV header is matched.
-std::string plain_name(std::string_view name) {
-  std::string plain = lower_case(trimmed(name));
-  std::ranges::replace_if(plain, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
-  return plain;
-}
 
 /// igraph and pandas write NaN where a number is absent. A dash may stand for 0.
 bool is_absent_number(std::string_view text) {
@@ -57,40 +49,70 @@ EntityIndex GraphDraft::add_node(std::string_view name, const Values& defaults, 
   return entities_.list().size() - 1;
 }
 
-std::optional<Attribute> GraphDraft::attribute_named(std::string_view plain) const {
-  if (!options_.weight_column.empty()) {
-    if (plain == plain_name(options_.weight_column)) {
-      return Attribute::weight;
-    }
-    if (plain == "weight") {
-      return std::nullopt;
+const GraphDraft::Meaning& GraphDraft::meaning_of(std::string_view name) {
+  const auto [known, is_new] = meanings_.try_emplace(std::string(name));
+  Meaning& meaning = known->second;
+  if (!is_new) {
+    return meaning;
+  }
+  const ColumnName parts(name);
+  meaning.unit = parts.unit;
+  for (const Attribute attribute : attributes) {
+    const ColumnRole& role = attribute_roles[static_cast<std::size_t>(attribute)];
+    // The other names of a weight, such as size, mean other things in a drawing.
+    const bool is_it = attribute != Attribute::weight ? parts.names(role)
+                       : options_.weight_column.empty()
+                           ? parts.key == role.name
+                           : parts.exact == ColumnName(options_.weight_column).exact;
+    if (is_it && !meaning.attribute) {
+      meaning.attribute = attribute;
+    } else if (parts.suggests(role)) {
+      meaning.suspected = attribute;
     }
   }
-  const auto* found = std::ranges::find(attribute_names, plain);
-  if (found == attribute_names.end()) {
-    return std::nullopt;
+  if (options_.sums_weights && !meaning.suspected) {
+    meaning.suspected = Attribute::weight;
   }
-  return static_cast<Attribute>(found - attribute_names.begin());
+  const bool is_drawing = is_among(parts.exact, drawing_attributes);
+  if (is_drawing || options_.literal ||
+      (meaning.suspected == Attribute::weight && !options_.weight_column.empty())) {
+    meaning.suspected.reset();
+  }
+  if (!meaning.attribute) {
+    (is_drawing ? unused_ : unknown_).add("node attributes", name);
+  }
+  return meaning;
 }
 
 void GraphDraft::set(Values& values, std::string_view name, std::string_view text,
                      std::int64_t line) {
-  const std::string plain = plain_name(name);
-  const std::optional<Attribute> attribute = attribute_named(plain);
-  if (!attribute || (attribute == Attribute::pin && is_drawing_pin(trimmed(text)))) {
-    if (ignored_names_.add(name)) {
-      (is_among(plain, drawing_attributes) ? unused_ : unknown_).add("node attributes", name);
+  const auto& [attribute, suspected, unit] = meaning_of(name);
+  text = trimmed(text);
+  if (attribute == Attribute::pin && is_drawing_pin(text)) {
+    unused_.add("node attributes", name);
+  } else if (attribute) {
+    has_weights_ = has_weights_ || attribute == Attribute::weight;
+    values.by_attribute[static_cast<std::size_t>(*attribute)] = value_texts_.size();
+    value_texts_.push_back(std::string(text) +
+                           (attribute == Attribute::memory && parse_number(text) ? unit : ""));
+    value_lines_.push_back(line);
+  } else if (suspected == Attribute::weight) {
+    if (weight_doubt_.empty() && parse_number(text)) {
+      weight_doubt_ = fmt::format(
+          "{0}the attribute {1} may be meant as the weight; give --weight-column {1}, or else "
+          "--weight-column none",
+          locate(file_name_, line), in_quotes(name));
     }
-    return;
+  } else if (suspected && !text.empty() && !marks_no_value(text)) {
+    refuse_line(file_name_, line,
+                fmt::format("the attribute {} may be meant as '{}', or be of no use here; rename "
+                            "it, or give --literal to ignore it",
+                            in_quotes(name), name_of(*suspected)));
   }
-  has_weights_ = has_weights_ || attribute == Attribute::weight;
-  values.by_attribute[static_cast<std::size_t>(*attribute)] = value_texts_.size();
-  value_texts_.push_back(trimmed(text));
-  value_lines_.push_back(line);
 }
 
 bool GraphDraft::is_edge_weight(std::string_view name) {
-  return is_among(plain_name(name), "weight family_weight");
+  return is_among(ColumnName(name).key, "weight familyweight");
 }
 
 double GraphDraft::parse_edge_weight(std::string_view text, std::int64_t line) const {
@@ -98,17 +120,20 @@ double GraphDraft::parse_edge_weight(std::string_view text, std::int64_t line) c
   return text.empty() || is_absent_number(text) ? 1 : parse_weight(text, not_found, line);
 }
 
-void GraphDraft::ignore_edge_attribute(std::string_view name) {
-  if (is_edge_weight(name)) {
-    has_weighted_links_ = true;
-  } else {
-    unused_.add("edge attributes", name);
+void GraphDraft::ignore_edge_attribute(std::string_view name, std::string_view text,
+                                       std::int64_t line) {
+  if (is_edge_weight(name) && !options_.literal && parse_edge_weight(text, line) != 1) {
+    refuse_line(file_name_, line,
+                "a directed edge has a weight, which may be a cost or only for the drawing; give "
+                "its parent a "
+                "family_weight instead, or give --literal to ignore it");
   }
+  unused_.add("edge attributes", name);
 }
 
 void GraphDraft::refuse_constraint(std::string_view owner, std::string_view name,
                                    std::string_view text, std::int64_t line) const {
-  const std::string plain = plain_name(name);
+  const std::string plain = ColumnName(name).key;
   text = trimmed(text);
   if (is_among(plain, "memory pin together apart needs") && !text.empty() &&
       !marks_no_value(text) && (plain != "pin" || !is_drawing_pin(text))) {
@@ -121,12 +146,12 @@ void GraphDraft::refuse_constraint(std::string_view owner, std::string_view name
 
 double GraphDraft::parse_weight(std::string_view text, EntityIndex node, std::int64_t line) const {
   const std::optional<double> value = parse_number(text);
-  if (!value || !std::isfinite(*value) || *value < 0) {
-    refuse_line(file_name_, line,
-                fmt::format("the weight {} of {} must be a finite number, 0 or more, such as 12 "
-                            "or 0.5",
-                            in_quotes(text),
-                            node == not_found ? "this edge" : in_quotes(draft_.names.name(node))));
+  if (!value || !std::isfinite(*value) || *value < 0 || is_rounded_whole(text, *value)) {
+    refuse_line(
+        file_name_, line,
+        fmt::format("the weight {} of {} must be a finite number, 0 or more, that a double holds",
+                    in_quotes(text),
+                    node == not_found ? "this edge" : in_quotes(draft_.names.name(node))));
   }
   return *value;
 }
@@ -146,65 +171,48 @@ void GraphDraft::require_bounded_defaults() const {
   }
 }
 
-void GraphDraft::apply(EntityIndex node, Attribute attribute, ValueIndex value) {
-  const std::string_view text = value_texts_.name(value);
-  const std::int64_t line = value_lines_[value];
-  const bool is_weight = attribute == Attribute::weight || attribute == Attribute::family_weight;
-  if ((is_weight || attribute == Attribute::memory) && is_absent_number(text)) {
-    if (!std::exchange(has_absent_number_, true)) {
-      warn(options_,
-           fmt::format("{}the {} {} of {} counts as empty", locate(file_name_, line),
-                       name_of(attribute), in_quotes(text), in_quotes(draft_.names.name(node))));
-    }
-  } else if (is_weight) {
-    auto& weights = attribute == Attribute::weight ? draft_.weights : draft_.family_weights;
-    weights[node] = parse_weight(text, node, line);
-  } else if (attribute == Attribute::memory) {
-    const std::optional<std::int64_t> bytes = parse_memory(text);
-    if (!bytes) {
-      refuse_line(file_name_, line,
-                  fmt::format("the memory {} of {} must be whole bytes, or a size such as 8GiB",
-                              in_quotes(text), in_quotes(draft_.names.name(node))));
-    }
+void GraphDraft::apply_number(EntityIndex node, Attribute attribute, std::string_view text,
+                              std::int64_t line) {
+  if (attribute != Attribute::memory) {
+    (attribute == Attribute::weight ? draft_.weights : draft_.family_weights)[node] =
+        parse_weight(text, node, line);
+  } else if (const std::optional<std::int64_t> bytes = parse_memory(text)) {
     draft_.constraints.set_memory(node, *bytes);
-  } else if (attribute == Attribute::pin) {
-    draft_.constraints.pins.add(node, text);
   } else {
-    for (const std::string_view label : split_words(text)) {
-      (draft_.constraints.*marks_of(attribute)).add(node, label);
-    }
+    refuse_line(file_name_, line,
+                fmt::format("the memory {} of {} must be whole bytes, or a size such as 8GiB",
+                            in_quotes(text), in_quotes(draft_.names.name(node))));
   }
 }
 
-void GraphDraft::report_doubtful_groups(Attribute attribute) const {
-  LabelDoubts doubts(name_of(attribute));
-  for (const Values& values : node_values_) {
-    const ValueIndex value = values.by_attribute[static_cast<std::size_t>(attribute)];
-    if (const auto doubt =
-            value == no_value ? std::nullopt : doubts.check(value_texts_.name(value))) {
-      warn(options_, locate(file_name_, value_lines_[value]) + *doubt);
+void GraphDraft::apply(Attribute attribute) {
+  Marks& marks = draft_.constraints.*marks_of(attribute);
+  LabelReader labels(name_of(attribute), marks, file_name_, options_);
+  for (EntityIndex node = 0; node < std::ssize(node_values_); ++node) {
+    const ValueIndex value = node_values_[node].by_attribute[static_cast<std::size_t>(attribute)];
+    const std::string_view text = value == no_value ? "" : value_texts_.name(value);
+    if (text.empty() || (attribute < Attribute::pin && is_absent_number(text))) {
+      if (attribute == Attribute::weight && has_weights_) {
+        draft_.leave_out_weight(node, text.empty() ? 1 : 0);
+      }
+    } else if (attribute < Attribute::pin) {
+      apply_number(node, attribute, text, value_lines_[value]);
+    } else if (attribute == Attribute::pin) {
+      marks.add(node, text);
+    } else {
+      labels.add(node, text, value_lines_[value]);
     }
   }
-}
-
-void GraphDraft::report_ignored() const {
-  if (const std::string unknown = unknown_.list(); !unknown.empty()) {
-    warn(options_, fmt::format("{}: ignoring the {}; those that count are {}", file_name_, unknown,
-                               fmt::join(attribute_names, ", ")));
-  }
-  if (has_weighted_links_) {
-    warn(options_, fmt::format("{}: ignoring the weights of directed edges; a parent's "
-                               "family_weight weighs all of its links",
-                               file_name_));
-  }
-  unused_.report(file_name_, options_);
 }
 
 Hierarchy GraphDraft::finish() && {
   if (node_values_.empty()) {
     throw InputError(fmt::format("{}: the graph has no nodes", file_name_));
   }
-  if (!has_weights_ && !options_.weight_column.empty()) {
+  if (!has_weights_ && !weight_doubt_.empty()) {
+    throw InputError(weight_doubt_);
+  }
+  if (!has_weights_ && !options_.weight_column.empty() && options_.weight_column != "none") {
     throw InputError(fmt::format("{}: no node has the attribute {} to take its weight from",
                                  file_name_, in_quotes(options_.weight_column)));
   }
@@ -212,21 +220,17 @@ Hierarchy GraphDraft::finish() && {
   draft_.names = entities_.list();
   draft_.weights.assign(node_values_.size(), 1);
   draft_.family_weights.assign(node_values_.size(), 1);
-  for (EntityIndex node = 0; node < std::ssize(node_values_); ++node) {
-    for (const Attribute attribute : attributes) {
-      const ValueIndex value = node_values_[node].by_attribute[static_cast<std::size_t>(attribute)];
-      if (value != no_value && !value_texts_.name(value).empty()) {
-        apply(node, attribute, value);
-      }
-    }
+  for (const Attribute attribute : attributes) {
+    apply(attribute);
   }
   if (links_.has_loop()) {
     unused_.add("edges from a root to itself");
   }
   Hierarchy hierarchy = std::move(links_).assemble_with(std::move(draft_));
-  report_doubtful_groups(Attribute::together);
-  report_doubtful_groups(Attribute::apart);
-  report_ignored();
+  if (const std::string unknown = unknown_.list(); !unknown.empty()) {
+    warn(options_, fmt::format("{}: ignoring the {}", file_name_, unknown));
+  }
+  unused_.report(file_name_, options_);
   return hierarchy;
 }
 

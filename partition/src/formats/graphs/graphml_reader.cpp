@@ -1,19 +1,18 @@
 // Boost.Graph's reader skips nested graphs and hyperedges, knows no namespaces, and tells no lines.
 // So this reads the elements of graphml.graphdrawing.org/specification from Expat.
 
-#include "formats/graphs/graphml_reader.hpp"
-
 #include <map>
 #include <utility>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "formats/fields.hpp"
 #include "formats/graphs/graph_draft.hpp"
 #include "formats/graphs/xml_stream.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/warnings.hpp"
+#include "formats/hierarchy_readers.hpp"
+#include "formats/labels.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -82,7 +81,7 @@ class GraphmlHandler final : public XmlHandler {
   }
 
   /// Must follow the document's end.
-  void add_edges(const ReadOptions& options) {
+  void add_edges() {
     for (Edge& edge : edges_) {
       for (EntityIndex& end : edge.ends) {
         end = find_or_add(end_names_.name(end), edge.line);
@@ -92,10 +91,6 @@ class GraphmlHandler final : public XmlHandler {
       } else {
         graph_.add_family(edge.ends, edge.weight);
       }
-    }
-    if (undeclared_ > 0) {
-      warn(options, fmt::format("{}{} has no <node> of its own, so it is added", first_undeclared_,
-                                and_more(undeclared_)));
     }
   }
 
@@ -263,19 +258,26 @@ class GraphmlHandler final : public XmlHandler {
     if (owner.kind != Kind::edge) {
       graph_.unused().add("graph attributes", name);
     } else if (edges_[owner.edge].is_directed || !GraphDraft::is_edge_weight(name)) {
-      graph_.ignore_edge_attribute(name);
+      graph_.ignore_edge_attribute(name, text, line);
     } else {
       edges_[owner.edge].weight = graph_.parse_edge_weight(text, line);
     }
   }
 
   EntityIndex find_or_add(std::string_view name, std::int64_t line) {
-    const EntityIndex node = graph_.find(name);
+    const EntityIndex node = graph_.find_in_any_form(name);
     if (node != not_found) {
       return node;
     }
-    if (undeclared_++ == 0) {
-      first_undeclared_ = locate(graph_.file_name(), line) + in_quotes(name);
+    for (EntityIndex at = std::ssize(node_by_key_); at < graph_.names().size(); ++at) {
+      node_by_key_.emplace(lookalike_key(graph_.names().name(at)), at);
+    }
+    if (const auto other = node_by_key_.find(lookalike_key(name));
+        other != node_by_key_.end() && !graph_.options().literal) {
+      refuse_line(graph_.file_name(), line,
+                  fmt::format("{} has no <node>, and may be a slip for {}; spell them alike, or "
+                              "give --literal to add it",
+                              in_quotes(name), in_quotes(graph_.names().name(other->second))));
     }
     return graph_.add_node(name, node_defaults_, line);
   }
@@ -298,8 +300,8 @@ class GraphmlHandler final : public XmlHandler {
 
   std::vector<Edge> edges_;
   NameList end_names_;
-  std::int64_t undeclared_ = 0;
-  std::string first_undeclared_;
+  /// By lookalike_key. It is filled once an edge names a node that is not declared.
+  std::unordered_multimap<std::string, EntityIndex, NameHash> node_by_key_;
 };
 
 }  // namespace
@@ -308,8 +310,8 @@ Hierarchy read_graphml(InputFile file, const ReadOptions& options) {
   GraphDraft graph(file.name(), options);
   {
     GraphmlHandler handler(graph);
-    read_xml(std::move(file), options, handler);
-    handler.add_edges(options);
+    read_xml(std::move(file), !options.encoding.empty(), handler);
+    handler.add_edges();
   }
   return std::move(graph).finish();
 }

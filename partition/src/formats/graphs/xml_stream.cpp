@@ -10,10 +10,9 @@
 #include <expat.h>
 #include <fmt/format.h>
 
-#include "formats/text/limit_checks.hpp"
+#include "formats/fields.hpp"
 #include "formats/text/text_window.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/warnings.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -126,12 +125,19 @@ void on_text(void* user_data, const char* text, int size) {
   if (code == XML_ERROR_AMPLIFICATION_LIMIT_BREACH) {
     refuse_dtd(stream);
   }
+  const bool may_be_encoding = code == XML_ERROR_INVALID_TOKEN ||
+                               code == XML_ERROR_UNKNOWN_ENCODING ||
+                               code == XML_ERROR_INCORRECT_ENCODING;
   const bool is_cut_short = code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN;
-  refuse_line(stream.file_name, stream.line(),
-              is_cut_short
-                  ? "the file ends before its XML does; copy or export it again"
-                  : fmt::format("the XML is broken at column {}: {}",
-                                current_column(stream.parser.get()) + 1, XML_ErrorString(code)));
+  refuse_line(
+      stream.file_name, stream.line(),
+      is_cut_short
+          ? "the file ends before its XML does; copy or export it again"
+          : fmt::format("the XML is broken at column {}: {}{}",
+                        current_column(stream.parser.get()) + 1, XML_ErrorString(code),
+                        may_be_encoding
+                            ? "; if the cause is the file's encoding, name it with --encoding"
+                            : ""));
 }
 
 /// Templates leave white space before the declaration, where XML allows none. Inside, it is
@@ -179,11 +185,14 @@ std::optional<std::string_view> XmlTag::attribute(std::string_view wanted) const
   return std::nullopt;
 }
 
-void read_xml(InputFile file, const ReadOptions& options, XmlHandler& handler) {
+void read_xml(InputFile file, bool is_converted, XmlHandler& handler) {
+  // Expat itself decodes the encoding that a document declares.
+  file.set_encoding("bytes");
   TextWindow window(std::move(file));
-  // The window gives UTF-8, whatever the document declares.
   Stream stream{
-      handler, window.file_name(), {XML_ParserCreateNS("UTF-8", space_separator), XML_ParserFree}};
+      handler,
+      window.file_name(),
+      {XML_ParserCreateNS(is_converted ? "UTF-8" : nullptr, space_separator), XML_ParserFree}};
   XML_Parser parser = stream.parser.get();
   if (parser == nullptr) {
     throw std::bad_alloc();
@@ -200,7 +209,6 @@ void read_xml(InputFile file, const ReadOptions& options, XmlHandler& handler) {
   do {
     feed(stream, window);
   } while (!window.is_last() && window.extend());
-  warn(options, window.encoding_warning());
 }
 
 }  // namespace kinplace::detail

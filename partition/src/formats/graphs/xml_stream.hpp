@@ -4,8 +4,6 @@
 #include <optional>
 #include <string_view>
 
-#include <kinplace/partition/files.hpp>
-
 #include "formats/text/input_file.hpp"
 
 namespace kinplace::detail {
@@ -33,7 +31,8 @@ class XmlHandler {
 };
 
 /// Streams a document through `handler`, which may throw. No other file or address that the
-/// document names is opened. Throws InputError unless it is well-formed.
-void read_xml(InputFile file, const ReadOptions& options, XmlHandler& handler);
+/// document names is opened. Throws InputError unless it is well-formed. If the file
+/// `is_converted` to UTF-8, the encoding that it declares does not count.
+void read_xml(InputFile file, bool is_converted, XmlHandler& handler);
 
 }  // namespace kinplace::detail

@@ -25,7 +25,7 @@ struct DuEntries {
 /// The entries of `text`, which they view. Throws InputError.
 [[nodiscard]] DuEntries parse_du_entries(std::string_view text, std::string_view file_name);
 
-/// Whether the entries end in NUL, as with `du -0`. UTF-16 has NULs too, but not after two bytes.
+/// Whether the entries end in NUL, as with `du -0`. UTF-16 has NULs too, but sooner.
 [[nodiscard]] bool has_nul_ended_entries(std::string_view start);
 
 /// Whether a file that starts with `start` has the entries of a listing.

@@ -1,5 +1,3 @@
-#include "formats/listings/du_reader.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -10,21 +8,16 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/entity_names.hpp"
+#include "formats/fields.hpp"
+#include "formats/hierarchy_readers.hpp"
 #include "formats/listings/du_entries.hpp"
-#include "formats/text/whole_text.hpp"
+#include "formats/text/text_window.hpp"
 #include "formats/unused.hpp"
-#include "formats/warnings.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
-
-/// A listing with NULs is no text, so its names stay the bytes that they are.
-std::string read_listing(InputFile file, const ReadOptions& options) {
-  return has_nul_ended_entries(file.start()) ? read_whole_bytes(file, '\0')
-                                             : read_whole_text(std::move(file), options);
-}
 
 /// du prints a root as it was typed, so "src/" holds "src/a". "/" becomes empty.
 std::string_view without_last_slashes(std::string_view path) {
@@ -81,9 +74,8 @@ EntityIndex find_parent(std::string_view path, const EntityNames& paths,
 
 /// Takes out the last entry that is named like the sum of `du -c`, which sorting may have moved.
 std::optional<DuEntry> take_possible_total(std::vector<DuEntry>& entries) {
-  const auto found = std::find_if(entries.rbegin(), entries.rend(), [](const DuEntry& entry) {
-    return is_among(entry.path, "total totale totaal totalt insgesamt");
-  });
+  const auto found = std::find_if(entries.rbegin(), entries.rend(),
+                                  [](const DuEntry& entry) { return entry.path == "total"; });
   if (found == entries.rend() || entries.size() == 1) {
     return std::nullopt;
   }
@@ -119,26 +111,43 @@ std::vector<Sum> sum_by_parent(const std::vector<DuEntry>& entries,
 std::vector<double> own_sizes(const std::vector<DuEntry>& entries, const std::vector<Sum>& sums,
                               std::string_view file_name, const ReadOptions& options) {
   std::vector<double> sizes;
-  std::vector<const DuEntry*> too_small;
   for (std::size_t at = 0; at < entries.size(); ++at) {
     const double own = entries[at].size - sums[at].size;
-    sizes.push_back(std::max(own, 0.0));
-    if (own < -sums[at].rounding) {
-      too_small.push_back(&entries[at]);
+    if (own < -sums[at].rounding && options.literal) {  // as du -S lists them
+      sizes.resize(entries.size());
+      std::ranges::transform(entries, sizes.begin(), &DuEntry::size);
+      break;
     }
-  }
-  if (!too_small.empty()) {
-    warn(options, fmt::format("{}{}{} is smaller than what it holds, so its weight is 0; list it "
-                              "in one run of du -a, without -S",
-                              locate(file_name, too_small[0]->line), in_quotes(too_small[0]->path),
-                              and_more(std::ssize(too_small))));
+    if (own < -sums[at].rounding && entries[at].size > 0) {
+      refuse_line(file_name, entries[at].line,
+                  in_quotes(entries[at].path) +
+                      " is smaller than what it holds; list it in one run of du, or give "
+                      "--literal if each size leaves out what is listed below it");
+    }
+    sizes.push_back(std::max(own, 0.0));
   }
   return sizes;
 }
 
+/// In another language, the last line of `du -c` can only be told by its size.
+void refuse_other_total(const std::vector<DuEntry>& entries, const std::vector<Sum>& sums,
+                        std::string_view file_name) {
+  const DuEntry& last = entries.back();
+  const auto is_path = [](const DuEntry& entry) {
+    return entry.path.find('/') != std::string_view::npos;
+  };
+  if (!is_path(last) && sums[entries.size() - 1].rounding == 0 &&
+      std::ranges::any_of(entries, is_path) && 2 * last.size == sums.back().size) {
+    refuse_line(file_name, last.line,
+                in_quotes(last.path) +
+                    " may be a file, or the total of du -c; leave out -c, or give --literal");
+  }
+}
+
 HierarchyDraft draft_listing(std::vector<DuEntry>& entries, std::string_view file_name,
                              const ReadOptions& options) {
-  const std::optional<DuEntry> total = take_possible_total(entries);
+  const std::optional<DuEntry> total =
+      options.literal ? std::nullopt : take_possible_total(entries);
   const EntityNames paths = index_paths(entries, file_name);
   const std::vector<bool> lengths = lengths_of(paths.list());
   HierarchyDraft draft;
@@ -149,6 +158,9 @@ HierarchyDraft draft_listing(std::vector<DuEntry>& entries, std::string_view fil
   }
   const std::vector<Sum> sums = sum_by_parent(entries, draft.link_parents);
   draft.weights = own_sizes(entries, sums, file_name, options);
+  if (!total && !options.literal) {
+    refuse_other_total(entries, sums, file_name);
+  }
   if (total && paths.find(total->path) == not_found &&
       std::abs(total->size - sums.back().size) >= std::max(total->rounding, sums.back().rounding)) {
     draft.names.push_back(total->path);  // a file of that name, after all
@@ -161,7 +173,8 @@ HierarchyDraft draft_listing(std::vector<DuEntry>& entries, std::string_view fil
 
 Hierarchy read_du_listing(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  const std::string text = read_listing(std::move(file), options);
+  const TextUnit unit = has_nul_ended_entries(file.start()) ? TextUnit::entry : TextUnit::line;
+  const std::string text = read_whole_bytes(std::move(file), unit);
   DuEntries listing = parse_du_entries(text, file_name);
   if (listing.entries.empty()) {
     throw InputError(file_name + ": the listing is empty");

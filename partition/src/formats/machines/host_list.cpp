@@ -9,7 +9,6 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/machines/words.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 

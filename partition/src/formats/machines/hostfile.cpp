@@ -12,9 +12,7 @@
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/slots.hpp"
-#include "formats/machines/words.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/warnings.hpp"
+#include "formats/text/text_window.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
@@ -121,9 +119,10 @@ class HostfileReader {
       set(count_, word, word.substr(equals + 1));
     } else if (is_among(key, most_slot_keys)) {
       set(most_, word, word.substr(equals + 1));
-    } else if (!is_among(key, launcher_keys) && !std::exchange(has_warned_, true)) {
-      warn(options_, fmt::format("{}ignoring {}; the settings that count are slots and max_slots",
-                                 location_, in_quotes(word)));
+    } else if (!is_among(key, launcher_keys) && !options_.literal) {
+      fail(fmt::format(
+          "{} may be meant as slots or max_slots; correct it, or give --literal to ignore it",
+          in_quotes(word)));
     }
   }
 
@@ -145,7 +144,6 @@ class HostfileReader {
   bool is_first_ = true;
   bool is_sinfo_ = false;
   bool is_mpich_ = false;
-  bool has_warned_ = false;
   // Of the current line.
   std::string location_;
   std::optional<std::int64_t> count_;
@@ -160,7 +158,7 @@ bool is_sinfo_header(std::string_view line) {
 
 std::vector<Node> read_hostfile(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  const std::string text = read_whole_text(std::move(file), options);
+  const std::string text = read_whole_text(std::move(file));
   HostfileReader reader(options);
   std::string_view rest = text;
   for (std::int64_t line = 1; !rest.empty(); ++line) {

@@ -7,246 +7,245 @@
 
 #include <fmt/format.h>
 
-#include "formats/csv/csv_rows.hpp"
-#include "formats/fields.hpp"
+#include "formats/csv/csv_table.hpp"
+#include "formats/labels.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
-#include "formats/machines/words.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/warnings.hpp"
+#include "model/input_limits.hpp"
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
-#include "model/name_hash.hpp"
 
 namespace kinplace::detail {
 namespace {
 
 using Column = std::optional<std::size_t>;
 
-/// A capacity in GB is no speed.
-std::string_view speed_names(const CsvHeader& header) {
-  const bool is_size = std::ranges::any_of(header.names(), [](const std::string& text) {
-    const ColumnName name(text);
-    return name.key == "capacity" && !name.unit.empty() && is_memory_unit(name.unit);
-  });
-  return is_size ? "relative_speed speed_factor | performance"
-                 : "relative_speed speed_factor | performance capacity";
+constexpr ColumnRole speed_column{"speed", "relativespeed speedfactor | performance capacity", "",
+                                  column::number};
+constexpr ColumnRole gpus_column{"gpus", "gpu ngpus numgpus ngpu gpucount"};
+constexpr ColumnRole tags_column{"tags", "tag | features | labels"};
+constexpr ColumnRole state_column{"state", "status | enabled active available online up",
+                                  "down drained offline disabled"};
+
+constexpr std::string_view usable_states =
+    "up idle alloc allocated mix mixed comp completing planned free busy job-exclusive online on "
+    "ready active "
+    "running ok available enabled yes true 1";
+
+/// Such as n[1-4].
+bool is_range(std::string_view name) {
+  const std::size_t bracket = name.find('[');
+  return bracket != std::string_view::npos && name.find(' ') == std::string_view::npos &&
+         parse_whole_number(name.substr(bracket + 1, 1));
+}
+
+/// `name` has been counted, so it has no fault.
+std::vector<std::string> expanded(const std::string& name) {
+  return is_range(name) ? expand_host_list(name, "") : std::vector{name};
 }
 
 class MachineCsvReader {
  public:
   MachineCsvReader(InputFile file, const ReadOptions& options)
-      : options_(options),
-        reader_(std::move(file), options),
-        header_(reader_),
-        node_(header_.find("node", node_column_names)),
-        host_(header_.find("host", host_column_names)),
-        speed_(header_.find_numbers("speed", speed_names(header_))),
-        memory_(header_.find("memory", "mem ram")),
-        gpus_(header_.find("gpus", "gpu ngpus num_gpus n_gpus gpu_count")),
-        tags_(header_.find("tags", "tag | features | labels")) {
-    if (!node_) {
-      node_ = host_ ? *host_ : header_.require("node", "node,speed,memory", node_column_names);
+      : table_(std::move(file), options,
+               {{},
+                {node_column, host_column, speed_column, column::memory, gpus_column, tags_column,
+                 state_column},
+                "node,speed,memory"}),
+        node_(table_.find(node_column)),
+        host_(table_.find(host_column)),
+        speed_(table_.find(speed_column)),
+        memory_(table_.find(column::memory)),
+        gpus_(table_.find(gpus_column)),
+        tags_(table_.find(tags_column)),
+        state_(table_.find(state_column)),
+        cores_(speed_ || options.literal
+                   ? Column()
+                   : table_.find({"cores", "cpus ncpus ncores cputot cpucount slots"})) {
+    node_ = node_ ? node_ : host_ ? host_ : table_.require(node_column);
+    if (const ColumnName* name = speed_ ? &table_.name_of(*speed_) : nullptr;
+        name != nullptr && !name->unit.empty() && is_memory_unit(name->unit)) {
+      table_.fail(fmt::format("the column {} may be the memory or the speed; rename it",
+                              table_.list_of({&*speed_, 1})));
     }
-    warn(options, header_.unclaimed_warning("node, speed, memory, gpus, host and tags"));
+    table_.start_rows(*node_);
   }
 
   std::vector<Node> read() {
-    for (CsvRows rows(reader_, header_, *node_); rows.next();) {
-      if (rows.skip_total(reader_.field(*node_))) {
-        continue;
-      }
-      if (is_remark(reader_.field(0)) && !reader_.is_quoted(0)) {
-        reader_.warn(reader_.line(), "skipping this row as a comment");
+    while (table_.next()) {
+      if (table_.starts_with_hash() || !takes_work()) {
+        table_.warn(table_.line(), fmt::format("leaving out {}, which takes no work",
+                                               in_quotes(table_.field(*node_))));
       } else {
         read_row();
       }
     }
+    table_.finish();
     std::vector<Node> nodes;
-    for (const Row& row : rows_) {
-      expand(row, nodes);
-    }
-    if (has_speed_) {
-      warn(options_, speed_warning_);
+    NameMap<std::int64_t> line_named;
+    for (const auto& [row, line] : rows_) {
+      const std::vector<std::string> names = expanded(row.name);
+      const std::vector<std::string> hosts = expanded(row.host);
+      for (std::size_t at = 0; at < names.size(); ++at) {
+        if (const auto [first, is_new] = line_named.emplace(names[at], line); !is_new) {
+          refuse_line(
+              table_.file_name(), line,
+              fmt::format("node {} is on line {} too; give each node a name of its own, and "
+                          "name what they share under 'host'",
+                          in_quotes(names[at]), first->second));
+        }
+        nodes.push_back({names[at], row.speed, row.memory, row.gpus,
+                         hosts[hosts.size() == 1 ? 0 : at], row.tags});
+      }
     }
     return nodes;
   }
 
  private:
-  /// Its name and host may be ranges. None is expanded until all are counted.
-  struct Row {
-    Node node;
-    std::int64_t line;
-  };
+  [[nodiscard]] bool takes_work() const {
+    const std::string state = lower_case(text(state_));
+    const bool is_usable =
+        state.empty() || is_among(state.substr(0, state.find_first_of("+~#")), usable_states);
+    if (!is_usable && !is_out_of_use(state) && !table_.options().literal) {
+      refuse("state", state_, "one such as up, idle, down or drained; --literal keeps the node");
+    }
+    return !is_out_of_use(state);
+  }
 
   void read_row() {
-    const std::string_view field = reader_.field(*node_);
-    const std::string_view name = field.substr(is_marked_formula(field) ? 1 : 0);
+    const std::string_view name = unmarked(table_.field(*node_));
     if (name.empty()) {
-      reader_.fail("the node has no name; give it one, or remove the row");
+      table_.fail("the node has no name; give it one, or remove the row");
     }
     const std::int64_t names = count_of(name);
     if (const std::int64_t hosts = count_of(text(host_)); hosts != 1 && hosts != names) {
       refuse("host", host_, "one host, or a range with one for each node");
     }
     count_nodes(names, static_cast<double>(text(host_).size() + text(tags_).size() + 1));
-    rows_.push_back({{.name = std::string(name),
-                      .speed = speed(),
-                      .memory = memory(),
-                      .gpus = gpus(),
-                      .host = std::string(text(host_)),
-                      .tags = tags()},
-                     reader_.line()});
+    const std::vector<std::string_view> tags = split_labels(text(tags_));
+    rows_.push_back({{std::string(name),
+                      speed(),
+                      memory(),
+                      gpus(),
+                      std::string(text(host_)),
+                      {tags.begin(), tags.end()}},
+                     table_.line()});
+    if (!table_.options().literal) {
+      refuse_doubts(name);
+    }
+  }
+
+  void refuse_doubts(std::string_view name) {
+    if (rows_.size() == 1) {
+      first_cores_ = text(cores_);
+      has_speeds_ = !text(speed_).empty();
+    }
+    if (is_total_label(name) && !table_.starts_literally()) {
+      table_.fail(in_quotes(name) +
+                  " may be a node, or a row of totals; remove a row of totals, or give --literal");
+    }
+    if (text(speed_).empty() == has_speeds_) {
+      table_.fail(
+          "only some nodes have a speed; give each one, or give --literal for 1 where it is empty");
+    }
+    if (text(cores_) != first_cores_) {
+      table_.fail(
+          fmt::format("the nodes differ in {}, which may or may not be their speed; name the "
+                      "column speed, or give --literal for equal nodes",
+                      table_.list_of({&*cores_, 1})));
+    }
   }
 
   /// Counts the nodes of a row, each of which gets a copy of so many bytes.
   void count_nodes(std::int64_t names, double bytes) {
     node_count_ += names;
     if (names > 1) {
-      require_listable(node_count_, reader_.source().locate(reader_.line()));
+      require_listable(node_count_, locate(table_.file_name(), table_.line()));
     } else if (node_count_ > max_nodes) {
-      reader_.fail(fmt::format("a machine can have at most {} nodes", max_nodes));
+      table_.fail(fmt::format("a machine can have at most {} nodes", max_nodes));
     }
     written_out_ += static_cast<double>(names) * bytes;
     given_ += bytes;
     if (!max_written_out.allows(written_out_, given_)) {
-      reader_.fail(fmt::format("with its ranges written out, the file has {}; shorten the tags",
-                               past(max_written_out)));
+      table_.fail(fmt::format("with its ranges written out, the file has {}; shorten the tags",
+                              past(max_written_out)));
     }
-  }
-
-  void expand(const Row& row, std::vector<Node>& nodes) {
-    const std::vector<std::string> names = expanded(row.node.name);
-    const std::vector<std::string> hosts = expanded(row.node.host);
-    for (std::size_t at = 0; at < names.size(); ++at) {
-      claim_name(names[at], row.line);
-      nodes.push_back({.name = names[at],
-                       .speed = row.node.speed,
-                       .memory = row.node.memory,
-                       .gpus = row.node.gpus,
-                       .host = hosts[hosts.size() == 1 ? 0 : at],
-                       .tags = row.node.tags});
-    }
-  }
-
-  /// Such as n[1-4].
-  [[nodiscard]] static bool is_range(std::string_view name) {
-    const std::size_t bracket = name.find('[');
-    return bracket != std::string_view::npos && name.find(' ') == std::string_view::npos &&
-           parse_whole_number(name.substr(bracket + 1, 1));
   }
 
   [[nodiscard]] std::int64_t count_of(std::string_view name) const {
     if (is_range(name)) {
-      return count_hosts(name, reader_.source().locate(reader_.line()));
+      return count_hosts(name, locate(table_.file_name(), table_.line()));
     }
-    require_short_id(name, reader_.source().file_name(), reader_.line());
+    require_short_id(name, table_.file_name(), table_.line());
     return 1;
-  }
-
-  /// `name` has been counted, so it has no fault.
-  [[nodiscard]] static std::vector<std::string> expanded(const std::string& name) {
-    return is_range(name) ? expand_host_list(name, "") : std::vector{name};
   }
 
   /// Empty also where the cell says that it has no value.
   [[nodiscard]] std::string_view text(Column column) const {
-    const std::string_view field = column ? reader_.field(*column) : "";
-    return marks_no_value(field) ? "" : field.substr(is_marked_formula(field) ? 1 : 0);
+    const std::string_view field = column ? table_.field(*column) : "";
+    return marks_no_value(field) ? "" : unmarked(field);
   }
 
   [[noreturn]] void refuse(std::string_view what, Column column, std::string_view rule) const {
-    reader_.fail(fmt::format("the {} of {} is {}; it must be {}", what,
-                             in_quotes(reader_.field(*node_)), in_quotes(text(column)), rule));
-  }
-
-  void claim_name(const std::string& name, std::int64_t line) {
-    if (const auto [first, is_new] = line_named_.emplace(name, line); !is_new) {
-      refuse_line(reader_.source().file_name(), line,
-                  fmt::format("node {} is on line {} too; give each node a name of its own, and "
-                              "name what they share under 'host'",
-                              in_quotes(name), first->second));
-    }
+    table_.fail(fmt::format("the {} of {} is {}; it must be {}", what,
+                            in_quotes(table_.field(*node_)), in_quotes(text(column)), rule));
   }
 
   double speed() {
-    if (text(speed_).empty()) {
-      if (!speed_warning_) {
-        speed_warning_ =
-            fmt::format("{}{} has no speed, so it gets 1", reader_.source().locate(reader_.line()),
-                        in_quotes(reader_.field(*node_)));
-      }
-      return 1;
-    }
-    const std::optional<double> speed = reader_.number(*speed_);
-    if (!speed || !std::isfinite(*speed) || *speed <= 0) {
+    const double speed = text(speed_).empty() ? 1 : table_.number(*speed_).value_or(0);
+    if (!std::isfinite(speed) || speed <= 0) {
       refuse("speed", speed_, "a number above 0, with no unit");
     }
-    has_speed_ = true;
-    return *speed;
+    return speed;
   }
 
   std::optional<std::int64_t> memory() {
     if (text(memory_).empty()) {
       return std::nullopt;
     }
-    const std::optional<std::int64_t> bytes = reader_.memory(*memory_);
+    const std::optional<std::int64_t> bytes = table_.memory(*memory_);
     if (!bytes) {
       refuse("memory", memory_, "whole bytes, a size with a unit such as 8GiB, or empty");
     }
     const bool is_bare = parse_number(text(memory_)) == static_cast<double>(*bytes);
     if (is_bare && *bytes > 0 && *bytes < 1'000'000 && !std::exchange(has_tiny_memory_, true)) {
-      reader_.warn(
-          reader_.line(),
+      table_.warn(
+          table_.line(),
           fmt::format("{} has only {} bytes of memory; for more, add a unit such as MB or GiB",
-                      in_quotes(reader_.field(*node_)), *bytes));
+                      in_quotes(table_.field(*node_)), *bytes));
     }
     return bytes;
   }
 
   int gpus() {
     const std::string answer = lower_case(text(gpus_));
-    if (answer.empty() || answer == "no" || answer == "false") {
-      return 0;
-    }
-    if (answer == "yes" || answer == "true") {
-      return 1;
-    }
-    const double count = reader_.number(*gpus_).value_or(-1);
+    const double count = answer.empty() || is_among(answer, "no false") ? 0
+                         : is_among(answer, "yes true")                 ? 1
+                                                        : table_.number(*gpus_).value_or(-1);
     if (count < 0 || count > std::numeric_limits<int>::max() || count != std::floor(count)) {
       refuse("count of GPUs", gpus_, "a whole number, 0 or more");
     }
     return static_cast<int>(count);
   }
 
-  [[nodiscard]] std::vector<std::string> tags() const {
-    std::vector<std::string> tags;
-    for (const std::string_view word : split_words(text(tags_))) {
-      for (const std::string_view tag : split(word, ",;")) {
-        tags.emplace_back(tag);
-      }
-    }
-    return tags;
-  }
-
-  const ReadOptions& options_;
-  CsvReader reader_;
-  CsvHeader header_;
+  CsvTable table_;
   Column node_;
   Column host_;
   Column speed_;
   Column memory_;
   Column gpus_;
   Column tags_;
-  std::vector<Row> rows_;
+  Column state_;
+  Column cores_;
+  /// Each row with its line. Its name and host may be ranges, which are expanded once all are
+  /// counted.
+  std::vector<std::pair<Node, std::int64_t>> rows_;
   std::int64_t node_count_ = 0;
   double given_ = 0;
   double written_out_ = 0;
-  NameMap<std::int64_t> line_named_;
-  bool has_speed_ = false;
+  std::string first_cores_;
+  bool has_speeds_ = false;
   bool has_tiny_memory_ = false;
-  std::optional<std::string> speed_warning_;
 };
 
 }  // namespace

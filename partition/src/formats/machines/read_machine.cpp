@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iterator>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -9,16 +8,14 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/csv/column_names.hpp"
 #include "formats/fields.hpp"
+#include "formats/labels.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/slots.hpp"
-#include "formats/machines/words.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/warnings.hpp"
 #include "model/machine_data.hpp"
 #include "model/messages.hpp"
+#include "model/unicode.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -59,11 +56,10 @@ std::vector<Node> read_host_list(const std::string& text) {
   return nodes;
 }
 
-/// The first lines, with only their ASCII letters, which look the same in every encoding.
+/// Returns the first lines that hold something, without their comments.
 std::vector<std::string> first_lines(InputFile& file) {
-  std::string text;
-  std::ranges::copy_if(file.start(), std::back_inserter(text),
-                       [](unsigned char byte) { return byte != 0 && byte < 0x80; });
+  const std::string_view text =
+      file.start().substr(file.start().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   std::vector<std::string> lines;
   for (std::string_view rest = text; !rest.empty();) {
     if (const auto line = trimmed(without_comment(take_line(rest))); !line.empty()) {
@@ -93,8 +89,7 @@ bool is_table(const std::vector<std::string>& lines, const std::string& extensio
     // Hosts have these names too.
     return line.find('[') == std::string::npos &&
            (is_sheet || !is_among(line, "server machine computer")) &&
-           (name.is_among("node host") || name.is_among(node_column_names) ||
-            name.is_among(host_column_names));
+           (name.names(node_column) || name.names(host_column));
   };
   if (lines.empty() || is_sinfo_header(lines.front())) {
     return false;
@@ -142,15 +137,31 @@ void refuse_node_reports(const std::vector<std::string>& lines, std::string_view
   }
 }
 
-Machine read_machine_file(InputFile file, const ReadOptions& options) {
+/// `apart` would take two spellings of a host for two hosts.
+void refuse_lookalike_hosts(const std::vector<Node>& nodes, std::string_view file_name) {
+  NameMap<std::string_view> host_by_key;
+  for (const Node& node : nodes) {
+    const std::string_view first =
+        host_by_key.try_emplace(lookalike_key(node.host), node.host).first->second;
+    if (first != node.host && composed(first) != composed(node.host)) {
+      throw InputError(
+          fmt::format("{}: {} and {} may be one host or two; spell them alike, or give --literal",
+                      file_name, in_quotes(first), in_quotes(node.host)));
+    }
+  }
+}
+
+Machine read_machine_file(const std::filesystem::path& path, ReadOptions options) {
+  InputFile file = open_own_format(path, "node,speed,memory,gpus,host\n", options);
   const std::string file_name = file.name();
   const std::string extension = format_extension(file.path());
   const std::vector<std::string> lines = first_lines(file);
   refuse_node_reports(lines, file_name);
   auto* read = is_table(lines, extension) ? read_machine_csv : read_hostfile;
-  if (read == read_hostfile && may_have_header(lines, extension)) {
-    warn(options, fmt::format("{}: {} counts as a host; if it is a header, write 'node' instead",
-                              file_name, in_quotes(lines.front())));
+  if (read == read_hostfile && may_have_header(lines, extension) && !options.literal) {
+    refuse_line(file_name, 1,
+                in_quotes(lines.front()) +
+                    " may be a host or a header; write 'node' for a header, or give --literal");
   }
   if (std::ranges::any_of(lines, starts_slurm_record)) {
     read = read_slurm_nodes;
@@ -159,6 +170,9 @@ Machine read_machine_file(InputFile file, const ReadOptions& options) {
   if (nodes.empty()) {
     throw InputError(
         fmt::format("{}: the file has no node that can take work; list one or more", file_name));
+  }
+  if (!options.literal) {
+    refuse_lookalike_hosts(nodes, file_name);
   }
   return read == read_slurm_nodes ? MachineData::of_slurm_nodes(std::move(nodes))
                                   : Machine(std::move(nodes));

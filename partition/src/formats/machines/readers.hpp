@@ -6,16 +6,26 @@
 
 #include <kinplace/partition/files.hpp>
 
+#include "formats/column_names.hpp"
 #include "formats/text/input_file.hpp"
 
 namespace kinplace::detail {
 
-/// What people call the columns `node` and `host`, in the form that CsvHeader::find takes.
-inline constexpr std::string_view node_column_names =
-    "nodes node_name node_names node_list | node_id | name names | id";
-inline constexpr std::string_view host_column_names =
-    "hosts hostname hostnames host_list | server servers server_name machine machines machine_name "
-    "computer computers computer_name";
+inline constexpr ColumnRole node_column{
+    "node", "nodes nodename nodenames nodelist | nodeid | name names | id"};
+inline constexpr ColumnRole host_column{
+    "host",
+    "hosts hostname hostnames hostlist | server servers servername machine machines machinename "
+    "computer computers computername",
+    "hots hsot"};
+
+/// A line of a hostfile, up to its comment.
+[[nodiscard]] inline std::string_view without_comment(std::string_view line) {
+  return line.substr(0, std::min(line.find('#'), line.find("//")));
+}
+
+/// Whether a node in this state, as Slurm, PBS or a person names it, takes no work.
+[[nodiscard]] bool is_out_of_use(std::string_view state);
 
 [[nodiscard]] std::vector<Node> read_machine_csv(InputFile file, const ReadOptions& options);
 

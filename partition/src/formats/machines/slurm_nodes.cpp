@@ -14,9 +14,7 @@
 
 #include "formats/fields.hpp"
 #include "formats/machines/readers.hpp"
-#include "formats/machines/words.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/warnings.hpp"
+#include "formats/text/text_window.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
@@ -26,14 +24,14 @@ namespace {
 /// A state is one of Slurm's base states and any flags, joined by +.
 constexpr std::string_view unusable_states =
     "down drain drained draining error fail failing future inval invalid_reg maint maintenance "
-    "not_responding";
+    "not_responding drng failg offline off disabled dead unavailable unreachable broken no false 0";
 /// Administrators write these, so nothing after them on a line counts.
 constexpr std::string_view free_text_keys = "reason comment extra";
 /// More than any node has of CPUs, GPUs or MiB, and small enough to add and scale.
 constexpr std::int64_t largest_figure = 2'000'000'000;
 
 /// The KEY=VALUE words about one node.
-struct Record {
+struct SlurmRecord {
   std::string location{};
   /// Keys are in lower case.
   std::map<std::string, std::string_view> values{};
@@ -69,7 +67,7 @@ struct Record {
   }
 };
 
-void add_values(std::string_view line, Record& record) {
+void add_values(std::string_view line, SlurmRecord& record) {
   for (const std::string_view word : split_words(line)) {
     if (const std::size_t equals = word.find('='); equals != std::string_view::npos) {
       std::string key = lower_case(word.substr(0, equals));
@@ -81,8 +79,8 @@ void add_values(std::string_view line, Record& record) {
   }
 }
 
-std::vector<Record> read_records(std::string_view text, std::string_view file_name) {
-  std::vector<Record> records;
+std::vector<SlurmRecord> read_records(std::string_view text, std::string_view file_name) {
+  std::vector<SlurmRecord> records;
   for (std::int64_t number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
     if (starts_slurm_record(line)) {
@@ -95,21 +93,13 @@ std::vector<Record> read_records(std::string_view text, std::string_view file_na
   return records;
 }
 
-bool is_usable(std::string_view state) {
-  const std::string lower = lower_case(state);
-  // Before version 21, * marks a node that does not respond, and other signs mark other flags.
-  return lower.find('*') == std::string::npos &&
-         std::ranges::none_of(split(lower, "+~#!%$@^-"),
-                              [](auto part) { return is_among(part, unusable_states); });
-}
-
 void drop_repeats(std::vector<std::string>& tags) {
   std::set<std::string> seen;
   std::erase_if(tags, [&seen](const std::string& tag) { return !seen.insert(tag).second; });
 }
 
 /// Reads a list such as gpu:a100:2(S:0,1),gpu:1,shard:64. A GPU's type becomes a tag.
-void add_gpus(const Record& record, Node& node) {
+void add_gpus(const SlurmRecord& record, Node& node) {
   std::int64_t gpus = 0;
   for (const std::string_view resource : split(record.text({"Gres"}), ",")) {
     const auto fields = split(resource.substr(0, resource.find('(')), ":");
@@ -126,14 +116,14 @@ void add_gpus(const Record& record, Node& node) {
 }
 
 /// What jobs may use. RealMemory is 1 where the cluster does not configure it.
-std::optional<std::int64_t> memory_of(const Record& record) {
+std::optional<std::int64_t> memory_of(const SlurmRecord& record) {
   const std::int64_t all = record.number({"RealMemory"});
   const std::int64_t kept =
       record.text({"MemSpecLimit"}).empty() ? 0 : record.number({"MemSpecLimit"});
   return all == 1 ? std::nullopt : std::optional(std::max<std::int64_t>(all - kept, 0) << 20);
 }
 
-Node node_of(const Record& record) {
+Node node_of(const SlurmRecord& record) {
   if (record.name().empty() || record.name().find_first_of("[,") != std::string_view::npos) {
     record.fail("is no single name; give the output of 'scontrol show nodes', not slurm.conf");
   }
@@ -161,21 +151,29 @@ Node node_of(const Record& record) {
 
 }  // namespace
 
+bool is_out_of_use(std::string_view state) {
+  const std::string lower = lower_case(state);
+  // Before Slurm 21, * marks a node that does not respond, and other signs mark other flags.
+  return lower.find('*') != std::string::npos ||
+         std::ranges::any_of(split(lower, "+~#!%$@^-,"),
+                             [](auto part) { return is_among(part, unusable_states); });
+}
+
 bool starts_slurm_record(std::string_view line) {
   return lower_case(trimmed(line)).starts_with("nodename=");
 }
 
 std::vector<Node> read_slurm_nodes(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
-  const std::string text = read_whole_text(std::move(file), options);
+  const std::string text = read_whole_text(std::move(file));
   std::vector<Node> nodes;
   std::vector<std::string> left_out;
   std::set<std::string_view> names;
-  for (const Record& record : read_records(text, file_name)) {
+  for (const SlurmRecord& record : read_records(text, file_name)) {
     if (!names.insert(record.name()).second) {
       record.fail("is listed a second time; keep one of its entries");
     }
-    if (const std::string_view state = record.text({"State"}); is_usable(state)) {
+    if (const std::string_view state = record.text({"State"}); !is_out_of_use(state)) {
       nodes.push_back(node_of(record));
     } else {
       left_out.push_back(fmt::format("{} ({})", in_quotes(record.name()), abridged(state)));

@@ -4,6 +4,10 @@
 #include <random>
 #include <tuple>
 
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/lzma.hpp>
+#include <boost/iostreams/filtering_streambuf.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -12,6 +16,7 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/fields.hpp"
+#include "formats/text/input_file.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace {
@@ -112,8 +117,35 @@ void remove_temporaries(const fs::path& target) {
 
 }  // namespace
 
+struct OutputFile::Compressor {
+  explicit Compressor(const fs::path& path) {
+    namespace io = boost::iostreams;
+    if (lower_case(path.extension().native()) == ".gz") {
+      stream.push(io::gzip_compressor());
+    } else {
+      constexpr std::uint32_t quick_level = 2;
+      stream.push(io::lzma_compressor(quick_level));
+    }
+    stream.push(io::back_inserter(output));
+  }
+
+  std::string output;
+  boost::iostreams::filtering_ostreambuf stream;
+};
+
 OutputFile::OutputFile(const fs::path& path)
-    : name_(printable(path.native())), compressor_(compressor_for(path)) {
+    : name_(printable(path.native())),
+      compressor_(is_named_compressed(path) ? std::make_unique<Compressor>(path) : nullptr) {
+  constexpr std::string_view foreign_formats =
+      ".parquet .pq .feather .arrow .orc .avro .h5 .hdf5 .hdf .nc .npz .mat .pkl .pickle .rds "
+      ".rdata "
+      ".xlsx .xls .xlsm .ods .sqlite .db .yaml .yml .toml .jsonl .pdf .png .svg .zip .tar .tgz .7z "
+      ".bz2 .zst .lz4";
+  if (const std::string extension = format_extension(path); is_among(extension, foreign_formats)) {
+    refuse(path, fmt::format("{} is no output format of Kinplace; name the file for what it holds, "
+                             "such as *.csv",
+                             extension));
+  }
   const Target target = find_target(path);
   target_ = target.path;
   if (target.is_replaceable) {
@@ -183,7 +215,12 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  store(compressor_ ? compressor_->compress(bytes, false) : bytes);
+  if (compressor_) {
+    compressor_->stream.sputn(bytes.data(), std::ssize(bytes));
+    store(std::exchange(compressor_->output, {}));
+  } else {
+    store(bytes);
+  }
 }
 
 void OutputFile::store(std::string_view bytes) {
@@ -199,7 +236,8 @@ void OutputFile::store(std::string_view bytes) {
 
 void OutputFile::commit() {
   if (compressor_) {
-    store(compressor_->compress({}, true));
+    compressor_->stream.pop();
+    store(compressor_->output);
   }
   if (is_unnamed_) {
     name_temporary([from = path_of(descriptor_)](const char* name) {

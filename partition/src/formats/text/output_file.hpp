@@ -6,7 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "formats/text/compressor.hpp"
 #include "formats/text/descriptor.hpp"
 
 namespace kinplace::detail {
@@ -18,7 +17,8 @@ namespace kinplace::detail {
 /// gets that compression.
 class OutputFile {
  public:
-  /// Throws InputError if nothing can be written at `path`.
+  /// Throws InputError if nothing can be written at `path`, or if its name asks for a format that
+  /// Kinplace never writes, such as .parquet.
   explicit OutputFile(const std::filesystem::path& path);
 
   struct Shared {};
@@ -39,6 +39,8 @@ class OutputFile {
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
  private:
+  struct Compressor;
+
   void store(std::string_view bytes);
   void create_temporary();
   void create_named_temporary();

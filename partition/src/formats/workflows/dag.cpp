@@ -8,10 +8,10 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/text/whole_text.hpp"
+#include "formats/text/text_window.hpp"
 #include "formats/workflows/dag_size.hpp"
 #include "formats/workflows/dag_wiring.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -94,6 +94,13 @@ class DagParser {
     }
   }
 
+  /// Tells the caller of a file that belongs to the workflow, though it is not opened here.
+  void note_input(const fs::path& named) const {
+    if (options_.on_input) {
+      options_.on_input(folder_with(named, dag_.home) / named);
+    }
+  }
+
   void read_statement() {
     dag_.unused.add("commands", lower_case(lines().keyword()));
     dag_.statements.push_back({.keyword = lines().plain_keyword(),
@@ -101,6 +108,9 @@ class DagParser {
                                .scope = wiring_.scope(),
                                .file = files_.back().number,
                                .line = lines().line()});
+    if (lines().plain_keyword() == "config") {
+      note_input(files_.back().directory / lines().word());
+    }
   }
 
   /// Reads to the command's end, marks any `job`, and returns the directory.
@@ -144,6 +154,9 @@ class DagParser {
     }
     require_short(name);
     job.directory = read_options(&job).native();
+    if (!job.file.empty()) {
+      note_input(fs::path(job.directory) / job.file);
+    }
     if (!wiring_.add_job(std::move(job))) {
       refuse_second(name);
     }
@@ -223,10 +236,10 @@ class DagParser {
                                max_include_depth));
     }
     if (!std::exchange(is_measured_, true)) {
-      require_bounded_dag(lines().from_start(), dag_.home);
+      require_bounded_dag(lines().from_start(), dag_.home, options_.encoding);
     }
     try {
-      return path == "-" ? fs::path("./-") : path;
+      return InputFile(path == "-" ? "./-" : path, options_);
     } catch (const InputError& failure) {
       lines().fail(failure.what());
     }
@@ -252,9 +265,8 @@ class DagParser {
       lines().fail(too_many_includes());
     }
     fs::path identity = identity_of(file.path());
-    files_.push_back(
-        {DagLines(read_whole_text(std::move(file), options_), dag_.links.file_name(number)), number,
-         std::move(identity), std::move(directory), has_own_names});
+    files_.push_back({DagLines(read_whole_bytes(std::move(file)), dag_.links.file_name(number)),
+                      number, std::move(identity), std::move(directory), has_own_names});
   }
 
   const ReadOptions& options_;

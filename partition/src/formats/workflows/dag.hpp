@@ -70,4 +70,8 @@ struct Dag {
 /// the working folder. Submit files are not opened. Throws InputError, but not for a cycle of jobs.
 [[nodiscard]] Dag read_dag(InputFile file, const ReadOptions& options = {});
 
+/// Makes a hierarchy of jobs of weight 1. It takes the links out of `dag`, and with them the names
+/// of its files. Throws InputError.
+[[nodiscard]] Hierarchy hierarchy_of(Dag& dag, const ReadOptions& options);
+
 }  // namespace kinplace::detail

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

@@ -11,9 +11,9 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/text/whole_text.hpp"
+#include "formats/text/text_window.hpp"
 #include "formats/workflows/dag.hpp"
+#include "model/input_limits.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -65,7 +65,8 @@ std::optional<DagReference> take_reference(DagLines& lines) {
 
 class DagMeasurer {
  public:
-  DagMeasurer(DagLines lines, std::filesystem::path home) : home_(std::move(home)) {
+  DagMeasurer(DagLines lines, std::filesystem::path home, std::string encoding)
+      : home_(std::move(home)), encoding_(std::move(encoding)) {
     open(std::move(lines), {}, &sizes_[{}], 0);
     given_ = open_.back().size->bytes;
   }
@@ -122,11 +123,11 @@ class DagMeasurer {
     }
   }
 
-  static std::optional<DagLines> read(const std::filesystem::path& path) {
+  [[nodiscard]] std::optional<DagLines> read(const std::filesystem::path& path) const {
     try {
-      InputFile file(path == "-" ? "./-" : path);
+      InputFile file(path == "-" ? "./-" : path, {.encoding = encoding_});
       std::string name = file.name();
-      return DagLines(read_whole_text(std::move(file), {}), std::move(name));
+      return DagLines(read_whole_bytes(std::move(file)), std::move(name));
     } catch (const InputError&) {
       return std::nullopt;
     }
@@ -148,6 +149,7 @@ class DagMeasurer {
   }
 
   std::filesystem::path home_;
+  std::string encoding_;
   std::vector<Open> open_;
   /// By file and directory.
   std::map<std::pair<std::filesystem::path, std::filesystem::path>, DagSize> sizes_;
@@ -162,8 +164,9 @@ std::string too_many_includes() {
   return fmt::format("the DAG splices or includes over {} times; flatten it", max_includes);
 }
 
-void require_bounded_dag(DagLines lines, const std::filesystem::path& home) {
-  DagMeasurer(std::move(lines), home).measure();
+void require_bounded_dag(DagLines lines, const std::filesystem::path& home,
+                         const std::string& encoding) {
+  DagMeasurer(std::move(lines), home, encoding).measure();
 }
 
 }  // namespace kinplace::detail

@@ -1,5 +1,6 @@
 #include "formats/workflows/dag_submits.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
@@ -7,8 +8,8 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/text/whole_text.hpp"
+#include "formats/text/text_window.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -31,7 +32,7 @@ std::optional<SubmitAssignment> take_variable(std::string_view& text) {
   if (equals == std::string_view::npos || split_words(name).size() != 1) {
     return std::nullopt;
   }
-  SubmitAssignment variable{.name = submit_name(name)};
+  SubmitAssignment variable{.name = submit_name(name), .spelling = std::string(name)};
   text = trimmed(text.substr(equals + 1));
   for (std::size_t at = 1; text.starts_with('"') && at < text.size(); ++at) {
     if (text[at] == '"') {
@@ -46,7 +47,23 @@ std::optional<SubmitAssignment> take_variable(std::string_view& text) {
   return std::nullopt;
 }
 
+/// DAGMan keeps one value for each spelling of a name: the last, in the place of the first.
+void set_variable(DagSubmit& submit, const SubmitAssignment& variable, bool is_appended) {
+  for (std::vector<SubmitAssignment>* list : {&submit.prepended, &submit.appended}) {
+    if (const auto first = std::ranges::find(*list, variable.spelling, &SubmitAssignment::spelling);
+        first != list->end()) {
+      first->value = variable.value;
+      return;
+    }
+  }
+  (is_appended ? submit.appended : submit.prepended).push_back(variable);
+}
+
 }  // namespace
+
+SubmitDescription read_submit_file(const std::filesystem::path& path, const ReadOptions& options) {
+  return parse_submit_description(read_whole_bytes(InputFile(path == "-" ? "./-" : path, options)));
+}
 
 SubmitMacros DagSubmit::macros(SubmitMacros given) const {
   const auto set = [&given](const std::vector<SubmitAssignment>& assignments) {
@@ -104,8 +121,7 @@ void DagNames::refuse(const DagStatement& statement, std::string_view cause) con
   refuse_line(dag_.links.file_name(statement.file), statement.line, cause);
 }
 
-DagSubmits::DagSubmits(const Dag& dag, const ReadOptions& options, Missing missing)
-    : missing_(missing) {
+DagSubmits::DagSubmits(const Dag& dag, const ReadOptions& options) {
   for (const DagJob& job : dag.jobs) {
     try {
       submits_.push_back(find_submit(dag, job, options));
@@ -137,13 +153,12 @@ DagSubmit DagSubmits::find_submit(const Dag& dag, const DagJob& job, const ReadO
   submit.folder = folder_with(below, dag.home) / job.directory;
   submit.file = submit.folder / job.file;
   std::error_code error;
-  if (job.kind != DagVerb::subdag &&
-      (missing_ == Missing::refused || std::filesystem::exists(submit.file, error))) {
-    const SubmitDescription*& known = by_file_[submit.file.native()];
-    if (known == nullptr) {
-      known = parsed(read_whole_text(InputFile(submit.file == "-" ? "./-" : submit.file), options));
+  if (job.kind != DagVerb::subdag && std::filesystem::exists(submit.file, error)) {
+    const auto [known, is_new] = by_file_.try_emplace(submit.file.native());
+    if (is_new) {
+      known->second = read_submit_file(submit.file, options);
     }
-    submit.description = known;
+    submit.description = &known->second;
   }
   return submit;
 }
@@ -168,8 +183,7 @@ void DagSubmits::read_variables(const DagStatement& statement, const DagNames& n
       names.refuse(statement, R"(VARS takes a job and then pairs such as name="value")");
     }
     for (const EntityIndex job : jobs) {
-      DagSubmit& submit = submits_[job];
-      (is_placed && place == "append" ? submit.appended : submit.prepended).push_back(*variable);
+      set_variable(submits_[job], *variable, is_placed && place == "append");
     }
   }
 }

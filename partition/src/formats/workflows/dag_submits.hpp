@@ -11,13 +11,17 @@
 
 namespace kinplace::detail {
 
+/// Throws InputError.
+[[nodiscard]] SubmitDescription read_submit_file(const std::filesystem::path& path,
+                                                 const ReadOptions& options);
+
 /// What DAGMan would submit for one job.
 struct DagSubmit {
   /// Where it is submitted from: its DIR, below the DAG's folder or else the working folder.
   std::filesystem::path folder{};
   /// Empty for a description within the DAG.
   std::filesystem::path file{};
-  /// Null for a subdag, a job that is marked NOOP, and a file that is allowed to be missing.
+  /// Null for a subdag, a job that is marked NOOP, and a file that is missing.
   const SubmitDescription* description = nullptr;
   /// Its VARS, without their escapes: those set before the description, and those set after it.
   std::vector<SubmitAssignment> prepended{};
@@ -49,11 +53,9 @@ class DagNames {
 /// The submits of all jobs of a DAG that still has its links. Each file is read once.
 class DagSubmits {
  public:
-  /// Whether a submit file may be missing, as where an earlier job writes it.
-  enum class Missing { refused, allowed };
-
-  /// Throws InputError for a faulty VARS line or a submit file that cannot be read.
-  DagSubmits(const Dag& dag, const ReadOptions& options, Missing missing = Missing::refused);
+  /// A submit file may be missing, since an earlier job may write it. Throws InputError for a
+  /// faulty VARS line or a submit file that cannot be read.
+  DagSubmits(const Dag& dag, const ReadOptions& options);
   DagSubmits(const DagSubmits&) = delete;
   DagSubmits& operator=(const DagSubmits&) = delete;
 
@@ -64,9 +66,8 @@ class DagSubmits {
   const SubmitDescription* parsed(const std::string& text);
   void read_variables(const DagStatement& statement, const DagNames& names);
 
-  Missing missing_;
   std::map<std::string, SubmitDescription> by_text_;
-  std::map<std::string, const SubmitDescription*> by_file_;
+  std::map<std::string, SubmitDescription> by_file_;
   std::vector<DagSubmit> submits_;
 };
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/text/whole_text.hpp"
+#include "formats/fields.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 

@@ -1,8 +1,9 @@
-#include "formats/workflows/dagman_reader.hpp"
-
 #include <utility>
 
 #include <kinplace/partition/errors.hpp>
+
+#include "formats/hierarchy_readers.hpp"
+#include "formats/workflows/dag.hpp"
 
 namespace kinplace::detail {
 

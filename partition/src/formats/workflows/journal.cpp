@@ -7,15 +7,14 @@
 #include <optional>
 #include <utility>
 
+#include <boost/crc.hpp>
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/warnings.hpp"
+#include "formats/text/text_window.hpp"
 #include "model/draft.hpp"
 #include "model/messages.hpp"
 
@@ -44,12 +43,14 @@ std::optional<JournalEntry> parse_entry(std::string_view line) {
   }
   const double seconds = parse_number(fields[4]).value_or(-1);
   const double weight = parse_number(fields[5]).value_or(-1);
-  if (!line.empty() || (fields[1] != "succeeded" && fields[1] != "failed") || seconds < 0 ||
+  if (!line.empty() || !is_among(fields[1], "succeeded failed restarted") || seconds < 0 ||
       weight < 0 || !std::isfinite(seconds + weight) || fields[6].size() != 8) {
     return std::nullopt;
   }
   return JournalEntry{percent_decoded(fields[0]),
-                      fields[1] == "succeeded",
+                      fields[1] == "succeeded" ? JobEvent::succeeded
+                      : fields[1] == "failed"  ? JobEvent::failed
+                                               : JobEvent::restarted,
                       percent_decoded(fields[2]),
                       percent_decoded(fields[3]),
                       seconds,
@@ -66,31 +67,39 @@ std::string journal_field(std::string_view text) {
 }  // namespace
 
 Journal read_journal(InputFile file) {
-  const std::string_view start = file.start().substr(0, journal_header.size());
-  if (!journal_header.starts_with(start)) {
-    throw InputError(fmt::format(
-        "{}: the file is {}; name another one", file.name(),
-        start.starts_with("# kinplace journal ") ? "a journal of another version" : "no journal"));
+  const std::string name = file.name();
+  const bool is_journal = file.start().find(journal_header.substr(0, 19)) <= byte_order_mark.size();
+  if (!is_journal && !journal_header.starts_with(file.start())) {
+    throw InputError(name + ": the file is no journal; name another one");
   }
-  if (start != journal_header) {
+  // Ids are bytes, and a crash may leave NULs at the end.
+  const std::string bytes = read_whole_bytes(std::move(file), TextUnit::entry);
+  const std::string_view text = bytes;
+  std::string_view body =
+      text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  if (journal_header.starts_with(body) && body != journal_header) {
     return {};
   }
-  // Ids are bytes, so no encoding is guessed.
-  const std::string bytes = read_whole_bytes(file, '\n');
-  const std::string_view text = bytes;
-  Journal journal{.sound_size = journal_header.size()};
+  for (std::string_view header = journal_header; !header.empty();) {
+    if (take_line(header) != take_line(body)) {
+      throw InputError(name + ": the file is a journal of another version; name another one");
+    }
+  }
+  Journal journal{.sound_size = text.size() - body.size()};
   for (std::int64_t number = 3;; ++number) {
     const std::string_view rest = text.substr(journal.sound_size);
     const std::size_t end = rest.find('\n');
     if (end == std::string_view::npos) {
       break;
     }
-    if (auto entry = parse_entry(rest.substr(0, end))) {
+    const std::string_view line =
+        rest.substr(0, rest.substr(0, end).ends_with('\r') ? end - 1 : end);
+    if (auto entry = parse_entry(line)) {
       journal.entries.push_back(std::move(*entry));
     } else if (end + 1 == rest.size()) {
       break;
-    } else if (end > 0) {
-      refuse_line(file.name(), number,
+    } else if (!line.empty()) {
+      refuse_line(name, number,
                   "this line of the journal is damaged; remove it, and its job runs again");
     }
     journal.sound_size += end + 1;
@@ -100,13 +109,15 @@ Journal read_journal(InputFile file) {
 
 std::string journal_line(const JournalEntry& entry) {
   return fmt::format("{}\t{}\t{}\t{}\t{:.6f}\t{:.6f}\t{}\n", journal_field(entry.id),
-                     entry.succeeded ? "succeeded" : "failed", journal_field(entry.node),
-                     journal_field(entry.host), entry.seconds, entry.weight, entry.command);
+                     std::array{"succeeded", "failed", "restarted"}[static_cast<int>(entry.event)],
+                     journal_field(entry.node), journal_field(entry.host), entry.seconds,
+                     entry.weight, entry.command);
 }
 
 std::string command_checksum(std::string_view line) {
-  return fmt::format("{:08x}",
-                     ::crc32_z(0, reinterpret_cast<const Bytef*>(line.data()), line.size()));
+  boost::crc_32_type crc;
+  crc.process_bytes(line.data(), line.size());
+  return fmt::format("{:08x}", crc.checksum());
 }
 
 std::string percent_encoded(std::string_view text, std::string_view more) {
@@ -129,8 +140,10 @@ Hierarchy read_weights(const std::filesystem::path& journal, const Hierarchy& hi
   const std::string name = detail::printable(journal.native());
   std::vector<double> weights(hierarchy.entity_count(), -1);
   detail::EntityLookup lookup(hierarchy);
-  for (const detail::JournalEntry& entry : detail::read_journal(journal).entries) {
-    if (const auto entity = lookup.find(entry.id); entity && entry.succeeded) {
+  for (const detail::JournalEntry& entry :
+       detail::read_journal(detail::InputFile(journal, {.on_input = options.on_input})).entries) {
+    if (const auto entity = lookup.find(entry.id);
+        entity && entry.event == detail::JobEvent::succeeded) {
       weights[*entity] = entry.weight;
     }
   }
@@ -149,7 +162,9 @@ Hierarchy read_weights(const std::filesystem::path& journal, const Hierarchy& hi
     throw InputError(name + ": no entity has succeeded in this journal; name another one");
   }
   const double scale = given > 0 ? measured / given : 1;
+  std::vector<bool> is_estimate(weights.size());
   for (const EntityIndex entity : missing) {
+    is_estimate[entity] = true;
     weights[entity] = hierarchy.weight(entity) * scale;
   }
   if (!std::ranges::all_of(weights, [](double weight) { return std::isfinite(weight); })) {
@@ -161,7 +176,7 @@ Hierarchy read_weights(const std::filesystem::path& journal, const Hierarchy& hi
                              name, detail::in_quotes(hierarchy.name(missing[0])),
                              detail::and_more(std::ssize(missing)), scale));
   }
-  return detail::with_weights(hierarchy, std::move(weights));
+  return detail::with_weights(hierarchy, std::move(weights), std::move(is_estimate));
 }
 
 }  // namespace kinplace

@@ -12,10 +12,17 @@ namespace kinplace::detail {
 inline constexpr std::string_view journal_header =
     "# kinplace journal 1\nid\tstate\tnode\thost\tseconds\tweight\tcommand\n";
 
-/// One attempt at a job that came to its end.
+enum class JobEvent {
+  succeeded,
+  failed,
+  /// A job that had succeeded began again, so its earlier results may be half overwritten.
+  restarted
+};
+
+/// One line of a journal.
 struct JournalEntry {
   std::string id{};
-  bool succeeded = false;
+  JobEvent event = JobEvent::failed;
   std::string node{};
   /// As the system names it, whatever the machine says.
   std::string host{};

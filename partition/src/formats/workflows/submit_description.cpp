@@ -10,12 +10,15 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/whole_text.hpp"
 #include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
+
+/// Built-in macros that have no counterpart outside HTCondor. Any other that is not set is empty.
+constexpr std::string_view pool_macros =
+    "opsysver opsysandver opsysmajorver spool dagmanjobid dagman_log";
 
 /// Removes the next statement from `text`, and returns it with its continued lines joined.
 std::string take_statement(std::string_view& text) {
@@ -132,6 +135,10 @@ std::string SubmitMacros::expand(std::string_view text) const {
       value = "$";
     } else {
       const auto found = values_.find(submit_name(use->name));
+      if (found == values_.end() && is_among(submit_name(use->name), pool_macros)) {
+        throw InputError(fmt::format(
+            "$({}) is not supported, since only HTCondor knows it; write its value", use->name));
+      }
       value = found == values_.end() || found->second.empty() ? use->fallback : found->second;
       end += value.size();
     }

@@ -12,6 +12,8 @@ struct SubmitAssignment {
   /// In lower case, with "my." for a leading +.
   std::string name{};
   std::string value{};
+  /// For a variable of VARS, the name as it is spelt there.
+  std::string spelling{};
 };
 
 /// `name` as a SubmitAssignment has it.

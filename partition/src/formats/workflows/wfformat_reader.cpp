@@ -1,5 +1,3 @@
-#include "formats/workflows/wfformat_reader.hpp"
-
 #include <algorithm>
 #include <utility>
 
@@ -8,11 +6,12 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/entity_names.hpp"
+#include "formats/fields.hpp"
+#include "formats/hierarchy_readers.hpp"
 #include "formats/link_lines.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/text/whole_text.hpp"
-#include "formats/warnings.hpp"
+#include "formats/text/text_window.hpp"
 #include "formats/workflows/wfformat_tasks.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {
@@ -56,26 +55,24 @@ class Workflow {
   }
 
   void add_run_times(const std::vector<WorkflowTask>& executed, const ReadOptions& options) {
-    std::vector<const WorkflowTask*> strays;
     for (const WorkflowTask& run : executed) {
       const EntityIndex task = find(run.id.empty() ? run.name : run.id);
-      if (task == not_found) {
-        strays.push_back(&run);
-      } else if (run.run_time) {
+      if (task == not_found && !options.literal) {
+        refuse_line(file_name_, run.line,
+                    fmt::format("the specification has no task {}; correct the id, or give "
+                                "--literal to ignore this run",
+                                in_quotes(run.id)));
+      }
+      if (task != not_found && run.run_time) {
         // A task that ran twice took both times.
         tasks_[task].run_time = tasks_[task].run_time.value_or(0) + *run.run_time;
       }
-    }
-    if (!strays.empty()) {
-      warn(options, fmt::format("{}ignoring the run of {}{}, which the specification lacks",
-                                locate(file_name_, strays[0]->line), in_quotes(strays[0]->id),
-                                and_more(std::ssize(strays))));
     }
   }
 
   [[nodiscard]] Hierarchy hierarchy(const ReadOptions& options) const {
     HierarchyDraft draft;
-    draft.weights = weights(options);
+    set_weights(draft, options);
     LinkLines links;
     links.add_file(file_name_);
     for (EntityIndex task = 0; task < std::ssize(tasks_); ++task) {
@@ -101,9 +98,10 @@ class Workflow {
   }
 
   [[nodiscard]] EntityIndex find(std::string_view key) const {
-    const EntityIndex task = index_.names.find(key);
-    return task != not_found || other_index_.first_fault != nullptr ? task
-                                                                    : other_index_.names.find(key);
+    const EntityIndex task = index_.names.find_in_any_form(key);
+    return task != not_found || other_index_.first_fault != nullptr
+               ? task
+               : other_index_.names.find_in_any_form(key);
   }
 
   [[nodiscard]] std::vector<EntityIndex> relatives(EntityIndex task,
@@ -123,29 +121,24 @@ class Workflow {
     return found;
   }
 
-  [[nodiscard]] std::vector<double> weights(const ReadOptions& options) const {
-    std::vector<double> weights(tasks_.size(), 1);
-    if (std::ranges::none_of(tasks_, [](const auto& task) { return task.run_time > 0.0; })) {
-      warn(options, file_name_ + ": no task has a run time above 0, so each counts as 1");
-      return weights;
+  void set_weights(HierarchyDraft& draft, const ReadOptions& options) const {
+    const bool has_times =
+        std::ranges::any_of(tasks_, [](auto& task) { return task.run_time.has_value(); });
+    const bool has_load =
+        std::ranges::any_of(tasks_, [](auto& task) { return task.run_time > 0.0; });
+    draft.weights.assign(tasks_.size(), 1);
+    for (EntityIndex task = 0; has_times && task < std::ssize(tasks_); ++task) {
+      draft.weights[task] = tasks_[task].run_time.value_or(0);
+      if (!has_load || !tasks_[task].run_time) {
+        draft.leave_out_weight(task, has_load ? 0 : 1);
+      }
     }
-    std::ranges::transform(tasks_, weights.begin(),
-                           [](const WorkflowTask& task) { return task.run_time.value_or(1); });
-    warn(options, describe(std::nullopt, "no run time, so it counts as 1 second"));
-    warn(options, describe(0.0, "a run time of 0, so it adds no load"));
-    return weights;
-  }
-
-  /// A warning about the tasks that have this run time, if any do.
-  [[nodiscard]] std::optional<std::string> describe(std::optional<double> run_time,
-                                                    std::string_view what) const {
-    const auto first = std::ranges::find(tasks_, run_time, &WorkflowTask::run_time);
-    if (first == tasks_.end()) {
-      return std::nullopt;
+    if (const auto idle = std::ranges::count(draft.weights, 0.0); idle > 0 || !has_load) {
+      warn(options,
+           has_load ? fmt::format("{}: {} of the tasks have no run time above 0, and add no load",
+                                  file_name_, idle)
+                    : file_name_ + ": no task has a run time above 0, so plans count the tasks");
     }
-    return fmt::format("{}{}{} has {}", locate(file_name_, first->line), in_quotes(name(*first)),
-                       and_more(std::ranges::count(tasks_, run_time, &WorkflowTask::run_time)),
-                       what);
   }
 
   std::vector<WorkflowTask> tasks_;
@@ -159,7 +152,7 @@ class Workflow {
 Hierarchy read_wfformat(InputFile file, const ReadOptions& options) {
   const std::string file_name = file.name();
   WorkflowTasks found =
-      parse_workflow_tasks(read_whole_text(std::move(file), options, TextUnit::word), file_name);
+      parse_workflow_tasks(read_whole_text(std::move(file), TextUnit::word), file_name);
   const bool goes_by_id = !found.specified.empty();
   if (!goes_by_id && found.plain.empty()) {
     throw InputError(file_name +

@@ -9,8 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/fields.hpp"
-#include "formats/text/limit_checks.hpp"
-#include "formats/text/whole_text.hpp"
+#include "model/input_limits.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/csv/csv_table.hpp"
 #include "formats/fields.hpp"
 #include "formats/text/text_window.hpp"
 #include "formats/writers/entity_texts.hpp"
@@ -18,6 +19,16 @@ bool csv_can_spell(std::string_view text) {
 /// The reader takes NA for an empty cell, and a pin of 3.0 for 3.
 bool can_label_cell(Attribute attribute, std::string_view label) {
   return !marks_no_value(label) && (attribute != Attribute::pin || whole_part(label) == label);
+}
+
+/// Quotes tell the reader that an id is neither a comment nor the label of a row of totals.
+bool append_id(std::string& text, std::string_view id, bool is_raw) {
+  const std::size_t start = text.size();
+  const bool is_marked = append_csv_field(text, id, is_raw);
+  if (text[start] != '"' && (id.starts_with('#') || is_total_label(id))) {
+    text.insert(start, 1, '"').push_back('"');
+  }
+  return is_marked;
 }
 
 /// An (id, parent) for each row, in order.
@@ -54,13 +65,17 @@ void write_csv(const Hierarchy& hierarchy, Document& document) {
     document.append({",", name_of(attribute)});
   }
   text += '\n';
+  EntityIndex previous = -1;
   for (const auto& [entity, parent] : list_rows(hierarchy.data(), document)) {
-    append_csv_field(text, texts.name(entity));
+    const bool is_marked = append_id(text, texts.name(entity), document.has_raw_ids);
+    document.marked_ids += std::exchange(previous, entity) != entity && is_marked ? 1 : 0;
     text += ',';
-    append_csv_field(text, parent == no_parent ? "" : texts.name(parent));
+    append_csv_field(text, parent == no_parent ? "" : texts.name(parent), document.has_raw_ids);
     for (const Attribute attribute : texts.used()) {
       text += ',';
-      append_csv_field(text, texts.value(entity, attribute));
+      const std::string value = texts.value(entity, attribute);
+      append_csv_field(
+          text, value == EntityTexts::no_weight && attribute == Attribute::weight ? "" : value);
     }
     text += '\n';
   }

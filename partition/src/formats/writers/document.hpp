@@ -26,6 +26,9 @@ struct Loss {
 struct Document {
   std::string text{};
   std::vector<Loss> losses{};
+  /// For CSV: whether ids such as =1+1 stay as they are, and how many got an apostrophe otherwise.
+  bool has_raw_ids = false;
+  std::int64_t marked_ids = 0;
 
   void append(std::initializer_list<std::string_view> parts);
   /// Counts one more loss of `what`, which concerns the entity named `example`.

@@ -2,25 +2,18 @@
 
 #include <utility>
 
-#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
+#include "formats/labels.hpp"
 #include "model/hierarchy_data.hpp"
 #include "model/names.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-/// A reader would take other bytes for another encoding.
+/// A reader refuses other bytes.
 bool is_text(std::string_view bytes) {
-  namespace utf = boost::locale::utf;
-  for (const auto* at = bytes.begin(); at != bytes.end();) {
-    const utf::code_point code = utf::utf_traits<char>::decode(at, bytes.end());
-    if (code == 0 || code == utf::illegal || code == utf::incomplete) {
-      return false;
-    }
-  }
-  return true;
+  return is_utf8(bytes) && bytes.find('\0') == std::string_view::npos;
 }
 
 }  // namespace
@@ -51,7 +44,9 @@ std::string_view EntityTexts::name(EntityIndex entity) const {
 
 std::string EntityTexts::value(EntityIndex entity, Attribute attribute) const {
   if (attribute == Attribute::weight) {
-    return fmt::to_string(hierarchy_.weight(entity));
+    const double weight = hierarchy_.weight(entity);
+    return weight == 0 && !hierarchy_.has_weight(entity) ? std::string(no_weight)
+                                                         : fmt::to_string(weight);
   }
   const Texts& texts = values_[static_cast<std::size_t>(attribute)];
   const auto found = texts.find(entity);
@@ -94,7 +89,9 @@ void EntityTexts::gather_labels(Attribute attribute, const Spelling& spelling, D
   Texts& texts = texts_of(attribute);
   for (const Marks::Mark& mark : marks.all()) {
     const std::string& label = marks.label(mark.label);
-    const bool is_one_word = trimmed(label) == label && (is_pin || split_words(label).size() == 1);
+    const bool is_one_word =
+        trimmed(label) == label &&
+        (is_pin || split_labels(label) == std::vector<std::string_view>{label});
     if (!is_one_word || !is_text(label) || !spelling.can_spell(label) ||
         !spelling.can_label(attribute, label)) {
       document.lose(fmt::format("'{}' labels that would not read back", name_of(attribute)),

@@ -21,6 +21,9 @@ struct Spelling {
 /// The names and attributes of the entities as text, without what a format cannot spell.
 class EntityTexts {
  public:
+  /// The value of a weight that the file did not give.
+  static constexpr std::string_view no_weight = "NaN";
+
   /// Notes what is left out or renamed in `document`.
   EntityTexts(const Hierarchy& hierarchy, const Spelling& spelling, Document& document);
 

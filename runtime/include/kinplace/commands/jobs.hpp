@@ -34,9 +34,10 @@ struct Workflow {
                                      const ReadOptions& options = {});
 
 /// A job for each of `values`: numbers and ranges as in "1-500,600-700:10", or "@FILE" for the
-/// lines of a file. It runs `command` with no shell, and with its value for each {}. Throws
-/// InputError.
-[[nodiscard]] Workflow array_workflow(std::string_view values, std::vector<std::string> command);
+/// lines of a file. It runs `command` with no shell, and with its value for each {} and its Nth
+/// field for each {N}. Throws InputError.
+[[nodiscard]] Workflow array_workflow(std::string_view values, std::vector<std::string> command,
+                                      const ReadOptions& options = {});
 
 struct JobCounts {
   EntityIndex succeeded = 0;
@@ -54,8 +55,15 @@ struct JobOptions {
   double timeout = 0;
   /// The folder for the logs, which every rank creates if it is missing.
   std::filesystem::path logs = "kinplace-logs";
-  /// Jobs that succeeded in it are not run again, and each attempt is added to it.
+  /// Each attempt is added to it. A job that succeeded there is not run again, unless its command
+  /// has changed or an ancestor has run since or runs now.
   std::optional<std::filesystem::path> journal{};
+  /// Runs no job again that succeeded in the journal.
+  bool keep_finished = false;
+  /// Runs jobs even if the ranks' real hosts break a pin or an `apart`.
+  bool any_hosts = false;
+  /// Empty, or says which ranks are not on the hosts that the machine names.
+  std::string misplaced_ranks{};
   /// Runs and writes nothing. The attempts are those that would be made if weights were seconds.
   bool dry_run = false;
   /// Called on rank 0, several times a second.
@@ -63,6 +71,10 @@ struct JobOptions {
   /// Called on rank 0, as with each attempt that fails.
   std::function<void(const std::string&)> on_warning{};
 };
+
+/// The file that gets the output and errors of the job.
+[[nodiscard]] std::filesystem::path job_log(const JobOptions& options, const Hierarchy& hierarchy,
+                                            EntityIndex job);
 
 struct JobAttempt {
   EntityIndex job = 0;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <kinplace/commands/roofline.hpp>
+#include <kinplace/partition/files.hpp>
 #include <kinplace/runtime/distribution.hpp>
 
 namespace kinplace {
@@ -27,18 +28,24 @@ struct ReduceFiles {
   std::optional<Device> device{};
   /// Called as each step begins, with "distribute", "load", "reduce", "write" or "roofline".
   std::function<void(std::string_view step)> on_step{};
-  /// Called on rank 0 with each warning about a CSV file, such as a column that is ignored.
-  std::function<void(const std::string&)> on_warning{};
+  /// How rank 0 reads CSV files.
+  ReadOptions reading{};
+  bool raw_ids = false;
   Over over = Over::children;
   /// If rank 0 has one, all ranks end by measuring their ceilings, and it gets the verdict.
   std::function<void(const Roofline&)> on_roofline{};
+};
+
+struct ReduceOutcome : ReduceReport {
+  /// On rank 0: how many ids of the result got an apostrophe.
+  std::int64_t marked_ids = 0;
 };
 
 /// Collective. Distributes the hierarchy as Distribution does, loads each rank's part of the files,
 /// reduces and writes. Every rank must see .npy inputs; only rank 0 opens other files. The report
 /// is the whole job's: the partials sent by all ranks, the longest time that one computed, and the
 /// time from then to the end. Throws InputError, OutputError or DeviceError.
-ReduceReport reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan,
-                          const ReduceFiles& files);
+ReduceOutcome reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan,
+                           const ReduceFiles& files);
 
 }  // namespace kinplace

@@ -1,8 +1,7 @@
-#include "formats/text/limit_checks.hpp"
+#include "model/input_limits.hpp"
 
 #include <fmt/format.h>
 
-#include "formats/text/whole_text.hpp"
 #include "model/messages.hpp"
 
 namespace kinplace::detail {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <forward_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kinplace::detail {
+
+/// Splits CSV text into fields after RFC 4180. Lines end in LF, CRLF or CR, and blanks around a
+/// field are dropped unless they are in quotes.
+class RecordSplitter {
+ public:
+  enum class Outcome { complete, open_quote, text_after_quote, too_wide };
+
+  explicit RecordSplitter(char separator = ',');
+
+  /// Splits the record that starts at `at`, and moves `at` past its line end. A line feed must
+  /// stand at `end`.
+  Outcome split(const char*& at, const char* end);
+
+  char delimiter;
+  /// The last record. Its fields view the text, and are valid until the next call.
+  std::vector<std::string_view> fields;
+  std::vector<std::size_t> quoted_columns;
+  std::int64_t line_count = 0;
+
+ private:
+  [[nodiscard]] const char* skip_blanks(const char* at, const char* end) const;
+  /// Adds the field whose quote is at `at`. Returns what follows it, or null if it never closes.
+  const char* add_quoted(const char* at, const char* end);
+
+  std::array<bool, 256> ends_field_{};
+  /// By byte: whether a field that starts or ends with it may be in quotes or between blanks.
+  std::array<bool, 256> needs_care_{};
+  /// Holds the fields that had doubled quotes.
+  std::forward_list<std::string> unquoted_;
+};
+
+}  // namespace kinplace::detail
