@@ -1,9 +1,5 @@
 if(KINPLACE_BUILD_PROGRAMS AND NOT KINPLACE_KERNELS_ONLY)
-  add_subdirectory(common)
-  add_subdirectory(kinplace)
-  if(KINPLACE_MPI)
-    add_subdirectory(kinplace-run)
-  endif()
+  include(programs.cmake)
 endif()
 
 if(NOT KINPLACE_BUILD_EXAMPLES)

@@ -34,6 +34,7 @@ function(kinplace_find_cuda_obstacle obstacle)
   file(WRITE ${trial}.cu "#include <cublas_v2.h>\n#include <cuda/launches.hpp>\n__global__ void trial() {}\n")
   execute_process(
     COMMAND ${CMAKE_CUDA_COMPILER} -std=c++17 ${cuda_trial_flags} -I${PROJECT_SOURCE_DIR}/kernels/src
+            -I${PROJECT_SOURCE_DIR}/kernels/interface
             -shared -Xcompiler=-fPIC ${trial}.cu -lcublas -o ${trial}.so
     RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
   if(NOT status EQUAL 0)

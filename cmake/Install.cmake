@@ -8,7 +8,7 @@ set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kinplace)
 set(pkgconfig_dir ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 # The libraries are static, so a consumer links what they link, except these, which are only headers.
-set(only_headers "Boost::headers|FastFloat::fast_float|nlohmann_json::[a-z_]+|kinplace_[a-z_]+_internals")
+set(only_headers "Boost::headers|FastFloat::fast_float|nlohmann_json::[a-z_]+")
 
 function(kinplace_write_pkgconfig name description requires libs include_dir)
   cmake_path(ABSOLUTE_PATH include_dir BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
@@ -42,8 +42,7 @@ function(kinplace_install_library name description)
   install(TARGETS ${target} EXPORT kinplace-${name} INCLUDES DESTINATION ${arg_INCLUDE_DIR})
   install(EXPORT kinplace-${name} NAMESPACE kinplace:: DESTINATION ${config_dir})
   if(headers)
-    # Those under kinplace/commands/ serve our own programs, and are no part of the public API.
-    install(DIRECTORY ${headers}/ DESTINATION ${arg_INCLUDE_DIR} PATTERN commands EXCLUDE)
+    install(DIRECTORY ${headers}/ DESTINATION ${arg_INCLUDE_DIR})
   endif()
 
   string(APPEND component_table "  set(${name}_uses \"${arg_USES}\")\n"

@@ -26,14 +26,14 @@ function(kinplace_instrument folder)
   if(place MATCHES "^(tests|apps/benchmarks)")
     list(FILTER targets INCLUDE REGEX "^(kernels_test_support|harness_test)$")
   elseif(KINPLACE_SANITIZE STREQUAL thread)
-    list(REMOVE_ITEM targets kinplace_other_formats)  # it starts no threads
-  endif()
-  # Where the tests spend little time, compiling sooner gains more.
-  set(optimization -Og)
-  if(place MATCHES "^(apps/(common|kinplace)|bindings|partition/src/formats)")
-    set(optimization -O0)
+    list(REMOVE_ITEM targets kinplace_partition_cold)  # it starts no threads
   endif()
   foreach(target ${targets})
+    # Where the tests spend little time, compiling sooner gains more.
+    set(optimization -Og)
+    if(place MATCHES "^bindings" OR target MATCHES "^kinplace(-run|_app_common|_.*_cold)?$")
+      set(optimization -O0)
+    endif()
     get_target_property(type ${target} TYPE)
     if(type MATCHES "EXECUTABLE|STATIC|OBJECT")
       # Instrumented code draws false warnings.

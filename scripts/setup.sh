@@ -6,8 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 build_packages=(
   cmake g++ ninja-build
   libboost-graph-dev libboost-iostreams-dev libcli11-dev libexpat1-dev libfast-float-dev libfmt-dev
-  libhwy-dev libmetis-dev libopenblas-dev libopenmpi-dev libpng-dev libtbb-dev libutf8proc-dev
-  libxxhash-dev nlohmann-json3-dev openmpi-bin
+  libhwloc-dev libhwy-dev libmetis-dev libopenblas-dev libopenmpi-dev libpng-dev libtbb-dev
+  libutf8proc-dev libxxhash-dev nlohmann-json3-dev openmpi-bin
 )
 # shellcheck disable=SC2034 # for the scripts that run tests
 test_packages=(gfortran iproute2 libgmock-dev libgtest-dev libmpfr-dev python3-numpy python3-pytest time)

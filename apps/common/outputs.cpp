@@ -10,6 +10,9 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
+#include "common/library.hpp"
+#include "partition/text/output_file.hpp"
+
 namespace kinplace::app {
 
 void require_usable_output(const std::filesystem::path& output,

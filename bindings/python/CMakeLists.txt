@@ -2,11 +2,11 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/model.cpp src/module.cpp src/plans.cpp src/sums.cpp)
-target_link_libraries(_core PRIVATE kinplace::kernels kinplace_partition_internals)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/module.cpp)
+target_link_libraries(_core PRIVATE kinplace::kernels kinplace::partition)
 target_compile_definitions(_core PRIVATE KINPLACE_VERSION="${PROJECT_VERSION}")
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
-kinplace_compile_by_folder(_core)
+kinplace_add_folders(_core all src)
 
 # nanobind's own sources, which are not written for our warnings.
 target_compile_options(nanobind-static PRIVATE -w -Os)

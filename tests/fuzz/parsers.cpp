@@ -8,21 +8,23 @@
 #include <tuple>
 #include <vector>
 
-#include <kinplace/commands/jobs.hpp>
 #include <kinplace/partition.hpp>
 
 #include "checkpoint/format.hpp"
-#include "files/npy_file.hpp"
-#include "files/values_csv.hpp"
-#include "formats/csv/matrix_csv.hpp"
 #include "formats/hierarchy_formats.hpp"
 #include "formats/machines/host_list.hpp"
+#include "jobs/run_jobs.hpp"
+#include "jobs/workflows/job_source.hpp"
 #include "linpack/hpl_file.hpp"
 #include "partition/formats/scratch_folder.hpp"
-#include "workflows/job_source.hpp"
+#include "reduce/matrix_csv.hpp"
+#include "reduce/npy_file.hpp"
+#include "reduce/values_csv.hpp"
 
 namespace kinplace::test {
 namespace {
+
+using namespace app;
 
 using Path = std::filesystem::path;
 
@@ -97,7 +99,7 @@ void read_host_list(const Path& file) {
 
 void make_commands(const Workflow& workflow) {
   for (EntityIndex job = 0; job < std::min(workflow.source->job_count(), 100); ++job) {
-    std::ignore = detail::shell_line(*workflow.source, {.job = job});
+    std::ignore = shell_line(*workflow.source, {.job = job});
   }
 }
 
@@ -113,13 +115,13 @@ void read_array(const Path& file) {
 }
 
 void read_values(const Path& file) {
-  detail::ValuesCsv values(file, small_hierarchy(), {});
+  ValuesCsv values(file, small_hierarchy(), {});
   for (std::vector<double> row(values.names().size()); values.next(row);) {
   }
 }
 
 void read_npy(const Path& file) {
-  const detail::NpyFile array(file);
+  const NpyFile array(file);
   if (!array.shape().empty() && array.shape().size() <= 3 && array.shape()[0] > 0) {
     std::ignore = array.read_rows(std::array{array.shape()[0] - 1});
   }
@@ -159,11 +161,11 @@ constexpr auto table = std::to_array<Parser>({
     {"graphml", [](const Path& in) { read_as(in, "graphml"); }},
     {"hmetis", [](const Path& in) { read_as(in, "hmetis"); }},
     {"host_list", read_host_list},
-    {"hpl", [](const Path& in) { std::ignore = detail::linpack::read_hpl_file(in); }},
+    {"hpl", [](const Path& in) { std::ignore = linpack::read_hpl_file(in); }},
     {"jobs", read_jobs},
     {"journal", [](const Path& in) { std::ignore = read_weights(in, small_hierarchy()); }},
     {"machine", [](const Path& in) { std::ignore = read_machine(in); }},
-    {"matrix", [](const Path& in) { std::ignore = detail::read_matrix_csv(in, {}, {"a", "b"}); }},
+    {"matrix", [](const Path& in) { std::ignore = read_matrix_csv(in, {}, {"a", "b"}); }},
     {"metis", [](const Path& in) { read_as(in, "metis"); }},
     {"npy", read_npy},
     {"partition", [](const Path& in) { read_plans(scratch().write("plan.part", bytes_of(in))); }},

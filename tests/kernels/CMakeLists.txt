@@ -6,44 +6,22 @@ find_path(MPFR_INCLUDE_DIR mpfr.h REQUIRED)
 find_library(MPFR_LIBRARY mpfr REQUIRED)
 
 # The oracles and the simulated GPU, which the runtime's tests use too.
-add_library(
-  kernels_test_support STATIC
-  harness/card_memory.cpp
-  harness/grid.cpp
-  harness/simulated_gpu.cpp
-  support/backends.cpp
-  support/matrix.cpp
-  support/oracle.cpp
-  support/resident.cpp
-  support/samples.cpp
-  support/watched_gpu.cpp)
+add_library(kernels_test_support STATIC)
 target_compile_options(kernels_test_support PRIVATE -O1)
 target_include_directories(kernels_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_include_directories(kernels_test_support SYSTEM PUBLIC ${GMP_INCLUDE_DIR} ${MPFR_INCLUDE_DIR})
-target_link_libraries(kernels_test_support PUBLIC kinplace_kernels_internals GTest::gtest hwy::hwy
+target_link_libraries(kernels_test_support PUBLIC kernels_under_test GTest::gtest hwy::hwy
                                                   OpenBLAS::OpenBLAS Threads::Threads ${MPFR_LIBRARY})
-kinplace_compile_by_folder(kernels_test_support)
+kinplace_add_folders(kernels_test_support harness harness)
+kinplace_add_folders(kernels_test_support support support)
 
 kinplace_add_test(
   kernels_test
-  SOURCES gemm_test.cpp
-          fold_test.cpp
-          grouped_gemm_test.cpp
-          huge_sizes_test.cpp
-          overlap_test.cpp
-          gpu_chunks_test.cpp
-          gpu_failures_test.cpp
-          gpu_traffic_test.cpp
-          lu_test.cpp
-          memory_test.cpp
-          reduce_products_test.cpp
-          reduce_test.cpp
-          shape_errors_test.cpp
-          targets_test.cpp
+  FOLDER .
   LIBRARIES kernels_test_support
   BATCHES reference cpu_*_threads1 cpu_*_threads3 harness harness_in_chunks harness_resident)
 # It has kernels of its own, so the sanitizers instrument it.
-kinplace_add_test(harness_test SOURCES harness_test.cpp LIBRARIES kernels_test_support)
+kinplace_add_test(harness_test FOLDER harness/test LIBRARIES kernels_test_support)
 
 # Highway lists the targets that this program could be compiled for, so it must leave out the same.
 set_property(SOURCE support/backends.cpp

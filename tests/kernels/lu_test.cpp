@@ -6,9 +6,9 @@
 
 #include <gtest/gtest.h>
 
-#include "backend.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/lu_kernels.hpp"
 #include "kernels/support/backends.hpp"
-#include "lu_kernels.hpp"
 
 namespace kinplace::test {
 namespace {

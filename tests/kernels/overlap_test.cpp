@@ -1,4 +1,4 @@
-#include "api/overlap.hpp"
+#include "kernels/overlap.hpp"
 
 #include <array>
 #include <random>

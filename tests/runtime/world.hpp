@@ -2,7 +2,7 @@
 
 #include <mpi.h>
 
-#include "mpi/communicator.hpp"
+#include "runtime/communicator.hpp"
 
 namespace kinplace::test {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cpu/plain_simd.hpp"
+#include "kernels/plain_simd.hpp"
 
 namespace benchmark {
 

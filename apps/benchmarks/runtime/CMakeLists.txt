@@ -6,21 +6,11 @@ if(NOT ZOLTAN_INCLUDE_DIR OR NOT ZOLTAN_LIBRARY)
   return()
 endif()
 
-add_executable(
-  runtime-benchmark EXCLUDE_FROM_ALL
-  halos.cpp
-  main.cpp
-  memory.cpp
-  rebalancing.cpp
-  timing.cpp
-  totals.cpp
-  workload.cpp
-  zoltan_peer.cpp)
+add_executable(runtime-benchmark EXCLUDE_FROM_ALL)
 target_include_directories(runtime-benchmark SYSTEM PRIVATE ${ZOLTAN_INCLUDE_DIR})
-# Of the internals it takes only the plain sum.
-target_link_libraries(runtime-benchmark PRIVATE kinplace::runtime kinplace_kernels_internals
-                                                ${ZOLTAN_LIBRARY})
+target_include_directories(runtime-benchmark PRIVATE ${PROJECT_SOURCE_DIR}/kernels/interface)
+target_link_libraries(runtime-benchmark PRIVATE kinplace::runtime ${ZOLTAN_LIBRARY})
 set_target_properties(
   runtime-benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/benchmarks
                                EXPORT_COMPILE_COMMANDS OFF)
-kinplace_compile_by_folder(runtime-benchmark)
+kinplace_add_folders(runtime-benchmark all .)

@@ -7,7 +7,7 @@
 
 #include <kinplace/runtime.hpp>
 
-#include "cpu/plain_simd.hpp"
+#include "kernels/plain_simd.hpp"
 #include "parts.hpp"
 #include "timing.hpp"
 

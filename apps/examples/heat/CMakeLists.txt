@@ -6,8 +6,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_executable(heat diffusion.cpp levels.cpp main.cpp mesh.cpp options.cpp output.cpp picture.cpp
-                    regrid.cpp ../../common/signals.cpp)
+add_executable(heat ../../common/signals.cpp)
 target_include_directories(heat PRIVATE ../..)
 target_link_libraries(heat PRIVATE kinplace::runtime PNG::PNG Threads::Threads ZLIB::ZLIB)
-kinplace_compile_by_folder(heat)
+kinplace_add_folders(heat all .)

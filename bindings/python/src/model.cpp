@@ -1,5 +1,4 @@
 #include "bindings.hpp"
-#include "model/constraint_data.hpp"
 
 namespace kinplace::python {
 namespace {
@@ -43,22 +42,12 @@ Hierarchy build(const nb::list& ids, const Vector<double>& weights,
 
 /// As read_constraints, from rows that the package has checked.
 Hierarchy constrained(const Hierarchy& hierarchy, const std::vector<ConstraintRow>& rows) {
-  detail::ConstraintData all = hierarchy.constraint_data();
+  std::vector<EntityConstraints> added;
+  added.reserve(rows.size());
   for (const auto& [entity, memory, pin, together, apart, needs] : rows) {
-    if (entity >= std::ssize(all.memory) || memory > all.memory[entity]) {
-      all.set_memory(entity, memory);
-    }
-    if (!pin.empty()) {
-      all.pins.add(entity, pin);
-    }
-    for (const auto& [labels, marks] :
-         {std::pair(&together, &all.together), {&apart, &all.apart}, {&needs, &all.needs}}) {
-      for (const std::string& label : *labels) {
-        marks->add(entity, label);
-      }
-    }
+    added.push_back({entity, {memory, pin, together, apart, needs}});
   }
-  return {hierarchy, std::move(all)};
+  return add_constraints(hierarchy, added);
 }
 
 Hierarchy read_file(const std::filesystem::path& path, const Reading& reading, int threads,

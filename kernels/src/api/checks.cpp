@@ -1,11 +1,11 @@
-#include "api/checks.hpp"
+#include "kernels/checks.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <functional>
 
-#include "api/gpu_buffers.hpp"
-#include "api/overlap.hpp"
+#include "kernels/gpu_buffers.hpp"
+#include "kernels/overlap.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <kinplace/kernels/device.hpp>
 
-#include "backend.hpp"
+#include "kernels/backend.hpp"
 
 namespace kinplace {
 

@@ -6,9 +6,9 @@
 
 #include <kinplace/kernels/gemm.hpp>
 
-#include "api/checks.hpp"
-#include "api/gpu_buffers.hpp"
-#include "api/overlap.hpp"
+#include "kernels/checks.hpp"
+#include "kernels/gpu_buffers.hpp"
+#include "kernels/overlap.hpp"
 
 namespace kinplace {
 namespace {

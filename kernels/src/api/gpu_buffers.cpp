@@ -1,4 +1,4 @@
-#include "api/gpu_buffers.hpp"
+#include "kernels/gpu_buffers.hpp"
 
 #include <algorithm>
 #include <atomic>

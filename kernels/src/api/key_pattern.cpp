@@ -6,7 +6,7 @@
 
 #include <kinplace/kernels/errors.hpp>
 
-#include "api/gpu_buffers.hpp"
+#include "kernels/gpu_buffers.hpp"
 
 namespace kinplace {
 namespace {

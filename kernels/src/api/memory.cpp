@@ -8,8 +8,8 @@
 
 #include <kinplace/kernels/memory.hpp>
 
-#include "api/gpu_buffers.hpp"
-#include "backend.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/gpu_buffers.hpp"
 
 namespace kinplace::detail {
 namespace {

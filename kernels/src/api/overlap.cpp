@@ -1,4 +1,4 @@
-#include "api/overlap.hpp"
+#include "kernels/overlap.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "api/checks.hpp"
+#include "kernels/checks.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -7,10 +7,10 @@
 
 #include <kinplace/kernels/reduce.hpp>
 
-#include "api/checks.hpp"
-#include "api/gpu_buffers.hpp"
 #include "api/key_pattern.hpp"
-#include "api/overlap.hpp"
+#include "kernels/checks.hpp"
+#include "kernels/gpu_buffers.hpp"
+#include "kernels/overlap.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <kinplace/kernels/reduce.hpp>
 
-#include "api/checks.hpp"
-#include "api/gpu_buffers.hpp"
+#include "kernels/checks.hpp"
+#include "kernels/gpu_buffers.hpp"
 
 namespace kinplace {
 namespace {

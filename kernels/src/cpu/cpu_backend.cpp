@@ -2,11 +2,11 @@
 #include <memory>
 #include <vector>
 
-#include "backend.hpp"
 #include "cpu/cpu_lu.hpp"
 #include "cpu/fold/fold.hpp"
 #include "cpu/gemm/grouped_gemm.hpp"
 #include "cpu/rows/row_kernels.hpp"
+#include "kernels/backend.hpp"
 
 namespace kinplace::detail {
 namespace {

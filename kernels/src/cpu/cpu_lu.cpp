@@ -6,7 +6,7 @@
 
 #include <cblas.h>
 
-#include "cpu/buffer.hpp"
+#include "cpu/common/buffer.hpp"
 #include "cpu/gemm/vendor_gemm.hpp"
 
 namespace kinplace::detail {

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "cpu/gemm/simd_gemm.hpp"
-#include "cpu/workers.hpp"
-#include "lu_kernels.hpp"
+#include "kernels/lu_kernels.hpp"
+#include "kernels/workers.hpp"
 
 namespace kinplace::detail {
 

@@ -1,4 +1,4 @@
-#include "cpu/plain_simd.hpp"
+#include "kernels/plain_simd.hpp"
 
 #include <cstdint>
 #include <numeric>

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "exact/doubles.hpp"
+#include "kernels/exact/doubles.hpp"
 
 namespace kinplace {
 using Index = std::int64_t;  // as in the public headers, which need C++20

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "exact/long_sum.hpp"
+#include "kernels/exact/long_sum.hpp"
 
 namespace kinplace::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exact/partials.hpp"
+#include "kernels/exact/partials.hpp"
 
 namespace kinplace::detail {
 

@@ -1,4 +1,4 @@
-#include "exact/partials.hpp"
+#include "kernels/exact/partials.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "exact/doubles.hpp"
+#include "kernels/exact/doubles.hpp"
 
 namespace kinplace::detail {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <memory>
 
-#include "backend.hpp"
 #include "exact/accumulators.hpp"
 #include "exact/combination.hpp"
 #include "exact/scaling.hpp"
+#include "kernels/backend.hpp"
 #include "reference/reference_lu.hpp"
 
 namespace kinplace::detail {

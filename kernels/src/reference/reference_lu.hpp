@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "lu_kernels.hpp"
+#include "kernels/lu_kernels.hpp"
 
 namespace kinplace::detail {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kinplace/partition/builder.hpp>
+#include <kinplace/partition/constraints.hpp>
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 #include <kinplace/partition/hierarchy.hpp>

@@ -7,10 +7,10 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/fields.hpp"
-#include "formats/hierarchy_readers.hpp"
+#include "formats/common/hierarchy_readers.hpp"
 #include "formats/writers/document.hpp"
-#include "model/messages.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

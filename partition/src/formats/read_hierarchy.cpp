@@ -8,11 +8,11 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/fields.hpp"
+#include "formats/du/du_entries.hpp"
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/hierarchy_formats.hpp"
-#include "formats/listings/du_entries.hpp"
-#include "formats/workflows/dag_lines.hpp"
+#include "partition/dag_lines.hpp"
+#include "partition/text/fields.hpp"
 
 namespace kinplace {
 namespace detail {

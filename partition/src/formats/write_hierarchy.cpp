@@ -6,9 +6,9 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/hierarchy_formats.hpp"
-#include "formats/text/output_file.hpp"
 #include "formats/writers/document.hpp"
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/output_file.hpp"
 
 namespace kinplace {
 namespace {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
@@ -9,7 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "model/draft.hpp"
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace {
 namespace {
@@ -103,29 +102,7 @@ void HierarchyBuilder::add_family(std::span<const EntityIndex> members, double w
 
 void HierarchyBuilder::constrain(EntityIndex entity, const Constraints& constraints) {
   require_entity(*draft_, entity);
-  detail::ConstraintData& all = draft_->constraints;
-  const std::array kinds{std::pair(&constraints.together, &all.together),
-                         std::pair(&constraints.apart, &all.apart),
-                         std::pair(&constraints.needs, &all.needs)};
-  const auto has_empty_label = [](const auto& kind) {
-    return std::ranges::count(*kind.first, "") > 0;
-  };
-  if (constraints.memory < 0 || std::ranges::any_of(kinds, has_empty_label)) {
-    throw InputError(
-        fmt::format("{} has {}", detail::in_quotes(draft_->names.name(entity)),
-                    constraints.memory < 0 ? "a negative memory" : "an empty label or tag"));
-  }
-  if (constraints.memory > 0) {
-    all.set_memory(entity, constraints.memory);
-  }
-  if (!constraints.pin.empty()) {
-    all.pins.add(entity, constraints.pin);
-  }
-  for (const auto& [labels, marks] : kinds) {
-    for (const std::string& label : *labels) {
-      marks->add(entity, label);
-    }
-  }
+  draft_->constraints.add(entity, draft_->names.name(entity), constraints);
 }
 
 Hierarchy HierarchyBuilder::build() {

@@ -7,7 +7,7 @@
 
 #include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -1,11 +1,13 @@
 #include "model/constraint_data.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <kinplace/partition/errors.hpp>
 
 #include "model/machine_data.hpp"
-#include "model/unicode.hpp"
+#include "partition/text/messages.hpp"
+#include "text/unicode.hpp"
 
 namespace kinplace::detail {
 
@@ -24,6 +26,31 @@ void Marks::finish() {
 
 std::span<const Marks::Mark> Marks::with_label(std::int32_t label) const {
   return std::ranges::equal_range(marks_, label, {}, &Mark::label);
+}
+
+void ConstraintData::add(EntityIndex entity, std::string_view name,
+                         const Constraints& constraints) {
+  const std::array kinds{std::pair(&constraints.together, &together),
+                         std::pair(&constraints.apart, &apart),
+                         std::pair(&constraints.needs, &needs)};
+  const auto has_empty_label = [](const auto& kind) {
+    return std::ranges::count(*kind.first, "") > 0;
+  };
+  if (constraints.memory < 0 || std::ranges::any_of(kinds, has_empty_label)) {
+    throw InputError(in_quotes(name) + (constraints.memory < 0 ? " has a negative memory"
+                                                               : " has an empty label or tag"));
+  }
+  if (constraints.memory > 0) {
+    set_memory(entity, constraints.memory);
+  }
+  if (!constraints.pin.empty()) {
+    pins.add(entity, constraints.pin);
+  }
+  for (const auto& [labels, marks] : kinds) {
+    for (const std::string& label : *labels) {
+      marks->add(entity, label);
+    }
+  }
 }
 
 void ConstraintData::set_memory(EntityIndex entity, std::int64_t bytes) {

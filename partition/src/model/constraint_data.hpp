@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include <kinplace/partition/hierarchy.hpp>
+#include <kinplace/partition/constraints.hpp>
 
-#include "model/name_hash.hpp"
+#include "partition/text/name_hash.hpp"
 
 namespace kinplace::detail {
 
@@ -54,6 +54,9 @@ struct ConstraintData {
   Marks apart;
   Marks needs;
 
+  /// Adds to an entity's constraints; a memory above 0 replaces the one before. Throws InputError,
+  /// which gives the entity's `name`, for a negative memory or an empty label.
+  void add(EntityIndex entity, std::string_view name, const Constraints& constraints);
   /// Makes room in `memory` as needed.
   void set_memory(EntityIndex entity, std::int64_t bytes);
   /// Must follow the last change. Throws InputError if the memory adds up to 2^62 or more.

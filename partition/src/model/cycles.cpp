@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "model/constraint_data.hpp"
 #include "model/hierarchy_data.hpp"
-#include "model/input_limits.hpp"
 #include "model/names.hpp"
+#include "partition/text/input_limits.hpp"
 
 namespace kinplace::detail {
 

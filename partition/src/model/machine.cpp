@@ -10,10 +10,11 @@
 #include <kinplace/partition/machine.hpp>
 
 #include "model/machine_data.hpp"
-#include "model/messages.hpp"
-#include "model/name_hash.hpp"
 #include "model/scaling.hpp"
-#include "model/unicode.hpp"
+#include "partition/inputs.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/name_hash.hpp"
+#include "text/unicode.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -87,6 +88,10 @@ Machine MachineData::of_slurm_nodes(std::vector<Node> nodes) {
   return machine;
 }
 
+bool has_slurm_names(const Machine& machine) {
+  return machine.data().is_slurms;
+}
+
 std::string MachineData::name(NodeId node) const {
   return nodes.empty() ? std::to_string(node) : nodes[node].name;
 }
@@ -137,6 +142,18 @@ Machine::Machine(std::vector<Node> nodes) {
 
 NodeId Machine::node_count() const {
   return data_->node_count;
+}
+
+std::optional<NodeId> Machine::find(std::string_view name) const {
+  return data_->find(name);
+}
+
+std::string Machine::host(NodeId node) const {
+  return data_->host_name(node);
+}
+
+bool Machine::offers(NodeId node, std::string_view tag) const {
+  return data_->offers(node, tag);
 }
 
 Node Machine::node(NodeId node) const {

@@ -148,17 +148,22 @@ std::vector<EntityIndex> NameIndex::find_all(const NameList& wanted, const NameL
   return positions;
 }
 
+struct EntityLookup::Tables {
+  NameIndex index;
+  OtherForms other_forms{};
+};
+
 std::optional<EntityIndex> EntityLookup::find(std::string_view name) {
   const HierarchyData& data = hierarchy_.data();
   if (expected_ < data.entity_count() && data.name(expected_) == name) {
     return expected_++;
   }
-  if (!index_) {
-    index_.emplace(data);
-    other_forms_.add_all(data, data.name_arena, data.entity_count());
+  if (!tables_) {
+    tables_ = std::make_shared<Tables>(Tables{NameIndex(data)});
+    tables_->other_forms.add_all(data, data.name_arena, data.entity_count());
   }
-  const EntityIndex entity =
-      other_forms_.find(name, [&](std::string_view form) { return index_->find(form, data); });
+  const EntityIndex entity = tables_->other_forms.find(
+      name, [&](std::string_view form) { return tables_->index.find(form, data); });
   if (entity == not_found) {
     return std::nullopt;
   }

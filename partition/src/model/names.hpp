@@ -1,19 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <kinplace/partition/hierarchy.hpp>
 
-#include "model/name_hash.hpp"
-#include "model/unicode.hpp"
+#include "partition/entity_lookup.hpp"
+#include "partition/text/name_hash.hpp"
+#include "text/unicode.hpp"
 
 namespace kinplace::detail {
-
-inline constexpr EntityIndex not_found = -1;
 
 /// Names end to end, laid out as in HierarchyData.
 struct NameList {
@@ -109,21 +107,6 @@ class OtherForms {
 
  private:
   NameMap<EntityIndex> by_composed_;
-};
-
-/// Finds the entities that the rows of a file name, in any Unicode form. Rows in entity order need
-/// no table at all.
-class EntityLookup {
- public:
-  explicit EntityLookup(Hierarchy hierarchy) : hierarchy_(std::move(hierarchy)) {}
-
-  [[nodiscard]] std::optional<EntityIndex> find(std::string_view name);
-
- private:
-  Hierarchy hierarchy_;
-  EntityIndex expected_ = 0;
-  std::optional<NameIndex> index_;
-  OtherForms other_forms_;
 };
 
 }  // namespace kinplace::detail

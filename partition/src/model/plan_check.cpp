@@ -6,7 +6,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

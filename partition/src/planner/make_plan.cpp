@@ -15,8 +15,8 @@
 #include "model/machine_data.hpp"
 #include "model/plan_check.hpp"
 #include "planner/constraints/binding.hpp"
-#include "planner/constraints/enforcement.hpp"
 #include "planner/constraints/proofs.hpp"
+#include "planner/enforcement.hpp"
 #include "planner/near_homes.hpp"
 #include "planner/objective.hpp"
 #include "planner/on_hosts.hpp"
@@ -104,8 +104,8 @@ Assignment place_by_rules(const Families& families, Goal goal, const Shares& sha
     return node_of;
   }
   const Hypergraph graph = objective_graph(families, first_measure(search.objective));
-  return enforce_rules(graph, with_move_price(graph, goal), std::move(node_of), search.preset,
-                       blame, search.random);
+  return enforce_rules(graph, with_move_price(graph, goal), std::move(node_of),
+                       search.preset.puzzle_steps, blame, search.random);
 }
 
 /// Gives the vertices their rules, and returns all of their goal but its limits.

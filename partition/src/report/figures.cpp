@@ -12,7 +12,7 @@
 #include "model/constraint_data.hpp"
 #include "model/limits.hpp"
 #include "model/machine_data.hpp"
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 #include "report/icicle.hpp"
 #include "report/split_reasons.hpp"
 #include "report/traffic.hpp"

@@ -2,7 +2,7 @@
 
 #include <kinplace/partition/report.hpp>
 
-#include "formats/text/output_file.hpp"
+#include "partition/text/output_file.hpp"
 #include "report/figures.hpp"
 #include "report/page.hpp"
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "balance/nets.hpp"
-#include "planner/search/multilevel.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -18,65 +17,20 @@ struct Content {
   double rank_sum = 0;
 };
 
-Hypergraph graph_of(std::span<const Content> contents, std::span<const std::int32_t> nets) {
-  std::vector<Weight> weights(contents.size());
-  std::ranges::transform(contents, weights.begin(),
-                         [](const Content& one) { return std::llround(one.work * work_units); });
-  NetList list;
-  for_each_net(nets, [&](auto pins, std::int32_t weight) {
-    list.pins.insert(list.pins.end(), pins.begin(), pins.end());
-    list.close(weight);
-  });
-  return {std::move(weights), std::move(list)};
-}
-
-Goal goal_of(const Hypergraph& graph, const Assignment& ranks, const BorderTask& task) {
-  Goal goal{.limits = std::vector<Weight>(task.speeds.size())};
-  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
-    goal.limits[ranks[vertex]] += graph.weight(vertex);
+/// A rank that is over its limit already may keep its load.
+std::vector<std::int64_t> limits_of(const PlacedHypergraph& graph, const BorderTask& task) {
+  std::vector<std::int64_t> limits(task.speeds.size());
+  for (std::size_t vertex = 0; vertex < graph.weights.size(); ++vertex) {
+    limits[graph.node_of[vertex]] += graph.weights[vertex];
   }
   const double room = (1 + task.imbalance) / std::reduce(task.speeds.begin(), task.speeds.end());
-  for (std::size_t rank = 0; rank < goal.limits.size(); ++rank) {
+  for (std::size_t rank = 0; rank < limits.size(); ++rank) {
     const double limit = std::min(room * task.speeds[rank], 1.0) * work_units;
-    // One less for each vertex, whose weight was rounded.
-    goal.limits[rank] =
-        std::max(goal.limits[rank], static_cast<Weight>(limit) - graph.vertex_count());
+    // Each vertex's weight was rounded, so the limit is lowered by one for each.
+    limits[rank] =
+        std::max(limits[rank], static_cast<std::int64_t>(limit) - std::ssize(graph.weights));
   }
-  goal.occupied = goal.node_count();
-  return goal;
-}
-
-/// Marks the pins of the nets that are cut, and then those nearest to them, while the entities
-/// stay within `room`. The first `fixed` vertices are left out.
-std::vector<char> mark_band(const Hypergraph& graph, const Assignment& ranks,
-                            std::span<const Content> contents, Vertex fixed, double room) {
-  std::vector<char> in_band(graph.vertex_count());
-  std::vector<bool> is_followed(graph.net_count());
-  std::vector<Vertex> queue;
-  const auto follow = [&](Net net, bool is_cut) {
-    is_followed[net] = true;
-    for (const Vertex pin : graph.pins(net)) {
-      if (pin >= fixed && in_band[pin] == 0 && (is_cut || contents[pin].count <= room)) {
-        in_band[pin] = 1;
-        room -= contents[pin].count;
-        queue.push_back(pin);
-      }
-    }
-  };
-  for (Net net = 0; net < graph.net_count(); ++net) {
-    const auto pins = graph.pins(net);
-    if (std::ranges::any_of(pins, [&](Vertex pin) { return ranks[pin] != ranks[pins[0]]; })) {
-      follow(net, true);
-    }
-  }
-  for (std::size_t next = 0; next < queue.size() && room > 0; ++next) {
-    for (const Net net : graph.nets(queue[next])) {
-      if (!is_followed[net]) {
-        follow(net, false);
-      }
-    }
-  }
-  return in_band;
+  return limits;
 }
 
 /// Collective. Numbers the distinct places of all ranks from 0, and returns how many there are.
@@ -147,17 +101,21 @@ class BorderRefiner {
                      static_cast<int>(3 * vertex_count), MPI_DOUBLE, MPI_SUM, 0, comm_.get()));
   }
 
-  /// By vertex. With a cut or two for each rank, as trees have, there is nothing to gain.
-  [[nodiscard]] std::vector<char> choose_band(Vertex fixed) const {
+  [[nodiscard]] PlacedHypergraph graph() const {
+    std::vector<std::int64_t> weights(contents_.size());
+    std::ranges::transform(contents_, weights.begin(),
+                           [](const Content& one) { return std::llround(one.work * work_units); });
+    return {std::move(weights), nets_, vertex_ranks_, comm_.size()};
+  }
+
+  /// Marks the vertices that are to be opened and refined.
+  [[nodiscard]] std::vector<char> choose_band(std::int32_t fixed) const {
     std::vector<char> in_band = comm_.together([&] {
-      if (comm_.is_root()) {
-        const Hypergraph graph = graph_of(contents_, nets_);
-        if (net_cost(graph, vertex_ranks_, comm_.size()) > 2 * Weight{comm_.size()}) {
-          return mark_band(graph, vertex_ranks_, contents_, fixed,
-                           static_cast<double>(task_.most_vertices));
-        }
-      }
-      return std::vector<char>(contents_.size());
+      std::vector<double> counts(contents_.size());
+      std::ranges::transform(contents_, counts.begin(), &Content::count);
+      return comm_.is_root()
+                 ? mark_band(graph(), counts, fixed, static_cast<double>(task_.most_vertices))
+                 : std::vector<char>(contents_.size());
     });
     comm_.broadcast_bytes(std::as_writable_bytes(std::span(in_band)));
     return in_band;
@@ -207,22 +165,18 @@ class BorderRefiner {
   }
 
   void refine_on_root() {
-    for (Vertex vertex = 0; vertex < std::ssize(contents_); ++vertex) {
+    for (std::int32_t vertex = 0; vertex < std::ssize(contents_); ++vertex) {
       const Content& content = contents_[vertex];
       vertex_ranks_[vertex] =
           vertex < comm_.size() ? vertex : static_cast<NodeId>(content.rank_sum / content.count);
     }
-    const Hypergraph graph = graph_of(contents_, nets_);
-    const Goal goal = goal_of(graph, vertex_ranks_, task_);
-    const Candidate before = evaluate(graph, goal, vertex_ranks_);
-    Random random(depth_);
-    Candidate after = combine(graph, goal, before, before, Refinement::flows, random);
+    const PlacedHypergraph before = graph();
+    RefinedCut after = refine_cut(before, limits_of(before, task_), depth_);
     double moves = 0;
-    for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
+    for (std::int32_t vertex = 0; vertex < std::ssize(contents_); ++vertex) {
       moves += after.node_of[vertex] != vertex_ranks_[vertex] ? contents_[vertex].count : 0;
     }
-    const auto saved = static_cast<double>(before.quality.cost - after.quality.cost);
-    if (after.quality.meets_goal() && saved * moves_per_partial > moves) {
+    if (static_cast<double>(after.saved) * moves_per_partial > moves) {
       vertex_ranks_ = std::move(after.node_of);
       plan_.paid_moves += static_cast<Index>(moves);
     }
@@ -236,7 +190,7 @@ class BorderRefiner {
   std::size_t depth_;
   /// Once a band is open, vertex r is what rank r gets outside it.
   std::vector<std::int32_t> vertex_of_row_;
-  Assignment vertex_ranks_;
+  std::vector<NodeId> vertex_ranks_;
   // Whole on rank 0.
   std::vector<Content> contents_;
   std::vector<std::int32_t> nets_;

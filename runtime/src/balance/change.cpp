@@ -10,7 +10,7 @@
 #include "distribution/cycles.hpp"
 #include "distribution/id_table.hpp"
 #include "distribution/linking.hpp"
-#include "mpi/agreement.hpp"
+#include "runtime/agreement.hpp"
 
 namespace kinplace {
 namespace detail {

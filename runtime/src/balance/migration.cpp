@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "api/gpu_buffers.hpp"
 #include "balance/migration_data.hpp"
-#include "mpi/agreement.hpp"
+#include "kernels/gpu_buffers.hpp"
+#include "runtime/agreement.hpp"
 
 namespace kinplace {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "distribution/id_table.hpp"
-#include "exact/long_sum.hpp"
+#include "kernels/exact/long_sum.hpp"
 
 namespace kinplace::detail {
 namespace {

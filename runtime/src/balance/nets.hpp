@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "distribution/distribution_data.hpp"
+#include "partition/cut_refinement.hpp"
 
 namespace kinplace::detail {
 
@@ -14,13 +15,5 @@ namespace kinplace::detail {
 [[nodiscard]] std::vector<std::int32_t> nets_between(
     const DistributionData& data, const std::vector<std::int32_t>& cluster_of_row,
     Index cluster_count);
-
-/// Calls visit(pins, weight) for each of those.
-template <class Visit>
-void for_each_net(std::span<const std::int32_t> nets, const Visit& visit) {
-  for (; !nets.empty(); nets = nets.subspan(2 + nets[1])) {
-    visit(nets.subspan(2, nets[1]), nets[0]);
-  }
-}
 
 }  // namespace kinplace::detail

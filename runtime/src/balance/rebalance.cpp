@@ -9,11 +9,11 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "api/checks.hpp"
 #include "balance/borders.hpp"
 #include "balance/migration_data.hpp"
 #include "distribution/linking.hpp"
-#include "mpi/agreement.hpp"
+#include "kernels/checks.hpp"
+#include "runtime/agreement.hpp"
 
 namespace kinplace {
 namespace detail {

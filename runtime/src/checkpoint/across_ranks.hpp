@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "mpi/communicator.hpp"
+#include "runtime/communicator.hpp"
 
 namespace kinplace::detail::checkpoint {
 

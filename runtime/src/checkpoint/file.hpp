@@ -7,7 +7,7 @@
 
 #include <kinplace/kernels/matrix_view.hpp>
 
-#include "formats/text/descriptor.hpp"
+#include "partition/text/descriptor.hpp"
 
 namespace kinplace::detail::checkpoint {
 

@@ -8,7 +8,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail::checkpoint {
 namespace {

@@ -11,8 +11,8 @@
 #include "checkpoint/format.hpp"
 #include "distribution/distribution_data.hpp"
 #include "distribution/staging.hpp"
-#include "model/messages.hpp"
-#include "mpi/agreement.hpp"
+#include "partition/text/messages.hpp"
+#include "runtime/agreement.hpp"
 
 namespace kinplace {
 namespace detail {

@@ -9,15 +9,15 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/runtime/checkpoint.hpp>
 
-#include "api/gpu_buffers.hpp"
 #include "checkpoint/across_ranks.hpp"
 #include "checkpoint/file.hpp"
 #include "checkpoint/format.hpp"
 #include "distribution/distribution_data.hpp"
 #include "distribution/staging.hpp"
-#include "formats/text/output_file.hpp"
-#include "model/messages.hpp"
-#include "mpi/agreement.hpp"
+#include "kernels/gpu_buffers.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/output_file.hpp"
+#include "runtime/agreement.hpp"
 
 namespace kinplace {
 namespace detail {

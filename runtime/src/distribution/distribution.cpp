@@ -41,16 +41,15 @@ DistributionData::DistributionData(std::shared_ptr<Context> own_context, Share o
       halo(comm, share.ghost_places),
       root_rows(comm.together([&] { return find_root_rows(share); })),
       has_shared_children(share.children.items.size() + root_rows.size() > share.entities.size()) {
-  std::array<Index, 4> counts{share.entity_count(), std::ssize(pattern.parents),
-                              std::ssize(share.children.items), has_shared_children ? 1 : 0};
+  std::array<Index, 3> counts{share.entity_count(), std::ssize(share.children.items),
+                              has_shared_children ? 1 : 0};
   Requests requests;
   check(MPI_Iallreduce(MPI_IN_PLACE, counts.data(), counts.size(), MPI_INT64_T, MPI_SUM, comm.get(),
                        requests.add()));
   requests.wait();
   entity_count = counts[0];
-  parent_count = counts[1];
-  link_count = counts[2];
-  is_forest = counts[3] == 0;
+  link_count = counts[1];
+  is_forest = counts[2] == 0;
 }
 
 std::vector<Link> parent_links_of(const Share& share) {

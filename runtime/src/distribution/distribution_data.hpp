@@ -41,7 +41,6 @@ struct DistributionData {
 
   // On all ranks together.
   Index entity_count = 0;
-  Index parent_count = 0;
   Index link_count = 0;
   bool is_forest = true;
 };

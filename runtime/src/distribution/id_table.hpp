@@ -6,11 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include "planner/core/random.hpp"
+#include "partition/scramble.hpp"
 
 namespace kinplace::detail {
 
-/// Numbers distinct ids from 0, in the order in which they come. It takes about 20 bytes for each.
+/// Numbers distinct ids from 0, in the order in which they come. It takes under 20 bytes for each.
+/// Abseil's and the standard library's maps are about as fast, but take 31 to 49.
 class IdTable {
  public:
   explicit IdTable(std::size_t expected = 0)

@@ -8,7 +8,6 @@ namespace {
 
 /// One rank's part of a family.
 struct Announcement {
-  std::int64_t number = 0;
   std::int32_t parent_row = 0;
   std::int32_t child_count = 0;
 };
@@ -18,8 +17,7 @@ std::vector<Announcement> announce(const Communicator& comm, const Share& share)
   const Post post(comm, share.children.count(),
                   [&](Index family) { return share.parent_places[family].rank; });
   return post.deliver([&](Index family) {
-    return Announcement{share.family_numbers.empty() ? 0 : share.family_numbers[family],
-                        share.parent_places[family].row,
+    return Announcement{share.parent_places[family].row,
                         static_cast<std::int32_t>(share.children[family].size())};
   });
 }
@@ -40,10 +38,8 @@ std::vector<std::int32_t> find_parents(const Share& share, const std::vector<Ann
     pattern.parents.push_back(id);
     pattern.parent_rows.push_back(row);
   }
-  pattern.parent_numbers.resize(parents.size());
   pattern.child_counts.resize(parents.size());
   for (const Announcement& family : heard) {
-    pattern.parent_numbers[result_rows[family.parent_row]] = family.number;
     pattern.child_counts[result_rows[family.parent_row]] += family.child_count;
   }
   return result_rows;

@@ -13,9 +13,8 @@ namespace kinplace::detail {
 struct Pattern {
   // This rank's parents, which are the rows of a result.
   std::vector<EntityId> parents;
-  std::vector<std::int32_t> parent_rows;     ///< Positions in the share's entities.
-  std::vector<std::int64_t> parent_numbers;  ///< As the share's family_numbers.
-  std::vector<Index> child_counts;           ///< On all ranks together.
+  std::vector<std::int32_t> parent_rows;  ///< Positions in the share's entities.
+  std::vector<Index> child_counts;        ///< On all ranks together.
 
   /// For each family of the share, a result row or ~partial, as in Targets.
   std::vector<std::int32_t> targets;

@@ -42,7 +42,6 @@ std::vector<Share> cut_shares(const Hierarchy& hierarchy, const Plan& plan, int 
       Share& share = shares[plan.node_of[child]];
       if (share.family_parents.empty() || share.family_parents.back() != parent) {
         share.family_parents.push_back(parent);
-        share.family_numbers.push_back(family);
         share.children.close();
       }
       share.children.items.push_back(row_of(child));
@@ -64,7 +63,6 @@ template <class Visit>
 void for_each_array(Share& share, const Visit& visit) {
   visit(share.entities);
   visit(share.family_parents);
-  visit(share.family_numbers);
   visit(share.parent_places);
   visit(share.children.offsets);
   visit(share.children.items);

@@ -17,8 +17,6 @@ struct Share {
 
   // By family.
   std::vector<EntityId> family_parents;  ///< Ascending.
-  /// Positions among all parents. Only a share that was cut from a Hierarchy has them.
-  std::vector<std::int64_t> family_numbers;
   std::vector<Place> parent_places;
   Lists<std::int32_t> children;  ///< Positions in `entities`.
 

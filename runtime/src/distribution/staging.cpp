@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
-#include "api/gpu_buffers.hpp"
-#include "api/overlap.hpp"
+#include "kernels/gpu_buffers.hpp"
+#include "kernels/overlap.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "mpi/agreement.hpp"
+#include "runtime/agreement.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 #include <kinplace/kernels/errors.hpp>
 
-#include "mpi/requests.hpp"
+#include "runtime/requests.hpp"
 
 namespace kinplace::detail {
 namespace {

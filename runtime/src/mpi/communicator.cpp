@@ -1,4 +1,4 @@
-#include "mpi/communicator.hpp"
+#include "runtime/communicator.hpp"
 
 #include <algorithm>
 #include <thread>

@@ -1,4 +1,4 @@
-#include "mpi/errors.hpp"
+#include "runtime/errors.hpp"
 
 #include <array>
 #include <new>
@@ -12,8 +12,7 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
-#include "mpi/communicator.hpp"
-#include "mpi/hosts.hpp"
+#include "runtime/communicator.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -116,6 +115,13 @@ ErrorRecord make_record(const std::exception_ptr& error, int rank) {
 }
 
 }  // namespace
+
+std::array<char, MPI_MAX_PROCESSOR_NAME> own_host_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  check(MPI_Get_processor_name(name.data(), &length));
+  return name;
+}
 
 void DeferredError::raise_everywhere(MPI_Comm comm) const {
   const int rank = rank_in(comm);

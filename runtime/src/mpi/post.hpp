@@ -6,7 +6,7 @@
 
 #include <kinplace/kernels/matrix_view.hpp>
 
-#include "mpi/communicator.hpp"
+#include "runtime/communicator.hpp"
 
 namespace kinplace::detail {
 

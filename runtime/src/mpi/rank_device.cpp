@@ -6,7 +6,7 @@
 
 #include <kinplace/runtime/ranks.hpp>
 
-#include "mpi/communicator.hpp"
+#include "runtime/communicator.hpp"
 
 namespace kinplace {
 namespace {

@@ -1,4 +1,4 @@
-#include "mpi/requests.hpp"
+#include "runtime/requests.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,9 +7,7 @@
 #include <string>
 #include <thread>
 
-#include <kinplace/commands/trace.hpp>
-
-namespace kinplace {
+namespace kinplace::detail {
 namespace {
 
 thread_local double waited_by_thread = 0;
@@ -19,8 +17,6 @@ thread_local double waited_by_thread = 0;
 double seconds_waited() {
   return waited_by_thread;
 }
-
-namespace detail {
 
 Waiting::~Waiting() {
   waited_by_thread += MPI_Wtime() - start_;
@@ -74,5 +70,4 @@ void Requests::wait_patiently() {
   }
 }
 
-}  // namespace detail
-}  // namespace kinplace
+}  // namespace kinplace::detail

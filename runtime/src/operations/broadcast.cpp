@@ -5,7 +5,7 @@
 
 #include "distribution/distribution_data.hpp"
 #include "distribution/staging.hpp"
-#include "mpi/agreement.hpp"
+#include "runtime/agreement.hpp"
 
 namespace kinplace {
 namespace detail {

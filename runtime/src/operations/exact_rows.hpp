@@ -3,8 +3,8 @@
 #include <deque>
 #include <vector>
 
-#include "exact/pair_sum.hpp"
-#include "exact/partials.hpp"
+#include "kernels/exact/pair_sum.hpp"
+#include "kernels/exact/partials.hpp"
 
 namespace kinplace::detail {
 

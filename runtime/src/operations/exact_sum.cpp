@@ -7,10 +7,10 @@
 #include <kinplace/runtime/exact_sum.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
-#include "api/gpu_buffers.hpp"
-#include "api/overlap.hpp"
-#include "mpi/communicator.hpp"
+#include "kernels/gpu_buffers.hpp"
+#include "kernels/overlap.hpp"
 #include "operations/grand_total.hpp"
+#include "runtime/communicator.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -31,7 +31,7 @@ class ElementSums {
 
   void run() {
     if (std::ssize(values_) <= few) {
-      add_digits();
+      totals_->reduce(comm_, root_, sums_);
       return;
     }
     for (std::size_t first = 0; first < values_.size(); first += chunk) {
@@ -40,7 +40,7 @@ class ElementSums {
   }
 
  private:
-  /// Up to here, sending 576 bytes for a value is faster than a message to every rank.
+  /// Up to this count, an accumulator for each value travels faster than a message to every rank.
   static constexpr Index few = 16;
   static constexpr std::size_t chunk = 1 << 16;
 
@@ -63,7 +63,7 @@ class ElementSums {
       require_separate({as_matrix(values_)}, as_matrix(sums_));
     }
     if (std::ssize(values_) <= few) {
-      digits_.resize(values_.size());
+      totals_.emplace(Op::sum, std::ssize(values_)).add(values_);
       return;
     }
     const std::size_t slice = slice_of(std::min(chunk, values_.size()));
@@ -71,18 +71,6 @@ class ElementSums {
     slices_.resize(slice * ranks_);
     own_sums_.resize(slice);
     cpu_ = Device::cpu(1);
-  }
-
-  void add_digits() {
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      digits_[i].add(values_[i]);
-    }
-    check(MPI_Allreduce(MPI_IN_PLACE, digits_.data(),
-                        static_cast<int>(digits_.size()) * LongSum::word_count, MPI_INT64_T,
-                        MPI_SUM, comm_));
-    for (std::size_t i = 0; i < values_.size() && is_receiver(); ++i) {
-      sums_[i] = digits_[i].rounded();
-    }
   }
 
   /// Each rank gets a slice of all ranks' values as they are, and adds them up.
@@ -109,7 +97,7 @@ class ElementSums {
   std::span<const double> values_;
   std::span<double> sums_;
   std::optional<int> root_;
-  std::vector<LongSum> digits_;
+  std::optional<ColumnTotals> totals_;
   std::vector<double> padded_;
   std::vector<double> slices_;
   std::vector<double> own_sums_;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "backend.hpp"
+#include "kernels/backend.hpp"
 #include "mpi/post.hpp"
 
 namespace kinplace::detail {

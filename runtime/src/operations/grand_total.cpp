@@ -7,8 +7,8 @@
 #include <limits>
 #include <utility>
 
-#include "exact/pair_sum.hpp"
-#include "mpi/communicator.hpp"
+#include "kernels/exact/pair_sum.hpp"
+#include "runtime/communicator.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -96,25 +96,55 @@ void Contribution::merge(const Contribution& other) {
   }
 }
 
+ContributionType::ContributionType() {
+  check(MPI_Type_contiguous(sizeof(Contribution), MPI_BYTE, &type));
+  check(MPI_Type_commit(&type));
+  check(MPI_Op_create(merge_contributions, 1, &merge));
+}
+
+ContributionType::~ContributionType() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  if (finalized == 0) {
+    MPI_Op_free(&merge);
+    MPI_Type_free(&type);
+  }
+}
+
+ColumnTotals::ColumnTotals(Op op, Index width)
+    : op_(op), width_(width), columns_(std::min<Index>(width, 256)) {}
+
+void ColumnTotals::reduce(MPI_Comm comm, std::optional<int> root, std::span<double> totals) {
+  const ContributionType mpi;
+  const Waiting waiting;
+  const bool is_receiver = !root || *root == rank_in(comm);
+  for (Index first = 0; first < width_; first += std::ssize(columns_)) {
+    const auto count = static_cast<int>(std::min(std::ssize(columns_), width_ - first));
+    for (Index col = 0; col < count; ++col) {
+      Contribution& own = columns_[col] = {};
+      for (Index at = first + col; at < std::ssize(terms_); at += width_) {
+        op_ == Op::sum ? own.sum.add(terms_[at]) : own.offer(op_, terms_[at], 0);
+      }
+      own.sum.carry();
+    }
+    void* const parts = is_receiver ? MPI_IN_PLACE : columns_.data();
+    void* const whole = is_receiver ? columns_.data() : nullptr;
+    check(root ? MPI_Reduce(parts, whole, count, mpi.type, mpi.merge, *root, comm)
+               : MPI_Allreduce(parts, whole, count, mpi.type, mpi.merge, comm));
+    for (Index col = 0; col < count && is_receiver; ++col) {
+      totals[first + col] =
+          op_ == Op::sum ? columns_[col].sum.rounded() : columns_[col].extremum(op_).value;
+    }
+  }
+}
+
 GrandTotal::GrandTotal(MPI_Comm comm, std::string_view call, std::vector<Argument> arguments,
                        const Contribute& contribute)
     : comm_(comm), arguments_(std::move(arguments)) {
   error_.attempt([&] { contribute(all_); });
   all_.agreement = Agreement(call, arguments_, error_);
   all_.sum.carry();
-  check(MPI_Type_contiguous(sizeof all_, MPI_BYTE, &type_));
-  check(MPI_Type_commit(&type_));
-  check(MPI_Op_create(merge_contributions, 1, &merge_));
-  check(MPI_Iallreduce(MPI_IN_PLACE, &all_, 1, type_, merge_, comm, requests_.add()));
-}
-
-GrandTotal::~GrandTotal() {
-  int finalized = 0;
-  MPI_Finalized(&finalized);
-  if (finalized == 0) {
-    MPI_Op_free(&merge_);
-    MPI_Type_free(&type_);
-  }
+  check(MPI_Iallreduce(MPI_IN_PLACE, &all_, 1, mpi_.type, mpi_.merge, comm, requests_.add()));
 }
 
 const Contribution& GrandTotal::finish() {

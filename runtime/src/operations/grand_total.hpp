@@ -1,3 +1,6 @@
+// The exact sum across ranks. Each rank adds its terms to a long accumulator, which loses no bit,
+// and one MPI reduction adds the accumulators. The sum is rounded once, at the end, so it does not
+// depend on the order in which MPI combines the ranks.
 #pragma once
 
 #include <array>
@@ -8,9 +11,9 @@
 
 #include <kinplace/runtime/distribution.hpp>
 
-#include "backend.hpp"
-#include "mpi/agreement.hpp"
-#include "mpi/requests.hpp"
+#include "kernels/backend.hpp"
+#include "runtime/agreement.hpp"
+#include "runtime/requests.hpp"
 
 namespace kinplace::detail {
 
@@ -38,6 +41,37 @@ struct Contribution {
 };
 static_assert(std::is_trivially_copyable_v<Contribution>, "it travels as bytes");
 
+/// MPI's datatype for a Contribution, and the operation that merges two of them.
+struct ContributionType {
+  ContributionType();
+  ContributionType(const ContributionType&) = delete;
+  ContributionType& operator=(const ContributionType&) = delete;
+  ~ContributionType();
+
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Op merge = MPI_OP_NULL;
+};
+
+/// The total of each column of a matrix whose rows are spread over the ranks.
+class ColumnTotals {
+ public:
+  /// `op` is sum, min or max.
+  ColumnTotals(Op op, Index width);
+
+  /// Adds rows of this rank, one after another.
+  void add(std::span<const double> rows) { terms_.insert(terms_.end(), rows.begin(), rows.end()); }
+
+  /// Collective. Writes the totals on `root`, or without a root on every rank.
+  void reduce(MPI_Comm comm, std::optional<int> root, std::span<double> totals);
+
+ private:
+  Op op_;
+  Index width_;
+  std::vector<double> terms_;
+  /// Accumulators are large, so wide rows pass through these a few columns at a time.
+  std::vector<Contribution> columns_;
+};
+
 /// One number from all ranks, in a single reduction that also checks their arguments.
 class GrandTotal {
  public:
@@ -46,9 +80,6 @@ class GrandTotal {
   /// Collective, but waits for no rank.
   GrandTotal(MPI_Comm comm, std::string_view call, std::vector<Argument> arguments,
              const Contribute& contribute);
-  GrandTotal(const GrandTotal&) = delete;
-  GrandTotal& operator=(const GrandTotal&) = delete;
-  ~GrandTotal();
 
   /// Collective. Throws what any rank's `contribute` threw.
   const Contribution& finish();
@@ -62,8 +93,7 @@ class GrandTotal {
   std::vector<Argument> arguments_;
   DeferredError error_;
   Contribution all_;
-  MPI_Datatype type_ = MPI_DATATYPE_NULL;
-  MPI_Op merge_ = MPI_OP_NULL;
+  ContributionType mpi_;
   Requests requests_;
 };
 

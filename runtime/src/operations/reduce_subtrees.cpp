@@ -146,7 +146,8 @@ struct SubtreeInput {
       values = host.emplace(call.device, x).doubles();
     }
     if (call.total) {
-      call.total->add(reduce_all(call.data->context->cpu, {.x = values}, combining_op(call.op)));
+      call.total->add(
+          reduce_all(call.data->context->cpu, {.x = values}, combining_op(call.op)).terms(0));
     }
   }
 

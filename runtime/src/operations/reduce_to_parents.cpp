@@ -29,12 +29,12 @@ Partials combine_locally(Reduction& call) {
   SegmentRows others = call.rows;
   if (!families_make_total) {
     others.segments = {};
-    call.total->add(reduce_all(call.device, others, op));
+    call.total->add(reduce_all(call.device, others, op).terms(0));
   } else {
-    call.total->add(result.total);
+    call.total->add(result.total.terms(0));
     if (!call.has_matrix_per_family() && !data.root_rows.empty()) {
       others.segments = {.rows = data.root_rows};
-      call.total->add(reduce_all(call.device, others, op));
+      call.total->add(reduce_all(call.device, others, op).terms(0));
     }
   }
   return std::move(result.partials);

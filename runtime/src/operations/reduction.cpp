@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "api/checks.hpp"
-#include "api/gpu_buffers.hpp"
-#include "mpi/agreement.hpp"
+#include "kernels/checks.hpp"
+#include "kernels/gpu_buffers.hpp"
+#include "runtime/agreement.hpp"
 
 namespace kinplace::detail {
 
@@ -44,11 +44,11 @@ void Reduction::finish(DeferredError& error) {
   error.attempt([&] { out->write_back(); });
   error.raise_everywhere(data->comm.get());
   if (total) {
-    total->reduce_to_root(data->comm);
+    total->reduce(data->comm.get(), 0, report.total);
   }
   const Index count = has_matrix_per_family() ? data->link_count : data->entity_count;
   for (Index col = 0; col < std::ssize(report.total); ++col) {
-    report.total[col] = detail::finish(op, total->rounded(col), count);
+    report.total[col] = detail::finish(op, report.total[col], count);
   }
 }
 

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string_view>
 
-#include "backend.hpp"
 #include "distribution/distribution_data.hpp"
 #include "distribution/staging.hpp"
-#include "operations/column_totals.hpp"
+#include "kernels/backend.hpp"
+#include "operations/grand_total.hpp"
 
 namespace kinplace::detail {
 

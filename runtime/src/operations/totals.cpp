@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "api/checks.hpp"
 #include "distribution/staging.hpp"
+#include "kernels/checks.hpp"
 #include "operations/grand_total.hpp"
 #include "operations/reduction.hpp"
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "backend.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/support/matrix.hpp"
 
 namespace kinplace::test::oracle {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "backend.hpp"
+#include "kernels/backend.hpp"
 
 namespace kinplace::test {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "backend.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/support/matrix.hpp"
 
 namespace kinplace::test {

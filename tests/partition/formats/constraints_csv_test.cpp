@@ -2,10 +2,10 @@
 #include <utility>
 #include <vector>
 
-#include "formats/fields.hpp"
 #include "model/constraint_data.hpp"
 #include "partition/checks.hpp"
 #include "partition/formats/scratch_folder.hpp"
+#include "partition/text/fields.hpp"
 
 namespace kinplace::test {
 namespace {

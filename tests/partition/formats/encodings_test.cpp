@@ -1,10 +1,10 @@
 #include <string>
 #include <vector>
 
-#include "formats/text/output_file.hpp"
-#include "formats/text/text_window.hpp"
 #include "partition/checks.hpp"
 #include "partition/formats/scratch_folder.hpp"
+#include "partition/text/output_file.hpp"
+#include "partition/text/text_window.hpp"
 
 namespace kinplace::test {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/csv/csv_reader.hpp"
 #include "partition/checks.hpp"
 #include "partition/formats/scratch_folder.hpp"
+#include "partition/tables/csv_reader.hpp"
 
 namespace kinplace::test {
 namespace {

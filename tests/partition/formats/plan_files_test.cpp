@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/text/output_file.hpp"
 #include "partition/checks.hpp"
 #include "partition/formats/scratch_folder.hpp"
+#include "partition/text/output_file.hpp"
 
 namespace kinplace::test {
 namespace {
@@ -171,9 +171,9 @@ TEST(OutputFile, KeepsALinkAndTheModeOfItsTarget) {
 TEST(OutputFile, IsTriedWithoutLeavingATrace) {
   const ScratchFolder folder;
   const auto refusal = [&](std::string_view name) {
-    return refusal_of([&] { require_writable(folder / name); });
+    return refusal_of([&] { detail::require_writable(folder / name); });
   };
-  require_writable(folder / "fine.csv");
+  detail::require_writable(folder / "fine.csv");
   EXPECT_TRUE(mentions(refusal("none/p.csv"), {"none/p.csv", "folder does not exist"}));
   EXPECT_TRUE(mentions(refusal("."), {"is a folder"}));
   EXPECT_EQ(folder.entry_count(), 0);

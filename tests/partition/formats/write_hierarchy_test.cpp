@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/workflows/dag.hpp"
 #include "partition/checks.hpp"
+#include "partition/dag.hpp"
 #include "partition/formats/scratch_folder.hpp"
 
 namespace kinplace::test {

@@ -8,7 +8,7 @@
 #include <kinplace/partition/score.hpp>
 
 #include "partition/planner/samples.hpp"
-#include "planner/bounds.hpp"
+#include "score/bounds.hpp"
 
 namespace kinplace::test {
 namespace {

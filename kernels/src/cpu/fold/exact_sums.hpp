@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend.hpp"
-#include "cpu/workers.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/workers.hpp"
 
 namespace kinplace::detail {
 

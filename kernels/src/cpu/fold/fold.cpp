@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "cpu/common/tasks.hpp"
 #include "cpu/fold/exact_sums.hpp"
 #include "cpu/fold/terms.hpp"
-#include "cpu/tasks.hpp"
 #include "exact/accumulators.hpp"
 
 namespace kinplace::detail {

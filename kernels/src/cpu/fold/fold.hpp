@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu/fold/tallies.hpp"
-#include "cpu/workers.hpp"
+#include "kernels/workers.hpp"
 
 namespace kinplace::detail {
 

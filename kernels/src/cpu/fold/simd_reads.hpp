@@ -10,8 +10,8 @@
 
 #include <type_traits>
 
+#include "cpu/common/simd_fma.hpp"
 #include "cpu/fold/tallies.hpp"
-#include "cpu/simd_fma.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace kinplace::detail::HWY_NAMESPACE {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "cpu/buffer.hpp"
+#include "cpu/common/buffer.hpp"
 #include "cpu/fold/tallies.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include "backend.hpp"
+#include "kernels/backend.hpp"
 
 namespace kinplace::detail {
 

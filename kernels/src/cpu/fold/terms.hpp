@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cpu/buffer.hpp"
+#include "cpu/common/buffer.hpp"
 #include "cpu/fold/tallies.hpp"
 
 namespace kinplace::detail {

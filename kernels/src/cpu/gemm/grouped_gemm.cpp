@@ -13,7 +13,7 @@ namespace kinplace::detail {
 namespace {
 
 constexpr double least_task_cost = 1 << 19;
-constexpr int tasks_per_thread = 8;
+constexpr int gemm_tasks_per_thread = 8;
 
 /// Whether a right-hand factor must be cut into blocks to stay in the cache.
 template <class T>
@@ -103,7 +103,7 @@ class Multiplier {
 };
 
 /// Consecutive products, or a piece of one.
-struct Task {
+struct GemmTask {
   Index first = 0;
   Index end = 0;
   Index piece = 0;
@@ -112,7 +112,7 @@ struct Task {
 
 template <class T>
 struct Schedule {
-  std::vector<Task> tasks;
+  std::vector<GemmTask> tasks;
   /// So large that all threads work on each together.
   std::vector<Product<T>> joint;
 };
@@ -125,7 +125,7 @@ Schedule<T> make_schedule(std::span<const Product<T>> products, Index threads, I
     total += cost(product);
   }
   const double grain =
-      std::max(least_task_cost, total / static_cast<double>(tasks_per_thread * threads));
+      std::max(least_task_cost, total / static_cast<double>(gemm_tasks_per_thread * threads));
   Schedule<T> schedule;
   double filled = grain;  // of the last task
   for (Index i = 0; i < std::ssize(products); ++i) {

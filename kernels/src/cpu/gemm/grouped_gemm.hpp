@@ -5,7 +5,7 @@
 #include <kinplace/kernels/gemm.hpp>
 
 #include "cpu/gemm/simd_gemm.hpp"
-#include "cpu/workers.hpp"
+#include "kernels/workers.hpp"
 
 namespace kinplace::detail {
 

@@ -5,7 +5,7 @@
 
 #include <kinplace/kernels/matrix_view.hpp>
 
-#include "cpu/lookahead.hpp"
+#include "cpu/common/lookahead.hpp"
 
 namespace kinplace::detail {
 

@@ -9,8 +9,8 @@
 
 #include <algorithm>
 
-#include "cpu/lookahead.hpp"
-#include "cpu/simd_fma.hpp"
+#include "cpu/common/lookahead.hpp"
+#include "cpu/common/simd_fma.hpp"
 #include "exact/scaling.hpp"
 
 HWY_BEFORE_NAMESPACE();

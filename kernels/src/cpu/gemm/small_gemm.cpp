@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "exact/doubles.hpp"
+#include "kernels/exact/doubles.hpp"
 
 namespace kinplace::detail {
 namespace {

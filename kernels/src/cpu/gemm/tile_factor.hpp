@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cpu/buffer.hpp"
+#include "cpu/common/buffer.hpp"
 #include "cpu/gemm/simd_gemm.hpp"
 
 namespace kinplace::detail {

@@ -9,6 +9,8 @@
 #include <cblas.h>
 #include <sys/mman.h>
 
+#include "kernels/plain_simd.hpp"
+
 namespace kinplace::detail {
 namespace {
 

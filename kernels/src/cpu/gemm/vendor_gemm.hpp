@@ -11,9 +11,6 @@ namespace kinplace::detail {
 template <class T>
 [[nodiscard]] bool vendor_gemm(const Product<T>& product);
 
-/// Its version and the kernels that it chose, as in "OpenBLAS 0.3.21 for Haswell".
-[[nodiscard]] std::string describe_blas();
-
 /// Holds OpenBLAS to one thread for its lifetime, since our own threads make the calls.
 class SerialBlas {
  public:

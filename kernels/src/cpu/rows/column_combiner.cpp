@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "exact/pair_sum.hpp"
+#include "kernels/exact/pair_sum.hpp"
 
 namespace kinplace::detail {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cpu/rows/simd_reduce.hpp"
-#include "exact/partials.hpp"
+#include "kernels/exact/partials.hpp"
 
 namespace kinplace::detail {
 

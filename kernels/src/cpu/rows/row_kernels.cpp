@@ -3,10 +3,10 @@
 #include <map>
 #include <mutex>
 
+#include "cpu/common/tasks.hpp"
 #include "cpu/gemm/vendor_gemm.hpp"
 #include "cpu/rows/column_combiner.hpp"
 #include "cpu/rows/row_stream.hpp"
-#include "cpu/tasks.hpp"
 
 namespace kinplace::detail {
 namespace {

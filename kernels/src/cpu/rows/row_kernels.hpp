@@ -2,10 +2,10 @@
 // and sums that stay unrounded.
 #pragma once
 
-#include "backend.hpp"
 #include "cpu/gemm/simd_gemm.hpp"
 #include "cpu/rows/simd_reduce.hpp"
-#include "cpu/workers.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/workers.hpp"
 
 namespace kinplace::detail {
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "backend.hpp"
 #include "cpu/gemm/tile_factor.hpp"
 #include "cpu/rows/simd_reduce.hpp"
+#include "kernels/backend.hpp"
 
 namespace kinplace::detail {
 

@@ -2,7 +2,7 @@
 // columns that fill no vector use the scalar forms that the vector ones mirror.
 #include "cpu/rows/simd_reduce.hpp"
 
-#include "exact/pair_sum.hpp"
+#include "kernels/exact/pair_sum.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/rows/simd_reduce.cpp"

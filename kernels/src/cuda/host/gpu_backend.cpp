@@ -4,12 +4,12 @@
 #include <mutex>
 #include <utility>
 
-#include "api/gpu_buffers.hpp"
 #include "cuda/host/gpu_lu.hpp"
 #include "cuda/host/grouped.hpp"
 #include "cuda/host/multiplication.hpp"
 #include "cuda/host/reduction.hpp"
 #include "cuda/host/self_check.hpp"
+#include "kernels/gpu_buffers.hpp"
 
 namespace kinplace::detail::cuda {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "cuda/host/workspace.hpp"
-#include "lu_kernels.hpp"
+#include "kernels/lu_kernels.hpp"
 
 namespace kinplace::detail::cuda {
 

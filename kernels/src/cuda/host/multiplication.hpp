@@ -1,9 +1,9 @@
 // Products by segments, chunk by chunk.
 #pragma once
 
-#include "backend.hpp"
 #include "cuda/host/operands.hpp"
 #include "cuda/host/products.hpp"
+#include "kernels/backend.hpp"
 
 namespace kinplace::detail::cuda {
 

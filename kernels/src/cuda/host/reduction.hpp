@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend.hpp"
 #include "cuda/host/workspace.hpp"
+#include "kernels/backend.hpp"
 
 namespace kinplace::detail::cuda {
 

@@ -6,8 +6,8 @@
 
 #include <kinplace/kernels/errors.hpp>
 
-#include "api/gpu_buffers.hpp"
 #include "cuda/host/chunks.hpp"
+#include "kernels/gpu_buffers.hpp"
 
 namespace kinplace::detail::cuda {
 namespace {

@@ -1,33 +1,16 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
-#include <kinplace/partition/hierarchy.hpp>
+#include <kinplace/partition/constraints.hpp>
 
 namespace kinplace {
 
 namespace detail {
 struct HierarchyDraft;
 }
-
-/// What every plan must do for one entity.
-struct Constraints {
-  /// Bytes that it takes of its node's memory.
-  std::int64_t memory = 0;
-  /// The name of its node, or else of its host.
-  std::string pin{};
-  /// Labels. Entities that share one are on one node.
-  std::vector<std::string> together{};
-  /// Labels. Entities that share one are on different hosts.
-  std::vector<std::string> apart{};
-  /// Tags that its node has. A node with a GPU has the tag "gpu".
-  std::vector<std::string> needs{};
-};
 
 /// Makes a Hierarchy in memory. Weights are finite and not negative, and count as the shortest
 /// decimal that reads back to them. A call that throws InputError changes nothing, except build().

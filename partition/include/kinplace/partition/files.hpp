@@ -99,8 +99,4 @@ std::int64_t write_hierarchy(const std::filesystem::path& path, const Hierarchy&
 std::int64_t write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                         const Machine& machine, const Plan& plan, const WriteOptions& options = {});
 
-/// Throws InputError if no file can be written at `path`, and changes nothing. Call it before
-/// long work.
-void require_writable(const std::filesystem::path& path);
-
 }  // namespace kinplace

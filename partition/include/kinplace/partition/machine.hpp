@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace kinplace {
@@ -41,6 +42,12 @@ class Machine {
 
   [[nodiscard]] NodeId node_count() const;
   [[nodiscard]] Node node(NodeId node) const;
+  /// Returns the node that has this name, in any Unicode form.
+  [[nodiscard]] std::optional<NodeId> find(std::string_view name) const;
+  /// Returns the name of the node's host, which is the node's own name if it has no `host`.
+  [[nodiscard]] std::string host(NodeId node) const;
+  /// Tells whether the node has the tag. A node with a GPU has the tag "gpu".
+  [[nodiscard]] bool offers(NodeId node, std::string_view tag) const;
 
   /// For the library's own use.
   [[nodiscard]] const detail::MachineData& data() const { return *data_; }

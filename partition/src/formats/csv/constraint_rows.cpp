@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "formats/labels.hpp"
-#include "model/messages.hpp"
+#include "formats/common/labels.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/csv/csv_table.hpp"
 #include "formats/csv/row_lines.hpp"
 #include "model/constraint_data.hpp"
 #include "model/names.hpp"
+#include "partition/tables/csv_table.hpp"
 
 namespace kinplace::detail {
 

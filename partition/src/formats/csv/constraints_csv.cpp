@@ -5,8 +5,8 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/csv/constraint_rows.hpp"
-#include "formats/csv/entity_rows.hpp"
-#include "model/input_limits.hpp"
+#include "partition/entity_rows.hpp"
+#include "partition/text/input_limits.hpp"
 
 namespace kinplace {
 

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "formats/csv/hierarchy_rows.hpp"
-#include "formats/fields.hpp"
+#include "partition/text/fields.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -1,9 +1,10 @@
-#include "formats/csv/entity_rows.hpp"
+#include "partition/entity_rows.hpp"
 
 #include <fmt/format.h>
 
-#include "formats/labels.hpp"
-#include "model/messages.hpp"
+#include "formats/common/labels.hpp"
+#include "partition/text/messages.hpp"
+#include "text/unicode.hpp"
 
 namespace kinplace::detail {
 

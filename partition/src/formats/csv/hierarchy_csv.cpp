@@ -1,14 +1,13 @@
-#include "formats/csv/hierarchy_csv.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "formats/common/hierarchy_readers.hpp"
 #include "formats/csv/hierarchy_rows.hpp"
-#include "formats/fields.hpp"
-#include "formats/hierarchy_readers.hpp"
+#include "partition/inputs.hpp"
+#include "partition/text/fields.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/fields.hpp"
+#include "partition/text/fields.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
+#include "formats/common/entity_names.hpp"
+#include "formats/common/labels.hpp"
 #include "formats/csv/hierarchy_rows.hpp"
-#include "formats/entity_names.hpp"
-#include "formats/labels.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 

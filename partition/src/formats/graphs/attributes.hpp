@@ -3,9 +3,9 @@
 #include <array>
 #include <string_view>
 
-#include "formats/column_names.hpp"
-#include "formats/fields.hpp"
 #include "model/constraint_data.hpp"
+#include "partition/tables/column_names.hpp"
+#include "partition/text/fields.hpp"
 
 namespace kinplace::detail {
 

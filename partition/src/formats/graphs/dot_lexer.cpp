@@ -9,8 +9,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/fields.hpp"
-#include "model/messages.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -11,13 +11,13 @@
 
 #include <fmt/format.h>
 
-#include "formats/fields.hpp"
+#include "formats/common/hierarchy_readers.hpp"
+#include "formats/common/pairings.hpp"
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/graphs/graph_draft.hpp"
-#include "formats/hierarchy_readers.hpp"
-#include "formats/pairings.hpp"
-#include "formats/text/text_window.hpp"
-#include "model/input_limits.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/text_window.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -8,10 +8,10 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/fields.hpp"
-#include "formats/labels.hpp"
-#include "model/input_limits.hpp"
-#include "model/messages.hpp"
+#include "formats/common/labels.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

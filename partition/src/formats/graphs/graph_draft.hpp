@@ -10,10 +10,10 @@
 
 #include <kinplace/partition/files.hpp>
 
-#include "formats/entity_names.hpp"
+#include "formats/common/entity_names.hpp"
+#include "formats/common/link_lines.hpp"
+#include "formats/common/unused.hpp"
 #include "formats/graphs/attributes.hpp"
-#include "formats/link_lines.hpp"
-#include "formats/unused.hpp"
 #include "model/draft.hpp"
 
 namespace kinplace::detail {

@@ -7,13 +7,13 @@
 
 #include <fmt/format.h>
 
-#include "formats/fields.hpp"
+#include "formats/common/hierarchy_readers.hpp"
+#include "formats/common/labels.hpp"
 #include "formats/graphs/graph_draft.hpp"
 #include "formats/graphs/xml_stream.hpp"
-#include "formats/hierarchy_readers.hpp"
-#include "formats/labels.hpp"
-#include "model/input_limits.hpp"
-#include "model/messages.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -10,10 +10,10 @@
 #include <expat.h>
 #include <fmt/format.h>
 
-#include "formats/fields.hpp"
-#include "formats/text/text_window.hpp"
-#include "model/input_limits.hpp"
-#include "model/messages.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/text_window.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "formats/text/input_file.hpp"
+#include "partition/text/input_file.hpp"
 
 namespace kinplace::detail {
 

@@ -8,9 +8,9 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/fields.hpp"
-#include "model/input_limits.hpp"
-#include "model/messages.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -8,13 +8,13 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/fields.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/slots.hpp"
-#include "formats/text/text_window.hpp"
-#include "model/input_limits.hpp"
-#include "model/messages.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/text_window.hpp"
 
 namespace kinplace::detail {
 namespace {

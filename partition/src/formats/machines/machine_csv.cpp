@@ -7,13 +7,13 @@
 
 #include <fmt/format.h>
 
-#include "formats/csv/csv_table.hpp"
-#include "formats/labels.hpp"
+#include "formats/common/labels.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
-#include "model/input_limits.hpp"
 #include "model/machine_data.hpp"
-#include "model/messages.hpp"
+#include "partition/tables/csv_table.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

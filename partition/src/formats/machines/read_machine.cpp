@@ -8,14 +8,14 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/fields.hpp"
-#include "formats/labels.hpp"
+#include "formats/common/labels.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/slots.hpp"
 #include "model/machine_data.hpp"
-#include "model/messages.hpp"
-#include "model/unicode.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
+#include "text/unicode.hpp"
 
 namespace kinplace {
 namespace detail {

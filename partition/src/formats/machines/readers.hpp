@@ -6,8 +6,8 @@
 
 #include <kinplace/partition/files.hpp>
 
-#include "formats/column_names.hpp"
-#include "formats/text/input_file.hpp"
+#include "partition/tables/column_names.hpp"
+#include "partition/text/input_file.hpp"
 
 namespace kinplace::detail {
 

@@ -7,7 +7,7 @@
 
 #include <kinplace/partition/machine.hpp>
 
-#include "model/name_hash.hpp"
+#include "partition/text/name_hash.hpp"
 
 namespace kinplace::detail {
 

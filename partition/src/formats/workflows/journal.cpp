@@ -1,4 +1,4 @@
-#include "formats/workflows/journal.hpp"
+#include "partition/journal.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,16 +7,15 @@
 #include <optional>
 #include <utility>
 
-#include <boost/crc.hpp>
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/fields.hpp"
-#include "formats/text/text_window.hpp"
 #include "model/draft.hpp"
-#include "model/messages.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/text_window.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -56,12 +55,6 @@ std::optional<JournalEntry> parse_entry(std::string_view line) {
                       seconds,
                       weight,
                       std::string(fields[6])};
-}
-
-/// No spreadsheet takes it for a formula, or for the start of a quoted cell.
-std::string journal_field(std::string_view text) {
-  const std::size_t first = std::min<std::size_t>(text.size(), 1);
-  return percent_encoded(text.substr(0, first), "=+-@\" ") + percent_encoded(text.substr(first));
 }
 
 }  // namespace
@@ -105,32 +98,6 @@ Journal read_journal(InputFile file) {
     journal.sound_size += end + 1;
   }
   return journal;
-}
-
-std::string journal_line(const JournalEntry& entry) {
-  return fmt::format("{}\t{}\t{}\t{}\t{:.6f}\t{:.6f}\t{}\n", journal_field(entry.id),
-                     std::array{"succeeded", "failed", "restarted"}[static_cast<int>(entry.event)],
-                     journal_field(entry.node), journal_field(entry.host), entry.seconds,
-                     entry.weight, entry.command);
-}
-
-std::string command_checksum(std::string_view line) {
-  boost::crc_32_type crc;
-  crc.process_bytes(line.data(), line.size());
-  return fmt::format("{:08x}", crc.checksum());
-}
-
-std::string percent_encoded(std::string_view text, std::string_view more) {
-  std::string encoded;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte < ' ' || byte == 0x7F || letter == '%' || more.find(letter) != std::string::npos) {
-      encoded += fmt::format("%{:02X}", byte);
-    } else {
-      encoded += letter;
-    }
-  }
-  return encoded;
 }
 
 }  // namespace detail

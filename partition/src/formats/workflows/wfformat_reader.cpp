@@ -5,14 +5,14 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "formats/entity_names.hpp"
-#include "formats/fields.hpp"
-#include "formats/hierarchy_readers.hpp"
-#include "formats/link_lines.hpp"
-#include "formats/text/text_window.hpp"
+#include "formats/common/entity_names.hpp"
+#include "formats/common/hierarchy_readers.hpp"
+#include "formats/common/link_lines.hpp"
 #include "formats/workflows/wfformat_tasks.hpp"
-#include "model/input_limits.hpp"
-#include "model/messages.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/text_window.hpp"
 
 namespace kinplace::detail {
 namespace {

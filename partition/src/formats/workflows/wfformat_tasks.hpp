@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/unused.hpp"
+#include "formats/common/unused.hpp"
 
 namespace kinplace::detail {
 

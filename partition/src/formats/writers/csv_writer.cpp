@@ -2,11 +2,11 @@
 #include <utility>
 #include <vector>
 
-#include "formats/csv/csv_table.hpp"
-#include "formats/fields.hpp"
-#include "formats/text/text_window.hpp"
 #include "formats/writers/entity_texts.hpp"
 #include "model/hierarchy_data.hpp"
+#include "partition/tables/csv_table.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/text_window.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <kinplace/partition/score.hpp>
 
 #include "model/hierarchy_data.hpp"
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/labels.hpp"
+#include "formats/common/labels.hpp"
 #include "model/hierarchy_data.hpp"
 #include "model/names.hpp"
 

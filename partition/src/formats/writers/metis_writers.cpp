@@ -12,7 +12,7 @@
 #include "formats/graphs/attributes.hpp"
 #include "formats/writers/document.hpp"
 #include "model/hierarchy_data.hpp"
-#include "model/input_limits.hpp"
+#include "partition/text/input_limits.hpp"
 
 namespace kinplace::detail {
 namespace {

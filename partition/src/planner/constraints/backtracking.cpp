@@ -3,7 +3,7 @@
 #include <tuple>
 #include <utility>
 
-#include "planner/constraints/puzzle.hpp"
+#include "planner/constraints/constraint_problem.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -11,7 +11,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "model/constraint_data.hpp"
-#include "model/messages.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <kinplace/partition/hierarchy.hpp>
 
-#include "planner/constraints/puzzle.hpp"
+#include "planner/constraints/constraint_problem.hpp"
 
 namespace kinplace::detail {
 

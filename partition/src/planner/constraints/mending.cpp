@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "planner/refinement/swapping.hpp"
+#include "planner/moves/swapping.hpp"
 
 namespace kinplace::detail {
 namespace {

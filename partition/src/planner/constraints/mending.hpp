@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "planner/constraints/puzzle.hpp"
-#include "planner/refinement/shedding.hpp"
+#include "planner/constraints/constraint_problem.hpp"
+#include "planner/moves/shedding.hpp"
 
 namespace kinplace::detail {
 

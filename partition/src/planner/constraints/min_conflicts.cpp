@@ -2,7 +2,7 @@
 #include <limits>
 #include <utility>
 
-#include "planner/constraints/puzzle.hpp"
+#include "planner/constraints/constraint_problem.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -5,14 +5,9 @@
 #include <utility>
 #include <vector>
 
-namespace kinplace::detail {
+#include "partition/scramble.hpp"
 
-/// SplitMix64's finaliser (Steele, Lea and Flood).
-[[nodiscard]] constexpr std::uint64_t scramble(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
+namespace kinplace::detail {
 
 /// Random numbers that are the same with every standard library, which those of <random>'s
 /// distributions are not. Parallel tasks each take a `branch`, so no draw depends on timing.

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "planner/core/random.hpp"
-#include "planner/refinement/gains.hpp"
+#include "planner/moves/gains.hpp"
 
 namespace kinplace::detail {
 

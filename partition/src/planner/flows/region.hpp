@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "planner/flows/balanced_cut.hpp"
-#include "planner/refinement/placement.hpp"
+#include "planner/moves/placement.hpp"
 
 namespace kinplace::detail {
 

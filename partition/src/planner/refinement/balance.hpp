@@ -1,7 +1,7 @@
 #pragma once
 
 #include "planner/core/random.hpp"
-#include "planner/refinement/gains.hpp"
+#include "planner/moves/gains.hpp"
 
 namespace kinplace::detail {
 

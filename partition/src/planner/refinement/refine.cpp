@@ -5,9 +5,9 @@
 
 #include "planner/constraints/mending.hpp"
 #include "planner/flows/pair_flows.hpp"
+#include "planner/moves/local_search.hpp"
 #include "planner/packing/packing.hpp"
 #include "planner/refinement/balance.hpp"
-#include "planner/refinement/local_search.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "planner/core/random.hpp"
-#include "planner/refinement/shedding.hpp"
+#include "planner/moves/shedding.hpp"
 
 namespace kinplace::detail {
 

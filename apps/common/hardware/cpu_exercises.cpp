@@ -1,0 +1,94 @@
+#include "common/hardware/cpu_exercises.hpp"
+
+#include <algorithm>
+
+#include "common/hardware/memory_limits.hpp"
+#include "common/library.hpp"
+#include "kernels/plain_simd.hpp"
+
+namespace kinplace::app {
+namespace {
+
+constexpr Index piece_length = 1 << 17;
+constexpr double piece_bytes = 8.0 * piece_length;
+
+}  // namespace
+
+Allowance allowance_on(const Communicator& host, int threads) {
+  return {.threads = threads,
+          .threads_on_host = host.combine(std::int64_t{threads}, MPI_SUM),
+          .memory = memory_share(host, memory_limits())};
+}
+
+Index stream_length(const Allowance& allowance, const LastCaches& caches) {
+  // STREAM's rule is four times the caches that are in use.
+  const std::int64_t cache = std::min(caches.own, caches.host / allowance.threads_on_host);
+  const std::int64_t wanted = std::max(4 * cache, std::int64_t{16} << 20);
+  const std::int64_t bytes = std::min(wanted, allowance.memory / 8 / allowance.threads);
+  return std::max<Index>(bytes / 8 / piece_length, 1) * piece_length;
+}
+
+Streams::Streams(const Allowance& allowance)
+    : workers_(allowance.threads),
+      length_(stream_length(allowance, last_caches(allowed_cpus().front()))),
+      arrays_(allowance.threads),
+      starts_(allowance.threads) {
+  // Pages lie near the thread that first touches them.
+  workers_.share(workers_.count(), [this](int thread, WorkQueue& /*unused*/) {
+    arrays_[thread] = Table(3, length_);
+    std::ranges::fill(arrays_[thread].elements(), 1.5);
+  });
+}
+
+MatrixView<double> Streams::next_pieces(int thread) {
+  starts_[thread] = (starts_[thread] + piece_length) % length_;
+  return arrays_[thread].view().block(0, starts_[thread], 3, piece_length);
+}
+
+Exercise Streams::copy() {
+  const auto step = [this](int thread) {
+    const MatrixView<double> pieces = next_pieces(thread);
+    double* a = &pieces(0, 0);
+    const double* b = &pieces(1, 0);
+    for (Index i = 0; i < piece_length; ++i) {
+      a[i] = b[i];
+    }
+    return 2 * piece_bytes;
+  };
+  return {step, workers_};
+}
+
+Exercise Streams::triad() {
+  const auto step = [this](int thread) {
+    const MatrixView<double> pieces = next_pieces(thread);
+    double* a = &pieces(0, 0);
+    const double* b = &pieces(1, 0);
+    const double* c = &pieces(2, 0);
+    for (Index i = 0; i < piece_length; ++i) {
+      a[i] = b[i] + 3 * c[i];
+    }
+    return 3 * piece_bytes;
+  };
+  return {step, workers_};
+}
+
+std::vector<Exercise> Streams::reads() {
+  std::vector<Exercise> exercises(plain_sums(std::span<const double>()).size(),
+                                  {.workers = workers_});
+  for (std::size_t way = 0; way < exercises.size(); ++way) {
+    exercises[way].step = [this, way](int thread) {
+      const MatrixView<double> pieces = next_pieces(thread);
+      for (Index row = 0; row < 3; ++row) {
+        plain_sums(std::span<const double>(&pieces(row, 0), piece_length))[way]();
+      }
+      return 3 * piece_bytes;
+    };
+  }
+  return exercises;
+}
+
+Exercise peak_exercise(int threads) {
+  return {[](int /*thread*/) { return saturate_arithmetic(); }, Workers(threads)};
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,66 @@
+#include "common/hardware/exercises.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+#include <numeric>
+
+namespace kinplace::app {
+namespace {
+
+Sustained run_window(const Exercise& exercise, double window) {
+  // MPI_Wtime is for the main thread alone.
+  const auto elapsed = [start = std::chrono::steady_clock::now()] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const std::clock_t used_before = std::clock();
+  std::vector<double> rates(exercise.workers.count());
+  exercise.workers.share(exercise.workers.count(), [&](int thread, WorkQueue& /*unused*/) {
+    double work = exercise.step(thread);
+    while (elapsed() < window) {
+      work += exercise.step(thread);
+    }
+    rates[thread] = work / elapsed();
+  });
+  const std::clock_t ticks = std::max<std::clock_t>(std::clock() - used_before, 1);
+  const double cores = static_cast<double>(ticks) / CLOCKS_PER_SEC / elapsed();
+  const double rate = std::accumulate(rates.begin(), rates.end(), 0.0);
+  return {rate, cores, rate / cores};
+}
+
+Sustained medians_of(const std::vector<Sustained>& turns) {
+  const auto median = [&](double Sustained::* figure) {
+    std::vector<double> values(turns.size());
+    std::ranges::transform(turns, values.begin(), figure);
+    return upper_median(std::move(values));
+  };
+  return {median(&Sustained::rate), median(&Sustained::cores), median(&Sustained::rate_per_core)};
+}
+
+}  // namespace
+
+std::vector<Sustained> sustain(const Communicator& comm, std::span<const Exercise> exercises,
+                               int rounds, double window) {
+  std::vector<std::vector<Sustained>> turns(exercises.size(), std::vector<Sustained>(rounds));
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t at = 0; at < exercises.size(); ++at) {
+      // No rank leaves this before all have done their work, so they start the next together.
+      comm.together([&] {
+        if (exercises[at].step) {
+          turns[at][round] = run_window(exercises[at], window);
+        }
+      });
+    }
+  }
+  std::vector<Sustained> medians(exercises.size());
+  std::ranges::transform(turns, medians.begin(), medians_of);
+  return medians;
+}
+
+double upper_median(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+}  // namespace kinplace::app

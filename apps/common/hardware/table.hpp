@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+#include <span>
+
+#include <kinplace/kernels/matrix_view.hpp>
+
+namespace kinplace::app {
+
+/// A row-major matrix that owns its elements, which start out unset.
+class Table {
+ public:
+  Table() = default;
+  Table(Index rows, Index cols);
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index cols() const { return cols_; }
+  [[nodiscard]] std::span<double> elements() const {
+    return {elements_.get(), static_cast<std::size_t>(rows_ * cols_)};
+  }
+  [[nodiscard]] std::span<double> row(Index row) const {
+    return elements().subspan(row * cols_, cols_);
+  }
+  [[nodiscard]] MatrixView<double> view() const { return row_major(elements(), rows_, cols_); }
+
+ private:
+  struct Free {
+    void operator()(double* elements) const { std::free(elements); }
+  };
+
+  std::unique_ptr<double, Free> elements_;
+  Index rows_ = 0;
+  Index cols_ = 0;
+};
+
+}  // namespace kinplace::app

@@ -1,0 +1,38 @@
+// What the commands of `kinplace` that make or read a plan share.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "common/flags.hpp"
+#include "common/phases.hpp"
+
+namespace kinplace::app {
+
+struct OfflineCall {
+  InputFlags input{};
+  MachineFlags machine{};
+  /// The plan that `check`, `report` and `export` read.
+  std::string plan{};
+  /// The plan that `plan` starts from, and may replace.
+  std::optional<std::filesystem::path> old_plan{};
+  std::optional<std::filesystem::path> output{};
+  PlanFlags flags{};
+};
+
+/// Adds the argument PLAN, and the flags that say how to score it.
+void add_given_plan(Subcommand& command, OfflineCall& call);
+
+struct Inputs {
+  ReadOptions reading;
+  Machine machine;
+  Hierarchy hierarchy;
+};
+
+/// Checks the call's paths, and reads its machine and hierarchy. `formats` are the extensions of
+/// what the command writes.
+[[nodiscard]] Inputs read_inputs(const OfflineCall& call, std::string_view formats,
+                                 Console& console, Phases& phases);
+
+}  // namespace kinplace::app

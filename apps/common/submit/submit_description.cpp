@@ -1,0 +1,156 @@
+#include "common/submit/submit_description.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "common/library.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
+
+namespace kinplace::app {
+namespace {
+
+/// Built-in macros that have no counterpart outside HTCondor. Any other that is not set is empty.
+constexpr std::string_view pool_macros =
+    "opsysver opsysandver opsysmajorver spool dagmanjobid dagman_log";
+
+/// Removes the next statement from `text`, and returns it with its continued lines joined.
+std::string take_statement(std::string_view& text) {
+  std::string statement;
+  for (bool goes_on = true; (goes_on || statement.empty()) && !text.empty();) {
+    const std::string_view line = trimmed(take_line(text));
+    if (!line.starts_with('#')) {
+      goes_on = line.ends_with('\\');
+      statement += line.substr(0, line.size() - (goes_on ? 1 : 0));
+    }
+  }
+  return statement;
+}
+
+/// $FUNCTION(name:fallback), where all but the name may be empty.
+struct MacroUse {
+  std::size_t start = 0;
+  std::size_t length = 0;
+  std::string function{};
+  std::string name{};
+  std::string fallback{};
+};
+
+/// The last use that starts before `end`, which has no other inside it if those after are replaced.
+std::optional<MacroUse> last_use(std::string_view text, std::size_t end) {
+  constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abdfnpquwx";
+  // So every search below ends at a bracket.
+  if (text.find(')', end) == std::string_view::npos) {
+    end = text.rfind(')') + 1;
+  }
+  while (end > 0 && (end = text.rfind('$', end - 1)) != std::string_view::npos) {
+    const std::size_t open = text.find_first_not_of(letters, end + 1);
+    if (text[open] != '(') {
+      continue;
+    }
+    const std::string_view function = text.substr(end + 1, open - end - 1);
+    const bool is_late = end > 0 && text[end - 1] == '$';
+    const char after_name = text[text.find_first_of(":) \t/|'\"(<", open + 1)];
+    // What a shell would take, such as $(seq 3), is no macro.
+    if (is_late || !function.empty() || after_name == ':' || after_name == ')') {
+      const std::size_t close = text.find(')', open);
+      const std::string_view inside = text.substr(open + 1, close - open - 1);
+      const std::string_view name = inside.substr(0, inside.find(':'));
+      return MacroUse{end, close + 1 - end, is_late ? "$" : std::string(function),
+                      std::string(name),
+                      std::string(inside.substr(std::min(name.size() + 1, inside.size())))};
+    }
+  }
+  return std::nullopt;
+}
+
+/// For `result`, which `count` uses have made of `text` so far.
+void require_end(int count, std::string_view result, std::string_view text) {
+  if (count == max_macro_uses || result.size() > max_macro_size) {
+    throw InputError(fmt::format("the macros in {} never end, or make over {}", in_quotes(text),
+                                 in_bytes(max_macro_size)));
+  }
+}
+
+}  // namespace
+
+std::string submit_name(std::string_view name) {
+  return name.starts_with('+') ? "my." + lower_case(name.substr(1)) : lower_case(name);
+}
+
+SubmitDescription parse_submit_description(std::string_view text) {
+  SubmitDescription description;
+  while (!text.empty()) {
+    const std::string statement = take_statement(text);
+    std::string_view rest = statement;
+    const std::size_t equals = rest.find('=');
+    const std::string_view name = trimmed(rest.substr(0, equals));
+    if (equals != std::string_view::npos && split_words(name).size() == 1 && !name.ends_with('@')) {
+      if (description.queues.empty()) {
+        description.assignments.push_back(
+            {submit_name(name), std::string(trimmed(rest.substr(equals + 1)))});
+      }
+    } else if (lower_case(take_word(rest)) == "queue") {
+      description.queues.emplace_back(trimmed(rest));
+    } else if (description.other_line.empty()) {
+      description.other_line = statement;
+    }
+  }
+  return description;
+}
+
+void SubmitMacros::set(const SubmitAssignment& assignment) {
+  std::string text = assignment.value;
+  std::string& value = values_[assignment.name];
+  std::size_t end = text.size();
+  for (int count = 0; const auto use = last_use(text, end); ++count) {
+    end = use->start;
+    if (use->function.empty() && submit_name(use->name) == assignment.name) {
+      text.replace(use->start, use->length, value.empty() ? use->fallback : value);
+    }
+    require_end(count, text, assignment.value);
+  }
+  value = std::move(text);
+}
+
+std::string SubmitMacros::expand(std::string_view text) const {
+  std::string result(text);
+  std::size_t end = result.size();
+  for (int count = 0; const auto use = last_use(result, end); ++count) {
+    require_end(count, result, text);
+    std::string value;
+    end = use->start;
+    if (use->function == "ENV") {
+      const char* variable = std::getenv(use->name.c_str());
+      value = variable != nullptr ? variable : use->fallback;
+    } else if (!use->function.empty()) {
+      throw InputError(fmt::format("${}() is not supported", abridged(use->function)));
+    } else if (submit_name(use->name) == "dollar") {
+      value = "$";
+    } else {
+      const auto found = values_.find(submit_name(use->name));
+      if (found == values_.end() && is_among(submit_name(use->name), pool_macros)) {
+        throw InputError(fmt::format(
+            "$({}) is not supported, since only HTCondor knows it; write its value", use->name));
+      }
+      value = found == values_.end() || found->second.empty() ? use->fallback : found->second;
+      end += value.size();
+    }
+    result.replace(use->start, use->length, value);
+  }
+  return result;
+}
+
+std::string SubmitMacros::value(const std::string& name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? std::string() : std::string(trimmed(expand(found->second)));
+}
+
+}  // namespace kinplace::app

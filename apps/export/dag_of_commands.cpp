@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "common/library.hpp"
+#include "export/dag_ties.hpp"
+#include "export/quoting.hpp"
+#include "partition/text/fields.hpp"
+
+namespace kinplace::app {
+namespace {
+
+/// The entity's name with %XX for what DAGMan or a file's name cannot hold. No two get the same.
+std::string job_name(const Hierarchy& hierarchy, EntityIndex entity) {
+  constexpr std::size_t longest = 160;
+  const std::string_view given = hierarchy.name(entity);
+  const bool is_keyword = is_among(lower_case(given), "parent child all_nodes");
+  std::string name;
+  for (const char& letter : given.substr(0, longest + 1)) {
+    const bool is_plain = is_plain_word({&letter, 1}, "_") || (letter == '-' && !name.empty());
+    name += is_plain && !(is_keyword && name.empty())
+                ? std::string(1, letter)
+                : fmt::format("%{:02X}", static_cast<unsigned char>(letter));
+  }
+  return name.size() <= longest ? name : fmt::format("{}%%{}", name.substr(0, longest), entity);
+}
+
+/// One word of a submit description's `arguments`, in the syntax with double quotes around all.
+std::string argument_word(std::string_view text) {
+  std::string word = "'";
+  for (const char letter : escaped(escaped(text, "'", "'"), "\"", "\"")) {
+    word += letter == '$' ? "$(DOLLAR)" : std::string(1, letter);
+  }
+  return word + "'";
+}
+
+/// Returns the arguments that make /bin/sh run `line`, in bash where the host has one.
+std::string sh_arguments(std::string_view line) {
+  // An argument can hold no line feed, and HTCondor replaces $$(...) when the job starts.
+  const bool is_plain =
+      std::ranges::none_of(line, is_control) && line.find("$$") == std::string_view::npos;
+  std::string encoded;
+  for (const char letter : line) {
+    encoded += !is_plain && (is_control(letter) || letter == '$' || letter == '\\')
+                   ? fmt::format("\\0{:03o}", int{letter})
+                   : std::string(1, letter);
+  }
+  const std::string start = fmt::format(R"sh(exec "$(command -v bash || echo /bin/sh)" -c "{}")sh",
+                                        is_plain ? "$0" : R"sh($(printf %b "$0"))sh");
+  return fmt::format("-c {} {}", argument_word(start), argument_word(encoded));
+}
+
+/// Commands expect the files of the working folder, so HTCondor must not move them to a sandbox.
+std::string job_description(const ExportRequest& request, EntityIndex job, std::string_view name) {
+  const Hierarchy& hierarchy = request.hierarchy;
+  const std::string line = fmt::format(
+      "export KINPLACE_ID={} KINPLACE_NODE={}; {}", sh_word(hierarchy.name(job)),
+      sh_word(request.machine.node(request.plan.node_of[job]).name), request.jobs.commands[job]);
+  std::string text = fmt::format(R"(  executable = /bin/sh
+  arguments = "{0}"
+  transfer_executable = false
+  should_transfer_files = no
+  getenv = HOME, PATH
+  output = job-{1}.out
+  error = job-{1}.err
+  requirements = {2}
+)",
+                                 sh_arguments(line), name, host_requirement(request, job));
+  for (const auto& [entity, constraints] :
+       std::ranges::equal_range(request.constraints, job, {}, &EntityConstraints::entity)) {
+    if (constraints.memory > 0) {
+      text += fmt::format("  request_memory = {}\n", ((constraints.memory - 1) >> 20) + 1);
+    }
+    text += std::ranges::count(constraints.needs, "gpu") > 0 ? "  request_gpus = 1\n" : "";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string dag_of_commands(const ExportRequest& request) {
+  const Hierarchy& hierarchy = request.hierarchy;
+  const std::filesystem::path way = way_between(submit_folder(request), "");
+  const std::string directory = way.empty() ? "" : " DIR " + dag_word(way.native());
+  std::string text;
+  for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
+    const std::string name = job_name(hierarchy, job);
+    text += request.jobs.commands[job].empty()
+                ? fmt::format("JOB {} /dev/null NOOP\n", name)
+                : fmt::format("JOB {} {{\n{}}}{}\n", name, job_description(request, job, name),
+                              directory);
+  }
+  for (FamilyIndex family = 0; family < hierarchy.family_count(); ++family) {
+    if (const auto parent = hierarchy.parent(family)) {
+      text += fmt::format("PARENT {} CHILD", job_name(hierarchy, *parent));
+      for (const EntityIndex child : hierarchy.children(family)) {
+        text += " " + job_name(hierarchy, child);
+      }
+      text += '\n';
+    }
+  }
+  return text;
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,119 @@
+#include <cmath>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/files.hpp>
+
+#include "common/library.hpp"
+#include "export/quoting.hpp"
+#include "export/request.hpp"
+#include "partition/inputs.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/output_file.hpp"
+
+namespace kinplace::app {
+namespace {
+
+bool is_script(ExportFormat format) {
+  return format == ExportFormat::slurm || format == ExportFormat::pbs;
+}
+
+/// An export that ignored an option would look right and be wrong.
+void refuse_idle_options(const ExportOptions& options) {
+  const auto refuse = [&](bool is_given, std::string_view what) {
+    if (is_given) {
+      throw InputError(fmt::format(
+          "a {} has no place for {}; leave that out, or export a Slurm or PBS script",
+          options.format == ExportFormat::dagman ? "DAGMan workflow" : "rankfile", what));
+    }
+  };
+  refuse(!options.command.empty(), "a command");
+  refuse(!options.modules.empty(), "modules");
+  refuse(!options.queue.empty(), "a queue");
+  refuse(options.wall_seconds || options.seconds_per_weight != 1, "a wall time");
+  refuse(options.cores != 0 && options.format == ExportFormat::dagman, "the cores of a rank");
+}
+
+void require_valid_options(const ExportOptions& options) {
+  if (!is_script(options.format)) {
+    refuse_idle_options(options);
+  }
+  const double per_weight = options.seconds_per_weight;
+  if (options.cores < 0 || options.wall_seconds.value_or(1) < 1 || !std::isfinite(per_weight) ||
+      per_weight < 0) {
+    throw InputError("the wall time must be above 0, and cores and seconds per weight 0 or more");
+  }
+}
+
+std::vector<std::string> host_names(const Machine& machine, ExportFormat format) {
+  std::vector<std::string> hosts;
+  hosts.reserve(machine.node_count());
+  for (NodeId node = 0; node < machine.node_count(); ++node) {
+    // Slurm refuses a NodeHostName in the place of its NodeName.
+    const bool is_by_name = format == ExportFormat::slurm && has_slurm_names(machine);
+    const std::string& host =
+        hosts.emplace_back(is_by_name ? machine.node(node).name : machine.host(node));
+    if (!is_plain_word(host, "_.-") || host.starts_with('.') || parse_whole_number(host)) {
+      throw InputError(
+          fmt::format("the host of node {} is {}, which is no host name; give the machine a host "
+                      "column with names made of letters, digits, '.', '-' and '_'",
+                      in_quotes(machine.node(node).name), in_quotes(host)));
+    }
+  }
+  return hosts;
+}
+
+Export compose(const ExportRequest& request, std::int64_t wall_seconds) {
+  switch (request.options.format) {
+    case ExportFormat::rankfile:
+      return {rankfile_lines(request.hosts, request.options.cores)};
+    case ExportFormat::slurm:
+      return {slurm_script(request, wall_seconds)};
+    case ExportFormat::pbs:
+      return {pbs_script(request, wall_seconds)};
+    case ExportFormat::dagman:
+      break;
+  }
+  if (request.jobs.empty()) {
+    throw InputError(
+        "there are no jobs for DAGMan to run; the input must be a DAGMan file or have a command "
+        "column, and if it is a stream, save it as a file");
+  }
+  return request.jobs.dag ? tied_dag(request) : Export{dag_of_commands(request)};
+}
+
+void write_whole(const std::filesystem::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
+}  // namespace
+
+std::int64_t export_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                         const Machine& machine, const Plan& plan, const ExportOptions& options) {
+  require_valid_options(options);
+  require_writable(path);
+  ExportRequest request{path, hierarchy, machine, plan, options};
+  request.hosts = host_names(machine, options.format);
+  if (options.format != ExportFormat::rankfile) {
+    request.jobs = read_input_jobs(options.input, options.reading, &hierarchy);
+  }
+  std::int64_t wall_seconds = options.wall_seconds.value_or(0);
+  if (wall_seconds == 0 && is_script(options.format)) {
+    wall_seconds = estimate_wall_seconds(request);
+  }
+  const Export result = compose(request, wall_seconds);
+  for (const auto& [part, text] : result.parts) {
+    std::error_code reported_by_the_write;
+    std::filesystem::create_directory(part.parent_path(), reported_by_the_write);
+    write_whole(part, text);
+  }
+  write_whole(path, result.text);
+  return wall_seconds;
+}
+
+}  // namespace kinplace::app

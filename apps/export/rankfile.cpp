@@ -1,0 +1,34 @@
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "common/library.hpp"
+#include "export/request.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/name_hash.hpp"
+
+namespace kinplace::app {
+
+std::string rankfile_lines(const std::vector<std::string>& hosts, int cores) {
+  NameMap<std::int64_t, std::string_view> cores_taken;
+  std::string text;
+  for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
+    const std::string& host = hosts[rank];
+    if (is_among(host, "rank slot slots username user_name user-name")) {
+      throw InputError(fmt::format(
+          "the host {} is a keyword of Open MPI's rankfiles; give its full name", in_quotes(host)));
+    }
+    const std::int64_t end = cores_taken[host] += cores;
+    // A slot is required, and S* is every socket.
+    const std::string slot = cores == 0   ? "S*"
+                             : cores == 1 ? std::to_string(end - 1)
+                                          : fmt::format("{}-{}", end - cores, end - 1);
+    text += fmt::format("rank {}={} slot={}\n", rank, host, slot);
+  }
+  return text;
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,68 @@
+#include "export/runner_command.hpp"
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "export/export_plan.hpp"
+
+namespace kinplace::app {
+namespace {
+
+/// A batch job may not have this one's PATH.
+std::string runner_path() {
+  std::error_code error;
+  const std::filesystem::path beside =
+      std::filesystem::read_symlink("/proc/self/exe", error).replace_filename("kinplace-run");
+  return std::filesystem::exists(beside, error) ? beside.native() : "kinplace-run";
+}
+
+/// `path` as an argument of a later process.
+std::string lasting(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::string& text = path.native();
+  if (text == "-" || text == "/dev/stdin" || text.starts_with("/dev/fd/") ||
+      text.starts_with("/proc/self/") || std::filesystem::is_fifo(path, error)) {
+    throw InputError(fmt::format(
+        "the script would have to read {} again, which is a stream; save it as a file", text));
+  }
+  return text.starts_with('-') ? "./" + text : text;
+}
+
+}  // namespace
+
+std::vector<std::string> runner_command(const OfflineCall& call) {
+  const ReadOptions& layout = call.input.layout;
+  std::vector<std::string> words{runner_path(),
+                                 holds_jobs(call.input.path, layout) ? "jobs" : "reduce",
+                                 lasting(call.input.path)};
+  const auto add = [&words](std::string_view flag, const std::string& value) {
+    if (!value.empty()) {
+      words.emplace_back(flag);
+      words.push_back(value);
+    }
+  };
+  add("--plan", lasting(call.plan));
+  add("--machine", lasting(*call.machine.path));
+  add("--constraints", lasting(call.input.constraints.value_or("")));
+  add("--weights", lasting(call.input.weights.value_or("")));
+  add("--format", layout.format);
+  add("--id-column", layout.id_column);
+  add("--parent-column", layout.parent_column);
+  add("--weight-column", layout.weight_column);
+  add("--parent-separator", layout.parent_separator);
+  add("--encoding", layout.encoding);
+  add("--decimal", layout.decimal == DecimalMark::point   ? "point"
+                   : layout.decimal == DecimalMark::comma ? "comma"
+                                                          : "");
+  words.insert(words.end(), layout.literal ? 1 : 0, "--literal");
+  const PlanOptions& options = call.flags.options;
+  add("--objective", options.objective == Objective::traffic ? "traffic" : "");
+  if (options.imbalance != PlanOptions{}.imbalance) {
+    add("--imbalance", options.imbalance < 1 ? fmt::format("{}", options.imbalance)
+                                             : fmt::format("{:.15g}%", 100 * options.imbalance));
+  }
+  return words;
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <span>
+#include <string_view>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "common/library.hpp"
+#include "export/batch_parts.hpp"
+#include "partition/inputs.hpp"
+#include "partition/text/messages.hpp"
+
+namespace kinplace::app {
+namespace {
+
+using DemandsByHost = std::map<std::string_view, HostDemand>;
+
+DemandsByHost demands_by_host(const ExportRequest& request) {
+  DemandsByHost by_host;
+  const std::vector<HostDemand> demands = demands_by_node(request);
+  for (std::size_t node = 0; node < demands.size(); ++node) {
+    by_host[request.hosts[node]].add(demands[node]);
+  }
+  return by_host;
+}
+
+/// Ranks in a row whose hosts all have GPUs, or all have none. srun hands out GPUs only on request,
+/// and a request wants one on each of its hosts.
+struct Stretch {
+  std::span<const std::string> hosts;
+  std::int64_t gpus = 0;
+};
+
+std::vector<Stretch> find_stretches(std::span<const std::string> hosts,
+                                    const DemandsByHost& by_host) {
+  std::vector<Stretch> stretches;
+  std::map<std::string_view, std::size_t> stretch_of;
+  for (const std::string& host : hosts) {
+    const std::int64_t gpus = by_host.at(host).gpus;
+    if (stretches.empty() || (stretches.back().gpus > 0) != (gpus > 0)) {
+      stretches.push_back({.hosts = std::span(&host, 0)});
+    }
+    Stretch& last = stretches.back();
+    last.hosts = {last.hosts.data(), last.hosts.size() + 1};
+    const auto [entry, is_new] = stretch_of.try_emplace(host, stretches.size());
+    if (entry->second != stretches.size()) {
+      throw InputError(
+          fmt::format("srun cannot give GPUs to some hosts while the ranks of {} take turns with "
+                      "another host's; list each host's nodes together in the machine",
+                      in_quotes(host)));
+    }
+    last.gpus += is_new ? gpus : 0;
+  }
+  return stretches;
+}
+
+/// Slurm's requests are the same for every host, so unequal ones are taken whole.
+std::string shares_of_hosts(const ExportRequest& request, const DemandsByHost& by_host,
+                            std::span<const Stretch> stretches) {
+  const HostDemand& first = by_host.begin()->second;
+  std::int64_t memory = 0;
+  bool have_equal_gpus = true;
+  for (const auto& [host, demand] : by_host) {
+    memory = std::max(memory, demand.memory);
+    have_equal_gpus = have_equal_gpus && demand.gpus == first.gpus;
+  }
+  std::string text;
+  if (stretches.size() == 1 && first.gpus > 0) {
+    text = have_equal_gpus ? fmt::format("#SBATCH --gres=gpu:{}\n", first.gpus)
+                           : fmt::format("#SBATCH --gpus={}\n", stretches.front().gpus);
+  }
+  const bool are_alike =
+      have_equal_gpus && std::ranges::all_of(by_host, [&](const auto& entry) {
+        return entry.second.ranks == first.ranks && entry.second.memory_limit >= memory;
+      });
+  // A machine from scontrol has the speeds of whole hosts.
+  if (!are_alike || (has_slurm_names(request.machine) && request.options.cores == 0)) {
+    return text + "# Whole hosts, with all their cores and memory:\n" +
+           "#SBATCH --exclusive\n#SBATCH --mem=0\n";
+  }
+  text += fmt::format("#SBATCH --ntasks-per-node={}\n", first.ranks);
+  return text + (memory > 0 ? fmt::format("#SBATCH --mem={}M\n", memory) : "");
+}
+
+std::string srun_lines(const ExportOptions& options, std::span<const Stretch> stretches) {
+  // Some versions of srun do not inherit this from sbatch.
+  const std::string cores =
+      options.cores > 0 ? fmt::format(" --cpus-per-task={}", options.cores) : "";
+  const auto flags = [&](const Stretch& stretch) {
+    return fmt::format("--ntasks={} --distribution=arbitrary{}", stretch.hosts.size(), cores);
+  };
+  const std::string command = command_line(options.command);
+  if (stretches.size() == 1) {
+    return fmt::format("{}SLURM_HOSTFILE=$ranks srun {} \\\n  {}\n",
+                       ranks_file(fmt::format("{}\n", fmt::join(stretches.front().hosts, "\n"))),
+                       flags(stretches.front()), command);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(stretches.size());
+  for (const Stretch& stretch : stretches) {
+    parts.push_back(
+        fmt::format("{} --nodelist={}{} \\\n  {}", flags(stretch), fmt::join(stretch.hosts, ","),
+                    stretch.gpus > 0 ? fmt::format(" --gpus={}", stretch.gpus) : "", command));
+  }
+  return fmt::format(
+      "# Hosts with and without GPUs are parts of one step. Rank i runs node i of the plan.\n"
+      "srun {}\n",
+      fmt::join(parts, " \\\n  : "));
+}
+
+}  // namespace
+
+std::string slurm_script(const ExportRequest& request, std::int64_t wall_seconds) {
+  const ExportOptions& options = request.options;
+  const DemandsByHost by_host = demands_by_host(request);
+  const std::vector<Stretch> stretches = find_stretches(request.hosts, by_host);
+  return fmt::format(
+      R"({}#SBATCH --time={}
+#SBATCH --nodelist={}
+#SBATCH --nodes={}
+#SBATCH --ntasks={}
+{}{}{}# Open MPI needs PMIx to find its ranks, which few sites make the default.
+if [[ -z $SLURM_MPI_TYPE ]] && srun --mpi=list 2>&1 | grep -q pmix; then
+  export SLURM_MPI_TYPE=pmix
+fi
+
+{})",
+      script_head(options, "#SBATCH --partition="), clock_time(wall_seconds),
+      fmt::join(std::views::keys(by_host), ","), by_host.size(), request.hosts.size(),
+      options.cores > 0 ? fmt::format("#SBATCH --cpus-per-task={}\n", options.cores) : "",
+      shares_of_hosts(request, by_host, stretches), script_setup(options),
+      srun_lines(options, stretches));
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,64 @@
+#include "jobs/eligibility.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include <kinplace/partition/constraints.hpp>
+
+namespace kinplace::app {
+namespace {
+
+/// What a job asks of a node.
+struct Demand {
+  bool is_tied = false;
+  /// Empty where any host will do.
+  std::string host{};
+  std::vector<std::string> tags{};
+
+  auto operator<=>(const Demand&) const = default;
+};
+
+std::vector<Demand> find_demands(const Hierarchy& hierarchy, const Machine& machine,
+                                 const Plan& plan) {
+  const bool limits_memory =
+      std::ranges::any_of(std::views::iota(0, machine.node_count()),
+                          [&](NodeId node) { return machine.node(node).memory.has_value(); });
+  std::vector<Demand> demands(plan.node_of.size());
+  for (const auto& [job, own] : list_constraints(hierarchy)) {
+    Demand& demand = demands[job];
+    demand.is_tied = demand.is_tied || machine.find(own.pin) || !own.together.empty() ||
+                     (limits_memory && own.memory > 0);
+    if (!own.pin.empty() || !own.apart.empty()) {
+      demand.host = machine.host(plan.node_of[job]);
+    }
+    demand.tags.insert(demand.tags.end(), own.needs.begin(), own.needs.end());
+  }
+  return demands;
+}
+
+}  // namespace
+
+Freedom find_freedom(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan) {
+  Freedom freedom;
+  std::map<Demand, int> pools;
+  for (const Demand& demand : find_demands(hierarchy, machine, plan)) {
+    freedom.pool_of.push_back(
+        demand.is_tied ? Freedom::tied : pools.try_emplace(demand, pools.size()).first->second);
+  }
+  freedom.pool_count = static_cast<int>(pools.size());
+  freedom.pools_of_node.resize(machine.node_count());
+  for (NodeId node = 0; node < machine.node_count(); ++node) {
+    const std::string host = machine.host(node);
+    const auto offers = [&](const std::string& tag) { return machine.offers(node, tag); };
+    for (const auto& [demand, pool] : pools) {
+      if ((demand.host.empty() || demand.host == host) &&
+          std::ranges::all_of(demand.tags, offers)) {
+        freedom.pools_of_node[node].push_back(pool);
+      }
+    }
+  }
+  return freedom;
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "jobs/eligibility.hpp"
+#include "jobs/run_jobs.hpp"
+
+namespace kinplace::app {
+
+enum class JobState : char { open, succeeded, failed, skipped };
+
+struct JobStart {
+  EntityIndex job = 0;
+  NodeId node = 0;
+};
+
+/// Decides which job runs where and when. It has no clock and starts nothing itself.
+///
+/// Ready jobs are ordered by priority, and then by path: the heaviest chain from a job through its
+/// descendants. An idle node takes the first job that is planned for it. It takes another node's
+/// instead where the constraints allow, if it has none of its own or that job is urgent.
+class Scheduler {
+ public:
+  /// `plan` meets the constraints. Both vectors are by job.
+  Scheduler(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
+            std::vector<int> priorities, const std::vector<bool>& is_done);
+
+  /// Gives jobs to idle nodes, which are then busy.
+  [[nodiscard]] std::vector<JobStart> dispatch();
+  /// Makes the node idle again.
+  void finish(JobStart start, bool succeeded);
+
+  [[nodiscard]] bool is_over() const;
+  [[nodiscard]] const JobCounts& counts() const { return counts_; }
+  [[nodiscard]] std::vector<EntityIndex> jobs_in(JobState state) const;
+
+ private:
+  /// A job's place in the order of all jobs.
+  using Turn = EntityIndex;
+
+  [[nodiscard]] std::span<const EntityIndex> children(EntityIndex job) const;
+  void find_paths();
+  void order_jobs();
+  void make_ready(EntityIndex job);
+  void skip_descendants(EntityIndex job);
+
+  [[nodiscard]] std::optional<Turn> choose(NodeId node) const;
+  [[nodiscard]] std::optional<Turn> first_to_take_over(NodeId node) const;
+  [[nodiscard]] bool is_urgent(EntityIndex job, EntityIndex beside) const;
+  JobStart start(Turn turn, NodeId node);
+
+  Hierarchy hierarchy_;
+  Freedom freedom_;
+
+  // By job.
+  std::vector<NodeId> homes_;
+  std::vector<int> priorities_;
+  std::vector<JobState> states_;
+  std::vector<double> weights_;
+  std::vector<double> paths_;
+  std::vector<FamilyIndex> families_;
+  std::vector<EntityIndex> open_parents_;
+  std::vector<Turn> turns_;
+
+  std::vector<EntityIndex> order_;
+  std::vector<std::set<Turn>> ready_by_home_;
+  std::vector<std::set<Turn>> ready_by_pool_;
+
+  std::vector<double> speeds_;
+  /// By node: the weight of the job that it runs and of its own ready ones.
+  std::vector<double> backlogs_;
+  std::vector<NodeId> idle_;
+  double open_weight_ = 0;
+  JobCounts counts_;
+};
+
+}  // namespace kinplace::app

@@ -1,0 +1,40 @@
+// Carries launches from rank 0 to the keepers of all ranks, and their exits back.
+#pragma once
+
+#include <optional>
+
+#include <kinplace/partition/machine.hpp>
+
+#include "common/library.hpp"
+#include "jobs/processes/keeper.hpp"
+#include "runtime/communicator.hpp"
+
+namespace kinplace::app {
+
+struct NodeExit {
+  NodeId node = 0;
+  Exit exit{};
+};
+
+/// Rank 0's side.
+class Crew {
+ public:
+  Crew(const Communicator& comm, Keeper& keeper) : comm_(comm), keeper_(keeper) {}
+
+  /// The node is idle.
+  void start(NodeId node, const Launch& launch);
+  /// Sleeps for a few milliseconds at most. Throws std::runtime_error if a keeper is lost.
+  [[nodiscard]] std::optional<NodeExit> next_exit();
+  /// Makes the other ranks return from serve(), whether they are busy or not.
+  void dismiss();
+
+ private:
+  const Communicator& comm_;
+  Keeper& keeper_;
+  Stopwatch quiet_;
+};
+
+/// The side of the other ranks.
+void serve(const Communicator& comm, Keeper& keeper);
+
+}  // namespace kinplace::app

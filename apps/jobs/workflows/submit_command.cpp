@@ -1,0 +1,200 @@
+#include "jobs/workflows/submit_command.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "common/library.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
+
+namespace kinplace::app {
+namespace {
+
+/// They change whether, how or how often a job runs, what counts as success, or where its files
+/// go. Any other name is a macro, or is about a pool's books.
+constexpr std::string_view pool_commands =
+    "allowedexecuteduration allowedjobduration checkpointexitcode concurrencylimits "
+    "concurrencylimitsexpr "
+    "containerimage crondayofmonth crondayofweek cronhour cronminute cronmonth deferraltime "
+    "dockerimage "
+    "gpusmaximumcapability gpusminimumcapability gpusminimummemory gpusminimumruntime gridresource "
+    "hold "
+    "isnoopjob jobmaxretries jobsuccessexitcode machinecount maxretries noopjob onexithold "
+    "onexitremove "
+    "outputdestination outputdirectory periodichold periodicremove postcmd precmd remoteinitialdir "
+    "remoteiwd "
+    "requiregpus requirements retryuntil singularityimage successcheckpointexitcode "
+    "successexitcode "
+    "transferoutputremaps useoauthservices";
+
+/// Attributes that, set with a leading + or My., take the place of commands that are honoured.
+constexpr std::string_view command_attributes =
+    "cmd args arguments env environment iwd in out err jobuniverse transferinput";
+
+/// Whether the value is what a job does anyway.
+bool is_default(std::string_view name, std::string_view value) {
+  const bool is_true_by_default = is_among(name, "requirements onexitremove");
+  return value.empty() || lower_case(value) == (is_true_by_default ? "true" : "false");
+}
+
+/// The value of the first of `spellings` that is set.
+std::string command_value(const SubmitMacros& macros, std::string_view spellings) {
+  for (const std::string_view name : split_words(spellings)) {
+    if (macros.all().contains(std::string(name))) {
+      return macros.value(std::string(name));
+    }
+  }
+  return "";
+}
+
+/// A job runs in its folder, so the files that lie there need no transfer.
+void require_local_inputs(const SubmitMacros& macros) {
+  std::string files = command_value(macros, "transfer_input_files transferinputfiles");
+  std::ranges::replace(files, ',', ' ');
+  for (const std::string_view file : split_words(files)) {
+    if (file.find('/', file.starts_with("./") ? 2 : 0) != std::string_view::npos) {
+      throw InputError(fmt::format(
+          "transfer_input_files is not supported for {}; put it in the job's folder, or pass its "
+          "path to the job",
+          in_quotes(file)));
+    }
+  }
+}
+
+bool is_quoted_list(std::string_view text) {
+  return text.size() > 1 && text.starts_with('"') && text.ends_with('"');
+}
+
+/// HTCondor's newer syntax: blanks divide words outside single quotes, and a quote of either kind
+/// is written twice.
+std::vector<std::string> split_quoted_list(std::string_view list) {
+  const std::string_view text = list.substr(1, list.size() - 2);
+  std::vector<std::string> words;
+  bool is_in_word = false;
+  bool is_in_quotes = false;
+  bool has_lone_quote = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (!is_in_quotes && (letter == ' ' || letter == '\t')) {
+      is_in_word = false;
+      continue;
+    }
+    if (!std::exchange(is_in_word, true)) {
+      words.emplace_back();
+    }
+    if (text.substr(at, 2) == R"("")" || (is_in_quotes && text.substr(at, 2) == "''")) {
+      words.back() += text[at++];
+    } else if (letter == '\'') {
+      is_in_quotes = !is_in_quotes;
+    } else {
+      has_lone_quote = has_lone_quote || letter == '"';
+      words.back() += letter;
+    }
+  }
+  if (is_in_quotes || has_lone_quote) {
+    throw InputError(fmt::format("the quotes in {} do not match; write a quote twice to keep it",
+                                 abridged(list)));
+  }
+  return words;
+}
+
+std::vector<std::string> split_arguments(std::string text) {
+  if (is_quoted_list(text)) {
+    return split_quoted_list(text);
+  }
+  for (auto at = text.find('"'); at != std::string::npos; at = text.find('"', at)) {
+    if (at == 0 || text[at - 1] != '\\') {
+      throw InputError(fmt::format(
+          "the arguments {} have a bare double quote; put them all in double quotes, and single "
+          "quotes around an argument with spaces",
+          abridged(text)));
+    }
+    text.erase(at - 1, 1);
+  }
+  const std::vector<std::string_view> words = split_words(text);
+  return {words.begin(), words.end()};
+}
+
+std::vector<std::string> split_environment(std::string_view text) {
+  std::vector<std::string> variables;
+  if (is_quoted_list(text)) {
+    variables = split_quoted_list(std::exchange(text, {}));
+  }
+  while (!(text = trimmed(text)).empty()) {
+    variables.emplace_back(text.substr(0, text.find(';')));
+    text.remove_prefix(std::min(variables.back().size() + 1, text.size()));
+  }
+  for (const std::string& variable : variables) {
+    if (variable.find('=', 1) == std::string::npos) {
+      throw InputError(fmt::format("{} in the environment is no NAME=value", in_quotes(variable)));
+    }
+  }
+  return variables;
+}
+
+}  // namespace
+
+std::string plain_command_name(std::string name) {
+  name.erase(0, name.starts_with("my.") ? 3 : 0);
+  std::erase(name, '_');
+  return name;
+}
+
+void require_plain_submit(const SubmitDescription& description, const SubmitMacros& macros) {
+  if (!description.other_line.empty()) {
+    throw InputError(fmt::format("the line {} is not supported; only `name = value` and queue are",
+                                 in_quotes(description.other_line)));
+  }
+  const std::string count = description.queues.empty() ? "" : macros.expand(description.queues[0]);
+  if (description.queues.size() > 1 || (!count.empty() && count != "1")) {
+    throw InputError("a queue of several processes is not supported; make each a JOB");
+  }
+  const std::string universe = lower_case(command_value(macros, "universe jobuniverse"));
+  if (!universe.empty() && !is_among(universe, "vanilla local scheduler")) {
+    throw InputError(
+        fmt::format("the universe {} is not supported; only vanilla, local and "
+                    "scheduler are",
+                    in_quotes(universe)));
+  }
+  for (const auto& macro : macros.all()) {
+    const std::string& name = macro.first;
+    const std::string plain = plain_command_name(name);
+    const bool is_unsupported = is_among(plain, pool_commands) ||
+                                (name.starts_with("my.") && is_among(plain, command_attributes));
+    if (is_unsupported && !is_default(plain, macros.value(name))) {
+      throw InputError(fmt::format(
+          "the submit command {} is not supported; remove it{}", name,
+          name == "requirements" ? ", and say where the job runs with constraints" : ""));
+    }
+  }
+  require_local_inputs(macros);
+}
+
+Command submit_command(const SubmitMacros& macros, const std::filesystem::path& folder) {
+  const auto value = [&macros](std::string_view spellings) {
+    return command_value(macros, spellings);
+  };
+  Command command;
+  if (const std::string program = value("executable"); !program.empty()) {
+    command.arguments = split_arguments(value("arguments2 arguments args"));
+    command.arguments.insert(command.arguments.begin(), folder / program);
+  } else if (const std::string line = value("shell"); !line.empty()) {
+    command = shell_line_command(line);
+  } else {
+    throw InputError("there is no executable; add one");
+  }
+  command.environment = split_environment(value("environment2 environment env"));
+  command.folder = folder / value("initialdir initial_dir iwd job_iwd");
+  command.input = value("input stdin");
+  command.output = value("output stdout");
+  command.error = value("error stderr");
+  const std::string gpus = value("my.requestgpus request_gpus requestgpus");
+  command.needs_gpu = !gpus.empty() && gpus != "0";
+  return command;
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "linpack/layout.hpp"
+
+namespace kinplace::app::linpack {
+
+/// The runs that were asked for, and where their lines go.
+struct Agenda {
+  std::vector<Problem> problems{};
+  std::optional<std::filesystem::path> output{};
+  bool is_for_stderr = false;
+  /// What starts a message about N, the block or the grid: the file and line, if there is one.
+  std::string place_of_n{};
+  std::string place_of_block{};
+  std::string place_of_grid{};
+  std::vector<std::string> warnings{};
+};
+
+/// Lists the runs in HPL's order: by grid, then N, then block. Throws InputError.
+[[nodiscard]] Agenda read_hpl_file(const std::filesystem::path& path);
+
+}  // namespace kinplace::app::linpack

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <kinplace/kernels/matrix_view.hpp>
+
+#include "common/library.hpp"
+#include "runtime/communicator.hpp"
+
+namespace kinplace::app::linpack {
+
+/// Finds a column's pivot among ranks, and gives its row to them all, in one reduction.
+class PivotVote {
+ public:
+  /// A row has `width` values.
+  PivotVote(const Communicator& ranks, Index width);
+  PivotVote(const PivotVote&) = delete;
+  PivotVote& operator=(const PivotVote&) = delete;
+  ~PivotVote();
+
+  /// Collective. Returns the `row` of the rank whose values[col] is greatest in magnitude, and
+  /// overwrites `values` with that rank's. A rank with no values abstains.
+  Index hold(Index col, Index row, std::span<double> values);
+
+ private:
+  const Communicator& ranks_;
+  std::vector<double> ballot_;
+  MPI_Datatype type_ = MPI_DATATYPE_NULL;
+  MPI_Op op_ = MPI_OP_NULL;
+};
+
+}  // namespace kinplace::app::linpack

@@ -1,0 +1,140 @@
+#include "linpack/run_linpack.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/files.hpp>
+
+#include "common/library.hpp"
+#include "linpack/capacity.hpp"
+#include "linpack/hpl_file.hpp"
+#include "linpack/hpl_lines.hpp"
+#include "linpack/timed_run.hpp"
+#include "partition/text/output_file.hpp"
+
+namespace kinplace::app::linpack {
+namespace {
+
+/// The squarest grid of all ranks that is no higher than wide. A few GPUs stand in one row, where a
+/// panel is factored without waiting for the host.
+int default_p(int ranks, DeviceKind kind) {
+  int best = 1;
+  for (int p = 2; p <= ranks / p && (kind == DeviceKind::cpu || ranks > 8); ++p) {
+    best = ranks % p == 0 ? p : best;
+  }
+  return best;
+}
+
+/// Large blocks make faster products, and small ones share the work more evenly.
+Index default_block(const LinpackSizes& sizes, DeviceKind kind) {
+  const Index for_balance = sizes.n / 16 / std::max({sizes.p, sizes.q, 1}) / 64 * 64;
+  return std::clamp<Index>(for_balance, 64, kind == DeviceKind::cpu ? 384 : 1024);
+}
+
+Problem with_defaults(LinpackSizes sizes, int ranks, DeviceKind kind) {
+  if (sizes.p == 0 && sizes.q == 0) {
+    sizes.p = default_p(ranks, kind);
+    sizes.q = ranks / sizes.p;
+  }
+  sizes.block = sizes.block == 0 ? default_block(sizes, kind) : sizes.block;
+  if (std::min<Index>({sizes.n, sizes.block, sizes.p, sizes.q}) < 1 || sizes.n > largest_n) {
+    throw InputError(fmt::format(
+        "cannot run N = {} with NB = {} on the {}x{} grid; all must be positive, and N at most {}",
+        sizes.n, sizes.block, sizes.p, sizes.q, largest_n));
+  }
+  return {sizes};
+}
+
+void require_runnable(const Agenda& agenda, int ranks, std::span<const Pool> pools) {
+  for (const Problem& problem : agenda.problems) {
+    const auto& [n, block, p, q] = problem.sizes;
+    if (Index{p} * q > ranks) {
+      const int fitting = default_p(ranks, DeviceKind::cpu);
+      throw InputError(fmt::format(
+          "{0}the {1}x{2} grid needs {3} ranks, but the job has {4}; run with -n {3}, or use "
+          "{5}x{6}",
+          agenda.place_of_grid, p, q, Index{p} * q, ranks, fitting, ranks / fitting));
+    }
+    if (std::min(block, n) > largest_block) {
+      throw InputError(fmt::format("{}NB = {} is too large; use at most {}", agenda.place_of_block,
+                                   block, largest_block));
+    }
+    require_memory(problem, pools, agenda.place_of_n);
+  }
+}
+
+void require_own_output(const std::filesystem::path& output, const std::filesystem::path& input) {
+  if (std::error_code error; std::filesystem::equivalent(output, input, error)) {
+    throw InputError(
+        fmt::format("{}:3: the output would overwrite this file; name another", input.native()));
+  }
+  require_writable(output);
+}
+
+Agenda make_agenda(const LinpackOptions& options, int ranks, DeviceKind kind,
+                   std::span<const Pool> pools) {
+  Agenda agenda = options.hpl_file
+                      ? read_hpl_file(*options.hpl_file)
+                      : Agenda{.problems = {with_defaults(options.sizes, ranks, kind)}};
+  require_runnable(agenda, ranks, pools);
+  if (agenda.output) {
+    require_own_output(*agenda.output, *options.hpl_file);
+  }
+  if (options.on_warning) {
+    std::ranges::for_each(agenda.warnings, options.on_warning);
+  }
+  return agenda;
+}
+
+std::vector<LinpackRun> run_agenda(const Communicator& comm, const Device& device,
+                                   const LinpackOptions& options, const Agenda& agenda) {
+  std::string all_lines;
+  const auto report = [&](const std::string& lines) {
+    all_lines += lines;
+    if (comm.is_root() && options.on_lines) {
+      options.on_lines(lines, agenda.is_for_stderr);
+    }
+  };
+  const auto watch = [&](std::string_view step, Part* /*part*/) {
+    if (options.on_step) {
+      options.on_step(step);
+    }
+  };
+  std::vector<LinpackRun> runs;
+  for (const Problem& problem : agenda.problems) {
+    runs.push_back(timed_run(comm, device, problem, watch));
+    comm.together([&] {
+      watch("", nullptr);
+      report(result_lines(problem, runs.back()));
+    });
+  }
+  comm.together([&] {
+    report(closing_lines(runs));
+    if (agenda.output) {
+      OutputFile file(*agenda.output);
+      file.write(all_lines);
+      file.commit();
+    }
+  });
+  return runs;
+}
+
+}  // namespace
+}  // namespace kinplace::app::linpack
+
+std::vector<kinplace::app::LinpackRun> kinplace::app::run_linpack(MPI_Comm comm,
+                                                                  const Device& device,
+                                                                  const LinpackOptions& options) {
+  using namespace linpack;
+  const auto ranks = Communicator::duplicate(comm);
+  const std::vector<Pool> pools = gather_pools(ranks, device);
+  Agenda agenda = ranks.together([&] {
+    return ranks.is_root() ? make_agenda(options, ranks.size(), device.kind(), pools) : Agenda{};
+  });
+  agenda.problems.resize(ranks.broadcast(agenda.problems.size()));
+  ranks.broadcast_bytes(std::as_writable_bytes(std::span(agenda.problems)));
+  return run_agenda(ranks, device, options, agenda);
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <kinplace/kernels/memory.hpp>
+
+namespace kinplace::app::linpack {
+
+/// Memory that both kernels and MPI use. On the CPU it is one array. For a GPU it has a pinned
+/// twin on the host, since MPI may not reach the card.
+class Shuttle {
+ public:
+  /// Without `travels`, only the device uses it.
+  Shuttle(const Device& device, Index size, bool travels = true)
+      : own_(device, size),
+        room_(device.kind() == DeviceKind::cpu || !travels || size == 0 ? 0 : size + 2 * margin),
+        twin_(room_.empty() ? std::span<double>() : std::span(room_).subspan(margin, size)),
+        pinned_(device, twin_) {}
+
+  [[nodiscard]] std::span<double> on_device(Index first, Index count) {
+    return own_.view().subspan(first, count);
+  }
+  [[nodiscard]] double* on_host() { return twin_.empty() ? own_.view().data() : twin_.data(); }
+
+  void to_host(Index first, Index count) {
+    if (!twin_.empty()) {
+      own_.copy_to(twin_.subspan(first, count), first);
+    }
+  }
+
+  void to_device(Index first, Index count) {
+    if (!twin_.empty()) {
+      own_.copy_from(twin_.subspan(first, count), first);
+    }
+  }
+
+ private:
+  /// Memory is pinned by whole pages, so two twins must not share one.
+  static constexpr Index margin = 8192;
+
+  Buffer<double> own_;
+  std::vector<double> room_;
+  std::span<double> twin_;
+  PinnedMemory pinned_;
+};
+
+}  // namespace kinplace::app::linpack

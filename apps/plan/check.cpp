@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <kinplace/partition.hpp>
+
+#include "common/offline_call.hpp"
+#include "common/summary.hpp"
+#include "plan/commands.hpp"
+
+namespace kinplace::app {
+namespace {
+
+constexpr const char* check_footer = R"(Examples:
+  kinplace check cells.csv plan.csv --nodes 8 --strict
+  kinplace check mesh.graph mesh.graph.part.16 --nodes 16 --json)";
+
+constexpr const char* report_footer = R"(Example:
+  kinplace report cells.csv plan.csv --machine nodes.csv -o report.html
+
+The page works offline. It is written for a bad plan too, and the exit code is that of check.)";
+
+std::string report_title(const OfflineCall& call) {
+  const auto shown = [](const std::filesystem::path& path) {
+    return path == "-" ? "standard input" : path.filename().native();
+  };
+  return fmt::format("{} for {}", shown(call.plan), shown(call.input.path));
+}
+
+/// Runs `check`, or with an output `report`.
+ExitCode run_check(const OfflineCall& call, Console& console) {
+  const PlanOptions& options = call.flags.options;
+  const SummaryPrinter printer(console, call.flags.json, call.output);
+  Phases phases(&console);
+  const auto [reading, machine, hierarchy] = read_inputs(call, ".html", console, phases);
+  const Plan plan =
+      phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
+  const Score score = phases.run(call.output ? "write" : "score", [&] {
+    return call.output
+               ? write_report(*call.output, hierarchy, machine, plan, options, report_title(call))
+               : score_plan(hierarchy, machine, plan, options);
+  });
+
+  Summary summary;
+  summary.add_score(hierarchy, machine, options.objective, score);
+  summary.add_times(phases.times());
+  if (call.output) {
+    summary.add_line("report", call.output->native());
+  }
+  const NodeId nodes = machine.node_count();
+  if (score.empty_nodes > 0 && score.empty_nodes > nodes - hierarchy.entity_count()) {
+    console.warn(fmt::format("the plan leaves {} of the {} nodes empty; was it made for fewer?",
+                             score.empty_nodes, nodes));
+  }
+  warn_of_limits(score, call.flags.strict, console);
+  printer.print(summary);
+  enforce_verdict(score, call.flags.strict);
+  return exit_done;
+}
+
+OfflineCall& add_check_flags(Subcommand& command, Console& console) {
+  const auto call = std::make_shared<OfflineCall>();
+  add_input_flags(command, call->input);
+  add_machine_flags(command, call->machine, true);
+  add_given_plan(command, *call);
+  command.run = [call, &console] { return run_check(*call, console); };
+  return *call;
+}
+
+}  // namespace
+
+void add_check_command(Program& program, Console& console) {
+  add_check_flags(program.add_command("check", "Score any plan, another tool's too", check_footer),
+                  console);
+}
+
+void add_report_command(Program& program, Console& console) {
+  Subcommand& command =
+      program.add_command("report", "Show any plan as one HTML page", report_footer);
+  OfflineCall& call = add_check_flags(command, console);
+  command.add_path("-o,--output", call.output, "The page to write").required();
+}
+
+}  // namespace kinplace::app

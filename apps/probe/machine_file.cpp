@@ -1,0 +1,60 @@
+#include "probe/machine_file.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "common/library.hpp"
+#include "partition/tables/csv_table.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/output_file.hpp"
+
+namespace kinplace::app {
+namespace {
+
+/// Nodes' names go into plans and pins, so they keep to what the name of a host should hold.
+std::string node_stem(std::string name) {
+  constexpr std::string_view allowed =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._";
+  std::ranges::replace_if(
+      name, [allowed](char letter) { return allowed.find(letter) == std::string_view::npos; }, '_');
+  const bool is_misread =
+      name.empty() || name.starts_with('-') || marks_no_value(name) || is_total_label(name);
+  return is_misread ? "_" + name : name;
+}
+
+/// What read_machine takes for just this one host. Brackets would make a range, and words between
+/// spaces another kind of file. A final dot leaves a host the same, but keeps "none" a name.
+std::string host_cell(std::string_view host) {
+  std::string cell;
+  for (const char letter : host) {
+    cell += letter == '[' || letter == ' ' ? fmt::format("\\x{:02x}", letter) : std::string{letter};
+  }
+  return marks_no_value(cell) ? cell + '.' : cell;
+}
+
+}  // namespace
+
+void write_machine_file(const std::filesystem::path& path, std::span<const ProbedRank> ranks) {
+  std::map<std::string, int> slots;
+  for (const ProbedRank& rank : ranks) {
+    ++slots[node_stem(rank.host)];
+  }
+  std::map<std::string, int> named;
+  std::string text = "node,speed,memory,gpus,host\n";
+  for (const ProbedRank& rank : ranks) {
+    // The nodes are named as the slots of a hostfile are.
+    const std::string stem = node_stem(rank.host);
+    text += slots[stem] == 1 ? stem : fmt::format("{}/{}", stem, named[stem]++);
+    text += fmt::format(",{},{}MiB,{},", rank.speed, rank.memory >> 20, rank.gpu ? 1 : 0);
+    append_csv_field(text, host_cell(rank.host));
+    text += '\n';
+  }
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
+}  // namespace kinplace::app

@@ -1,0 +1,182 @@
+#include "probe/probe_ranks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/partition/files.hpp>
+#include <kinplace/runtime/ranks.hpp>
+
+#include "common/hardware/cpu_exercises.hpp"
+#include "common/hardware/device_exercises.hpp"
+#include "common/library.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/plain_simd.hpp"
+#include "partition/text/messages.hpp"
+#include "partition/text/output_file.hpp"
+#include "probe/findings.hpp"
+#include "probe/gathering.hpp"
+#include "probe/links.hpp"
+#include "probe/machine_file.hpp"
+#include "probe/speeds.hpp"
+#include "runtime/agreement.hpp"
+
+namespace kinplace::app {
+namespace {
+
+constexpr int probe_rounds = 5;
+constexpr int cpu_exercise_count = 5;
+
+/// Collective.
+void require_valid_probe(const Communicator& comm, const ProbeOptions& options) {
+  const auto check_own = [&] {
+    if (!(options.seconds > 0 && options.seconds <= 3600)) {
+      throw InputError(fmt::format("a probe takes more than 0 seconds and at most 3600, not {}",
+                                   options.seconds));
+    }
+    if (comm.is_root() && options.output) {
+      require_writable(*options.output);
+    }
+  };
+  require_agreement(comm.get(), "probe_ranks",
+                    {{"the seconds", options.seconds},
+                     {"the device", options.device ? static_cast<int>(*options.device) : -1}},
+                    check_own);
+}
+
+/// Collective.
+ProbedRank describe_rank(const Communicator& comm, const Communicator& host,
+                         const Allowance& allowance) {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  ProbedRank own{.host = printable(name.data()),
+                 .first_on_host = host.broadcast(comm.rank()),
+                 .cpus = allowed_cpus(),
+                 .threads = allowance.threads,
+                 .memory = allowance.memory,
+                 .blas_name = describe_blas()};
+  std::ranges::transform(own.cpus, std::back_inserter(own.cores), core_of);
+  return own;
+}
+
+/// Collective.
+CpuRates measure_cpu(const Communicator& comm, const Device& cpu, const Allowance& allowance,
+                     double window) {
+  constexpr Index size = 576;  // whole tiles for every instruction set
+  const Index rows = size * allowance.threads;
+  std::optional<Streams> streams;
+  const auto exercises = comm.together([&] {
+    streams.emplace(allowance);
+    return std::array<Exercise, cpu_exercise_count>{
+        streams->copy(), streams->triad(), peak_exercise(allowance.threads),
+        product_exercise(cpu, rows, size, GemmMode::reproducible),
+        product_exercise(cpu, rows, size, GemmMode::vendor)};
+  });
+  const std::vector<Sustained> seen = sustain(comm, exercises, probe_rounds, window);
+  return {.copy = seen[0].rate,
+          .triad = seen[1].rate,
+          .peak = seen[2].rate,
+          .gemm = seen[3].rate,
+          .blas = seen[4].rate,
+          .time_share = std::min(seen[2].cores / allowance.threads, 1.0),
+          .blas_share = seen[4].rate_per_core / seen[2].rate_per_core};
+}
+
+/// Collective, also for the ranks that have none.
+void measure_gpu(const Communicator& comm, const std::optional<Device>& gpu, int ranks_on_host,
+                 double window, ProbedRank& own) {
+  comm.together([&] { own.gpu_memory = gpu ? gpu->backend().free_bytes() : 0; });
+  const auto exercises = comm.together([&]() -> std::array<Exercise, 4> {
+    if (!gpu) {
+      return {};
+    }
+    const std::int64_t memory = own.gpu_memory / ranks_on_host;
+    const Index size = product_size(*gpu, memory, window);
+    return {transfer_exercise(*gpu, memory, Direction::to_device),
+            transfer_exercise(*gpu, memory, Direction::from_device),
+            product_exercise(*gpu, size, size, GemmMode::reproducible),
+            product_exercise(*gpu, size, size, GemmMode::vendor)};
+  });
+  const std::vector<Sustained> seen = sustain(comm, exercises, probe_rounds, window);
+  if (gpu) {
+    own.gpu_model = printable(gpu->description());
+    own.gpu = GpuRates{seen[0].rate, seen[1].rate, seen[2].rate, seen[3].rate};
+  }
+}
+
+struct GpuSearch {
+  std::optional<Device> own{};
+  /// Why the first rank that has none has none.
+  std::string remark{};
+};
+
+/// Collective.
+GpuSearch search_gpus(const Communicator& comm, const ProbeOptions& options,
+                      const std::function<Device()>& open) {
+  GpuSearch search;
+  try {
+    comm.together([&] { search.own = open(); });
+  } catch (const DeviceError& error) {
+    if (options.device == DeviceKind::cuda) {
+      throw InputError(fmt::format("the speeds cannot follow GPUs: {}", error.what()));
+    }
+    const std::string_view message = error.what();
+    search.remark = message.substr(0, message.find(';'));
+  }
+  return search;
+}
+
+void judge_probe(Probe& probe) {
+  const std::vector<double> speeds = relative_speeds(probe.ranks, probe.device);
+  for (std::size_t rank = 0; rank < speeds.size(); ++rank) {
+    probe.ranks[rank].speed = speeds[rank];
+  }
+  probe.findings = findings_in(probe.ranks, probe.device);
+}
+
+}  // namespace
+
+Probe probe_with(MPI_Comm users_comm, const ProbeOptions& options,
+                 const std::function<Device(int ordinal)>& open_gpu) {
+  const Communicator comm = Communicator::duplicate(users_comm);
+  const Communicator host = Communicator::on_host(comm.get());
+  const auto begin = [&](std::string_view step) {
+    comm.together([&] { options.on_step ? options.on_step(step) : void(); });
+  };
+  require_valid_probe(comm, options);
+  const double window = options.seconds / (probe_rounds * cpu_exercise_count);
+  const Device cpu = rank_device(comm.get(), DeviceKind::cpu, options.threads);
+  const Allowance allowance = allowance_on(host, cpu.backend().threads());
+  ProbedRank own = describe_rank(comm, host, allowance);
+
+  begin("gpu");
+  const GpuSearch gpus = search_gpus(comm, options, [&] { return open_gpu(host.rank()); });
+  measure_gpu(comm, gpus.own, host.size(), window, own);
+  begin("cpu");
+  own.cpu = measure_cpu(comm, cpu, allowance, window);
+  begin("links");
+  own.within_host = measure_link(comm, own.first_on_host, window / 2);
+  own.between_hosts = measure_link(comm, host.rank(), window / 2);
+
+  Probe probe{
+      .device = options.device.value_or(gpus.remark.empty() ? DeviceKind::cuda : DeviceKind::cpu),
+      .gpu_remark = gpus.remark,
+      .ranks = gather_ranks(comm, own)};
+  comm.together([&] { comm.is_root() ? judge_probe(probe) : void(); });
+  if (comm.broadcast(options.output.has_value())) {
+    begin("write");
+    comm.together(
+        [&] { comm.is_root() ? write_machine_file(*options.output, probe.ranks) : void(); });
+  }
+  return probe;
+}
+
+Probe probe_ranks(MPI_Comm comm, const ProbeOptions& options) {
+  return probe_with(comm, options, Device::cuda);
+}
+
+}  // namespace kinplace::app

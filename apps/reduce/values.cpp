@@ -1,0 +1,162 @@
+#include "reduce/values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+#include <kinplace/runtime/ranks.hpp>
+
+#include "reduce/npy_file.hpp"
+#include "reduce/values_csv.hpp"
+
+namespace kinplace::app {
+namespace {
+
+constexpr Index elements_per_read = 1 << 18;
+
+/// Fills in the next row and returns its entity, or returns nothing at the end.
+using NextRow = std::function<std::optional<EntityIndex>(std::span<double> row)>;
+
+/// By rank: rows, each after its entity. Returns false once `next` has run out.
+bool fill_chunk(const Plan& plan, Index width, const NextRow& next,
+                std::vector<std::vector<double>>& messages) {
+  std::vector<double> row(width);
+  for (Index filled = 0; filled < elements_per_read; filled += width + 1) {
+    const std::optional<EntityIndex> entity = next(row);
+    if (!entity) {
+      return false;
+    }
+    std::vector<double>& message = messages[plan.node_of[*entity]];
+    message.push_back(*entity);
+    message.insert(message.end(), row.begin(), row.end());
+  }
+  return true;
+}
+
+void leave_out(Values& values, Index row) {
+  values.missing.push_back(row);
+  std::ranges::fill(values.rows.row(row), 0.0);
+}
+
+/// Collective. Streams rows from rank 0, which alone calls `next`, to their entities' ranks.
+Values scatter_rows(const PlannedShare& share, Index width, const NextRow& next) {
+  const Communicator& comm = share.comm;
+  const std::span<const EntityId> entities = share.distribution.entities();
+  DeferredError error;
+  Table table;
+  std::vector<RowPlace> places;
+  std::vector<bool> has_value;
+  error.attempt([&] {
+    table = Table(std::ssize(entities), width);
+    places = row_places(entities);
+    has_value.resize(entities.size());
+  });
+  for (bool more = true; more;) {
+    std::vector<std::vector<double>> messages;
+    error.attempt([&] {
+      if (comm.is_root()) {
+        messages.resize(comm.size());
+        more = fill_chunk(*share.plan, width, next, messages);
+      }
+    });
+    error.raise_everywhere(comm.get());
+    more = comm.broadcast(more);
+    const std::vector<double> own = comm.scatter(messages, error);
+    for (Index at = 0; !error.failed() && at < std::ssize(own); at += width + 1) {
+      const auto found =
+          std::ranges::lower_bound(places, static_cast<EntityId>(own[at]), {}, &RowPlace::row);
+      std::copy_n(&own[at + 1], width, table.row(found->place).begin());
+      has_value[found->place] = true;
+    }
+  }
+  Values values{.rows = std::move(table), .missing = {}, .names = {}, .whole_columns = {}};
+  error.attempt([&] {
+    for (Index row = 0; row < values.rows.rows(); ++row) {
+      if (!has_value[row]) {
+        leave_out(values, row);
+      }
+    }
+  });
+  error.raise_everywhere(comm.get());
+  return values;
+}
+
+Values load_weights(const PlannedShare& share) {
+  const Hierarchy* hierarchy = share.hierarchy;
+  EntityIndex entity = -1;
+  bool are_whole = true;
+  Values values = scatter_rows(share, 1, [&](std::span<double> row) -> std::optional<EntityIndex> {
+    while (++entity < hierarchy->entity_count()) {
+      if (hierarchy->has_weight(entity)) {
+        row[0] = hierarchy->weight(entity);
+        are_whole = are_whole && row[0] == std::trunc(row[0]) && row[0] < 0x1p64;
+        return entity;
+      }
+    }
+    return std::nullopt;
+  });
+  values.names = {"weight"};
+  values.whole_columns = {are_whole};
+  return values;
+}
+
+Values load_csv(const PlannedShare& share, const std::filesystem::path& path,
+                const ReadOptions& options) {
+  const Communicator& comm = share.comm;
+  std::optional<ValuesCsv> csv;
+  std::vector<std::string> names;
+  collectively(comm.get(), [&] {
+    if (comm.is_root()) {
+      names = csv.emplace(path, *share.hierarchy, options).names();
+    }
+  });
+  Values values = scatter_rows(share, comm.broadcast(std::ssize(names)),
+                               [&](std::span<double> row) { return csv->next(row); });
+  values.names = std::move(names);
+  values.whole_columns = csv ? csv->whole_columns() : std::vector<bool>();
+  return values;
+}
+
+/// The file may end before the `implied` parents, which have no row in the hierarchy either.
+Values read_npy(const PlannedShare& share, const NpyFile& file, Index entities, Index implied) {
+  const std::vector<Index>& shape = file.shape();
+  const bool holds_rows = shape.size() == 1 || (shape.size() == 2 && shape[1] > 0);
+  if (!holds_rows || (shape[0] != entities && shape[0] != entities - implied)) {
+    throw InputError(fmt::format(
+        "{0}: the values have shape {1}, but the hierarchy has {2} entities, which need shape "
+        "({2}, d) or ({2},): a row of numbers for each, in the order of the id column",
+        file.name(), npy_shape_text(shape), entities));
+  }
+  Values values{.rows = file.read_rows(share.distribution.entities()),
+                .missing = {},
+                .names = {},
+                .whole_columns = {}};
+  values.whole_columns.assign(values.rows.cols(), file.holds_integers());
+  for (Index row = 0; row < values.rows.rows(); ++row) {
+    if (share.distribution.entities()[row] >= shape[0]) {
+      leave_out(values, row);
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+Values load_values(const PlannedShare& share, const std::optional<std::filesystem::path>& path,
+                   const ReadOptions& options) {
+  const Communicator& comm = share.comm;
+  if (!path) {
+    return load_weights(share);
+  }
+  if (!comm.broadcast(comm.is_root() && is_npy(*path))) {
+    return load_csv(share, *path, options);
+  }
+  const NpyFile file = NpyFile::open_everywhere(comm, *path);
+  const Index implied = comm.broadcast(comm.is_root() ? share.hierarchy->implied_count() : 0);
+  return comm.together([&] { return read_npy(share, file, share.entity_count, implied); });
+}
+
+}  // namespace kinplace::app

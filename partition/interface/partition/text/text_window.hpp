@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "partition/text/input_file.hpp"
+
+namespace kinplace::detail {
+
+/// The part of a text file that is in memory and not yet consumed. A line feed follows its end, so
+/// a scan for one needs no bounds check.
+class TextWindow {
+ public:
+  /// A file with no encoding set must be UTF-8. A byte-order mark is skipped. Throws InputError.
+  explicit TextWindow(InputFile file);
+
+  [[nodiscard]] char* begin() { return buffer_.data() + begin_; }
+  [[nodiscard]] char* end() { return buffer_.data() + end_; }
+  [[nodiscard]] std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  /// Whether the file ends where the window does.
+  [[nodiscard]] bool is_last() const { return is_last_; }
+
+  void consume_to(const char* position) { begin_ = position - buffer_.data(); }
+  /// Reads on, which moves the text. False if the window holds max_line_size bytes already.
+  [[nodiscard]] bool extend();
+
+  /// How much of the file has been consumed, from 0 to 1. It is 0 where the size is not known.
+  [[nodiscard]] double progress() const;
+  [[nodiscard]] const std::string& file_name() const { return file_.name(); }
+
+ private:
+  InputFile file_;
+  std::vector<char> buffer_ = std::vector<char>((std::size_t{1} << 17) + 1);
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::size_t discarded_ = 0;
+  bool is_last_ = false;
+};
+
+/// What must end within max_line_size bytes of a file that is read whole.
+enum class TextUnit {
+  line,
+  word,
+  /// A line, or a run of bytes up to a NUL. Such a file is not checked to be text.
+  entry
+};
+
+/// Returns all of a text file. Throws InputError.
+[[nodiscard]] std::string read_whole_text(InputFile file, TextUnit unit = TextUnit::line);
+
+/// Returns all of a file that holds file names or arguments for programs. Unless the file has an
+/// encoding set, they stay the bytes that they are. Throws InputError.
+[[nodiscard]] std::string read_whole_bytes(InputFile file, TextUnit unit = TextUnit::line);
+
+}  // namespace kinplace::detail

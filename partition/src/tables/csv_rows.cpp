@@ -1,0 +1,126 @@
+// The part of CsvTable that tells rows of data from all else below the header.
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <kinplace/partition/errors.hpp>
+
+#include "partition/tables/csv_table.hpp"
+#include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
+
+namespace kinplace::detail {
+
+bool is_total_label(std::string_view text) {
+  text.remove_suffix(text.ends_with(':') ? 1 : 0);
+  // Excel labels a subtotal "North Total".
+  const std::string_view word = text.substr(text.rfind(' ') + 1);
+  return word.size() <= 9 &&
+         is_among(lower_case(word), word == text ? "total totals subtotal sub-total sum" : "total");
+}
+
+bool CsvTable::holds_data(const std::function<bool()>& is_data) {
+  if (!options().literal) {
+    // DOS puts the byte 1A at the end of files that it joins.
+    if (fields().size() == 1 && !is_quoted(0) && (is_remark(field(0)) || field(0) == "\x1A")) {
+      return false;
+    }
+    if (repeats_header() && !(is_data && is_data())) {
+      if (!std::ranges::equal(names_, fields().first(std::min(names_.size(), fields().size())), {},
+                              lower_case, lower_case)) {
+        fail("this row repeats the header in another order; give the joined files one order");
+      }
+      return false;
+    }
+  }
+  check_unnamed_cells();
+  if (!field(id_column_).empty() || options().literal) {
+    return true;
+  }
+  if (std::ranges::any_of(fields(), is_total_label)) {
+    warn(line(), "skipping this row of totals, which has no id");
+    return false;
+  }
+  return !take_units();
+}
+
+bool CsvTable::repeats_header() const {
+  const std::string_view id = field(id_column_);
+  const auto is_id = [id](const std::string& name) {
+    return name.size() == id.size() && lower_case(name) == lower_case(id);
+  };
+  const auto sorted = [](const auto& cells) {
+    std::vector<std::string> lowered(cells.size());
+    std::ranges::transform(cells, lowered.begin(), lower_case);
+    std::erase(lowered, "");
+    std::sort(lowered.begin(), lowered.end());
+    return lowered;
+  };
+  return std::ranges::any_of(names_, is_id) && sorted(names_) == sorted(fields());
+}
+
+/// A row of units follows the header, has no id, and has words only above columns of numbers.
+bool CsvTable::take_units() {
+  if (sample().size() < 2 || line() != sample()[1].line) {
+    return false;
+  }
+  for (std::size_t column = 0; column < fields().size(); ++column) {
+    if (!field(column).empty() &&
+        (column >= names_.size() || looks_like_amount(field(column)) || lacks_amounts(column))) {
+      return false;
+    }
+  }
+  for (std::size_t column = 0; column < std::min(fields().size(), names_.size()); ++column) {
+    parts_[column].unit =
+        field(column).empty() ? parts_[column].unit : ColumnName(field(column)).key;
+  }
+  warn(line(), "this row has no id and no numbers, so it is taken for a row of units");
+  return true;
+}
+
+/// A note may stand in the columns that pad the header, but not what a delimiter cut off a cell.
+void CsvTable::check_unnamed_cells() {
+  for (std::size_t column = names_.size(); column < fields().size(); ++column) {
+    const std::string_view cell = field(column);
+    const bool follows_data =
+        column == names_.size() && is_claimed_.back() && !field(column - 1).empty();
+    const bool may_be_cut_off = follows_data && !options().literal &&
+                                looks_like_number(cell) == looks_like_number(field(column - 1));
+    if (!cell.empty() && (column >= padded_width_ || may_be_cut_off)) {
+      fail(fmt::format(
+          "{} stands past the header's {} columns; put a value that holds the delimiter in "
+          "quotes, or name its column",
+          in_quotes(cell), names_.size()));
+    }
+    if (!cell.empty() && !std::exchange(has_warned_of_notes_, true)) {
+      warn(line(), fmt::format("ignoring {} and all else in the last columns, which have no name",
+                               in_quotes(cell)));
+    }
+  }
+}
+
+void CsvTable::check_watched() {
+  for (const auto& [column, only_amounts, advice] : watched_) {
+    const std::string_view cell = field(column);
+    if (unread_cell_.empty() && !cell.empty() && !marks_no_value(cell) &&
+        (!only_amounts || looks_like_amount(cell))) {
+      unread_cell_ =
+          fmt::format("{}the column {} holds {}, but is not read: {}", locate(file_name(), line()),
+                      list_of({&column, 1}), in_quotes(cell), advice);
+    }
+  }
+}
+
+void CsvTable::finish() const {
+  if (!unread_cell_.empty()) {
+    throw InputError(unread_cell_);
+  }
+  if (const std::vector<std::size_t> left = unclaimed(); !left.empty()) {
+    warn(sample()[0].line,
+         fmt::format("ignoring the column{} {}", left.size() == 1 ? "" : "s", list_of(left)));
+  }
+}
+
+}  // namespace kinplace::detail
