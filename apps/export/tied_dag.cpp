@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -150,6 +151,12 @@ class Ties {
       untied_.add(in_quotes(job.name) + " " + obstacle);
       return "";
     }
+    if (has_gpus_ && macros.requests_gpu() &&
+        !request_.machine.offers(request_.plan.node_of[entity], "gpu")) {
+      throw InputError(
+          "it requests a GPU, which its planned node lacks; plan again with --constraints, and gpu "
+          "under its needs");
+    }
     if (submit.description == nullptr) {
       unseen_.add(printable(submit.file.native()));
     }
@@ -164,6 +171,10 @@ class Ties {
  private:
   const ExportRequest& request_;
   std::vector<bool> is_constrained_;
+  /// A machine that lists no GPU at all may just not mention them.
+  bool has_gpus_ =
+      std::ranges::any_of(std::views::iota(0, request_.machine.node_count()),
+                          [this](NodeId node) { return request_.machine.offers(node, "gpu"); });
   Remark untied_;
   Remark unseen_;
 };

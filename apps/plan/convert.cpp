@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstdint>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -51,6 +53,18 @@ ExitCode run_convert(const ConvertCall& call, Console& console) {
 
   Phases phases(&console);
   const Hierarchy hierarchy = phases.run("read", [&] { return read_input(call.input, reading); });
+  const auto entities = std::views::iota(0, hierarchy.entity_count());
+  if (const auto count = std::ranges::count_if(entities,
+                                               [&](EntityIndex entity) {
+                                                 return !hierarchy.has_weight(entity) &&
+                                                        hierarchy.weight(entity) > 0;
+                                               });
+      count > 0) {
+    console.warn(
+        fmt::format("the load of 1 that is assumed for {} with no weight is written as a weight, "
+                    "so sums will count it",
+                    counted(count, "entity", "entities")));
+  }
   const std::int64_t marked_ids =
       phases.run("write", [&] { return write_hierarchy(call.output, hierarchy, options); });
 

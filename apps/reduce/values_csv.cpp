@@ -26,7 +26,8 @@ ValuesCsv::ValuesCsv(const std::filesystem::path& path, const Hierarchy& hierarc
   const std::string parent_key = ColumnName(options.parent_column).key;
   const auto is_parent = [&](std::size_t column) {
     const ColumnName& name = table_.name_of(column);
-    return name.names(column::parent) || (name.key == parent_key && !parent_key.empty());
+    return (name.names(column::parent) && name.key != "dependencies") ||
+           (name.key == parent_key && !parent_key.empty());
   };
   const std::vector<std::size_t> others = table_.unclaimed();
   hashes_.resize(std::ranges::any_of(others, is_parent) ? seen_.size() : 0);
@@ -35,7 +36,12 @@ ValuesCsv::ValuesCsv(const std::filesystem::path& path, const Hierarchy& hierarc
                                                            "pin together apart needs command"))) {
       continue;
     }
-    if (table_.names()[column].empty() || table_.lacks_amounts(column)) {
+    if (table_.name_of(column).key == "dependencies" && !options.literal &&
+        !table_.lacks_amounts(column)) {
+      table_.refuse_if_filled(column, true,
+                              "it may hold values or parents; give --literal to sum it, or name it "
+                              "with --parent-column");
+    } else if (table_.names()[column].empty() || table_.lacks_amounts(column)) {
       table_.refuse_if_filled(
           column, true,
           "it has no name, or holds words further up; name it, and put a number in every row");

@@ -53,3 +53,13 @@ def test_what_is_no_workflow_or_cannot_be_read_again_is_refused(kinplace, write)
     call = ["-", "plan.csv", "--machine", "m.csv", "--to", "dagman", "-o", "tied.dag"]
     assert "save it as a file" in kinplace("export", *call, input="JOB a a.sub\n", code=2).err
     assert not Path("tied.dag").exists()
+
+
+def test_a_job_that_requests_a_gpu_is_not_tied_to_a_host_without_one(kinplace, write):
+    make_files({"flow.dag": "JOB a gpu.sub\n", "gpu.sub": "request_gpus = 1\n" + PLAIN})
+    flags = ["--machine", write("m.csv", "node,gpus\nplain,0\ncard,1\n"), "--to=dagman"]
+    call = ["export", "flow.dag", "p.csv", *flags, "-o", "tied.dag"]
+    write("p.csv", "id,node\na,plain\n")
+    assert "requests a GPU" in kinplace(*call, code=2).err
+    write("p.csv", "id,node\na,card\n")
+    kinplace(*call)

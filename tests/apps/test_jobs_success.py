@@ -30,6 +30,11 @@ def test_a_doubtful_row_runs_nothing(jobs, write, rows, words):
     assert not Path("ran").exists()
 
 
+def test_a_second_column_of_dependencies_is_refused(jobs, write):
+    write("s.csv", "id,parent,depends_on,command\nx,,,false\ny,,x,true\n")
+    assert "depends_on" in jobs(None, "s.csv", code=2).err
+
+
 def test_a_job_waits_for_every_parent_in_its_cell(jobs):
     steps = {"all": (["x;y"], noted()), "x": ([], noted()), "y": ([], noted())}
     assert counts(jobs(None, write_steps(steps))) == (3, 0, 0)
@@ -43,7 +48,11 @@ def test_commands_run_in_bash(jobs):
 
 
 def test_a_job_fails_if_its_work_outlasts_it(jobs):
-    steps = {"x": ([], "sleep 30 &"), "y": (["x"], "true"), "z": ([], "(sleep 0.2; touch z) &")}
+    steps = {
+        "x": ([], "sleep 30 &"),
+        "y": (["x"], "true"),
+        "z": ([], "timeout 9 sh -c 'sleep 0.2; touch z' &"),
+    }
     outcome = jobs(None, write_steps(steps), code=1)
     assert counts(outcome) == (1, 1, 1)
     assert "still running" in outcome.err
@@ -102,6 +111,11 @@ def test_the_words_of_an_array_value_have_numbers(jobs, write):
     assert Path("fine-8").exists() and Path("rough-2").exists()
 
 
+def test_a_count_in_a_regular_expression_is_no_field(jobs, write):
+    jobs(None, "--array", "@" + write("cases", "p q\n"), "--", "touch", "[0-9]{2}{1}")
+    assert Path("[0-9]{2}p").exists()
+
+
 def test_a_journal_opens_after_an_editor_saved_it(jobs):
     jobs(None, write_steps(CHAIN), "--journal", "j")
     Path("j").write_bytes(b"\xef\xbb\xbf" + Path("j").read_bytes().replace(b"\n", b"\r\n"))
@@ -118,6 +132,14 @@ def test_a_submit_file_is_read_after_its_pre_script(jobs, write):
 
 def inline_job(name, *lines):
     return "\n".join([f"JOB {name} {{", *lines, "}\n"])
+
+
+@pytest.mark.parametrize("lines", [["output = w.dag"], ["input = data", "output = ./data"]])
+def test_a_job_s_output_replaces_neither_the_dag_nor_its_input(jobs, write, lines):
+    write("data", "kept")
+    write("w.dag", inline_job("x", "executable = /bin/cat", *lines))
+    assert "would overwrite" in jobs(None, "w.dag", code=2).err
+    assert lines_of("data") == ["kept"] and lines_of("w.dag")
 
 
 def test_built_in_macros_are_filled_in(jobs, write):

@@ -64,6 +64,10 @@ def refusal(reduce, write):
         ("name,key,parent_id\nlife,7,\nfungi,8,7\nyeast,9,8\n", ["h.csv:", "key", "--id-column"]),
         ("Term URI,Label,Broader\nu1,Tool,\nu2,Saw,u1\n", ["h.csv:1:", "Term URI", "Broader"]),
         ("id,parent\nair,\nbat,air|cave\n", ["h.csv:3:", "cave", "--parent-separator"]),
+        ("id,parent\n200000,\n7,2e+05\n", ["h.csv:3:", "2e+05", "--literal"]),
+        ("id,parent\nd'Or,\nbar,d\u2019Or\n", ["h.csv:3:", "d'Or", "--literal"]),
+        ("id,parent,apart\nmain,,copy\ncopy,,main\n", ["h.csv:", "apart", "--literal"]),
+        ("id,parent,anti_affinity\nx,,k\ny,,k\n", ["h.csv:2:", "'apart'"]),
         ("id,parent\nAsia,\nLaos,asia\n", ["h.csv:3:", "'Asia'", "--literal"]),
         ("id,parent\nAcme Ltd,\nshop,Acme Ltd.\n", ["h.csv:3:", "'Acme Ltd'", "--literal"]),
         ("id,parent\nQ1,\nmay,\uff311\n", ["h.csv:3:", "'Q1'", "--literal"]),
@@ -100,6 +104,33 @@ def test_the_flag_that_a_refusal_names_settles_it(plan, sums):
 )
 def test_nothing_is_dropped_or_invented(sums, rows, expected):
     assert sums("id,parent,weight\n" + rows) == {name: [x] for name, x in expected.items()}
+
+
+@pytest.mark.parametrize(
+    ("none", "both"),
+    [
+        ("()", "('1', '2')"),
+        ("set()", "(1, 2)"),
+        ("[]", "['1' '2']"),
+        ("[]", "[np.int64(1), np.int64(2)]"),
+        ("character(0)", 'c(""1"", ""2"")'),
+    ],
+)
+def test_lists_of_parents_are_read_as_programs_print_them(sums, none, both):
+    assert sums(f'id,parent\n1,{none}\n2,{none}\n3,"{both}"\n') == {"1": [2], "2": [2]}
+
+
+@pytest.mark.parametrize(
+    "text", ["id,parent\n--,------\nr,NULL\na,r\n", "|id|parent|\n|---|:--|\n|r||\n|a|r|\n"]
+)
+def test_a_rule_below_the_header_is_no_entity(plan, text):
+    assert list(plan(text)) == ["r", "a"]
+
+
+def test_a_column_of_values_that_may_hold_parents_is_refused(refusal, sums, write):
+    values = ["--values", write("x.csv", "id,kg,dependencies\ntop,0,0\nx,1,5\ny,2,7\n")]
+    assert "dependencies" in refusal(PAIR, *values)
+    assert sums(PAIR, *values, "--literal") == {"top": [3, 12]}
 
 
 @pytest.mark.parametrize(("op", "expected"), [("mean", 31), ("min", 12), ("max", 50)])

@@ -148,6 +148,15 @@ std::string SubmitMacros::expand(std::string_view text) const {
   return result;
 }
 
+bool SubmitMacros::requests_gpu() const {
+  for (const char* name : {"my.requestgpus", "request_gpus", "requestgpus"}) {
+    if (const std::string count = value(name); !count.empty()) {
+      return count != "0";
+    }
+  }
+  return false;
+}
+
 std::string SubmitMacros::value(const std::string& name) const {
   const auto found = values_.find(name);
   return found == values_.end() ? std::string() : std::string(trimmed(expand(found->second)));

@@ -44,6 +44,8 @@ class SubmitMacros {
   /// `text` with $(name), $(name:default) and $ENV(name) replaced. Throws InputError, with a cause
   /// but no place, for $$(attribute), any other $FUNCTION(), and macros that never end.
   [[nodiscard]] std::string expand(std::string_view text) const;
+  /// Tells whether the job requests a GPU, under any spelling of that command.
+  [[nodiscard]] bool requests_gpu() const;
   /// The expanded value of `name`; empty where it is not set.
   [[nodiscard]] std::string value(const std::string& name) const;
 

@@ -53,9 +53,8 @@ pid_t parent_of(pid_t process) {
   return static_cast<pid_t>(std::strtol(bytes.data() + at, nullptr, 10));
 }
 
-/// Parents come first, so that no shell goes on to its next command. A process group would miss
-/// those that have left it.
-void signal_descendants(int signal) {
+/// Lists parents before their children. A process group would miss those that have left it.
+std::vector<pid_t> descendants() {
   std::multimap<pid_t, pid_t> children;
   for (const pid_t process : numbers_in("/proc")) {
     children.emplace(parent_of(process), process);
@@ -63,9 +62,16 @@ void signal_descendants(int signal) {
   std::vector<pid_t> found{::getpid()};
   for (std::size_t at = 0; at < found.size(); ++at) {
     while (const auto child = children.extract(found[at])) {
-      ::kill(child.mapped(), signal);
       found.push_back(child.mapped());
     }
+  }
+  return {found.begin() + 1, found.end()};
+}
+
+/// Parents get the signal first, so that no shell goes on to its next command.
+void signal_descendants(int signal) {
+  for (const pid_t process : descendants()) {
+    ::kill(process, signal);
   }
 }
 
@@ -102,13 +108,12 @@ Exit Supervisor::run(Launch launch) {
   } catch (const std::exception& error) {
     return exit_because(Exit::Kind::not_started, error.what());
   }
-  const pid_t group = process_;
   for (bool is_abandoned = false; process_ != 0 && !is_abandoned && watch.seconds() < timeout;) {
     is_abandoned = pause(timeout - watch.seconds(), lifeline_);
     reap();
   }
   const bool has_ended = process_ == 0;
-  if (has_ended && exit_.is_success() && !await_group(group)) {
+  if (has_ended && exit_.is_success() && !await_background_work()) {
     exit_.kind = Exit::Kind::unfinished;
   }
   exit_.seconds = watch.seconds();
@@ -117,10 +122,11 @@ Exit Supervisor::run(Launch launch) {
   return exit_;
 }
 
-bool Supervisor::await_group(pid_t group) {
-  // A member may be the child of another, so that no signal tells of its end.
+bool Supervisor::await_background_work() {
+  const auto is_work = [](pid_t process) { return ::getsid(process) == ::getpid(); };
+  // A process may be the child of another, so that no signal tells of its end.
   constexpr double poll_seconds = 0.02;
-  for (const Stopwatch watch; reap() && ::kill(-group, 0) == 0;) {
+  for (const Stopwatch watch; reap() && std::ranges::any_of(descendants(), is_work);) {
     if (watch.seconds() >= grace_seconds || pause(poll_seconds, lifeline_)) {
       return false;
     }

@@ -27,8 +27,9 @@ class Supervisor {
   bool reap();
   /// Sleeps until a child ends, or `also` is readable: then true.
   bool pause(double seconds, int also = -1);
-  /// Gives the processes of an exited command's group a moment to end. False if some go on.
-  [[nodiscard]] bool await_group(pid_t group);
+  /// Gives what an exited command left running a moment to end, and returns false if some goes on.
+  /// A daemon, which has a session of its own, is no part of the job's work.
+  [[nodiscard]] bool await_background_work();
   void end_descendants();
 
   int lifeline_;

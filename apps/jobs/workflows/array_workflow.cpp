@@ -29,11 +29,14 @@ std::vector<std::string_view> fields_of(std::string_view value) {
   return fields;
 }
 
-/// The N of a {N} at `at`, or 0. A shell's ${1} is none.
+/// The N of a {N} at `at`, or 0. A shell's ${1} is none, and neither is the count in a regular
+/// expression such as [0-9]{2} or \d{2}.
 std::size_t field_number(std::string_view word, std::size_t at) {
-  const std::size_t close = word[at] == '{' && (at == 0 || word[at - 1] != '$')
-                                ? word.find('}', at)
-                                : std::string_view::npos;
+  const bool is_other_syntax =
+      (at > 0 && (word[at - 1] == '$' || word[at - 1] == ']')) ||
+      (at > 1 && word[at - 2] == '\\' && word[at - 1] != 't' && word[at - 1] != 'n');
+  const std::size_t close =
+      word[at] == '{' && !is_other_syntax ? word.find('}', at) : std::string_view::npos;
   return close == std::string_view::npos
              ? 0
              : parse_whole_number(word.substr(at + 1, close - at - 1)).value_or(0);

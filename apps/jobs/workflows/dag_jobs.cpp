@@ -180,7 +180,7 @@ struct PoolRequests {
 };
 
 /// Checks the job as its submit file is now, so that a fault shows before anything runs.
-void check_submit(const DagJobs& jobs, EntityIndex job, const ReadOptions& options,
+void check_submit(const Dag& dag, const DagJobs& jobs, EntityIndex job, const ReadOptions& options,
                   PoolRequests& requests) {
   const DagSubmit& submit = jobs.submit(job);
   jobs.note_scripts(job, options);
@@ -192,6 +192,17 @@ void check_submit(const DagJobs& jobs, EntityIndex job, const ReadOptions& optio
   }
   const Command command =
       jobs.job_command({.job = job, .time = std::time(nullptr)}, *submit.description);
+  for (const std::string& output : {command.output, command.error}) {
+    const auto is_output = [path = std::filesystem::path(command.folder) /
+                                   output](const std::filesystem::path& file) {
+      std::error_code missing;
+      return std::filesystem::equivalent(path, file, missing);
+    };
+    if (!output.empty() && (is_output(submit.file) || std::ranges::any_of(dag.files, is_output))) {
+      throw InputError(
+          fmt::format("its output would overwrite {}; name another file", in_quotes(output)));
+    }
+  }
   if (command.needs_gpu) {
     requests.constraints.push_back({job, {.needs = {"gpu"}}});
   }
@@ -217,7 +228,7 @@ Workflow read_dag_jobs(InputFile file, const ReadOptions& options) {
   for (EntityIndex job = 0; job < jobs->job_count(); ++job) {
     const DagSubmit& submit = jobs->submit(job);
     try {
-      check_submit(*jobs, job, options, requests);
+      check_submit(dag, *jobs, job, options, requests);
     } catch (const InputError& error) {
       throw InputError(fmt::format(
           "{}: job {}: {}", submit.file.empty() ? file_name : printable(submit.file.native()),

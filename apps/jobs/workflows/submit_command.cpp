@@ -192,8 +192,17 @@ Command submit_command(const SubmitMacros& macros, const std::filesystem::path& 
   command.input = value("input stdin");
   command.output = value("output stdout");
   command.error = value("error stderr");
-  const std::string gpus = value("my.requestgpus request_gpus requestgpus");
-  command.needs_gpu = !gpus.empty() && gpus != "0";
+  // Two descriptors of one file would overwrite each other's lines.
+  const auto place = [&](const std::string& file) {
+    return (std::filesystem::path(command.folder) / file).lexically_normal();
+  };
+  command.error = place(command.error) == place(command.output) ? command.output : command.error;
+  if (!command.input.empty() && command.input != "/dev/null" &&
+      (place(command.input) == place(command.output) ||
+       place(command.input) == place(command.error))) {
+    throw InputError("its output would overwrite its input; name another file");
+  }
+  command.needs_gpu = macros.requests_gpu();
   return command;
 }
 

@@ -63,6 +63,9 @@ bool ColumnName::names(const ColumnRole& role) const {
 }
 
 bool ColumnName::suggests(const ColumnRole& role) const {
+  if (role.name == "together" && key.starts_with("anti")) {
+    return false;
+  }
   const std::string name = key_of(role.name);
   const auto is_near = [&](std::string_view word) {
     return is_misspelling(word, name) ||

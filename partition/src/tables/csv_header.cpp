@@ -232,7 +232,8 @@ void CsvTable::start_rows(std::size_t id_column) {
     const auto first = static_cast<unsigned char>(name[0]);
     is_suspect_[first] = is_suspect_[first ^ ('a' - 'A')] = true;
   }
-  is_suspect_['#'] = is_suspect_['`'] = is_suspect_['\x1A'] = true;
+  is_suspect_['-'] = is_suspect_[':'] = is_suspect_['#'] = is_suspect_['`'] = is_suspect_['\x1A'] =
+      true;
 }
 
 }  // namespace kinplace::detail

@@ -13,6 +13,17 @@
 
 namespace kinplace::detail {
 
+namespace {
+
+bool is_rule(std::span<const std::string_view> cells) {
+  return std::ranges::count_if(cells, [](std::string_view cell) { return cell.size() > 1; }) > 1 &&
+         std::ranges::all_of(cells, [](std::string_view cell) {
+           return cell.find_first_not_of("-:") == std::string_view::npos;
+         });
+}
+
+}  // namespace
+
 bool is_total_label(std::string_view text) {
   text.remove_suffix(text.ends_with(':') ? 1 : 0);
   // Excel labels a subtotal "North Total".
@@ -25,6 +36,10 @@ bool CsvTable::holds_data(const std::function<bool()>& is_data) {
   if (!options().literal) {
     // DOS puts the byte 1A at the end of files that it joins.
     if (fields().size() == 1 && !is_quoted(0) && (is_remark(field(0)) || field(0) == "\x1A")) {
+      return false;
+    }
+    // SQL tools and Markdown draw a rule below the header.
+    if (is_rule(fields()) && sample().size() > 1 && line() == sample()[1].line) {
       return false;
     }
     if (repeats_header() && !(is_data && is_data())) {

@@ -224,7 +224,17 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string lookalike_key(std::string_view name) {
-  const std::string folded = is_ascii(name) ? lower_case(name) : case_folded(name);
+  std::string folded = is_ascii(name) ? lower_case(name) : case_folded(name);
+  // Word processors turn apostrophes into curly ones, and hyphens into dashes.
+  for (const auto& [typeset, plain] : {std::pair("\u2019", "'"),
+                                       {"\u2018", "'"},
+                                       {"\u2010", "-"},
+                                       {"\u2013", "-"},
+                                       {"\u2014", "-"}}) {
+    for (std::size_t at = 0; (at = folded.find(typeset, at)) != std::string::npos;) {
+      folded.replace(at, 3, plain);
+    }
+  }
   std::string key;
   for (const std::string_view word : split_words(folded)) {
     key.append(key.empty() ? "" : " ").append(word);

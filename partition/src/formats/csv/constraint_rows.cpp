@@ -29,6 +29,30 @@ void require_agreement(std::span<const std::int32_t> rows, std::span<const Entit
   }
 }
 
+/// People also write the id of the partner where a shared label belongs, which constrains nothing.
+/// This finds such a cell, unless some label is shared and so shows that the cells are labels.
+std::optional<std::int32_t> find_partner_cell(const NameList& cells,
+                                              std::span<const std::int32_t> rows,
+                                              std::span<const EntityIndex> entities,
+                                              const NameOf& name_of, EntityIndex entity_count) {
+  NameMap<std::int32_t, std::string_view> first_cell;
+  for (std::int32_t cell = 0; cell < cells.size(); ++cell) {
+    for (const std::string_view label : split_labels(cells.name(cell))) {
+      if (entities[rows[first_cell.try_emplace(label, cell).first->second]] !=
+          entities[rows[cell]]) {
+        return std::nullopt;
+      }
+    }
+  }
+  for (EntityIndex entity = 0; entity < entity_count && !first_cell.empty(); ++entity) {
+    if (const auto found = first_cell.find(name_of(entity));
+        found != first_cell.end() && entities[rows[found->second]] != entity) {
+      return found->second;
+    }
+  }
+  return std::nullopt;
+}
+
 bool is_two_capitals(std::string_view cell) {
   return cell.size() == 2 &&
          std::ranges::all_of(cell, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
@@ -79,7 +103,7 @@ void ConstraintRows::read(std::int32_t row, std::string_view id) {
 
 std::int64_t ConstraintRows::add_to(ConstraintData& constraints,
                                     std::span<const EntityIndex> entities, const RowLines& lines,
-                                    const NameOf& name_of) const {
+                                    const NameOf& name_of, EntityIndex entity_count) const {
   require_agreement(memory_rows_, entities, lines, name_of, "memory",
                     [this](auto cell) { return memory_[cell]; });
   for (std::size_t cell = 0; cell < memory_.size(); ++cell) {
@@ -109,6 +133,15 @@ std::int64_t ConstraintRows::add_to(ConstraintData& constraints,
       const std::int32_t row = labels.rows[cell];
       is_pin ? marks.add(entities[row], labels.cells.name(cell))
              : reader.add(entities[row], labels.cells.name(cell), lines.line(row));
+    }
+    if (!is_pin && labels.role.name != "needs" && !table_.options().literal) {
+      if (const auto cell =
+              find_partner_cell(labels.cells, labels.rows, entities, name_of, entity_count)) {
+        lines.refuse(labels.rows[*cell],
+                     fmt::format("{} under '{}' may name an entity, or a group that has no other "
+                                 "member; give both entities one label, or give --literal",
+                                 in_quotes(labels.cells.name(*cell)), labels.role.name));
+      }
     }
     count += labels.cells.size();
   }

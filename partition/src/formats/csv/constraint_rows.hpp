@@ -32,7 +32,7 @@ class ConstraintRows {
   /// constraint. Rows of one entity must agree on memory and pin. Where `constraints` has a memory
   /// for an entity already, the larger one holds.
   std::int64_t add_to(ConstraintData& constraints, std::span<const EntityIndex> entities,
-                      const RowLines& lines, const NameOf& name_of) const;
+                      const RowLines& lines, const NameOf& name_of, EntityIndex entity_count) const;
 
  private:
   /// The filled cells of one column.

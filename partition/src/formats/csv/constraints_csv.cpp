@@ -42,7 +42,8 @@ Hierarchy read_constraints(const std::filesystem::path& path, const Hierarchy& h
   detail::ConstraintData constraints = hierarchy.constraint_data();
   const auto name_of = [&hierarchy](EntityIndex entity) { return hierarchy.name(entity); };
   const bool has_none =
-      cells.add_to(constraints, entities, lines, name_of) == 0 && !entities.empty();
+      cells.add_to(constraints, entities, lines, name_of, hierarchy.entity_count()) == 0 &&
+      !entities.empty();
   if (!cells.has_columns() || (has_none && !ignored.empty() && !options.literal)) {
     detail::refuse_line(
         table.file_name(), header_line,

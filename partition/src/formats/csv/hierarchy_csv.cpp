@@ -140,8 +140,9 @@ CommandTable read_commands_csv(InputFile file, const ReadOptions& options, bool 
   std::ranges::replace_if(
       draft.family_weights, [](double weight) { return is_blank(weight); }, 1.0);
   auto commands = merge_rows<std::string>(rows, draft, std::move(rows.commands), "", "the command");
-  rows.constraints->add_to(draft.constraints, draft.link_children, rows.lines,
-                           [&draft](EntityIndex entity) { return draft.names.name(entity); });
+  rows.constraints->add_to(
+      draft.constraints, draft.link_children, rows.lines,
+      [&draft](EntityIndex entity) { return draft.names.name(entity); }, draft.names.size());
   const std::size_t row_count = rows.size();
   std::exchange(rows.parent_cells, {});  // this frees the text too, which assigning would keep
   std::exchange(rows.parent_cell_of_row, {});

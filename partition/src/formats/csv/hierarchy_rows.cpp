@@ -167,6 +167,14 @@ void add_other_cells(HierarchyRows& rows, const OtherColumns& columns, std::stri
 HierarchyRows::HierarchyRows(CsvTable& source, bool are_jobs)
     : table(source), is_workflow(are_jobs), lines(table.file_name()) {
   const OtherColumns columns = claim_columns(*this);
+  for (const std::size_t column : are_jobs ? table.unclaimed() : std::vector<std::size_t>()) {
+    if (is_among(table.name_of(column).key,
+                 "dependson dependencies after prerequisites predecessors upstream")) {
+      table.refuse_if_filled(column, false,
+                             "it may name more parents; list them all in the column of parents, or "
+                             "give --literal to ignore it");
+    }
+  }
   // Under the header child,parent, a row child,parent is data if an entity is named parent.
   const std::function<bool()> has_parent = [&, seen = EntityIndex{0}]() mutable {
     while (seen < ids.size() && ids.name(seen) != table.field(parent_column)) {

@@ -19,6 +19,40 @@ static_assert(not_found == no_parent);
 
 using Names = std::vector<std::string_view>;
 
+/// Returns the entries of a list as Python, NumPy or R print it, such as ('a', 'b'), ['a' 'b'],
+/// c(1, 2) or set(). Any other cell gives nothing.
+std::optional<Names> printed_list(std::string_view cell) {
+  if (is_among(cell, "[] {} () set() character(0) integer(0)")) {
+    return Names{};
+  }
+  std::string_view rest = cell.substr(cell.starts_with("c(") ? 1 : 0);
+  if (rest.size() < 3 ||
+      !(rest[0] == '[' ? rest.ends_with(']') : rest[0] == '(' && rest.ends_with(')'))) {
+    return std::nullopt;
+  }
+  Names names;
+  if (rest.find_first_of("'\"") == 1 || rest.starts_with("[np.str_(")) {
+    for (std::size_t open = 0; (open = rest.find_first_of("'\"")) != std::string_view::npos;) {
+      names.push_back(rest.substr(open + 1, rest.find(rest[open], open + 1) - open - 1));
+      rest.remove_prefix(std::min(open + names.back().size() + 2, rest.size()));
+    }
+    return names;
+  }
+  names = split(rest, "[](), ");
+  std::erase_if(names, [](std::string_view word) { return word.starts_with("np.int"); });
+  const bool are_numbers =
+      std::ranges::all_of(names, [](auto word) { return parse_whole_number(word).has_value(); });
+  return are_numbers && (rest[0] == '[' || rest.find(',') != std::string_view::npos)
+             ? std::optional(names)
+             : std::nullopt;
+}
+
+/// Tells whether a spreadsheet or R has put an error or a rounded number in the place of an id.
+bool is_damaged_id(std::string_view name) {
+  return is_among(name, "#REF! #NAME? #VALUE! #DIV/0!") ||
+         (lower_case(name).find("e+") != std::string::npos && looks_like_number(name));
+}
+
 class UnknownParents {
  public:
   /// `cells` are distinct. `ids_as_parents` counts the runs of cells that are an id as written.
@@ -102,11 +136,11 @@ class UnknownParents {
       return list_entries(cell, options_.parent_separator);
     }
     if (options_.literal || find_id(cell) != not_found ||
-        cell.find_first_of("|;,\n /+&[{") == std::string_view::npos) {
+        cell.find_first_of("|;,\n /+&[{(") == std::string_view::npos) {
       return {cell};
     }
-    if (cell == "[]" || cell == "{}" || cell.starts_with("['") || cell.starts_with("[\"")) {
-      return list_entries(cell, ",");
+    if (std::optional<Names> listed = printed_list(cell)) {
+      return std::move(*listed);
     }
     std::string_view doubted;
     for (const std::string_view separator : {"|", ";", ",", "\n", " ", "/", "+", "&"}) {
@@ -226,6 +260,10 @@ class UnknownParents {
               in_quotes(name)));
     };
     for (EntityIndex at = 0; at < implied().size(); ++at) {
+      if (is_damaged_id(implied().name(at))) {
+        refuse_implied(
+            at, "may be an id that a program has changed; save the ids as text, or give --literal");
+      }
       const auto [first, is_new] =
           implied_by_key.try_emplace(lookalike_key(implied().name(at)), at);
       if (!is_new) {
