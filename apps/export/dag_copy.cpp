@@ -90,7 +90,7 @@ class DagCopier {
 
   void open_named(const std::string& file) {
     const fs::path named = scope().directory / file;
-    open(folder_with(named, request_.jobs.dag->home) / named);
+    open(folder_with(named, request_.jobs.dag->base_folder) / named);
   }
 
   /// What was read since the last call.

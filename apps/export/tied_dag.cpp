@@ -21,10 +21,10 @@ namespace {
 /// The DAG's own folder, unless a submit file is found from the working folder only.
 std::filesystem::path origin_of(const Dag& dag) {
   const bool is_elsewhere = std::ranges::any_of(dag.jobs, [&](const DagJob& job) {
-    return !job.file.empty() &&
-           folder_with(std::filesystem::path(job.directory) / job.file, dag.home) != dag.home;
+    return !job.file.empty() && folder_with(std::filesystem::path(job.directory) / job.file,
+                                            dag.base_folder) != dag.base_folder;
   });
-  return is_elsewhere ? "" : dag.home;
+  return is_elsewhere ? "" : dag.base_folder;
 }
 
 /// Why no requirement can send the job to a host. Empty if one can.

@@ -14,17 +14,17 @@
 
 namespace kinplace::app {
 
-Foreman::Foreman(Workflow workflow, Machine machine, const Plan& plan,
-                 std::vector<std::string> hosts, const JobOptions& options, Stopwatch clock)
+Coordinator::Coordinator(Workflow workflow, Machine machine, const Plan& plan,
+                         std::vector<std::string> hosts, const JobOptions& options, Stopwatch clock)
     : workflow_(std::move(workflow)),
       machine_(std::move(machine)),
       hosts_(std::move(hosts)),
       options_(options),
       clock_(clock),
       scheduler_(resume(plan)),
-      shifts_(machine_.node_count()) {}
+      running_(machine_.node_count()) {}
 
-Scheduler Foreman::resume(const Plan& plan) {
+Scheduler Coordinator::resume(const Plan& plan) {
   Journal only_read;
   std::error_code error;
   if (options_.journal && !options_.dry_run) {
@@ -48,23 +48,23 @@ Scheduler Foreman::resume(const Plan& plan) {
           std::move(priorities), is_done};
 }
 
-JobsReport Foreman::run(Crew& crew) {
+JobsReport Coordinator::run(WorkerRanks& workers) {
   Stopwatch since_progress;
   Stopwatch since_sync;
   for (bool has_news = true; !scheduler_.is_over();) {
     if (has_news) {
       const std::vector<JobStart> starts = scheduler_.dispatch();
       for (const auto [job, node] : starts) {
-        shifts_[node] = {.job = job, .start = clock_.seconds()};
+        running_[node] = {.job = job, .start = clock_.seconds()};
         if (is_outdated_[job]) {
           record(node, JobEvent::restarted, 0);
         }
-        advance(node, crew);
+        advance(node, workers);
       }
       has_news = !starts.empty();  // a job with no command has ended already
-    } else if (const std::optional<NodeExit> next = crew.next_exit()) {
-      shifts_[next->node].exits.push_back(next->exit);
-      advance(next->node, crew);
+    } else if (const std::optional<NodeExit> next = workers.next_exit()) {
+      running_[next->node].exits.push_back(next->exit);
+      advance(next->node, workers);
       has_news = true;
     }
     if (options_.on_progress && since_progress.seconds() > 0.2) {
@@ -80,29 +80,29 @@ JobsReport Foreman::run(Crew& crew) {
           scheduler_.jobs_in(JobState::skipped)};
 }
 
-void Foreman::advance(NodeId node, Crew& crew) {
-  Shift& shift = shifts_[node];
+void Coordinator::advance(NodeId node, WorkerRanks& workers) {
+  RunningJob& running = running_[node];
   while (true) {
     try {
       if (std::optional<Command> command = next_command(node)) {
-        return crew.start(node, launch_of(std::move(*command), node));
+        return workers.start(node, launch_of(std::move(*command), node));
       }
     } catch (const InputError& error) {
-      shift.exits.push_back(
+      running.exits.push_back(
           exit_because(Exit::Kind::not_started, fmt::format("could not start: {}", error.what())));
       continue;
     }
     if (!end_attempt(node)) {
-      return scheduler_.finish({shift.job, node}, attempts_.back().failure.empty());
+      return scheduler_.finish({running.job, node}, attempts_.back().failure.empty());
     }
-    shift = {.job = shift.job, .retry = shift.retry + 1, .start = clock_.seconds()};
+    running = {.job = running.job, .retry = running.retry + 1, .start = clock_.seconds()};
   }
 }
 
-std::optional<Command> Foreman::next_command(NodeId node) {
-  Shift& shift = shifts_[node];
-  const Attempt attempt{shift.job, shift.retry, std::time(nullptr), scheduler_.counts().failed};
-  std::optional<Command> command = workflow_.source->command(attempt, shift.exits);
+std::optional<Command> Coordinator::next_command(NodeId node) {
+  RunningJob& running = running_[node];
+  const Attempt attempt{running.job, running.retry, std::time(nullptr), scheduler_.counts().failed};
+  std::optional<Command> command = workflow_.source->command(attempt, running.exits);
   if (!command || command->is_script) {
     return command;
   }
@@ -112,7 +112,7 @@ std::optional<Command> Foreman::next_command(NodeId node) {
         "needs gpu");
   }
   if (journal_) {
-    shift.checksum = job_checksum(*workflow_.source, shift.job);
+    running.checksum = job_checksum(*workflow_.source, running.job);
     for (const std::string& file : {command->output, command->error}) {
       std::error_code error;
       if (!file.empty() &&
@@ -125,54 +125,55 @@ std::optional<Command> Foreman::next_command(NodeId node) {
   return command;
 }
 
-void Foreman::record(NodeId node, JobEvent event, double seconds) {
-  const Shift& shift = shifts_[node];
+void Coordinator::record(NodeId node, JobEvent event, double seconds) {
+  const RunningJob& running = running_[node];
   const Node place = machine_.node(node);
   if (journal_) {
-    journal_->add(
-        {std::string(workflow_.hierarchy.name(shift.job)), event, place.name, hosts_[node], seconds,
-         seconds * place.speed,
-         shift.checksum.empty() ? job_checksum(*workflow_.source, shift.job) : shift.checksum});
+    journal_->add({std::string(workflow_.hierarchy.name(running.job)), event, place.name,
+                   hosts_[node], seconds, seconds * place.speed,
+                   running.checksum.empty() ? job_checksum(*workflow_.source, running.job)
+                                            : running.checksum});
   }
 }
 
-Launch Foreman::launch_of(Command command, NodeId node) const {
-  const Shift& shift = shifts_[node];
+Launch Coordinator::launch_of(Command command, NodeId node) const {
+  const RunningJob& running = running_[node];
   command.environment.push_back("KINPLACE_NODE=" + machine_.node(node).name);
-  command.environment.push_back(fmt::format("KINPLACE_ID={}", workflow_.hierarchy.name(shift.job)));
+  command.environment.push_back(
+      fmt::format("KINPLACE_ID={}", workflow_.hierarchy.name(running.job)));
   return {.command = std::move(command),
-          .log = job_log(options_, workflow_.hierarchy, shift.job),
-          .continues_log = shift.retry > 0 || !shift.exits.empty(),
+          .log = job_log(options_, workflow_.hierarchy, running.job),
+          .continues_log = running.retry > 0 || !running.exits.empty(),
           .timeout = options_.timeout};
 }
 
-bool Foreman::end_attempt(NodeId node) {
-  const Shift& shift = shifts_[node];
-  const Exit last = shift.exits.empty() ? Exit{} : shift.exits.back();
+bool Coordinator::end_attempt(NodeId node) {
+  const RunningJob& running = running_[node];
+  const Exit last = running.exits.empty() ? Exit{} : running.exits.back();
   JobAttempt& attempt = attempts_.emplace_back(JobAttempt{
-      .job = shift.job, .node = node, .start = shift.start, .failure = describe_failure(last)});
-  for (const Exit& exit : shift.exits) {
+      .job = running.job, .node = node, .start = running.start, .failure = describe_failure(last)});
+  for (const Exit& exit : running.exits) {
     attempt.seconds += exit.seconds;
     attempt.peak_memory = std::max(attempt.peak_memory, exit.peak_memory);
   }
-  const std::string_view id = workflow_.hierarchy.name(shift.job);
+  const std::string_view id = workflow_.hierarchy.name(running.job);
   record(node, last.is_success() ? JobEvent::succeeded : JobEvent::failed, attempt.seconds);
-  const JobTraits traits = workflow_.source->traits(shift.job);
+  const JobTraits traits = workflow_.source->traits(running.job);
   const bool is_final = last.kind == Exit::Kind::exited && traits.final_status == last.code;
   const bool goes_on =
-      !last.is_success() && !is_final && shift.retry < traits.retries.value_or(options_.retries);
+      !last.is_success() && !is_final && running.retry < traits.retries.value_or(options_.retries);
   if (!last.is_success() && options_.on_warning) {
     options_.on_warning(fmt::format(
         "job {} on node {} {}; {}", in_quotes(id), abridged(machine_.node(node).name),
         attempt.failure,
         goes_on ? "trying again"
                 : "its log is " +
-                      printable(job_log(options_, workflow_.hierarchy, shift.job).native())));
+                      printable(job_log(options_, workflow_.hierarchy, running.job).native())));
   }
   return goes_on;
 }
 
-JobsReport Foreman::rehearse() {
+JobsReport Coordinator::dry_run() {
   const JobCounts counts = scheduler_.counts();
   const std::string_view shell = ::access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh";
   std::multimap<double, JobStart> by_end;

@@ -12,19 +12,19 @@
 namespace kinplace::app {
 
 /// Rank 0's part of a run: it takes each job through its attempts, and keeps the records.
-class Foreman {
+class Coordinator {
  public:
   /// Resumes from the journal. `hosts` are by rank, and `options` must outlive it.
-  Foreman(Workflow workflow, Machine machine, const Plan& plan, std::vector<std::string> hosts,
-          const JobOptions& options, Stopwatch clock);
+  Coordinator(Workflow workflow, Machine machine, const Plan& plan, std::vector<std::string> hosts,
+              const JobOptions& options, Stopwatch clock);
 
   /// Either is called once.
-  [[nodiscard]] JobsReport run(Crew& crew);
-  [[nodiscard]] JobsReport rehearse();
+  [[nodiscard]] JobsReport run(WorkerRanks& workers);
+  [[nodiscard]] JobsReport dry_run();
 
  private:
   /// What a node is doing.
-  struct Shift {
+  struct RunningJob {
     EntityIndex job = 0;
     int retry = 0;
     double start = 0;
@@ -35,7 +35,7 @@ class Foreman {
 
   [[nodiscard]] Scheduler resume(const Plan& plan);
   /// Starts the node's next command, or else ends its job.
-  void advance(NodeId node, Crew& crew);
+  void advance(NodeId node, WorkerRanks& workers);
   /// Returns nothing at the end of the attempt. Throws InputError if the command cannot be run
   /// there.
   [[nodiscard]] std::optional<Command> next_command(NodeId node);
@@ -53,7 +53,7 @@ class Foreman {
   /// By job: whether its last line in the journal is a success that no longer counts.
   std::vector<bool> is_outdated_;
   Scheduler scheduler_;
-  std::vector<Shift> shifts_;
+  std::vector<RunningJob> running_;
   std::vector<JobAttempt> attempts_;
 };
 

@@ -39,26 +39,26 @@ std::vector<Demand> find_demands(const Hierarchy& hierarchy, const Machine& mach
 
 }  // namespace
 
-Freedom find_freedom(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan) {
-  Freedom freedom;
+Eligibility find_eligibility(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan) {
+  Eligibility eligibility;
   std::map<Demand, int> pools;
   for (const Demand& demand : find_demands(hierarchy, machine, plan)) {
-    freedom.pool_of.push_back(
-        demand.is_tied ? Freedom::tied : pools.try_emplace(demand, pools.size()).first->second);
+    eligibility.pool_of.push_back(
+        demand.is_tied ? Eligibility::tied : pools.try_emplace(demand, pools.size()).first->second);
   }
-  freedom.pool_count = static_cast<int>(pools.size());
-  freedom.pools_of_node.resize(machine.node_count());
+  eligibility.pool_count = static_cast<int>(pools.size());
+  eligibility.pools_of_node.resize(machine.node_count());
   for (NodeId node = 0; node < machine.node_count(); ++node) {
     const std::string host = machine.host(node);
     const auto offers = [&](const std::string& tag) { return machine.offers(node, tag); };
     for (const auto& [demand, pool] : pools) {
       if ((demand.host.empty() || demand.host == host) &&
           std::ranges::all_of(demand.tags, offers)) {
-        freedom.pools_of_node[node].push_back(pool);
+        eligibility.pools_of_node[node].push_back(pool);
       }
     }
   }
-  return freedom;
+  return eligibility;
 }
 
 }  // namespace kinplace::app

@@ -8,7 +8,7 @@ namespace kinplace::app {
 
 /// Where jobs may run beside their planned nodes, whatever the other jobs do. The jobs of a pool
 /// may run on the same nodes.
-struct Freedom {
+struct Eligibility {
   static constexpr int tied = -1;
 
   int pool_count = 0;
@@ -18,7 +18,7 @@ struct Freedom {
 
 /// `plan` meets the constraints. A job is tied by a pin to a node, by `together`, and by `memory`
 /// if any node has a limit. A pin to a host and `apart` keep it on its planned host.
-[[nodiscard]] Freedom find_freedom(const Hierarchy& hierarchy, const Machine& machine,
-                                   const Plan& plan);
+[[nodiscard]] Eligibility find_eligibility(const Hierarchy& hierarchy, const Machine& machine,
+                                           const Plan& plan);
 
 }  // namespace kinplace::app

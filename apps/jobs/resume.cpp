@@ -98,17 +98,17 @@ void warn_of_entries(const JobOptions& options, const std::vector<std::string_vi
 Successes find_successes(const Workflow& workflow, const Journal& journal,
                          const JobOptions& options) {
   Successes successes(workflow.hierarchy.entity_count());
-  std::vector<std::string_view> strangers;
+  std::vector<std::string_view> unknown_ids;
   EntityLookup lookup(workflow.hierarchy);
   for (const JournalEntry& entry : journal.entries) {
     const bool has_succeeded = entry.event == JobEvent::succeeded;
     if (const auto job = lookup.find(entry.id)) {
       successes[*job] = has_succeeded ? &entry : nullptr;
     } else if (has_succeeded) {
-      strangers.push_back(entry.id);
+      unknown_ids.push_back(entry.id);
     }
   }
-  warn_of_entries(options, strangers, "is in the journal, but is no job of this run");
+  warn_of_entries(options, unknown_ids, "is in the journal, but is no job of this run");
   return successes;
 }
 

@@ -72,17 +72,17 @@ void make_log_folder(const Communicator& comm, const std::string& folder) {
   });
 }
 
-/// Collective. `foreman` is rank 0's.
-JobsReport work_through(const Communicator& comm, std::optional<Foreman>& foreman,
+/// Collective. `coordinator` is rank 0's.
+JobsReport work_through(const Communicator& comm, std::optional<Coordinator>& coordinator,
                         const std::string& journal) {
   std::optional<Keeper> keeper;
   comm.together([&] { keeper.emplace(journal); });
   JobsReport report;
   DeferredError error;
-  if (foreman) {
-    Crew crew(comm, *keeper);
-    error.attempt([&] { report = foreman->run(crew); });
-    crew.dismiss();
+  if (coordinator) {
+    WorkerRanks workers(comm, *keeper);
+    error.attempt([&] { report = coordinator->run(workers); });
+    workers.dismiss();
   } else {
     serve(comm, *keeper);
   }
@@ -109,20 +109,20 @@ JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* mach
   const Stopwatch clock;
   const auto own = Communicator::duplicate(comm);
   std::vector<std::string> hosts = gather_host_names(own);
-  std::optional<Foreman> foreman;
+  std::optional<Coordinator> coordinator;
   JobsReport report;
   own.together([&] {
     if (own.is_root()) {
       if (!options.any_hosts && !options.dry_run) {
         require_real_hosts(workflow->hierarchy, *machine, *plan, hosts, options);
       }
-      foreman.emplace(*workflow, *machine, *plan, std::move(hosts), options, clock);
-      report = options.dry_run ? foreman->rehearse() : JobsReport{};
+      coordinator.emplace(*workflow, *machine, *plan, std::move(hosts), options, clock);
+      report = options.dry_run ? coordinator->dry_run() : JobsReport{};
     }
   });
   if (!own.broadcast(options.dry_run)) {
     make_log_folder(own, path_of_root(own, options.logs));
-    report = work_through(own, foreman, path_of_root(own, options.journal.value_or("")));
+    report = work_through(own, coordinator, path_of_root(own, options.journal.value_or("")));
   }
   report.counts = own.broadcast(report.counts);
   return report;

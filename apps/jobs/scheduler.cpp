@@ -10,13 +10,13 @@ namespace kinplace::app {
 Scheduler::Scheduler(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
                      std::vector<int> priorities, const std::vector<bool>& is_done)
     : hierarchy_(hierarchy),
-      freedom_(find_freedom(hierarchy, machine, plan)),
-      homes_(plan.node_of),
+      eligibility_(find_eligibility(hierarchy, machine, plan)),
+      planned_nodes_(plan.node_of),
       priorities_(std::move(priorities)),
-      families_(homes_.size(), -1),
-      open_parents_(homes_.size()),
-      ready_by_home_(machine.node_count()),
-      ready_by_pool_(freedom_.pool_count),
+      families_(planned_nodes_.size(), -1),
+      open_parents_(planned_nodes_.size()),
+      ready_by_node_(machine.node_count()),
+      ready_by_pool_(eligibility_.pool_count),
       backlogs_(machine.node_count()) {
   for (NodeId node = 0; node < machine.node_count(); ++node) {
     speeds_.push_back(machine.node(node).speed);
@@ -73,7 +73,7 @@ void Scheduler::find_paths() {
 }
 
 void Scheduler::order_jobs() {
-  order_.resize(homes_.size());
+  order_.resize(planned_nodes_.size());
   std::iota(order_.begin(), order_.end(), 0);
   std::sort(order_.begin(), order_.end(), [this](EntityIndex one, EntityIndex other) {
     return std::tie(priorities_[other], paths_[other], one) <
@@ -89,9 +89,9 @@ void Scheduler::make_ready(EntityIndex job) {
   if (open_parents_[job] > 0 || states_[job] != JobState::open) {
     return;
   }
-  ready_by_home_[homes_[job]].insert(turns_[job]);
-  backlogs_[homes_[job]] += weights_[job];
-  if (const int pool = freedom_.pool_of[job]; pool != Freedom::tied) {
+  ready_by_node_[planned_nodes_[job]].insert(turns_[job]);
+  backlogs_[planned_nodes_[job]] += weights_[job];
+  if (const int pool = eligibility_.pool_of[job]; pool != Eligibility::tied) {
     ready_by_pool_[pool].insert(turns_[job]);
   }
 }
@@ -100,9 +100,9 @@ std::vector<JobStart> Scheduler::dispatch() {
   std::vector<NodeId> with_work;
   std::vector<NodeId> waiting;
   for (const NodeId node : std::exchange(idle_, {})) {
-    (ready_by_home_[node].empty() ? waiting : with_work).push_back(node);
+    (ready_by_node_[node].empty() ? waiting : with_work).push_back(node);
   }
-  const auto own = [this](NodeId node) { return *ready_by_home_[node].begin(); };
+  const auto own = [this](NodeId node) { return *ready_by_node_[node].begin(); };
   std::sort(with_work.begin(), with_work.end(),
             [&](NodeId one, NodeId other) { return own(one) < own(other); });
   std::sort(waiting.begin(), waiting.end(), [this](NodeId one, NodeId other) {
@@ -130,23 +130,23 @@ std::vector<JobStart> Scheduler::dispatch() {
 
 std::optional<Scheduler::Turn> Scheduler::choose(NodeId node) const {
   const std::optional<Turn> other = first_to_take_over(node);
-  if (ready_by_home_[node].empty()) {
+  if (ready_by_node_[node].empty()) {
     return other;
   }
-  const Turn own = *ready_by_home_[node].begin();
+  const Turn own = *ready_by_node_[node].begin();
   return other && *other < own && is_urgent(order_[*other], order_[own]) ? *other : own;
 }
 
 std::optional<Scheduler::Turn> Scheduler::first_to_take_over(NodeId node) const {
-  // A slower node leaves a job that its home will have finished sooner.
+  // A slower node leaves a job that its planned node will have finished sooner.
   const auto gains = [&](EntityIndex job) {
-    const NodeId home = homes_[job];
-    return speeds_[node] >= speeds_[home] ||
-           weights_[job] / speeds_[node] <= backlogs_[home] / speeds_[home];
+    const NodeId planned = planned_nodes_[job];
+    return speeds_[node] >= speeds_[planned] ||
+           weights_[job] / speeds_[node] <= backlogs_[planned] / speeds_[planned];
   };
   constexpr int most_looks = 64;
   std::optional<Turn> first;
-  for (const int pool : freedom_.pools_of_node[node]) {
+  for (const int pool : eligibility_.pools_of_node[node]) {
     int looks = 0;
     for (const Turn turn : ready_by_pool_[pool]) {
       if (++looks > most_looks || (first && turn > *first)) {
@@ -169,11 +169,11 @@ bool Scheduler::is_urgent(EntityIndex job, EntityIndex beside) const {
 
 JobStart Scheduler::start(Turn turn, NodeId node) {
   const EntityIndex job = order_[turn];
-  ready_by_home_[homes_[job]].erase(turn);
-  if (const int pool = freedom_.pool_of[job]; pool != Freedom::tied) {
+  ready_by_node_[planned_nodes_[job]].erase(turn);
+  if (const int pool = eligibility_.pool_of[job]; pool != Eligibility::tied) {
     ready_by_pool_[pool].erase(turn);
   }
-  backlogs_[homes_[job]] -= weights_[job];
+  backlogs_[planned_nodes_[job]] -= weights_[job];
   backlogs_[node] += weights_[job];
   return {job, node};
 }

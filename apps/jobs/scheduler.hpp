@@ -52,10 +52,10 @@ class Scheduler {
   JobStart start(Turn turn, NodeId node);
 
   Hierarchy hierarchy_;
-  Freedom freedom_;
+  Eligibility eligibility_;
 
   // By job.
-  std::vector<NodeId> homes_;
+  std::vector<NodeId> planned_nodes_;
   std::vector<int> priorities_;
   std::vector<JobState> states_;
   std::vector<double> weights_;
@@ -65,7 +65,7 @@ class Scheduler {
   std::vector<Turn> turns_;
 
   std::vector<EntityIndex> order_;
-  std::vector<std::set<Turn>> ready_by_home_;
+  std::vector<std::set<Turn>> ready_by_node_;
   std::vector<std::set<Turn>> ready_by_pool_;
 
   std::vector<double> speeds_;

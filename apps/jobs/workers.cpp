@@ -10,12 +10,12 @@ namespace kinplace::app {
 namespace {
 
 /// An empty message is the last that either side sends.
-struct CrewMessage {
+struct WorkerMessage {
   int source = 0;
   std::string bytes{};
 };
 
-std::optional<CrewMessage> poll_message(const Communicator& comm, int source) {
+std::optional<WorkerMessage> poll_message(const Communicator& comm, int source) {
   MPI_Message handle = MPI_MESSAGE_NULL;
   MPI_Status status;
   int arrived = 0;
@@ -28,7 +28,7 @@ std::optional<CrewMessage> poll_message(const Communicator& comm, int source) {
   }
   int size = 0;
   check(MPI_Get_count(&status, MPI_BYTE, &size));
-  CrewMessage message{status.MPI_SOURCE, std::string(size, '\0')};
+  WorkerMessage message{status.MPI_SOURCE, std::string(size, '\0')};
   check(MPI_Mrecv(message.bytes.data(), size, MPI_BYTE, &handle, MPI_STATUS_IGNORE));
   return message;
 }
@@ -43,9 +43,9 @@ double pause_after(const Stopwatch& quiet) {
   return std::clamp(quiet.seconds() / 16, 50e-6, 5e-3);
 }
 
-CrewMessage await_message(const Communicator& comm, int source) {
+WorkerMessage await_message(const Communicator& comm, int source) {
   for (const Stopwatch quiet;;) {
-    if (std::optional<CrewMessage> message = poll_message(comm, source)) {
+    if (std::optional<WorkerMessage> message = poll_message(comm, source)) {
       return std::move(*message);
     }
     std::this_thread::sleep_for(std::chrono::duration<double>(pause_after(quiet)));
@@ -67,7 +67,7 @@ std::optional<Exit> run_launch(const Communicator& comm, Keeper& keeper, std::st
 
 }  // namespace
 
-void Crew::start(NodeId node, const Launch& launch) {
+void WorkerRanks::start(NodeId node, const Launch& launch) {
   const std::string bytes = encode(launch);
   if (node == 0) {
     keeper_.start(bytes);
@@ -76,7 +76,7 @@ void Crew::start(NodeId node, const Launch& launch) {
   }
 }
 
-std::optional<NodeExit> Crew::next_exit() {
+std::optional<NodeExit> WorkerRanks::next_exit() {
   NodeExit next;
   // Rank 0's own exit comes first, or a stream of messages would leave it idle.
   std::optional<Exit> own = keeper_.wait(0);
@@ -99,7 +99,7 @@ std::optional<NodeExit> Crew::next_exit() {
   return next;
 }
 
-void Crew::dismiss() {
+void WorkerRanks::dismiss() {
   Requests requests;
   for (int rank = 1; rank < comm_.size(); ++rank) {
     check(MPI_Isend(nullptr, 0, MPI_BYTE, rank, plain_tag, comm_.get(), requests.add()));

@@ -17,9 +17,9 @@ struct NodeExit {
 };
 
 /// Rank 0's side.
-class Crew {
+class WorkerRanks {
  public:
-  Crew(const Communicator& comm, Keeper& keeper) : comm_(comm), keeper_(keeper) {}
+  WorkerRanks(const Communicator& comm, Keeper& keeper) : comm_(comm), keeper_(keeper) {}
 
   /// The node is idle.
   void start(NodeId node, const Launch& launch);

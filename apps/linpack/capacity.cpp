@@ -69,15 +69,15 @@ std::vector<Claim> own_claims(const Device& device, int host, int rank) {
 
 double bytes_needed(const Layout& layout, const Pool& pool) {
   const auto bytes = [](Index elements) { return static_cast<double>(elements) * sizeof(double); };
-  const double shuttles =
+  const double buffers =
       bytes(layout.corner_size() + 2 * layout.panel_size() + 2 * layout.parcel_size());
-  const double on_device = bytes(layout.matrix_size()) + bytes(layout.upper_size()) + shuttles;
+  const double on_device = bytes(layout.matrix_size()) + bytes(layout.upper_size()) + buffers;
   // What BLAS and MPI take is an allowance. OpenBLAS reserves far more than it touches.
   if (pool.kind == Pool::Kind::card) {
     return on_device + 128 * mebibyte;
   }
   const double allowance = (pool.kind == Pool::Kind::address_space ? 256 : 64) * mebibyte;
-  return (pool.uses_cards ? shuttles : on_device) + allowance;
+  return (pool.uses_cards ? buffers : on_device) + allowance;
 }
 
 double bytes_needed(const Problem& problem, const Pool& pool) {

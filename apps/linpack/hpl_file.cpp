@@ -89,21 +89,21 @@ class HplLines {
   std::int64_t number_ = 0;
 };
 
-void read_destination(HplLines& lines, Agenda& agenda) {
+void read_destination(HplLines& lines, RunList& run_list) {
   lines.first_word("the title");
   lines.first_word("the title's second line");
   const std::string name(lines.first_word("the output file's name"));
   const Index device = lines.number("the output device", -largest_int);
-  agenda.is_for_stderr = device == 7;
+  run_list.is_for_stderr = device == 7;
   if (device != 6 && device != 7) {
     if (name.empty()) {
       lines.refuse("this device is a file, but line 3 names none; name one, or use device 6");
     }
-    agenda.output = name;
+    run_list.output = name;
   }
 }
 
-double read_threshold(HplLines& lines, Agenda& agenda) {
+double read_threshold(HplLines& lines, RunList& run_list) {
   const std::string_view word = lines.first_word("the threshold");
   const auto threshold = whole_word_as<double>(word);
   if (!threshold || !std::isfinite(*threshold)) {
@@ -113,13 +113,13 @@ double read_threshold(HplLines& lines, Agenda& agenda) {
   if (*threshold > 0) {
     return *threshold;
   }
-  agenda.warnings.push_back(
+  run_list.warnings.push_back(
       lines.place() + "this threshold turns HPL's check off; the residual is held to 16 anyway");
   return Problem{}.threshold;
 }
 
 /// They are read only to find damage, such as a lost line that has shifted all after it.
-void skip_tuning(HplLines& lines, Agenda& agenda) {
+void skip_tuning(HplLines& lines, RunList& run_list) {
   for (const char* list : {"PFACT", "NBMIN", "NDIV", "RFACT", "BCAST", "DEPTH"}) {
     lines.list(list, -largest_int);
   }
@@ -127,7 +127,7 @@ void skip_tuning(HplLines& lines, Agenda& agenda) {
                               "the equilibration", "the memory alignment"}) {
     lines.number(setting, -largest_int);
   }
-  agenda.warnings.push_back(fmt::format(
+  run_list.warnings.push_back(fmt::format(
       "{}: ignoring the tuning lines 14 to 31 (PFACT, NBMIN, NDIV, RFACT, BCAST, DEPTH, SWAP and "
       "its threshold, L1 and U form, equilibration, alignment){}; each N, NB and grid runs once",
       lines.name(), lines.has_more() ? " and all after them" : ""));
@@ -135,30 +135,30 @@ void skip_tuning(HplLines& lines, Agenda& agenda) {
 
 }  // namespace
 
-Agenda read_hpl_file(const std::filesystem::path& path) {
+RunList read_hpl_file(const std::filesystem::path& path) {
   HplLines lines{InputFile(path)};
-  Agenda agenda;
-  read_destination(lines, agenda);
+  RunList run_list;
+  read_destination(lines, run_list);
   const std::vector<Index> ns = lines.list("N", 1, largest_n);
-  agenda.place_of_n = lines.place();
+  run_list.place_of_n = lines.place();
   const std::vector<Index> blocks = lines.list("NB", 1);
-  agenda.place_of_block = lines.place();
+  run_list.place_of_block = lines.place();
   const bool by_columns = lines.number("PMAP", 0, 1) == 1;
   const std::vector<Index> ps = lines.list("P", 1);
-  agenda.place_of_grid = lines.place();
+  run_list.place_of_grid = lines.place();
   const std::vector<Index> qs = lines.numbers("Q", std::ssize(ps), 1);
-  const double threshold = read_threshold(lines, agenda);
-  skip_tuning(lines, agenda);
+  const double threshold = read_threshold(lines, run_list);
+  skip_tuning(lines, run_list);
 
   for (std::size_t grid = 0; grid < ps.size(); ++grid) {
     for (const Index n : ns) {
       for (const Index block : blocks) {
         const LinpackSizes sizes{n, block, static_cast<int>(ps[grid]), static_cast<int>(qs[grid])};
-        agenda.problems.push_back({sizes, by_columns, threshold});
+        run_list.problems.push_back({sizes, by_columns, threshold});
       }
     }
   }
-  return agenda;
+  return run_list;
 }
 
 }  // namespace kinplace::app::linpack

@@ -10,7 +10,7 @@
 namespace kinplace::app::linpack {
 
 /// The runs that were asked for, and where their lines go.
-struct Agenda {
+struct RunList {
   std::vector<Problem> problems{};
   std::optional<std::filesystem::path> output{};
   bool is_for_stderr = false;
@@ -22,6 +22,6 @@ struct Agenda {
 };
 
 /// Lists the runs in HPL's order: by grid, then N, then block. Throws InputError.
-[[nodiscard]] Agenda read_hpl_file(const std::filesystem::path& path);
+[[nodiscard]] RunList read_hpl_file(const std::filesystem::path& path);
 
 }  // namespace kinplace::app::linpack

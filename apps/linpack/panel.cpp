@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "linpack/pivot_vote.hpp"
+#include "linpack/pivot_reduction.hpp"
 
 namespace kinplace::app::linpack {
 
@@ -79,7 +79,7 @@ void Panel::factor_alone() {
 void Panel::factor_together() {
   const Axis& rows = part_.layout.rows;
   const Index shift = rows.before(step_.end) - step_.size();
-  PivotVote vote(part_.grid.column, step_.size());
+  PivotReduction vote(part_.grid.column, step_.size());
   Index decided = 0;
   const auto contest = [&](Index col, Index row, std::span<double> values) {
     const Index own = row < step_.size() ? step_.first + row : rows.global(row + shift);

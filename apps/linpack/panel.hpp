@@ -44,7 +44,7 @@ class Panel {
   void start_broadcast();
 
   Part& part_;
-  Shuttle memory_;
+  StagingBuffer memory_;
   Step step_;
   Index height_ = 0;
   std::vector<std::int32_t> pivots_;

@@ -6,7 +6,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/lu_kernels.hpp"
 #include "linpack/layout.hpp"
-#include "linpack/shuttle.hpp"
+#include "linpack/staging_buffer.hpp"
 #include "runtime/communicator.hpp"
 
 namespace kinplace::app::linpack {
@@ -63,7 +63,7 @@ struct Part {
   LuKernels& kernels;
   Buffer<double> elements;
   /// Holds one block.
-  Shuttle corner;
+  StagingBuffer corner;
   /// All work on the device goes through it, so that a rank whose device fails hangs no other.
   DeferredError error;
 };

@@ -8,7 +8,7 @@
 namespace kinplace::app::linpack {
 namespace {
 
-MatrixView<double> parcel_rows(Shuttle& parcel, Index top, Index height, Index width) {
+MatrixView<double> parcel_rows(StagingBuffer& parcel, Index top, Index height, Index width) {
   return row_major(parcel.on_device(top * width, height * width), height, width);
 }
 

@@ -40,8 +40,8 @@ class RowExchange {
   [[nodiscard]] MatrixView<double> step_rows(MatrixView<double> columns) const;
 
   Part& part_;
-  Shuttle rising_parcel_;
-  Shuttle sinking_parcel_;
+  StagingBuffer rising_parcel_;
+  StagingBuffer sinking_parcel_;
   Step step_;
   Moves rising_;
   Moves sinking_;

@@ -48,21 +48,21 @@ Problem with_defaults(LinpackSizes sizes, int ranks, DeviceKind kind) {
   return {sizes};
 }
 
-void require_runnable(const Agenda& agenda, int ranks, std::span<const Pool> pools) {
-  for (const Problem& problem : agenda.problems) {
+void require_runnable(const RunList& run_list, int ranks, std::span<const Pool> pools) {
+  for (const Problem& problem : run_list.problems) {
     const auto& [n, block, p, q] = problem.sizes;
     if (Index{p} * q > ranks) {
       const int fitting = default_p(ranks, DeviceKind::cpu);
       throw InputError(fmt::format(
           "{0}the {1}x{2} grid needs {3} ranks, but the job has {4}; run with -n {3}, or use "
           "{5}x{6}",
-          agenda.place_of_grid, p, q, Index{p} * q, ranks, fitting, ranks / fitting));
+          run_list.place_of_grid, p, q, Index{p} * q, ranks, fitting, ranks / fitting));
     }
     if (std::min(block, n) > largest_block) {
-      throw InputError(fmt::format("{}NB = {} is too large; use at most {}", agenda.place_of_block,
-                                   block, largest_block));
+      throw InputError(fmt::format("{}NB = {} is too large; use at most {}",
+                                   run_list.place_of_block, block, largest_block));
     }
-    require_memory(problem, pools, agenda.place_of_n);
+    require_memory(problem, pools, run_list.place_of_n);
   }
 }
 
@@ -74,28 +74,28 @@ void require_own_output(const std::filesystem::path& output, const std::filesyst
   require_writable(output);
 }
 
-Agenda make_agenda(const LinpackOptions& options, int ranks, DeviceKind kind,
-                   std::span<const Pool> pools) {
-  Agenda agenda = options.hpl_file
-                      ? read_hpl_file(*options.hpl_file)
-                      : Agenda{.problems = {with_defaults(options.sizes, ranks, kind)}};
-  require_runnable(agenda, ranks, pools);
-  if (agenda.output) {
-    require_own_output(*agenda.output, *options.hpl_file);
+RunList make_run_list(const LinpackOptions& options, int ranks, DeviceKind kind,
+                      std::span<const Pool> pools) {
+  RunList run_list = options.hpl_file
+                         ? read_hpl_file(*options.hpl_file)
+                         : RunList{.problems = {with_defaults(options.sizes, ranks, kind)}};
+  require_runnable(run_list, ranks, pools);
+  if (run_list.output) {
+    require_own_output(*run_list.output, *options.hpl_file);
   }
   if (options.on_warning) {
-    std::ranges::for_each(agenda.warnings, options.on_warning);
+    std::ranges::for_each(run_list.warnings, options.on_warning);
   }
-  return agenda;
+  return run_list;
 }
 
-std::vector<LinpackRun> run_agenda(const Communicator& comm, const Device& device,
-                                   const LinpackOptions& options, const Agenda& agenda) {
+std::vector<LinpackRun> run_all(const Communicator& comm, const Device& device,
+                                const LinpackOptions& options, const RunList& run_list) {
   std::string all_lines;
   const auto report = [&](const std::string& lines) {
     all_lines += lines;
     if (comm.is_root() && options.on_lines) {
-      options.on_lines(lines, agenda.is_for_stderr);
+      options.on_lines(lines, run_list.is_for_stderr);
     }
   };
   const auto watch = [&](std::string_view step, Part* /*part*/) {
@@ -104,7 +104,7 @@ std::vector<LinpackRun> run_agenda(const Communicator& comm, const Device& devic
     }
   };
   std::vector<LinpackRun> runs;
-  for (const Problem& problem : agenda.problems) {
+  for (const Problem& problem : run_list.problems) {
     runs.push_back(timed_run(comm, device, problem, watch));
     comm.together([&] {
       watch("", nullptr);
@@ -113,8 +113,8 @@ std::vector<LinpackRun> run_agenda(const Communicator& comm, const Device& devic
   }
   comm.together([&] {
     report(closing_lines(runs));
-    if (agenda.output) {
-      OutputFile file(*agenda.output);
+    if (run_list.output) {
+      OutputFile file(*run_list.output);
       file.write(all_lines);
       file.commit();
     }
@@ -131,10 +131,10 @@ std::vector<kinplace::app::LinpackRun> kinplace::app::run_linpack(MPI_Comm comm,
   using namespace linpack;
   const auto ranks = Communicator::duplicate(comm);
   const std::vector<Pool> pools = gather_pools(ranks, device);
-  Agenda agenda = ranks.together([&] {
-    return ranks.is_root() ? make_agenda(options, ranks.size(), device.kind(), pools) : Agenda{};
+  RunList run_list = ranks.together([&] {
+    return ranks.is_root() ? make_run_list(options, ranks.size(), device.kind(), pools) : RunList{};
   });
-  agenda.problems.resize(ranks.broadcast(agenda.problems.size()));
-  ranks.broadcast_bytes(std::as_writable_bytes(std::span(agenda.problems)));
-  return run_agenda(ranks, device, options, agenda);
+  run_list.problems.resize(ranks.broadcast(run_list.problems.size()));
+  ranks.broadcast_bytes(std::as_writable_bytes(std::span(run_list.problems)));
+  return run_all(ranks, device, options, run_list);
 }

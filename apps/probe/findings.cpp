@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "common/hardware/exercises.hpp"
+#include "common/hardware/microbenchmark.hpp"
 #include "common/library.hpp"
 #include "partition/text/messages.hpp"
 #include "probe/speeds.hpp"

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "common/hardware/exercises.hpp"
+#include "common/hardware/microbenchmark.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -11,8 +11,8 @@
 #include <kinplace/partition/files.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
-#include "common/hardware/cpu_exercises.hpp"
-#include "common/hardware/device_exercises.hpp"
+#include "common/hardware/cpu_benchmarks.hpp"
+#include "common/hardware/device_benchmarks.hpp"
 #include "common/library.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/plain_simd.hpp"
@@ -50,39 +50,39 @@ void require_valid_probe(const Communicator& comm, const ProbeOptions& options) 
 
 /// Collective.
 ProbedRank describe_rank(const Communicator& comm, const Communicator& host,
-                         const Allowance& allowance) {
+                         const RankResources& resources) {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);
   ProbedRank own{.host = printable(name.data()),
                  .first_on_host = host.broadcast(comm.rank()),
                  .cpus = allowed_cpus(),
-                 .threads = allowance.threads,
-                 .memory = allowance.memory,
+                 .threads = resources.threads,
+                 .memory = resources.memory,
                  .blas_name = describe_blas()};
   std::ranges::transform(own.cpus, std::back_inserter(own.cores), core_of);
   return own;
 }
 
 /// Collective.
-CpuRates measure_cpu(const Communicator& comm, const Device& cpu, const Allowance& allowance,
+CpuRates measure_cpu(const Communicator& comm, const Device& cpu, const RankResources& resources,
                      double window) {
   constexpr Index size = 576;  // whole tiles for every instruction set
-  const Index rows = size * allowance.threads;
+  const Index rows = size * resources.threads;
   std::optional<Streams> streams;
-  const auto exercises = comm.together([&] {
-    streams.emplace(allowance);
-    return std::array<Exercise, cpu_exercise_count>{
-        streams->copy(), streams->triad(), peak_exercise(allowance.threads),
-        product_exercise(cpu, rows, size, GemmMode::reproducible),
-        product_exercise(cpu, rows, size, GemmMode::vendor)};
+  const auto benchmarks = comm.together([&] {
+    streams.emplace(resources);
+    return std::array<Microbenchmark, cpu_exercise_count>{
+        streams->copy(), streams->triad(), peak_benchmark(resources.threads),
+        product_benchmark(cpu, rows, size, GemmMode::reproducible),
+        product_benchmark(cpu, rows, size, GemmMode::vendor)};
   });
-  const std::vector<Sustained> seen = sustain(comm, exercises, probe_rounds, window);
+  const std::vector<Sustained> seen = sustain(comm, benchmarks, probe_rounds, window);
   return {.copy = seen[0].rate,
           .triad = seen[1].rate,
           .peak = seen[2].rate,
           .gemm = seen[3].rate,
           .blas = seen[4].rate,
-          .time_share = std::min(seen[2].cores / allowance.threads, 1.0),
+          .time_share = std::min(seen[2].cores / resources.threads, 1.0),
           .blas_share = seen[4].rate_per_core / seen[2].rate_per_core};
 }
 
@@ -90,18 +90,18 @@ CpuRates measure_cpu(const Communicator& comm, const Device& cpu, const Allowanc
 void measure_gpu(const Communicator& comm, const std::optional<Device>& gpu, int ranks_on_host,
                  double window, ProbedRank& own) {
   comm.together([&] { own.gpu_memory = gpu ? gpu->backend().free_bytes() : 0; });
-  const auto exercises = comm.together([&]() -> std::array<Exercise, 4> {
+  const auto benchmarks = comm.together([&]() -> std::array<Microbenchmark, 4> {
     if (!gpu) {
       return {};
     }
     const std::int64_t memory = own.gpu_memory / ranks_on_host;
     const Index size = product_size(*gpu, memory, window);
-    return {transfer_exercise(*gpu, memory, Direction::to_device),
-            transfer_exercise(*gpu, memory, Direction::from_device),
-            product_exercise(*gpu, size, size, GemmMode::reproducible),
-            product_exercise(*gpu, size, size, GemmMode::vendor)};
+    return {transfer_benchmark(*gpu, memory, Direction::to_device),
+            transfer_benchmark(*gpu, memory, Direction::from_device),
+            product_benchmark(*gpu, size, size, GemmMode::reproducible),
+            product_benchmark(*gpu, size, size, GemmMode::vendor)};
   });
-  const std::vector<Sustained> seen = sustain(comm, exercises, probe_rounds, window);
+  const std::vector<Sustained> seen = sustain(comm, benchmarks, probe_rounds, window);
   if (gpu) {
     own.gpu_model = printable(gpu->description());
     own.gpu = GpuRates{seen[0].rate, seen[1].rate, seen[2].rate, seen[3].rate};
@@ -150,14 +150,14 @@ Probe probe_with(MPI_Comm users_comm, const ProbeOptions& options,
   require_valid_probe(comm, options);
   const double window = options.seconds / (probe_rounds * cpu_exercise_count);
   const Device cpu = rank_device(comm.get(), DeviceKind::cpu, options.threads);
-  const Allowance allowance = allowance_on(host, cpu.backend().threads());
-  ProbedRank own = describe_rank(comm, host, allowance);
+  const RankResources resources = resources_on(host, cpu.backend().threads());
+  ProbedRank own = describe_rank(comm, host, resources);
 
   begin("gpu");
   const GpuSearch gpus = search_gpus(comm, options, [&] { return open_gpu(host.rank()); });
   measure_gpu(comm, gpus.own, host.size(), window, own);
   begin("cpu");
-  own.cpu = measure_cpu(comm, cpu, allowance, window);
+  own.cpu = measure_cpu(comm, cpu, resources, window);
   begin("links");
   own.within_host = measure_link(comm, own.first_on_host, window / 2);
   own.between_hosts = measure_link(comm, host.rank(), window / 2);

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "common/hardware/exercises.hpp"
+#include "common/hardware/microbenchmark.hpp"
 
 namespace kinplace::app {
 namespace {

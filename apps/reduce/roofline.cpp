@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/hardware/cpu_exercises.hpp"
-#include "common/hardware/device_exercises.hpp"
+#include "common/hardware/cpu_benchmarks.hpp"
+#include "common/hardware/device_benchmarks.hpp"
 #include "common/library.hpp"
 #include "kernels/backend.hpp"
 
@@ -30,22 +30,22 @@ void measure_ceilings(const Communicator& comm, const Device& device, RankWork& 
   constexpr int rounds = 3;
   constexpr double window = 0.06;
   const Communicator host = Communicator::on_host(comm.get());
-  const Allowance allowance = allowance_on(host, device.backend().threads());
+  const RankResources resources = resources_on(host, device.backend().threads());
   std::optional<Streams> streams;
   // The first is arithmetic, and the others are ways to move bytes.
-  std::vector<Exercise> exercises = comm.together([&]() -> std::vector<Exercise> {
+  std::vector<Microbenchmark> benchmarks = comm.together([&]() -> std::vector<Microbenchmark> {
     if (device.kind() == DeviceKind::cuda) {
       const std::int64_t memory = device.backend().free_bytes() / host.size();
       const Index size = product_size(device, memory, window);
-      return {product_exercise(device, size, size, GemmMode::vendor),
-              transfer_exercise(device, memory, Direction::to_device)};
+      return {product_benchmark(device, size, size, GemmMode::vendor),
+              transfer_benchmark(device, memory, Direction::to_device)};
     }
-    std::vector<Exercise> all = streams.emplace(allowance).reads();
-    all.insert(all.begin(), {peak_exercise(allowance.threads), streams->triad()});
+    std::vector<Microbenchmark> all = streams.emplace(resources).reads();
+    all.insert(all.begin(), {peak_benchmark(resources.threads), streams->triad()});
     return all;
   });
-  exercises.resize(comm.combine(std::int64_t{std::ssize(exercises)}, MPI_MAX));
-  const std::vector<Sustained> seen = sustain(comm, exercises, rounds, window);
+  benchmarks.resize(comm.combine(std::int64_t{std::ssize(benchmarks)}, MPI_MAX));
+  const std::vector<Sustained> seen = sustain(comm, benchmarks, rounds, window);
   work.arithmetic_ceiling = seen.front().rate;
   work.memory_ceiling = std::ranges::max(std::span(seen).subspan(1), {}, &Sustained::rate).rate;
 }

@@ -139,7 +139,7 @@ DagSubmits::DagSubmits(const Dag& dag, const ReadOptions& options) {
 }
 
 DagSubmit DagSubmits::find_submit(const Dag& dag, const DagJob& job, const ReadOptions& options) {
-  DagSubmit submit{.folder = dag.home / job.directory};
+  DagSubmit submit{.folder = dag.base_folder / job.directory};
   if (job.is_noop) {
     return submit;
   }
@@ -150,7 +150,7 @@ DagSubmit DagSubmits::find_submit(const Dag& dag, const DagJob& job, const ReadO
     return submit;
   }
   const std::filesystem::path below = std::filesystem::path(job.directory) / job.file;
-  submit.folder = folder_with(below, dag.home) / job.directory;
+  submit.folder = folder_with(below, dag.base_folder) / job.directory;
   submit.file = submit.folder / job.file;
   std::error_code error;
   if (job.kind != DagVerb::subdag && std::filesystem::exists(submit.file, error)) {

@@ -90,7 +90,7 @@ class DagJobs final : public JobSource {
   }
 
   /// Whether something runs before the job that may write its submit file.
-  [[nodiscard]] bool has_forerunner(EntityIndex job) const {
+  [[nodiscard]] bool has_predecessor(EntityIndex job) const {
     return !parents_[job].empty() || !rules_[job].pre_script.empty();
   }
 
@@ -185,7 +185,7 @@ void check_submit(const Dag& dag, const DagJobs& jobs, EntityIndex job, const Re
   const DagSubmit& submit = jobs.submit(job);
   jobs.note_scripts(job, options);
   if (submit.description == nullptr) {
-    if (!submit.file.empty() && !jobs.has_forerunner(job) && !jobs.traits(job).is_done) {
+    if (!submit.file.empty() && !jobs.has_predecessor(job) && !jobs.traits(job).is_done) {
       throw InputError("there is no such file, and no parent or PRE script could write it");
     }
     return;

@@ -50,11 +50,12 @@ struct Unrounded {
 
 enum class FoldOp { sum, dot, min, max, argmin, argmax };
 
-/// A sum lies within twice `doubt` of `high` + `low`. A doubt that is not finite says nothing.
+/// A sum lies within twice `error_bound` of `high` + `low`. A doubt that is not finite says
+/// nothing.
 struct Estimate {
   double high = -0.0;
   double low = 0;
-  double doubt = std::numeric_limits<double>::infinity();
+  double error_bound = std::numeric_limits<double>::infinity();
 };
 
 /// A reduction of floats, doubles or 64-bit integers: `op` over each segment's rows of `x`, column

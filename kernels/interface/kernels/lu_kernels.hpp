@@ -25,7 +25,7 @@ struct ChosenRows {
 /// Lets other ranks compete for the pivot of column `col`. It gets this panel's best `row` and its
 /// `values`, and overwrites those with the winner's. It returns the row of this panel that has won,
 /// or `col` if none has.
-using PivotContest = std::function<Index(Index col, Index row, std::span<double> values)>;
+using PivotSearch = std::function<Index(Index col, Index row, std::span<double> values)>;
 
 /// Matrices lie in the device's Buffers, by rows or by columns, and lists in host memory. Sizes fit
 /// an int and may be 0. Nothing is checked, and no output overlaps an input.
@@ -48,7 +48,7 @@ class LuKernels {
   /// Factors a panel in place with partial pivoting. It lies by columns, and is no wider than high.
   /// Step j exchanges the whole rows j and pivots[j]. `contest` may be empty.
   virtual void factor(MatrixView<double> panel, std::span<std::int32_t> pivots,
-                      const PivotContest& contest) = 0;
+                      const PivotSearch& contest) = 0;
 };
 
 /// One step of recursive halving, as a loop. Once the leaf from `first` up to `end` is done, so is

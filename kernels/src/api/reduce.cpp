@@ -183,7 +183,7 @@ MatrixView<T> only(T& result) {
 
 Estimate estimate_sum(const Device& cpu, MatrixView<const double> x,
                       const std::optional<MatrixView<const double>>& y) {
-  Estimate found{.doubt = 0};
+  Estimate found{.error_bound = 0};
   if (x.rows() > 0 && x.cols() > 0) {
     fold_all<double>(
         cpu, {.op = y ? FoldOp::dot : FoldOp::sum, .x = x, .y = y.value_or(x), .estimate = &found},

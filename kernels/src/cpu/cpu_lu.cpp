@@ -44,7 +44,7 @@ void solve_serially(MatrixView<const double> lower, MatrixView<double> b) {
 }
 
 /// Returns the pivot's row, which holds the winner's values.
-Index choose_pivot(MatrixView<double> panel, Index col, const PivotContest& contest) {
+Index choose_pivot(MatrixView<double> panel, Index col, const PivotSearch& contest) {
   const Index height = panel.rows() - col;
   const auto best = static_cast<Index>(cblas_idamax(height, &panel(col, col), 1));
   Index row = col + std::min(best, height - 1);
@@ -113,7 +113,7 @@ class CpuLu final : public LuKernels {
   }
 
   void factor(MatrixView<double> panel, std::span<std::int32_t> pivots,
-              const PivotContest& contest) override {
+              const PivotSearch& contest) override {
     const SerialBlas serial;
     for (const HalvingStep& step : halving_steps(panel.cols(), panel_leaf)) {
       for (Index col = step.first; col < step.end; ++col) {

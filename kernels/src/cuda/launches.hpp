@@ -24,7 +24,7 @@ struct Sink {
   Strided<typename State::Value> values{};
   Strided<Index> indices{};
   /// With `values`: a count, and then slot * width + col of each that round() could not give.
-  Word* doubts = nullptr;
+  Word* uncertain = nullptr;
 };
 
 /// Combines each piece of `terms`, or else of the dense rows of `states`, column by column.

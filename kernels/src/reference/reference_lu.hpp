@@ -38,7 +38,7 @@ class ReferenceLu final : public LuKernels {
   }
 
   void factor(MatrixView<double> panel, std::span<std::int32_t> pivots,
-              const PivotContest& contest) override {
+              const PivotSearch& contest) override {
     for (Index col = 0; col < panel.cols(); ++col) {
       pivots[col] = static_cast<std::int32_t>(pivot_of(panel, col, contest));
       for (Index each = 0; each < panel.cols(); ++each) {
@@ -53,7 +53,7 @@ class ReferenceLu final : public LuKernels {
   }
 
  private:
-  Index pivot_of(MatrixView<double> panel, Index col, const PivotContest& contest) {
+  Index pivot_of(MatrixView<double> panel, Index col, const PivotSearch& contest) {
     Index best = col;
     for (Index row = col; row < panel.rows(); ++row) {
       best = std::abs(panel(row, col)) > std::abs(panel(best, col)) ? row : best;

@@ -58,14 +58,15 @@ struct Dag {
   /// The text of each SUBMIT-DESCRIPTION, by its scope and name.
   std::map<std::string, std::string> descriptions{};
   /// The folder of the first file.
-  std::filesystem::path home{};
+  std::filesystem::path base_folder{};
   /// Whether some link is WEAK, so that a child runs even if its parent failed.
   bool has_weak_links = false;
 };
 
-/// `home`, unless `named` is not below it but is below the working folder: then the empty path.
+/// `base_folder`, unless `named` is not below it but is below the working folder: then the empty
+/// path.
 [[nodiscard]] std::filesystem::path folder_with(const std::filesystem::path& named,
-                                                const std::filesystem::path& home);
+                                                const std::filesystem::path& base_folder);
 
 /// Reads `file` and those that it splices or includes, which are looked for beside it and then in
 /// the working folder. Submit files are not opened. Throws InputError.

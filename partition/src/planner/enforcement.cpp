@@ -4,36 +4,37 @@
 #include <string_view>
 #include <utility>
 
-#include "planner/constraints/mending.hpp"
+#include "planner/constraints/repair.hpp"
 #include "planner/refinement/refine.hpp"
 
 namespace kinplace::detail {
 namespace {
 
 /// Leaves out each vertex without which the others still cannot be placed.
-std::vector<Vertex> smallest_conflict(Puzzle puzzle, const Assignment& node_of, Random& random) {
+std::vector<Vertex> smallest_conflict(ConstraintProblem problem, const Assignment& node_of,
+                                      Random& random) {
   constexpr std::int64_t most_vertices = 64;
   constexpr std::int64_t steps = 200'000;
-  for (auto at = std::ssize(puzzle.vertices) - 1; at >= 0 && at < most_vertices; --at) {
-    Puzzle fewer = puzzle;
+  for (auto at = std::ssize(problem.vertices) - 1; at >= 0 && at < most_vertices; --at) {
+    ConstraintProblem fewer = problem;
     fewer.vertices.erase(fewer.vertices.begin() + at);
     Assignment scratch = node_of;
     if (solve(fewer, scratch, steps, random).verdict == Verdict::impossible) {
-      puzzle.vertices = std::move(fewer.vertices);
+      problem.vertices = std::move(fewer.vertices);
     }
   }
-  return std::move(puzzle.vertices);
+  return std::move(problem.vertices);
 }
 
-void require_solution(Puzzle puzzle, Assignment& node_of, std::string_view cause,
-                      std::int64_t steps, const Blame& blame, Random& random) {
-  auto [verdict, culprits] = solve(puzzle, node_of, steps, random);
+void require_solution(ConstraintProblem problem, Assignment& node_of, std::string_view cause,
+                      std::int64_t steps, const ConflictReporter& reporter, Random& random) {
+  auto [verdict, culprits] = solve(problem, node_of, steps, random);
   if (verdict == Verdict::impossible) {
-    puzzle.vertices = std::move(culprits);
-    culprits = smallest_conflict(puzzle, node_of, random);
+    problem.vertices = std::move(culprits);
+    culprits = smallest_conflict(problem, node_of, random);
   }
   if (verdict != Verdict::solved) {
-    blame.vertices(cause, culprits, verdict);
+    reporter.vertices(cause, culprits, verdict);
   }
 }
 
@@ -41,18 +42,18 @@ void require_solution(Puzzle puzzle, Assignment& node_of, std::string_view cause
 
 // One kind of rule after another joins the search, so that an error can name the one at fault.
 Assignment enforce_rules(const Hypergraph& graph, const Goal& goal, Assignment node_of,
-                         std::int64_t steps, const Blame& blame, Random& random) {
+                         std::int64_t steps, const ConflictReporter& reporter, Random& random) {
   const Rules& rules = *graph.rules();
   Goal part{.limits = goal.limits, .hosts = goal.hosts};
-  Puzzle puzzle{rules, part, {}, {}};
+  ConstraintProblem problem{rules, part, {}, {}};
   for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
     if (rules.binds(vertex)) {
-      puzzle.vertices.push_back(vertex);
+      problem.vertices.push_back(vertex);
     }
   }
   Gains gains(graph, goal, node_of);
   const auto require = [&](std::string_view cause) {
-    require_solution(puzzle, node_of, cause, steps, blame, random);
+    require_solution(problem, node_of, cause, steps, reporter, random);
   };
   require("the hosts that are open to these entities do not keep them apart");
   if (!goal.memory.empty()) {
@@ -63,7 +64,7 @@ Assignment enforce_rules(const Hypergraph& graph, const Goal& goal, Assignment n
     part.most_moved = goal.most_moved;
     require("placing these entities moves more weight than the cap (--max-moved) allows");
   }
-  adopt_solution(gains, puzzle, node_of);
+  adopt_solution(gains, problem, node_of);
   return refine(graph, goal, gains.placement().assignment(), Refinement::moves, random).node_of;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planner/constraints/blame.hpp"
+#include "planner/constraints/conflict_reporter.hpp"
 
 namespace kinplace::detail {
 
@@ -8,7 +8,7 @@ namespace kinplace::detail {
 /// the cost lowered afterwards. Throws ConflictError if it finds none, and names as few vertices as
 /// it can.
 [[nodiscard]] Assignment enforce_rules(const Hypergraph& graph, const Goal& goal,
-                                       Assignment node_of, std::int64_t steps, const Blame& blame,
-                                       Random& random);
+                                       Assignment node_of, std::int64_t steps,
+                                       const ConflictReporter& reporter, Random& random);
 
 }  // namespace kinplace::detail

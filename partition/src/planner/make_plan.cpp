@@ -17,7 +17,7 @@
 #include "planner/constraints/binding.hpp"
 #include "planner/constraints/proofs.hpp"
 #include "planner/enforcement.hpp"
-#include "planner/near_homes.hpp"
+#include "planner/near_old_plan.hpp"
 #include "planner/objective.hpp"
 #include "planner/on_hosts.hpp"
 #include "planner/search/ruled.hpp"
@@ -92,11 +92,11 @@ Families hold_oversize(Families families, const Shares& shares) {
 }
 
 Assignment place_by_rules(const Families& families, Goal goal, const Shares& shares, Search search,
-                          const Blame& blame) {
+                          const ConflictReporter& reporter) {
   const Rules& rules = *families.rules();
   goal.limits = shares.limits;
-  require_space(rules, goal, blame);
-  const auto place = rules.stakes.empty() ? place_on_hosts : place_near_homes;
+  require_space(rules, goal, reporter);
+  const auto place = rules.previous_loads.empty() ? place_on_hosts : place_near_old_plan;
   Assignment node_of = shares.oversize.empty()
                            ? place(families, goal, search)
                            : place(hold_oversize(families, shares), goal, search);
@@ -105,15 +105,15 @@ Assignment place_by_rules(const Families& families, Goal goal, const Shares& sha
   }
   const Hypergraph graph = objective_graph(families, first_measure(search.objective));
   return enforce_rules(graph, with_move_price(graph, goal), std::move(node_of),
-                       search.preset.puzzle_steps, blame, search.random);
+                       search.preset.constraint_steps, reporter, search.random);
 }
 
 /// Gives the vertices their rules, and returns all of their goal but its limits.
-Goal apply_rules(const Request& request, const Labels& vertices, const Blame& blame,
+Goal apply_rules(const Request& request, const Labels& vertices, const ConflictReporter& reporter,
                  Families& families) {
   const MachineData& machine = request.machine.data();
   const Rules by_entity = bind_rules(request.hierarchy, machine, request.old);
-  require_compatible(by_entity, machine, blame);
+  require_compatible(by_entity, machine, reporter);
   Rules rules = contract(by_entity, vertices);
   Goal goal{.limits = {},
             .occupied = std::min(machine.node_count, vertices.count),
@@ -122,7 +122,7 @@ Goal apply_rules(const Request& request, const Labels& vertices, const Blame& bl
     goal.memory.push_back(machine.memory(node));
   }
   if (request.old != nullptr && request.max_moved < 1) {
-    goal.most_moved = require_moves_allowed(rules, *request.old, request.max_moved, blame);
+    goal.most_moved = require_moves_allowed(rules, *request.old, request.max_moved, reporter);
   }
   families.set_rules(std::move(rules));
   return goal;
@@ -148,14 +148,14 @@ std::vector<NodeId> place_entities(const Request& request) {
     families = families.contract(groups);
     vertices = {vertices.expand(groups.of), groups.count};
   }
-  const Blame blame(hierarchy, vertices);
-  const Goal hard = apply_rules(request, vertices, blame, families);
+  const ConflictReporter reporter(hierarchy, vertices);
+  const Goal hard = apply_rules(request, vertices, reporter, families);
   const Shares shares = share_out(families, machine, hard, options.imbalance);
   const Search search{options.objective, preset_for(families, options.effort),
                       Random(options.seed)};
   return vertices.expand(families.rules() == nullptr
                              ? place_freely(families, machine, shares, search)
-                             : place_by_rules(families, hard, shares, search, blame));
+                             : place_by_rules(families, hard, shares, search, reporter));
 }
 
 Plan fulfil(const Request& request) {

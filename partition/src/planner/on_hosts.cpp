@@ -139,7 +139,7 @@ class Judge {
   void consider(const Candidate& found) {
     const Assignment host_of = Labels{found.node_of, goal_.node_count()}.expand(goal_.hosts);
     const Weight between_hosts =
-        net_cost(graph_, host_of, goal_.node_count()) + goal_.toll(found.quality.moved);
+        net_cost(graph_, host_of, goal_.node_count()) + goal_.migration_cost(found.quality.moved);
     // Where rules put the limits out of reach, a slightly lower peak is not worth any cost.
     const Weight tolerance = graph_.rules() == nullptr ? 0 : goal_.largest_limit() / 25;
     const bool peaks_differ = std::abs(found.quality.peak - best_.quality.peak) > tolerance;
@@ -169,17 +169,18 @@ Assignment place_on_hosts(const Families& families, const Goal& goal, const Sear
   if (goal.hosts.empty() || std::ranges::max(goal.hosts) == 0) {
     return place_on_nodes(families, goal, search);
   }
-  const bool has_homes = families.rules() != nullptr && !families.rules()->stakes.empty();
+  const bool has_previous_nodes =
+      families.rules() != nullptr && !families.rules()->previous_loads.empty();
   const bool is_small = families.link_count() <= search.preset.largest_polished_forest;
   const TwoLevels levels(families, goal, search);
   Judge judge(families, goal, search);
-  const bool fits = judge.offer(levels.run(has_homes ? 1 : usual_share));
-  if (!has_homes && is_small && judge.between_hosts() > 0) {
+  const bool fits = judge.offer(levels.run(has_previous_nodes ? 1 : usual_share));
+  if (!has_previous_nodes && is_small && judge.between_hosts() > 0) {
     judge.offer(levels.run(1));
   }
   // Pieces that suit the hosts may not suit the nodes.
   const Quality& quality = judge.best().quality;
-  const bool may_do_better = search.objective == Objective::siblings && !has_homes;
+  const bool may_do_better = search.objective == Objective::siblings && !has_previous_nodes;
   if (!fits || (quality.cost > 0 && (is_small || may_do_better))) {
     judge.offer(place_on_nodes(families, goal, search));
   }

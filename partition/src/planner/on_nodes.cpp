@@ -50,8 +50,8 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] bool has_homes() const {
-    return families_.rules() != nullptr && !families_.rules()->stakes.empty();
+  [[nodiscard]] bool has_previous_nodes() const {
+    return families_.rules() != nullptr && !families_.rules()->previous_loads.empty();
   }
 
   /// The price of moves suits one hypergraph, so this sets it for the one that comes next.
@@ -126,18 +126,19 @@ class Planner {
   /// In replanning, polishing would move more.
   [[nodiscard]] bool deserves_polish(const Candidate& found) const {
     return !found.quality.meets_goal() || families_.vertex_count() <= most_exact_vertices ||
-           (!preset_.is_hurried && !has_homes());
+           (!preset_.is_hurried && !has_previous_nodes());
   }
 
   Candidate polish(const Hypergraph& graph, Assignment node_of) {
-    Candidate best =
-        evaluate(graph, goal_,
-                 has_homes() ? std::move(node_of) : even_out(graph, goal_, std::move(node_of)));
+    Candidate best = evaluate(
+        graph, goal_,
+        has_previous_nodes() ? std::move(node_of) : even_out(graph, goal_, std::move(node_of)));
     if (std::max(graph.vertex_count(), goal_.node_count()) <= most_exact_vertices) {
       best = search_exactly(graph, goal_, std::move(best), preset_.exact_steps);
     }
-    return has_homes() || has_equal_limits(goal_) ? best
-                                                  : even_out_shares(graph, goal_, std::move(best));
+    return has_previous_nodes() || has_equal_limits(goal_)
+               ? best
+               : even_out_shares(graph, goal_, std::move(best));
   }
 
   /// Where the limits are out of reach, the lowest peak that packing finds takes their place.

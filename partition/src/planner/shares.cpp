@@ -6,7 +6,7 @@
 
 #include "model/limits.hpp"
 #include "model/machine_data.hpp"
-#include "planner/core/ledger.hpp"
+#include "planner/core/rule_tracker.hpp"
 #include "planner/packing/packing.hpp"
 
 namespace kinplace::detail {
@@ -62,7 +62,7 @@ std::vector<Weight> confined_weights(const Families& families, Weight heaviest) 
 class NodeChooser {
  public:
   NodeChooser(const Families& families, const Goal& hard, const Remainder& rest, NodeId nodes)
-      : families_(families), rules_(*families.rules()), ledger_(rules_, hard), wanted_(nodes, 0) {
+      : families_(families), rules_(*families.rules()), tracker_(rules_, hard), wanted_(nodes, 0) {
     const auto confined = confined_weights(families, rest.limit(rest.fastest()));
     for (Domain domain = 0; domain < rules_.domains.count(); ++domain) {
       const auto members = rules_.domains.nodes(domain);
@@ -73,7 +73,7 @@ class NodeChooser {
     }
     for (Vertex vertex = 0; vertex < std::ssize(rules_.domain_of); ++vertex) {
       if (rules_.is_pinned(vertex)) {
-        ledger_.add(vertex, pin(vertex));
+        tracker_.add(vertex, pin(vertex));
       }
     }
   }
@@ -85,19 +85,19 @@ class NodeChooser {
     }
     const auto weight = static_cast<double>(families_.vertex_weights()[vertex]);
     const auto fullness = [&](NodeId node) {
-      return node == rules_.home(vertex)
+      return node == rules_.previous_node(vertex)
                  ? 0
                  : (weight + wanted_[node]) / static_cast<double>(rest.speed(node));
     };
     NodeId best = unlabelled;
     for (NodeId node = 0; node < std::ssize(wanted_); ++node) {
       if (rest.speed(node) > 0 && (best == unlabelled || fullness(node) < fullness(best)) &&
-          ledger_.permits(vertex, unlabelled, node)) {
+          tracker_.permits(vertex, unlabelled, node)) {
         best = node;
       }
     }
     if (best != unlabelled) {
-      ledger_.add(vertex, best);
+      tracker_.add(vertex, best);
     }
     return best;
   }
@@ -109,7 +109,7 @@ class NodeChooser {
 
   const Families& families_;
   const Rules& rules_;
-  Ledger ledger_;
+  RuleTracker tracker_;
   std::vector<double> wanted_;  ///< By node, its part of the weight that has a domain.
 };
 
@@ -167,11 +167,12 @@ void make_room_in_domains(const Families& families, const MachineData& machine, 
   }
 }
 
-/// Where more must leave its homes than may move, the fullest nodes come down to a common level.
+/// Where more must leave its previous nodes than may move, the fullest nodes come down to a common
+/// level.
 void make_room_under_cap(const Families& families, Weight most_moved, std::vector<Weight>& limits) {
   std::vector<Weight> loads(limits.size(), 0);
-  for (const Stake& stake : families.rules()->stakes.items()) {
-    loads[stake.home] += stake.weight;
+  for (const PreviousLoad& previous_load : families.rules()->previous_loads.items()) {
+    loads[previous_load.previous_node] += previous_load.weight;
   }
   const auto limit_at = [&](std::size_t node, double excess) {
     const Weight raise = part_of(std::max<Weight>(limits[node], 1), excess);

@@ -16,10 +16,10 @@ struct Shares {
   std::vector<std::pair<Vertex, NodeId>> oversize;
 };
 
-/// Each vertex above every limit takes its home, or the fastest node that the rules leave to it.
-/// The other nodes share the rest, and then have lower limits, so this repeats. Limits rise where
-/// more weight is confined to some nodes than they hold, or must leave them than may move. `hard`
-/// has all of a goal but its limits.
+/// Each vertex above every limit takes its previous node, or the fastest node that the rules leave
+/// to it. The other nodes share the rest, and then have lower limits, so this repeats. Limits rise
+/// where more weight is confined to some nodes than they hold, or must leave them than may move.
+/// `hard` has all of a goal but its limits.
 [[nodiscard]] Shares share_out(const Families& families, const MachineData& machine,
                                const Goal& hard, double imbalance);
 

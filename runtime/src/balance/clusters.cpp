@@ -6,8 +6,9 @@ namespace kinplace::detail {
 
 void Load::add(const Load& other) {
   work += other.work;
-  const double balance = other.home == home ? lead + other.lead : lead - other.lead;
-  home = balance < 0 ? other.home : home;
+  const double balance =
+      other.previous_rank == previous_rank ? lead + other.lead : lead - other.lead;
+  previous_rank = balance < 0 ? other.previous_rank : previous_rank;
   lead = std::abs(balance);
 }
 
@@ -33,8 +34,9 @@ std::int32_t Clusters::grant(const Wish& wish) {
   if (wish.kind == Wish::Kind::with) {
     return open(wish.load);
   }
-  const std::int64_t home = wish.kind == Wish::Kind::beside ? 0 : wish.load.home + 1;
-  const auto [side, is_new] = sides_.insert(home << 32 | (vertex + 1));
+  const std::int64_t previous_rank =
+      wish.kind == Wish::Kind::beside ? 0 : wish.load.previous_rank + 1;
+  const auto [side, is_new] = sides_.insert(previous_rank << 32 | (vertex + 1));
   if (is_new) {
     return cluster_of_side_.emplace_back(open(wish.load));
   }
@@ -49,16 +51,16 @@ std::int32_t Clusters::grant(const Wish& wish) {
 }
 
 std::vector<Place> Clusters::exchange(const Communicator& comm, const std::vector<Wish>& wishes) {
-  const Post post(comm, std::ssize(wishes), [&](Index i) {
+  const Router router(comm, std::ssize(wishes), [&](Index i) {
     return wishes[i].vertex.exists() ? wishes[i].vertex.rank : comm.rank();
   });
-  const std::vector<Wish> arrived = post.deliver([&](Index i) { return wishes[i]; });
+  const std::vector<Wish> arrived = router.deliver([&](Index i) { return wishes[i]; });
   const std::vector<Place> granted =
-      post.reply([&](Index i) { return Place{comm.rank(), grant(arrived[i])}; });
+      router.reply([&](Index i) { return Place{comm.rank(), grant(arrived[i])}; });
   return comm.together([&] {
     std::vector<Place> places(wishes.size());
     for (std::size_t i = 0; i < granted.size(); ++i) {
-      places[post.order()[i]] = granted[i];
+      places[router.order()[i]] = granted[i];
     }
     return places;
   });

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "distribution/id_table.hpp"
-#include "mpi/contacts.hpp"
+#include "mpi/exchange_pattern.hpp"
 
 namespace kinplace::detail {
 
@@ -14,7 +14,7 @@ struct Load {
   double work = 0;
   /// How much more of the work is known to be at home than elsewhere (Boyer and Moore's vote).
   double lead = 0;
-  std::int32_t home = 0;
+  std::int32_t previous_rank = 0;
 
   void add(const Load& other);
 };

@@ -25,10 +25,10 @@ Hierarchy hierarchy_of(std::span<const Load> loads, std::span<const std::int32_t
 }
 
 /// Renames the nodes of a fresh plan, among those of one speed, so that much work stays at home.
-void match_homes(Plan& plan, std::span<const Load> loads, std::span<const double> speeds) {
+void match_previous_ranks(Plan& plan, std::span<const Load> loads, std::span<const double> speeds) {
   std::map<std::pair<NodeId, NodeId>, double> overlaps;
   for (std::size_t cluster = 0; cluster < loads.size(); ++cluster) {
-    overlaps[{plan.node_of[cluster], loads[cluster].home}] += loads[cluster].work;
+    overlaps[{plan.node_of[cluster], loads[cluster].previous_rank}] += loads[cluster].work;
   }
   std::vector<std::pair<std::pair<NodeId, NodeId>, double>> pairs(overlaps.begin(), overlaps.end());
   std::ranges::stable_sort(pairs, std::greater{}, [](const auto& pair) { return pair.second; });
@@ -37,12 +37,13 @@ void match_homes(Plan& plan, std::span<const Load> loads, std::span<const double
   std::vector<NodeId> bearer_of = name_of;
   std::vector<bool> is_final(speeds.size());  // by name
   for (const auto& [pair, overlap] : pairs) {
-    const auto [node, home] = pair;
-    if (speeds[node] == speeds[home] && !is_final[home] && !is_final[name_of[node]]) {
-      const NodeId other = bearer_of[home];
-      std::swap(bearer_of[name_of[node]], bearer_of[home]);
+    const auto [node, previous_rank] = pair;
+    if (speeds[node] == speeds[previous_rank] && !is_final[previous_rank] &&
+        !is_final[name_of[node]]) {
+      const NodeId other = bearer_of[previous_rank];
+      std::swap(bearer_of[name_of[node]], bearer_of[previous_rank]);
       std::swap(name_of[node], name_of[other]);
-      is_final[home] = true;
+      is_final[previous_rank] = true;
     }
   }
   for (NodeId& node : plan.node_of) {
@@ -63,11 +64,11 @@ CoarsePlan choose_plan(const Hierarchy& clusters, std::span<const Load> loads,
   const Machine machine(std::move(nodes));
   const PlanOptions options{.objective = Objective::traffic, .imbalance = imbalance};
   OldPlan old{std::vector<NodeId>(loads.size())};
-  std::ranges::transform(loads, old.node_of.begin(), &Load::home);
+  std::ranges::transform(loads, old.node_of.begin(), &Load::previous_rank);
 
   const Plan near = replan(clusters, machine, old, options);
   Plan fresh = make_plan(clusters, machine, options);
-  match_homes(fresh, loads, speeds);
+  match_previous_ranks(fresh, loads, speeds);
   const Score of_near = score_plan(clusters, machine, near, options);
   const Score of_fresh = score_plan(clusters, machine, fresh, options);
   const double further_moves =

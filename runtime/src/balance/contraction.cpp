@@ -125,10 +125,10 @@ Level contract_families(const DistributionData& data, std::span<const double> wo
 }
 
 /// Chooses the clusters of one level's vertices.
-class Matchmaker {
+class VertexMatcher {
  public:
   /// With `is_forced`, vertices that share only a neighbour join each other too.
-  Matchmaker(const Level& level, double cap, int rank, std::int64_t round, bool is_forced)
+  VertexMatcher(const Level& level, double cap, int rank, std::int64_t round, bool is_forced)
       : clusters(level.loads, cap),
         level_(level),
         cap_(cap),
@@ -173,7 +173,8 @@ class Matchmaker {
       return -1;
     }
     const Load& other = clusters.load_around(edge.to.row);
-    const double weight = (other.work + own.work + cap_ / 1024) * (other.home == own.home ? 1 : 4);
+    const double weight =
+        (other.work + own.work + cap_ / 1024) * (other.previous_rank == own.previous_rank ? 1 : 4);
     return clusters.fits(own, other) ? edge.strength / weight : 0;
   }
 
@@ -202,7 +203,7 @@ class Matchmaker {
 };
 
 /// Collective. Fills `clusters` with each vertex's vertex of the level that it returns.
-Level contract_level(const Communicator& comm, const Level& level, Matchmaker matches,
+Level contract_level(const Communicator& comm, const Level& level, VertexMatcher matches,
                      std::vector<Place>& clusters) {
   const std::vector<Place> granted = matches.clusters.exchange(comm, matches.wishes);
   std::vector<Place> ends;
@@ -263,8 +264,8 @@ Contraction contract(const DistributionData& data, std::span<const double> work,
   Index count = comm.combine(std::ssize(level.loads), MPI_SUM);
   bool is_forced = false;
   while (count > resolution && maps.size() < most_levels) {
-    Matchmaker matches = comm.together(
-        [&] { return Matchmaker(level, cap, comm.rank(), std::ssize(maps), is_forced); });
+    VertexMatcher matches = comm.together(
+        [&] { return VertexMatcher(level, cap, comm.rank(), std::ssize(maps), is_forced); });
     level = contract_level(comm, level, std::move(matches), maps.emplace_back());
     const Index before = std::exchange(count, comm.combine(std::ssize(level.loads), MPI_SUM));
     if (count > before - before / 10) {

@@ -19,15 +19,15 @@ void carry_rows(const MigrationData& data, const AnyConstField& from, std::byte*
   const Index size = row_bytes(from);
   std::vector<std::byte> leaving;
   comm.together([&] {
-    leaving.resize(data.post.order().size() * size);
-    gather_rows(device, from, data.post.order(), leaving.data());
+    leaving.resize(data.router.order().size() * size);
+    gather_rows(device, from, data.router.order(), leaving.data());
     gather_rows(device, from, data.kept, to);
   });
   std::byte* const arrivals = to + data.kept.size() * size;
   Requests requests;
-  start_transfer(comm, data.post.outgoing(), leaving.data(), data.post.incoming(), arrivals, size,
-                 requests);
-  std::fill(arrivals + item_count(data.post.incoming()) * size, to + data.after.entities * size,
+  start_transfer(comm, data.router.outgoing(), leaving.data(), data.router.incoming(), arrivals,
+                 size, requests);
+  std::fill(arrivals + item_count(data.router.incoming()) * size, to + data.after.entities * size,
             std::byte{0});
   requests.wait();
 }
@@ -143,15 +143,15 @@ std::vector<Index> Migration::migrate_ragged(std::span<const Index> offsets,
   detail::Routes incoming;
   comm.together([&] {
     std::vector<Index> ends{0};
-    for (const std::int32_t row : data_->post.order()) {
+    for (const std::int32_t row : data_->router.order()) {
       ends.push_back(ends.back() + lengths[row + 1]);
     }
     leaving.resize(ends.back() * element_size);
-    copy_rows(data_->post.order(), leaving.data());
+    copy_rows(data_->router.order(), leaving.data());
     auto* const to = static_cast<std::byte*>(room.make(room.context, new_offsets.back()));
     arrivals = copy_rows(data_->kept, to);
-    outgoing = detail::in_elements(data_->post.outgoing(), ends);
-    incoming = detail::in_elements(data_->post.incoming(),
+    outgoing = detail::in_elements(data_->router.outgoing(), ends);
+    incoming = detail::in_elements(data_->router.incoming(),
                                    std::span(new_offsets).subspan(data_->kept.size()));
   });
   detail::Requests requests;

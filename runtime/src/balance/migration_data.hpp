@@ -14,7 +14,7 @@ struct MigrationData {
   RowCounts before{};
   RowCounts after{};
   std::vector<std::int32_t> kept{};
-  Post post{};  ///< Its items are the old rows.
+  Router router{};  ///< Its items are the old rows.
   Index moved = 0;
 };
 

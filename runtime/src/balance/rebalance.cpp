@@ -82,7 +82,7 @@ class Rebalancer {
   }
 
   /// Each entity's new rank, as a post of those that leave. Empty where nothing is to move.
-  std::optional<Post> decide() {
+  std::optional<Router> decide() {
     if (total_ == 0 || comm_.size() == 1) {
       return std::nullopt;
     }
@@ -94,18 +94,19 @@ class Rebalancer {
     }
     const FinePlan plan = make_fine_plan();
     std::ranges::fill(loads_, 0);
-    Post post(comm_, std::ssize(work_),
-              [&](Index row) { return plan.ranks[row] == comm_.rank() ? -1 : plan.ranks[row]; });
+    Router router(comm_, std::ssize(work_), [&](Index row) {
+      return plan.ranks[row] == comm_.rank() ? -1 : plan.ranks[row];
+    });
     for (std::size_t row = 0; row < work_.size(); ++row) {
       loads_[plan.ranks[row]] += work_[row];
     }
     check(
         MPI_Allreduce(MPI_IN_PLACE, loads_.data(), comm_.size(), MPI_DOUBLE, MPI_SUM, comm_.get()));
     const double after = comm_.broadcast(slowest_time());
-    const Index moves = item_count(post.outgoing()) + item_count(post.incoming());
+    const Index moves = item_count(router.outgoing()) + item_count(router.incoming());
     const bool is_worth_it =
         options_.always || pays(before - after, ideal, std::max(moves - plan.paid_moves, Index{0}));
-    return is_worth_it && comm_.combine(moves, MPI_MAX) > 0 ? std::optional(std::move(post))
+    return is_worth_it && comm_.combine(moves, MPI_MAX) > 0 ? std::optional(std::move(router))
                                                             : std::nullopt;
   }
 
@@ -165,10 +166,10 @@ std::vector<Link> migrate_links(const Migration& migration, const Communicator& 
       .values;
 }
 
-MigrationData plan_migration(const DistributionData& data, Post post) {
+MigrationData plan_migration(const DistributionData& data, Router router) {
   MigrationData migration{.context = data.context, .before = data.share, .after = data.share};
   std::vector<bool> leaves(data.share.entities.size());
-  for (const std::int32_t row : post.order()) {
+  for (const std::int32_t row : router.order()) {
     leaves[row] = true;
   }
   for (std::int32_t row = 0; row < std::ssize(leaves); ++row) {
@@ -176,8 +177,8 @@ MigrationData plan_migration(const DistributionData& data, Post post) {
       migration.kept.push_back(row);
     }
   }
-  migration.after.entities = std::ssize(migration.kept) + item_count(post.incoming());
-  migration.post = std::move(post);
+  migration.after.entities = std::ssize(migration.kept) + item_count(router.incoming());
+  migration.router = std::move(router);
   return migration;
 }
 
@@ -186,16 +187,16 @@ MigrationData plan_migration(const DistributionData& data, Post post) {
 
 Migration Distribution::rebalance(Field<const double> costs, const RebalanceOptions& options) {
   const detail::Communicator& comm = data_->comm;
-  std::optional<detail::Post> post = detail::Rebalancer(*data_, costs, options).decide();
+  std::optional<detail::Router> router = detail::Rebalancer(*data_, costs, options).decide();
   const auto plan = comm.together([&] {
     return std::make_shared<detail::MigrationData>(
-        detail::plan_migration(*data_, post ? std::move(*post) : detail::Post()));
+        detail::plan_migration(*data_, router ? std::move(*router) : detail::Router()));
   });
   Migration migration(plan);
-  if (!post) {
+  if (!router) {
     return migration;
   }
-  plan->moved = comm.combine(std::ssize(plan->post.order()), MPI_SUM);
+  plan->moved = comm.combine(std::ssize(plan->router.order()), MPI_SUM);
   const detail::Share& share = data_->share;
   const std::vector<EntityId> ids = migration.migrate(share.entities);
   const auto parents = detail::migrate_links(migration, comm, share, detail::parent_links_of);

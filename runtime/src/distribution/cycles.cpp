@@ -22,7 +22,7 @@ bool ids_follow_links(const Communicator& comm, const Share& share) {
 }
 
 void require_forest(const Communicator& comm, const Share& share, std::span<const Place> next) {
-  Fragments(comm, share.entities, next).climb(comm, share.entities, [](const Contacts&) {});
+  Fragments(comm, share.entities, next).climb(comm, share.entities, [](const ExchangePattern&) {});
 }
 
 /// Takes entities away from the leaves up, which leaves the cycles and their ancestors.

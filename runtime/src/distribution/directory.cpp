@@ -14,7 +14,7 @@ struct Registration {
   Place place;
 };
 
-Post post_to_directory(const Communicator& comm, std::span<const EntityId> ids) {
+Router post_to_directory(const Communicator& comm, std::span<const EntityId> ids) {
   // The upper bits, since the lower ones choose the slot in that rank's table.
   return {comm, std::ssize(ids),
           [&](Index i) { return static_cast<int>((scramble(ids[i]) >> 32) * comm.size() >> 32); }};
@@ -40,7 +40,7 @@ std::vector<Place> find_places(const Communicator& comm, std::span<const EntityI
   });
   const IdTable table = comm.together([&] { return index_registrations(entries); });
 
-  const Post questions = post_to_directory(comm, wanted);
+  const Router questions = post_to_directory(comm, wanted);
   const std::vector<EntityId> asked = questions.deliver([&](Index i) { return wanted[i]; });
   const std::vector<Place> answers = questions.reply([&](Index i) {
     const std::int32_t entry = table.find(asked[i]);

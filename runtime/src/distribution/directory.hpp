@@ -5,7 +5,7 @@
 
 #include <kinplace/runtime/distribution.hpp>
 
-#include "mpi/contacts.hpp"
+#include "mpi/exchange_pattern.hpp"
 
 namespace kinplace::detail {
 

@@ -28,7 +28,7 @@ struct DistributionData {
   const Communicator& comm;
   Share share;
   Pattern pattern;
-  Contacts halo;  ///< Its slots are the ghosts.
+  ExchangePattern halo;  ///< Its slots are the ghosts.
   /// Made for the first reduction that needs it.
   std::shared_ptr<SubtreePattern> subtrees;
   /// Whether the Distribution has changed since.

@@ -62,7 +62,7 @@ Fragments::Fragments(const Communicator& comm, std::span<const EntityId> ids,
 }
 
 void Fragments::climb(const Communicator& comm, std::span<const EntityId> ids,
-                      const std::function<void(Contacts)>& on_round) const {
+                      const std::function<void(ExchangePattern)>& on_round) const {
   std::vector<Place> ancestors =
       fetch(comm, top_parents, [&](std::int32_t row) { return Place{comm.rank(), of_row[row]}; });
   const Index fragment_count = comm.combine(std::ssize(tops), MPI_SUM);
@@ -70,7 +70,7 @@ void Fragments::climb(const Communicator& comm, std::span<const EntityId> ids,
     return comm.combine(Index{std::ranges::any_of(ancestors, &Place::exists)}, MPI_MAX) != 0;
   };
   for (Index distance = 1; any_has_ancestor(); distance *= 2) {
-    Contacts contacts(comm, ancestors);
+    ExchangePattern contacts(comm, ancestors);
     const std::vector<Place> further =
         contacts.ask([&](std::int32_t fragment) { return ancestors[fragment]; });
     comm.together([&] {

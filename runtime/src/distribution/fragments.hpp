@@ -6,7 +6,7 @@
 
 #include <kinplace/runtime/distribution.hpp>
 
-#include "mpi/contacts.hpp"
+#include "mpi/exchange_pattern.hpp"
 
 namespace kinplace::detail {
 
@@ -22,7 +22,7 @@ struct Fragments {
   /// ancestor 1, 2, 4, ... fragments up, for as long as any has one. Throws InputError for a cycle
   /// across ranks.
   void climb(const Communicator& comm, std::span<const EntityId> ids,
-             const std::function<void(Contacts)>& on_round) const;
+             const std::function<void(ExchangePattern)>& on_round) const;
 
   std::vector<std::int32_t> bottom_up;  ///< All rows, each before its parent.
   std::vector<std::int32_t> of_row;

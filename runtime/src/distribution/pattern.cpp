@@ -14,9 +14,9 @@ struct Announcement {
 
 /// Collective.
 std::vector<Announcement> announce(const Communicator& comm, const Share& share) {
-  const Post post(comm, share.children.count(),
-                  [&](Index family) { return share.parent_places[family].rank; });
-  return post.deliver([&](Index family) {
+  const Router router(comm, share.children.count(),
+                      [&](Index family) { return share.parent_places[family].rank; });
+  return router.deliver([&](Index family) {
     return Announcement{share.parent_places[family].row,
                         static_cast<std::int32_t>(share.children[family].size())};
   });
@@ -61,7 +61,7 @@ void target_whole_families(const Share& share, int rank, std::span<const std::in
 void route_partials(std::span<const std::int32_t> arrivals,
                     std::span<const std::int32_t> result_rows, Pattern& pattern) {
   for (std::int32_t partial = 0; partial < pattern.outgoing_count(); ++partial) {
-    pattern.targets[pattern.post.order()[partial]] = ~partial;
+    pattern.targets[pattern.router.order()[partial]] = ~partial;
   }
   std::vector<std::int32_t> merge_of_row(pattern.parents.size(), -1);
   for (const std::int32_t parent_row : arrivals) {
@@ -84,11 +84,11 @@ Pattern build_pattern(const Communicator& comm, const Share& share) {
     result_rows = find_parents(share, heard, pattern);
     target_whole_families(share, comm.rank(), result_rows, pattern);
   });
-  pattern.post = Post(comm, share.children.count(), [&](Index family) {
+  pattern.router = Router(comm, share.children.count(), [&](Index family) {
     return pattern.targets[family] < 0 ? share.parent_places[family].rank : -1;
   });
   const std::vector<std::int32_t> arrivals =
-      pattern.post.deliver([&](Index family) { return share.parent_places[family].row; });
+      pattern.router.deliver([&](Index family) { return share.parent_places[family].row; });
   comm.together([&] { route_partials(arrivals, result_rows, pattern); });
   return pattern;
 }

@@ -19,12 +19,12 @@ struct Pattern {
   /// For each family of the share, a result row or ~partial, as in Targets.
   std::vector<std::int32_t> targets;
   /// Of the partials. Its items are the share's families.
-  Post post;
+  Router router;
 
   std::vector<std::int32_t> merged_rows;       ///< The result rows that partials arrive for.
   std::vector<std::int32_t> merge_of_arrival;  ///< By incoming partial, a position in the above.
 
-  [[nodiscard]] Index outgoing_count() const { return item_count(post.outgoing()); }
+  [[nodiscard]] Index outgoing_count() const { return item_count(router.outgoing()); }
 };
 
 /// Collective. Ranks announce their families to the parents' ranks; no rank sees more than its own.

@@ -6,7 +6,7 @@
 #include <kinplace/runtime/distribution.hpp>
 
 #include "distribution/lists.hpp"
-#include "mpi/contacts.hpp"
+#include "mpi/exchange_pattern.hpp"
 
 namespace kinplace::detail {
 

@@ -17,11 +17,11 @@ class Broadcast {
   Broadcast(std::shared_ptr<DistributionData> data, const AnyConstField& values,
             const AnyField& out)
       : data_(std::move(data)), device_(data_->context->device), out_(out), size_(row_bytes(out)) {
-    const Post& post = data_->pattern.post;
+    const Router& router = data_->pattern.router;
     require_agreement(data_->comm.get(), "broadcast_to_children", {{"the bytes in a row", size_}},
                       [&] { check_and_pack(values); });
-    start_transfer(data_->comm, post.incoming(), sent_.data(), post.outgoing(), received_.data(),
-                   size_, requests_);
+    start_transfer(data_->comm, router.incoming(), sent_.data(), router.outgoing(),
+                   received_.data(), size_, requests_);
   }
 
   void finish() {

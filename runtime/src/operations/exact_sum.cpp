@@ -9,7 +9,7 @@
 
 #include "kernels/gpu_buffers.hpp"
 #include "kernels/overlap.hpp"
-#include "operations/grand_total.hpp"
+#include "operations/exact_total.hpp"
 #include "runtime/communicator.hpp"
 
 namespace kinplace {
@@ -111,7 +111,7 @@ double exact_sum(MPI_Comm comm, std::span<const double> values) {
   using detail::Contribution;
   detail::require_communicator(comm);
   const MatrixView<const double> column = detail::as_matrix(values);
-  detail::GrandTotal total(comm, "exact_sum", {}, [&](Contribution& own) {
+  detail::ExactTotal total(comm, "exact_sum", {}, [&](Contribution& own) {
     detail::require_on_host("the values", {values.data()});
     own.estimate(Device::cpu(1), column, std::nullopt);
   });

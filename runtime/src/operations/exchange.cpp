@@ -31,16 +31,16 @@ std::vector<double> pack(const Partials& partials, const Route& route) {
 
 }  // namespace
 
-void PartialsInTransit::start(const Communicator& comm, const Post& post, const Partials& partials,
-                              DeferredError& error) {
+void PartialsInTransit::start(const Communicator& comm, const Router& router,
+                              const Partials& partials, DeferredError& error) {
   comm_ = &comm;
-  post_ = &post;
+  post_ = &router;
   tag_ = comm.next_tag();
   width_ = partials.width();
   short_rows_ = partials.short_rows();
-  messages_.resize(post.outgoing().size());
+  messages_.resize(router.outgoing().size());
   for (std::size_t i = 0; i < messages_.size(); ++i) {
-    const Route& route = post.outgoing()[i];
+    const Route& route = router.outgoing()[i];
     error.attempt([&] { messages_[i] = pack(partials, route); });
     comm.send(route.rank, messages_[i], requests_, tag_);
     sent_ += route.rank == comm.rank() ? 0 : route.count;

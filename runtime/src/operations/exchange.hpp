@@ -3,16 +3,16 @@
 #include <vector>
 
 #include "kernels/backend.hpp"
-#include "mpi/post.hpp"
+#include "mpi/router.hpp"
 
 namespace kinplace::detail {
 
-/// Partials on their way along the routes of a Post, one message for each route. Every rank takes
+/// Partials on their way along the routes of a Router, one message for each route. Every rank takes
 /// part, even after an error, when it sends empty messages; what arrives is then of no use.
 class PartialsInTransit {
  public:
-  /// Collective, but waits for no rank. `post` must outlive finish().
-  void start(const Communicator& comm, const Post& post, const Partials& partials,
+  /// Collective, but waits for no rank. `router` must outlive finish().
+  void start(const Communicator& comm, const Router& router, const Partials& partials,
              DeferredError& error);
 
   /// Collective. The terms of all partials that reached this rank: rows of the partials' width,
@@ -24,7 +24,7 @@ class PartialsInTransit {
 
  private:
   const Communicator* comm_ = nullptr;
-  const Post* post_ = nullptr;
+  const Router* post_ = nullptr;
   int tag_ = 0;
   Index width_ = 0;
   Index short_rows_ = 0;

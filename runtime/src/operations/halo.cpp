@@ -50,9 +50,9 @@ class HaloExchange {
     if (is_under_way_) {
       throw std::logic_error("this Halo's last exchange has not been waited for");
     }
-    const Contacts& halo = data_->halo;
+    const ExchangePattern& halo = data_->halo;
     copy([&] { gather_rows(device_, field_, halo.rows, sent_.data()); });
-    start_transfer(data_->comm, halo.post.incoming(), sent_.data(), halo.post.outgoing(),
+    start_transfer(data_->comm, halo.router.incoming(), sent_.data(), halo.router.outgoing(),
                    received_.empty() ? ghosts_.data : received_.data(), size_, requests_);
     is_under_way_ = true;
   }

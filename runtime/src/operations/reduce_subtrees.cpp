@@ -64,7 +64,7 @@ class SubtreeReducer {
                     });
     });
     const double start = MPI_Wtime();
-    for (const Contacts& round : pattern_.rounds) {
+    for (const ExchangePattern& round : pattern_.rounds) {
       push(round, totals, totals);
     }
     push(pattern_.to_parents, totals, inflow);
@@ -81,7 +81,7 @@ class SubtreeReducer {
 
  private:
   /// Adds each fragment's row of `from` to its contact's row of `into`, one partial for a slot.
-  void push(const Contacts& contacts, const std::optional<ExactRows>& from,
+  void push(const ExchangePattern& contacts, const std::optional<ExactRows>& from,
             std::optional<ExactRows>& into) {
     Partials partials;
     error_.attempt([&] {
@@ -94,7 +94,7 @@ class SubtreeReducer {
       partials = combined.partials();
     });
     PartialsInTransit transit;
-    transit.start(comm_, contacts.post, partials, error_);
+    transit.start(comm_, contacts.router, partials, error_);
     report_.partials_sent += transit.sent();
     const std::vector<double> terms = transit.finish(error_);
     error_.attempt([&] {

@@ -85,7 +85,7 @@ struct ParentReduction {
     Partials partials;
     error.attempt([&] { partials = combine_locally(call); });
     call.report.compute_seconds = MPI_Wtime() - start;
-    transit.start(call.data->comm, call.data->pattern.post, partials, error);
+    transit.start(call.data->comm, call.data->pattern.router, partials, error);
     call.report.partials_sent = transit.sent();
     call.report.exchange_seconds = MPI_Wtime() - start - call.report.compute_seconds;
   }

@@ -7,7 +7,7 @@
 #include "distribution/distribution_data.hpp"
 #include "distribution/staging.hpp"
 #include "kernels/backend.hpp"
-#include "operations/grand_total.hpp"
+#include "operations/exact_total.hpp"
 
 namespace kinplace::detail {
 

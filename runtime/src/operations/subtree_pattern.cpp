@@ -83,8 +83,8 @@ SubtreePattern::SubtreePattern(const DistributionData& data) {
   const Fragments fragments(comm, data.share.entities, parents);
   fragment_count = std::ssize(fragments.tops);
   fragments.climb(comm, data.share.entities,
-                  [&](Contacts contacts) { rounds.push_back(std::move(contacts)); });
-  to_parents = Contacts(comm, fragments.top_parents);
+                  [&](ExchangePattern contacts) { rounds.push_back(std::move(contacts)); });
+  to_parents = ExchangePattern(comm, fragments.top_parents);
 
   comm.together([&] {
     const std::vector<std::int32_t> positions =

@@ -35,8 +35,8 @@ struct SubtreePattern {
   std::vector<std::int32_t> hanging_fragments;  ///< In the order of the walk.
   Index fragment_count = 0;
 
-  std::vector<Contacts> rounds;
-  Contacts to_parents;  ///< Its `rows` are rows of the inflow.
+  std::vector<ExchangePattern> rounds;
+  ExchangePattern to_parents;  ///< Its `rows` are rows of the inflow.
   Index inflow_count = 0;
 
   /// By parent, the entities in its subtree. Made for the first mean.

@@ -6,7 +6,7 @@
 
 #include "distribution/staging.hpp"
 #include "kernels/checks.hpp"
-#include "operations/grand_total.hpp"
+#include "operations/exact_total.hpp"
 #include "operations/reduction.hpp"
 
 namespace kinplace {
@@ -25,12 +25,12 @@ struct TotalCall {
         root(options.root) {}
 
   /// Collective, but waits for no rank.
-  [[nodiscard]] std::shared_ptr<GrandTotal> start(std::string_view call, Op op,
-                                                  const GrandTotal::Contribute& contribute) const {
+  [[nodiscard]] std::shared_ptr<ExactTotal> start(std::string_view call, Op op,
+                                                  const ExactTotal::Contribute& contribute) const {
     const std::vector<Argument> arguments{{"the operation", op},
                                           {"the count of columns", values.cols()},
                                           {"the root, which is -1 for none", root.value_or(-1)}};
-    return std::make_shared<GrandTotal>(data->comm.get(), call, arguments, [&](Contribution& own) {
+    return std::make_shared<ExactTotal>(data->comm.get(), call, arguments, [&](Contribution& own) {
       require_known(op);
       require_field("the field of values", values, data->share, device);
       if (root && (*root < 0 || *root >= data->comm.size())) {

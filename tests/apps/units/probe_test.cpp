@@ -4,8 +4,8 @@
 
 #include <kinplace/partition.hpp>
 
-#include "common/hardware/cpu_exercises.hpp"
-#include "common/hardware/device_exercises.hpp"
+#include "common/hardware/cpu_benchmarks.hpp"
+#include "common/hardware/device_benchmarks.hpp"
 #include "common/hardware/memory_limits.hpp"
 #include "cuda/host/gpu_backend.hpp"
 #include "kernels/harness/simulated_gpu.hpp"
@@ -94,16 +94,16 @@ TEST(ProbeExercises, CountWhatTheGpuIsAskedToDo) {
       std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 1 << 20);
   const Device gpu = cuda::checked_device(card);
   for (const auto direction : {Direction::to_device, Direction::from_device}) {
-    const Exercise exercise = transfer_exercise(gpu, 1 << 20, direction);
+    const Microbenchmark benchmark = transfer_benchmark(gpu, 1 << 20, direction);
     card->take_usage();
-    const double bytes = exercise.step(0);
+    const double bytes = benchmark.step(0);
     const Usage usage = card->take_usage();
     EXPECT_EQ(bytes, usage.bytes_copied);
     EXPECT_EQ(usage.bytes_staged, 0);
   }
-  const Exercise exercise = product_exercise(gpu, 30, 10, GemmMode::vendor);
+  const Microbenchmark benchmark = product_benchmark(gpu, 30, 10, GemmMode::vendor);
   card->take_usage();
-  EXPECT_EQ(exercise.step(0), 2 * 30 * 10 * 10);
+  EXPECT_EQ(benchmark.step(0), 2 * 30 * 10 * 10);
   const Usage usage = card->take_usage();
   EXPECT_LT(usage.bytes_copied, 8 * 10 * 10);  // lists, but no matrix
   EXPECT_THAT(usage.blas_calls, testing::Contains(1));

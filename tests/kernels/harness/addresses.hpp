@@ -33,7 +33,7 @@ class Addresses {
       add({x.matrix.data, x.list, y.matrix.data, y.list, job.terms.labels});
     }
     if constexpr (requires { job.sink; }) {
-      add({job.sink.states, job.sink.values.data, job.sink.indices.data, job.sink.doubts});
+      add({job.sink.states, job.sink.values.data, job.sink.indices.data, job.sink.uncertain});
     }
     if constexpr (requires { job.pieces; }) {
       add({job.pieces.listed, job.pieces.offsets});

@@ -47,8 +47,9 @@ HWY_INLINE Reals two_sum(Reals& sum, Reals term) {
                  hn::NegMulAdd(taken, all(1), term));
 }
 
-/// A sum lies within `doubt` of `high` + `low`, give or take the roundings of `doubt` itself, for
-/// which settle() doubles it. Overflow, infinities and NaN all make `doubt` NaN or infinite.
+/// A sum lies within `error_bound` of `high` + `low`, give or take the roundings of `error_bound`
+/// itself, for which settle() doubles it. Overflow, infinities and NaN all make `error_bound` NaN
+/// or infinite.
 template <class T, bool IsDot>
 struct SumRule {
   using Element = T;
@@ -64,7 +65,7 @@ struct SumRule {
 
   /// Counts exactly what is lost, which is mostly nothing, so that ties and zeros are certain too.
   HWY_INLINE void add(State& state, Reals x, Reals y, Indices /*positions*/) const {
-    auto& [high, low, doubt] = state.words;
+    auto& [high, low, error_bound] = state.words;
     const Reals term = IsDot ? hn::Mul(x, y) : x;
     Reals lost = hn::Abs(two_sum(low, two_sum(high, term)));
     if constexpr (products_round) {
@@ -73,50 +74,50 @@ struct SumRule {
                                    hn::Lt(hn::Abs(term), all(0x1p-960)));
       lost = hn::Add(lost, hn::IfThenElseZero(tiny, all(underflow_loss)));
     }
-    doubt = hn::Add(doubt, lost);
+    error_bound = hn::Add(error_bound, lost);
   }
 
   /// Cheaper: an addition loses at most 2^-53 of its result, so this adds up the results of those
   /// that it does not correct. end_rough() turns that into a bound.
   HWY_INLINE void add_roughly(State& state, Reals x, Reals y, Indices /*positions*/) const {
-    auto& [high, low, doubt] = state.words;
+    auto& [high, low, error_bound] = state.words;
     const Reals term = IsDot ? hn::Mul(x, y) : x;
     if constexpr (std::is_same_v<T, float>) {
       high = hn::Add(high, term);
-      doubt = hn::Add(doubt, hn::Abs(high));
+      error_bound = hn::Add(error_bound, hn::Abs(high));
     } else {
       const Reals error = two_sum(high, term);
       low = hn::Add(low, IsDot ? hn::Add(error, fused_multiply_add(x, y, hn::Neg(term))) : error);
-      doubt = hn::MulAdd(hn::Abs(low), all(1), doubt);
+      error_bound = hn::MulAdd(hn::Abs(low), all(1), error_bound);
     }
   }
 
   /// The sum of a product's two errors is at most `low` before and after it, which makes three.
   HWY_INLINE void end_rough(State& state, Index /*shift*/) const {
-    auto& [high, low, doubt] = state.words;
-    doubt = products_round ? hn::MulAdd(doubt, all(0x3p-53), all(underflow_loss))
-                           : hn::Mul(doubt, all(0x1p-52));
+    auto& [high, low, error_bound] = state.words;
+    error_bound = products_round ? hn::MulAdd(error_bound, all(0x3p-53), all(underflow_loss))
+                                 : hn::Mul(error_bound, all(0x1p-52));
   }
 
   HWY_INLINE void merge(State& state, const State& other) const {
-    auto& [high, low, doubt] = state.words;
+    auto& [high, low, error_bound] = state.words;
     const Reals lost = hn::Abs(two_sum(low, other.words[1]));
     const Reals more = hn::Abs(two_sum(low, two_sum(high, other.words[0])));
-    doubt = hn::Add(hn::Add(doubt, other.words[2]), hn::Add(lost, more));
+    error_bound = hn::Add(hn::Add(error_bound, other.words[2]), hn::Add(lost, more));
   }
 
   /// Rounding never falls as its argument rises, so a sum is certain if both ends of its range
   /// round alike.
   HWY_INLINE bool settle(State state, double* values, Index* /*positions*/) const {
-    auto& [high, low, doubt] = state.words;
+    auto& [high, low, error_bound] = state.words;
     const Reals minus_low = hn::Sub(all(0), low);  // subtracting +0 leaves -0 as it is
     Reals value = hn::Sub(high, minus_low);
-    auto certain = hn::Eq(doubt, all(0));
+    auto certain = hn::Eq(error_bound, all(0));
     if constexpr (std::is_same_v<T, float>) {
       certain = hn::Or(hn::And(certain, hn::Eq(two_sum(high, low), all(0))),
-                       near_one_float(value, margin(doubt, value)));
+                       near_one_float(value, margin(error_bound, value)));
     } else if (!hn::AllTrue(RealTag{}, certain)) {
-      const Reals reach = margin(doubt, low);
+      const Reals reach = margin(error_bound, low);
       certain = hn::Or(certain, hn::Eq(hn::Sub(high, hn::Add(minus_low, reach)),
                                        hn::Sub(high, hn::Sub(minus_low, reach))));
     }
@@ -125,9 +126,9 @@ struct SumRule {
   }
 
  private:
-  /// Still covers `doubt` after it is added to `base` and rounded.
-  HWY_INLINE static Reals margin(Reals doubt, Reals base) {
-    return hn::MulAdd(hn::Abs(base), all(0x1p-50), hn::Add(doubt, doubt));
+  /// Still covers `error_bound` after it is added to `base` and rounded.
+  HWY_INLINE static Reals margin(Reals error_bound, Reals base) {
+    return hn::MulAdd(hn::Abs(base), all(0x1p-50), hn::Add(error_bound, error_bound));
   }
 
   /// Whether all within `reach` of `value` round to one normal float.

@@ -83,7 +83,7 @@ __device__ __forceinline__ void store(const Sink<State>& sink, Index slot, Index
     sink.states[cell] = state;
   }
   if (sink.values.data != nullptr && !state.round(sink.values(slot, col))) {
-    sink.doubts[1 + atomicAdd(sink.doubts, 1)] = cell;
+    sink.uncertain[1 + atomicAdd(sink.uncertain, 1)] = cell;
   }
   if constexpr (State::has_index) {
     if (sink.indices.data != nullptr) {

@@ -90,10 +90,10 @@ class ChunkReduction {
     const Scratch<State> states = stream.scratch<State>(keeps ? cells : 0);
     Sink<State> sink{.width = width(), .states = states.get()};
     if (wishes_.values) {
-      doubts_ = stream.scratch<Word>(1 + cells);
-      stream.clear(doubts_.get(), sizeof(Word));
+      uncertain_ = stream.scratch<Word>(1 + cells);
+      stream.clear(uncertain_.get(), sizeof(Word));
       sink.values = wishes_.values->on_card();
-      sink.doubts = doubts_.get();
+      sink.uncertain = uncertain_.get();
     }
     if (wishes_.indices) {
       sink.indices = wishes_.indices->on_card();
@@ -109,26 +109,26 @@ class ChunkReduction {
   ~ChunkReduction() = default;
 
   /// Gives the values that round() could not. Throws OverflowError.
-  void settle_doubts() {
-    if (doubt_count_ == 0) {
+  void settle_uncertain() {
+    if (uncertain_count_ == 0) {
       return;
     }
-    std::vector<Word> doubts(doubt_count_);
-    stream_->fetch(Block(std::span(doubts)), doubts_.get() + 1);
+    std::vector<Word> uncertain(uncertain_count_);
+    stream_->fetch(Block(std::span(uncertain)), uncertain_.get() + 1);
     stream_->wait();
-    std::ranges::sort(doubts);
+    std::ranges::sort(uncertain);
     if constexpr (State::is_bounded) {
       std::vector<Cell> cells;
-      cells.reserve(doubts.size());
-      for (const Word doubt : doubts) {
-        cells.push_back(cell_of(doubt / width(), doubt % width()));
+      cells.reserve(uncertain.size());
+      for (const Word error_bound : uncertain) {
+        cells.push_back(cell_of(error_bound / width(), error_bound % width()));
       }
       long_sums().round(cells, wishes_.values->on_card());
       wishes_.values->fetch();
       stream_->wait();
     } else {
-      throw_overflow(chunk_.first_segment + doubts[0] / width(),
-                     chunk_.panel.left + doubts[0] % width());
+      throw_overflow(chunk_.first_segment + uncertain[0] / width(),
+                     chunk_.panel.left + uncertain[0] % width());
     }
   }
 
@@ -172,7 +172,7 @@ class ChunkReduction {
   void fetch_rounded() {
     if (wishes_.values) {
       wishes_.values->fetch();
-      stream_->fetch(Block(std::span(&doubt_count_, 1)), doubts_.get());
+      stream_->fetch(Block(std::span(&uncertain_count_, 1)), uncertain_.get());
     }
     if (wishes_.indices) {
       wishes_.indices->fetch();
@@ -232,8 +232,8 @@ class ChunkReduction {
   ChunkTerms<T> terms_;
   Wishes<T> wishes_;
   Index spare_bytes_;
-  Scratch<Word> doubts_;
-  Word doubt_count_ = 0;
+  Scratch<Word> uncertain_;
+  Word uncertain_count_ = 0;
   std::vector<State> kept_;
   std::vector<State> total_;
 };

@@ -58,7 +58,7 @@ class PanelFactoring {
         offers_(stream.scratch<Candidate>(blocks_)),
         pivots_(stream.scratch<std::int32_t>(panel.cols())) {}
 
-  void start(std::span<std::int32_t> pivots, const PivotContest& contest) {
+  void start(std::span<std::int32_t> pivots, const PivotSearch& contest) {
     for (const HalvingStep& step : halving_steps(panel_.cols(), PanelLeaf::widest)) {
       const PanelLeaf leaf{in_place(panel_), step.first, step.end};
       find_pivot(leaf, step.first, step.first, panel_.rows());
@@ -96,7 +96,7 @@ class PanelFactoring {
   }
 
   /// Returns the pivot's row, which will hold the winner's values.
-  [[nodiscard]] Index hold_contest(Index col, const PivotContest& contest) {
+  [[nodiscard]] Index hold_contest(Index col, const PivotSearch& contest) {
     const Index width = panel_.cols();
     const auto on_card = stream_.scratch<double>(width);
     const auto dense = row_major(std::span(on_card.get(), width), 1, width);
@@ -138,7 +138,7 @@ class GpuLu final : public LuKernels {
   }
 
   void factor(MatrixView<double> panel, std::span<std::int32_t> pivots,
-              const PivotContest& contest) override {
+              const PivotSearch& contest) override {
     run([&](Stream& stream) { PanelFactoring(stream, panel).start(pivots, contest); });
   }
 

@@ -188,7 +188,7 @@ class Reduction {
   }
 
   void finish(ChunkReduction<State>& work, Stream& stream, const Chunk& chunk) {
-    work.settle_doubts();
+    work.settle_uncertain();
     if (!chunk.is_whole && !fold_.whole) {
       open_segment_.resize(chunk.panel.width, start_.exact());
       work.take_kept(adding_to(open_segment_));

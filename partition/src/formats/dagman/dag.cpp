@@ -45,7 +45,7 @@ class DagParser {
  public:
   DagParser(InputFile file, const ReadOptions& options, DagDraft& dag)
       : options_(options), dag_(dag), wiring_(dag) {
-    dag_.home = file.path().parent_path();
+    dag_.base_folder = file.path().parent_path();
     push(std::move(file), {}, true);
   }
 
@@ -98,7 +98,7 @@ class DagParser {
   /// Tells the caller of a file that belongs to the workflow, though it is not opened here.
   void note_input(const fs::path& named) const {
     if (options_.on_input) {
-      options_.on_input(folder_with(named, dag_.home) / named);
+      options_.on_input(folder_with(named, dag_.base_folder) / named);
     }
   }
 
@@ -230,14 +230,14 @@ class DagParser {
   }
 
   InputFile open(const fs::path& named) {
-    const fs::path path = folder_with(named, dag_.home) / named;
+    const fs::path path = folder_with(named, dag_.base_folder) / named;
     require_not_open(path);
     if (files_.size() > max_include_depth) {
       lines().fail(fmt::format("splices and includes are nested over {} deep; flatten the DAG",
                                max_include_depth));
     }
     if (!std::exchange(is_measured_, true)) {
-      require_bounded_dag(lines().from_start(), dag_.home, options_.encoding);
+      require_bounded_dag(lines().from_start(), dag_.base_folder, options_.encoding);
     }
     try {
       return InputFile(path == "-" ? "./-" : path, options_);
@@ -301,9 +301,10 @@ Hierarchy hierarchy_of(DagDraft& dag, const ReadOptions& options) {
 
 }  // namespace
 
-fs::path folder_with(const fs::path& named, const fs::path& home) {
+fs::path folder_with(const fs::path& named, const fs::path& base_folder) {
   std::error_code error;
-  return !fs::exists(home / named, error) && fs::exists(named, error) ? fs::path() : home;
+  return !fs::exists(base_folder / named, error) && fs::exists(named, error) ? fs::path()
+                                                                             : base_folder;
 }
 
 Dag read_dag(InputFile file, const ReadOptions& options) {

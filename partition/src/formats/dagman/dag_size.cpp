@@ -65,8 +65,8 @@ std::optional<DagReference> take_reference(DagLines& lines) {
 
 class DagMeasurer {
  public:
-  DagMeasurer(DagLines lines, std::filesystem::path home, std::string encoding)
-      : home_(std::move(home)), encoding_(std::move(encoding)) {
+  DagMeasurer(DagLines lines, std::filesystem::path base_folder, std::string encoding)
+      : home_(std::move(base_folder)), encoding_(std::move(encoding)) {
     open(std::move(lines), {}, &sizes_[{}], 0);
     given_ = open_.back().size->bytes;
   }
@@ -164,9 +164,9 @@ std::string too_many_includes() {
   return fmt::format("the DAG splices or includes over {} times; flatten it", max_includes);
 }
 
-void require_bounded_dag(DagLines lines, const std::filesystem::path& home,
+void require_bounded_dag(DagLines lines, const std::filesystem::path& base_folder,
                          const std::string& encoding) {
-  DagMeasurer(std::move(lines), home, encoding).measure();
+  DagMeasurer(std::move(lines), base_folder, encoding).measure();
 }
 
 }  // namespace kinplace::detail

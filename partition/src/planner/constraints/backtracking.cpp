@@ -10,18 +10,19 @@ namespace {
 
 class Backtracker {
  public:
-  Backtracker(const Puzzle& puzzle, Fit fit, std::int64_t steps)
-      : puzzle_(puzzle),
-        rules_(puzzle.rules),
-        goal_(puzzle.goal),
+  Backtracker(const ConstraintProblem& problem, Fit fit, std::int64_t steps)
+      : problem_(problem),
+        rules_(problem.rules),
+        goal_(problem.goal),
         fit_(fit),
         steps_(steps),
-        ledger_(rules_, goal_),
-        loads_(puzzle.loads()),
-        turns_(puzzle.vertices.size()) {
-    for (const Vertex vertex : puzzle.vertices) {
-      tells_nodes_apart_ = tells_nodes_apart_ || rules_.domain(vertex) != anywhere ||
-                           (goal_.most_moved < weight_ceiling && !rules_.stakes[vertex].empty());
+        tracker_(rules_, goal_),
+        loads_(problem.loads()),
+        turns_(problem.vertices.size()) {
+    for (const Vertex vertex : problem.vertices) {
+      tells_nodes_apart_ =
+          tells_nodes_apart_ || rules_.domain(vertex) != anywhere ||
+          (goal_.most_moved < weight_ceiling && !rules_.previous_loads[vertex].empty());
       tells_hosts_apart_ = tells_hosts_apart_ || !rules_.apart[vertex].empty();
     }
   }
@@ -32,12 +33,12 @@ class Backtracker {
       if (--steps_ < 0) {
         return Verdict::unknown;
       }
-      const Vertex vertex = puzzle_.vertices[depth];
+      const Vertex vertex = problem_.vertices[depth];
       depth +=
           advance(vertex, turns_[depth], fit_ == Fit::near ? node_of[vertex] : unlabelled) ? 1 : -1;
     }
     for (std::int64_t at = 0; at < depth; ++at) {
-      node_of[puzzle_.vertices[at]] = turns_[at].node;
+      node_of[problem_.vertices[at]] = turns_[at].node;
     }
     return depth < 0 ? Verdict::impossible : Verdict::solved;
   }
@@ -72,15 +73,15 @@ class Backtracker {
   }
 
   void count(Vertex vertex, NodeId node, int sign) {
-    sign > 0 ? ledger_.add(vertex, node) : ledger_.remove(vertex, node);
-    if (puzzle_.weight(vertex) > 0) {
-      loads_.use(node, sign * puzzle_.weight(vertex));
+    sign > 0 ? tracker_.add(vertex, node) : tracker_.remove(vertex, node);
+    if (problem_.weight(vertex) > 0) {
+      loads_.use(node, sign * problem_.weight(vertex));
     }
   }
 
   [[nodiscard]] bool is_open(Vertex vertex, NodeId node) const {
-    return (puzzle_.weight(vertex) == 0 || puzzle_.weight(vertex) <= loads_.room(node)) &&
-           ledger_.permits(vertex, unlabelled, node);
+    return (problem_.weight(vertex) == 0 || problem_.weight(vertex) <= loads_.room(node)) &&
+           tracker_.permits(vertex, unlabelled, node);
   }
 
   /// The most promising last, and only one of those that are alike for the rest of the search.
@@ -106,22 +107,22 @@ class Backtracker {
   /// Orders nodes by their room for the vertex. Those that compare equal are interchangeable.
   [[nodiscard]] std::tuple<Weight, Weight, Weight, NodeId> describe(Vertex vertex,
                                                                     NodeId node) const {
-    const Weight memory = goal_.memory.empty() ? 0 : ledger_.memory().room(node);
-    const Weight load = puzzle_.weights.empty() ? 0 : loads_.room(node);
+    const Weight memory = goal_.memory.empty() ? 0 : tracker_.memory().room(node);
+    const Weight load = problem_.weights.empty() ? 0 : loads_.room(node);
     const Weight moved = goal_.most_moved < weight_ceiling ? rules_.moved(vertex, node) : 0;
-    const bool has_budgets = !goal_.memory.empty() || !puzzle_.weights.empty();
+    const bool has_budgets = !goal_.memory.empty() || !problem_.weights.empty();
     const NodeId host = tells_hosts_apart_ ? goal_.host(node) : 0;
     const NodeId name = tells_nodes_apart_ && has_budgets ? node : host;
-    return puzzle_.weight(vertex) > 0 ? std::tuple(-moved, load, memory, name)
-                                      : std::tuple(-moved, memory, load, name);
+    return problem_.weight(vertex) > 0 ? std::tuple(-moved, load, memory, name)
+                                       : std::tuple(-moved, memory, load, name);
   }
 
-  const Puzzle& puzzle_;
+  const ConstraintProblem& problem_;
   const Rules& rules_;
   const Goal& goal_;
   Fit fit_;
   std::int64_t steps_;
-  Ledger ledger_;
+  RuleTracker tracker_;
   Budget loads_;
   std::vector<Turn> turns_;
   bool tells_nodes_apart_ = false;
@@ -130,8 +131,9 @@ class Backtracker {
 
 }  // namespace
 
-Verdict backtrack(const Puzzle& puzzle, Fit fit, Assignment& node_of, std::int64_t steps) {
-  return Backtracker(puzzle, fit, steps).run(node_of);
+Verdict backtrack(const ConstraintProblem& problem, Fit fit, Assignment& node_of,
+                  std::int64_t steps) {
+  return Backtracker(problem, fit, steps).run(node_of);
 }
 
 }  // namespace kinplace::detail

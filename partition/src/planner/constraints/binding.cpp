@@ -67,12 +67,12 @@ SparseLists<std::int32_t> apart_groups(const Marks& apart, EntityIndex entities)
   return {entities, entries};
 }
 
-SparseLists<Stake> stakes_of(const OldPlan& old, const HierarchyData& data) {
-  std::vector<SparseLists<Stake>::Entry> entries;
+SparseLists<PreviousLoad> previous_loads_of(const OldPlan& old, const HierarchyData& data) {
+  std::vector<SparseLists<PreviousLoad>::Entry> entries;
   entries.reserve(data.entity_count());
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
     if (old.node_of[entity] >= 0) {
-      entries.emplace_back(entity, Stake{old.node_of[entity], data.weights[entity]});
+      entries.emplace_back(entity, PreviousLoad{old.node_of[entity], data.weights[entity]});
     }
   }
   return {data.entity_count(), entries};
@@ -89,7 +89,7 @@ Rules bind_rules(const Hierarchy& hierarchy, const MachineData& machine, const O
   }
   rules.apart = apart_groups(constraints.apart, hierarchy.entity_count());
   if (old != nullptr) {
-    rules.stakes = stakes_of(*old, hierarchy.data());
+    rules.previous_loads = previous_loads_of(*old, hierarchy.data());
   }
   return rules;
 }

@@ -9,15 +9,15 @@
 namespace kinplace::detail {
 namespace {
 
-std::vector<Vertex> hardest_first(const Puzzle& puzzle) {
-  const Rules& rules = puzzle.rules;
+std::vector<Vertex> hardest_first(const ConstraintProblem& problem) {
+  const Rules& rules = problem.rules;
   const auto ease = [&](Vertex vertex) {
     const auto domain = rules.domains.nodes(rules.domain(vertex));
-    return std::tuple(domain.empty() ? puzzle.goal.node_count() : std::ssize(domain),
-                      -std::ssize(rules.apart[vertex]), -puzzle.weight(vertex),
-                      -puzzle.memory(vertex));
+    return std::tuple(domain.empty() ? problem.goal.node_count() : std::ssize(domain),
+                      -std::ssize(rules.apart[vertex]), -problem.weight(vertex),
+                      -problem.memory(vertex));
   };
-  std::vector<Vertex> order = puzzle.vertices;
+  std::vector<Vertex> order = problem.vertices;
   std::ranges::stable_sort(order, {}, ease);
   return order;
 }
@@ -48,32 +48,33 @@ std::vector<std::vector<Vertex>> rival_sets(const Rules& rules, const std::vecto
   return sets;
 }
 
-Outcome solve_in_order(const Puzzle& puzzle, Assignment& node_of, std::int64_t steps,
+Outcome solve_in_order(const ConstraintProblem& problem, Assignment& node_of, std::int64_t steps,
                        Random& random) {
-  const std::int64_t linear = 4 * std::ssize(puzzle.vertices) + puzzle.goal.node_count();
-  Verdict verdict = backtrack(puzzle, Fit::near, node_of, steps / 16 + linear);
+  const std::int64_t linear = 4 * std::ssize(problem.vertices) + problem.goal.node_count();
+  Verdict verdict = backtrack(problem, Fit::near, node_of, steps / 16 + linear);
   if (verdict == Verdict::unknown) {
     std::vector<Vertex> breaking =
-        lower_conflicts(puzzle, node_of, steps / 2 + 16 * linear, random);
+        lower_conflicts(problem, node_of, steps / 2 + 16 * linear, random);
     verdict = breaking.empty() ? Verdict::solved
-                               : backtrack(puzzle, Fit::tight, node_of, steps / 2 + linear);
+                               : backtrack(problem, Fit::tight, node_of, steps / 2 + linear);
     if (verdict == Verdict::unknown) {
       return {verdict, std::move(breaking)};
     }
   }
-  return verdict == Verdict::solved ? Outcome{} : Outcome{verdict, puzzle.vertices};
+  return verdict == Verdict::solved ? Outcome{} : Outcome{verdict, problem.vertices};
 }
 
 }  // namespace
 
-Outcome solve(const Puzzle& puzzle, Assignment& node_of, std::int64_t steps, Random& random) {
-  Puzzle part{puzzle.rules, puzzle.goal, puzzle.weights, hardest_first(puzzle)};
-  const Goal& goal = puzzle.goal;
-  if (!goal.memory.empty() || !puzzle.weights.empty() || goal.most_moved < weight_ceiling) {
+Outcome solve(const ConstraintProblem& problem, Assignment& node_of, std::int64_t steps,
+              Random& random) {
+  ConstraintProblem part{problem.rules, problem.goal, problem.weights, hardest_first(problem)};
+  const Goal& goal = problem.goal;
+  if (!goal.memory.empty() || !problem.weights.empty() || goal.most_moved < weight_ceiling) {
     return solve_in_order(part, node_of, steps, random);
   }
   // With no budget to share, vertices that are not rivals leave each other alone.
-  for (std::vector<Vertex>& set : rival_sets(puzzle.rules, part.vertices)) {
+  for (std::vector<Vertex>& set : rival_sets(problem.rules, part.vertices)) {
     part.vertices = std::move(set);
     Outcome outcome = solve_in_order(part, node_of, steps, random);
     if (outcome.verdict != Verdict::solved) {

@@ -4,13 +4,13 @@
 #include <span>
 #include <vector>
 
-#include "planner/core/ledger.hpp"
 #include "planner/core/random.hpp"
+#include "planner/core/rule_tracker.hpp"
 
 namespace kinplace::detail {
 
 /// To find nodes for some vertices that break no rule, at any cost and as if there were no others.
-struct Puzzle {
+struct ConstraintProblem {
   const Rules& rules;
   /// Memory counts only if it has some.
   const Goal& goal;
@@ -36,13 +36,14 @@ enum class Fit {
 
 /// Tries every placement, vertex by vertex in their order, for as long as it has steps. Changes
 /// `node_of` only if it finds one.
-[[nodiscard]] Verdict backtrack(const Puzzle& puzzle, Fit fit, Assignment& node_of,
+[[nodiscard]] Verdict backtrack(const ConstraintProblem& problem, Fit fit, Assignment& node_of,
                                 std::int64_t steps);
 
 /// Moves and swaps vertices that break a rule (after Minton and others' min-conflicts). Returns
 /// those that still do at the end; `node_of` changes only if there are none.
-[[nodiscard]] std::vector<Vertex> lower_conflicts(const Puzzle& puzzle, Assignment& node_of,
-                                                  std::int64_t steps, Random& random);
+[[nodiscard]] std::vector<Vertex> lower_conflicts(const ConstraintProblem& problem,
+                                                  Assignment& node_of, std::int64_t steps,
+                                                  Random& random);
 
 struct Outcome {
   Verdict verdict = Verdict::solved;
@@ -51,7 +52,7 @@ struct Outcome {
 };
 
 /// Both searches, from the nodes that the vertices have. Takes about `steps` beyond linear time.
-[[nodiscard]] Outcome solve(const Puzzle& puzzle, Assignment& node_of, std::int64_t steps,
-                            Random& random);
+[[nodiscard]] Outcome solve(const ConstraintProblem& problem, Assignment& node_of,
+                            std::int64_t steps, Random& random);
 
 }  // namespace kinplace::detail

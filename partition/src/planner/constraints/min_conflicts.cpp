@@ -9,22 +9,22 @@ namespace {
 
 class ConflictSearch {
  public:
-  ConflictSearch(const Puzzle& puzzle, const Assignment& node_of, Random& random)
-      : puzzle_(puzzle),
-        rules_(puzzle.rules),
+  ConflictSearch(const ConstraintProblem& problem, const Assignment& node_of, Random& random)
+      : problem_(problem),
+        rules_(problem.rules),
         random_(random),
-        ledger_(rules_, puzzle.goal),
-        loads_(puzzle.loads()),
-        nodes_(puzzle.vertices.size()) {
+        tracker_(rules_, problem.goal),
+        loads_(problem.loads()),
+        nodes_(problem.vertices.size()) {
     const auto share = [&](Weight amount) { return static_cast<double>(amount) / size(); };
     for (std::int32_t at = 0; at < size(); ++at) {
-      const Vertex vertex = puzzle.vertices[at];
+      const Vertex vertex = problem.vertices[at];
       const bool may_stay = node_of[vertex] != unlabelled && rules_.allows(vertex, node_of[vertex]);
       nodes_[at] = may_stay ? node_of[vertex] : any_node(vertex);
       count(at, 1);
-      mean_memory_ += share(puzzle.memory(vertex));
-      mean_weight_ += share(puzzle.weight(vertex));
-      mean_stake_ += share(rules_.moved(vertex, unlabelled));
+      mean_memory_ += share(problem.memory(vertex));
+      mean_weight_ += share(problem.weight(vertex));
+      mean_previous_load_ += share(rules_.moved(vertex, unlabelled));
     }
   }
 
@@ -41,10 +41,10 @@ class ConflictSearch {
       }
     }
     for (std::int32_t at = 0; at < size() && breaking.empty(); ++at) {
-      node_of[puzzle_.vertices[at]] = nodes_[at];
+      node_of[problem_.vertices[at]] = nodes_[at];
     }
     for (std::int32_t& at : breaking) {
-      at = puzzle_.vertices[at];
+      at = problem_.vertices[at];
     }
     return breaking;
   }
@@ -62,15 +62,15 @@ class ConflictSearch {
 
   NodeId any_node(Vertex vertex) {
     const auto domain = rules_.domains.nodes(rules_.domain(vertex));
-    return domain.empty() ? random_.below(puzzle_.goal.node_count())
+    return domain.empty() ? random_.below(problem_.goal.node_count())
                           : domain[random_.below(std::ssize(domain))];
   }
 
   void count(std::int32_t at, int sign) {
-    const Vertex vertex = puzzle_.vertices[at];
-    sign > 0 ? ledger_.add(vertex, nodes_[at]) : ledger_.remove(vertex, nodes_[at]);
-    if (puzzle_.weight(vertex) > 0) {
-      loads_.use(nodes_[at], sign * puzzle_.weight(vertex));
+    const Vertex vertex = problem_.vertices[at];
+    sign > 0 ? tracker_.add(vertex, nodes_[at]) : tracker_.remove(vertex, nodes_[at]);
+    if (problem_.weight(vertex) > 0) {
+      loads_.use(nodes_[at], sign * problem_.weight(vertex));
     }
   }
 
@@ -88,7 +88,7 @@ class ConflictSearch {
   }
 
   [[nodiscard]] Weight excess_moved() const {
-    return std::max<Weight>(ledger_.moved() - puzzle_.goal.most_moved, 0);
+    return std::max<Weight>(tracker_.moved() - problem_.goal.most_moved, 0);
   }
 
   /// About how many vertices would have to go.
@@ -96,18 +96,18 @@ class ConflictSearch {
     const auto vertices = [](Weight excess, double mean) {
       return excess == 0 ? 0 : static_cast<double>(excess) / mean;
     };
-    return static_cast<double>(ledger_.misplaced()) +
-           vertices(ledger_.memory().excess(), mean_memory_) +
-           vertices(loads_.excess(), mean_weight_) + vertices(excess_moved(), mean_stake_);
+    return static_cast<double>(tracker_.misplaced()) +
+           vertices(tracker_.memory().excess(), mean_memory_) +
+           vertices(loads_.excess(), mean_weight_) + vertices(excess_moved(), mean_previous_load_);
   }
 
   [[nodiscard]] bool is_breaking(std::int32_t at) const {
-    const Vertex vertex = puzzle_.vertices[at];
+    const Vertex vertex = problem_.vertices[at];
     const NodeId node = nodes_[at];
-    return (puzzle_.memory(vertex) > 0 && ledger_.memory().room(node) < 0) ||
-           (puzzle_.weight(vertex) > 0 && loads_.room(node) < 0) ||
+    return (problem_.memory(vertex) > 0 && tracker_.memory().room(node) < 0) ||
+           (problem_.weight(vertex) > 0 && loads_.room(node) < 0) ||
            (excess_moved() > 0 && rules_.moved(vertex, node) > 0) ||
-           ledger_.is_misplaced(vertex, node);
+           tracker_.is_misplaced(vertex, node);
   }
 
   [[nodiscard]] std::vector<std::int32_t> find_breaking() const {
@@ -122,14 +122,16 @@ class ConflictSearch {
 
   /// A move or a swap within the domains, or one to `unlabelled` if the draw found none.
   Change draw_change(std::int32_t at, int turn) {
-    const Vertex vertex = puzzle_.vertices[at];
+    const Vertex vertex = problem_.vertices[at];
     if (turn % 2 == 0) {
-      const NodeId home = turn == 0 ? rules_.home(vertex) : unlabelled;
-      return {home != unlabelled && rules_.allows(vertex, home) ? home : any_node(vertex)};
+      const NodeId previous_node = turn == 0 ? rules_.previous_node(vertex) : unlabelled;
+      return {previous_node != unlabelled && rules_.allows(vertex, previous_node)
+                  ? previous_node
+                  : any_node(vertex)};
     }
     const std::int32_t partner = random_.below(size());
     const bool fits = rules_.allows(vertex, nodes_[partner]) &&
-                      rules_.allows(puzzle_.vertices[partner], nodes_[at]);
+                      rules_.allows(problem_.vertices[partner], nodes_[at]);
     return fits ? Change{nodes_[partner], partner} : Change{};
   }
 
@@ -155,22 +157,22 @@ class ConflictSearch {
     }
   }
 
-  const Puzzle& puzzle_;
+  const ConstraintProblem& problem_;
   const Rules& rules_;
   Random& random_;
-  Ledger ledger_;
+  RuleTracker tracker_;
   Budget loads_;
-  std::vector<NodeId> nodes_;  ///< By position among the puzzle's vertices.
+  std::vector<NodeId> nodes_;  ///< By position among the constraint problem's vertices.
   double mean_memory_ = 0;
   double mean_weight_ = 0;
-  double mean_stake_ = 0;
+  double mean_previous_load_ = 0;
 };
 
 }  // namespace
 
-std::vector<Vertex> lower_conflicts(const Puzzle& puzzle, Assignment& node_of, std::int64_t steps,
-                                    Random& random) {
-  return ConflictSearch(puzzle, node_of, random).run(node_of, steps);
+std::vector<Vertex> lower_conflicts(const ConstraintProblem& problem, Assignment& node_of,
+                                    std::int64_t steps, Random& random) {
+  return ConflictSearch(problem, node_of, random).run(node_of, steps);
 }
 
 }  // namespace kinplace::detail

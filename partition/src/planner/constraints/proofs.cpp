@@ -20,23 +20,23 @@ namespace {
 /// Blames the entities of the first label for which `is_known` fails.
 template <class IsKnown>
 void require_known(const Marks& marks, IsKnown is_known, std::string_view lack,
-                   const Blame& blame) {
+                   const ConflictReporter& reporter) {
   for (std::int32_t label = 0; label < marks.label_count(); ++label) {
     if (!is_known(marks.label(label))) {
       std::vector<EntityIndex> entities;
       std::ranges::transform(marks.with_label(label), std::back_inserter(entities),
                              &Marks::Mark::entity);
-      blame.entities(fmt::format("{} {}", lack, in_quotes(marks.label(label))), entities);
+      reporter.entities(fmt::format("{} {}", lack, in_quotes(marks.label(label))), entities);
     }
   }
 }
 
-[[noreturn]] void blame_void_domain(EntityIndex entity, const MachineData& machine,
-                                    const Blame& blame) {
+[[noreturn]] void report_void_domain(EntityIndex entity, const MachineData& machine,
+                                     const ConflictReporter& reporter) {
   const auto any_node = [&](auto test) {
     return std::ranges::any_of(std::views::iota(0, machine.node_count), test);
   };
-  const ConstraintData& constraints = blame.hierarchy().constraint_data();
+  const ConstraintData& constraints = reporter.hierarchy().constraint_data();
   require_known(
       constraints.pins,
       [&](const std::string& name) {
@@ -45,17 +45,18 @@ void require_known(const Marks& marks, IsKnown is_known, std::string_view lack,
       },
       fmt::format("the machine, whose first node is {}, has no node or host",
                   in_quotes(machine.name(0))),
-      blame);
+      reporter);
   require_known(
       constraints.needs,
       [&](const std::string& tag) {
         return any_node([&](NodeId node) { return machine.offers(node, tag); });
       },
-      "no node offers", blame);
-  blame.entities("no node meets all the pins and needs of one entity", {&entity, 1});
+      "no node offers", reporter);
+  reporter.entities("no node meets all the pins and needs of one entity", {&entity, 1});
 }
 
-void require_common_node(const Rules& rules, const MachineData& machine, const Blame& blame) {
+void require_common_node(const Rules& rules, const MachineData& machine,
+                         const ConflictReporter& reporter) {
   struct Narrowing {
     Domain domain = anywhere;
     std::vector<EntityIndex> by{};
@@ -64,29 +65,29 @@ void require_common_node(const Rules& rules, const MachineData& machine, const B
   std::unordered_map<Vertex, Narrowing> narrowings;
   for (EntityIndex entity = 0; entity < std::ssize(rules.domain_of); ++entity) {
     if (domains.is_void(rules.domain(entity))) {
-      blame_void_domain(entity, machine, blame);
+      report_void_domain(entity, machine, reporter);
     }
     if (rules.domain(entity) == anywhere) {
       continue;
     }
-    auto& [domain, by] = narrowings[blame.vertex_of(entity)];
+    auto& [domain, by] = narrowings[reporter.vertex_of(entity)];
     const Domain common = domains.intersect(domain, rules.domain(entity));
     if (std::exchange(domain, common) != common) {
       by.push_back(entity);
     }
     if (domains.is_void(common)) {
-      blame.entities("entities that must be together have no node in common", by);
+      reporter.entities("entities that must be together have no node in common", by);
     }
   }
 }
 
-void require_apart_not_together(const Blame& blame) {
+void require_apart_not_together(const ConflictReporter& reporter) {
   std::map<std::pair<std::int32_t, Vertex>, EntityIndex> first_of;
-  for (const auto [group, entity] : blame.hierarchy().constraint_data().apart.all()) {
-    const auto [first, is_new] = first_of.try_emplace({group, blame.vertex_of(entity)}, entity);
+  for (const auto [group, entity] : reporter.hierarchy().constraint_data().apart.all()) {
+    const auto [first, is_new] = first_of.try_emplace({group, reporter.vertex_of(entity)}, entity);
     if (!is_new) {
-      blame.entities("two entities must be both together and apart",
-                     std::array{first->second, entity});
+      reporter.entities("two entities must be both together and apart",
+                        std::array{first->second, entity});
     }
   }
 }
@@ -155,7 +156,8 @@ class Space {
   std::vector<Offer> offers_;
 };
 
-void require_hosts(const Rules& rules, Vertex vertices, const Space& space, const Blame& blame) {
+void require_hosts(const Rules& rules, Vertex vertices, const Space& space,
+                   const ConflictReporter& reporter) {
   std::map<std::int32_t, std::vector<Vertex>> groups;
   for (Vertex vertex = 0; vertex < vertices && !rules.apart.empty(); ++vertex) {
     for (const std::int32_t group : rules.apart[vertex]) {
@@ -165,7 +167,7 @@ void require_hosts(const Rules& rules, Vertex vertices, const Space& space, cons
   for (const auto& group : groups) {
     space.for_each_domain(group.second, [&](Domain domain, const std::vector<Vertex>& within) {
       if (const std::int64_t hosts = space.offer(domain).hosts; std::ssize(within) > hosts) {
-        blame.vertices(
+        reporter.vertices(
             fmt::format("{} entities must be on different hosts, and only {} {} open to them",
                         within.size(), hosts, hosts == 1 ? "is" : "are"),
             within);
@@ -177,7 +179,7 @@ void require_hosts(const Rules& rules, Vertex vertices, const Space& space, cons
 /// Nodes hold only so many of the largest vertices, whatever room they leave. Tries the few largest
 /// sizes of `needy`, which come largest first.
 void require_slots(const Rules& rules, const Goal& goal, const std::vector<Vertex>& needy,
-                   const Blame& blame) {
+                   const ConflictReporter& reporter) {
   int sizes_left = 32;
   for (std::size_t count = 1; count <= needy.size() && sizes_left > 0; ++count) {
     const Weight size = rules.memory(needy[count - 1]);
@@ -190,7 +192,7 @@ void require_slots(const Rules& rules, const Goal& goal, const std::vector<Verte
       slots += memory / size;
     }
     if (slots < static_cast<Wide>(count)) {
-      blame.vertices(
+      reporter.vertices(
           fmt::format("{} entities need {} of memory or more each, and the nodes hold only {} such",
                       count, in_bytes(size), static_cast<Weight>(slots)),
           std::span(needy).first(count));
@@ -198,12 +200,13 @@ void require_slots(const Rules& rules, const Goal& goal, const std::vector<Verte
   }
 }
 
-void require_memory(const Rules& rules, const Goal& goal, const Space& space, const Blame& blame) {
+void require_memory(const Rules& rules, const Goal& goal, const Space& space,
+                    const ConflictReporter& reporter) {
   std::vector<Vertex> needy;
   for (Vertex vertex = 0; vertex < std::ssize(rules.memory_of); ++vertex) {
     const Weight most = space.offer(rules.domain(vertex)).most_memory;
     if (rules.memory(vertex) > most) {
-      blame.vertices(
+      reporter.vertices(
           fmt::format("one node must give {} of memory, and none that is open has more than {}",
                       in_bytes(rules.memory(vertex)), in_bytes(most)),
           {&vertex, 1});
@@ -220,7 +223,7 @@ void require_memory(const Rules& rules, const Goal& goal, const Space& space, co
     if (need > space.offer(domain).memory) {
       std::ranges::stable_sort(within, std::greater{},
                                [&](Vertex one) { return rules.memory(one); });
-      blame.vertices(
+      reporter.vertices(
           fmt::format("entities need {} of memory, and the nodes that are open to them have {}",
                       in_bytes(need), in_bytes(space.offer(domain).memory)),
           within);
@@ -232,37 +235,41 @@ void require_memory(const Rules& rules, const Goal& goal, const Space& space, co
   std::ranges::partial_sort(needy, end, {},
                             [&](Vertex one) { return std::pair(-rules.memory(one), one); });
   needy.erase(end, needy.end());
-  require_slots(rules, goal, needy, blame);
+  require_slots(rules, goal, needy, reporter);
 }
 
-/// The weight of the entity that has to move, if its vertex is on the best home in its domain.
+/// The weight of the entity that has to move, if its vertex is on the best previous node in its
+/// domain.
 Weight forced_move(const Rules& rules, Vertex vertex, NodeId old_node, Weight weight) {
-  const Stake* best = nullptr;
-  for (const Stake& stake : rules.stakes[vertex]) {
-    if (rules.allows(vertex, stake.home) && (best == nullptr || stake.weight > best->weight)) {
-      best = &stake;
+  const PreviousLoad* best = nullptr;
+  for (const PreviousLoad& previous_load : rules.previous_loads[vertex]) {
+    if (rules.allows(vertex, previous_load.previous_node) &&
+        (best == nullptr || previous_load.weight > best->weight)) {
+      best = &previous_load;
     }
   }
-  return old_node == OldPlan::new_entity || (best != nullptr && best->home == old_node) ? 0
-                                                                                        : weight;
+  return old_node == OldPlan::new_entity || (best != nullptr && best->previous_node == old_node)
+             ? 0
+             : weight;
 }
 
 }  // namespace
 
-void require_compatible(const Rules& rules, const MachineData& machine, const Blame& blame) {
-  require_common_node(rules, machine, blame);
-  require_apart_not_together(blame);
+void require_compatible(const Rules& rules, const MachineData& machine,
+                        const ConflictReporter& reporter) {
+  require_common_node(rules, machine, reporter);
+  require_apart_not_together(reporter);
 }
 
-void require_space(const Rules& rules, const Goal& goal, const Blame& blame) {
+void require_space(const Rules& rules, const Goal& goal, const ConflictReporter& reporter) {
   const Space space(rules, goal);
-  require_hosts(rules, blame.vertex_count(), space, blame);
-  require_memory(rules, goal, space, blame);
+  require_hosts(rules, reporter.vertex_count(), space, reporter);
+  require_memory(rules, goal, space, reporter);
 }
 
 Weight require_moves_allowed(const Rules& rules, const OldPlan& old, double max_moved,
-                             const Blame& blame) {
-  const HierarchyData& data = blame.hierarchy().data();
+                             const ConflictReporter& reporter) {
+  const HierarchyData& data = reporter.hierarchy().data();
   const Weight most = part_of(std::reduce(data.weights.begin(), data.weights.end()), max_moved);
   Weight lost = 0;
   Weight forced = 0;
@@ -270,7 +277,7 @@ Weight require_moves_allowed(const Rules& rules, const OldPlan& old, double max_
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
     const NodeId node = old.node_of[entity];
     if (const Weight weight =
-            forced_move(rules, blame.vertex_of(entity), node, data.weights[entity]);
+            forced_move(rules, reporter.vertex_of(entity), node, data.weights[entity]);
         weight > 0) {
       lost += node == OldPlan::lost_node ? weight : 0;
       forced += weight;
@@ -278,12 +285,13 @@ Weight require_moves_allowed(const Rules& rules, const OldPlan& old, double max_
     }
   }
   if (forced > most) {
-    blame.entities(fmt::format("the cap (--max-moved) lets a weight of {} move, but {} is on nodes "
-                               "that are gone or that "
-                               "its constraints rule out",
-                               Decimal{most, data.weight_places}.to_string(),
-                               Decimal{forced, data.weight_places}.to_string()),
-                   movers);
+    reporter.entities(
+        fmt::format("the cap (--max-moved) lets a weight of {} move, but {} is on nodes "
+                    "that are gone or that "
+                    "its constraints rule out",
+                    Decimal{most, data.weight_places}.to_string(),
+                    Decimal{forced, data.weight_places}.to_string()),
+        movers);
   }
   return most - lost;
 }

@@ -4,11 +4,11 @@
 #include <limits>
 #include <utility>
 
-#include "planner/core/ledger.hpp"
+#include "planner/core/rule_tracker.hpp"
 
 namespace kinplace::detail {
 
-Weight Goal::toll(Weight moved) const {
+Weight Goal::migration_cost(Weight moved) const {
   constexpr double most = 0x1p61;
   return static_cast<Weight>(std::min(move_price * static_cast<double>(moved), most));
 }
@@ -62,10 +62,10 @@ Candidate evaluate(const Hypergraph& graph, const Goal& goal, Assignment node_of
   Quality quality = evaluate(graph.weights(), goal, node_of);
   quality.cost = net_cost(graph, node_of, goal.node_count());
   if (graph.rules() != nullptr) {
-    const Ledger ledger = tally(*graph.rules(), goal, node_of);
-    quality.broken = ledger.broken();
-    quality.moved = ledger.moved();
-    quality.cost += goal.toll(quality.moved);
+    const RuleTracker tracker = tally(*graph.rules(), goal, node_of);
+    quality.broken = tracker.broken();
+    quality.moved = tracker.moved();
+    quality.cost += goal.migration_cost(quality.moved);
   }
   return {std::move(node_of), quality};
 }

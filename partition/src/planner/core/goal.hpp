@@ -20,14 +20,14 @@ struct Goal {
   std::vector<Weight> memory{};
   /// By node, from 0. Empty where each node is its own host.
   std::vector<std::int32_t> hosts{};
-  /// Of the weight that has a home.
+  /// The most weight that may leave the node it had in the old plan.
   Weight most_moved = weight_ceiling;
   /// What a unit of moved weight adds to the cost.
   double move_price = 0;
 
   [[nodiscard]] std::int32_t host(NodeId node) const { return hosts.empty() ? node : hosts[node]; }
   /// What that much moved weight adds to the cost.
-  [[nodiscard]] Weight toll(Weight moved) const;
+  [[nodiscard]] Weight migration_cost(Weight moved) const;
   [[nodiscard]] NodeId node_count() const { return static_cast<NodeId>(limits.size()); }
   [[nodiscard]] Weight largest_limit() const;
   /// A vertex up to this weight finds room however the rest of `total` is placed.
@@ -38,10 +38,10 @@ struct Goal {
 
 /// Smaller is better, and the members are in order of priority.
 struct Quality {
-  std::int64_t broken = 0;   ///< Hard constraints, as Ledger counts them.
+  std::int64_t broken = 0;   ///< Hard constraints, as RuleTracker counts them.
   Weight overload = 0;       ///< Sum over nodes of the load beyond the limit.
   NodeId missing_nodes = 0;  ///< How many more must hold a vertex.
-  Weight cost = 0;           ///< Of the nets, with the toll for moves.
+  Weight cost = 0;           ///< Of the nets, with the migration cost for moves.
   Weight moved = 0;
   Weight peak = 0;  ///< Greatest load - limit.
 

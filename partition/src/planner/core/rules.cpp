@@ -39,18 +39,19 @@ void keep_distinct(std::vector<std::int32_t>& numbers) {
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
 }
 
-void add_up_by_home(std::vector<Stake>& stakes) {
-  std::ranges::sort(stakes, {}, &Stake::home);
-  auto last = stakes.begin();
-  for (const Stake& stake : std::span(stakes).subspan(1)) {
-    if (stake.home == last->home) {
-      last->weight += stake.weight;
+void add_up_by_previous_node(std::vector<PreviousLoad>& previous_loads) {
+  std::ranges::sort(previous_loads, {}, &PreviousLoad::previous_node);
+  auto last = previous_loads.begin();
+  for (const PreviousLoad& previous_load : std::span(previous_loads).subspan(1)) {
+    if (previous_load.previous_node == last->previous_node) {
+      last->weight += previous_load.weight;
     } else {
-      *++last = stake;
+      *++last = previous_load;
     }
   }
-  stakes.erase(last + 1, stakes.end());
-  std::swap(stakes.front(), *std::ranges::max_element(stakes, {}, &Stake::weight));
+  previous_loads.erase(last + 1, previous_loads.end());
+  std::swap(previous_loads.front(),
+            *std::ranges::max_element(previous_loads, {}, &PreviousLoad::weight));
 }
 
 Domain translate(std::span<const NodeId> nodes, std::span<const NodeId> node_for, Domains& into) {
@@ -104,7 +105,7 @@ Rules contract(const Rules& rules, const Labels& labels) {
     coarse.memory_of = labels.sum(rules.memory_of);
   }
   coarse.apart = merge_lists(rules.apart, labels, keep_distinct);
-  coarse.stakes = merge_lists(rules.stakes, labels, add_up_by_home);
+  coarse.previous_loads = merge_lists(rules.previous_loads, labels, add_up_by_previous_node);
   return coarse;
 }
 
@@ -114,8 +115,8 @@ Rules translate(const Rules& rules, std::span<const Vertex> vertices,
   const auto count = static_cast<Vertex>(vertices.size());
   std::vector<Domain> new_domain(rules.domains.count(), unlabelled);
   std::vector<SparseLists<std::int32_t>::Entry> apart;
-  std::vector<SparseLists<Stake>::Entry> stakes;
-  std::vector<Stake> own;
+  std::vector<SparseLists<PreviousLoad>::Entry> previous_loads;
+  std::vector<PreviousLoad> own;
   for (Vertex at = 0; at < count; ++at) {
     const Vertex vertex = vertices[at];
     if (const Domain domain = rules.domain(vertex); domain != anywhere) {
@@ -133,20 +134,20 @@ Rules translate(const Rules& rules, std::span<const Vertex> vertices,
       apart.emplace_back(at, group);
     }
     own.clear();
-    for (const auto [home, weight] : rules.stakes[vertex]) {
-      if (node_for[home] != unlabelled) {
-        own.push_back({node_for[home], weight});
+    for (const auto [previous_node, weight] : rules.previous_loads[vertex]) {
+      if (node_for[previous_node] != unlabelled) {
+        own.push_back({node_for[previous_node], weight});
       }
     }
     if (own.size() > 1) {
-      add_up_by_home(own);
+      add_up_by_previous_node(own);
     }
-    for (const Stake& stake : own) {
-      stakes.emplace_back(at, stake);
+    for (const PreviousLoad& previous_load : own) {
+      previous_loads.emplace_back(at, previous_load);
     }
   }
   result.apart = {count, apart};
-  result.stakes = {count, stakes};
+  result.previous_loads = {count, previous_loads};
   return result;
 }
 

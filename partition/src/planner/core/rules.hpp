@@ -44,8 +44,8 @@ class Domains {
 };
 
 /// Weight that an old plan had on a node.
-struct Stake {
-  NodeId home;
+struct PreviousLoad {
+  NodeId previous_node;
   Weight weight;
 };
 
@@ -56,8 +56,8 @@ struct Rules {
   std::vector<Weight> memory_of;
   /// Groups whose vertices are on different hosts.
   SparseLists<std::int32_t> apart;
-  /// One for each home, the heaviest first.
-  SparseLists<Stake> stakes;
+  /// One for each previous node, the heaviest first.
+  SparseLists<PreviousLoad> previous_loads;
 
   [[nodiscard]] Domain domain(Vertex vertex) const {
     return domain_of.empty() ? anywhere : domain_of[vertex];
@@ -72,24 +72,25 @@ struct Rules {
     return memory_of.empty() ? 0 : memory_of[vertex];
   }
   /// `unlabelled` where it has none.
-  [[nodiscard]] NodeId home(Vertex vertex) const {
-    return stakes[vertex].empty() ? unlabelled : stakes[vertex].front().home;
+  [[nodiscard]] NodeId previous_node(Vertex vertex) const {
+    return previous_loads[vertex].empty() ? unlabelled
+                                          : previous_loads[vertex].front().previous_node;
   }
   /// The weight that has moved if the vertex is on that node.
   [[nodiscard]] Weight moved(Vertex vertex, NodeId node) const {
     Weight weight = 0;
-    for (const Stake& stake : stakes[vertex]) {
-      weight += stake.home == node ? 0 : stake.weight;
+    for (const PreviousLoad& previous_load : previous_loads[vertex]) {
+      weight += previous_load.previous_node == node ? 0 : previous_load.weight;
     }
     return weight;
   }
   /// Whether it has a hard constraint of its own, or moves weight wherever it is.
   [[nodiscard]] bool binds(Vertex vertex) const {
     return domain(vertex) != anywhere || memory(vertex) > 0 || !apart[vertex].empty() ||
-           stakes[vertex].size() > 1;
+           previous_loads[vertex].size() > 1;
   }
   [[nodiscard]] bool empty() const {
-    return domain_of.empty() && memory_of.empty() && apart.empty() && stakes.empty();
+    return domain_of.empty() && memory_of.empty() && apart.empty() && previous_loads.empty();
   }
 };
 

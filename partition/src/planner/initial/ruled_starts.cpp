@@ -21,11 +21,11 @@ class Growth {
 
   Assignment run() {
     for (Vertex vertex = 0; vertex < graph_.vertex_count(); ++vertex) {
-      const NodeId home = rules_.home(vertex);
+      const NodeId previous_node = rules_.previous_node(vertex);
       if (rules_.is_pinned(vertex)) {
         place(vertex, rules_.domains.nodes(rules_.domain(vertex)).front());
-      } else if (home != unlabelled && rules_.allows(vertex, home)) {
-        place(vertex, home);
+      } else if (previous_node != unlabelled && rules_.allows(vertex, previous_node)) {
+        place(vertex, previous_node);
       }
     }
     spread();
@@ -118,10 +118,10 @@ class Growth {
   std::vector<NodeId> spanned_;
 };
 
-/// That the contents of a node should go to a home, or else into a domain.
+/// That the contents of a node should go to a previous node, or else into a domain.
 struct Wish {
   NodeId contents;
-  NodeId home;
+  NodeId previous_node;
   Domain domain;
 
   auto operator<=>(const Wish&) const = default;
@@ -133,8 +133,9 @@ std::vector<std::pair<double, Wish>> gather_wishes(const Hypergraph& graph, cons
   const Rules& rules = *graph.rules();
   std::map<Wish, double> strengths;
   for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
-    for (const auto [home, weight] : rules.stakes[vertex]) {
-      strengths[{node_of[vertex], home, anywhere}] += goal.move_price * static_cast<double>(weight);
+    for (const auto [previous_node, weight] : rules.previous_loads[vertex]) {
+      strengths[{node_of[vertex], previous_node, anywhere}] +=
+          goal.move_price * static_cast<double>(weight);
     }
     if (const Domain domain = rules.domain(vertex); domain != anywhere) {
       double& strength = strengths[{node_of[vertex], unlabelled, domain}];
@@ -162,7 +163,7 @@ Assignment match_to_rules(const Hypergraph& graph, const Goal& goal, const Assig
   std::vector<NodeId> new_node(goal.node_count(), unlabelled);
   std::vector<bool> taken(goal.node_count(), false);
   for (const auto& [strength, wish] : gather_wishes(graph, goal, node_of)) {
-    const auto nodes = wish.domain == anywhere ? std::span<const NodeId>(&wish.home, 1)
+    const auto nodes = wish.domain == anywhere ? std::span<const NodeId>(&wish.previous_node, 1)
                                                : graph.rules()->domains.nodes(wish.domain);
     for (auto to = nodes.begin(); to != nodes.end() && new_node[wish.contents] == unlabelled;
          ++to) {

@@ -81,13 +81,13 @@ Candidate TwoWayFm::improve(Random& random) {
 }
 
 bool TwoWayFm::pass(Random& random) {
-  const std::size_t patience = std::clamp<int>(graph_.vertex_count() / 8, 12, 100);
+  const std::size_t stopping = std::clamp<int>(graph_.vertex_count() / 8, 12, 100);
   enqueue_boundary(random);
   const Quality start = quality();
   Quality best = start;
   std::size_t best_length = 0;
   moved_.clear();
-  for (NodeId side = next_side(); side != neither && moved_.size() < best_length + patience;
+  for (NodeId side = next_side(); side != neither && moved_.size() < best_length + stopping;
        side = next_side()) {
     const Vertex vertex = queues_[side].pop();
     locked_[vertex] = 1;

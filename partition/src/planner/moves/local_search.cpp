@@ -44,7 +44,8 @@ std::optional<LocalSearch::Move> LocalSearch::best_move(Vertex vertex) {
   std::optional<Move> best;
   for (const Gains::Link& link : row.links) {
     const Weight room = placement_.room(link.node);
-    auto value = static_cast<double>(row.base + link.weight) - placement_.toll(vertex, link.node);
+    auto value =
+        static_cast<double>(row.base + link.weight) - placement_.migration_cost(vertex, link.node);
     if (room < weight && weight > 0) {
       if (price_ == forbidden) {
         continue;

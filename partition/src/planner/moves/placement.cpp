@@ -16,7 +16,7 @@ Placement::Placement(const Hypergraph& graph, const Goal& goal, Assignment node_
     change_load(node_of_[vertex], graph.weight(vertex), 1);
   }
   if (graph.rules() != nullptr) {
-    ledger_.emplace(tally(*graph.rules(), goal, node_of_));
+    tracker_.emplace(tally(*graph.rules(), goal, node_of_));
   }
   std::vector<std::int64_t> latest_share(goal.node_count(), -1);
   for (Net net = 0; net < graph.net_count(); ++net) {
@@ -34,10 +34,10 @@ Placement::Placement(const Hypergraph& graph, const Goal& goal, Assignment node_
 }
 
 Quality Placement::quality() const {
-  return {.broken = ledger_ ? ledger_->broken() : 0,
+  return {.broken = tracker_ ? tracker_->broken() : 0,
           .overload = overload(),
           .missing_nodes = missing_nodes(),
-          .cost = cost_ + goal_.toll(moved()),
+          .cost = cost_ + goal_.migration_cost(moved()),
           .moved = moved(),
           .peak = -std::ranges::min(rooms())};
 }

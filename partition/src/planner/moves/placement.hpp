@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "planner/core/ledger.hpp"
+#include "planner/core/rule_tracker.hpp"
 
 namespace kinplace::detail {
 
@@ -39,15 +39,15 @@ class Placement {
   [[nodiscard]] Quality quality() const;
 
   /// Null where the vertices have no rules.
-  [[nodiscard]] const Ledger* ledger() const { return ledger_ ? &*ledger_ : nullptr; }
-  [[nodiscard]] Weight moved() const { return ledger_ ? ledger_->moved() : 0; }
+  [[nodiscard]] const RuleTracker* tracker() const { return tracker_ ? &*tracker_ : nullptr; }
+  [[nodiscard]] Weight moved() const { return tracker_ ? tracker_->moved() : 0; }
   /// Whether the move would break no rule.
   [[nodiscard]] bool permits(Vertex vertex, NodeId to) const {
-    return !ledger_ || ledger_->permits(vertex, node_of_[vertex], to);
+    return !tracker_ || tracker_->permits(vertex, node_of_[vertex], to);
   }
-  /// What the move would add to the toll, which may be negative.
-  [[nodiscard]] double toll(Vertex vertex, NodeId to) const {
-    if (goal_.move_price == 0 || !ledger_) {
+  /// What the move would add to the migration cost, which may be negative.
+  [[nodiscard]] double migration_cost(Vertex vertex, NodeId to) const {
+    if (goal_.move_price == 0 || !tracker_) {
       return 0;
     }
     const Rules& rules = *graph_.rules();
@@ -82,9 +82,9 @@ class Placement {
     node_of_[vertex] = to;
     change_load(from, -graph_.weight(vertex), -1);
     change_load(to, graph_.weight(vertex), 1);
-    if (ledger_) {
-      ledger_->remove(vertex, from);
-      ledger_->add(vertex, to);
+    if (tracker_) {
+      tracker_->remove(vertex, from);
+      tracker_->add(vertex, to);
     }
     for (const Net net : graph_.nets(vertex)) {
       const Share left = remove_pin(net, vertex, from);
@@ -130,7 +130,7 @@ class Placement {
   const Goal& goal_;
   Assignment node_of_;
   Budget loads_;
-  std::optional<Ledger> ledger_;
+  std::optional<RuleTracker> tracker_;
   std::vector<Vertex> sizes_;
   std::vector<Share> shares_;  ///< A net owns as many as it has pins.
   std::vector<NodeId> spans_;  ///< How many of them are in use.

@@ -18,18 +18,18 @@ double beyond(Weight amount, Weight room) {
 
 class Shedder {
  public:
-  Shedder(Gains& gains, Excess excess, const Patience& patience)
+  Shedder(Gains& gains, Excess excess, const StoppingRule& stopping)
       : gains_(gains),
         placement_(gains.placement()),
         graph_(placement_.graph()),
-        ledger_(placement_.ledger()),
+        tracker_(placement_.tracker()),
         excess_(excess),
-        patience_(patience),
+        stopping_(stopping),
         rooms_(placement_.rooms()),
         queue_(graph_.vertex_count()) {
     if (excess == Excess::memory || excess == Excess::either) {
       const std::vector<Weight>& needs = graph_.rules()->memory_of;
-      memory_rooms_.emplace(ledger_->memory().rooms());
+      memory_rooms_.emplace(tracker_->memory().rooms());
       weight_per_byte_ = static_cast<double>(graph_.total_weight() + 1) /
                          static_cast<double>(std::reduce(needs.begin(), needs.end()) + 1);
     }
@@ -57,15 +57,16 @@ class Shedder {
   }
 
   static bool has_excess(const Placement& placement, Excess excess) {
-    const Ledger* ledger = placement.ledger();
+    const RuleTracker* tracker = placement.tracker();
     if (excess == Excess::load) {
       return placement.overload() > 0;
     }
-    if (ledger == nullptr || excess == Excess::misplaced) {
-      return ledger != nullptr && ledger->misplaced() > 0;
+    if (tracker == nullptr || excess == Excess::misplaced) {
+      return tracker != nullptr && tracker->misplaced() > 0;
     }
-    return ledger->memory().excess() > 0 || (excess == Excess::either && placement.overload() > 0 &&
-                                             !placement.graph().rules()->memory_of.empty());
+    return tracker->memory().excess() > 0 ||
+           (excess == Excess::either && placement.overload() > 0 &&
+            !placement.graph().rules()->memory_of.empty());
   }
 
  private:
@@ -78,13 +79,13 @@ class Shedder {
   [[nodiscard]] double relief(Vertex vertex) const {
     const NodeId from = placement_.node_of(vertex);
     if (excess_ == Excess::misplaced) {
-      return ledger_->is_misplaced(vertex, from) ? 1 : 0;
+      return tracker_->is_misplaced(vertex, from) ? 1 : 0;
     }
     const double load =
         excess_ == Excess::memory ? 0 : beyond(graph_.weight(vertex), placement_.room(from));
     return excess_ == Excess::load
                ? load
-               : load + weight_per_byte_ * beyond(memory(vertex), ledger_->memory().room(from));
+               : load + weight_per_byte_ * beyond(memory(vertex), tracker_->memory().room(from));
   }
 
   /// How much it adds to that of another node. Nothing where it may not go there.
@@ -93,16 +94,16 @@ class Shedder {
     const Weight weight = graph_.weight(vertex);
     const bool has_room = placement_.room(to) >= weight;
     if (to == from || (excess_ == Excess::load && !has_room) ||
-        (ledger_ != nullptr && !ledger_->permits_but_for_memory(vertex, from, to))) {
+        (tracker_ != nullptr && !tracker_->permits_but_for_memory(vertex, from, to))) {
       return std::nullopt;
     }
-    const bool has_memory = ledger_ == nullptr || ledger_->has_memory_for(vertex, to);
+    const bool has_memory = tracker_ == nullptr || tracker_->has_memory_for(vertex, to);
     if (excess_ != Excess::either) {
       return has_memory || excess_ == Excess::misplaced ? std::optional(0.0) : std::nullopt;
     }
     const Weight need = memory(vertex);
     return beyond(weight, placement_.room(to) - weight) +
-           weight_per_byte_ * beyond(need, ledger_->memory().room(to) - need);
+           weight_per_byte_ * beyond(need, tracker_->memory().room(to) - need);
   }
 
   [[nodiscard]] Weight memory(Vertex vertex) const { return graph_.rules()->memory(vertex); }
@@ -110,20 +111,21 @@ class Shedder {
   /// Whether a finer level would do better: by cutting fewer nets, by a part of the vertex that
   /// moves less weight, or by cutting nets for more relief.
   [[nodiscard]] bool should_wait(Vertex vertex, NodeId to, Weight gain, double help) const {
-    if (patience_.grain == 0) {
+    if (stopping_.grain == 0) {
       return false;
     }
-    const double cuts = -static_cast<double>(gain) / patience_.cut;
+    const double cuts = -static_cast<double>(gain) / stopping_.cut;
     if (excess_ == Excess::misplaced) {
       return cuts > 0;
     }
     const auto weight = static_cast<double>(graph_.weight(vertex));
-    const double waste = weight > help ? placement_.toll(vertex, to) * (1 - help / weight) : 0;
-    if (cuts > patience_.most_cuts || (waste > patience_.cut / 8 && weight > 1.25 * help)) {
+    const double waste =
+        weight > help ? placement_.migration_cost(vertex, to) * (1 - help / weight) : 0;
+    if (cuts > stopping_.most_cuts || (waste > stopping_.cut / 8 && weight > 1.25 * help)) {
       return true;
     }
     const Weight wanted = std::min(
-        {patience_.grain, -placement_.room(placement_.node_of(vertex)), placement_.room(to)});
+        {stopping_.grain, -placement_.room(placement_.node_of(vertex)), placement_.room(to)});
     return cuts > 0 && excess_ == Excess::load && 3 * help < static_cast<double>(wanted);
   }
 
@@ -131,7 +133,7 @@ class Shedder {
   [[nodiscard]] std::optional<NodeId> roomiest_for(Vertex vertex, const Rooms& rooms) const {
     constexpr std::int64_t few = 128;
     const auto is_open = [&](NodeId to) { return burden(vertex, to).has_value(); };
-    if (ledger_ == nullptr) {
+    if (tracker_ == nullptr) {
       return rooms.roomiest();
     }
     const auto domain = graph_.rules()->domains.nodes(graph_.rules()->domain(vertex));
@@ -148,7 +150,7 @@ class Shedder {
     return best;
   }
 
-  /// To a linked node, its home, or a roomy node.
+  /// To a linked node, its previous node, or a roomy node.
   std::optional<Move> best_move(Vertex vertex) {
     const double own_relief = relief(vertex);
     if (own_relief <= 0) {
@@ -161,7 +163,7 @@ class Shedder {
       if (!to || help <= own_relief / 64 || should_wait(vertex, *to, gain, help)) {
         return;
       }
-      const double value = static_cast<double>(gain) - placement_.toll(vertex, *to);
+      const double value = static_cast<double>(gain) - placement_.migration_cost(vertex, *to);
       const double priority = value < 0 ? value / help : value;
       if (!best || std::pair(priority, placement_.room(*to)) >
                        std::pair(best->priority, placement_.room(best->to))) {
@@ -175,8 +177,8 @@ class Shedder {
     if (memory_rooms_) {
       consider(roomiest_for(vertex, *memory_rooms_), row.base);
     }
-    if (ledger_ != nullptr && graph_.rules()->home(vertex) != unlabelled) {
-      consider(graph_.rules()->home(vertex), row.base);
+    if (tracker_ != nullptr && graph_.rules()->previous_node(vertex) != unlabelled) {
+      consider(graph_.rules()->previous_node(vertex), row.base);
     }
     return best;
   }
@@ -203,9 +205,9 @@ class Shedder {
   Gains& gains_;
   const Placement& placement_;
   const Hypergraph& graph_;
-  const Ledger* ledger_;
+  const RuleTracker* tracker_;
   Excess excess_;
-  Patience patience_;
+  StoppingRule stopping_;
   Rooms rooms_;
   std::optional<Rooms> memory_rooms_;
   double weight_per_byte_ = 0;
@@ -214,8 +216,8 @@ class Shedder {
 
 }  // namespace
 
-std::vector<Vertex> shed(Gains& gains, Excess excess, const Patience& patience) {
-  return Shedder::has_excess(gains.placement(), excess) ? Shedder(gains, excess, patience).run()
+std::vector<Vertex> shed(Gains& gains, Excess excess, const StoppingRule& stopping) {
+  return Shedder::has_excess(gains.placement(), excess) ? Shedder(gains, excess, stopping).run()
                                                         : std::vector<Vertex>{};
 }
 

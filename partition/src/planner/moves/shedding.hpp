@@ -18,8 +18,8 @@ enum class Excess {
 };
 
 /// On a coarse level, the moves that a finer one would make at less cost are left to it.
-struct Patience {
-  /// The weight of the level's usual vertex, or 0 for no patience.
+struct StoppingRule {
+  /// The weight of the level's usual vertex, or 0 for no stopping rule.
   Weight grain = 0;
   /// The weight of the usual net.
   double cut = 0;
@@ -29,6 +29,6 @@ struct Patience {
 
 /// Moves vertices until the excess is gone or no move helps, those that lose least for their help
 /// first. Returns the vertices that moved.
-std::vector<Vertex> shed(Gains& gains, Excess excess, const Patience& patience = {});
+std::vector<Vertex> shed(Gains& gains, Excess excess, const StoppingRule& stopping = {});
 
 }  // namespace kinplace::detail

@@ -52,7 +52,7 @@ class Swapper {
     const auto link = std::ranges::find(row.links, to, &Gains::Link::node);
     work_left_ -= 1 + std::ssize(row.links);
     return static_cast<double>(row.base + (link == row.links.end() ? 0 : link->weight)) -
-           placement_.toll(vertex, to);
+           placement_.migration_cost(vertex, to);
   }
 
   std::optional<Swap> best_swap(NodeId full) {
@@ -94,14 +94,14 @@ class Swapper {
   }
 
   bool keeps_rules(Vertex given, Vertex taken) {
-    const Ledger* ledger = placement_.ledger();
-    if (ledger == nullptr) {
+    const RuleTracker* tracker = placement_.tracker();
+    if (tracker == nullptr) {
       return true;
     }
-    const std::int64_t before = ledger->broken();
+    const std::int64_t before = tracker->broken();
     const std::int64_t work = gains_.work();
     exchange(given, taken);
-    const bool holds = ledger->broken() <= before;
+    const bool holds = tracker->broken() <= before;
     exchange(given, taken);
     work_left_ -= gains_.work() - work;
     return holds;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "planner/constraints/mending.hpp"
+#include "planner/constraints/repair.hpp"
 #include "planner/core/move_queue.hpp"
 #include "planner/packing/packing.hpp"
 
@@ -76,9 +76,9 @@ void occupy_missing_nodes(Gains& gains) {
   const Hypergraph& graph = placement.graph();
   MoveQueue<std::pair<double, Weight>> queue(graph.vertex_count());
   const auto enqueue = [&](Vertex vertex) {
-    queue.set(vertex,
-              {static_cast<double>(gains.row(vertex).base) - placement.toll(vertex, unlabelled),
-               graph.weight(vertex)});
+    queue.set(vertex, {static_cast<double>(gains.row(vertex).base) -
+                           placement.migration_cost(vertex, unlabelled),
+                       graph.weight(vertex)});
   };
   for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
     enqueue(vertex);
@@ -139,7 +139,7 @@ bool even_out_vertex(Gains& gains, Vertex vertex) {
 }  // namespace
 
 void repair(Gains& gains, Random& random) {
-  gains.placement().ledger() == nullptr ? meet_limits(gains) : mend(gains, random);
+  gains.placement().tracker() == nullptr ? meet_limits(gains) : repair_under_rules(gains, random);
   if (gains.placement().missing_nodes() > 0) {
     occupy_missing_nodes(gains);
   }

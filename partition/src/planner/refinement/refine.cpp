@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "planner/constraints/mending.hpp"
+#include "planner/constraints/repair.hpp"
 #include "planner/flows/pair_flows.hpp"
 #include "planner/moves/local_search.hpp"
 #include "planner/packing/packing.hpp"
@@ -59,7 +59,7 @@ void lower_cost(Gains& gains, Refinement refinement, Random& random) {
   if (refinement >= Refinement::moves && placement.cost() >= first_cost) {
     search_within_limits(search, placement.boundary(largest_seeded_share), random);
   }
-  if (refinement >= Refinement::flows && placement.ledger() == nullptr) {
+  if (refinement >= Refinement::flows && placement.tracker() == nullptr) {
     search_within_limits(search, improve_by_flows(gains, random), random);
   }
 }
@@ -74,10 +74,11 @@ Candidate refine(const Hypergraph& graph, const Goal& goal, Assignment node_of,
   return {gains.placement().assignment(), gains.placement().quality()};
 }
 
-Assignment refine_patiently(const Hypergraph& graph, const Goal& goal, Assignment node_of,
-                            const Patience& patience, Refinement refinement, Random& random) {
+Assignment refine_with_stopping_rule(const Hypergraph& graph, const Goal& goal, Assignment node_of,
+                                     const StoppingRule& stopping, Refinement refinement,
+                                     Random& random) {
   Gains gains(graph, goal, std::move(node_of));
-  shed_under_rules(gains, patience);
+  shed_under_rules(gains, stopping);
   const bool is_overloaded = gains.placement().overload() > 0;
   lower_cost(gains, is_overloaded ? std::min(refinement, Refinement::moves) : refinement, random);
   return gains.placement().assignment();

@@ -19,9 +19,9 @@ enum class Refinement {
                                Refinement refinement, Random& random);
 
 /// The same for a coarse level with rules, where a part of the goal may be left to finer ones.
-[[nodiscard]] Assignment refine_patiently(const Hypergraph& graph, const Goal& goal,
-                                          Assignment node_of, const Patience& patience,
-                                          Refinement refinement, Random& random);
+[[nodiscard]] Assignment refine_with_stopping_rule(const Hypergraph& graph, const Goal& goal,
+                                                   Assignment node_of, const StoppingRule& stopping,
+                                                   Refinement refinement, Random& random);
 
 /// Where the limits are out of reach, lowers the loads that are furthest beyond them first.
 [[nodiscard]] Assignment spread_overload(const Hypergraph& graph, Goal goal, Assignment node_of);

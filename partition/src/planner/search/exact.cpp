@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "planner/core/ledger.hpp"
+#include "planner/core/rule_tracker.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -46,7 +46,7 @@ class BranchAndBound {
         pins_on_(static_cast<std::size_t>(graph.net_count()) * goal.node_count(), 0),
         pins_placed_(graph.net_count(), 0) {
     if (graph.rules() != nullptr) {
-      ledger_.emplace(*graph.rules(), goal);
+      tracker_.emplace(*graph.rules(), goal);
     }
   }
 
@@ -75,10 +75,10 @@ class BranchAndBound {
       count(vertex, node, -1);
     }
     for (++node; node < goal_.node_count(); ++node) {
-      const bool twin_is_empty = !ledger_ && node > 0 && sizes_[node] + sizes_[node - 1] == 0 &&
+      const bool twin_is_empty = !tracker_ && node > 0 && sizes_[node] + sizes_[node - 1] == 0 &&
                                  rooms_[node] == rooms_[node - 1];
       if (!twin_is_empty && rooms_[node] >= graph_.weight(vertex) &&
-          (!ledger_ || ledger_->permits(vertex, unlabelled, node))) {
+          (!tracker_ || tracker_->permits(vertex, unlabelled, node))) {
         node_of_[vertex] = node;
         count(vertex, node, 1);
         return true;
@@ -91,8 +91,8 @@ class BranchAndBound {
   void count(Vertex vertex, NodeId node, int sign) {
     const int alone = sign > 0 ? 1 : 0;  // a count at which the vertex is or was the only one
     rooms_[node] -= sign * graph_.weight(vertex);
-    if (ledger_) {
-      sign > 0 ? ledger_->add(vertex, node) : ledger_->remove(vertex, node);
+    if (tracker_) {
+      sign > 0 ? tracker_->add(vertex, node) : tracker_->remove(vertex, node);
     }
     occupied_ += (sizes_[node] += sign) == alone ? sign : 0;
     for (const Net net : graph_.nets(vertex)) {
@@ -107,9 +107,9 @@ class BranchAndBound {
 
   /// No completion by `left` more vertices is better.
   [[nodiscard]] Quality bound(Vertex left) const {
-    const Weight moved = ledger_ ? ledger_->moved() : 0;
+    const Weight moved = tracker_ ? tracker_->moved() : 0;
     return {.missing_nodes = std::max(goal_.occupied - occupied_ - left, 0),
-            .cost = cost_ + goal_.toll(moved),
+            .cost = cost_ + goal_.migration_cost(moved),
             .moved = moved,
             .peak = -std::ranges::min(rooms_)};
   }
@@ -122,7 +122,7 @@ class BranchAndBound {
   std::vector<Vertex> order_;
   Assignment node_of_;
   std::vector<Weight> rooms_;
-  std::optional<Ledger> ledger_;
+  std::optional<RuleTracker> tracker_;
   std::vector<int> sizes_;
   std::vector<int> pins_on_;  ///< By net and node.
   std::vector<int> pins_placed_;

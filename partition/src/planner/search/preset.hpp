@@ -26,7 +26,7 @@ struct Preset {
   bool finds_communities = true;
   std::int64_t exact_steps = 300'000;
   /// For the hard constraints alone, before the planner gives up.
-  std::int64_t puzzle_steps = 30'000'000;
+  std::int64_t constraint_steps = 30'000'000;
 
   [[nodiscard]] static Preset of(Effort effort) {
     switch (effort) {
@@ -38,14 +38,14 @@ struct Preset {
                 .refinement = Refinement::moves,
                 .largest_searched_forest = 0,
                 .exact_steps = 10'000,
-                .puzzle_steps = 5'000'000};
+                .constraint_steps = 5'000'000};
       case Effort::best:
         return {.starts = 8,
                 .generations = 4,
                 .largest_searched_forest = 500'000,
                 .largest_polished_forest = 20'000'000,
                 .exact_steps = 20'000'000,
-                .puzzle_steps = 300'000'000};
+                .constraint_steps = 300'000'000};
       case Effort::standard:
         break;
     }

@@ -15,8 +15,8 @@
 namespace kinplace::detail {
 namespace {
 
-bool has_homes(const Hypergraph& graph) {
-  return graph.rules() != nullptr && !graph.rules()->stakes.empty();
+bool has_previous_nodes(const Hypergraph& graph) {
+  return graph.rules() != nullptr && !graph.rules()->previous_loads.empty();
 }
 
 double usual_net_weight(const Hypergraph& graph) {
@@ -38,14 +38,15 @@ Weight usual_weight(const Hypergraph& graph) {
   return static_cast<Weight>(squares / static_cast<double>(graph.total_weight() + 1)) + 1;
 }
 
-/// A region for each home and value of `kind`.
+/// A region for each previous node and value of `kind`.
 template <class Kind>
-std::vector<std::int32_t> regions_by_home(const Hypergraph& graph, Kind kind) {
+std::vector<std::int32_t> regions_by_previous_node(const Hypergraph& graph, Kind kind) {
   std::unordered_map<std::int64_t, std::int32_t> numbers;
   std::vector<std::int32_t> regions(graph.vertex_count());
   std::int64_t last = 0;
   for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
-    const std::int64_t key = (std::int64_t{kind(vertex)} << 32) + graph.rules()->home(vertex);
+    const std::int64_t key =
+        (std::int64_t{kind(vertex)} << 32) + graph.rules()->previous_node(vertex);
     regions[vertex] = std::exchange(last, key) == key && vertex > 0
                           ? regions[vertex - 1]
                           : numbers.try_emplace(key, numbers.size()).first->second;
@@ -59,14 +60,14 @@ Labels peel_alike(const Hypergraph& graph, const Goal& goal) {
   const auto kind = [&](Vertex vertex) {
     return rules.apart[vertex].empty() ? rules.domain(vertex) : ~vertex;
   };
-  const Weight per_node = has_homes(graph) ? 256 : 32;
-  return peel(graph, regions_by_home(graph, kind),
+  const Weight per_node = has_previous_nodes(graph) ? 256 : 32;
+  return peel(graph, regions_by_previous_node(graph, kind),
               graph.total_weight() / goal.node_count() / per_node);
 }
 
 /// A V-cycle from a start that may be far from the goal.
 Candidate settle(const Hypergraph& graph, const Goal& goal, const Assignment& start,
-                 Patience patience, Refinement refinement, Random& random) {
+                 StoppingRule stopping, Refinement refinement, Random& random) {
   constexpr std::int64_t per_node = 4;
   const auto kind = [&](Vertex vertex) {
     return graph.rules()->is_pinned(vertex) ? ~start[vertex] : start[vertex];
@@ -76,12 +77,12 @@ Candidate settle(const Hypergraph& graph, const Goal& goal, const Assignment& st
       .weight = 2 * graph.total_weight() / count + 1,
       .count = static_cast<Vertex>(std::min<std::int64_t>(count, graph.vertex_count())),
       .peel = true};
-  Levels levels(graph, regions_by_home(graph, kind), rules, random);
+  Levels levels(graph, regions_by_previous_node(graph, kind), rules, random);
   Assignment node_of = levels.condense(start);
   while (!levels.at_finest()) {
-    patience.grain = usual_weight(levels.coarsest());
-    node_of = levels.uncoarsen(refine_patiently(levels.coarsest(), goal, std::move(node_of),
-                                                patience, refinement, random));
+    stopping.grain = usual_weight(levels.coarsest());
+    node_of = levels.uncoarsen(refine_with_stopping_rule(
+        levels.coarsest(), goal, std::move(node_of), stopping, refinement, random));
   }
   return refine(graph, goal, std::move(node_of), refinement, random);
 }
@@ -104,14 +105,15 @@ bool is_upheaval(const Hypergraph& graph, const Goal& goal, const Assignment& gr
 Candidate search(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random) {
   constexpr std::array most_cuts{1.5, 8.0};
   const Assignment grown = grow_from_rules(graph, goal);
-  const bool tries_nets = !has_homes(graph) || is_upheaval(graph, goal, grown);
+  const bool tries_nets = !has_previous_nodes(graph) || is_upheaval(graph, goal, grown);
   const double cut = usual_net_weight(graph);
-  const int attempts = std::max(preset.starts, 2) + (has_homes(graph) && tries_nets ? 1 : 0);
+  const int attempts =
+      std::max(preset.starts, 2) + (has_previous_nodes(graph) && tries_nets ? 1 : 0);
   return best_of(attempts, random.fork(), [&](int attempt, Random& own) {
     const bool from_nets = tries_nets && attempt == 0;
-    const Patience patience{.cut = cut, .most_cuts = most_cuts[attempt % most_cuts.size()]};
+    const StoppingRule stopping{.cut = cut, .most_cuts = most_cuts[attempt % most_cuts.size()]};
     return settle(graph, goal, from_nets ? start_from_nets(graph, goal, preset, own) : grown,
-                  patience, preset.refinement, own);
+                  stopping, preset.refinement, own);
   });
 }
 
@@ -140,7 +142,7 @@ Candidate solve_with_rules(const Hypergraph& graph, const Goal& goal, const Pres
 // which is taken to be at least a cut for each node.
 Goal with_move_price(const Hypergraph& graph, Goal goal) {
   constexpr double reluctance = 4;
-  if (has_homes(graph)) {
+  if (has_previous_nodes(graph)) {
     goal.move_price = 0;
     const Weight cost = evaluate(graph, goal, grow_from_rules(graph, goal)).quality.cost;
     const double usual = static_cast<double>(cost) + usual_net_weight(graph) * goal.node_count();

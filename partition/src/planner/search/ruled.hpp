@@ -10,7 +10,8 @@ namespace kinplace::detail {
 [[nodiscard]] Candidate solve_with_rules(const Hypergraph& graph, const Goal& goal,
                                          const Preset& preset, Random& random);
 
-/// `goal` with the price of moved weight that suits this hypergraph, if its vertices have homes.
+/// `goal` with the price of moved weight that suits this hypergraph, if its vertices have previous
+/// nodes.
 [[nodiscard]] Goal with_move_price(const Hypergraph& graph, Goal goal);
 
 }  // namespace kinplace::detail

@@ -30,15 +30,15 @@ Weight Pieces::attached_weight(const Forest::Brood& brood) const {
   return weight;
 }
 
-Shelf Pieces::shelve(const Forest::Brood& brood) const {
-  std::vector<Shelf::Item> items;
+SubtreePool Pieces::shelve(const Forest::Brood& brood) const {
+  std::vector<SubtreePool::Item> items;
   items.reserve(brood.end - brood.first);
   for (const Position member : brood.members()) {
     if (piece_at_[member] == attached && subtree_[member] > 0) {
       items.push_back({subtree_[member], member});
     }
   }
-  return Shelf(std::move(items));
+  return SubtreePool(std::move(items));
 }
 
 PieceIndex Pieces::cut(std::vector<Position> tops) {
@@ -67,13 +67,13 @@ std::optional<PieceIndex> Pieces::split(PieceIndex piece, Weight room) {
   if (work_left_ <= 0) {
     return std::nullopt;
   }
-  std::vector<Shelf::Item> tops;
+  std::vector<SubtreePool::Item> tops;
   for (const Position top : pieces_[piece].tops) {
     tops.push_back({subtree_[top], top});
   }
   work_left_ -= std::ssize(tops);
   Find best;
-  offer(Shelf(std::move(tops)), room, best);
+  offer(SubtreePool(std::move(tops)), room, best);
   search_below(pieces_[piece].tops, room, best);
   if (best.weight == 0) {
     return std::nullopt;
@@ -94,10 +94,10 @@ std::vector<NodeId> Pieces::spread(const std::vector<NodeId>& node_of_piece) con
   return node_at;
 }
 
-void Pieces::offer(Shelf shelf, Weight room, Find& best) {
-  const Shelf::Subset subset = shelf.fullest_subset(room);
+void Pieces::offer(SubtreePool pool, Weight room, Find& best) {
+  const SubtreePool::Subset subset = pool.fullest_subset(room);
   if (subset.weight > best.weight) {
-    best = {shelf.take(subset), subset.weight};
+    best = {pool.take(subset), subset.weight};
   }
 }
 

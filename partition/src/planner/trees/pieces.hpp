@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "planner/trees/forest.hpp"
-#include "planner/trees/shelf.hpp"
+#include "planner/trees/subtree_pool.hpp"
 
 namespace kinplace::detail {
 
@@ -27,7 +27,7 @@ class Pieces {
 
   [[nodiscard]] Weight attached_weight(const Forest::Brood& brood) const;
   /// The members that are attached and weigh something.
-  [[nodiscard]] Shelf shelve(const Forest::Brood& brood) const;
+  [[nodiscard]] SubtreePool shelve(const Forest::Brood& brood) const;
 
   /// Makes a piece of `tops`, which are siblings or one root. Their weight leaves their parent,
   /// and no ancestor above it.
@@ -56,7 +56,7 @@ class Pieces {
     Weight weight = 0;
   };
 
-  void offer(Shelf shelf, Weight room, Find& best);
+  void offer(SubtreePool pool, Weight room, Find& best);
   void search_below(std::vector<Position> pending, Weight room, Find& best);
   PieceIndex cut_deep(Find find, Position ceiling);
 

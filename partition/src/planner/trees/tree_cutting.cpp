@@ -45,7 +45,7 @@ class BottomUpCutter {
   /// stopped early, after a deep cut that changed their weights.
   bool shed(Position position) {
     const auto broods = forest_.broods_of(position);
-    std::vector<std::optional<Shelf>> shelves(broods.size());
+    std::vector<std::optional<SubtreePool>> shelves(broods.size());
     std::vector<Weight> left(broods.size());
     std::priority_queue<std::pair<double, std::size_t>> yields;
     const auto enqueue = [&](std::size_t i) {
@@ -60,14 +60,14 @@ class BottomUpCutter {
     while (pieces_.subtree(position) > sweep_.limit && !yields.empty()) {
       const std::size_t i = yields.top().second;
       yields.pop();
-      Shelf& shelf = shelves[i] ? *shelves[i] : shelves[i].emplace(pieces_.shelve(broods[i]));
-      const auto subset = shelf.fullest_subset(std::max(sweep_.target, shelf.heaviest()));
+      SubtreePool& pool = shelves[i] ? *shelves[i] : shelves[i].emplace(pieces_.shelve(broods[i]));
+      const auto subset = pool.fullest_subset(std::max(sweep_.target, pool.heaviest()));
       const Weight shortfall = sweep_.target - subset.weight;
       if (shortfall > sweep_.tolerance && fill_gap(position)) {
         return true;
       }
       gap_ = shortfall > sweep_.tolerance ? shortfall : gap_;
-      pieces_.cut(shelf.take(subset));
+      pieces_.cut(pool.take(subset));
       left[i] -= subset.weight;
       enqueue(i);
     }

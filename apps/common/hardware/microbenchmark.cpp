@@ -1,4 +1,4 @@
-#include "common/hardware/exercises.hpp"
+#include "common/hardware/microbenchmark.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -8,17 +8,17 @@
 namespace kinplace::app {
 namespace {
 
-Sustained run_window(const Exercise& exercise, double window) {
+Sustained run_window(const Microbenchmark& benchmark, double window) {
   // MPI_Wtime is for the main thread alone.
   const auto elapsed = [start = std::chrono::steady_clock::now()] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   const std::clock_t used_before = std::clock();
-  std::vector<double> rates(exercise.workers.count());
-  exercise.workers.share(exercise.workers.count(), [&](int thread, WorkQueue& /*unused*/) {
-    double work = exercise.step(thread);
+  std::vector<double> rates(benchmark.workers.count());
+  benchmark.workers.share(benchmark.workers.count(), [&](int thread, WorkQueue& /*unused*/) {
+    double work = benchmark.step(thread);
     while (elapsed() < window) {
-      work += exercise.step(thread);
+      work += benchmark.step(thread);
     }
     rates[thread] = work / elapsed();
   });
@@ -39,20 +39,20 @@ Sustained medians_of(const std::vector<Sustained>& turns) {
 
 }  // namespace
 
-std::vector<Sustained> sustain(const Communicator& comm, std::span<const Exercise> exercises,
+std::vector<Sustained> sustain(const Communicator& comm, std::span<const Microbenchmark> benchmarks,
                                int rounds, double window) {
-  std::vector<std::vector<Sustained>> turns(exercises.size(), std::vector<Sustained>(rounds));
+  std::vector<std::vector<Sustained>> turns(benchmarks.size(), std::vector<Sustained>(rounds));
   for (int round = 0; round < rounds; ++round) {
-    for (std::size_t at = 0; at < exercises.size(); ++at) {
+    for (std::size_t at = 0; at < benchmarks.size(); ++at) {
       // No rank leaves this before all have done their work, so they start the next together.
       comm.together([&] {
-        if (exercises[at].step) {
-          turns[at][round] = run_window(exercises[at], window);
+        if (benchmarks[at].step) {
+          turns[at][round] = run_window(benchmarks[at], window);
         }
       });
     }
   }
-  std::vector<Sustained> medians(exercises.size());
+  std::vector<Sustained> medians(benchmarks.size());
   std::ranges::transform(turns, medians.begin(), medians_of);
   return medians;
 }

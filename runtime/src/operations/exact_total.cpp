@@ -1,4 +1,4 @@
-#include "operations/grand_total.hpp"
+#include "operations/exact_total.hpp"
 
 #include <algorithm>
 #include <array>
@@ -33,7 +33,7 @@ void merge_contributions(void* in, void* into, int* count, MPI_Datatype* /*type*
 /// Rounding never falls as its argument rises, so a sum is certain if both ends of its range round
 /// alike.
 bool is_certain(const Contribution& all, int ranks) {
-  const double reach = 4 * all.doubt * ranks;
+  const double reach = 4 * all.error_bound * ranks;
   if (reach == 0 || !std::isfinite(reach)) {
     return reach == 0;
   }
@@ -51,8 +51,9 @@ void Contribution::estimate(const Device& cpu, MatrixView<const double> x,
   count += x.rows() * x.cols();
   const Estimate found = estimate_sum(cpu, x, y);
   const bool is_finite =
-      std::isfinite(found.doubt) && std::isfinite(found.high) && std::isfinite(found.low);
-  doubt = is_finite ? std::max(doubt, found.doubt) : std::numeric_limits<double>::infinity();
+      std::isfinite(found.error_bound) && std::isfinite(found.high) && std::isfinite(found.low);
+  error_bound = is_finite ? std::max(error_bound, found.error_bound)
+                          : std::numeric_limits<double>::infinity();
   sum.add(found.high);
   sum.add(PairSum{found.high, found.low}.low_term());
 }
@@ -89,7 +90,7 @@ Extremum Contribution::extremum(Op op) const {
 void Contribution::merge(const Contribution& other) {
   agreement.merge(other.agreement);
   sum.add(other.sum);
-  doubt = std::max(doubt, other.doubt);
+  error_bound = std::max(error_bound, other.error_bound);
   count += other.count;
   if (other.best) {
     best = std::min(best.value_or(*other.best), *other.best);
@@ -138,7 +139,7 @@ void ColumnTotals::reduce(MPI_Comm comm, std::optional<int> root, std::span<doub
   }
 }
 
-GrandTotal::GrandTotal(MPI_Comm comm, std::string_view call, std::vector<Argument> arguments,
+ExactTotal::ExactTotal(MPI_Comm comm, std::string_view call, std::vector<Argument> arguments,
                        const Contribute& contribute)
     : comm_(comm), arguments_(std::move(arguments)) {
   error_.attempt([&] { contribute(all_); });
@@ -147,17 +148,17 @@ GrandTotal::GrandTotal(MPI_Comm comm, std::string_view call, std::vector<Argumen
   check(MPI_Iallreduce(MPI_IN_PLACE, &all_, 1, mpi_.type, mpi_.merge, comm, requests_.add()));
 }
 
-const Contribution& GrandTotal::finish() {
+const Contribution& ExactTotal::finish() {
   requests_.wait();
   all_.agreement.enforce(comm_, arguments_, error_);
   return all_;
 }
 
-double GrandTotal::finish_sum(Op op, const Contribute& exactly) {
+double ExactTotal::finish_sum(Op op, const Contribute& exactly) {
   const double sum =
       is_certain(finish(), size_of(comm_))
           ? all_.sum.rounded()
-          : GrandTotal(comm_, "the second round of a total", {}, exactly).finish().sum.rounded();
+          : ExactTotal(comm_, "the second round of a total", {}, exactly).finish().sum.rounded();
   return detail::finish(op, sum, all_.count);
 }
 

@@ -12,7 +12,7 @@
 
 namespace kinplace::app {
 
-struct Exercise {
+struct Microbenchmark {
   /// Does a few milliseconds of work, and returns its bytes or operations. Where there is no step,
   /// the rank rests while the others work.
   std::function<double(int thread)> step{};
@@ -26,10 +26,10 @@ struct Sustained {
   double rate_per_core = 0;
 };
 
-/// Collective. All ranks run each of their exercises at once, for `window` seconds. The exercises
+/// Collective. All ranks run each of their benchmarks at once, for `window` seconds. The benchmarks
 /// take turns for some rounds, so that a brief disturbance spoils no median.
 [[nodiscard]] std::vector<Sustained> sustain(const Communicator& comm,
-                                             std::span<const Exercise> exercises, int rounds,
+                                             std::span<const Microbenchmark> benchmarks, int rounds,
                                              double window);
 
 /// Of an even count, the higher of the two in the middle. There is at least one value.

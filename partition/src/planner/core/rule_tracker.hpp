@@ -35,10 +35,11 @@ class Budget {
 };
 
 /// How the vertices that have been placed stand with their rules.
-class Ledger {
+class RuleTracker {
  public:
   /// With no vertex placed.
-  Ledger(const Rules& rules, const Goal& goal) : rules_(rules), goal_(goal), memory_(goal.memory) {}
+  RuleTracker(const Rules& rules, const Goal& goal)
+      : rules_(rules), goal_(goal), memory_(goal.memory) {}
 
   void add(Vertex vertex, NodeId node) { count(vertex, node, 1); }
   void remove(Vertex vertex, NodeId node) { count(vertex, node, -1); }
@@ -85,7 +86,7 @@ class Ledger {
   Weight moved_ = 0;
 };
 
-/// The ledger with every vertex placed.
-[[nodiscard]] Ledger tally(const Rules& rules, const Goal& goal, const Assignment& node_of);
+/// The tracker with every vertex placed.
+[[nodiscard]] RuleTracker tally(const Rules& rules, const Goal& goal, const Assignment& node_of);
 
 }  // namespace kinplace::detail

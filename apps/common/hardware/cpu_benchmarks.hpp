@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/hardware/exercises.hpp"
+#include "common/hardware/microbenchmark.hpp"
 #include "common/hardware/table.hpp"
 #include "common/hardware/topology.hpp"
 
 namespace kinplace::app {
 
 /// What a rank has of its host.
-struct Allowance {
+struct RankResources {
   int threads = 1;
   /// Of all ranks there.
   std::int64_t threads_on_host = 1;
@@ -18,20 +18,20 @@ struct Allowance {
 };
 
 /// Collective.
-[[nodiscard]] Allowance allowance_on(const Communicator& host, int threads);
+[[nodiscard]] RankResources resources_on(const Communicator& host, int threads);
 
 /// The doubles in each array of each thread: enough to defeat the caches, if memory allows.
-[[nodiscard]] Index stream_length(const Allowance& allowance, const LastCaches& caches);
+[[nodiscard]] Index stream_length(const RankResources& resources, const LastCaches& caches);
 
-/// STREAM's three arrays for each thread. Its exercises must not outlive it.
+/// STREAM's three arrays for each thread. Its benchmarks must not outlive it.
 class Streams {
  public:
-  explicit Streams(const Allowance& allowance);
+  explicit Streams(const RankResources& resources);
 
-  [[nodiscard]] Exercise copy();
-  [[nodiscard]] Exercise triad();
+  [[nodiscard]] Microbenchmark copy();
+  [[nodiscard]] Microbenchmark triad();
   /// Ways to do nothing but read, of which each suits other processors.
-  [[nodiscard]] std::vector<Exercise> reads();
+  [[nodiscard]] std::vector<Microbenchmark> reads();
 
  private:
   /// The next piece of each of that thread's arrays, as three rows. They go round and round.
@@ -44,6 +44,6 @@ class Streams {
 };
 
 /// Multiply-adds in registers.
-[[nodiscard]] Exercise peak_exercise(int threads);
+[[nodiscard]] Microbenchmark peak_benchmark(int threads);
 
 }  // namespace kinplace::app

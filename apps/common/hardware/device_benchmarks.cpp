@@ -1,4 +1,4 @@
-#include "common/hardware/device_exercises.hpp"
+#include "common/hardware/device_benchmarks.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -29,7 +29,7 @@ struct PinnedTransfer {
 
 }  // namespace
 
-Exercise product_exercise(const Device& device, Index rows, Index size, GemmMode mode) {
+Microbenchmark product_benchmark(const Device& device, Index rows, Index size, GemmMode mode) {
   const auto a = std::make_shared<Buffer<double>>(device, busy_numbers(rows * size));
   const auto c = std::make_shared<Buffer<double>>(device, rows * size);
   const auto step = [=](int /*thread*/) {
@@ -44,12 +44,12 @@ Exercise product_exercise(const Device& device, Index rows, Index size, GemmMode
 Index product_size(const Device& gpu, std::int64_t memory, double window) {
   constexpr Index largest = 4096;
   constexpr Index bytes_per_element =
-      64;  // two matrices in each of two exercises, and as much spare
+      64;  // two matrices in each of two benchmarks, and as much spare
   Index size = 64;
   for (; size < largest && bytes_per_element * 4 * size * size <= memory; size *= 2) {
-    const Exercise exercise = product_exercise(gpu, size, size, GemmMode::reproducible);
+    const Microbenchmark benchmark = product_benchmark(gpu, size, size, GemmMode::reproducible);
     const double start = MPI_Wtime();
-    exercise.step(0);
+    benchmark.step(0);
     if (8 * (MPI_Wtime() - start) > window) {
       break;
     }
@@ -57,7 +57,7 @@ Index product_size(const Device& gpu, std::int64_t memory, double window) {
   return size;
 }
 
-Exercise transfer_exercise(const Device& gpu, std::int64_t memory, Direction direction) {
+Microbenchmark transfer_benchmark(const Device& gpu, std::int64_t memory, Direction direction) {
   const Index bytes = std::clamp<Index>(memory / 16, 8, Index{64} << 20);
   const auto data = std::make_shared<PinnedTransfer>(gpu, bytes / 8);
   return {[=](int /*thread*/) {

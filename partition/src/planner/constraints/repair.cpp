@@ -1,4 +1,4 @@
-#include "planner/constraints/mending.hpp"
+#include "planner/constraints/repair.hpp"
 
 #include <utility>
 
@@ -16,19 +16,19 @@ void search(Gains& gains, bool within_limits, Random& random) {
   const Hypergraph& graph = placement.graph();
   const Weight slack =
       within_limits ? placement.goal().slack(graph.total_weight()) : weight_ceiling;
-  Puzzle puzzle{*graph.rules(),
-                placement.goal(),
-                within_limits ? graph.weights() : std::span<const Weight>{},
-                {}};
+  ConstraintProblem problem{*graph.rules(),
+                            placement.goal(),
+                            within_limits ? graph.weights() : std::span<const Weight>{},
+                            {}};
   for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
     if (graph.rules()->binds(vertex) || graph.weight(vertex) > slack) {
-      puzzle.vertices.push_back(vertex);
+      problem.vertices.push_back(vertex);
     }
   }
   Assignment solution = placement.assignment();
-  if (solve(puzzle, solution, search_steps, random).verdict == Verdict::solved) {
+  if (solve(problem, solution, search_steps, random).verdict == Verdict::solved) {
     const Candidate before{placement.assignment(), placement.quality()};
-    adopt_solution(gains, puzzle, solution);
+    adopt_solution(gains, problem, solution);
     shed(gains, Excess::load);
     if (before.quality < placement.quality()) {
       gains.adopt(before.node_of);
@@ -38,19 +38,19 @@ void search(Gains& gains, bool within_limits, Random& random) {
 
 }  // namespace
 
-void shed_under_rules(Gains& gains, const Patience& patience) {
+void shed_under_rules(Gains& gains, const StoppingRule& stopping) {
   constexpr int most_trades = 12;
-  shed(gains, Excess::misplaced, patience);
-  for (int trade = 0; trade < most_trades && !shed(gains, Excess::either, patience).empty();) {
+  shed(gains, Excess::misplaced, stopping);
+  for (int trade = 0; trade < most_trades && !shed(gains, Excess::either, stopping).empty();) {
     ++trade;
   }
-  if (patience.grain == 0) {
+  if (stopping.grain == 0) {
     shed(gains, Excess::memory);
   }
-  shed(gains, Excess::load, patience);
+  shed(gains, Excess::load, stopping);
 }
 
-void mend(Gains& gains, Random& random) {
+void repair_under_rules(Gains& gains, Random& random) {
   const Placement& placement = gains.placement();
   const Quality first = placement.quality();
   if (first.broken == 0 && first.overload == 0) {
@@ -74,18 +74,18 @@ void mend(Gains& gains, Random& random) {
   }
 }
 
-void adopt_solution(Gains& gains, const Puzzle& puzzle, const Assignment& solution) {
+void adopt_solution(Gains& gains, const ConstraintProblem& problem, const Assignment& solution) {
   gains.adopt(solution);
-  if (gains.placement().moved() > puzzle.goal.most_moved) {
-    Assignment homes = solution;
-    for (Vertex vertex = 0; vertex < std::ssize(homes); ++vertex) {
-      const NodeId home = puzzle.rules.home(vertex);
-      homes[vertex] = home == unlabelled ? homes[vertex] : home;
+  if (gains.placement().moved() > problem.goal.most_moved) {
+    Assignment previous_nodes = solution;
+    for (Vertex vertex = 0; vertex < std::ssize(previous_nodes); ++vertex) {
+      const NodeId previous_node = problem.rules.previous_node(vertex);
+      previous_nodes[vertex] = previous_node == unlabelled ? previous_nodes[vertex] : previous_node;
     }
-    for (const Vertex vertex : puzzle.vertices) {
-      homes[vertex] = solution[vertex];
+    for (const Vertex vertex : problem.vertices) {
+      previous_nodes[vertex] = solution[vertex];
     }
-    gains.adopt(homes);
+    gains.adopt(previous_nodes);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "linpack/pivot_vote.hpp"
+#include "linpack/pivot_reduction.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,19 +25,19 @@ void keep_better_ballots(void* others, void* kept, int* count, MPI_Datatype* typ
 
 }  // namespace
 
-PivotVote::PivotVote(const Communicator& ranks, Index width)
+PivotReduction::PivotReduction(const Communicator& ranks, Index width)
     : ranks_(ranks), ballot_(ballot_values + width) {
   check(MPI_Type_contiguous(static_cast<int>(ballot_.size()), MPI_DOUBLE, &type_));
   check(MPI_Type_commit(&type_));
   check(MPI_Op_create(keep_better_ballots, 1, &op_));
 }
 
-PivotVote::~PivotVote() {
+PivotReduction::~PivotReduction() {
   MPI_Op_free(&op_);
   MPI_Type_free(&type_);
 }
 
-Index PivotVote::hold(Index col, Index row, std::span<double> values) {
+Index PivotReduction::hold(Index col, Index row, std::span<double> values) {
   const double weight = values.empty() ? -1 : std::abs(values[col]);
   ballot_[ballot_weight] = std::isnan(weight) ? std::numeric_limits<double>::infinity() : weight;
   ballot_[ballot_rank] = ranks_.rank();

@@ -10,10 +10,10 @@
 namespace kinplace::detail {
 
 /// Throws the ConflictError for a cause, and names the entities with their constraints.
-class Blame {
+class ConflictReporter {
  public:
   /// `vertices` has the vertex of each entity.
-  Blame(const Hierarchy& hierarchy, const Labels& vertices)
+  ConflictReporter(const Hierarchy& hierarchy, const Labels& vertices)
       : hierarchy_(hierarchy), vertices_(vertices) {}
 
   [[nodiscard]] const Hierarchy& hierarchy() const { return hierarchy_; }

@@ -31,11 +31,11 @@ void start_transfer(const Communicator& comm, const Routes& outgoing, const void
 /// A pattern of messages in which each of a rank's items goes to one rank. Items arrive in the
 /// order of their senders, and then in their own. All calls that communicate are collective, and an
 /// error of a function that they are given reaches every rank.
-class Post {
+class Router {
  public:
-  Post() = default;
+  Router() = default;
   /// An item whose destination is negative stays out.
-  Post(const Communicator& comm, Index count, const std::function<int(Index item)>& destination);
+  Router(const Communicator& comm, Index count, const std::function<int(Index item)>& destination);
 
   /// The items that are sent, in the order of outgoing().
   [[nodiscard]] const std::vector<std::int32_t>& order() const { return order_; }
@@ -82,8 +82,9 @@ class Post {
 template <class T, class Destination>
 [[nodiscard]] std::vector<T> send_each(const Communicator& comm, const std::vector<T>& items,
                                        const Destination& destination) {
-  const Post post(comm, std::ssize(items), [&](Index item) { return destination(items[item]); });
-  return post.deliver([&](Index item) { return items[item]; });
+  const Router router(comm, std::ssize(items),
+                      [&](Index item) { return destination(items[item]); });
+  return router.deliver([&](Index item) { return items[item]; });
 }
 
 /// Throws InputError if `count` things of that name are more than one rank can number.

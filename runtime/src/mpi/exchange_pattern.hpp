@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "mpi/post.hpp"
+#include "mpi/router.hpp"
 
 namespace kinplace::detail {
 
@@ -22,21 +22,21 @@ struct Place {
 
 /// The way from a list of places to their ranks. Each distinct place has a slot, in ascending
 /// order.
-struct Contacts {
-  Contacts() = default;
+struct ExchangePattern {
+  ExchangePattern() = default;
   /// Collective. Places on the rank `left_out` get no slot.
-  Contacts(const Communicator& comm, std::span<const Place> places, int left_out = -1);
+  ExchangePattern(const Communicator& comm, std::span<const Place> places, int left_out = -1);
 
   /// Collective. For each slot, its rank's value(row).
   template <class Value>
   [[nodiscard]] auto ask(const Value& value) const {
-    return post.reply([&](Index arrival) { return value(rows[arrival]); });
+    return router.reply([&](Index arrival) { return value(rows[arrival]); });
   }
 
-  [[nodiscard]] Index slot_count() const { return item_count(post.outgoing()); }
+  [[nodiscard]] Index slot_count() const { return item_count(router.outgoing()); }
 
   std::vector<std::int32_t> slots;  ///< By place, or -1.
-  Post post;                        ///< Its items are the slots.
+  Router router;                    ///< Its items are the slots.
   std::vector<std::int32_t> rows;   ///< By arrival: the rows here that slots stand for.
 };
 
@@ -44,7 +44,7 @@ struct Contacts {
 template <class Value>
 [[nodiscard]] auto fetch(const Communicator& comm, std::span<const Place> places,
                          const Value& value) {
-  const Contacts contacts(comm, places, comm.rank());
+  const ExchangePattern contacts(comm, places, comm.rank());
   const auto answers = contacts.ask(value);
   return comm.together([&] {
     std::remove_const_t<decltype(answers)> values(places.size());

@@ -1,4 +1,4 @@
-#include "planner/trees/shelf.hpp"
+#include "planner/trees/subtree_pool.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -6,17 +6,18 @@
 
 namespace kinplace::detail {
 
-Shelf::Shelf(std::vector<Item> items) : items_(std::move(items)), next_(items_.size() + 1) {
+SubtreePool::SubtreePool(std::vector<Item> items)
+    : items_(std::move(items)), next_(items_.size() + 1) {
   std::ranges::stable_sort(items_, std::greater{}, &Item::weight);
   std::iota(next_.begin(), next_.end(), 0);
 }
 
-Weight Shelf::heaviest() {
+Weight SubtreePool::heaviest() {
   const std::int32_t slot = next_left(0);
   return slot < std::ssize(items_) ? items_[slot].weight : 0;
 }
 
-Shelf::Subset Shelf::fullest_subset(Weight room) {
+SubtreePool::Subset SubtreePool::fullest_subset(Weight room) {
   constexpr int most_retreats = 64;
   Subset best;
   Subset trial;
@@ -40,7 +41,7 @@ Shelf::Subset Shelf::fullest_subset(Weight room) {
   return best;
 }
 
-std::vector<Position> Shelf::take(const Subset& subset) {
+std::vector<Position> SubtreePool::take(const Subset& subset) {
   std::vector<Position> positions;
   positions.reserve(subset.slots.size());
   for (const std::int32_t slot : subset.slots) {
@@ -50,14 +51,14 @@ std::vector<Position> Shelf::take(const Subset& subset) {
   return positions;
 }
 
-std::int32_t Shelf::next_left(std::int32_t slot) {
+std::int32_t SubtreePool::next_left(std::int32_t slot) {
   while (next_[slot] != slot) {
     slot = next_[slot] = next_[next_[slot]];
   }
   return slot;
 }
 
-std::int32_t Shelf::next_within(std::int32_t slot, Weight room) {
+std::int32_t SubtreePool::next_within(std::int32_t slot, Weight room) {
   if (slot < std::ssize(items_) && items_[slot].weight > room) {
     const auto too_heavy = [&](const Item& item) { return item.weight > room; };
     slot = static_cast<std::int32_t>(

@@ -9,10 +9,10 @@ namespace kinplace::app::linpack {
 
 /// Memory that both kernels and MPI use. On the CPU it is one array. For a GPU it has a pinned
 /// twin on the host, since MPI may not reach the card.
-class Shuttle {
+class StagingBuffer {
  public:
   /// Without `travels`, only the device uses it.
-  Shuttle(const Device& device, Index size, bool travels = true)
+  StagingBuffer(const Device& device, Index size, bool travels = true)
       : own_(device, size),
         room_(device.kind() == DeviceKind::cpu || !travels || size == 0 ? 0 : size + 2 * margin),
         twin_(room_.empty() ? std::span<double>() : std::span(room_).subspan(margin, size)),

@@ -1,4 +1,4 @@
-#include "planner/constraints/blame.hpp"
+#include "planner/constraints/conflict_reporter.hpp"
 
 #include <algorithm>
 #include <string>
@@ -39,8 +39,8 @@ std::string describe(const Hierarchy& hierarchy, EntityIndex entity) {
 
 }  // namespace
 
-void Blame::entities(std::string_view cause, std::span<const EntityIndex> entities,
-                     Verdict verdict) const {
+void ConflictReporter::entities(std::string_view cause, std::span<const EntityIndex> entities,
+                                Verdict verdict) const {
   constexpr std::size_t most_named = 12;
   std::vector<std::string> names;
   for (const EntityIndex entity : entities.first(std::min(entities.size(), most_named))) {
@@ -58,8 +58,8 @@ void Blame::entities(std::string_view cause, std::span<const EntityIndex> entiti
       proved);
 }
 
-void Blame::vertices(std::string_view cause, std::span<const Vertex> vertices,
-                     Verdict verdict) const {
+void ConflictReporter::vertices(std::string_view cause, std::span<const Vertex> vertices,
+                                Verdict verdict) const {
   std::vector<std::int32_t> turn(vertices_.count, unlabelled);
   for (std::int32_t at = 0; at < std::ssize(vertices); ++at) {
     turn[vertices[at]] = at;

@@ -1,4 +1,4 @@
-#include "common/hardware/cpu_exercises.hpp"
+#include "common/hardware/cpu_benchmarks.hpp"
 
 #include <algorithm>
 
@@ -14,25 +14,25 @@ constexpr double piece_bytes = 8.0 * piece_length;
 
 }  // namespace
 
-Allowance allowance_on(const Communicator& host, int threads) {
+RankResources resources_on(const Communicator& host, int threads) {
   return {.threads = threads,
           .threads_on_host = host.combine(std::int64_t{threads}, MPI_SUM),
           .memory = memory_share(host, memory_limits())};
 }
 
-Index stream_length(const Allowance& allowance, const LastCaches& caches) {
+Index stream_length(const RankResources& resources, const LastCaches& caches) {
   // STREAM's rule is four times the caches that are in use.
-  const std::int64_t cache = std::min(caches.own, caches.host / allowance.threads_on_host);
+  const std::int64_t cache = std::min(caches.own, caches.host / resources.threads_on_host);
   const std::int64_t wanted = std::max(4 * cache, std::int64_t{16} << 20);
-  const std::int64_t bytes = std::min(wanted, allowance.memory / 8 / allowance.threads);
+  const std::int64_t bytes = std::min(wanted, resources.memory / 8 / resources.threads);
   return std::max<Index>(bytes / 8 / piece_length, 1) * piece_length;
 }
 
-Streams::Streams(const Allowance& allowance)
-    : workers_(allowance.threads),
-      length_(stream_length(allowance, last_caches(allowed_cpus().front()))),
-      arrays_(allowance.threads),
-      starts_(allowance.threads) {
+Streams::Streams(const RankResources& resources)
+    : workers_(resources.threads),
+      length_(stream_length(resources, last_caches(allowed_cpus().front()))),
+      arrays_(resources.threads),
+      starts_(resources.threads) {
   // Pages lie near the thread that first touches them.
   workers_.share(workers_.count(), [this](int thread, WorkQueue& /*unused*/) {
     arrays_[thread] = Table(3, length_);
@@ -45,7 +45,7 @@ MatrixView<double> Streams::next_pieces(int thread) {
   return arrays_[thread].view().block(0, starts_[thread], 3, piece_length);
 }
 
-Exercise Streams::copy() {
+Microbenchmark Streams::copy() {
   const auto step = [this](int thread) {
     const MatrixView<double> pieces = next_pieces(thread);
     double* a = &pieces(0, 0);
@@ -58,7 +58,7 @@ Exercise Streams::copy() {
   return {step, workers_};
 }
 
-Exercise Streams::triad() {
+Microbenchmark Streams::triad() {
   const auto step = [this](int thread) {
     const MatrixView<double> pieces = next_pieces(thread);
     double* a = &pieces(0, 0);
@@ -72,11 +72,11 @@ Exercise Streams::triad() {
   return {step, workers_};
 }
 
-std::vector<Exercise> Streams::reads() {
-  std::vector<Exercise> exercises(plain_sums(std::span<const double>()).size(),
-                                  {.workers = workers_});
-  for (std::size_t way = 0; way < exercises.size(); ++way) {
-    exercises[way].step = [this, way](int thread) {
+std::vector<Microbenchmark> Streams::reads() {
+  std::vector<Microbenchmark> benchmarks(plain_sums(std::span<const double>()).size(),
+                                         {.workers = workers_});
+  for (std::size_t way = 0; way < benchmarks.size(); ++way) {
+    benchmarks[way].step = [this, way](int thread) {
       const MatrixView<double> pieces = next_pieces(thread);
       for (Index row = 0; row < 3; ++row) {
         plain_sums(std::span<const double>(&pieces(row, 0), piece_length))[way]();
@@ -84,10 +84,10 @@ std::vector<Exercise> Streams::reads() {
       return 3 * piece_bytes;
     };
   }
-  return exercises;
+  return benchmarks;
 }
 
-Exercise peak_exercise(int threads) {
+Microbenchmark peak_benchmark(int threads) {
   return {[](int /*thread*/) { return saturate_arithmetic(); }, Workers(threads)};
 }
 

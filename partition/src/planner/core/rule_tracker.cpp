@@ -1,8 +1,8 @@
-#include "planner/core/ledger.hpp"
+#include "planner/core/rule_tracker.hpp"
 
 namespace kinplace::detail {
 
-bool Ledger::permits_but_for_memory(Vertex vertex, NodeId from, NodeId to) const {
+bool RuleTracker::permits_but_for_memory(Vertex vertex, NodeId from, NodeId to) const {
   const bool is_placed = from != unlabelled;
   const Weight further = rules_.moved(vertex, to) - (is_placed ? rules_.moved(vertex, from) : 0);
   if (!rules_.allows(vertex, to) || (further > 0 && moved_ + further > goal_.most_moved)) {
@@ -12,7 +12,7 @@ bool Ledger::permits_but_for_memory(Vertex vertex, NodeId from, NodeId to) const
   return rivals(vertex, to) == (counts_itself ? std::ssize(rules_.apart[vertex]) : 0);
 }
 
-std::int64_t Ledger::rivals(Vertex vertex, NodeId node) const {
+std::int64_t RuleTracker::rivals(Vertex vertex, NodeId node) const {
   std::int64_t sum = 0;
   for (const std::int32_t group : rules_.apart[vertex]) {
     const auto found = members_.find(key(group, node));
@@ -21,7 +21,7 @@ std::int64_t Ledger::rivals(Vertex vertex, NodeId node) const {
   return sum;
 }
 
-void Ledger::count(Vertex vertex, NodeId node, int sign) {
+void RuleTracker::count(Vertex vertex, NodeId node, int sign) {
   misplaced_ += rules_.allows(vertex, node) ? 0 : sign;
   moved_ += sign * rules_.moved(vertex, node);
   if (need(vertex) > 0) {
@@ -34,12 +34,12 @@ void Ledger::count(Vertex vertex, NodeId node, int sign) {
   }
 }
 
-Ledger tally(const Rules& rules, const Goal& goal, const Assignment& node_of) {
-  Ledger ledger(rules, goal);
+RuleTracker tally(const Rules& rules, const Goal& goal, const Assignment& node_of) {
+  RuleTracker tracker(rules, goal);
   for (Vertex vertex = 0; vertex < std::ssize(node_of); ++vertex) {
-    ledger.add(vertex, node_of[vertex]);
+    tracker.add(vertex, node_of[vertex]);
   }
-  return ledger;
+  return tracker;
 }
 
 }  // namespace kinplace::detail

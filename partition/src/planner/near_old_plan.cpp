@@ -1,9 +1,9 @@
-#include "planner/near_homes.hpp"
+#include "planner/near_old_plan.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "planner/core/ledger.hpp"
+#include "planner/core/rule_tracker.hpp"
 #include "planner/on_hosts.hpp"
 
 namespace kinplace::detail {
@@ -15,23 +15,23 @@ bool meets_goal(const Families& families, const Goal& goal, const Assignment& no
 }
 
 /// Empty unless every vertex has exactly one.
-Assignment homes_of(const Families& families) {
-  Assignment homes;
+Assignment previous_nodes_of(const Families& families) {
+  Assignment previous_nodes;
   for (Vertex vertex = 0; vertex < families.vertex_count(); ++vertex) {
-    if (families.rules()->stakes[vertex].size() != 1) {
+    if (families.rules()->previous_loads[vertex].size() != 1) {
       return {};
     }
-    homes.push_back(families.rules()->home(vertex));
+    previous_nodes.push_back(families.rules()->previous_node(vertex));
   }
-  return homes;
+  return previous_nodes;
 }
 
-/// The part of the total weight that falls to the nodes that are no vertex's home.
+/// The part of the total weight that falls to the nodes that are no vertex's previous node.
 Weight share_of_new_nodes(const Families& families, const Goal& goal) {
   std::vector<Weight> limits = goal.limits;
   const double all = std::accumulate(limits.begin(), limits.end(), 1e-9);
-  for (const Stake& stake : families.rules()->stakes.items()) {
-    limits[stake.home] = 0;
+  for (const PreviousLoad& previous_load : families.rules()->previous_loads.items()) {
+    limits[previous_load.previous_node] = 0;
   }
   const std::vector<Weight>& weights = families.vertex_weights();
   return part_of(std::reduce(weights.begin(), weights.end()),
@@ -53,21 +53,21 @@ Assignment move_little(const Families& families, const Goal& goal, const Search&
 
 }  // namespace
 
-Assignment place_near_homes(const Families& families, const Goal& goal, const Search& search) {
-  Assignment homes = homes_of(families);
-  if (homes.empty() || tally(*families.rules(), goal, homes).broken() > 0) {
+Assignment place_near_old_plan(const Families& families, const Goal& goal, const Search& search) {
+  Assignment previous_nodes = previous_nodes_of(families);
+  if (previous_nodes.empty() || tally(*families.rules(), goal, previous_nodes).broken() > 0) {
     return move_little(families, goal, search);
   }
-  const Quality before = evaluate(families.vertex_weights(), goal, homes);
+  const Quality before = evaluate(families.vertex_weights(), goal, previous_nodes);
   if (before.meets_goal() || goal.most_moved == 0) {
-    return homes;
+    return previous_nodes;
   }
   Assignment node_of = move_little(families, goal, search);
   const Quality after = evaluate(families.vertex_weights(), goal, node_of);
   const bool is_worth_it = after.overload == 0 || after.missing_nodes < before.missing_nodes ||
                            after.peak < before.peak - goal.largest_limit() / 200 ||
                            (after.peak <= before.peak && after.overload < before.overload / 2);
-  return is_worth_it ? node_of : homes;
+  return is_worth_it ? node_of : previous_nodes;
 }
 
 }  // namespace kinplace::detail

@@ -1,11 +1,12 @@
-#include "mpi/contacts.hpp"
+#include "mpi/exchange_pattern.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace kinplace::detail {
 
-Contacts::Contacts(const Communicator& comm, std::span<const Place> places, int left_out) {
+ExchangePattern::ExchangePattern(const Communicator& comm, std::span<const Place> places,
+                                 int left_out) {
   std::vector<Place> distinct;
   comm.together([&] {
     require_rank_count(std::ssize(places), "links");
@@ -24,8 +25,8 @@ Contacts::Contacts(const Communicator& comm, std::span<const Place> places, int 
       slots[i] = static_cast<std::int32_t>(distinct.size()) - 1;
     }
   });
-  post = Post(comm, std::ssize(distinct), [&](Index slot) { return distinct[slot].rank; });
-  rows = post.deliver([&](Index slot) { return distinct[slot].row; });
+  router = Router(comm, std::ssize(distinct), [&](Index slot) { return distinct[slot].rank; });
+  rows = router.deliver([&](Index slot) { return distinct[slot].row; });
 }
 
 }  // namespace kinplace::detail

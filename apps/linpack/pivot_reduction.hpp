@@ -11,13 +11,13 @@
 namespace kinplace::app::linpack {
 
 /// Finds a column's pivot among ranks, and gives its row to them all, in one reduction.
-class PivotVote {
+class PivotReduction {
  public:
   /// A row has `width` values.
-  PivotVote(const Communicator& ranks, Index width);
-  PivotVote(const PivotVote&) = delete;
-  PivotVote& operator=(const PivotVote&) = delete;
-  ~PivotVote();
+  PivotReduction(const Communicator& ranks, Index width);
+  PivotReduction(const PivotReduction&) = delete;
+  PivotReduction& operator=(const PivotReduction&) = delete;
+  ~PivotReduction();
 
   /// Collective. Returns the `row` of the rank whose values[col] is greatest in magnitude, and
   /// overwrites `values` with that rank's. A rank with no values abstains.

@@ -34,8 +34,8 @@ struct Contribution {
 
   Agreement agreement;
   LongDot sum;
-  double doubt = 0;  ///< The greatest of any rank's Estimate.
-  Index count = 0;   ///< Of the terms that were estimated or added exactly.
+  double error_bound = 0;  ///< The greatest of any rank's Estimate.
+  Index count = 0;         ///< Of the terms that were estimated or added exactly.
   /// Of the best offer. Lower is better, in the first and then in the second.
   std::optional<std::array<std::int64_t, 2>> best;
 };
@@ -73,12 +73,12 @@ class ColumnTotals {
 };
 
 /// One number from all ranks, in a single reduction that also checks their arguments.
-class GrandTotal {
+class ExactTotal {
  public:
   using Contribute = std::function<void(Contribution&)>;
 
   /// Collective, but waits for no rank.
-  GrandTotal(MPI_Comm comm, std::string_view call, std::vector<Argument> arguments,
+  ExactTotal(MPI_Comm comm, std::string_view call, std::vector<Argument> arguments,
              const Contribute& contribute);
 
   /// Collective. Throws what any rank's `contribute` threw.

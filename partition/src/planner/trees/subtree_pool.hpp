@@ -9,7 +9,7 @@ namespace kinplace::detail {
 
 /// Sibling subtrees from which subsets of a wanted weight are taken, one after another. A subset
 /// costs time for its own size, so a family of a million can be cut into thousands of pieces.
-class Shelf {
+class SubtreePool {
  public:
   struct Item {
     Weight weight;
@@ -21,13 +21,13 @@ class Shelf {
     Weight weight = 0;
   };
 
-  explicit Shelf(std::vector<Item> items);
+  explicit SubtreePool(std::vector<Item> items);
 
   /// The weight of the heaviest item left, or 0.
   [[nodiscard]] Weight heaviest();
   /// The heaviest subset within `room` that a short backtracking search finds.
   [[nodiscard]] Subset fullest_subset(Weight room);
-  /// Removes the subset from the shelf.
+  /// Removes the subset from the pool.
   std::vector<Position> take(const Subset& subset);
 
  private:

@@ -1,4 +1,4 @@
-#include "mpi/post.hpp"
+#include "mpi/router.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -49,7 +49,8 @@ void start_transfer(const Communicator& comm, const Routes& outgoing, const void
   }
 }
 
-Post::Post(const Communicator& comm, Index count, const std::function<int(Index item)>& destination)
+Router::Router(const Communicator& comm, Index count,
+               const std::function<int(Index item)>& destination)
     : comm_(&comm) {
   std::vector<Index> sent;
   std::vector<Index> received;
