@@ -36,6 +36,9 @@ std::int64_t seconds_in(const std::string& clock) {
       clock[colon + 4] > '5') {
     throw UsageError("--time", "H:MM:SS, such as 0:30:00 or 48:00:00", clock);
   }
+  if (clock.find_first_not_of("0:") == std::string::npos) {
+    throw UsageError("the wall time must be above 0");
+  }
   return (std::stoll(clock) * 60 + std::stoll(clock.substr(colon + 1))) * 60 +
          std::stoll(clock.substr(colon + 4));
 }

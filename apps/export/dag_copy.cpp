@@ -1,5 +1,3 @@
-#include "export/dag_copy.hpp"
-
 #include <functional>
 #include <string_view>
 #include <utility>
@@ -9,7 +7,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "common/library.hpp"
-#include "export/dag_ties.hpp"
+#include "export/dag_parts.hpp"
 #include "export/quoting.hpp"
 #include "partition/dag.hpp"
 #include "partition/text/fields.hpp"

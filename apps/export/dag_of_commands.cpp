@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "common/library.hpp"
-#include "export/dag_ties.hpp"
+#include "export/dag_parts.hpp"
 #include "export/quoting.hpp"
 #include "partition/text/fields.hpp"
 

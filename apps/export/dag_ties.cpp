@@ -1,10 +1,9 @@
-#include "export/dag_ties.hpp"
-
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
 #include "common/library.hpp"
+#include "export/dag_parts.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::app {

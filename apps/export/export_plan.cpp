@@ -1,4 +1,3 @@
-#include <cmath>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -35,17 +34,6 @@ void refuse_idle_options(const ExportOptions& options) {
   refuse(!options.queue.empty(), "a queue");
   refuse(options.wall_seconds || options.seconds_per_weight != 1, "a wall time");
   refuse(options.cores != 0 && options.format == ExportFormat::dagman, "the cores of a rank");
-}
-
-void require_valid_options(const ExportOptions& options) {
-  if (!is_script(options.format)) {
-    refuse_idle_options(options);
-  }
-  const double per_weight = options.seconds_per_weight;
-  if (options.cores < 0 || options.wall_seconds.value_or(1) < 1 || !std::isfinite(per_weight) ||
-      per_weight < 0) {
-    throw InputError("the wall time must be above 0, and cores and seconds per weight 0 or more");
-  }
 }
 
 std::vector<std::string> host_names(const Machine& machine, ExportFormat format) {
@@ -95,8 +83,9 @@ void write_whole(const std::filesystem::path& path, std::string_view text) {
 
 std::int64_t export_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                          const Machine& machine, const Plan& plan, const ExportOptions& options) {
-  require_valid_options(options);
-  require_writable(path);
+  if (!is_script(options.format)) {
+    refuse_idle_options(options);
+  }
   ExportRequest request{path, hierarchy, machine, plan, options};
   request.hosts = host_names(machine, options.format);
   if (options.format != ExportFormat::rankfile) {

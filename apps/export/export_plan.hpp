@@ -39,10 +39,6 @@ struct ExportOptions {
   double seconds_per_weight = 1;
 };
 
-/// Whether `input` is a DAGMan file or a CSV file with commands. False for a stream, which is not
-/// read. Throws InputError.
-[[nodiscard]] bool holds_jobs(const std::filesystem::path& input, const ReadOptions& reading = {});
-
 /// Writes a file that starts the work on the planned hosts, whole or not at all. Returns the
 /// seconds of wall time that it asks for, or 0. Throws InputError, also to name what the format
 /// cannot hold, or OutputError.

@@ -1,5 +1,3 @@
-#include "export/input_jobs.hpp"
-
 #include <algorithm>
 #include <functional>
 #include <string_view>
@@ -8,6 +6,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "export/export_plan.hpp"
+#include "export/request.hpp"
 #include "partition/inputs.hpp"
 #include "partition/tables/csv_table.hpp"
 #include "partition/text/messages.hpp"
@@ -59,10 +58,6 @@ InputJobs read_input_jobs(const std::filesystem::path& input, const ReadOptions&
     }
   }
   return jobs;
-}
-
-bool holds_jobs(const std::filesystem::path& input, const ReadOptions& reading) {
-  return !read_input_jobs(input, reading, nullptr).empty();
 }
 
 }  // namespace kinplace::app

@@ -1,17 +1,34 @@
+// What is to be exported, and the function that composes each format.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <kinplace/partition/constraints.hpp>
 
+#include "common/library.hpp"
 #include "export/export_plan.hpp"
-#include "export/input_jobs.hpp"
+#include "partition/dag.hpp"
 
 namespace kinplace::app {
+
+/// What a hierarchy's file says of its jobs, and a Hierarchy does not keep.
+struct InputJobs {
+  std::optional<Dag> dag{};
+  /// By entity, from a CSV file. Empty where there is none at all.
+  std::vector<std::string> commands{};
+
+  [[nodiscard]] bool empty() const { return !dag && commands.empty(); }
+};
+
+/// Gives nothing for a stream, and no warning, since the file has been read before. Throws
+/// InputError, also if there is a `hierarchy` and the jobs are not its entities.
+[[nodiscard]] InputJobs read_input_jobs(const std::filesystem::path& input,
+                                        const ReadOptions& reading, const Hierarchy* hierarchy);
 
 /// What is to be exported. The plan is valid, and the options suit the format.
 struct ExportRequest {

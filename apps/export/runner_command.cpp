@@ -4,7 +4,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "export/export_plan.hpp"
+#include "export/request.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -33,9 +33,9 @@ std::string lasting(const std::filesystem::path& path) {
 
 std::vector<std::string> runner_command(const OfflineCall& call) {
   const ReadOptions& layout = call.input.layout;
-  std::vector<std::string> words{runner_path(),
-                                 holds_jobs(call.input.path, layout) ? "jobs" : "reduce",
-                                 lasting(call.input.path)};
+  std::vector<std::string> words{
+      runner_path(), read_input_jobs(call.input.path, layout, nullptr).empty() ? "reduce" : "jobs",
+      lasting(call.input.path)};
   const auto add = [&words](std::string_view flag, const std::string& value) {
     if (!value.empty()) {
       words.emplace_back(flag);

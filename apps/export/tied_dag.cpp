@@ -9,8 +9,7 @@
 
 #include "common/library.hpp"
 #include "common/submit/dag_submits.hpp"
-#include "export/dag_copy.hpp"
-#include "export/dag_ties.hpp"
+#include "export/dag_parts.hpp"
 #include "export/quoting.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"

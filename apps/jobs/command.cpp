@@ -9,7 +9,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/mpi/misplaced_ranks.hpp"
+#include "common/mpi/hosts.hpp"
 #include "common/mpi/planning.hpp"
 #include "common/outputs.hpp"
 #include "jobs/run_jobs.hpp"

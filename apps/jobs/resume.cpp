@@ -8,7 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "jobs/groups.hpp"
-#include "jobs/workflows/job_source.hpp"
+#include "jobs/workflows/workflow.hpp"
 #include "partition/entity_lookup.hpp"
 #include "partition/text/messages.hpp"
 

@@ -9,7 +9,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "common/library.hpp"
-#include "common/mpi/host_names.hpp"
+#include "common/mpi/hosts.hpp"
 #include "jobs/coordinator.hpp"
 #include "jobs/groups.hpp"
 #include "partition/text/messages.hpp"

@@ -1,7 +1,7 @@
-#include "linpack/back_substitution.hpp"
-
 #include <numeric>
 #include <span>
+
+#include "linpack/steps.hpp"
 
 namespace kinplace::app::linpack {
 namespace {

@@ -1,6 +1,4 @@
 // An HPL.dat has 31 lines, each known by its number alone. What follows a line's values is comment.
-#include "linpack/hpl_file.hpp"
-
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -10,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "common/library.hpp"
+#include "linpack/hpl_format.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 #include "partition/text/text_window.hpp"

@@ -1,9 +1,9 @@
-#include "linpack/hpl_lines.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
+
+#include "linpack/hpl_format.hpp"
 
 namespace kinplace::app::linpack {
 namespace {

@@ -10,9 +10,8 @@
 
 #include "common/library.hpp"
 #include "linpack/capacity.hpp"
-#include "linpack/hpl_file.hpp"
-#include "linpack/hpl_lines.hpp"
-#include "linpack/timed_run.hpp"
+#include "linpack/hpl_format.hpp"
+#include "linpack/steps.hpp"
 #include "partition/text/output_file.hpp"
 
 namespace kinplace::app::linpack {

@@ -1,9 +1,9 @@
-#include "linpack/system.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
+
+#include "linpack/steps.hpp"
 
 namespace kinplace::app::linpack {
 namespace {

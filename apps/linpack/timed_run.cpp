@@ -1,11 +1,8 @@
-#include "linpack/timed_run.hpp"
-
 #include <optional>
 #include <vector>
 
-#include "linpack/back_substitution.hpp"
 #include "linpack/factorisation.hpp"
-#include "linpack/system.hpp"
+#include "linpack/steps.hpp"
 
 namespace kinplace::app::linpack {
 namespace {

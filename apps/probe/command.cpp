@@ -5,8 +5,8 @@
 #include "common/mpi/device_choice.hpp"
 #include "common/mpi/timeline.hpp"
 #include "common/outputs.hpp"
-#include "probe/probe_summary.hpp"
 #include "probe/results.hpp"
+#include "probe/steps.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -1,5 +1,3 @@
-#include "probe/findings.hpp"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -7,10 +5,10 @@
 
 #include <fmt/format.h>
 
-#include "common/hardware/microbenchmark.hpp"
+#include "common/hardware/microbenchmarks.hpp"
 #include "common/library.hpp"
 #include "partition/text/messages.hpp"
-#include "probe/speeds.hpp"
+#include "probe/steps.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -1,8 +1,8 @@
-#include "probe/gathering.hpp"
-
 #include <algorithm>
 #include <span>
 #include <type_traits>
+
+#include "probe/steps.hpp"
 
 namespace kinplace::app {
 namespace {

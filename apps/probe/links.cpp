@@ -1,10 +1,9 @@
-#include "probe/links.hpp"
-
 #include <algorithm>
 #include <span>
 #include <vector>
 
-#include "common/hardware/microbenchmark.hpp"
+#include "common/hardware/microbenchmarks.hpp"
+#include "probe/steps.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -1,5 +1,3 @@
-#include "probe/machine_file.hpp"
-
 #include <algorithm>
 #include <map>
 #include <string>
@@ -10,6 +8,7 @@
 #include "partition/tables/csv_table.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/output_file.hpp"
+#include "probe/steps.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -1,5 +1,3 @@
-#include "probe/probe_ranks.hpp"
-
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -8,45 +6,20 @@
 #include <unistd.h>
 
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/partition/files.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
-#include "common/hardware/cpu_benchmarks.hpp"
-#include "common/hardware/device_benchmarks.hpp"
+#include "common/hardware/microbenchmarks.hpp"
 #include "common/library.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/plain_simd.hpp"
 #include "partition/text/messages.hpp"
-#include "partition/text/output_file.hpp"
-#include "probe/findings.hpp"
-#include "probe/gathering.hpp"
-#include "probe/links.hpp"
-#include "probe/machine_file.hpp"
-#include "probe/speeds.hpp"
-#include "runtime/agreement.hpp"
+#include "probe/steps.hpp"
 
 namespace kinplace::app {
 namespace {
 
 constexpr int probe_rounds = 5;
 constexpr int cpu_exercise_count = 5;
-
-/// Collective.
-void require_valid_probe(const Communicator& comm, const ProbeOptions& options) {
-  const auto check_own = [&] {
-    if (!(options.seconds > 0 && options.seconds <= 3600)) {
-      throw InputError(fmt::format("a probe takes more than 0 seconds and at most 3600, not {}",
-                                   options.seconds));
-    }
-    if (comm.is_root() && options.output) {
-      require_writable(*options.output);
-    }
-  };
-  require_agreement(comm.get(), "probe_ranks",
-                    {{"the seconds", options.seconds},
-                     {"the device", options.device ? static_cast<int>(*options.device) : -1}},
-                    check_own);
-}
 
 /// Collective.
 ProbedRank describe_rank(const Communicator& comm, const Communicator& host,
@@ -140,14 +113,13 @@ void judge_probe(Probe& probe) {
 
 }  // namespace
 
-Probe probe_with(MPI_Comm users_comm, const ProbeOptions& options,
-                 const std::function<Device(int ordinal)>& open_gpu) {
+Probe probe_ranks(MPI_Comm users_comm, const ProbeOptions& options,
+                  const std::function<Device(int ordinal)>& open_gpu) {
   const Communicator comm = Communicator::duplicate(users_comm);
   const Communicator host = Communicator::on_host(comm.get());
   const auto begin = [&](std::string_view step) {
     comm.together([&] { options.on_step ? options.on_step(step) : void(); });
   };
-  require_valid_probe(comm, options);
   const double window = options.seconds / (probe_rounds * cpu_exercise_count);
   const Device cpu = rank_device(comm.get(), DeviceKind::cpu, options.threads);
   const RankResources resources = resources_on(host, cpu.backend().threads());
@@ -173,10 +145,6 @@ Probe probe_with(MPI_Comm users_comm, const ProbeOptions& options,
         [&] { comm.is_root() ? write_machine_file(*options.output, probe.ranks) : void(); });
   }
   return probe;
-}
-
-Probe probe_ranks(MPI_Comm comm, const ProbeOptions& options) {
-  return probe_with(comm, options, Device::cuda);
 }
 
 }  // namespace kinplace::app

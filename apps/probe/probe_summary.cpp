@@ -1,11 +1,11 @@
-#include "probe/probe_summary.hpp"
-
 #include <algorithm>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
+#include "probe/steps.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -100,8 +100,4 @@ struct ProbeOptions {
   std::function<void(std::string_view step)> on_step{};
 };
 
-/// Collective. Loads all ranks at once, as docs/running.md describes. Only rank 0 gets ranks and
-/// findings. Throws InputError, OutputError or DeviceError.
-Probe probe_ranks(MPI_Comm comm, const ProbeOptions& options = {});
-
 }  // namespace kinplace::app

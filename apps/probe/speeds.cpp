@@ -1,11 +1,10 @@
-#include "probe/speeds.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
 
-#include "common/hardware/microbenchmark.hpp"
+#include "common/hardware/microbenchmarks.hpp"
+#include "probe/steps.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -14,7 +14,7 @@
 #include "common/phases.hpp"
 #include "common/summary.hpp"
 #include "reduce/reduce_files.hpp"
-#include "reduce/roofline_summary.hpp"
+#include "reduce/roofline.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -1,5 +1,3 @@
-#include "reduce/descendants.hpp"
-
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,6 +6,8 @@
 
 #include <kinplace/partition/builder.hpp>
 #include <kinplace/partition/errors.hpp>
+
+#include "reduce/steps.hpp"
 
 namespace kinplace::app {
 namespace {

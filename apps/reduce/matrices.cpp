@@ -1,5 +1,3 @@
-#include "reduce/matrices.hpp"
-
 #include <algorithm>
 #include <array>
 #include <numeric>
@@ -14,6 +12,7 @@
 #include "partition/text/input_limits.hpp"
 #include "reduce/matrix_csv.hpp"
 #include "reduce/npy_file.hpp"
+#include "reduce/steps.hpp"
 
 namespace kinplace::app {
 namespace {

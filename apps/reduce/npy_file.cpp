@@ -9,11 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <xxhash.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/mpi/host_names.hpp"
+#include "common/mpi/hosts.hpp"
 #include "partition/text/input_file.hpp"
 #include "partition/text/messages.hpp"
 
@@ -162,6 +163,18 @@ Table NpyFile::read_rows(std::span<const std::int64_t> rows) const {
     gather(run * shape()[0], places, table.view().block(0, col, table.rows(), 1));
   }
   return table;
+}
+
+std::vector<RowPlace> row_places(std::span<const std::int64_t> rows) {
+  std::vector<RowPlace> places(rows.size());
+  for (std::int64_t place = 0; place < std::ssize(rows); ++place) {
+    places[place] = {rows[place], place};
+  }
+  boost::sort::spreadsort::integer_sort(
+      places.begin(), places.end(),
+      [](const RowPlace& each, unsigned shift) { return each.row >> shift; },
+      [](const RowPlace& a, const RowPlace& b) { return a.row < b.row; });
+  return places;
 }
 
 }  // namespace kinplace::app

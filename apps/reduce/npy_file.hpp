@@ -1,19 +1,55 @@
+// NumPy's .npy files, from which each rank reads its own rows.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include <kinplace/kernels/matrix_view.hpp>
 
 #include "common/hardware/table.hpp"
 #include "common/library.hpp"
 #include "partition/text/descriptor.hpp"
-#include "reduce/npy_header.hpp"
-#include "reduce/row_places.hpp"
 #include "runtime/communicator.hpp"
 
 namespace kinplace::app {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+/// More than any header of a plain array needs.
+inline constexpr std::size_t npy_header_limit = 1 << 16;
+
+struct NpyHeader {
+  std::vector<Index> shape;
+  bool fortran_order = false;
+  bool is_integer = false;
+  Index data_offset = 0;
+  Index element_size = 0;
+  /// Converts the stored elements at `from` to fill `to`. False if that rounded one.
+  bool (*convert)(const std::byte* from, std::span<double> to) = nullptr;
+};
+
+/// Parses the start of a file. Throws InputError, naming `file`, unless it is the header of an
+/// array of real numbers.
+[[nodiscard]] NpyHeader parse_npy_header(std::string_view start, const std::string& file);
+
+/// The bytes that precede a row-major matrix of doubles.
+[[nodiscard]] std::string make_npy_header(Index rows, Index cols);
+
+/// As NumPy prints a shape: "(3, 4)" or "(3,)".
+[[nodiscard]] std::string npy_shape_text(std::span<const Index> shape);
+
+/// A row of a file, and its place in a table.
+struct RowPlace {
+  std::int64_t row = 0;
+  std::int64_t place = 0;
+};
+
+/// For a table whose row i is to be the file's rows[i]: the places, by ascending row of the file.
+[[nodiscard]] std::vector<RowPlace> row_places(std::span<const std::int64_t> rows);
 
 /// Whether the file is named, or starts, like a .npy file. A pipe is not opened.
 [[nodiscard]] bool is_npy(const std::filesystem::path& path);

@@ -1,5 +1,3 @@
-#include "reduce/npy_header.hpp"
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -16,6 +14,7 @@
 #include "common/library.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
+#include "reduce/npy_file.hpp"
 
 namespace kinplace::app {
 namespace {

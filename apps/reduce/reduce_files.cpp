@@ -10,11 +10,8 @@
 
 #include <kinplace/runtime/ranks.hpp>
 
-#include "reduce/descendants.hpp"
-#include "reduce/reduce_values.hpp"
-#include "reduce/result.hpp"
 #include "reduce/roofline.hpp"
-#include "reduce/values.hpp"
+#include "reduce/steps.hpp"
 
 namespace kinplace::app {
 namespace {

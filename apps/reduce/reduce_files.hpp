@@ -9,9 +9,9 @@
 #include <kinplace/partition/files.hpp>
 #include <kinplace/runtime/distribution.hpp>
 
-#include "reduce/roofline_verdict.hpp"
-
 namespace kinplace::app {
+
+struct Roofline;
 
 /// Which rows are combined for a parent.
 enum class Over { children, subtree };

@@ -1,11 +1,11 @@
-#include "reduce/reduce_values.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
+
+#include "reduce/steps.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -1,5 +1,3 @@
-#include "reduce/result.hpp"
-
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -11,7 +9,8 @@
 #include "partition/text/fields.hpp"
 #include "partition/text/input_file.hpp"
 #include "partition/text/output_file.hpp"
-#include "reduce/npy_header.hpp"
+#include "reduce/npy_file.hpp"
+#include "reduce/steps.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/hardware/cpu_benchmarks.hpp"
-#include "common/hardware/device_benchmarks.hpp"
+#include "common/hardware/microbenchmarks.hpp"
 #include "common/library.hpp"
 #include "kernels/backend.hpp"
 

@@ -1,9 +1,9 @@
-#include "reduce/roofline_summary.hpp"
-
 #include <algorithm>
 #include <string>
 
 #include <fmt/format.h>
+
+#include "reduce/roofline.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -1,5 +1,3 @@
-#include "reduce/values.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -10,6 +8,7 @@
 #include <kinplace/runtime/ranks.hpp>
 
 #include "reduce/npy_file.hpp"
+#include "reduce/steps.hpp"
 #include "reduce/values_csv.hpp"
 
 namespace kinplace::app {

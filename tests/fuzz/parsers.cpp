@@ -14,8 +14,8 @@
 #include "formats/hierarchy_formats.hpp"
 #include "formats/machines/host_list.hpp"
 #include "jobs/run_jobs.hpp"
-#include "jobs/workflows/job_source.hpp"
-#include "linpack/hpl_file.hpp"
+#include "jobs/workflows/workflow.hpp"
+#include "linpack/hpl_format.hpp"
 #include "partition/formats/scratch_folder.hpp"
 #include "reduce/matrix_csv.hpp"
 #include "reduce/npy_file.hpp"
@@ -98,7 +98,7 @@ void read_host_list(const Path& file) {
 }
 
 void make_commands(const Workflow& workflow) {
-  for (EntityIndex job = 0; job < std::min(workflow.source->job_count(), 100); ++job) {
+  for (EntityIndex job = 0; job < std::min(workflow.hierarchy.entity_count(), 100); ++job) {
     std::ignore = shell_line(*workflow.source, {.job = job});
   }
 }

@@ -1,8 +1,7 @@
-#include "common/hardware/cpu_benchmarks.hpp"
-
 #include <algorithm>
 
 #include "common/hardware/memory_limits.hpp"
+#include "common/hardware/microbenchmarks.hpp"
 #include "common/library.hpp"
 #include "kernels/plain_simd.hpp"
 

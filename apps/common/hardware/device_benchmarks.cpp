@@ -1,10 +1,10 @@
-#include "common/hardware/device_benchmarks.hpp"
-
 #include <algorithm>
 #include <memory>
 #include <vector>
 
 #include <kinplace/kernels/memory.hpp>
+
+#include "common/hardware/microbenchmarks.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -1,9 +1,9 @@
-#include "common/hardware/microbenchmark.hpp"
-
 #include <algorithm>
 #include <chrono>
 #include <ctime>
 #include <numeric>
+
+#include "common/hardware/microbenchmarks.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/mpi/misplaced_ranks.hpp"
+#include "common/mpi/hosts.hpp"
 #include "common/outputs.hpp"
 #include "common/summary.hpp"
 

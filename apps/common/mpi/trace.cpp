@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "common/library.hpp"
-#include "common/mpi/host_names.hpp"
+#include "common/mpi/hosts.hpp"
 #include "partition/text/messages.hpp"
 #include "partition/text/output_file.hpp"
 

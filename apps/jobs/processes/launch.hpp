@@ -1,10 +1,14 @@
+// How a job's command travels to a rank and is started there.
 #pragma once
 
 #include <chrono>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "jobs/workflows/job_source.hpp"
+#include <sys/types.h>
+
+#include "jobs/workflows/workflow.hpp"
 
 namespace kinplace::app {
 
@@ -37,5 +41,17 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
+
+/// Returns the words of a shell line that only names a program and plain words, and otherwise
+/// nothing. Starting the program directly, as make does, saves a third of a job's start.
+[[nodiscard]] std::vector<std::string> words_of_plain_line(std::string_view line);
+
+/// This process's environment without what an MPI launcher added, which would make a job that is
+/// an MPI program take itself for this rank. The user's own MPI settings stay.
+[[nodiscard]] std::vector<std::string> environment_for_jobs();
+
+/// Starts a command in a process group of its own, with no signal blocked. Only for a process that
+/// has one thread and no signal handler. Throws std::runtime_error with the cause.
+[[nodiscard]] pid_t spawn(Launch launch, const std::vector<std::string>& environment);
 
 }  // namespace kinplace::app

@@ -1,9 +1,8 @@
-#include "jobs/processes/plain_line.hpp"
-
 #include <string_view>
 
 #include "common/library.hpp"
-#include "jobs/workflows/job_source.hpp"
+#include "jobs/processes/launch.hpp"
+#include "jobs/workflows/workflow.hpp"
 #include "partition/text/fields.hpp"
 
 namespace kinplace::app {

@@ -1,5 +1,3 @@
-#include "jobs/processes/spawn.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -15,7 +13,7 @@
 #include <unistd.h>
 
 #include "common/library.hpp"
-#include "jobs/processes/plain_line.hpp"
+#include "jobs/processes/launch.hpp"
 #include "partition/text/descriptor.hpp"
 #include "partition/text/messages.hpp"
 

@@ -16,7 +16,7 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include "jobs/processes/spawn.hpp"
+#include "jobs/processes/launch.hpp"
 #include "partition/text/fields.hpp"
 
 namespace kinplace::app {

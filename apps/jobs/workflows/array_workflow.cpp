@@ -7,7 +7,6 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "common/library.hpp"
-#include "jobs/workflows/job_source.hpp"
 #include "jobs/workflows/workflow.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/input_limits.hpp"
@@ -49,8 +48,6 @@ class ArrayJobs final : public JobSource {
         pattern_(std::move(pattern)),
         has_fields_(!is_literal && uses_fields()) {}
 
-  [[nodiscard]] EntityIndex job_count() const override { return values_.entity_count(); }
-
   [[nodiscard]] std::optional<Command> command(const Attempt& attempt,
                                                std::span<const Exit> before) const override {
     if (!before.empty()) {
@@ -77,7 +74,7 @@ class ArrayJobs final : public JobSource {
     }
     std::size_t most = 0;
     std::optional<EntityIndex> too_short;
-    for (EntityIndex job = 0; highest > 0 && job < job_count(); ++job) {
+    for (EntityIndex job = 0; highest > 0 && job < values_.entity_count(); ++job) {
       const std::size_t count = fields_of(values_.name(job)).size();
       most = std::max(most, count);
       too_short = too_short || count >= highest ? too_short : job;

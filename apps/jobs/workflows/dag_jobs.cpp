@@ -1,5 +1,3 @@
-#include "jobs/workflows/dag_jobs.hpp"
-
 #include <set>
 #include <utility>
 
@@ -11,8 +9,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "common/submit/dag_submits.hpp"
-#include "jobs/workflows/dag_rules.hpp"
-#include "jobs/workflows/submit_command.hpp"
+#include "jobs/workflows/dagman.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 
@@ -50,7 +47,6 @@ class DagJobs final : public JobSource {
 
   [[nodiscard]] const Hierarchy& hierarchy() const { return hierarchy_; }
   [[nodiscard]] const DagSubmit& submit(EntityIndex job) const { return submits_[job]; }
-  [[nodiscard]] EntityIndex job_count() const override { return hierarchy_.entity_count(); }
   [[nodiscard]] JobTraits traits(EntityIndex job) const override { return rules_[job].traits; }
 
   /// A PRE script that fails ends the attempt. A POST script runs however the job ended.
@@ -225,7 +221,7 @@ Workflow read_dag_jobs(InputFile file, const ReadOptions& options) {
   const Dag dag = read_dag(std::move(file), options);
   const auto jobs = std::make_shared<const DagJobs>(dag, options);
   PoolRequests requests;
-  for (EntityIndex job = 0; job < jobs->job_count(); ++job) {
+  for (EntityIndex job = 0; job < jobs->hierarchy().entity_count(); ++job) {
     const DagSubmit& submit = jobs->submit(job);
     try {
       check_submit(dag, *jobs, job, options, requests);

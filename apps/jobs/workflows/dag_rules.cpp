@@ -1,5 +1,3 @@
-#include "jobs/workflows/dag_rules.hpp"
-
 #include <algorithm>
 #include <charconv>
 #include <set>
@@ -10,6 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "common/submit/dag_submits.hpp"
+#include "jobs/workflows/dagman.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 

@@ -1,5 +1,3 @@
-#include "jobs/workflows/job_source.hpp"
-
 #include <string_view>
 #include <utility>
 
@@ -9,6 +7,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "common/library.hpp"
+#include "jobs/workflows/workflow.hpp"
 #include "partition/journal.hpp"
 
 namespace kinplace::app {

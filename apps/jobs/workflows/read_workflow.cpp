@@ -6,8 +6,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "common/library.hpp"
-#include "jobs/workflows/dag_jobs.hpp"
-#include "jobs/workflows/job_source.hpp"
+#include "jobs/workflows/dagman.hpp"
 #include "jobs/workflows/workflow.hpp"
 #include "partition/inputs.hpp"
 
@@ -17,8 +16,6 @@ namespace {
 class ShellJobs final : public JobSource {
  public:
   explicit ShellJobs(std::vector<std::string> lines) : lines_(std::move(lines)) {}
-
-  [[nodiscard]] EntityIndex job_count() const override { return std::ssize(lines_); }
 
   [[nodiscard]] std::optional<Command> command(const Attempt& attempt,
                                                std::span<const Exit> before) const override {

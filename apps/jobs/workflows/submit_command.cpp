@@ -1,5 +1,3 @@
-#include "jobs/workflows/submit_command.hpp"
-
 #include <algorithm>
 #include <utility>
 
@@ -8,6 +6,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "common/library.hpp"
+#include "jobs/workflows/dagman.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 

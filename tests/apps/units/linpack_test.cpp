@@ -10,8 +10,7 @@
 #include "kernels/harness/simulated_gpu.hpp"
 #include "kernels/support/watched_gpu.hpp"
 #include "linpack/capacity.hpp"
-#include "linpack/system.hpp"
-#include "linpack/timed_run.hpp"
+#include "linpack/steps.hpp"
 #include "runtime/world.hpp"
 
 namespace kinplace::test {

@@ -6,9 +6,7 @@
 #include <kinplace/partition.hpp>
 
 #include "partition/formats/scratch_folder.hpp"
-#include "probe/findings.hpp"
-#include "probe/machine_file.hpp"
-#include "probe/speeds.hpp"
+#include "probe/steps.hpp"
 #include "reduce/roofline.hpp"
 
 namespace kinplace::test {

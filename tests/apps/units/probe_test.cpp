@@ -4,15 +4,13 @@
 
 #include <kinplace/partition.hpp>
 
-#include "common/hardware/cpu_benchmarks.hpp"
-#include "common/hardware/device_benchmarks.hpp"
 #include "common/hardware/memory_limits.hpp"
+#include "common/hardware/microbenchmarks.hpp"
 #include "cuda/host/gpu_backend.hpp"
 #include "kernels/harness/simulated_gpu.hpp"
 #include "kernels/support/watched_gpu.hpp"
 #include "partition/formats/scratch_folder.hpp"
-#include "probe/links.hpp"
-#include "probe/probe_ranks.hpp"
+#include "probe/steps.hpp"
 #include "runtime/world.hpp"
 
 namespace kinplace::test {
@@ -117,7 +115,7 @@ TEST(ProbeRanks, MeasureTheGpusThatThereAreAndFollowThemIfAllHaveOne) {
     return cuda::checked_device(
         std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 1 << 20));
   };
-  const Probe probe = probe_with(MPI_COMM_WORLD, {.seconds = 0.01}, open_on_first_two);
+  const Probe probe = probe_ranks(MPI_COMM_WORLD, {.seconds = 0.01}, open_on_first_two);
   EXPECT_EQ(probe.device, world_size() <= 2 ? DeviceKind::cuda : DeviceKind::cpu);
   EXPECT_EQ(probe.gpu_remark.starts_with("it is gone"), world_size() > 2);
   EXPECT_EQ(std::ssize(probe.ranks), world_rank() == 0 ? world_size() : 0);
@@ -128,11 +126,6 @@ TEST(ProbeRanks, MeasureTheGpusThatThereAreAndFollowThemIfAllHaveOne) {
     EXPECT_EQ(rank.gpu_memory, at < 2 ? 1 << 20 : 0);
     EXPECT_EQ(std::min({rates.to_device, rates.from_device, rates.gemm, rates.blas}) > 0, at < 2);
   }
-}
-
-TEST(ProbeRanks, RefuseBadOptionsOnEveryRank) {
-  EXPECT_THROW(probe_ranks(MPI_COMM_WORLD, {.seconds = is_last_rank() ? -1.0 : 1.0}), InputError);
-  EXPECT_THROW(probe_ranks(MPI_COMM_WORLD, {.output = "/dev/null/machine.csv"}), InputError);
 }
 
 }  // namespace

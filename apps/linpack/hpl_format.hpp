@@ -1,7 +1,9 @@
+// The input file of HPL 2.3, and results in its words and columns, which existing scripts parse.
 #pragma once
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,5 +25,8 @@ struct RunList {
 
 /// Lists the runs in HPL's order: by grid, then N, then block. Throws InputError.
 [[nodiscard]] RunList read_hpl_file(const std::filesystem::path& path);
+
+[[nodiscard]] std::string result_lines(const Problem& problem, const LinpackRun& run);
+[[nodiscard]] std::string closing_lines(std::span<const LinpackRun> runs);
 
 }  // namespace kinplace::app::linpack
