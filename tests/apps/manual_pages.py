@@ -16,6 +16,12 @@ class Block:
     language: str
     text: str
 
+    @property
+    def file_name(self):
+        """The name that a complete C++ program gives in its first line, or None for a snippet."""
+        named = re.match(r"// (\w+\.cpp)\n", self.text)
+        return named and named[1]
+
     def commands(self):
         """Pairs of a shell command and the lines that are shown as its output."""
         found = []

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from manual_pages import PAGES, ROOT, anchors, blocks, prose
+from sanitized import IS_SANITIZED
 
 GIVEN = Path(__file__).with_name("manual")
 # What builds, installs or measures. .ci/run does the first two, and benchmarks take hours.
@@ -17,6 +18,7 @@ NOT_RUN = re.compile(
 )
 HEADERS = ["partition", "kernels", "runtime", "bindings/c"]
 INCLUDES = [f"-I{ROOT / folder}/include" for folder in HEADERS]
+TUTORIAL = ROOT / "docs/getting-started.md"
 WORDNET = Path("/usr/share/wordnet/data.noun")
 
 
@@ -24,8 +26,19 @@ def commands_of(page):
     return [pair for block in blocks("sh", "console", pages=[page]) for pair in block.commands()]
 
 
-def first_words(lines):
-    return [line.split()[0] for line in lines if line.strip() and line != "..."]
+def compared_parts(page, lines):
+    """The tutorial explains its figures, so its lines must match whole. On other pages, which show
+    times and sizes, only the first word of each line must."""
+    lines = [line for line in lines if line.strip() and line != "..."]
+    return lines if page == TUTORIAL else [line.split()[0] for line in lines]
+
+
+def install(run, bin_dir):
+    """Installs the build into the test's folder, and returns the folder of its pkg-config files."""
+    if IS_SANITIZED or not shutil.which("pkg-config"):
+        pytest.skip("the rest needs pkg-config, and a build that can be installed")
+    run("cmake", "--install", bin_dir.parent, "--prefix", Path("installed").resolve())
+    return str(next(Path.cwd().glob("installed/**/pkgconfig")))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -34,6 +47,9 @@ def test_commands_run(page, run, bin_dir, mpi_environment):
     for name, target in {"data": ROOT / "data", "scripts": ROOT / "scripts"}.items():
         Path(name).symlink_to(target)
     Path("build").symlink_to(bin_dir.parent)
+    for block in blocks("cpp", pages=[page]):
+        if block.file_name:
+            Path(block.file_name).write_text(block.text)
     folders = [bin_dir, Path.cwd(), Path(sys.executable).parent, os.environ["PATH"]]
     env = mpi_environment | {"PATH": ":".join(map(str, folders))}
     earlier = [f"source '{GIVEN}/cluster.sh'"]
@@ -42,15 +58,19 @@ def test_commands_run(page, run, bin_dir, mpi_environment):
             pytest.skip("the rest needs Debian's wordnet-base")
         if command.startswith("gpmetis") and not shutil.which("gpmetis"):
             pytest.skip("the rest needs Debian's metis")
+        if command.startswith("g++"):
+            env["PKG_CONFIG_PATH"] = install(run, bin_dir)
         if re.fullmatch(r'\w+=".*"', command):
             earlier.append(command)
         elif not NOT_RUN.match(command):
             fails = any(": error: " in line for line in shown)
             script = "\n".join([*earlier, command])
             outcome = run("bash", "-c", script, env=env, code=2 if fails else 0)
-            printed = iter(first_words((outcome.err if fails else outcome.out).splitlines()))
-            expected = first_words(shown[:1] if fails else shown)
-            assert all(word in printed for word in expected), f"{command}\n{outcome.out}"
+            printed = iter(
+                compared_parts(page, (outcome.err if fails else outcome.out).splitlines())
+            )
+            expected = compared_parts(page, shown[:1] if fails else shown)
+            assert all(part in printed for part in expected), f"{command}\n{outcome.out}"
 
 
 def test_commands_that_are_not_run_name_real_scripts_and_flags():
@@ -66,7 +86,7 @@ def test_commands_that_are_not_run_name_real_scripts_and_flags():
 
 def joined(language, head):
     """The snippets as functions of one file, with the manual's own line numbers."""
-    snippets = list(blocks(language))
+    snippets = [block for block in blocks(language) if not block.file_name]
     assert snippets
     return "".join(
         f'{head.format(number)}\n#line {block.line} "{block.page}"\n{block.text}}}\n'
