@@ -1,4 +1,4 @@
-// Every reduction of every element type over every kind of group.
+// Tests every reduction of every element type over every kind of group.
 #include <cmath>
 #include <memory>
 #include <numeric>
@@ -18,7 +18,7 @@ using Integer = std::int64_t;
 constexpr Integer most = std::numeric_limits<Integer>::max();
 constexpr Integer least_integer = std::numeric_limits<Integer>::min();
 
-/// A value of that kind, brought to the same place in the range of T. Opposites stay opposite.
+/// Rescales a sample double to the matching part of T's range. Opposite values stay opposite.
 template <class T>
 T converted(double value, Values kind) {
   if constexpr (std::is_integral_v<T>) {
@@ -50,7 +50,7 @@ struct Group {
     indices.push_back(index);
   }
 
-  /// The place of the best value with the lowest index, or -1.
+  /// Returns the position in `x` of the extreme with the lowest index, or -1 if `x` is empty.
   [[nodiscard]] Index best(Op op) const {
     const auto rank = [&](Index i) {
       const long double sign = op == Op::min ? 1 : -1;
@@ -87,7 +87,7 @@ struct Case {
   Index cols = 1;
   Values values = Values::spread;
   Order order = Order::rows;
-  /// Nothing for the whole matrix.
+  /// The grouping, which is empty for a reduction of the whole matrix.
   std::optional<Groups> groups{};
   /// The rows of each segment or key.
   std::vector<std::vector<Index>> members{};
@@ -210,7 +210,7 @@ class Fold : public BackendTest {
     }
   }
 
-  /// With `listed`, positions name random rows, many of them twice.
+  /// Checks segments of these sizes. With `listed`, they name random rows, many of them twice.
   void check_segments(const std::vector<Index>& sizes, Case with, bool listed = false) {
     std::vector<Index> offsets{0};
     std::vector<std::int32_t> rows;
@@ -228,7 +228,7 @@ class Fold : public BackendTest {
     check(with);
   }
 
-  /// Tries the factors alone, and far apart among products that change nothing.
+  /// Checks the dot product with the terms adjacent, and again far apart among neutral terms.
   template <class T>
   void expect_dot(const std::vector<T>& x, const std::vector<T>& y, T expected) {
     for (const std::size_t gap : {1, 1501}) {
@@ -300,7 +300,7 @@ TEST_P(Fold, GroupsByUnsortedKeys) {
     members[keys[row]].push_back(row);
   }
   const KeyPattern narrow(keys, key_count);
-  // As for more than 2^31 keys.
+  // This builds the 64-bit form that a pattern takes for more than 2^31 rows.
   const auto& [offsets, rows, none] = narrow.sorted();
   const KeyPattern wide(std::make_shared<detail::SortedKeys>(
       detail::SortedKeys{.offsets = offsets, .wide_rows = {rows.begin(), rows.end()}}));

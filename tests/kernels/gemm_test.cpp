@@ -29,7 +29,7 @@ class Gemm : public BackendTest {
     expect_both_modes(sample, oracle::position_rows(sample.rows()), layout);
   }
 
-  /// For shapes on which MPFR would take seconds. The other tests hold the reference to MPFR.
+  /// Compares with the reference back end, which other tests check, where MPFR would take seconds.
   void expect_as_reference(const SampleShape& shape, Layout layout = Layout::rows) {
     SCOPED_TRACE(describe(shape));
     const Sample sample(shape);
@@ -38,7 +38,7 @@ class Gemm : public BackendTest {
     expect_both_modes(sample, expected, layout);
   }
 
-  /// Repeats the row and the column, so that every part of a tile computes the same chain.
+  /// Checks one dot product, repeated so that every part of a tile computes it.
   void expect_chain(const std::vector<double>& row, const std::vector<double>& column,
                     double expected) {
     const Index inner = std::ssize(row);

@@ -1,4 +1,4 @@
-// Calls too large to run in a test are still cut correctly. No value is touched here.
+// Tests how calls too large to run are cut into chunks. No values are read.
 #include <array>
 #include <limits>
 #include <stdexcept>

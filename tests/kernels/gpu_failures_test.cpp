@@ -1,4 +1,4 @@
-// What happens where a GPU is missing, wrong, too small or failing.
+// Tests what happens when a GPU is missing, wrong, too small or failing.
 #include <array>
 #include <memory>
 #include <string>
@@ -24,7 +24,7 @@ using detail::cuda::Libraries;
 /// Any library that loads will do, since only the module uses the driver.
 constexpr const char* present_driver = "libc.so.6";
 
-/// The part of the message that a summary shows. Advice must follow it.
+/// Returns the part of the error message that a summary shows, and expects advice to follow it.
 template <class Call>
 std::string short_cause(Call call) {
   const std::string text = error_text<DeviceError>(call);
@@ -73,7 +73,7 @@ std::size_t index_of() {
 TEST(GpuSelfCheck, RefusesACardWhicheverKernelIsWrong) {
   const auto gpu =
       std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 256 << 10);
-  // The kernels from there on serve only LINPACK, whose residual checks them.
+  // The kernels from CopyRows on serve only LINPACK, whose residual checks them.
   for (std::size_t kernel = 0; kernel < index_of<detail::cuda::CopyRows>(); ++kernel) {
     gpu->skip_kernel(kernel);
     const auto use = [&] {

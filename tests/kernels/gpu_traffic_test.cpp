@@ -1,4 +1,4 @@
-// Which memory a GPU uses, what it copies, and what it gives to cuBLAS.
+// Tests which memory a GPU uses, what it copies, and what it gives to cuBLAS.
 #include <array>
 #include <cmath>
 #include <memory>
@@ -31,7 +31,7 @@ std::vector<T> small_integers(Index count) {
 class GpuTraffic : public testing::Test {
  protected:
   static constexpr std::size_t capacity = 1 << 20;
-  /// For results and counters.
+  /// An allowance for the copies of results and counters.
   static constexpr std::size_t few_bytes = 1000;
 
   Usage sum_and_check(std::span<const double> view, const std::vector<double>& values) {
@@ -40,7 +40,7 @@ class GpuTraffic : public testing::Test {
     return gpu->take_usage();
   }
 
-  /// Every layout of every operand, alone and as a group, exact in any order of addition.
+  /// Tries every layout of every operand, singly and grouped, on values that sum exactly.
   template <class T>
   void expect_cublas_takes_every_layout() {
     const std::vector<T> a = small_integers<T>(100);

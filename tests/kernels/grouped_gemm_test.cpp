@@ -1,4 +1,4 @@
-// Products of floats and doubles with alpha and beta, alone and in groups.
+// Tests products of floats and doubles with alpha and beta, singly and in groups.
 #include <cmath>
 #include <deque>
 #include <vector>
@@ -16,8 +16,8 @@ struct Shape {
   Index cols = 0;
   float alpha = 1;
   float beta = 0;
-  std::array<Order, 3> orders{};  ///< Of a, b and c.
-  bool shares_factor = false;     ///< With the product before.
+  std::array<Order, 3> orders{};  ///< The layouts of a, b and c.
+  bool shares_factor = false;     ///< Whether b is the previous product's b.
 };
 
 /// Products with their expected results. For vendors the elements are small whole numbers, which

@@ -1,4 +1,4 @@
-// Sizes above 2^31, on a few pages that are mapped again and again.
+// Tests sizes above 2^31, using a few pages that are mapped many times.
 #include <algorithm>
 #include <span>
 #include <utility>
@@ -19,7 +19,7 @@ namespace {
 constexpr Index period = 1 << 20;
 constexpr Index huge_count = (Index{1} << 31) + period;
 
-/// All values are 1. Only the last period has memory of its own.
+/// Provides a huge array of ones. All but the last `period` elements alias the same memory.
 class HugeSizes : public testing::Test {
  protected:
   void SetUp() override {
@@ -61,7 +61,7 @@ TEST_F(HugeSizes, AreStridesOfProductsAndReductions) {
   const auto x = strided(values, 2, 2, far, 1);
   std::vector<float> out(4);
   const Device gpu = detail::cuda::checked_device(harness::simulated_gpu());
-  // Packing hides the stride from the card's kernels, unless they work in place.
+  // Packing hides the stride from the GPU's kernels, unless they work in place.
   for (const auto& [on, in_place] : {std::pair{device, false}, {gpu, false}, {gpu, true}}) {
     const PinnedMemory pinned(on, values.first(in_place ? values.size() : 0), Pinning::zero_copy);
     for (const GemmMode mode : {GemmMode::reproducible, GemmMode::vendor}) {

@@ -22,7 +22,7 @@ class OnDevice {
       : rows_(rows), cols_(cols), by_columns_(by_columns), memory_(device, laid_out(cells)) {}
 
   [[nodiscard]] MatrixView<double> view() { return view_of(memory_.view()); }
-  /// Also whether the padding is untouched.
+  /// Returns whether the matrix equals `cells` and its padding is untouched.
   [[nodiscard]] bool holds(const Cells& cells) const {
     return memory_.to_vector() == laid_out(cells);
   }
@@ -51,7 +51,7 @@ double whole_cell(Index row, Index col) {
   return static_cast<double>((row * 37 + col * col * 11 + row * col) % 23 - 11);
 }
 
-/// Below the diagonal, every magnitude is under 1, so partial pivoting has only one choice.
+/// Returns an element of L. All below the diagonal are under 1 in size, so the pivots are unique.
 double lower_cell(Index row, Index col) {
   if (row <= col) {
     return row == col ? 1 : 0;
@@ -66,7 +66,7 @@ double upper_cell(Index row, Index col) {
   return row < col ? whole_cell(row, col) : 0;
 }
 
-/// Both factors, as a factored panel holds them.
+/// Returns an element of L and U packed together, as a factored panel holds them.
 double factor_cell(Index row, Index col) {
   return row > col ? lower_cell(row, col) : upper_cell(row, col);
 }
@@ -162,7 +162,7 @@ TEST_P(Lu, FindsTheFactorsOfShuffledRows) {
 TEST_P(Lu, TakesAPivotFromElsewhere) {
   constexpr Index rows = 290;
   constexpr Index cols = 19;
-  // The first pivot's row is missing, and in its place is one that would be the best of the rest.
+  // Another rank holds the first pivot row. Row 0 here is the best of the local rows.
   const Cells product = product_cells(lower_cell, upper_cell, cols);
   OnDevice panel(device(), rows, cols, true,
                  [&](Index row, Index col) { return row == 0 ? 1000.0 + col : product(row, col); });
@@ -188,7 +188,7 @@ TEST_P(Lu, KeepsPivotsInRangeAmongNans) {
   }
 }
 
-/// These kernels take only a device's own memory, so one way of each GPU is enough.
+/// Returns the back ends with one variant of each GPU, since LU takes only device memory.
 std::vector<BackendChoice> plain_backends() {
   std::vector<BackendChoice> all = all_backends();
   std::erase_if(all, [](const BackendChoice& choice) {

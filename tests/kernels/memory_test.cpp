@@ -1,4 +1,4 @@
-// One program with buffers and pinned memory serves every device.
+// Tests that one program with buffers and pinned memory serves every device.
 #include <array>
 #include <cstdint>
 #include <numeric>

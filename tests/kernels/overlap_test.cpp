@@ -19,7 +19,7 @@ MatrixView<T> random_view(void* memory, std::mt19937_64& random) {
   return {{}, static_cast<T*>(memory) + below(24), below(5), below(5), below(12), below(7)};
 }
 
-/// Returns whether any was in `words` already. A word has four bytes.
+/// Inserts the view's four-byte words into `words`, and returns whether any was there already.
 template <class T>
 bool insert_words(MatrixView<T> view, std::set<std::uintptr_t>& words) {
   bool repeated = false;

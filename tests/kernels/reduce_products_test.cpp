@@ -9,7 +9,7 @@
 namespace kinplace::test {
 namespace {
 
-/// No operation moves by more than all its products do, and the roundings of both results.
+/// Returns each result's tolerance: the sum of its products' tolerances, plus two roundings.
 Matrix result_tolerance(const detail::SegmentRows& rows, const Matrix& expected) {
   Matrix tolerance =
       oracle::reduce_segments(oracle::product_tolerance(rows), rows.segments.offsets, Op::sum);

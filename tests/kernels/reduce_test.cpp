@@ -9,7 +9,7 @@ namespace {
 
 class Reduce : public BackendTest {
  protected:
-  /// Tries the values alone, and far apart among values that change nothing.
+  /// Checks the result with the values adjacent, and again far apart among neutral values.
   void expect_result(const std::vector<double>& values, Op op, double expected) {
     SCOPED_TRACE(testing::PrintToString(values));
     EXPECT_TRUE(same_bits(reduce(device(), values, op), expected));

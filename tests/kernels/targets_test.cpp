@@ -1,4 +1,4 @@
-// What the runtime asks of a back end: results in rows of its choice, partials, and the total.
+// Tests what the runtime needs of a back end: results in chosen rows, partials, and the total.
 #include <cstdint>
 #include <vector>
 
@@ -9,7 +9,7 @@
 namespace kinplace::test {
 namespace {
 
-/// Whether the partial stands exactly for the rows from `begin` up to `end`.
+/// Checks that the partial's terms combine to exactly what the rows [begin, end) do.
 testing::AssertionResult stands_for(const detail::Partials& partials, Index partial, Op op,
                                     const Matrix& rows, Index begin, Index end) {
   if (partials.width() != rows.cols()) {
@@ -28,8 +28,8 @@ testing::AssertionResult stands_for(const detail::Partials& partials, Index part
   return testing::AssertionSuccess();
 }
 
-/// Every second segment stays a partial. Rows and partials run backwards, and every other row of
-/// the output is no target.
+/// Returns targets that keep every second segment as a partial. Rows and partials are numbered
+/// backwards, and every other output row is left unused.
 std::vector<std::int32_t> mixed_targets(Index segments) {
   std::vector<std::int32_t> targets(segments);
   for (std::int32_t from_end = 0; from_end < segments; ++from_end) {

@@ -6,7 +6,7 @@
 namespace kinplace::test {
 namespace {
 
-/// Collective. By position, the rank that holds each entity, or -1; the sum if several do.
+/// Collective. Returns each entity's rank, or -1 if none has it. Several owners give a wrong sum.
 std::vector<int> owners_in(const Scattered& all, const Distribution& cells) {
   std::vector<int> owners(all.count());
   for (const EntityId id : cells.entities()) {
@@ -29,7 +29,7 @@ int traffic_of(const Scattered& all, const std::vector<int>& owners) {
   return static_cast<int>(partials.size());
 }
 
-/// The slowest rank's time over the ideal one.
+/// Returns the slowest rank's time divided by the ideal time.
 double slowdown(const std::vector<int>& owners, const std::vector<double>& work,
                 const std::vector<double>& speeds) {
   std::vector<double> times(speeds.size());
@@ -45,7 +45,7 @@ std::vector<double> equal_speeds() {
   return speeds;
 }
 
-/// A row of up to four numbers for each id.
+/// Returns a row of up to four numbers for each id.
 Ragged<EntityId> ragged_rows(std::span<const EntityId> ids) {
   Ragged<EntityId> rows;
   for (const EntityId id : ids) {
@@ -130,7 +130,7 @@ TEST(Rebalance, CutsAScatteredGridAboutAsWellAsStraightStripsDo) {
 TEST(Rebalance, ThePlanningRankHoldsFewClustersForAnyShape) {
   for (unsigned shape = 0; shape < 4; ++shape) {
     Scattered all(shape, 12'000);
-    if (shape < 3) {  // chains, a bushy tree, or links all over; the last has none
+    if (shape < 3) {  // chains, a bushy tree, or links all over; shape 3 has no links
       all.link(shape, shape == 2 ? 3 : 1, shape == 0 ? 1 : 12'000, shape == 2 ? 4 : 0);
     }
     const Distribution cells = all.distribute();
@@ -144,7 +144,7 @@ TEST(Rebalance, MovesNothingWhereTheGainIsLessThanTheMove) {
   std::ranges::fill(all.owners, 0);
   Distribution cells = all.distribute();
   const std::vector<double> costs(cells.entities().size(), 1);
-  // Each entity that leaves saves 1 in a step, and all entities cost a tenth of a move.
+  // Each move saves 1 per step. Rebuilding patterns costs a tenth of a move for every entity.
   const Migration none = cells.rebalance(costs, {.steps = 10, .move_cost = 9.5});
   EXPECT_EQ(none.moved(), 0);
   expect_fields_follow(none, all.own_ids(), cells);
@@ -179,7 +179,7 @@ TEST(Rebalance, RefusesBadCostsAndFieldsOnEveryRank) {
 }
 
 TEST(Change, AddsRemovesAndRelinks) {
-  // Each rank has the chain 10r <- 10r + 1 <- 10r + 2, whose root sees the next rank's two others.
+  // Rank r has the chain 10r <- 10r + 1 <- 10r + 2. Its root neighbours the next rank's other two.
   const EntityId own = 10 * EntityId{world_rank()};
   const EntityId next = 10 * EntityId{(world_rank() + 1) % world_size()};
   Distribution cells(MPI_COMM_WORLD, std::vector{own, own + 1, own + 2},

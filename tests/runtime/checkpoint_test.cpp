@@ -38,7 +38,7 @@ EntityId id_of(Index i) {
 }
 
 struct Part {
-  /// Entities `first` up to `end`.
+  /// Builds the entities [first, end) of n, with their links.
   Part(Index first, Index end, Index n) {
     for (Index i = first; i < end; ++i) {
       ids.push_back(id_of(i));
@@ -53,7 +53,7 @@ struct Part {
     }
   }
 
-  /// Shares that grow with the rank, so that the first ones are small or empty.
+  /// Returns a share that grows with the rank, so that the first ones are small or empty.
   static Part uneven(MPI_Comm comm, Index n) {
     const Index rank = detail::rank_in(comm);
     const Index size = detail::size_of(comm);
@@ -147,7 +147,7 @@ class Checkpoint : public testing::Test {
     on_first(1, [&](MPI_Comm) { fs::remove_all(folder); });
   }
 
-  /// Why a file of these bytes is refused, after a check that the message names it.
+  /// Returns the error for a file of these bytes, after checking that the message names the file.
   [[nodiscard]] std::string refusal(const std::string& bytes,
                                     MPI_Comm comm = MPI_COMM_WORLD) const {
     const fs::path name = folder / std::to_string(comm == MPI_COMM_SELF ? world_rank() : -1);
@@ -266,7 +266,7 @@ TEST_F(Checkpoint, SizesAreNotTrustedForHavingTheirChecksums) {
   };
   for (const Index value : {Index{-1}, Index{0}, Index{1} << 40, INT64_MAX}) {
     EXPECT_THAT(refusal(resealed(value, 0, 1), MPI_COMM_SELF), HasSubstr("damaged"));
-    // The kind, element size, width and size in the entries of the parents and of "flow".
+    // These are the offsets of kind, element size, width and size, for the parents and "flow".
     for (const std::size_t at : {49, 57, 65, 73, 147, 155, 163, 171}) {
       EXPECT_THAT(refusal(resealed(sample_count, at, value), MPI_COMM_SELF), HasSubstr("damaged"));
     }

@@ -1,4 +1,4 @@
-// Fields on a simulated GPU, whose memory the host cannot touch, against the same on the host.
+// Compares results for fields on a simulated GPU with those for the same fields on the host.
 #include <gmock/gmock.h>
 
 #include "cuda/host/gpu_backend.hpp"

@@ -18,13 +18,13 @@ namespace {
 
 constexpr Index width = 5;
 
-/// The same on every rank.
+/// A hierarchy and its plan, which are the same on every rank.
 struct Problem {
   Hierarchy hierarchy;
   Plan plan;
 };
 
-/// Entities with up to `most_parents` parents each, on random nodes below `nodes`.
+/// Returns entities with up to `most_parents` parents each, on random nodes below `nodes`.
 Problem random_problem(unsigned seed, EntityIndex entities, unsigned most_parents, int nodes) {
   std::mt19937 random(seed);
   HierarchyBuilder builder;
@@ -86,7 +86,7 @@ std::vector<double> expected_total(const Problem& problem, int rank, Op op) {
   return expected;
 }
 
-/// The parents on other ranks of this rank's entities.
+/// Returns how many parents on other ranks have children on `rank`.
 std::int64_t expected_partials(const Problem& problem, int rank) {
   const auto is_here = [&](EntityIndex entity) { return problem.plan.node_of[entity] == rank; };
   std::int64_t count = 0;

@@ -80,7 +80,7 @@ TEST(Distribution, RefusesAPlanThatDoesNotFitOnEveryRank) {
   EXPECT_THROW(Distribution(MPI_COMM_WORLD, nullptr, nullptr), InputError);
 }
 
-/// One parent and its child, on the last rank.
+/// Distributes one parent and its child, both on the last rank.
 Distribution distribute_pair() {
   HierarchyBuilder builder;
   const EntityIndex parent = builder.add_entity("parent");

@@ -1,4 +1,4 @@
-// A Distribution from each rank's own entities, and the operations along its links.
+// Tests a Distribution made from each rank's own entities, and the operations along its links.
 #include <gmock/gmock.h>
 
 #include "kernels/support/oracle.hpp"

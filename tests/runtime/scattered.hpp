@@ -1,4 +1,4 @@
-// Hierarchies that every rank knows whole, for oracles, and passes only its own part of.
+// Random hierarchies. Every rank knows all of one, to check results, but passes only its own part.
 #pragma once
 
 #include <algorithm>
@@ -19,13 +19,13 @@
 namespace kinplace::test {
 
 struct Scattered {
-  std::vector<EntityId> ids;  ///< In no order, and from all over their range.
+  std::vector<EntityId> ids;  ///< The ids are unsorted, and span the range of the type.
   std::vector<int> owners;
-  // As positions in `ids`.
+  // The links of each entity, as positions in `ids`.
   std::vector<std::vector<int>> parents;
   std::vector<std::vector<int>> neighbours;
 
-  /// With no links, on random ranks.
+  /// Places `count` entities on random ranks, with no links.
   Scattered(unsigned seed, int count) : parents(count), neighbours(count) {
     std::mt19937_64 random(seed);
     for (int i = 0; i < count; ++i) {
@@ -78,7 +78,7 @@ struct Scattered {
     return {MPI_COMM_WORLD, own, links(parents, own), links(neighbours, own)};
   }
 
-  /// The elements of `all` that belong to `some`.
+  /// Returns the elements of `all` that belong to the entities in `some`.
   template <class T>
   [[nodiscard]] std::vector<T> pick(const std::vector<T>& all,
                                     std::span<const EntityId> some) const {
@@ -94,7 +94,7 @@ struct Scattered {
   std::map<EntityId, int> positions_;
 };
 
-/// Of either sign, over so many decades. Every third cancels the one before it.
+/// Returns values of either sign, spread over `decades`. Every third cancels the one before it.
 inline std::vector<double> awkward_values(unsigned seed, std::size_t count, double decades) {
   std::mt19937 random(seed);
   std::uniform_real_distribution<double> unit(-1, 1);
@@ -106,7 +106,7 @@ inline std::vector<double> awkward_values(unsigned seed, std::size_t count, doub
   return values;
 }
 
-/// Tells -0 from +0, and equates NaN with NaN.
+/// Returns the values' bits, so that comparisons tell -0 from +0 and equate NaN with NaN.
 inline std::vector<std::uint64_t> bits_of(const std::vector<double>& values) {
   std::vector<std::uint64_t> bits(values.size());
   std::ranges::transform(values, bits.begin(), std::bit_cast<std::uint64_t, double>);

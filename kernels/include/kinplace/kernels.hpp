@@ -1,4 +1,9 @@
-// Reductions and matrix products with the same bits on every device. Needs no MPI.
+// Reductions and matrix products whose results have the same bits on every device and thread count.
+// This header includes all of them, and needs no MPI.
+//
+//   auto device = Device::cpu();
+//   double sum = reduce(device, values, Op::sum);
+//   gemm(device, row_major(a, m, k), row_major(b, k, n), row_major(c, m, n));
 #pragma once
 
 #include <kinplace/kernels/device.hpp>

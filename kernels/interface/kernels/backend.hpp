@@ -15,9 +15,8 @@ namespace kinplace::detail {
 
 class LuKernels;
 
-/// What a kernel works on: for each position of `segments`, that row of `x`, multiplied by its
-/// segment's factor if there are factors. `x` and the factors may have any strides, and any
-/// dimension may be 0.
+/// The input rows of a kernel: for each position of `segments`, that row of `x`, times the
+/// segment's matrix if `times` is set. Any strides are allowed, and any dimension may be 0.
 struct SegmentRows {
   MatrixView<const double> x{};
   Segments segments{};
@@ -29,13 +28,13 @@ struct SegmentRows {
 
 /// Where a reduction's results go.
 struct Targets {
-  /// Rounded results. A segment with no rows gets the identity.
+  /// The rounded results. A segment with no rows gets the operation's identity.
   MatrixView<double> out{};
-  /// For each segment, its row of `out`, or ~i to leave it unrounded as partial i. No two segments
-  /// share a target. If empty, segment s goes to row s.
+  /// The target of each segment: its row of `out`, or ~i to keep it unrounded as partial result i.
+  /// No two segments share a target. If this is empty, segment s goes to row s.
   std::span<const std::int32_t> of_segment{};
   Index partial_count = 0;
-  /// Whether to combine all segments into one more partial.
+  /// Whether to combine all segments into one more partial result.
   bool with_total = false;
 
   [[nodiscard]] Index operator[](Index segment) const {
@@ -45,54 +44,53 @@ struct Targets {
 
 struct Unrounded {
   Partials partials{};
-  Partials total{};  ///< One partial, if it was asked for.
+  Partials total{};  ///< One partial result if Targets::with_total is set, otherwise none.
 };
 
 enum class FoldOp { sum, dot, min, max, argmin, argmax };
 
-/// A sum lies within twice `error_bound` of `high` + `low`. A doubt that is not finite says
-/// nothing.
+/// An approximate sum, within 2 * `error_bound` of `high` + `low` if that bound is finite.
 struct Estimate {
   double high = -0.0;
   double low = 0;
   double error_bound = std::numeric_limits<double>::infinity();
 };
 
-/// A reduction of floats, doubles or 64-bit integers: `op` over each segment's rows of `x`, column
-/// by column. An array is one segment of one column, a matrix's columns are one segment, its rows
-/// are the same transposed, and keys are segments with listed rows. Views may have any strides, 0
-/// too for inputs, and any dimension may be 0.
+/// The general form of a reduction: `op` over each segment's rows of `x`, column by column. An
+/// array is one segment of one column; Each::column is one segment, and Each::row the same on the
+/// transpose; keys become segments with listed rows. Views may have any strides (inputs also 0),
+/// and any dimension may be 0. T is float, double or a 64-bit integer.
 template <class T>
 struct Fold {
   FoldOp op = FoldOp::sum;
   MatrixView<const T> x{};
-  MatrixView<const T> y{};  ///< Only for dot, with the shape of `x`.
+  MatrixView<const T> y{};  ///< The second operand of a dot, with the shape of `x`.
   Segments segments{};
   /// Whether the columns are combined too. Then there is one segment, of all rows in order, and
   /// one result, and element (i, j) has the index i * cols + j.
   bool whole = false;
-  /// A row for each segment, as exact/accumulators.hpp gives it: an empty sum is -0.
+  /// The results, a row for each segment. An empty sum is still -0 until finish_sums() fixes it.
   MatrixView<T> out{};
-  /// Instead of `out` for argmin and argmax: rows of `x`, not positions.
+  /// The results of argmin and argmax, in place of `out`. They are rows of `x`, not positions.
   MatrixView<Index> indices{};
-  /// Only for the CPU: instead of `out`, for a whole sum or dot that is a part of a greater one.
+  /// If set, the CPU writes an estimate of a whole sum or dot here, and nothing to `out`.
   Estimate* estimate = nullptr;
 };
 
-/// A row of sums for each segment, which are yet to be finished as Op documents.
+/// A row of sums for each segment, for finish_sums() to turn into means, or into +0 if empty.
 template <class T>
 struct Sums {
-  Op op = Op::sum;  ///< Or mean.
+  Op op = Op::sum;  ///< Either sum or mean.
   Segments segments{};
   Index values_per_position = 1;
   MatrixView<T> out{};
 };
 
-/// Reports the result of that segment and column as an OverflowError.
+/// Throws an OverflowError that names the segment and column of the result.
 [[noreturn]] void throw_overflow(Index segment, Index col);
 
-/// One implementation of the kernels. Arguments have been checked. Every NaN that a back end
-/// writes is the canonical one.
+/// The interface that each device implements. Arguments have already been checked. Every NaN that a
+/// back end writes must have the canonical bit pattern, `nan_bits`.
 class Backend {
  public:
   Backend() = default;
@@ -102,14 +100,14 @@ class Backend {
 
   [[nodiscard]] virtual DeviceKind kind() const = 0;
   [[nodiscard]] virtual std::string description() const = 0;
-  /// Of the host, that work at once.
+  /// Returns how many host threads work at once.
   [[nodiscard]] virtual int threads() const { return 1; }
-  /// What is left of the memory of a device that has its own.
+  /// Returns the free bytes of the device's own memory, or 0 if it has none.
   [[nodiscard]] virtual Index free_bytes() { return 0; }
-  /// Equal for the processes of a host that share that memory.
+  /// Returns a number that is equal for the processes of a host that use the same GPU.
   [[nodiscard]] virtual std::uint64_t identity() const { return 0; }
 
-  /// Writes the row of each position to `out`. `rows` has factors.
+  /// Writes the product for position p to row p of `out`. `rows.times` must be set.
   virtual void multiply(const SegmentRows& rows, MatrixView<double> out) = 0;
 
   /// Combines the rows of each segment. `op` is sum, min or max.
@@ -119,39 +117,39 @@ class Backend {
   virtual void fold(const Fold<double>& job) = 0;
   virtual void fold(const Fold<std::int64_t>& job) = 0;
 
-  /// Views may have any strides, and any dimension may be 0. Where alpha is 0, so is the depth.
+  /// Computes the products, of any strides and sizes. Where alpha is 0, the inner size is 0 too.
   virtual void gemm(std::span<const Product<float>> products, GemmMode mode) = 0;
   virtual void gemm(std::span<const Product<double>> products, GemmMode mode) = 0;
 
-  /// They live as long as the back end.
+  /// Returns the LU kernels, which live as long as the back end.
   [[nodiscard]] virtual LuKernels& lu() = 0;
 
-  // The rest default to host memory, so a back end with its own overrides them all. No size is 0.
+  // The defaults below assume host memory, so a GPU overrides them all. No size is ever 0.
 
   virtual void finish_sums(const Sums<float>& sums);
   virtual void finish_sums(const Sums<double>& sums);
 
-  /// Whether `memory` is the device's own, which the host cannot touch.
+  /// Returns whether `memory` is the device's own, which the host cannot access.
   [[nodiscard]] virtual bool holds(const void* /*memory*/) { return false; }
-  /// The memory holds zeros.
+  /// Returns zero-filled device memory.
   virtual std::shared_ptr<void> allocate(Index bytes);
-  /// At least one side is from allocate().
+  /// Copies bytes. At least one side must come from allocate().
   virtual void copy(std::span<std::byte> to, std::span<const std::byte> from);
-  /// The memory is pinned for as long as the result lives.
+  /// Pins host memory for as long as the returned handle lives.
   virtual std::shared_ptr<void> pin(std::span<const std::byte> memory, Pinning use);
 };
 
-/// The operation that a back end combines with: a mean is finished from a sum.
+/// Returns the operation that a back end runs for `op`: a mean is computed from a sum.
 [[nodiscard]] inline Op combining_op(Op op) {
   return op == Op::mean ? Op::sum : op;
 }
 
-/// Of all elements of `x`, or of their products with those of `y`, in one fast pass.
+/// Estimates the sum of `x`, or its dot product with `y`, in one fast pass with an error bound.
 [[nodiscard]] Estimate estimate_sum(const Device& cpu, MatrixView<const double> x,
                                     const std::optional<MatrixView<const double>>& y);
 
-/// Combines all rows that `rows` lists, or without a list all of its matrix, into one partial.
-/// Its offsets are ignored.
+/// Combines the rows listed in `rows.segments.rows`, or all rows if none are listed, into one
+/// unrounded partial result. The segments' offsets are ignored.
 [[nodiscard]] Partials reduce_all(const Device& device, SegmentRows rows, Op op);
 
 }  // namespace kinplace::detail

@@ -8,7 +8,7 @@
 
 namespace kinplace::detail {
 
-/// As in "3 x 4".
+/// Returns text such as "3 x 4".
 [[nodiscard]] std::string shape_text(Index rows, Index cols);
 
 struct Shape {
@@ -20,17 +20,17 @@ struct Shape {
   Shape(const MatrixView<T>& view) : Shape(view.rows(), view.cols()) {}
 };
 
-/// The segments are well formed and within a matrix of `row_count` rows.
+/// Checks that the segments are well formed and lie within a matrix of `row_count` rows.
 void require_segments(const Segments& segments, Index row_count);
 
-/// The same for `x`, and the factors fit both.
+/// Checks the segments against `rows.x`, and that the factors fit both.
 void require_consistent(const SegmentRows& rows);
 void require_fitting_factors(const SegmentRows& rows);
 
 void require_inner_sizes(Shape a, Shape b);
 void require_shape(std::string_view name, Shape shape, Index rows, Index cols);
 
-/// `out` shares no element with the rows or their factors.
+/// Checks that `out` shares no element with the rows or their factors.
 void require_separate(const SegmentRows& rows, MatrixView<const double> out);
 
 }  // namespace kinplace::detail

@@ -12,7 +12,7 @@
 
 namespace kinplace::detail {
 
-/// The listed rows of a matrix whose rows are contiguous, or without a list all of any matrix.
+/// The rows of `matrix` that `list` names, which must each be contiguous, or all if it is empty.
 template <class T>
 struct ChosenRows {
   MatrixView<T> matrix{};
@@ -22,13 +22,13 @@ struct ChosenRows {
   [[nodiscard]] Index row(Index position) const { return list.empty() ? position : list[position]; }
 };
 
-/// Lets other ranks compete for the pivot of column `col`. It gets this panel's best `row` and its
-/// `values`, and overwrites those with the winner's. It returns the row of this panel that has won,
-/// or `col` if none has.
+/// A callback that chooses the pivot of column `col` across ranks. It gets this panel's best `row`
+/// and that row's `values`, and overwrites them with the winning row's. It returns the winning row
+/// if that is in this panel, and `col` otherwise.
 using PivotSearch = std::function<Index(Index col, Index row, std::span<double> values)>;
 
-/// Matrices lie in the device's Buffers, by rows or by columns, and lists in host memory. Sizes fit
-/// an int and may be 0. Nothing is checked, and no output overlaps an input.
+/// The steps of LU. Matrices are row- or column-major in device Buffers, and lists are on the host.
+/// Sizes fit an int and may be 0. Nothing is checked, and no output may overlap an input.
 class LuKernels {
  public:
   LuKernels() = default;
@@ -38,21 +38,21 @@ class LuKernels {
 
   virtual void copy_rows(const ChosenRows<const double>& from, const ChosenRows<double>& to) = 0;
 
-  /// c = c - a * b.
+  /// Computes c = c - a * b.
   virtual void subtract_product(MatrixView<const double> a, MatrixView<const double> b,
                                 MatrixView<double> c) = 0;
 
-  /// Solves lower * x = b in place. `lower` lies by columns, and its diagonal counts as ones.
+  /// Solves lower * x = b in place. `lower` is column-major, with an implied unit diagonal.
   virtual void solve_lower(MatrixView<const double> lower, MatrixView<double> b) = 0;
 
-  /// Factors a panel in place with partial pivoting. It lies by columns, and is no wider than high.
-  /// Step j exchanges the whole rows j and pivots[j]. `contest` may be empty.
+  /// Factors a column-major panel, no wider than it is high, in place with partial pivoting. Step j
+  /// swaps the whole rows j and pivots[j]. `contest` is empty if no other rank takes part.
   virtual void factor(MatrixView<double> panel, std::span<std::int32_t> pivots,
                       const PivotSearch& contest) = 0;
 };
 
-/// One step of recursive halving, as a loop. Once the leaf from `first` up to `end` is done, so is
-/// a left half from `half` up to `end`, which then updates the `reach` positions after it.
+/// One step of a recursive blocked algorithm, unrolled into a loop. Finishing the leaf [first, end)
+/// completes the left half [half, end), which then updates the next `reach` rows or columns.
 struct HalvingStep {
   Index first;
   Index end;
@@ -70,8 +70,8 @@ struct HalvingStep {
   return steps;
 }
 
-/// What a step of a panel's factorisation does after its leaf: it solves `lower` * x = `upper`, and
-/// subtracts `left` * x from `rest`.
+/// The blocks of a panel that are updated after a leaf is factored: solve `lower` * x = `upper` in
+/// place, and subtract `left` * x from `rest`.
 struct PanelUpdate {
   PanelUpdate(MatrixView<double> panel, const HalvingStep& step)
       : lower(panel.block(step.half, step.half, step.end - step.half, step.end - step.half)),
@@ -85,7 +85,7 @@ struct PanelUpdate {
   MatrixView<double> rest;
 };
 
-/// Whether BLAS can take `b` as it is, and not as its transpose.
+/// Returns whether `b` is column-major, so that BLAS can take it without transposing.
 [[nodiscard]] inline bool lies_by_columns(MatrixView<const double> b) {
   return b.row_stride() == 1 && b.col_stride() >= b.rows();
 }

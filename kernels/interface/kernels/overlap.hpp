@@ -1,4 +1,4 @@
-// Whether views share memory. The answers are exact, so blocks side by side in one matrix, or
+// Checks whether views share memory. The test is exact, so adjacent blocks of one matrix, or
 // interleaved fields, count as separate.
 #pragma once
 
@@ -10,7 +10,7 @@
 
 namespace kinplace::detail {
 
-/// The memory of a view of any type.
+/// The addresses that a view of any element type covers.
 struct Footprint {
   template <class T>
   Footprint(const MatrixView<T>& view)
@@ -26,7 +26,7 @@ struct Footprint {
     return first + ((rows - 1) * row_stride + (cols - 1) * col_stride + 1) * element_size;
   }
 
-  Index first;  ///< An address.
+  Index first;  ///< The address of the first element.
   Index element_size;
   Index rows;
   Index cols;

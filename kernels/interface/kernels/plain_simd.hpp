@@ -1,5 +1,5 @@
-// Loops that round freely, on the best instruction set that is allowed. They show what the hardware
-// can do, for the probe and the kernels' benchmark.
+// Vector loops with ordinary rounding, on the best instruction set allowed. They measure the
+// hardware's peak rates, for the probe and the kernel benchmarks.
 #pragma once
 
 #include <functional>
@@ -14,11 +14,11 @@ inline void keep(double value) {
   asm volatile("" : : "g"(value) : "memory");
 }
 
-/// A vectorised sum of `values`, as it is, with software prefetching, and in four streams.
+/// Return three vectorised sums of `values`: plain, with prefetching, and in four streams.
 [[nodiscard]] std::vector<std::function<void()>> plain_sums(std::span<const double> values);
 [[nodiscard]] std::vector<std::function<void()>> plain_sums(std::span<const float> values);
 
-/// Does independent multiply-adds in registers, and returns how many operations that made.
+/// Runs independent multiply-adds in registers, and returns the number of flops done.
 double saturate_arithmetic();
 
 /// Returns OpenBLAS's version and the kernels that it chose, as in "OpenBLAS 0.3.21 for Haswell".

@@ -24,20 +24,20 @@ class WorkQueue {
   std::atomic<Index> taken_ = 0;
 };
 
-/// The threads of a device.
+/// The thread pool of a CPU device.
 class Workers {
  public:
-  /// Just the calling thread.
+  /// Uses only the calling thread.
   Workers() = default;
-  /// 0 means one for every core that the process may run on.
+  /// Uses `count` threads; 0 means one for every core that the process may run on.
   explicit Workers(int count);
 
-  /// How many ways work is divided, and how many of those run at once.
+  /// Work is divided count() ways, and running() of those threads can run at once.
   [[nodiscard]] int count() const { return count_; }
   [[nodiscard]] int running() const;
 
-  /// Calls `work` once on each of up to count() threads, with that thread's number and a common
-  /// queue of `items`. Passes on an exception from any of them.
+  /// Calls `work` once on each of up to count() threads, with the thread's number and a shared
+  /// queue of `items` work items. Rethrows an exception from any of them.
   void share(Index items, const std::function<void(int, WorkQueue&)>& work) const;
 
  private:

@@ -13,7 +13,7 @@
 namespace kinplace {
 namespace {
 
-/// The addresses from the first of some views to the end of the last.
+/// The smallest address range that contains all the views added to it.
 struct Hull {
   Index first = std::numeric_limits<Index>::max();
   Index end = 0;
@@ -30,8 +30,8 @@ struct Hull {
   }
 };
 
-/// True of most calls, and far cheaper than the full checks, which would rival a small product:
-/// the shapes fit, alpha is not 0, and the outputs' rows or columns ascend, away from all inputs.
+/// Returns whether the shapes fit, alpha is not 0, and the outputs ascend in memory clear of all
+/// inputs. Most calls pass, and skip the full checks, which cost as much as a small product.
 template <class T>
 bool is_ordinary(std::span<const Product<T>> products) {
   Hull left;

@@ -15,13 +15,13 @@ namespace {
 
 struct Buffers {
   std::mutex mutex;
-  std::map<std::uintptr_t, Index, std::greater<>> bytes;  ///< By address.
+  std::map<std::uintptr_t, Index, std::greater<>> bytes;  ///< Sizes by start address.
 };
 
-/// Spares programs without a GPU the lock.
+/// Lets programs that never allocate on a GPU skip the lock.
 std::atomic<bool> any_was_added = false;
 
-/// Never destroyed, since a static Buffer may be released later.
+/// Returns the registry. It is never destroyed, because a static Buffer may be released after it.
 Buffers& buffers() {
   static auto* const all = new Buffers;
   return *all;

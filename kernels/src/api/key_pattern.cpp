@@ -14,7 +14,7 @@ namespace {
 using detail::SortedKeys;
 using std::to_string;
 
-/// The size of segment s, at s + 2: summed up and used as cursors, they become the offsets.
+/// Returns the count of key s at index s + 2, so that the counting sort can make offsets in place.
 template <class Key>
 std::vector<Index> shifted_counts(std::span<const Key> keys, Index key_count) {
   std::vector<Index> counts;

@@ -7,11 +7,11 @@
 
 namespace kinplace::detail {
 
-/// A segment for each key, whose rows ascend.
+/// The rows sorted by key: one segment for each key, with its rows in ascending order.
 struct SortedKeys {
   std::vector<Index> offsets{0};
   std::vector<std::int32_t> rows{};
-  /// Instead of `rows` where there are more than Segments can name.
+  /// Replaces `rows` if there are too many rows for 32-bit indices.
   std::vector<Index> wide_rows{};
 };
 

@@ -1,4 +1,4 @@
-// Buffers and pinning, and what they mean for a back end that works in host memory.
+// Implements buffers and pinning, with the defaults for back ends that work in host memory.
 #include <cstring>
 #include <functional>
 #include <new>

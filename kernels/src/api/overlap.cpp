@@ -14,7 +14,7 @@ namespace {
 
 using std::to_string;
 
-/// `count` pieces of `length` bytes, `step` apart.
+/// A regular pattern of memory: `count` pieces of `length` bytes that start `step` bytes apart.
 struct Comb {
   Index first;
   Index count;
@@ -23,17 +23,17 @@ struct Comb {
 
   [[nodiscard]] Index end() const { return first + (count - 1) * step + length; }
 
-  /// The pieces that meet the bytes from `begin` up to `stop`, as a range of their numbers.
+  /// Returns the half-open range of the pieces that overlap the bytes [begin, stop).
   [[nodiscard]] std::pair<Index, Index> pieces_in(Index begin, Index stop) const {
     return {begin < first + length ? 0 : (begin - first - length) / step + 1,
             stop <= first ? 0 : std::min(count, (stop - first - 1) / step + 1)};
   }
 };
 
-/// A view as lines, each of which is a comb of elements.
+/// A view's memory as two nested patterns: its rows or columns, and the elements within one.
 struct Lines {
   Comb outer;
-  Comb inner;  ///< The first line.
+  Comb inner;  ///< The elements of the first row or column.
 
   explicit Lines(const Footprint& view) : outer(), inner() {
     const auto side = [&](Index count, Index stride) {
@@ -53,7 +53,7 @@ struct Lines {
   }
 };
 
-/// Whether `confirm` holds for any piece of `a` and any piece of `b` that share a byte.
+/// Returns whether confirm(i, j) holds for any piece i of `a` that overlaps a piece j of `b`.
 template <class Confirm>
 bool any_meeting(const Comb& a, const Comb& b, Confirm confirm) {
   const auto [a_begin, a_end] = a.pieces_in(b.first, b.end());
@@ -93,7 +93,7 @@ bool repeats_an_element(const Footprint& view) {
   if (view.rows == 1 || view.row_stride > (view.cols - 1) * view.col_stride) {
     return false;
   }
-  // The least steps down and across that cover the same distance.
+  // Two elements coincide if the least row and column steps of equal distance both fit the view.
   const Index common = std::gcd(view.row_stride, view.col_stride);
   return view.col_stride / common < view.rows && view.row_stride / common < view.cols;
 }
@@ -111,7 +111,7 @@ struct Use {
   bool is_output;
 };
 
-/// Drops those of `open` that end before `use`, and checks it against the rest.
+/// Drops the views in `open` that end before `use` starts, and throws if another overlaps it.
 void require_clear_of(std::vector<const Use*>& open, const Use& use) {
   std::erase_if(open, [&](const Use* other) { return other->memory.end() <= use.memory.first; });
   for (const Use* other : open) {

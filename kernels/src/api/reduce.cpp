@@ -1,4 +1,4 @@
-// Turns every kind of group into the one primitive that back ends have, a Fold.
+// Translates every kind of reduction into a Fold, the one form that back ends implement.
 #include <array>
 #include <limits>
 #include <string>
@@ -34,7 +34,7 @@ FoldOp value_op(Op op) {
   return FoldOp::sum;
 }
 
-/// Finishes sums as Op documents.
+/// Runs the fold, and then turns its sums into means, or empty sums into +0.
 template <class T>
 void run(const Device& device, const Fold<T>& job, Op op) {
   require_reachable(device, {job.x.data(), job.y.data(), job.out.data(), job.indices.data()});
@@ -47,7 +47,7 @@ void run(const Device& device, const Fold<T>& job, Op op) {
   }
 }
 
-/// Whether row after row, the elements are evenly spaced.
+/// Returns whether the elements are evenly spaced in row-major order, and so form one vector.
 template <class T>
 bool is_one_run(MatrixView<const T> x) {
   return x.rows() <= 1 || x.cols() <= 1 || x.row_stride() == x.cols() * x.col_stride();
@@ -136,7 +136,7 @@ std::vector<T> gather(MatrixView<const T> x, std::span<const Index> rows) {
   return copy;
 }
 
-/// Segments cannot name these rows, so the back end gets a copy in their order.
+/// Folds a sorted copy of the rows, because there are too many for the 32-bit indices of Segments.
 template <class T>
 void fold_wide_rows(const Device& device, Fold<T> job, std::span<const Index> rows, Op op) {
   require_on_host("operands with so many keys", {job.x.data(), job.y.data(), job.indices.data()});
@@ -206,7 +206,7 @@ T Reductions<T>::reduce(const Device& device, In x, Op op) {
 
 template <class T>
 T Reductions<T>::dot(const Device& device, In x, In y) {
-  // A row and a column of one length are both just vectors.
+  // A row vector and a column vector of the same length may be multiplied.
   if (std::min(x.rows(), x.cols()) <= 1 && y.rows() == x.cols() && y.cols() == x.rows()) {
     y = transposed(y);
   }

@@ -11,14 +11,14 @@
 namespace kinplace::detail {
 namespace {
 
-/// As block(), whose check would rival a small product.
+/// Returns a block of rows without the check in block(), which costs as much as a small product.
 template <class T>
 MatrixView<T> rows_of(const MatrixView<T>& view, Index top, Index height) {
   T* first = height == 0 || view.cols() == 0 ? view.data() : &view(top, 0);
   return {{}, first, height, view.cols(), view.row_stride(), view.col_stride()};
 }
 
-/// Those of the factors from `first` up to `end`, for rows that are not listed.
+/// Returns a Product for each factor in [first, end). The segments must not list their rows.
 std::vector<Product<double>> as_products(const SegmentRows& rows, MatrixView<double> out,
                                          Index first, Index end) {
   const Factors& times = *rows.times;

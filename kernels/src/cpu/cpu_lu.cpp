@@ -12,11 +12,11 @@
 namespace kinplace::detail {
 namespace {
 
-/// Columns that are eliminated one by one. Those of a tall panel stay in the second-level cache.
+/// The number of columns eliminated one by one. That many columns of a tall panel stay in L2.
 constexpr Index panel_leaf = 8;
-/// OpenBLAS solves at a fraction of the rate of its products, so it gets only this many rows.
+/// The most rows in a triangular solve by OpenBLAS, which solves far slower than it multiplies.
 constexpr Index solve_leaf = 16;
-/// The right-hand sides that pass through all steps of a solve together, in the cache.
+/// The number of right-hand sides that stay in the cache together through all steps of a solve.
 constexpr Index solve_cols = 192;
 
 void subtract_serially(MatrixView<const double> a, MatrixView<const double> b,
@@ -43,7 +43,7 @@ void solve_serially(MatrixView<const double> lower, MatrixView<double> b) {
   }
 }
 
-/// Returns the pivot's row, which holds the winner's values.
+/// Returns the pivot row of `col`. If another rank wins, its values are copied into that row.
 Index choose_pivot(MatrixView<double> panel, Index col, const PivotSearch& contest) {
   const Index height = panel.rows() - col;
   const auto best = static_cast<Index>(cblas_idamax(height, &panel(col, col), 1));
@@ -57,7 +57,7 @@ Index choose_pivot(MatrixView<double> panel, Index col, const PivotSearch& conte
   return row;
 }
 
-/// Updates the columns up to `end` only.
+/// Swaps in the pivot row and eliminates column `col`, updating only the columns before `end`.
 void eliminate(MatrixView<double> panel, Index col, Index pivot, Index end) {
   const Index stride = panel.col_stride();
   if (pivot != col) {
@@ -127,8 +127,8 @@ class CpuLu final : public LuKernels {
   }
 
  private:
-  /// Calls work(first, count) on a range for each thread that the work repays. `cost` is that of
-  /// one of `size` items, in multiply-adds. Without any, there is no call.
+  /// Splits `size` items among as many threads as pay off, and calls work(first, count) on each
+  /// part. `cost` is the multiply-adds for one item. If there is no work, nothing is called.
   void in_parts(Index size, double cost, const std::function<void(Index, Index)>& work) const {
     constexpr double least_cost = 1 << 19;
     if (size == 0 || cost == 0) {

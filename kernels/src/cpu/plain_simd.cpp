@@ -6,7 +6,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/plain_simd.cpp"
 #include <hwy/foreach_target.h>
-// Only after foreach_target.h.
+// Highway requires highway.h to come after foreach_target.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -15,8 +15,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// `Locality` is that of __builtin_prefetch, or -1 for none. Several streams draw more from
-/// memory than one.
+/// Sums `values` in `Streams` parts at once, which draws more memory bandwidth than one stream.
+/// `Locality` is the argument for __builtin_prefetch, or -1 for no prefetching.
 template <int Locality, std::size_t Streams, class T>
 T sum(std::span<const T> values) {
   const hn::ScalableTag<T> tag;

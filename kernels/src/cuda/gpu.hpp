@@ -15,7 +15,7 @@ struct Card {
   int multiprocessors = 0;
   /// Whether the kernel that multiplies on tensor cores can run.
   bool has_tensor_cores = false;
-  /// Tells the cards of a host apart, whatever their numbers in each process.
+  /// A number that identifies the GPU on its host, whatever its ordinal in each process.
   std::uint64_t identity = 0;
 };
 
@@ -42,8 +42,8 @@ struct BlasProduct {
   T* c = nullptr;
 };
 
-/// Groups of products, with a form and a size for each group. `a`, `b` and `c` lie in device
-/// memory and list the matrices of one group after another.
+/// The arguments of a grouped GEMM, with a form and a count of products for each group. `a`, `b`
+/// and `c` are arrays in device memory that list the matrices of one group after another.
 template <class T>
 struct BlasGroups {
   std::vector<BlasForm<T>> forms{};
@@ -69,23 +69,22 @@ using BlasCall = std::variant<BlasProduct<float>, BlasProduct<double>, BlasGroup
                               BlasGroups<double>, BlasSolve>;
 
 enum class Memory {
-  /// On the card. Releasing it is slow.
+  /// Ordinary device memory, which is slow to release.
   device,
-  /// On the card, from a pool. It exists for its stream from allocation to release, in the order
-  /// of that stream's work.
+  /// Device memory from a pool. It is allocated and released in the order of its stream's work.
   scratch,
-  /// On the host, where the card can reach it.
+  /// Page-locked host memory, which the GPU can access.
   pinned,
 };
 
 enum class Residence { host, this_gpu, other_gpu };
 
-/// With three, one chunk can arrive and one leave while the card works on a third.
+/// With three streams, one chunk can be uploaded and one downloaded while a third is computed.
 inline constexpr int stream_count = 3;
 
-/// All that the back end asks of a card. It decides nothing, so that everything above it can be
-/// tested without one. Work on a stream runs in order, at any time before wait() returns for that
-/// stream. No size is 0. Calls throw DeviceError.
+/// A thin interface to CUDA and cuBLAS. It holds no logic, so the code above it can be tested
+/// without a GPU. Work on a stream runs in order, at any time before wait() returns for that
+/// stream. No size may be 0. Calls throw DeviceError.
 class Gpu {
  public:
   Gpu() = default;
@@ -97,7 +96,7 @@ class Gpu {
   [[nodiscard]] virtual std::size_t free_bytes() = 0;
   [[nodiscard]] virtual Residence residence(const void* memory) = 0;
 
-  /// Only scratch memory depends on the stream. The next call reports a failed release.
+  /// `stream` matters only for scratch memory. A failed release is reported by the next call.
   [[nodiscard]] virtual void* allocate(Memory kind, std::size_t bytes, int stream) = 0;
   virtual void release(Memory kind, void* memory, int stream) noexcept = 0;
 
@@ -106,7 +105,7 @@ class Gpu {
   virtual void unpin(void* memory) noexcept = 0;
 
   virtual void clear(void* memory, std::size_t bytes, int stream) = 0;
-  /// Each side is on the card or pinned.
+  /// Queues a copy. Each side must be device memory or pinned host memory.
   virtual void copy(void* to, const void* from, std::size_t bytes, int stream) = 0;
   virtual void launch(const Launch& kernel, int blocks, int stream) = 0;
   virtual void multiply(const BlasCall& call, int stream) = 0;

@@ -1,5 +1,5 @@
-// What the host tells each kernel. `resident` is how many of its blocks should share a
-// multiprocessor, which limits its registers.
+// The arguments of each CUDA kernel, one struct for each. `resident` is the number of its blocks
+// that should fit on a multiprocessor at once, which limits its registers.
 #pragma once
 
 #include <cstdint>
@@ -16,18 +16,18 @@ inline constexpr int warp_size = 32;
 
 using Word = unsigned long long;  // the type that atomicAdd takes
 
-/// Where the result of each slot and column goes. What is null is not written.
+/// The outputs of a reduction kernel, indexed by slot (output row) and column. Nulls are skipped.
 template <class State>
 struct Sink {
   Index width = 0;
-  State* states = nullptr;  ///< Dense, slot after slot.
+  State* states = nullptr;  ///< The unrounded accumulators, in row-major order.
   Strided<typename State::Value> values{};
   Strided<Index> indices{};
-  /// With `values`: a count, and then slot * width + col of each that round() could not give.
+  /// A count, then slot * width + col for each of `values` that round() could not determine.
   Word* uncertain = nullptr;
 };
 
-/// Combines each piece of `terms`, or else of the dense rows of `states`, column by column.
+/// Reduces each piece of `terms` column by column, or merges rows of `states` if that is set.
 template <class State>
 struct Combine {
   static constexpr int resident = 3;
@@ -35,15 +35,15 @@ struct Combine {
   Terms<typename State::Value> terms{};
   const State* states = nullptr;
   Pieces pieces{};
-  /// A piece is taken `lanes` rows by `cols` columns at a time. Both are powers of two, and their
-  /// product is at most `block_size`.
+  /// A team of `lanes` x `cols` threads reduces a piece, `lanes` rows by `cols` columns at a time.
+  /// Both are powers of two, and their product is at most `block_size`.
   int lanes = 1;
   int cols = 1;
   Sink<State> sink{};
 };
 
-/// Adds up a contiguous array in loads of `pack_bytes`, and leaves a state for each block. The
-/// packs start `head` elements into `x`, and into `y`.
+/// Sums a contiguous array with aligned loads of `pack_bytes`, into one accumulator for each block.
+/// The aligned part starts `head` elements into both `x` and `y`.
 template <class State>
 struct SumArray {
   static constexpr int resident = 4;
@@ -55,16 +55,16 @@ struct SumArray {
   State* states = nullptr;
 };
 
-/// `cols` columns from `col` of a piece, whose elements are shared among `strands` threads.
+/// The terms of one exact sum: `cols` columns of a piece from `col`, shared by `strands` threads.
 struct Cell {
   Piece piece{};
   Index col = 0;
   Index cols = 1;
-  Index first_block = 0;  ///< In a list: the count of the strands before its own.
+  Index first_block = 0;  ///< The total of `strands` over the earlier cells in the list.
   Index strands = 0;
 };
 
-/// Adds each cell's terms to its long sum.
+/// Adds each cell's terms to that cell's long accumulator in `sums`.
 template <class State>
 struct AddStrands {
   static constexpr int resident = 2;
@@ -84,7 +84,7 @@ struct RoundLongSums {
   Strided<typename State::Value> values{};
 };
 
-/// Turns each piece's row of sums into means, or else only its sums of no values into +0.
+/// Divides each piece's sums by its count if `means` is set, or else sets empty sums to +0.
 template <class T>
 struct FinishSums {
   static constexpr int resident = 4;
@@ -95,7 +95,7 @@ struct FinishSums {
   bool means = false;
 };
 
-/// Products whose results are cut into blocks of Rows x Cols.
+/// A list of products whose results are cut into blocks of Rows x Cols elements.
 template <class T, int Rows, int Cols>
 struct ProductList {
   static constexpr int rows = Rows;
@@ -105,11 +105,11 @@ struct ProductList {
   Index block_count = 0;
 };
 
-/// A warp's share of a product: for small families, and narrow factors.
+/// Products cut into strips, one for each warp. This suits few rows or few columns.
 template <class T>
 using Strips = ProductList<T, 8, warp_size>;
 
-/// A thread block's share. The inner sizes, and the strides along them, fit an int.
+/// Products cut into tiles, one for each thread block. Inner sizes and their strides fit an int.
 template <class T>
 using Tiles = ProductList<T, 128, 128>;
 
@@ -119,14 +119,14 @@ struct MultiplyStrips {
   Strips<T> list{};
 };
 
-/// A warp for each piece and 32 columns.
+/// Multiplies each piece's rows by its segment's matrix, with a warp for every 32 columns.
 struct MultiplyFamilies {
   static constexpr int resident = 2;
   Families<double> families{};
   Pieces pieces{};
 };
 
-/// The same, but the products' rows are combined in registers and never stored.
+/// Multiplies each piece's rows by its segment's matrix, and reduces the products in registers.
 template <class State>
 struct CombineProducts {
   static constexpr int resident = 2;
@@ -154,7 +154,7 @@ struct UnifyNans {
   Strips<T> list{};
 };
 
-/// Copies each position's row to the row that `to_list` names, or without a list to its own.
+/// Copies row p of `from` to row to_list[p] of `to`, or to row p if there is no list.
 struct CopyRows {
   static constexpr int resident = 4;
   Rows<double> from{};
@@ -164,7 +164,7 @@ struct CopyRows {
   Index width = 0;
 };
 
-/// The columns of a panel, from `first` up to `end`, that are eliminated one by one.
+/// The columns [first, end) of an LU panel, which are eliminated one by one.
 struct PanelLeaf {
   static constexpr int widest = 16;
   Strided<double> panel{};
@@ -172,7 +172,7 @@ struct PanelLeaf {
   Index end = 0;
 };
 
-/// A row's claim to be the pivot. It has no initialisers, which shared memory forbids.
+/// A candidate pivot row and its magnitude. It has no initialisers, which shared memory forbids.
 struct Bid {
   std::int64_t weight;
   std::int32_t row;
@@ -187,14 +187,14 @@ KINPLACE_HOST_DEVICE inline Bid better(Bid a, Bid b) {
   return b.weight > a.weight || (b.weight == a.weight && b.row < a.row) ? b : a;
 }
 
-/// A block's best row. Its values in the leaf are a copy, so that all blocks can read them while
-/// one moves the row.
+/// A thread block's best pivot row. Its values in the leaf's columns are copied, so that all blocks
+/// can read them while one block swaps the row.
 struct Candidate {
   Bid bid;
   double values[PanelLeaf::widest];
 };
 
-/// Each block offers its candidate for the pivot of `col`, of the rows from `top` up to `bottom`.
+/// Writes each block's best pivot for `col`, among the rows [top, bottom), to `offers`.
 struct FindPivot {
   static constexpr int resident = 2;
   PanelLeaf leaf{};
@@ -204,13 +204,13 @@ struct FindPivot {
   Candidate* offers = nullptr;
 };
 
-/// Moves the best row that an equal grid has `offered` to row `col`, and eliminates below it within
-/// the leaf. Then it offers candidates for the leaf's next column.
+/// Swaps the best row in `offered`, which a grid of the same size wrote, into row `col`, and
+/// eliminates below it within the leaf. Then it writes candidates for the next column to `offers`.
 struct EliminateColumn {
   static constexpr int resident = 2;
   PanelLeaf leaf{};
   Index col = 0;
-  Index height = 0;  ///< Of the panel.
+  Index height = 0;  ///< The height of the whole panel.
   Index width = 0;
   const Candidate* offered = nullptr;
   Candidate* offers = nullptr;

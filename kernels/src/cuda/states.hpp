@@ -1,5 +1,5 @@
-// What a GPU thread keeps in registers while it reduces. A state takes terms and other states in
-// any order. round() gives its result, or returns false; exact() is its form for the host.
+// The accumulators that a GPU thread keeps in registers. Each takes terms and other accumulators in
+// any order. round() gives the result or returns false; exact() converts it for the host.
 #pragma once
 
 #include <cmath>
@@ -18,8 +18,8 @@ struct Term {
   Index index;
 };
 
-/// A sum of floats or doubles, or of their products, in two doubles and a bound on what they have
-/// lost. The bound nearly always proves the rounded result; otherwise a long sum must take over.
+/// A sum of floats or doubles, or of their products, as two doubles and an error bound. The bound
+/// nearly always determines the rounded result; otherwise a long accumulator must redo the sum.
 template <class T, bool Products>
 class BoundedSum {
  public:
@@ -64,10 +64,10 @@ class BoundedSum {
     return below == above && to_bits(below) == to_bits(above);
   }
 
-  /// Whether the sum is high() + low(). Overflow, infinities and NaN all make lost_ NaN.
+  /// Returns whether high() + low() is the exact sum. Overflow, infinity and NaN make lost_ NaN.
   [[nodiscard]] KINPLACE_HOST_DEVICE bool is_exact() const { return lost_ == 0; }
   [[nodiscard]] KINPLACE_HOST_DEVICE double high() const { return high_; }
-  /// Never +0, which would turn a sum of -0 into +0.
+  /// Returns the low part, but -0 for a zero, because adding +0 would turn a sum of -0 into +0.
   [[nodiscard]] KINPLACE_HOST_DEVICE double low() const { return low_ == 0 ? -0.0 : low_; }
 
   [[nodiscard]] Exact exact() const {
@@ -86,7 +86,7 @@ class BoundedSum {
     return (before - (sum - taken)) + (value - taken);
   }
 
-  /// a + b, rounded once. A double that was rounded to odd rounds rightly to a float.
+  /// Returns a + b rounded once. For a float it rounds to odd first, which avoids double rounding.
   KINPLACE_HOST_DEVICE static T nearest(double a, double b) {
     if constexpr (std::is_same_v<T, double>) {
       return a + b;
@@ -108,7 +108,7 @@ class BoundedSum {
   double lost_ = 0.0;
 };
 
-/// round() fails where the sum overflows.
+/// An exact sum or dot of integers. round() returns false if it does not fit in 64 bits.
 template <bool Products>
 class IntegerSum {
  public:
@@ -162,7 +162,7 @@ class Best {
   Exact extreme_;
 };
 
-/// Whether the state serves reduce_segments, whose rows may be products and may stay unrounded.
+/// Whether reduce_segments uses this accumulator, so that it must support products and partials.
 template <class State>
 inline constexpr bool serves_families =
     std::is_same_v<typename State::Value, double> && !State::has_products;

@@ -1,5 +1,5 @@
-// How kernels see their operands. All pointers are addresses on the card. This file, states.hpp,
-// launches.hpp and those under device/ are C++17, which older toolkits can compile.
+// The views through which CUDA kernels see their operands. All pointers are device addresses. This
+// file, states.hpp, launches.hpp and device/ are C++17, so that older toolkits compile them.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include "kernels/exact/doubles.hpp"
 
 namespace kinplace {
-using Index = std::int64_t;  // as in the public headers, which need C++20
+using Index = std::int64_t;  // repeated here because the public headers need C++20
 }
 
 namespace kinplace::detail::cuda {
@@ -34,11 +34,11 @@ struct Strided {
     return {data + (row * row_stride + col * col_stride), row_stride, col_stride};
   }
 
-  /// Whether a column's elements lie closer together than a row's.
+  /// Returns whether a column's elements lie closer together in memory than a row's.
   [[nodiscard]] KINPLACE_HOST_DEVICE bool is_by_columns() const { return row_stride < col_stride; }
 };
 
-/// A row of `matrix` for each position: the one that `list` names, or without a list its own.
+/// A selection of rows: position p is row list[p] of `matrix`, or row p if there is no list.
 template <class T>
 struct Rows {
   Strided<const T> matrix{};
@@ -58,16 +58,16 @@ struct Rows {
   }
 };
 
-/// The positions from `begin` up to `end`, all in `segment`. Their result goes to row `slot`.
+/// The positions [begin, end), all in `segment`. Their result goes to output row `slot`.
 struct Piece {
   Index begin = 0;
   Index end = 0;
-  Index slot = -1;  ///< Negative where there is nothing to do.
+  Index slot = -1;  ///< It is negative if there is nothing to do.
   Index segment = 0;
 };
 
-/// Pieces in one of three forms: `listed`; the segments of `offsets`, counted from the first,
-/// without those longer than `length`; or else one segment up to `end`, cut at every `length`.
+/// A list of pieces, given in one of three ways: explicitly in `listed`; as the segments of
+/// `offsets`, skipping those longer than `length`; or as [0, end) cut every `length` positions.
 struct Pieces {
   Index count = 0;
   const Piece* listed = nullptr;
@@ -87,19 +87,19 @@ struct Pieces {
   }
 };
 
-/// What a reduction takes in. An element's index is its position's label, or without labels
-/// first_index + position * row_step + col * col_step.
+/// The input of a reduction. For argmin and argmax, an element's index is labels[position], or
+/// without labels first_index + position * row_step + col * col_step.
 template <class T>
 struct Terms {
   Rows<T> x{};
-  Rows<T> y{};  ///< Only for products.
+  Rows<T> y{};  ///< The second operand, which only a dot product has.
   const std::int32_t* labels = nullptr;
   Index first_index = 0;
   Index row_step = 1;
   Index col_step = 0;
 };
 
-/// c = alpha * a * b + beta * c.
+/// The operands of c = alpha * a * b + beta * c, in device memory.
 template <class T>
 struct CardProduct {
   Rows<T> a{};
@@ -110,11 +110,11 @@ struct CardProduct {
   Index width = 0;
   T alpha = 1;
   T beta = 0;
-  /// In a list: the count of the blocks into which the products before it are cut.
+  /// The number of blocks in the products before this one in its ProductList.
   Index first_block = 0;
 };
 
-/// A product in which each segment's factor lies `factor_step` elements after the one before.
+/// A segmented product, in which each segment's matrix is `factor_step` elements after the last.
 template <class T>
 struct Families {
   CardProduct<T> all{};

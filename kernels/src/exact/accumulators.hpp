@@ -1,5 +1,5 @@
-// What each FoldOp means for each element type, shared by the CPU and the GPU. Accumulators take
-// their terms in any order, and merge with each other.
+// Exact accumulators for each FoldOp and element type, shared by the CPU and the GPU. They take
+// their terms in any order, and can be merged with each other.
 #pragma once
 
 #include <cstdint>
@@ -9,11 +9,11 @@
 
 namespace kinplace::detail {
 
-/// A sum of floats or doubles, or with `Products` also of their products.
+/// The exact sum of floats or doubles. With `Products` it can also add their exact products.
 template <class T, bool Products = false>
 class ExactSum {
  public:
-  /// A product of floats is exact as a double.
+  /// Only products of doubles need the longer accumulator; a product of floats is an exact double.
   using Digits = std::conditional_t<Products && std::is_same_v<T, double>, LongDot, LongSum>;
 
   KINPLACE_HOST_DEVICE void add(T value) { digits_.add(value); }
@@ -56,7 +56,7 @@ class ExactSum<std::int64_t, Products> {
 
   KINPLACE_HOST_DEVICE void merge(const ExactSum& other) { add_words(other.low_, other.high_); }
 
-  /// Whether value() is the sum.
+  /// Returns whether the sum fits in 64 bits, so that value() is correct.
   [[nodiscard]] KINPLACE_HOST_DEVICE bool fits() const {
     return low_ == static_cast<Uint128>(Int128{value()}) && high_ == (value() < 0 ? -1 : 0);
   }
@@ -91,10 +91,10 @@ class Extreme {
 
   KINPLACE_HOST_DEVICE void merge(const Extreme& other) { take(other.rank_, other.index_); }
 
-  /// -1 for no values.
+  /// Returns the index of the extreme, or -1 if there are no values.
   [[nodiscard]] KINPLACE_HOST_DEVICE std::int64_t index() const { return index_; }
 
-  /// For no values, the one that every other beats.
+  /// Returns the extreme. Without values it is the identity: an infinity, or the integer's limit.
   [[nodiscard]] KINPLACE_HOST_DEVICE T value() const {
     if constexpr (std::is_integral_v<T>) {
       return rank_ ^ flip_;
@@ -114,7 +114,7 @@ class Extreme {
   }
 
   std::int64_t flip_;
-  std::int64_t rank_ = INT64_MAX;  ///< Lower is better.
+  std::int64_t rank_ = INT64_MAX;  ///< The best value's sort key; lower is better.
   std::int64_t index_ = -1;
 };
 

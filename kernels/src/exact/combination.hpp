@@ -17,7 +17,7 @@ class Combination {
     }
   }
 
-  /// Only for sums.
+  /// Adds a long accumulator. The operation must be a sum.
   void add(const LongSum& sum) { sum_.add(sum); }
 
   [[nodiscard]] double rounded() const { return op_ == Op::sum ? sum_.rounded() : extreme_; }

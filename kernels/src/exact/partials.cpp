@@ -50,8 +50,8 @@ void Partials::set(Index partial, Index col, LongSum sum) {
   if (!sum.is_finite()) {
     return;
   }
-  // Peel off the nearest double until nothing is left. A sum beyond the doubles' range may yet be
-  // cancelled by another partial, so it leaves in pieces of the largest double.
+  // Peel off the nearest double until nothing is left. A sum beyond the range of a double may yet
+  // be cancelled by another partial, so it is stored in pieces of the largest double.
   constexpr double largest = std::numeric_limits<double>::max();
   for (Index row = 0; term != 0; ++row) {
     term = std::clamp(term, -largest, largest);

@@ -4,8 +4,8 @@
 
 namespace kinplace::detail {
 
-/// The kernels as plain loops on one thread: the definition that the other back ends must match.
-/// Its vendor products are the reproducible ones.
+/// Returns a device that runs the kernels as plain loops on one thread, which the other back ends
+/// must match. In vendor mode it computes the reproducible products.
 [[nodiscard]] Device reference_device();
 
 }  // namespace kinplace::detail

@@ -8,7 +8,7 @@
 
 namespace kinplace::detail {
 
-/// The textbook's loops.
+/// The LU kernels as textbook loops.
 class ReferenceLu final : public LuKernels {
  public:
   void copy_rows(const ChosenRows<const double>& from, const ChosenRows<double>& to) override {

@@ -1,6 +1,10 @@
 // Distributes a hierarchy over MPI ranks, communicates along its links, and keeps it balanced.
 //
-// A collective call is made by every rank of the communicator, in the same order. An error that
+//   Distribution cells(comm, my_ids, my_parent_links);
+//   double total_mass = cells.total(mass, Op::sum);
+//   mass = cells.rebalance(measured_cost).migrate(mass);
+//
+// Every rank of the communicator must make the collective calls, in the same order. An error that
 // any rank finds inside one is thrown on every rank, with the same type and message.
 #pragma once
 

@@ -16,29 +16,29 @@
 
 namespace kinplace::detail {
 
-/// Throws InputError, on this rank alone, for a caller's communicator that MPI would abort on.
+/// Throws InputError, on this rank only, if MPI is not running or `comm` is null or an intercomm.
 void require_communicator(MPI_Comm comm);
 
 [[nodiscard]] int rank_in(MPI_Comm comm);
 [[nodiscard]] int size_of(MPI_Comm comm);
 
-/// MPI keeps the order of one rank's messages to another, so two tags serve all messages but those
-/// that are sent in one call and received in a later one. See Communicator::next_tag.
+/// The default tag. MPI delivers one rank's messages to another in order, so fixed tags suffice,
+/// except for messages that are received in a later call; those use Communicator::next_tag.
 inline constexpr int plain_tag = 0;
-/// For messages whose receives are posted with their sends.
+/// The tag for messages whose receives are posted together with their sends.
 inline constexpr int transfer_tag = 1;
 
-/// A communicator of our own, whose errors become exceptions, with messages of any length.
+/// An owned MPI communicator that turns errors into exceptions and sends messages of any length.
 class Communicator {
  public:
   /// A message travels in pieces of at most this many bytes, which fit an MPI count and `sink_`.
   static constexpr std::size_t default_piece = std::size_t{4} << 20;
 
-  /// Collective. `piece` is a multiple of 8.
+  /// Collective. Duplicates `comm`. The piece size must be a multiple of 8 bytes.
   static Communicator duplicate(MPI_Comm comm, std::size_t piece = default_piece);
-  /// Collective. The ranks of `comm` on this rank's host.
+  /// Collective. Returns a communicator of the ranks of `comm` that are on this rank's host.
   static Communicator on_host(MPI_Comm comm);
-  /// Collective. The ranks of `comm` that pass the same `group`, in their order.
+  /// Collective. Returns a communicator of the ranks that pass the same `group`, in their order.
   static Communicator split(MPI_Comm comm, int group);
 
   Communicator(const Communicator&) = delete;
@@ -50,7 +50,7 @@ class Communicator {
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
 
-  /// As `collectively`, but returns what `work` does.
+  /// Collective. Returns the result of local `work`, or throws on all ranks if it throws on any.
   template <class Work>
   auto together(const Work& work) const {
     if constexpr (std::is_void_v<decltype(work())>) {
@@ -66,13 +66,13 @@ class Communicator {
     }
   }
 
-  /// Collective. `op` over all ranks' values.
+  /// Collective. Returns `op` over all ranks' values, on every rank.
   [[nodiscard]] std::int64_t combine(std::int64_t value, MPI_Op op) const;
   [[nodiscard]] double combine(double value, MPI_Op op) const;
-  /// Collective. Each value becomes the plain sum of all ranks' values in its place.
+  /// Collective. Sums `values` over all ranks, element by element, with ordinary rounding.
   void add_up(std::span<double> values) const;
 
-  /// A tag that no operation under way has. All ranks call this in the same order.
+  /// Returns a tag that no operation in progress uses. All ranks must call this in the same order.
   [[nodiscard]] int next_tag() const;
 
   /// Starts sending one message, which may be empty.
@@ -95,7 +95,7 @@ class Communicator {
     receive_bytes(source, std::ref(extend), error, tag);
   }
 
-  /// Collective. Rank 0's value, on every rank.
+  /// Collective. Returns rank 0's value on every rank.
   template <class T>
     requires std::is_trivially_copyable_v<T>
   [[nodiscard]] T broadcast(T value) const {
@@ -145,7 +145,7 @@ class Communicator {
   int size_;
   std::size_t piece_;
   mutable int last_tag_ = transfer_tag;
-  /// Takes the pieces that are dropped. Open MPI overruns a buffer that is too short for a message.
+  /// The buffer for dropped pieces. It is full size because Open MPI overruns one that is short.
   std::unique_ptr<std::byte[]> sink_;
 };
 

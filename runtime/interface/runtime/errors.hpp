@@ -8,10 +8,10 @@
 
 namespace kinplace::detail {
 
-/// The system's name for this rank's host, as a C string. It allocates nothing.
+/// Returns the name of this rank's host as a C string, without allocating memory.
 [[nodiscard]] std::array<char, MPI_MAX_PROCESSOR_NAME> own_host_name();
 
-/// The first error of one rank's steps, held while the rank goes on taking part in communication.
+/// Holds a rank's first error, so that the rank can keep communicating and none is left waiting.
 class DeferredError {
  public:
   /// Runs `work` unless an earlier step failed.

@@ -6,7 +6,7 @@
 
 namespace kinplace::detail {
 
-/// Throws std::runtime_error with MPI's own words unless `status` is MPI_SUCCESS.
+/// Throws std::runtime_error with MPI's error text unless `status` is MPI_SUCCESS.
 void check(int status);
 
 /// Pauses between polls. Short waits only yield the core; long ones sleep, so that ranks that wait
@@ -19,11 +19,11 @@ class Backoff {
   double start_ = MPI_Wtime();
 };
 
-/// The seconds that this thread has waited so far for other ranks and their messages, in
-/// `collectively` and a Distribution's reductions.
+/// Returns the seconds that this thread has so far spent waiting for other ranks, in `collectively`
+/// and in a Distribution's reductions.
 [[nodiscard]] double seconds_waited();
 
-/// Its life counts towards seconds_waited.
+/// A scope timer that adds its lifetime to seconds_waited().
 class Waiting {
  public:
   Waiting() = default;
@@ -35,19 +35,19 @@ class Waiting {
   double start_ = MPI_Wtime();
 };
 
-/// Operations under way. Their buffers must outlive wait().
+/// A set of nonblocking MPI operations in progress. Their buffers must outlive wait().
 class Requests {
  public:
-  /// Where the next operation is to put its request.
+  /// Returns the request to pass to the next nonblocking MPI call.
   [[nodiscard]] MPI_Request* add() { return &requests_.emplace_back(MPI_REQUEST_NULL); }
 
-  /// For transfers, which advance only while their ranks poll.
+  /// Waits by polling without sleeping, because transfers advance only while their ranks poll.
   void wait();
-  /// The same with the least delay, but MPI decides whether to yield the core meanwhile.
+  /// Waits in MPI_Waitall, which has the least latency but may not yield the core.
   void block();
-  /// For small operations that may wait long for another rank.
+  /// Waits with sleeps between polls, for small operations that may wait long for another rank.
   void wait_patiently();
-  /// Moves them on without waiting, and returns whether all have ended.
+  /// Polls the operations once, and returns whether all have completed.
   [[nodiscard]] bool done();
 
  private:

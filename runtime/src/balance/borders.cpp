@@ -10,14 +10,14 @@
 namespace kinplace::detail {
 namespace {
 
-/// The entities of one vertex.
+/// Totals over the entities that one vertex stands for.
 struct Content {
   double work = 0;
   double count = 0;
   double rank_sum = 0;
 };
 
-/// A rank that is over its limit already may keep its load.
+/// Returns each rank's load limit. A rank that is already over its limit may keep its load.
 std::vector<std::int64_t> limits_of(const PlacedHypergraph& graph, const BorderTask& task) {
   std::vector<std::int64_t> limits(task.speeds.size());
   for (std::size_t vertex = 0; vertex < graph.weights.size(); ++vertex) {
@@ -52,7 +52,7 @@ Index number_places(const Communicator& comm, const std::vector<Place>& places,
   return firsts.back();
 }
 
-/// All calls are collective.
+/// Refines a coarse plan near its cut, in rounds. All calls are collective.
 class BorderRefiner {
  public:
   BorderRefiner(const DistributionData& data, const BorderTask& task, Contraction contraction,
@@ -108,7 +108,7 @@ class BorderRefiner {
     return {std::move(weights), nets_, vertex_ranks_, comm_.size()};
   }
 
-  /// Marks the vertices that are to be opened and refined.
+  /// Marks the vertices near the cut, which are to be expanded and refined.
   [[nodiscard]] std::vector<char> choose_band(std::int32_t fixed) const {
     std::vector<char> in_band = comm_.together([&] {
       std::vector<double> counts(contents_.size());
@@ -121,7 +121,7 @@ class BorderRefiner {
     return in_band;
   }
 
-  /// Makes the next problem. False where the band is empty, or too large on any finer level.
+  /// Expands the band to a finer level. Returns false if it is empty or too large on all of them.
   bool open_band(const std::vector<char>& in_band) {
     std::vector<Place> places;
     comm_.together([&] {
@@ -188,10 +188,10 @@ class BorderRefiner {
   std::vector<std::vector<Place>> maps_;
   /// How many of `maps_` lead from a row to its vertex in the band.
   std::size_t depth_;
-  /// Once a band is open, vertex r is what rank r gets outside it.
+  /// Each entity's vertex. Once a band is expanded, vertex r is rank r's load outside the band.
   std::vector<std::int32_t> vertex_of_row_;
   std::vector<NodeId> vertex_ranks_;
-  // Whole on rank 0.
+  // The next two are complete only on rank 0.
   std::vector<Content> contents_;
   std::vector<std::int32_t> nets_;
   FinePlan plan_;

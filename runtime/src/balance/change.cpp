@@ -43,7 +43,7 @@ struct Edited {
     neighbour_links = relinked(neighbour_links_of(share), removed, changes.neighbour_links);
   }
 
-  /// The old links that stay, and then the new ones.
+  /// Returns the old links, less those from `unlinked` or relinked entities, and then the new ones.
   static std::vector<Link> relinked(std::vector<Link> links, IdTable unlinked,
                                     std::span<const Link> new_links) {
     for (const Link& link : new_links) {

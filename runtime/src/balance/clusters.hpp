@@ -12,19 +12,19 @@ namespace kinplace::detail {
 /// The work of some entities, and the rank that most of it is on.
 struct Load {
   double work = 0;
-  /// How much more of the work is known to be at home than elsewhere (Boyer and Moore's vote).
+  /// The lead of `previous_rank` in a Boyer-Moore majority vote weighted by work.
   double lead = 0;
   std::int32_t previous_rank = 0;
 
   void add(const Load& other);
 };
 
-/// What a vertex asks of another vertex's rank.
+/// A request to join a cluster, which is sent to the rank that owns `vertex`.
 struct Wish {
   enum class Kind : std::uint8_t {
-    with,            ///< To join that vertex's cluster, or else stay alone.
-    with_or_beside,  ///< The same, or else to join others from its own home that find it full.
-    beside,          ///< To join all others that wish so, as the children of a parent do.
+    with,            ///< Join the cluster of `vertex`, or stay alone if that is full.
+    with_or_beside,  ///< Like `with`, but if refused, join others from the same previous rank.
+    beside,          ///< Join the other requests that name `vertex`, as siblings do.
   };
 
   Place vertex{};
@@ -32,17 +32,17 @@ struct Wish {
   Load load{};
 };
 
-/// The clusters of one level that one rank keeps. None grows beyond the cap.
+/// The clusters that one rank owns on one level of coarsening. None grows beyond `cap` of work.
 class Clusters {
  public:
   static constexpr std::int32_t none = -1;
 
-  /// `vertices` are this rank's, and must outlive this.
+  /// `vertices` holds the loads of this rank's vertices, and must outlive this object.
   Clusters(std::span<const Load> vertices, double cap);
 
-  /// The vertex's cluster on this rank, or none.
+  /// Returns the vertex's cluster on this rank, or `none`.
   [[nodiscard]] std::int32_t of(std::int32_t vertex) const { return of_vertex_[vertex]; }
-  /// That cluster's load, or the vertex's own.
+  /// Returns the load of the vertex's cluster, or the vertex's own load if it has no cluster.
   [[nodiscard]] const Load& load_around(std::int32_t vertex) const {
     return of(vertex) == none ? vertices_[vertex] : loads_[of(vertex)];
   }
@@ -50,12 +50,12 @@ class Clusters {
 
   /// Gives a vertex of this rank a cluster of its own, unless it has one.
   std::int32_t settle(std::int32_t vertex);
-  /// Returns the cluster that takes the wish's load. Its vertex is on this rank, or is nowhere.
+  /// Adds the request's load to a cluster and returns it. Any vertex it names must be on this rank.
   std::int32_t grant(const Wish& wish);
-  /// The same for the wish of a vertex of this rank.
+  /// Grants the request of one of this rank's vertices, and records the vertex's cluster.
   void grant_to(std::int32_t vertex, const Wish& wish) { of_vertex_[vertex] = grant(wish); }
 
-  /// Collective. Sends wishes to their vertices' ranks, and returns the clusters that took them.
+  /// Collective. Sends each request to its vertex's rank, and returns the clusters they joined.
   [[nodiscard]] std::vector<Place> exchange(const Communicator& comm,
                                             const std::vector<Wish>& wishes);
 
@@ -68,7 +68,7 @@ class Clusters {
   double cap_;
   std::vector<std::int32_t> of_vertex_;
   std::vector<Load> loads_;
-  /// For a vertex and perhaps a home, the cluster beside it that is being filled.
+  /// Maps a requested vertex (and previous rank) to the cluster being filled with such requests.
   IdTable sides_;
   std::vector<std::int32_t> cluster_of_side_;
 };

@@ -24,7 +24,7 @@ Hierarchy hierarchy_of(std::span<const Load> loads, std::span<const std::int32_t
   return builder.build();
 }
 
-/// Renames the nodes of a fresh plan, among those of one speed, so that much work stays at home.
+/// Relabels a fresh plan's nodes, among those of equal speed, to keep work on its previous rank.
 void match_previous_ranks(Plan& plan, std::span<const Load> loads, std::span<const double> speeds) {
   std::map<std::pair<NodeId, NodeId>, double> overlaps;
   for (std::size_t cluster = 0; cluster < loads.size(); ++cluster) {
@@ -35,7 +35,7 @@ void match_previous_ranks(Plan& plan, std::span<const Load> loads, std::span<con
   std::vector<NodeId> name_of(speeds.size());
   std::iota(name_of.begin(), name_of.end(), 0);
   std::vector<NodeId> bearer_of = name_of;
-  std::vector<bool> is_final(speeds.size());  // by name
+  std::vector<bool> is_final(speeds.size());  // indexed by the new label
   for (const auto& [pair, overlap] : pairs) {
     const auto [node, previous_rank] = pair;
     if (speeds[node] == speeds[previous_rank] && !is_final[previous_rank] &&
@@ -51,9 +51,9 @@ void match_previous_ranks(Plan& plan, std::span<const Load> loads, std::span<con
   }
 }
 
-/// A replan moves little, but keeps the faults of the old placement. A fresh plan is taken instead
-/// where the traffic that it saves is worth its further moves: a hundred for each partial, or half
-/// of all entities for all the traffic.
+/// Chooses between a replan, which moves little but keeps the old placement's faults, and a fresh
+/// plan. The fresh one wins if the traffic it saves is worth its extra moves, at 100 moves for each
+/// partial result saved, or half of all entities for all of the traffic.
 CoarsePlan choose_plan(const Hierarchy& clusters, std::span<const Load> loads,
                        std::span<const double> speeds, double imbalance, Index entity_count) {
   std::vector<Node> nodes;

@@ -7,21 +7,21 @@
 
 namespace kinplace::detail {
 
-/// All the work, as a weight for the planner.
+/// The total work is scaled to this many units, to give the planner integer weights.
 inline constexpr double work_units = 1e12;
-/// How many moves of entities one partial less of traffic is worth.
+/// The number of entity moves that are worth making to save one partial result of traffic.
 inline constexpr double moves_per_partial = 100;
 
 struct CoarsePlan {
-  std::vector<NodeId> ranks{};  ///< By cluster.
-  /// So many of its moves of entities serve less traffic, and are worth it.
+  std::vector<NodeId> ranks{};  ///< The new rank of each cluster.
+  /// The number of entity moves that pay for themselves by reducing traffic.
   Index paid_moves = 0;
-  std::vector<std::int32_t> nets{};  ///< As nets_between() gives them.
+  std::vector<std::int32_t> nets{};  ///< The clusters' hyperedges, from nets_between().
 };
 
-/// Collective, with one result on all ranks. Rank 0 plans a hierarchy of the clusters,
-/// in which a family stands for all the families and neighbour links that join the same ones.
-/// `speeds` has each rank's.
+/// Collective. Assigns the clusters to ranks, whose speeds are in `speeds`. Rank 0 plans a
+/// hypergraph with a net for each set of clusters that families or neighbour links join, and
+/// broadcasts the ranks.
 [[nodiscard]] CoarsePlan plan_clusters(const DistributionData& data, const Contraction& contraction,
                                        std::span<const double> speeds, double imbalance);
 

@@ -22,7 +22,7 @@ struct Arc {
   Edge edge;
 };
 
-/// Collective. Takes each arc to the rank where it starts, and merges those that run alike.
+/// Collective. Sends each arc to the rank that owns its source, and merges parallel arcs.
 Lists<Edge> gather_edges(const Communicator& comm, std::vector<Arc> arcs, Index vertex_count) {
   arcs = send_each(comm, arcs, [](const Arc& arc) { return arc.from.rank; });
   return comm.together([&] {
@@ -47,7 +47,7 @@ Lists<Edge> gather_edges(const Communicator& comm, std::vector<Arc> arcs, Index 
   });
 }
 
-/// Each rank's part of a family, in pieces below the cap. Returns each entity's piece.
+/// Cuts this rank's part of each family into pieces of at most `cap`. Returns each entity's piece.
 std::vector<std::int32_t> cut_pieces(const DistributionData& data, std::span<const double> work,
                                      double cap, std::vector<Wish>& pieces) {
   const auto load_of = [&](std::int32_t row) {
@@ -75,7 +75,7 @@ std::vector<std::int32_t> cut_pieces(const DistributionData& data, std::span<con
   return piece_of;
 }
 
-/// Collective. The links between entities, as arcs in both directions between their clusters.
+/// Collective. Returns the links between entities as arcs, in both directions, between clusters.
 std::vector<Arc> list_links(const DistributionData& data, const std::vector<Place>& clusters) {
   const Share& share = data.share;
   const auto cluster_of = [&](std::int32_t row) { return clusters[row]; };
@@ -106,7 +106,7 @@ std::vector<Arc> list_links(const DistributionData& data, const std::vector<Plac
   });
 }
 
-/// Collective. Fills `clusters` with each entity's vertex of the level that it returns.
+/// Collective. Clusters siblings into the first level. `clusters` gets each entity's vertex in it.
 Level contract_families(const DistributionData& data, std::span<const double> work, double cap,
                         std::vector<Place>& clusters) {
   const Communicator& comm = data.comm;
@@ -152,17 +152,18 @@ class VertexMatcher {
   }
 
   Clusters clusters;
-  std::vector<std::int32_t> leavers;  ///< The vertices with a wish to another rank.
+  std::vector<std::int32_t> leavers;  ///< The vertices that ask to join a cluster on another rank.
   std::vector<Wish> wishes;
 
  private:
-  /// A coin that all ranks toss alike. Only the others leave their rank, and only for one of these,
-  /// so a wish always finds its vertex.
+  /// Returns a coin toss that all ranks agree on. Only unanchored vertices join a cluster on
+  /// another rank, and only an anchored vertex's, so the target of a request never moves away.
   [[nodiscard]] bool is_anchored(Place vertex) const {
     return (scramble(vertex.key() ^ round_ << 56) & 1) != 0;
   }
 
-  /// Strong links to light clusters of the same home are best. Below 0 the vertex cannot be asked.
+  /// Rates joining along `edge`. Strong links to light clusters with the same previous rank are
+  /// best. A negative rating means that the vertex at the other end may not be asked.
   [[nodiscard]] double rating(std::int32_t vertex, const Edge& edge) const {
     const Load& own = level_.loads[vertex];
     if (edge.to.rank != rank_) {
@@ -202,7 +203,7 @@ class VertexMatcher {
   std::vector<bool> has_left_;
 };
 
-/// Collective. Fills `clusters` with each vertex's vertex of the level that it returns.
+/// Collective. Returns the next coarser level. `clusters` gets each vertex's coarse vertex.
 Level contract_level(const Communicator& comm, const Level& level, VertexMatcher matches,
                      std::vector<Place>& clusters) {
   const std::vector<Place> granted = matches.clusters.exchange(comm, matches.wishes);

@@ -8,19 +8,19 @@
 
 namespace kinplace::detail {
 
-/// The entities of all ranks, in a few clusters that are numbered from 0.
+/// A grouping of all ranks' entities into a few clusters, which are numbered from 0.
 struct Contraction {
   std::vector<std::int32_t> cluster_of_row{};
-  std::vector<Load> loads{};  ///< Of all clusters, on rank 0.
+  std::vector<Load> loads{};  ///< The load of every cluster, only on rank 0.
   Index cluster_count = 0;
-  /// The levels from fine to coarse: the first has the vertex that each row went into, and the
-  /// others the vertex that each of this rank's vertices of the level before went into.
+  /// The coarsening maps, from fine to coarse. maps[0] gives the coarse vertex of each entity, and
+  /// maps[i] that of each vertex which this rank owns on the level before.
   std::vector<std::vector<Place>> maps{};
 };
 
-/// Collective. Contracts siblings first, and then clusters along their links, level by level, until
-/// there are about as many as `resolution`. Clusters may span ranks, so a scattered placement
-/// contracts as well as a good one. `work` has each entity's, and adds up to 1 on all ranks.
+/// Collective. Contracts siblings, and then linked clusters, level by level until about
+/// `resolution` remain. Clusters may span ranks, so a scattered placement contracts as well as a
+/// good one. `work` holds each entity's work, and sums to 1 over all ranks.
 [[nodiscard]] Contraction contract(const DistributionData& data, std::span<const double> work,
                                    Index resolution);
 

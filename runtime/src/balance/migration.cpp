@@ -12,7 +12,7 @@ namespace kinplace {
 namespace detail {
 namespace {
 
-/// Collective. Fills `to`, which is dense host memory. The arguments have been checked.
+/// Collective. Migrates the rows of `from`, already checked, into dense host memory at `to`.
 void carry_rows(const MigrationData& data, const AnyConstField& from, std::byte* to) {
   const Communicator& comm = data.context->comm;
   const Device& device = data.context->device;
@@ -47,7 +47,7 @@ void require_offsets(std::span<const Index> offsets, Index bytes, Index element_
   }
 }
 
-/// The same routes, counted in elements. `offsets` has one for each of their items, and their end.
+/// Converts routes of ragged rows into routes of elements, given the offsets of those rows.
 Routes in_elements(Routes routes, std::span<const Index> offsets) {
   for (Route& route : routes) {
     route = {route.rank, offsets[route.first] - offsets[0],

@@ -14,7 +14,7 @@ struct MigrationData {
   RowCounts before{};
   RowCounts after{};
   std::vector<std::int32_t> kept{};
-  Router router{};  ///< Its items are the old rows.
+  Router router{};  ///< Routes the old rows that leave this rank.
   Index moved = 0;
 };
 

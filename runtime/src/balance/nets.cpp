@@ -21,7 +21,7 @@ struct Member {
   friend auto operator<=>(const Member&, const Member&) = default;
 };
 
-/// Collective. The members of this rank's parents' families, from all ranks.
+/// Collective. Returns the other clusters, on any rank, that hold children of this rank's parents.
 std::vector<Member> gather_members(const DistributionData& data,
                                    const std::vector<std::int32_t>& clusters) {
   const Share& share = data.share;
@@ -92,7 +92,7 @@ std::vector<std::int32_t> gather_nets(const Communicator& comm, const Nets& nets
     for (const auto& net : nets) {
       heaviest.push_back(&net);
     }
-    // Ties are scattered, or the clusters with low numbers would keep all their nets.
+    // Ties are broken by a hash, or the clusters with low numbers would keep all their nets.
     std::ranges::stable_sort(heaviest, {}, [](const auto* net) {
       return std::pair(-net->second, scramble(std::int64_t{net->first[0]} << 32 | net->first[1]));
     });

@@ -51,8 +51,8 @@ std::vector<double> read_work(const DistributionData& data, MatrixView<const dou
   return work;
 }
 
-/// Decides which entities move. Work is counted in parts of all the work, and times are those for
-/// it at the ranks' speeds. All calls are collective, and all ranks decide alike.
+/// Decides which entities move. Work is a fraction of the total, and a time is work divided by a
+/// rank's speed. All calls are collective, and all ranks reach the same decision.
 class Rebalancer {
  public:
   Rebalancer(const DistributionData& data, MatrixView<const double> costs,
@@ -81,7 +81,7 @@ class Rebalancer {
     }
   }
 
-  /// Each entity's new rank, as a post of those that leave. Empty where nothing is to move.
+  /// Returns the routes of the entities that leave this rank, or nothing if no rank moves any.
   std::optional<Router> decide() {
     if (total_ == 0 || comm_.size() == 1) {
       return std::nullopt;
@@ -123,7 +123,7 @@ class Rebalancer {
                                  std::ranges::max, std::divides{});
   }
 
-  /// Whether `gain` in each step outweighs the busiest rank's moves and new patterns.
+  /// Returns whether `gain` per step outweighs the busiest rank's moves and pattern rebuilding.
   [[nodiscard]] bool pays(double gain, double ideal, Index own_moves) const {
     const double mean_time = ideal * comm_.size() / static_cast<double>(data_.entity_count);
     const double each = options_.move_cost ? *options_.move_cost / total_ : 10 * mean_time;
@@ -131,7 +131,7 @@ class Rebalancer {
     return options_.steps * gain > each * static_cast<double>(tenths) / 10;
   }
 
-  /// Enough clusters for each rank to meet its limit with, and few enough for one rank to plan.
+  /// Returns a cluster count high enough to meet the limits, and low enough for one rank to plan.
   [[nodiscard]] Index resolution() const {
     const double per_rank = std::clamp(4 / std::max(options_.imbalance, 1e-3), 128.0, 1024.0);
     const auto least = static_cast<Index>(per_rank) * comm_.size();
@@ -142,13 +142,13 @@ class Rebalancer {
   const Communicator& comm_;
   const RebalanceOptions& options_;
   std::vector<double> work_;
-  // By rank.
+  // The speed and the load of each rank.
   std::vector<double> speeds_;
   std::vector<double> loads_;
   double total_ = 0;
 };
 
-/// Collective. Each link goes where the entity that it starts from goes.
+/// Collective. Moves each link to the new rank of the entity that it starts from.
 std::vector<Link> migrate_links(const Migration& migration, const Communicator& comm,
                                 const Share& share, std::vector<Link> (*links_of)(const Share&)) {
   return migration

@@ -1,4 +1,4 @@
-// What writing and reading ask of all ranks together.
+// Collective helpers that the checkpoint reader and writer share.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace kinplace::detail::checkpoint {
 
-/// The sum of `value` over all ranks, modulo 2^64.
+/// Returns the sum of `value` over all ranks, modulo 2^64.
 [[nodiscard]] inline std::uint64_t sum_of_all(const Communicator& comm, std::uint64_t value) {
   Requests requests;
   check(MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, comm.get(), requests.add()));
@@ -16,7 +16,7 @@ namespace kinplace::detail::checkpoint {
   return value;
 }
 
-/// The same over the lower ranks.
+/// Returns the sum of `value` over the ranks below this one, modulo 2^64.
 [[nodiscard]] inline std::uint64_t sum_before(const Communicator& comm, std::uint64_t value) {
   std::uint64_t with_own = 0;
   Requests requests;
@@ -25,7 +25,7 @@ namespace kinplace::detail::checkpoint {
   return with_own - value;
 }
 
-/// Rank 0's bytes, on every rank.
+/// Returns rank 0's bytes on every rank.
 [[nodiscard]] inline std::string from_root(const Communicator& comm, std::string bytes) {
   const std::size_t size = comm.broadcast(bytes.size());
   comm.together([&] { bytes.resize(size); });
@@ -33,7 +33,7 @@ namespace kinplace::detail::checkpoint {
   return bytes;
 }
 
-/// For an Argument: a number that differs, but for one pair in 2^32, where the texts do.
+/// Returns a 32-bit hash, with which ranks can check that they passed the same text.
 [[nodiscard]] inline std::uint32_t code_of(std::string_view text) {
   return static_cast<std::uint32_t>(std::hash<std::string_view>{}(text));
 }

@@ -67,7 +67,7 @@ void File::read(Index position, void* bytes, Index count) const {
 }
 
 void File::write(Index position, const void* bytes, Index count) const {
-  // On a full disk Open MPI prints the cause and returns none, so ask for the room first.
+  // On a full disk Open MPI prints the cause but does not return it, so reserve the space first.
   if (count > 0 && ::fallocate(descriptor_.get(), 0, position, count) != 0 &&
       (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
     fail(last_system_error());

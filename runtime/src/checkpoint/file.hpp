@@ -18,7 +18,7 @@ class File {
  public:
   enum class Use { read, write };
 
-  /// The file must exist. `name` stands for it in errors: InputError, or in writing OutputError.
+  /// Opens an existing file. Errors call it `name`, and are InputError, or OutputError in writing.
   File(const std::filesystem::path& path, std::string name, Use use);
   File(const File&) = delete;
   File& operator=(const File&) = delete;

@@ -37,7 +37,7 @@ std::string_view take(std::string_view& bytes, std::size_t count) {
   return taken;
 }
 
-/// Whether it is a section of at most `room` bytes for so many entities.
+/// Returns whether `shape` is valid for `entity_count` entities and takes at most `room` bytes.
 bool fits(const Shape& shape, Index entity_count, Index room) {
   Index row = 0;
   Index all = 0;

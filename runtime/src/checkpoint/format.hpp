@@ -18,7 +18,7 @@ inline constexpr std::size_t longest_name = 255;
 inline constexpr std::size_t largest_value = 64 << 10;
 inline constexpr Index largest_directory = 16 << 20;
 
-/// Why a file is refused, in words that follow its name.
+/// The reason why a file cannot be read, worded to follow the file's name in a message.
 class Refusal : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -31,7 +31,7 @@ struct Header {
   Index directory_start = 0;
   Index directory_size = 0;
   Checksum directory_checksum = 0;
-  Checksum checksum = 0;  ///< Of the above.
+  Checksum checksum = 0;  ///< The checksum of the members above.
 };
 
 enum class Kind : std::int64_t { field = 1, ragged = 2, value = 3 };
@@ -41,7 +41,7 @@ struct Shape {
   Kind kind = Kind::field;
   Index element_size = 0;
   Index width = 1;
-  /// Bytes of its elements.
+  /// The total size of the entry's elements, in bytes.
   Index size = 0;
   Checksum checksum = 0;
   Checksum counts_checksum = 0;
@@ -51,7 +51,7 @@ struct Entry {
   std::string name{};
   Shape shape{};
   std::string value{};
-  /// Where its section starts in the file. That of a ragged field starts with the counts.
+  /// The file offset of the entry's section. A ragged field's section starts with its row lengths.
   Index start = 0;
 
   [[nodiscard]] Index elements_start(Index entity_count) const;
@@ -61,40 +61,40 @@ struct Entry {
 /// The entries that every directory starts with, which have no names.
 enum Builtin : std::size_t { ids, parents, neighbours, builtin_count };
 
-/// As in "'heat' (a field of 3 x 8 bytes)".
+/// Returns text such as "'heat' (a field of 3 x 8 bytes)".
 [[nodiscard]] std::string describe(std::string_view name, const Shape& shape);
 
 [[nodiscard]] std::string encode_entry(const Entry& entry);
 [[nodiscard]] Header make_header(Index entity_count, Index directory_start,
                                  std::string_view directory);
 
-// These throw Refusal, and pass only sizes that lie within the file.
+// The decoders throw Refusal, and accept only sizes that lie within the file.
 
-/// `start` is as much of a header as the file has.
+/// Decodes the header from `start`, the file's first bytes, which may be fewer than a header.
 [[nodiscard]] Header decode_header(std::string_view start, Index file_size);
 [[nodiscard]] std::vector<Entry> decode_directory(const Header& header, std::string_view directory);
 
-/// Some rows that follow each other in a section.
+/// A range of consecutive rows in a section of the file.
 struct Rows {
-  /// Among all ranks' rows.
+  /// The global index of the first row, counted over all ranks.
   Index first = 0;
   Index count = 0;
-  /// The bytes of a row, or with `offsets` of an element.
+  /// The size in bytes of a row, or of an element if `offsets` makes the rows ragged.
   Index unit = 0;
   std::span<const Index> offsets{};
 
-  /// Where a row starts, in bytes from the first.
+  /// Returns the offset in bytes of `row` from the first row of this range.
   [[nodiscard]] Index start(Index row) const {
     return (offsets.empty() ? row : offsets[row] - offsets.front()) * unit;
   }
   [[nodiscard]] Index size() const { return start(count); }
-  /// Those from `row` on that fit in a megabyte, and one at least.
+  /// Returns as many rows from `row` on as fit in a megabyte, but at least one.
   [[nodiscard]] Rows chunk(Index row) const;
-  /// Their term of the section's checksum, which is the sum of all terms however rows are divided.
+  /// Returns the sum of the rows' hashes. Such sums add up to the section's checksum for any split.
   [[nodiscard]] Checksum checksum(const void* bytes) const;
 };
 
-/// Tells whether a rank still has the same entities, in the same order.
+/// Returns a hash that tells whether a rank still has the same entities, in the same order.
 [[nodiscard]] Checksum fingerprint(std::span<const std::int64_t> entities);
 
 }  // namespace kinplace::detail::checkpoint

@@ -19,18 +19,18 @@ namespace detail {
 
 using namespace checkpoint;
 
-/// Its calls are collective, except find() and entry().
+/// Implements CheckpointReader. All calls are collective, except find() and entry().
 class CheckpointInput {
  public:
-  /// Takes the bytes of some rows, which start at `row` among this rank's.
+  /// A callback that receives the bytes of some rows, the first of which is this rank's row `row`.
   using Sink = std::function<void(Index row, const Rows& rows, const std::byte* bytes)>;
 
   CheckpointInput(MPI_Comm comm, const std::filesystem::path& path);
 
   [[nodiscard]] const Entry* find(std::string_view name) const;
-  /// Throws unless there is one of that shape. An element size of -1 stands for any.
+  /// Returns the entry of that name and shape, or throws. An element size of -1 matches any.
   [[nodiscard]] const Entry& entry(std::string_view name, const Shape& shape) const;
-  /// The same, for a field of `distribution`.
+  /// Returns entry(name, shape), after checking that ranks agree and `distribution` is unchanged.
   [[nodiscard]] const Entry& admit(std::string_view name, const Shape& shape,
                                    const Distribution& distribution,
                                    const std::function<void()>& check_own) const;
@@ -126,7 +126,7 @@ const Entry& CheckpointInput::entry(std::string_view name, const Shape& shape) c
       (found->shape.element_size == shape.element_size || shape.element_size == -1)) {
     return *found;
   }
-  // What has that name comes first, since a long list is cut.
+  // An entry with the requested name is listed first, because a long list is truncated.
   std::string held = found != nullptr ? describe(name, found->shape) : "";
   for (const Entry& other : std::span(entries_).subspan(builtin_count)) {
     if (&other != found && held.size() < 2000) {

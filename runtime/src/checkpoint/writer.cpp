@@ -40,7 +40,7 @@ void require_ragged(std::string_view name, std::span<const Index> offsets,
 
 }  // namespace
 
-/// Its calls are collective. The add_ calls take arguments that admit() has passed.
+/// Implements CheckpointWriter. All calls are collective. Call admit() before an add_ function.
 class CheckpointOutput {
  public:
   CheckpointOutput(const Distribution& distribution, const std::filesystem::path& path);
@@ -59,11 +59,11 @@ class CheckpointOutput {
   void require_open() const;
   void require_new_name(std::string_view name) const;
   void add_links(std::vector<Link> (Distribution::*links_of)() const);
-  /// This rank's part alone.
+  /// Writes this rank's rows of `field` without communicating, and returns their checksum.
   [[nodiscard]] Checksum store(Index section, const AnyConstField& field) const;
   void append(const Entry& entry);
 
-  /// After a failure nothing can be committed, so a checkpoint with a gap replaces no whole one.
+  /// Runs `work`, and abandons the file if it throws, so a partial file never replaces a good one.
   template <class Work>
   auto writing(const Work& work) {
     try {
@@ -83,7 +83,7 @@ class CheckpointOutput {
   Index count_;
   Index entity_count_;
 
-  std::optional<OutputFile> output_;  ///< On rank 0.
+  std::optional<OutputFile> output_;  ///< Set only on rank 0.
   std::optional<File> file_;          ///< Absent after commit() or a failure.
   Index end_ = sizeof(Header);
   std::string directory_;

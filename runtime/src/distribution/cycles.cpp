@@ -8,7 +8,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Collective. Whether all parents have lower ids than their children, or all have higher ones.
+/// Collective. Returns whether parents' ids are all below, or all above, their children's ids.
 bool ids_follow_links(const Communicator& comm, const Share& share) {
   Index directions = 0;
   for (Index family = 0; family < share.children.count(); ++family) {
@@ -25,7 +25,7 @@ void require_forest(const Communicator& comm, const Share& share, std::span<cons
   Fragments(comm, share.entities, next).climb(comm, share.entities, [](const ExchangePattern&) {});
 }
 
-/// Takes entities away from the leaves up, which leaves the cycles and their ancestors.
+/// Removes leaves repeatedly, until only the cycles and their ancestors remain.
 class LeafPeeler {
  public:
   explicit LeafPeeler(const DistributionData& data)
@@ -43,8 +43,8 @@ class LeafPeeler {
     }
   }
 
-  /// Takes a child from each of `parents`, and goes as far as this rank can. Returns the parents on
-  /// other ranks that have lost one.
+  /// Removes one child from each of `parents`, then peels as far as this rank can. Returns the
+  /// parents on other ranks that have lost a child.
   std::vector<Place> peel(std::span<const Place> parents) {
     std::vector<Place> elsewhere;
     const auto release = [&](Place parent) {
@@ -86,12 +86,12 @@ class LeafPeeler {
   const Share& share_;
   int rank_;
   Lists<std::int32_t> families_;
-  std::vector<Index> waiting_;  ///< By row: its children that are left.
+  std::vector<Index> waiting_;  ///< The number of children that each entity has left.
   std::vector<std::int32_t> ready_;
 };
 
-/// Collective. For each entity that peeling leaves, a child that it leaves too. Following those
-/// leads into a cycle. It takes a round for each time that the longest path changes ranks.
+/// Collective. Returns, for each entity that survives peeling, a child that survives too; following
+/// those leads into a cycle. It takes a round each time that the longest path crosses ranks.
 std::vector<Place> children_left(const DistributionData& data) {
   const Communicator& comm = data.comm;
   LeafPeeler peeler = comm.together([&] { return LeafPeeler(data); });

@@ -4,7 +4,7 @@
 
 namespace kinplace::detail {
 
-/// Collective. Throws InputError, with an entity of the cycle, if one is its own ancestor.
+/// Collective. Throws InputError if an entity is its own ancestor, naming an entity on the cycle.
 void require_no_cycle(const DistributionData& data);
 
 }  // namespace kinplace::detail

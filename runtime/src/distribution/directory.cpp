@@ -15,7 +15,7 @@ struct Registration {
 };
 
 Router post_to_directory(const Communicator& comm, std::span<const EntityId> ids) {
-  // The upper bits, since the lower ones choose the slot in that rank's table.
+  // The hash's upper bits choose the rank, since the lower ones choose the slot in its table.
   return {comm, std::ssize(ids),
           [&](Index i) { return static_cast<int>((scramble(ids[i]) >> 32) * comm.size() >> 32); }};
 }

@@ -9,8 +9,8 @@
 
 namespace kinplace::detail {
 
-/// Collective. The places of the `wanted` ids among all ranks' `own`; nowhere for one that no rank
-/// has. Owners and askers meet on a rank that follows from the id, so each holds an even part.
+/// Collective. Returns the rank and row of each `wanted` id among all ranks' `own` ids, or an empty
+/// Place if no rank has it. The directory is spread evenly over the ranks by a hash of the id.
 /// Throws InputError for an id that two ranks own.
 [[nodiscard]] std::vector<Place> find_places(const Communicator& comm,
                                              std::span<const EntityId> own,

@@ -9,7 +9,7 @@ namespace kinplace::detail {
 
 struct SubtreePattern;
 
-/// What a Distribution keeps through all its changes.
+/// The state that a Distribution keeps across changes and rebalances.
 struct Context {
   /// Collective.
   explicit Context(MPI_Comm users_comm);
@@ -19,7 +19,7 @@ struct Context {
   Device device;
 };
 
-/// A Distribution between two changes. Operations under way hold on to it.
+/// The state of a Distribution between two changes. Operations in progress share ownership of it.
 struct DistributionData {
   /// Collective.
   DistributionData(std::shared_ptr<Context> own_context, Share own_share);
@@ -28,10 +28,10 @@ struct DistributionData {
   const Communicator& comm;
   Share share;
   Pattern pattern;
-  ExchangePattern halo;  ///< Its slots are the ghosts.
-  /// Made for the first reduction that needs it.
+  ExchangePattern halo;  ///< The exchange that fetches the ghosts, with one slot for each.
+  /// The pattern for reduce_subtrees, which is built on first use.
   std::shared_ptr<SubtreePattern> subtrees;
-  /// Whether the Distribution has changed since.
+  /// Whether a change or rebalance has replaced this state.
   bool is_outdated = false;
 
   /// This rank's entities that are no one's child, as positions in `share.entities`.
@@ -39,13 +39,13 @@ struct DistributionData {
   /// Whether one of this rank's entities has several parents.
   bool has_shared_children = false;
 
-  // On all ranks together.
+  // These three describe the whole hierarchy, over all ranks.
   Index entity_count = 0;
   Index link_count = 0;
   bool is_forest = true;
 };
 
-/// The links from the entities of `share`, in the order of the entities.
+/// Return the links from the entities of `share`, in the order of the entities.
 [[nodiscard]] std::vector<Link> parent_links_of(const Share& share);
 [[nodiscard]] std::vector<Link> neighbour_links_of(const Share& share);
 

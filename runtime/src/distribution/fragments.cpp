@@ -18,7 +18,7 @@ namespace {
 
 std::vector<std::int32_t> order_bottom_up(std::span<const EntityId> ids,
                                           std::span<const Place> parents, int rank) {
-  std::vector<std::int32_t> waiting(parents.size());  // children that are yet to come
+  std::vector<std::int32_t> waiting(parents.size());  // counts the children not yet listed
   for (const Place parent : parents) {
     if (parent.rank == rank) {
       ++waiting[parent.row];
@@ -75,7 +75,7 @@ void Fragments::climb(const Communicator& comm, std::span<const EntityId> ids,
         contacts.ask([&](std::int32_t fragment) { return ancestors[fragment]; });
     comm.together([&] {
       if (distance >= fragment_count && !contacts.rows.empty()) {
-        refuse_cycle(ids[tops[contacts.rows.front()]]);  // so long a way up ends on the cycle
+        refuse_cycle(ids[tops[contacts.rows.front()]]);  // a path this long ends on the cycle
       }
       for (std::size_t fragment = 0; fragment < ancestors.size(); ++fragment) {
         const std::int32_t slot = contacts.slots[fragment];

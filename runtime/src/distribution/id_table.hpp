@@ -10,7 +10,7 @@
 
 namespace kinplace::detail {
 
-/// Numbers distinct ids from 0, in the order in which they come. It takes under 20 bytes for each.
+/// A hash table that numbers distinct ids from 0 in order of insertion, in under 20 bytes for each.
 /// Abseil's and the standard library's maps are about as fast, but take 31 to 49.
 class IdTable {
  public:
@@ -19,7 +19,7 @@ class IdTable {
     ids_.reserve(expected);
   }
 
-  /// The id's number, and whether it is new.
+  /// Returns the id's number, and whether the id is new.
   std::pair<std::int32_t, bool> insert(std::int64_t id) {
     if (2 * ids_.size() >= slots_.size()) {
       grow();
@@ -33,10 +33,10 @@ class IdTable {
     return {slot, true};
   }
 
-  /// The id's number, or -1.
+  /// Returns the id's number, or -1 if it is absent.
   [[nodiscard]] std::int32_t find(std::int64_t id) const { return slots_[slot_of(id)]; }
 
-  /// By number.
+  /// Returns the ids in the order of their numbers.
   [[nodiscard]] const std::vector<std::int64_t>& ids() const { return ids_; }
 
  private:

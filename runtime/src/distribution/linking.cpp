@@ -14,7 +14,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// A link between numbers: first those of the rank's own ids, then those of the others.
+/// A link between local numbers. This rank's ids are numbered first, and other ranks' ids after.
 struct NumberedLink {
   std::int32_t from = 0;
   std::int32_t to = 0;
@@ -91,7 +91,7 @@ class Linker {
     }
   }
 
-  /// Those of the entities that are their own only parents.
+  /// Drops the parent links of entities that are their own only parent, which makes them roots.
   void drop_links_of_roots() {
     std::vector<bool> has_other_parent(own_count_);
     for (const auto& [from, to] : parent_links_) {

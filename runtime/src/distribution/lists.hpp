@@ -8,12 +8,12 @@
 
 namespace kinplace::detail {
 
-/// A list for each of some keys, in two flat arrays.
+/// A list of items for each key from 0 to count() - 1, in CSR form.
 template <class T>
 struct Lists {
   Lists() = default;
 
-  /// `for_each(add)` calls add(key, item) for each item. It runs twice.
+  /// Builds the lists by calling for_each(add) twice, which must call add(key, item) for each item.
   template <class ForEach>
   Lists(Index key_count, const ForEach& for_each) : offsets(key_count + 2) {
     for_each([&](Index key, const T& /*item*/) { ++offsets[key + 2]; });

@@ -6,7 +6,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// One rank's part of a family.
+/// Tells a parent's rank how many of the parent's children the sender holds.
 struct Announcement {
   std::int32_t parent_row = 0;
   std::int32_t child_count = 0;
@@ -22,7 +22,7 @@ std::vector<Announcement> announce(const Communicator& comm, const Share& share)
   });
 }
 
-/// Returns, for each entity that is a parent, its row of a result.
+/// Fills in the pattern's parents, and returns each entity's result row, or -1 if it has none.
 std::vector<std::int32_t> find_parents(const Share& share, const std::vector<Announcement>& heard,
                                        Pattern& pattern) {
   std::vector<std::int32_t> result_rows(share.entities.size(), -1);

@@ -7,27 +7,27 @@
 
 namespace kinplace::detail {
 
-/// How one rank's families reach their parents. A family that lies wholly on its parent's rank is
-/// rounded at once. Any other makes one partial on each rank that holds children of it, and the
-/// parent's rank merges them. A rank's own partials for that merge take a route to itself.
+/// The communication pattern from children to parents. A family that lies wholly on its parent's
+/// rank is reduced locally. For any other, each rank with children sends one partial result to the
+/// parent's rank, which merges them. That rank sends its own partial result to itself.
 struct Pattern {
-  // This rank's parents, which are the rows of a result.
+  // This rank's entities that have children. A result has a row for each.
   std::vector<EntityId> parents;
-  std::vector<std::int32_t> parent_rows;  ///< Positions in the share's entities.
-  std::vector<Index> child_counts;        ///< On all ranks together.
+  std::vector<std::int32_t> parent_rows;  ///< Each parent's position in the share's entities.
+  std::vector<Index> child_counts;        ///< Each parent's number of children on all ranks.
 
-  /// For each family of the share, a result row or ~partial, as in Targets.
+  /// The target of each family of the share: its result row, or ~i if it makes partial result i.
   std::vector<std::int32_t> targets;
-  /// Of the partials. Its items are the share's families.
+  /// The routes of the partial results. The router's items are the share's families.
   Router router;
 
   std::vector<std::int32_t> merged_rows;       ///< The result rows that partials arrive for.
-  std::vector<std::int32_t> merge_of_arrival;  ///< By incoming partial, a position in the above.
+  std::vector<std::int32_t> merge_of_arrival;  ///< Each arrival's position in `merged_rows`.
 
   [[nodiscard]] Index outgoing_count() const { return item_count(router.outgoing()); }
 };
 
-/// Collective. Ranks announce their families to the parents' ranks; no rank sees more than its own.
+/// Collective. Builds the pattern. Each rank announces its families only to their parents' ranks.
 [[nodiscard]] Pattern build_pattern(const Communicator& comm, const Share& share);
 
 }  // namespace kinplace::detail

@@ -15,29 +15,29 @@ namespace kinplace::detail {
 struct Share {
   std::vector<EntityId> entities;
 
-  // By family.
-  std::vector<EntityId> family_parents;  ///< Ascending.
+  // The next three have an element for each family.
+  std::vector<EntityId> family_parents;  ///< The parents' ids, in ascending order.
   std::vector<Place> parent_places;
-  Lists<std::int32_t> children;  ///< Positions in `entities`.
+  Lists<std::int32_t> children;  ///< The children here, as positions in `entities`.
 
-  /// By entity: positions in `entities`, or beyond its end in `ghosts`.
+  /// The neighbours of each entity, as positions in `entities` followed by `ghosts`.
   Lists<std::int32_t> neighbours;
   std::vector<EntityId> ghosts;
-  std::vector<Place> ghost_places;  ///< Ascending.
+  std::vector<Place> ghost_places;  ///< Each ghost's rank and row, in ascending order.
 
   [[nodiscard]] Index entity_count() const { return std::ssize(entities); }
   [[nodiscard]] Index row_count() const { return entity_count() + std::ssize(ghosts); }
   [[nodiscard]] Segments families() const { return {children.offsets, children.items}; }
 
-  /// By entity: the families that it is a child in, ascending.
+  /// Returns, for each entity, the families that it is a child in, in ascending order.
   [[nodiscard]] Lists<std::int32_t> families_by_child() const;
-  /// By entity: the place of its parent with the lowest id.
+  /// Returns, for each entity, the rank and row of its parent with the lowest id.
   [[nodiscard]] std::vector<Place> first_parents() const;
 };
 
-/// Collective. Cuts rank 0's hierarchy by its plan, and hands each rank its share. Its entities go
-/// by family, so that a reduction reads its rows in order: gathering them from all over memory
-/// would take longer than the arithmetic.
+/// Collective. Splits rank 0's hierarchy by its plan, and sends each rank its share. Entities are
+/// ordered by family, so that a reduction reads its rows in order: gathering them from all over
+/// memory would take longer than the arithmetic.
 [[nodiscard]] Share scatter_shares(const Communicator& comm, const Hierarchy* hierarchy,
                                    const Plan* plan);
 

@@ -14,7 +14,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// From its first byte to its last.
+/// Returns the number of bytes from the field's first byte to the end of its last element.
 Index extent(const AnyConstField& field) {
   return field.rows == 0 || row_bytes(field) == 0
              ? 0
@@ -31,7 +31,7 @@ Footprint footprint(const AnyConstField& field) {
   return bytes;
 }
 
-/// A `Size` that is known here spares each copy a call; 0 is for any other.
+/// Packs contiguous rows. A nonzero `Size` lets the compiler inline memcpy; 0 means use `size`.
 template <std::size_t Size>
 void gather_pieces(const AnyConstField& field, std::span<const std::int32_t> rows,
                    std::byte* packed, Index size) {
@@ -66,8 +66,8 @@ void gather_on_host(const AnyConstField& field, std::span<const std::int32_t> ro
   }
 }
 
-/// The maximum of one integer is that integer, so a reduction by segments gathers any bits, and
-/// only the listed rows cross the bus. Returns false for a field that is not made of whole words.
+/// Gathers rows on the device, so that only they cross the bus, as an integer maximum over segments
+/// of one row, which keeps any bits. Returns false unless the field is whole 64-bit words.
 bool gather_on_device(const Device& device, const AnyConstField& field,
                       std::span<const std::int32_t> rows, std::byte* packed) {
   constexpr Index word = sizeof(std::int64_t);

@@ -17,7 +17,7 @@ template <class Byte>
   return field.cols * field.element_size;
 }
 
-/// Whether its rows follow each other with no gaps.
+/// Returns whether the field's rows follow each other with no gaps.
 template <class Byte>
 [[nodiscard]] bool is_dense(const BasicAnyField<Byte>& field) {
   return (field.cols <= 1 || field.col_stride == field.element_size) &&
@@ -33,10 +33,10 @@ template <class Byte>
 
 [[nodiscard]] AnyConstField read_only(const AnyField& field);
 
-/// Whether it lies in the device's own memory, which the host cannot touch.
+/// Returns whether the field is in the device's own memory, which the host cannot access.
 [[nodiscard]] bool is_on_device(const Device& device, const AnyConstField& field);
 
-/// How many rows a field may have.
+/// The two row counts that a field may have: without the ghosts, and with them.
 struct RowCounts {
   RowCounts() = default;
   RowCounts(Index entity_count, Index row_count) : entities(entity_count), with_ghosts(row_count) {}
@@ -46,7 +46,7 @@ struct RowCounts {
   Index with_ghosts = 0;
 };
 
-/// Throws ShapeError unless `field` has one of those counts, and `device` or the host can reach it.
+/// Throws ShapeError unless `field` has one of `counts` rows, and is on `device` or the host.
 void require_field(std::string_view name, const AnyConstField& field, RowCounts counts,
                    const Device& device);
 
@@ -56,21 +56,21 @@ void require_same_rows(const AnyConstField& in, const AnyConstField& out);
 /// Throws ShapeError if elements of `out` share memory with each other or with `in`.
 void require_apart(const AnyConstField& in, const AnyConstField& out);
 
-/// The rows of the entities, where require_field() will pass.
+/// Returns the field without its ghosts' rows. A wrong row count is left for require_field().
 template <class T>
 [[nodiscard]] MatrixView<T> without_ghosts(MatrixView<T> field, const Share& share) {
   return field.rows() == share.row_count() ? field.block(0, 0, share.entity_count(), field.cols())
                                            : field;
 }
 
-/// A field as the host can reach it: itself, or a copy if it lies in the device's own memory.
+/// Gives the host access to a field: directly, or through a copy if it is in device memory.
 class HostCopy {
  public:
   HostCopy(const Device& device, const AnyConstField& field);
 
-  /// To be written only if the field may be.
+  /// Returns the field in host memory. Write to it only if the original is writable.
   [[nodiscard]] const AnyField& field() const { return field_; }
-  /// The same, for one of doubles.
+  /// Returns the field in host memory as a matrix. Its elements must be doubles.
   [[nodiscard]] MatrixView<double> doubles() const;
 
   void write_back() const;
@@ -89,7 +89,7 @@ void gather_rows(const Device& device, const AnyConstField& field,
 /// Fills all rows of `field` from host memory.
 void unpack_rows(const Device& device, const std::byte* packed, const AnyField& field);
 
-/// The same for one row of a field on the host.
+/// Fills one row of a field in host memory from `packed`.
 void unpack_row(const std::byte* packed, const AnyField& field, Index row);
 
 }  // namespace kinplace::detail

@@ -103,7 +103,7 @@ int Communicator::next_tag() const {
   return last_tag_;
 }
 
-// A message ends with its first piece that is not full.
+// The receiver knows that a message has ended when it gets a piece that is not full.
 void Communicator::send_bytes(int destination, std::span<const std::byte> bytes, Requests& requests,
                               int tag) const {
   for (std::size_t sent = 0; sent <= bytes.size(); sent += piece_) {

@@ -29,13 +29,13 @@ enum class ErrorType : int {
   other
 };
 
-/// Of a fixed size, so that it can travel when memory has run out.
+/// An error in a fixed-size form, so that it can be broadcast even when memory has run out.
 struct ErrorRecord {
   ErrorType type = ErrorType::other;
   std::array<char, 16384> message{};
 };
 
-/// Says whose memory it was.
+/// A std::bad_alloc whose message names the rank and host that ran out of memory.
 class OutOfMemory : public std::bad_alloc {
  public:
   explicit OutOfMemory(std::string_view message) {

@@ -9,25 +9,25 @@
 
 namespace kinplace::detail {
 
-/// A row of one rank, or nowhere.
+/// A row on some rank. A negative rank means that there is no such row.
 struct Place {
   std::int32_t rank = -1;
   std::int32_t row = 0;
 
   [[nodiscard]] bool exists() const { return rank >= 0; }
-  /// Orders as places do.
+  /// Returns an integer that sorts in the same order as the places.
   [[nodiscard]] std::int64_t key() const { return std::int64_t{rank} << 32 | row; }
   friend auto operator<=>(const Place&, const Place&) = default;
 };
 
-/// The way from a list of places to their ranks. Each distinct place has a slot, in ascending
-/// order.
+/// A reusable pattern for exchanging values with rows on any ranks. The distinct places are
+/// numbered in ascending order, and these numbers are called slots.
 struct ExchangePattern {
   ExchangePattern() = default;
   /// Collective. Places on the rank `left_out` get no slot.
   ExchangePattern(const Communicator& comm, std::span<const Place> places, int left_out = -1);
 
-  /// Collective. For each slot, its rank's value(row).
+  /// Collective. Returns, for each slot, value(row) as evaluated on the rank that owns the row.
   template <class Value>
   [[nodiscard]] auto ask(const Value& value) const {
     return router.reply([&](Index arrival) { return value(rows[arrival]); });
@@ -35,12 +35,12 @@ struct ExchangePattern {
 
   [[nodiscard]] Index slot_count() const { return item_count(router.outgoing()); }
 
-  std::vector<std::int32_t> slots;  ///< By place, or -1.
-  Router router;                    ///< Its items are the slots.
-  std::vector<std::int32_t> rows;   ///< By arrival: the rows here that slots stand for.
+  std::vector<std::int32_t> slots;  ///< The slot of each given place, or -1.
+  Router router;                    ///< Routes each slot to the rank that owns it.
+  std::vector<std::int32_t> rows;   ///< This rank's row for each incoming slot.
 };
 
-/// Collective. For each place, its rank's value(row); for one that is nowhere, a default value.
+/// Collective. Returns value(row) from each place's own rank, or a default for an empty place.
 template <class Value>
 [[nodiscard]] auto fetch(const Communicator& comm, std::span<const Place> places,
                          const Value& value) {

@@ -11,7 +11,7 @@
 namespace kinplace {
 namespace {
 
-/// Collective. A core that n ranks may run on counts 1/n for each of them.
+/// Collective. Returns this rank's share of the cores. A core that n ranks may use counts as 1/n.
 int fair_threads(const detail::Communicator& host) {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);

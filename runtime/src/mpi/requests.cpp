@@ -32,7 +32,7 @@ void check(int status) {
 }
 
 void Backoff::pause() const {
-  // Sleeping a hundredth of the time waited so far delays the caller by about as little.
+  // Sleeping for a hundredth of the time waited so far lengthens the wait by at most that much.
   const double waited = MPI_Wtime() - start_;
   if (waited < 0.01) {
     std::this_thread::yield();

@@ -17,7 +17,7 @@ struct Route {
   Index count = 0;
 };
 
-/// By ascending rank, with no gaps between their items.
+/// Routes in ascending order of rank, whose ranges of items follow each other with no gaps.
 using Routes = std::vector<Route>;
 
 [[nodiscard]] inline Index item_count(const Routes& routes) {
@@ -28,16 +28,16 @@ using Routes = std::vector<Route>;
 void start_transfer(const Communicator& comm, const Routes& outgoing, const void* from,
                     const Routes& incoming, void* to, Index item_size, Requests& requests);
 
-/// A pattern of messages in which each of a rank's items goes to one rank. Items arrive in the
-/// order of their senders, and then in their own. All calls that communicate are collective, and an
-/// error of a function that they are given reaches every rank.
+/// A sparse all-to-all pattern in which each of a rank's items goes to one rank. Items arrive by
+/// sender, and then in the sender's order. All calls that communicate are collective, and an
+/// exception from a callback is thrown on every rank.
 class Router {
  public:
   Router() = default;
-  /// An item whose destination is negative stays out.
+  /// Collective. Routes `count` items. An item whose destination is negative is not sent.
   Router(const Communicator& comm, Index count, const std::function<int(Index item)>& destination);
 
-  /// The items that are sent, in the order of outgoing().
+  /// Returns the numbers of the items that are sent, in the order of outgoing().
   [[nodiscard]] const std::vector<std::int32_t>& order() const { return order_; }
   [[nodiscard]] const Routes& outgoing() const { return outgoing_; }
   [[nodiscard]] const Routes& incoming() const { return incoming_; }
@@ -87,7 +87,7 @@ template <class T, class Destination>
   return router.deliver([&](Index item) { return items[item]; });
 }
 
-/// Throws InputError if `count` things of that name are more than one rank can number.
+/// Throws InputError if `count` is too large for a rank's 32-bit indices. `things` names them.
 void require_rank_count(Index count, const char* things);
 
 }  // namespace kinplace::detail

@@ -11,7 +11,7 @@ namespace kinplace {
 namespace detail {
 namespace {
 
-/// A parent's row goes back along the routes of its family's partials.
+/// Sends parents' rows to their children, using the routes of reduce_to_parents in reverse.
 class Broadcast {
  public:
   Broadcast(std::shared_ptr<DistributionData> data, const AnyConstField& values,
@@ -53,7 +53,7 @@ class Broadcast {
     received_.resize(pattern.outgoing_count() * size_);
   }
 
-  /// From the last family to the first, so that the parent with the lowest id prevails.
+  /// Writes the children's rows from the last family to the first, so the lowest parent id wins.
   void fill_children() const {
     const HostCopy host(device_, read_only(out_));
     const std::byte* own = sent_.data() + sent_.size();
@@ -71,7 +71,7 @@ class Broadcast {
   Device device_;
   AnyField out_;
   Index size_;
-  /// The rows that travel, and then those of the families that are whole on this rank.
+  /// The rows to send, followed by those for the families that lie wholly on this rank.
   std::vector<std::byte> sent_;
   std::vector<std::byte> received_;
   Requests requests_;

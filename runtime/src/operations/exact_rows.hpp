@@ -8,8 +8,8 @@
 
 namespace kinplace::detail {
 
-/// Rows of unrounded results that can be added to, and to each other. An element is a pair of
-/// doubles for as long as that is exact, and then a LongSum.
+/// A matrix of exact accumulators, which take values or other rows. A sum is a pair of doubles for
+/// as long as that is exact, and then switches to a LongSum.
 class ExactRows {
  public:
   /// `op` is sum, min or max.
@@ -39,7 +39,7 @@ class ExactRows {
   [[nodiscard]] Partials partials() const;
 
  private:
-  // A long cell has NaN for `low`, which makes every addition fail, and its number for `high`.
+  // A cell that has switched holds its LongSum's index in `high`, and NaN in `low`, so add() fails.
   [[nodiscard]] static bool is_long(const PairSum& cell) { return is_nan(cell.low); }
   [[nodiscard]] static Index number_of(const PairSum& cell) {
     return static_cast<Index>(cell.high);

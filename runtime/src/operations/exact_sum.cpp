@@ -16,8 +16,8 @@ namespace kinplace {
 namespace detail {
 namespace {
 
-/// Sums of the ranks' arrays, element by element. It uses collectives alone, which cannot meet the
-/// caller's own messages.
+/// Sums the ranks' arrays exactly, element by element. It uses only MPI collectives, which cannot
+/// interfere with the caller's own messages on the same communicator.
 class ElementSums {
  public:
   ElementSums(MPI_Comm comm, std::span<const double> values, std::span<double> sums,
@@ -40,7 +40,7 @@ class ElementSums {
   }
 
  private:
-  /// Up to this count, an accumulator for each value travels faster than a message to every rank.
+  /// Up to this many values, reducing an accumulator for each is faster than an all-to-all.
   static constexpr Index few = 16;
   static constexpr std::size_t chunk = 1 << 16;
 
@@ -73,7 +73,7 @@ class ElementSums {
     cpu_ = Device::cpu(1);
   }
 
-  /// Each rank gets a slice of all ranks' values as they are, and adds them up.
+  /// Sends one slice of every rank's values to each rank, sums it there, and gathers the sums.
   void add_slices(std::size_t first, std::size_t count) {
     const int slice = slice_of(count);
     std::ranges::copy(values_.subspan(first, count), padded_.begin());

@@ -17,7 +17,7 @@ std::int64_t flip_of(Op op) {
   return op == Op::min ? 0 : -1;
 }
 
-/// MPI does not promise that its buffers are aligned.
+/// Implements the MPI operation. It works on copies, because MPI's buffers may be unaligned.
 void merge_contributions(void* in, void* into, int* count, MPI_Datatype* /*type*/) {
   for (int i = 0; i < *count; ++i) {
     std::array<Contribution, 2> both;
@@ -30,8 +30,7 @@ void merge_contributions(void* in, void* into, int* count, MPI_Datatype* /*type*
   }
 }
 
-/// Rounding never falls as its argument rises, so a sum is certain if both ends of its range round
-/// alike.
+/// Returns whether both ends of the sum's error interval round alike, which fixes the result.
 bool is_certain(const Contribution& all, int ranks) {
   const double reach = 4 * all.error_bound * ranks;
   if (reach == 0 || !std::isfinite(reach)) {

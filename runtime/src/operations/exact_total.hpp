@@ -17,16 +17,16 @@
 
 namespace kinplace::detail {
 
-/// What some ranks add to a total. Merging is exact, so all ranks end with the same one.
+/// The contribution of one or more ranks to a total. Merging is exact, so its order is irrelevant.
 struct Contribution {
-  /// Adds the elements of `x`, or their products with those of `y`, as closely as one fast pass on
-  /// the CPU tells.
+  /// Adds an estimate of the sum of `x`, or of its dot product with `y`, from one fast pass on the
+  /// CPU, and records the error bound.
   void estimate(const Device& cpu, MatrixView<const double> x,
                 const std::optional<MatrixView<const double>>& y);
   void add_exactly(const Device& device, MatrixView<const double> x);
   void add_products(MatrixView<const double> x, MatrixView<const double> y);
 
-  /// `op` is min or max.
+  /// Offers a candidate for the minimum or maximum. `op` is min or max.
   void offer(Op op, double value, EntityId entity);
   [[nodiscard]] Extremum extremum(Op op) const;
 
@@ -34,9 +34,9 @@ struct Contribution {
 
   Agreement agreement;
   LongDot sum;
-  double error_bound = 0;  ///< The greatest of any rank's Estimate.
-  Index count = 0;         ///< Of the terms that were estimated or added exactly.
-  /// Of the best offer. Lower is better, in the first and then in the second.
+  double error_bound = 0;  ///< The greatest error bound of any rank's estimate.
+  Index count = 0;         ///< The number of terms, which a mean is divided by.
+  /// The best candidate's sort key and entity id. The lexicographically least pair wins.
   std::optional<std::array<std::int64_t, 2>> best;
 };
 static_assert(std::is_trivially_copyable_v<Contribution>, "it travels as bytes");
@@ -58,7 +58,7 @@ class ColumnTotals {
   /// `op` is sum, min or max.
   ColumnTotals(Op op, Index width);
 
-  /// Adds rows of this rank, one after another.
+  /// Adds rows from this rank, given in row-major order.
   void add(std::span<const double> rows) { terms_.insert(terms_.end(), rows.begin(), rows.end()); }
 
   /// Collective. Writes the totals on `root`, or without a root on every rank.
@@ -68,24 +68,24 @@ class ColumnTotals {
   Op op_;
   Index width_;
   std::vector<double> terms_;
-  /// Accumulators are large, so wide rows pass through these a few columns at a time.
+  /// Accumulators are large, so wide rows are reduced in batches of columns that reuse these.
   std::vector<Contribution> columns_;
 };
 
-/// One number from all ranks, in a single reduction that also checks their arguments.
+/// Computes one number from all ranks, in a single reduction that also checks their arguments.
 class ExactTotal {
  public:
   using Contribute = std::function<void(Contribution&)>;
 
-  /// Collective, but waits for no rank.
+  /// Collective. Starts the reduction without waiting for any rank.
   ExactTotal(MPI_Comm comm, std::string_view call, std::vector<Argument> arguments,
              const Contribute& contribute);
 
-  /// Collective. Throws what any rank's `contribute` threw.
+  /// Collective. Returns the merged contributions, or throws what any rank's `contribute` threw.
   const Contribution& finish();
 
-  /// Collective. The sum or mean. Where estimates leave that in doubt, which takes values that
-  /// cancel almost entirely or nearly tie, it makes a second round with `exactly`.
+  /// Collective. Returns the sum or mean. If the error bound leaves its rounding uncertain, as when
+  /// values cancel almost entirely or nearly tie, it runs a second reduction with `exactly`.
   [[nodiscard]] double finish_sum(Op op, const Contribute& exactly);
 
  private:

@@ -5,8 +5,8 @@
 namespace kinplace::detail {
 namespace {
 
-/// The rows of a route's partials, each followed by its partial's number within the route. A
-/// partial that needs more than its short form simply has more rows, so it takes no second round.
+/// Returns a route's message: the rows of its partials, each followed by the partial's index in the
+/// route. A sum that needs more than two doubles just adds rows, so one round is enough.
 std::vector<double> pack(const Partials& partials, const Route& route) {
   const Index width = partials.width();
   std::vector<double> message;
@@ -51,8 +51,8 @@ std::vector<double> PartialsInTransit::finish(DeferredError& error) {
   const Index stride = width_ + 1;
   std::vector<double> terms;
   error.attempt([&] { terms.reserve(item_count(post_->incoming()) * short_rows_ * stride); });
-  // A long message moves only while it is being received. Each rank begins with the next one, or
-  // all would queue at the link of the lowest.
+  // A long message moves only while it is being received. Each rank starts with the next higher
+  // rank, or all would queue on the lowest rank's network link.
   const Routes& routes = post_->incoming();
   const Index next =
       std::ranges::upper_bound(routes, comm_->rank(), {}, &Route::rank) - routes.begin();

@@ -7,19 +7,19 @@
 
 namespace kinplace::detail {
 
-/// Partials on their way along the routes of a Router, one message for each route. Every rank takes
-/// part, even after an error, when it sends empty messages; what arrives is then of no use.
+/// An exchange of partial results along a Router's routes, with one message for each route. A rank
+/// that has failed still takes part, with empty messages; what arrives is then meaningless.
 class PartialsInTransit {
  public:
-  /// Collective, but waits for no rank. `router` must outlive finish().
+  /// Collective. Starts sending without waiting for any rank. `router` must outlive finish().
   void start(const Communicator& comm, const Router& router, const Partials& partials,
              DeferredError& error);
 
-  /// Collective. The terms of all partials that reached this rank: rows of the partials' width,
-  /// each followed by the number of its arrival.
+  /// Collective. Returns the terms of all partials that reached this rank, as rows of the partials'
+  /// width, each followed by the index of its partial among the arrivals.
   [[nodiscard]] std::vector<double> finish(DeferredError& error);
 
-  /// How many partials went to other ranks.
+  /// Returns how many partial results went to other ranks.
   [[nodiscard]] Index sent() const { return sent_; }
 
  private:

@@ -84,11 +84,11 @@ class HaloExchange {
   AnyConstField field_;
   AnyField ghosts_;
   Index size_;
-  /// Whether any rank's field lies on a GPU, whose failure all ranks must hear of.
+  /// Whether any rank's field is on a GPU, where a failed copy must be reported to all ranks.
   bool copies_can_fail_ = false;
   bool is_under_way_ = false;
   std::vector<std::byte> sent_;
-  std::vector<std::byte> received_;  ///< Empty where the ghosts' rows receive directly.
+  std::vector<std::byte> received_;  ///< Empty if MPI receives straight into the ghosts' rows.
   Requests requests_;
 };
 

@@ -12,7 +12,7 @@ namespace kinplace {
 namespace detail {
 namespace {
 
-/// Calls `done(visit, stack, top)` with each visited entity's subtree in that row of the stack.
+/// Calls done(visit, stack, top) for each entity, with its subtree's result in row `top`.
 template <class Done>
 void walk_subtrees(std::span<const Visit> walk, MatrixView<const double> values,
                    const ExactRows& inflow, bool with_inflow, const Done& done) {
@@ -41,8 +41,7 @@ void walk_subtrees(std::span<const Visit> walk, MatrixView<const double> values,
   }
 }
 
-/// One reduction of host memory along a SubtreePattern. After an error it goes on with empty
-/// messages.
+/// Runs one reduction over subtrees in host memory. After an error it sends empty messages.
 class SubtreeReducer {
  public:
   SubtreeReducer(const DistributionData& data, DeferredError& error, ReduceReport& report)
@@ -80,7 +79,7 @@ class SubtreeReducer {
   }
 
  private:
-  /// Adds each fragment's row of `from` to its contact's row of `into`, one partial for a slot.
+  /// Sends each fragment's row of `from` along `contacts`, and adds what arrives to `into`.
   void push(const ExchangePattern& contacts, const std::optional<ExactRows>& from,
             std::optional<ExactRows>& into) {
     Partials partials;
@@ -114,7 +113,7 @@ class SubtreeReducer {
   ReduceReport& report_;
 };
 
-/// Collective.
+/// Collective. Returns the number of entities in each parent's subtree, computed on first use.
 const std::vector<double>& subtree_sizes(const DistributionData& data) {
   SubtreePattern& pattern = *data.subtrees;
   if (!pattern.has_sizes) {

@@ -13,8 +13,8 @@ namespace {
 Partials combine_locally(Reduction& call) {
   const DistributionData& data = *call.data;
   const Op op = combining_op(call.op);
-  // Where each row of the total is in exactly one family or is a root, the families' pass makes
-  // the total too. An entity with several parents counts once, which takes a pass of its own.
+  // If each row is in exactly one family or is a root, the pass over the families also yields the
+  // total. An entity with several parents must count once, which takes a separate pass.
   const bool families_make_total = call.has_matrix_per_family() || !data.has_shared_children;
   Unrounded result =
       call.device.backend().reduce(call.rows, op,
@@ -40,7 +40,7 @@ Partials combine_locally(Reduction& call) {
   return std::move(result.partials);
 }
 
-/// Rounds the rows of `out` that partials arrived for.
+/// Merges the partial results that arrived, and rounds them into their rows of `out`.
 void merge_arrivals(const Device& device, const Pattern& pattern,
                     const std::vector<double>& arrivals, Op op, MatrixView<double> out) {
   const Index width = out.cols();

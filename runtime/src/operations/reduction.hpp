@@ -11,8 +11,8 @@
 
 namespace kinplace::detail {
 
-/// What the reductions over children and over subtrees share: the checked arguments of one call on
-/// one rank, and its total.
+/// The state that reduce_to_parents and reduce_subtrees share: one rank's checked arguments, and
+/// the total over all entities.
 struct Reduction {
   /// Collective. Throws ShapeError.
   Reduction(std::string_view call, std::shared_ptr<DistributionData> distribution,
@@ -23,7 +23,7 @@ struct Reduction {
     return rows.times && !rows.times->is_shared();
   }
 
-  /// Collective. Hands the result over, throws any rank's error, and puts the total in the report.
+  /// Collective. Copies the result back, throws any rank's error, and puts the total in the report.
   void finish(DeferredError& error);
 
   std::shared_ptr<DistributionData> data;
@@ -31,7 +31,7 @@ struct Reduction {
   SegmentRows rows;
   Op op;
   std::optional<HostCopy> out;
-  std::optional<ColumnTotals> total;  ///< If it was asked for.
+  std::optional<ColumnTotals> total;  ///< Set only if the caller asked for the total.
   ReduceReport report;
 };
 

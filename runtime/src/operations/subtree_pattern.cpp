@@ -28,7 +28,7 @@ void refuse_shared_children(const Share& share) {
 std::vector<std::int32_t> lay_out_walk(const Fragments& fragments, std::span<const Place> parents,
                                        int rank, SubtreePattern& pattern) {
   std::vector<std::int32_t> sizes(parents.size(), 1);
-  std::vector<std::int32_t> largest(parents.size(), -1);  // child
+  std::vector<std::int32_t> largest(parents.size(), -1);  // each row's largest child
   for (const std::int32_t row : fragments.bottom_up) {
     if (const auto [owner, parent] = parents[row]; owner == rank) {
       sizes[parent] += sizes[row];
@@ -37,7 +37,7 @@ std::vector<std::int32_t> lay_out_walk(const Fragments& fragments, std::span<con
     }
   }
 
-  // A subtree takes the positions up to its root's. Its later children are laid out backwards.
+  // A subtree occupies the positions that end at its root's. Later children are placed backwards.
   std::vector<std::int32_t> positions(parents.size());
   std::int32_t taken = 0;
   for (const bool hanging : {true, false}) {

@@ -24,7 +24,7 @@ struct TotalCall {
         values(field),
         root(options.root) {}
 
-  /// Collective, but waits for no rank.
+  /// Collective. Starts the total without waiting for any rank.
   [[nodiscard]] std::shared_ptr<ExactTotal> start(std::string_view call, Op op,
                                                   const ExactTotal::Contribute& contribute) const {
     const std::vector<Argument> arguments{{"the operation", op},
@@ -44,7 +44,7 @@ struct TotalCall {
   [[nodiscard]] MatrixView<const double> own_rows() const {
     return without_ghosts(values, data->share);
   }
-  /// Host memory is read faster by the CPU than across a bus.
+  /// Returns the device that holds the values, since the CPU reads host memory faster than a GPU.
   [[nodiscard]] const Device& nearest_device() const {
     return device.kind() == DeviceKind::cpu || is_on_device(device, values) ? device
                                                                             : data->context->cpu;

@@ -1,4 +1,4 @@
-// The memory that each kind of launch names directly.
+// Lists the memory addresses in the arguments of each kind of kernel launch.
 #pragma once
 
 #include <utility>
@@ -10,12 +10,12 @@ namespace kinplace::test::harness {
 
 class Addresses {
  public:
-  /// Lists of products are read, so the card's memory must be open.
+  /// The simulated GPU's memory must be accessible, because lists of products are read from it.
   explicit Addresses(const detail::cuda::Launch& launch) {
     std::visit([this](const auto& job) { add_job(job); }, launch);
   }
 
-  /// Null stands for an operand that is not used.
+  /// Returns the addresses. Null stands for an operand that is not used.
   [[nodiscard]] const std::vector<const void*>& all() const { return all_; }
 
  private:

@@ -20,7 +20,7 @@
 namespace kinplace::test::harness {
 namespace {
 
-/// CUDA's alignment. At least as much lies unused between blocks.
+/// CUDA's allocation alignment, and also the least unused space between two blocks.
 constexpr std::size_t gap = 256;
 
 std::byte* reserve(std::size_t bytes) {

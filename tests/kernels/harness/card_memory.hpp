@@ -11,7 +11,7 @@ class CardMemory {
  public:
   static constexpr std::size_t capacity = std::size_t{1} << 30;
 
-  /// Lets the simulated GPU work on the memory, for as long as it lives.
+  /// Makes the memory accessible for its lifetime, so that the simulated GPU can work on it.
   class Access {
    public:
     explicit Access(const CardMemory& memory) : memory_(&memory) { memory.allow(true); }
@@ -31,7 +31,7 @@ class CardMemory {
   /// Throws DeviceError if there is no room.
   [[nodiscard]] void* allocate(std::size_t bytes);
   void release(const void* block);
-  /// Fills a block with huge numbers, which spoil any result that reads them. It takes Access.
+  /// Fills a block with huge numbers, which spoil any result that reads them. Hold an Access first.
   void spoil(void* block) const;
 
   [[nodiscard]] bool contains(const void* address) const;
@@ -41,7 +41,7 @@ class CardMemory {
   [[nodiscard]] std::size_t offset_of(const void* block) const;
 
   std::byte* start_;
-  std::map<std::size_t, std::size_t> sizes_;  ///< By offset.
+  std::map<std::size_t, std::size_t> sizes_;  ///< The size of each block, by its offset.
   std::size_t reached_ = 0;
 };
 

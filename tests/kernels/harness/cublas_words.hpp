@@ -1,5 +1,5 @@
-// The words of cuBLAS that we use. Their arguments go unchanged to the host's BLAS, whose
-// conventions cuBLAS follows.
+// Stand-ins for the cuBLAS declarations that we use. Their arguments go unchanged to the host's
+// BLAS, whose conventions cuBLAS follows.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +20,7 @@ template <class T>
 cublasStatus_t host_gemm(cublasHandle_t /*handle*/, cublasOperation_t transa,
                          cublasOperation_t transb, int m, int n, int k, const T* alpha, const T* a,
                          int lda, const T* b, int ldb, const T* beta, T* c, int ldc) {
-  // The host's BLAS would only print its refusal.
+  // Invalid arguments are caught here, because the host's BLAS would only print a message.
   if (std::min({m, n, k}) < 1 || lda < (transa == CUBLAS_OP_N ? m : k) ||
       ldb < (transb == CUBLAS_OP_N ? k : n) || ldc < m) {
     return CUBLAS_STATUS_INVALID_VALUE;

@@ -1,4 +1,4 @@
-// The words of CUDA that our kernels use, for a host compiler. Include it before the kernels.
+// Stand-ins for the CUDA keywords and built-ins, for a host compiler. Include before the kernels.
 #pragma once
 
 #include <atomic>

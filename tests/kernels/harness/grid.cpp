@@ -1,4 +1,4 @@
-#undef _FORTIFY_SOURCE  // whose longjmp refuses to change stacks
+#undef _FORTIFY_SOURCE  // the fortified longjmp refuses to change stacks
 #include "kernels/harness/grid.hpp"
 
 #include <algorithm>
@@ -18,7 +18,7 @@ namespace {
 
 class Fiber;
 
-/// Somewhere to continue: in a fiber, or in the scheduler.
+/// A saved point of execution, in a fiber or in the scheduler.
 struct Context {
   ucontext_t registers{};
   std::jmp_buf jump{};
@@ -27,13 +27,13 @@ struct Context {
   Fiber* fiber = nullptr;
 };
 
-/// What fibers and the scheduler share is atomic only so that it needs no order, which would hide
-/// the kernel's races from ThreadSanitizer.
+/// Fibers and the scheduler share state through relaxed atomics, because any synchronisation
+/// between them would hide the kernel's races from ThreadSanitizer.
 constexpr auto unordered = std::memory_order_relaxed;
 
 thread_local std::atomic<Fiber*> running = nullptr;
 
-/// swapcontext makes a system call and longjmp none, but sanitizers can follow only the first.
+/// Uses longjmp, which makes no system call, except under sanitizers, which need swapcontext.
 [[gnu::no_sanitize("thread")]] void switch_context(Context& from, Context& to) {
   running.store(to.fiber, unordered);
 #if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
@@ -52,7 +52,7 @@ thread_local std::atomic<Fiber*> running = nullptr;
 
 enum class State { ready, at_warp_barrier, at_block_barrier, done };
 
-/// Addresses through which ThreadSanitizer learns of a barrier. They take turns, or a thread that
+/// Addresses through which ThreadSanitizer learns of a barrier. The two alternate, or a thread that
 /// leaves one barrier late would be ordered after those that have reached the next.
 using Tokens = std::array<char, 2>;
 
@@ -63,7 +63,7 @@ struct Assignment {
   Tokens* block = nullptr;
 };
 
-/// One thread of a block. It serves block after block.
+/// One simulated thread of a block, which is reused for block after block.
 class Fiber {
  public:
   Fiber() {
@@ -142,7 +142,7 @@ class Multiprocessor {
   explicit Multiprocessor(int block_size)
       : fibers_(block_size), warp_tokens_(block_size / warp_lanes) {}
 
-  /// Every second block from `first`. Returns false if a barrier was not reached by all threads.
+  /// Runs every second block from `first`. Returns false if only some threads reached a barrier.
   bool run(unsigned first, unsigned blocks, const std::function<void()>& kernel) {
     scheduler_.sanitized = tsan::current_fiber();
     in_step_ = true;
@@ -174,7 +174,7 @@ class Multiprocessor {
     std::ranges::for_each(fibers_, &Fiber::collect);
   }
 
-  /// Each fiber hands over to the next without coming back here.
+  /// Runs a warp to its next barrier. Each fiber switches directly to the next one.
   void run_to_barrier(std::span<Fiber> warp) {
     Context* first = &scheduler_;
     for (Fiber& fiber : warp) {

@@ -19,10 +19,10 @@ struct Place {
   Extent grid{};
 };
 
-/// Of the calling kernel thread.
+/// Returns the thread and block indices of the calling kernel thread.
 [[nodiscard]] const Place& place();
 
-/// They return when every thread of the caller's warp, or block, has called them.
+/// These barriers return when every thread of the caller's warp, or block, has called them.
 void wait_for_warp();
 void wait_for_block();
 
@@ -35,7 +35,7 @@ class Multiprocessor;
 /// threads, so it sees races within a warp, within a block and between neighbouring blocks.
 class Grid {
  public:
-  /// A block is whole warps.
+  /// `block_size` must be a multiple of the warp size.
   explicit Grid(int block_size);
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;

@@ -13,7 +13,7 @@
 #include "kernels/harness/card_memory.hpp"
 #include "kernels/harness/cublas_words.hpp"
 #include "kernels/harness/tensor_cores.hpp"
-// These need the words above.
+// These headers need the CUDA and cuBLAS stand-ins included above.
 #include "cuda/device/kernels.cuh"
 #include "cuda/module/cublas_calls.hpp"
 
@@ -32,7 +32,7 @@ class SimulatedGpu final : public Gpu {
  public:
   explicit SimulatedGpu(const Model& model) : model_(model) {}
 
-  /// So few multiprocessors that kernels must stride over their work.
+  /// Reports a single multiprocessor, so that kernels must stride over their work.
   [[nodiscard]] Card card() const override { return {"simulated GPU", 1, model_.has_tensor_cores}; }
 
   [[nodiscard]] std::size_t free_bytes() override { return CardMemory::capacity; }

@@ -22,7 +22,7 @@ inline void destroy_fiber([[maybe_unused]] void* fiber) {
   KINPLACE_TSAN(__tsan_destroy_fiber(fiber), );
 }
 
-/// Orders nothing. It is inlined because the sanitizer keeps a stack of calls for each fiber.
+/// Switches fibers without ordering them. It is inlined, as the sanitizer tracks each one's calls.
 [[gnu::always_inline]] inline void switch_to([[maybe_unused]] void* fiber) {
   KINPLACE_TSAN(__tsan_switch_to_fiber(fiber, __tsan_switch_to_fiber_no_sync), );
 }

@@ -15,7 +15,7 @@ namespace kinplace::test {
 namespace {
 
 constexpr std::size_t ample_bytes = std::size_t{1} << 30;
-/// Less than many tests' inputs, which must then pass in chunks.
+/// This is less than many tests' inputs, which must then be processed in chunks.
 constexpr std::size_t scant_bytes = std::size_t{256} << 10;
 
 Device watched(std::unique_ptr<detail::cuda::Gpu> gpu, std::size_t bytes) {

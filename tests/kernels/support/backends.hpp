@@ -25,14 +25,14 @@ struct BackendChoice {
   }
 };
 
-/// Every back end: the CPU once for each instruction set that it has and each thread count, and
-/// CUDA on the harness and on a card, each with ample memory, with scant memory, and with
-/// operands in its own memory.
+/// Returns every back end: the CPU for each instruction set and thread count, and CUDA both
+/// simulated and real, each with ample memory, with scant memory, and with operands in device
+/// memory.
 [[nodiscard]] std::vector<BackendChoice> all_backends();
 
 [[nodiscard]] std::string backend_name(const testing::TestParamInfo<BackendChoice>& info);
 
-/// Skips a test that needs a card where there is none, unless KINPLACE_REQUIRE_GPU is set.
+/// Skips a test that needs a real GPU if there is none, unless KINPLACE_REQUIRE_GPU is set.
 class BackendTest : public testing::TestWithParam<BackendChoice> {
  protected:
   void SetUp() override;

@@ -6,7 +6,7 @@ namespace kinplace::test {
 
 inline constexpr const char* nothing_thrown = "nothing was thrown";
 
-/// The message of the `Error` that `call` throws.
+/// Returns the message of the `Error` that `call` throws.
 template <class Error, class Call>
 std::string error_text(Call call) {
   try {

@@ -20,7 +20,7 @@ inline constexpr std::array all_layouts{Layout::rows, Layout::columns, Layout::p
 class Matrix {
  public:
   Matrix(Index rows, Index cols, Layout layout = Layout::rows);
-  /// `elements` lists row after row.
+  /// `elements` is in row-major order.
   Matrix(std::span<const double> elements, Index rows, Index cols, Layout layout = Layout::rows);
 
   [[nodiscard]] Index rows() const { return rows_; }
@@ -44,9 +44,9 @@ class Matrix {
 
 [[nodiscard]] testing::AssertionResult same_bits(double actual, double expected);
 
-/// These also check the guards of `actual`.
+/// Compares the bits of all elements. This and within() also check the guard cells of `actual`.
 [[nodiscard]] testing::AssertionResult same_bits(const Matrix& actual, const Matrix& expected);
-/// An element that is expected not to be finite must have the same bits.
+/// Compares within a tolerance, except that expected infinities and NaNs must match in every bit.
 [[nodiscard]] testing::AssertionResult within(const Matrix& actual, const Matrix& expected,
                                               const Matrix& tolerance);
 

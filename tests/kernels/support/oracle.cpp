@@ -10,7 +10,7 @@ namespace {
 
 using Limits = std::numeric_limits<double>;
 
-/// Holds any sum of doubles, and any product plus a double, without rounding.
+/// This many bits hold any sum of doubles, and any product plus a double, without rounding.
 constexpr mpfr_prec_t exact_precision = 4400;
 
 class Real {
@@ -67,7 +67,7 @@ class MultiplyAdd {
     if (const double result = short_.rounded(); std::abs(result) > Limits::min()) {
       return result;
     }
-    // A subnormal has fewer digits, so the way through 53 would round it twice.
+    // A subnormal has fewer bits, so rounding to 53 bits first would round it twice.
     mpfr_fma(exact_.get(), a_.get(), b_.get(), c_.get(), MPFR_RNDN);
     return exact_.rounded();
   }

@@ -14,7 +14,7 @@ namespace {
 
 using namespace detail;
 
-/// The operands of one call.
+/// The device copies of one call's operands.
 class Copies {
  public:
   explicit Copies(Backend& backend) : backend_(&backend) {}
@@ -64,7 +64,7 @@ class Copies {
     return copy.data();
   }
 
-  /// Only what has changed, since another output may lie in between. So a stray write returns too.
+  /// Copies back only changed elements, since outputs may interleave. Stray writes come back too.
   template <class T>
   void bring_back(T* to, std::span<T> copy, const std::vector<T>& before) const {
     std::vector<T> now(copy.size());

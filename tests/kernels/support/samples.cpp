@@ -17,14 +17,14 @@ double either_sign(double value, std::mt19937_64& random) {
   return random() % 2 == 0 ? value : -value;
 }
 
-/// All 53 bits are random.
+/// Returns a double with a random sign and mantissa, and an exponent from `least` to `most`.
 double with_exponent(int least, int most, std::mt19937_64& random) {
   const double mantissa = 1.0 + std::ldexp(static_cast<double>(random() >> 12), -52);
   const auto exponent = static_cast<int>(between(least, most, random));
   return either_sign(std::ldexp(mantissa, exponent), random);
 }
 
-/// The rare values come about once in `count`.
+/// Returns a random value of that kind. Its rare cases come about once in `count` draws.
 double draw_one(Values kind, Index count, std::mt19937_64& random) {
   const bool rare = between(0, count, random) == 0;
   switch (kind) {

@@ -21,20 +21,20 @@ inline constexpr double smallest = std::numeric_limits<double>::denorm_min();
 inline constexpr std::array all_ops{Op::sum, Op::min, Op::max, Op::mean};
 
 enum class Values {
-  /// Within a factor of 16 of each other: their sums fit in two doubles.
+  /// Values within a factor of 16 of each other, whose sums fit in two doubles.
   plain,
-  /// Over 30 decades: some sums fit in two doubles and some do not.
+  /// Values spread over 30 decades, so that some sums fit in two doubles and some do not.
   spread,
-  /// Over 600 decades; within a segment's column, all but a few cancel.
+  /// Values spread over 600 decades, of which all but a few cancel within a segment's column.
   cancelling,
   /// Powers of two, 53 or 106 bits apart, so that many sums are ties or just miss one.
   ties,
   subnormal,
-  /// Near the largest double, so that sums overflow on the way or in the end.
+  /// Values near the largest double, so that sums overflow on the way or in the end.
   huge,
   /// Zeros, nearly all negative.
   zeros,
-  /// Plain, with a few infinities and NaNs of either sign.
+  /// Plain values with a few infinities and NaNs of either sign.
   non_finite,
 };
 
@@ -44,7 +44,7 @@ inline constexpr std::array all_values{Values::plain, Values::spread,    Values:
 
 [[nodiscard]] std::vector<double> draw(Values kind, Index count, std::mt19937_64& random);
 
-/// `count` sizes from `least` to `most`.
+/// Returns `count` random sizes from `least` to `most`.
 [[nodiscard]] std::vector<Index> draw_sizes(Index count, Index least, Index most);
 
 enum class Times { nothing, shared, each, each_transposed };
@@ -52,7 +52,7 @@ enum class Times { nothing, shared, each, each_transposed };
 inline constexpr std::array all_factors{Times::shared, Times::each, Times::each_transposed};
 
 struct SampleShape {
-  std::vector<Index> sizes{};  ///< Of the segments.
+  std::vector<Index> sizes{};  ///< The size of each segment.
   Index cols = 1;
   Values values = Values::plain;
   Layout layout = Layout::rows;
@@ -61,14 +61,13 @@ struct SampleShape {
   Times times = Times::nothing;
   Index factor_cols = 0;
   Values factor_values = Values::plain;
-  /// Of a shared factor.
+  /// The layout of the factor, if all segments share one.
   Layout factor_layout = Layout::rows;
 };
 
-/// For a failure's message.
 [[nodiscard]] std::string describe(const SampleShape& shape);
 
-/// Owns what a SegmentRows views.
+/// Generates and owns the data that a SegmentRows views.
 class Sample {
  public:
   explicit Sample(const SampleShape& shape);

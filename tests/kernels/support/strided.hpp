@@ -12,7 +12,7 @@
 
 namespace kinplace::test {
 
-/// `spaced` has gaps both between rows and between columns.
+/// The layouts of a test matrix. `spaced` has gaps both between rows and between columns.
 enum class Order { rows, columns, padded_rows, spaced };
 
 inline constexpr std::array all_orders{Order::rows, Order::columns, Order::padded_rows,

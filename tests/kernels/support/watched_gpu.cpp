@@ -96,7 +96,7 @@ void WatchedGpu::multiply(const detail::cuda::BlasCall& call, int stream) {
   }
 }
 
-// A failed wait has waited too, as CUDA's has.
+// A wait that fails still waits for the stream first, as it does in CUDA.
 void WatchedGpu::wait(int stream) {
   busy_.at(stream) = false;
   gpu_->wait(stream);

@@ -14,12 +14,12 @@ namespace kinplace::test {
 /// What a GPU has been asked to do.
 struct Usage {
   std::size_t bytes_copied = 0;
-  /// Of those, the ones that passed through the back end's own pinned memory.
+  /// The part of `bytes_copied` that passed through the back end's own pinned memory.
   std::size_t bytes_staged = 0;
   std::size_t most_bytes_held = 0;
   /// The most streams that had work at one time.
   int most_busy_streams = 0;
-  /// By alternative of Launch, and of BlasCall.
+  /// The number of calls of each alternative of Launch, and of BlasCall.
   std::array<int, std::variant_size_v<detail::cuda::Launch>> launches{};
   std::array<int, std::variant_size_v<detail::cuda::BlasCall>> blas_calls{};
 };
@@ -34,13 +34,13 @@ class WatchedGpu final : public detail::cuda::Gpu {
 
   [[nodiscard]] std::size_t bytes_held() const { return held_; }
   [[nodiscard]] int busy_streams() const;
-  /// Since the last call.
+  /// Returns the usage since the last call, and resets it.
   Usage take_usage();
 
-  /// After `calls` more calls, the next throws DeviceError.
+  /// Lets `calls` more calls succeed, and makes the next one throw DeviceError.
   void fail_after(int calls) { calls_to_failure_ = calls; }
-  /// Launches of this alternative of Launch, or of BlasCall, do nothing. A skipped kernel
-  /// leaves zeros, which unlike huge numbers pass for a sum.
+  /// Make this alternative of Launch, or of BlasCall, do nothing. A skipped kernel leaves zeros,
+  /// which are harder to detect than huge numbers because they look like a valid sum.
   void skip_kernel(std::size_t index) { skipped_kernel_ = index; }
   void skip_blas_call(std::size_t index) { skipped_blas_call_ = index; }
 
@@ -63,16 +63,16 @@ class WatchedGpu final : public detail::cuda::Gpu {
     std::size_t bytes;
   };
 
-  /// The wrapped GPU, unless this is the call to fail.
+  /// Returns the wrapped GPU, or throws if this is the call that is set to fail.
   Gpu& next_call();
   Gpu& next_work(int stream);
-  /// Whether the range is in the back end's pinned memory. It must not be empty or leave its block.
+  /// Returns whether the range, which must be non-empty and within one block, is in staging memory.
   [[nodiscard]] bool is_staging(const void* memory, std::size_t bytes) const;
 
   std::unique_ptr<Gpu> gpu_;
   std::size_t capacity_;
   std::size_t held_ = 0;
-  std::map<std::uintptr_t, Allocation, std::greater<>> allocations_;  ///< By address.
+  std::map<std::uintptr_t, Allocation, std::greater<>> allocations_;  ///< Keyed by start address.
   std::array<bool, detail::cuda::stream_count> busy_{};
   Usage usage_;
   std::int64_t calls_to_failure_ = -1;

@@ -1,3 +1,7 @@
+// A Device selects the CPU or a GPU. Every kernel takes one as its first argument:
+//
+//   Device device = use_gpu ? Device::cuda() : Device::cpu(4);  // four threads
+//   double sum = reduce(device, values, Op::sum);
 #pragma once
 
 #include <memory>
@@ -11,23 +15,23 @@ class Backend;
 
 enum class DeviceKind { cpu, cuda };
 
-/// Where kernels run. Every device takes and fills views of host memory or of its own (see Buffer),
-/// and returns when its work is done. Copies share the device, which serves one call at a time.
+/// The CPU or GPU that runs kernels. Operands may be in host memory or in a Buffer of this device.
+/// Calls are synchronous. Copies of a Device share the hardware, which serves one call at a time.
 class Device {
  public:
-  /// The CPU, with the best vector instructions that it has. 0 threads means one for every core
-  /// that the process may run on.
+  /// Returns the CPU, using its best vector instructions. With 0 threads it uses one thread for
+  /// every core that the process may run on.
   static Device cpu(int threads = 0);
 
-  /// The GPU numbered `ordinal` modulo the visible ones, once it has passed a self-check against
-  /// the CPU. Throws DeviceError with the reason if there is none or it is refused.
+  /// Returns GPU number `ordinal` (modulo the count of visible GPUs) after testing it against the
+  /// CPU. Throws DeviceError with the reason if there is no usable GPU or the test fails.
   static Device cuda(int ordinal = 0);
 
   /// For the library's own use.
   explicit Device(std::shared_ptr<detail::Backend> backend);
 
   [[nodiscard]] DeviceKind kind() const;
-  /// For people, as in "AVX2, 4 threads" or the name of a card.
+  /// Returns text for people to read, such as "AVX2, 4 threads" or the name of the GPU.
   [[nodiscard]] std::string description() const;
 
   /// For the library's own use.

@@ -1,23 +1,30 @@
+// The exceptions that the kernels throw. Each message says what was wrong:
+//
+//   try {
+//     gemm(device, a, b, c);
+//   } catch (const ShapeError& error) {
+//     std::cerr << error.what();  // cannot multiply 2 x 3 by 4 x 5: the inner sizes differ
+//   }
 #pragma once
 
 #include <stdexcept>
 
 namespace kinplace {
 
-/// Arguments that do not fit together: shapes, indices out of range, or an output that overlaps
-/// an input. The message gives the offending values. Nothing has been written.
+/// Thrown for mismatched shapes, indices out of range, or an output that overlaps an input. The
+/// message gives the offending values. Nothing has been written to the output.
 class ShapeError : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;
 };
 
-/// An exact integer result does not fit in 64 bits. The output's contents are unspecified.
+/// Thrown if an exact integer result does not fit in 64 bits. The output is then unspecified.
 class OverflowError : public std::overflow_error {
  public:
   using std::overflow_error::overflow_error;
 };
 
-/// A device is missing, was refused, or failed.
+/// Thrown if a device is missing, fails its self-check, or fails during a call.
 class DeviceError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -1,3 +1,8 @@
+// Matrix products (GEMM), singly or in batches. By default the result has the same bits on every
+// device and thread count. The views carry their shapes, which are checked:
+//
+//   gemm(device, row_major(a, m, k), row_major(b, k, n), row_major(c, m, n));  // c = a * b
+//   gemm(device, 2.0, x, transposed(w), 1.0, y, {.mode = GemmMode::vendor});   // y += 2 x w'
 #pragma once
 
 #include <concepts>
@@ -14,7 +19,7 @@ enum class GemmMode {
   /// Each element is one chain of fused multiply-adds over ascending k, from +0, and so has the
   /// same bits on every device and thread count.
   reproducible,
-  /// OpenBLAS or cuBLAS. The last bits depend on the library, the device and the shapes.
+  /// OpenBLAS or cuBLAS computes the product. The last bits depend on library, device and shapes.
   vendor,
 };
 
@@ -22,9 +27,9 @@ struct GemmOptions {
   GemmMode mode = GemmMode::reproducible;
 };
 
-/// c = alpha * a * b + beta * c. A reproducible element whose chain is t becomes
-/// fma(alpha, t, beta * c). Where beta is 0 it becomes alpha * t, and c is not read; where alpha is
-/// 0, t is +0, and a and b are not read.
+/// The operands of c = alpha * a * b + beta * c. In reproducible mode, with t an element of a * b,
+/// the result is fma(alpha, t, beta * c). If beta is 0, it is alpha * t and c is not read. If alpha
+/// is 0, t is +0 and a and b are not read.
 template <class T>
   requires std::same_as<T, float> || std::same_as<T, double>
 struct Product {
@@ -35,14 +40,14 @@ struct Product {
   T beta = 0;
 };
 
-/// Many products of any sizes in one call. No output may overlap another, or any input.
-/// Throws ShapeError or DeviceError.
+/// Computes many products of any sizes in one call. No output may overlap another output or any
+/// input. Throws ShapeError or DeviceError.
 void gemm_grouped(const Device& device, std::span<const Product<double>> products,
                   const GemmOptions& options = {});
 void gemm_grouped(const Device& device, std::span<const Product<float>> products,
                   const GemmOptions& options = {});
 
-/// One Product. Throws ShapeError or DeviceError.
+/// Computes c = alpha * a * b + beta * c, as Product describes. Throws ShapeError or DeviceError.
 template <class T>
 void gemm(const Device& device, std::type_identity_t<T> alpha,
           std::type_identity_t<MatrixView<const T>> a, std::type_identity_t<MatrixView<const T>> b,
@@ -51,7 +56,7 @@ void gemm(const Device& device, std::type_identity_t<T> alpha,
   gemm_grouped(device, std::span(&product, 1), options);
 }
 
-/// c = a * b. Throws ShapeError or DeviceError.
+/// Computes c = a * b. Throws ShapeError or DeviceError.
 void gemm(const Device& device, MatrixView<const double> a, MatrixView<const double> b,
           MatrixView<double> c, const GemmOptions& options = {});
 
@@ -62,8 +67,8 @@ void gemm(const Device& device, std::type_identity_t<MatrixView<const T>> a,
   gemm(device, 1, a, b, 0, c, options);
 }
 
-/// Stacks each segment's rows of `a` and multiplies them by that segment's factor in one product.
-/// `c` has a row for each position of `segments`. Throws ShapeError or DeviceError.
+/// Multiplies each segment's rows of `a` by that segment's matrix in `b`. Row p of `c` gets the
+/// product for row segments.row(p) of `a`. Throws ShapeError or DeviceError.
 void gemm_segments(const Device& device, MatrixView<const double> a, const Segments& segments,
                    const Factors& b, MatrixView<double> c, const GemmOptions& options = {});
 

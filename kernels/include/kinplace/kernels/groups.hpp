@@ -1,3 +1,8 @@
+// Groups tell a reduction which elements of a matrix to combine into each result:
+//
+//   reduce(device, x, Each::column, Op::sum, column_sums);
+//   KeyPattern by_cell(cell_of_particle, cell_count);
+//   reduce(device, particle_mass, by_cell, Op::sum, cell_mass);
 #pragma once
 
 #include <cstdint>
@@ -13,9 +18,9 @@ namespace detail {
 struct SortedKeys;
 }
 
-/// Rows grouped by unsorted keys: row i belongs to group keys[i]. Sorting them is most of the
-/// work, so keep the pattern while the keys stay the same. It does not refer to `keys`, and copies
-/// are cheap.
+/// A grouping of rows by unsorted keys: row i belongs to group keys[i]. Construction sorts the
+/// keys, which costs more than a reduction, so reuse the pattern while they stay the same. It keeps
+/// no reference to `keys`, and copies are cheap.
 class KeyPattern {
  public:
   /// Throws ShapeError unless every key is in [0, key_count).
@@ -32,9 +37,9 @@ class KeyPattern {
 
 enum class Each { row, column };
 
-/// Which elements of a matrix are combined. Each::row and Each::column give a result for every
-/// row or column, in an output of one row or one column. Segments and keys group the rows, and give
-/// a row of results for every group, column by column. The output is overwritten.
+/// The elements that a reduction combines. Each::row and Each::column give one result for every row
+/// or column, in an output that is a vector. Segments and KeyPattern group the rows, and give one
+/// output row for every group, combined column by column. The output is overwritten.
 using Groups = std::variant<Each, Segments, KeyPattern>;
 
 }  // namespace kinplace

@@ -1,3 +1,8 @@
+// Non-owning views of matrices, which carry their shape and strides:
+//
+//   std::vector<double> elements(12);
+//   auto a = row_major(elements, 3, 4);
+//   auto corner = transposed(a).block(0, 0, 2, 2);  // nothing is copied
 #pragma once
 
 #include <concepts>
@@ -8,7 +13,7 @@
 
 namespace kinplace {
 
-/// A count of, or a position among, rows, columns or elements.
+/// The integer type of all sizes, indices and strides.
 using Index = std::int64_t;
 
 namespace detail {
@@ -18,8 +23,7 @@ void require_strides(std::size_t size, Index rows, Index cols, Index row_stride,
 struct Unchecked {};
 }  // namespace detail
 
-/// A matrix in memory that the caller owns. It carries its shape and strides, so no call takes a
-/// leading dimension. Make one with row_major, column_major or strided.
+/// A view of a matrix in the caller's memory. Make one with row_major, column_major or strided.
 template <class T>
 class MatrixView {
  public:
@@ -39,13 +43,13 @@ class MatrixView {
   [[nodiscard]] T* data() const { return data_; }
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
-  /// Elements from one row, or column, to the next.
+  /// Return the distance, in elements, from one row or column to the next.
   [[nodiscard]] Index row_stride() const { return row_stride_; }
   [[nodiscard]] Index col_stride() const { return col_stride_; }
 
   T& operator()(Index row, Index col) const { return data_[row * row_stride_ + col * col_stride_]; }
 
-  /// The part whose first element is (top, left). Throws ShapeError if it reaches outside.
+  /// Returns the submatrix that starts at (top, left). Throws ShapeError if it reaches outside.
   [[nodiscard]] MatrixView block(Index top, Index left, Index height, Index width) const {
     detail::require_block(rows_, cols_, top, left, height, width);
     T* first = height == 0 || width == 0 ? data_ : &(*this)(top, left);
@@ -60,7 +64,7 @@ class MatrixView {
   Index col_stride_ = 1;
 };
 
-/// Views a vector, array or span row after row. Throws ShapeError unless it has rows * cols
+/// Views a vector, array or span as a row-major matrix. Throws ShapeError unless it has rows * cols
 /// elements.
 template <std::ranges::contiguous_range Elements>
   requires std::ranges::borrowed_range<Elements>
@@ -70,13 +74,13 @@ template <std::ranges::contiguous_range Elements>
   return MatrixView<typename decltype(all)::element_type>{{}, all.data(), rows, cols, cols, 1};
 }
 
-/// The same elements with rows and columns exchanged. Nothing is copied.
+/// Returns a view of the transpose. Nothing is copied.
 template <class T>
 [[nodiscard]] MatrixView<T> transposed(const MatrixView<T>& view) {
   return {{}, view.data(), view.cols(), view.rows(), view.col_stride(), view.row_stride()};
 }
 
-/// As row_major, column after column.
+/// Views a range as a column-major matrix. Throws ShapeError unless it has rows * cols elements.
 template <std::ranges::contiguous_range Elements>
   requires std::ranges::borrowed_range<Elements>
 [[nodiscard]] auto column_major(Elements&& elements, Index rows, Index cols) {
@@ -86,8 +90,8 @@ template <std::ranges::contiguous_range Elements>
 }
 
 /// Views padded or interleaved memory: element (i, j) is elements[i * row_stride + j * col_stride].
-/// A stride of 0 repeats an input. Throws ShapeError if a stride is negative or the view reaches
-/// outside `elements`.
+/// An input may have a stride of 0, which repeats a row or column. Throws ShapeError if a stride is
+/// negative or the view reaches outside `elements`.
 template <std::ranges::contiguous_range Elements>
   requires std::ranges::borrowed_range<Elements>
 [[nodiscard]] auto strided(Elements&& elements, Index rows, Index cols, Index row_stride,

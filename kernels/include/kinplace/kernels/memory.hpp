@@ -1,5 +1,9 @@
-// Memory that kernels use without copying it first. On the CPU both classes are plain host memory,
-// so one program serves every device.
+// Device memory and pinned host memory, which save a GPU from staging its operands on every call.
+// On the CPU both are plain host memory, so one program serves every device.
+//
+//   Buffer x(device, host_x);  // copies a vector to the device once
+//   double sum = reduce(device, x.view(), Op::sum);
+//   PinnedMemory pinned(device, host_y);  // host_y stays pinned while this lives
 #pragma once
 
 #include <cstddef>
@@ -16,9 +20,9 @@
 namespace kinplace {
 
 enum class Pinning {
-  /// A GPU copies straight from and to the memory, at the full speed of the bus.
+  /// The GPU copies straight from and to the memory, at the full speed of the bus.
   direct_copy,
-  /// A GPU's kernels work on the memory where it is. Best for data that they touch once.
+  /// GPU kernels access the memory in place, across the bus. This suits data that they touch once.
   zero_copy,
 };
 
@@ -36,7 +40,7 @@ template <class T>
   requires std::is_arithmetic_v<T>
 class Buffer {
  public:
-  /// `size` zeros.
+  /// Allocates `size` elements and sets them to zero.
   Buffer(const Device& device, Index size)
       : device_(device), memory_(detail::allocate(device, size, sizeof(T))), size_(size) {}
 
@@ -52,21 +56,21 @@ class Buffer {
 
   [[nodiscard]] Index size() const { return memory_ ? size_ : 0; }
 
-  /// For kernels on the same device, directly or through row_major and its kin. Host code must not
-  /// touch the elements of a GPU's buffer.
+  /// Returns the elements, to pass to kernels on the same device directly or as a MatrixView. Host
+  /// code must not read or write the elements of a GPU's buffer.
   [[nodiscard]] std::span<T> view() { return {data(), static_cast<std::size_t>(size())}; }
   [[nodiscard]] std::span<const T> view() const {
     return {data(), static_cast<std::size_t>(size())};
   }
 
-  /// Writes `values` to the elements from `first` on.
+  /// Copies `values` into the buffer, starting at element `first`.
   void copy_from(std::span<const T> values, Index first = 0) {
     detail::require_part(size(), first, values.size());
     detail::copy(device_, std::as_writable_bytes(view().subspan(first, values.size())),
                  std::as_bytes(values));
   }
 
-  /// Fills `values` with the elements from `first` on.
+  /// Fills `values` from the buffer, starting at element `first`.
   void copy_to(std::span<T> values, Index first = 0) const {
     detail::require_part(size(), first, values.size());
     detail::copy(device_, std::as_writable_bytes(values),
@@ -90,9 +94,9 @@ class Buffer {
 template <std::ranges::contiguous_range Elements>
 Buffer(const Device&, const Elements&) -> Buffer<std::ranges::range_value_t<Elements>>;
 
-/// While it or a copy lives, `device` reaches the caller's memory directly, through any view that
-/// lies within it. Pinning is slow, so it pays for memory that many calls use. The memory must
-/// outlive it. Throws ShapeError or DeviceError.
+/// Page-locks the caller's memory while this object or a copy lives, so that `device` reaches any
+/// view within it directly. Pinning is slow, so it pays only for memory that many calls use. The
+/// memory must outlive this object. Throws ShapeError or DeviceError.
 class PinnedMemory {
  public:
   template <std::ranges::contiguous_range Elements>

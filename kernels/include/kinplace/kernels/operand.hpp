@@ -1,3 +1,7 @@
+// The concepts that let reductions take a MatrixView, vector, array or span alike:
+//
+//   static_assert(Operand<std::vector<float>> && Operand<MatrixView<const double>>);
+//   static_assert(std::same_as<ElementOf<std::span<const double>>, double>);
 #pragma once
 
 #include <concepts>
@@ -36,11 +40,11 @@ using ElementOf = std::remove_const_t<detail::Pointee<X>>;
 template <class X, class T>
 concept OperandOf = std::same_as<ElementOf<X>, T>;
 
-/// A MatrixView, or a vector, array or span, which counts as one column.
+/// An input to a reduction: a MatrixView, or a vector, array or span, which counts as one column.
 template <class X>
 concept Operand = OperandOf<X, float> || OperandOf<X, double> || OperandOf<X, std::int64_t>;
 
-/// An operand that can be written.
+/// An operand whose elements have type T and can be written.
 template <class X, class T>
 concept OutputOf = std::same_as<detail::Pointee<X>, T>;
 

@@ -1,3 +1,9 @@
+// Sums, means, extremes and dot products, of a whole array or of groups of its elements. A sum is
+// exact until it is rounded once, so results have the same bits on every device.
+//
+//   double sum = reduce(device, values, Op::sum);
+//   Index hottest = argmax(device, temperatures);
+//   reduce(device, row_major(x, rows, cols), Each::row, Op::mean, row_means);
 #pragma once
 
 #include <span>
@@ -9,24 +15,24 @@
 
 namespace kinplace {
 
-/// How values are combined. The result never depends on their order, the device or the thread
-/// count. NaN propagates. Integers have their limits for infinities, and no mean; a sum of them
-/// is exact, or throws OverflowError.
+/// How a reduction combines values. The result never depends on their order, the device or the
+/// thread count. NaN propagates. For integers the type's limits stand in for the infinities, there
+/// is no mean, and a sum is exact or throws OverflowError.
 enum class Op {
   /// The exact sum, rounded once to nearest-even. It is -0 only where every value is -0; the sum
   /// of no values is +0.
   sum,
-  /// -0 is below +0. The minimum of no values is +infinity.
+  /// The least value, with -0 below +0. The minimum of no values is +infinity.
   min,
-  /// +0 is above -0. The maximum of no values is -infinity.
+  /// The greatest value, with +0 above -0. The maximum of no values is -infinity.
   max,
-  /// The rounded sum over the count. The mean of no values is NaN.
+  /// The rounded sum divided by the count. The mean of no values is NaN.
   mean,
 };
 
 namespace detail {
 
-/// The functions below, compiled for each element type. Without groups, all of `x` is combined.
+/// The implementations of the functions below, compiled once for each element type.
 template <class T>
 struct Reductions {
   using In = MatrixView<const T>;
@@ -41,10 +47,10 @@ struct Reductions {
 
 }  // namespace detail
 
-// Everything below throws ShapeError or DeviceError. With `groups`, `out` gets one result for each
-// group, as Groups describes.
+// All functions below throw ShapeError or DeviceError. The overloads that take `groups` write one
+// result for each group to `out`; the others return one result for the whole input.
 
-/// Combines all of `values`.
+/// Returns the sum, minimum, maximum or mean of all `values`.
 [[nodiscard]] double reduce(const Device& device, std::span<const double> values, Op op);
 
 template <Operand X>
@@ -58,8 +64,8 @@ void reduce(const Device& device, const X& x, const Groups& groups, Op op, Out&&
                                            detail::as_matrix(out));
 }
 
-/// Op::sum of the exact products of corresponding elements. No product is rounded, so none
-/// overflows or underflows.
+/// Returns the exact sum of the products of corresponding elements, rounded once. No product is
+/// rounded, so none overflows or underflows.
 template <Operand X, OperandOf<ElementOf<X>> Y>
 [[nodiscard]] ElementOf<X> dot(const Device& device, const X& x, const Y& y) {
   return detail::Reductions<ElementOf<X>>::dot(device, detail::as_matrix(x), detail::as_matrix(y));
@@ -71,21 +77,21 @@ void dot(const Device& device, const X& x, const Y& y, const Groups& groups, Out
                                         detail::as_matrix(out));
 }
 
-/// The lowest index of the value that Op::min gives, and so of the first NaN if there is one; -1
-/// for no values. Element (i, j) of a matrix has the index i * cols + j.
+/// Returns the lowest index of the minimum, or of the first NaN if there is one, or -1 if there are
+/// no values. Element (i, j) of a matrix has the index i * cols + j.
 template <Operand X>
 [[nodiscard]] Index argmin(const Device& device, const X& values) {
   return detail::Reductions<ElementOf<X>>::locate(device, detail::as_matrix(values), Op::min);
 }
 
-/// Here an index is a row of `x`; with Each::row, a column.
+/// Writes the row of `x` that holds each group's minimum, or with Each::row the column.
 template <Operand X, OutputOf<Index> Out>
 void argmin(const Device& device, const X& x, const Groups& groups, Out&& out) {
   detail::Reductions<ElementOf<X>>::locate(device, detail::as_matrix(x), groups, Op::min,
                                            detail::as_matrix(out));
 }
 
-/// As argmin, for Op::max.
+/// Returns the lowest index of the maximum. NaN, empty input and groups are treated as in argmin.
 template <Operand X>
 [[nodiscard]] Index argmax(const Device& device, const X& values) {
   return detail::Reductions<ElementOf<X>>::locate(device, detail::as_matrix(values), Op::max);
@@ -97,11 +103,12 @@ void argmax(const Device& device, const X& x, const Groups& groups, Out&& out) {
                                            detail::as_matrix(out));
 }
 
-/// Row s of `out` becomes `op` over segment s's rows of `x`, column by column.
+/// Combines segment s's rows of `x` with `op`, column by column, into row s of `out`.
 void reduce_segments(const Device& device, MatrixView<const double> x, const Segments& segments,
                      Op op, MatrixView<double> out);
 
-/// The same over the rows that gemm_segments gives for `x` and `times`, without storing them all.
+/// Multiplies each segment's rows of `x` by its matrix in `times`, and combines the products with
+/// `op` into row s of `out` for segment s. The products are never all stored at once.
 void reduce_segments(const Device& device, MatrixView<const double> x, const Segments& segments,
                      const Factors& times, Op op, MatrixView<double> out,
                      const GemmOptions& options = {});

@@ -1,3 +1,8 @@
+// Segments group the rows of a matrix in CSR form, and Factors give each group a matrix to be
+// multiplied by. This sums rows 0 and 1 of x, and rows 2 to 4, after multiplying them by w:
+//
+//   std::vector<Index> offsets{0, 2, 5};
+//   reduce_segments(device, x, {.offsets = offsets}, Factors::shared(w), Op::sum, out);
 #pragma once
 
 #include <cstdint>
@@ -10,9 +15,9 @@ namespace kinplace {
 /// Groups of a matrix's rows, such as the children of each family. Segment s holds the positions
 /// from offsets[s] up to offsets[s + 1]; it may be empty.
 struct Segments {
-  /// Starts at 0 and never falls.
+  /// The first position of each segment, then the end. They start at 0 and never decrease.
   std::span<const Index> offsets{};
-  /// The row at each position; a row may stand at several. If empty, position p is row p.
+  /// The matrix row at each position; rows may repeat. If this is empty, position p is row p.
   std::span<const std::int32_t> rows{};
 
   [[nodiscard]] Index count() const { return offsets.empty() ? 0 : std::ssize(offsets) - 1; }
@@ -21,14 +26,14 @@ struct Segments {
   [[nodiscard]] Index row(Index position) const { return rows.empty() ? position : rows[position]; }
 };
 
-/// The right-hand factors of a product by segments: one matrix for all, or one for each.
+/// The right-hand matrices of a segmented product: one for all segments, or one for each.
 class Factors {
  public:
-  /// The same matrix for every segment.
+  /// Uses the same matrix for every segment.
   static Factors shared(MatrixView<const double> matrix) { return {matrix, -1}; }
 
-  /// `count` row-major matrices, one after another. Throws ShapeError unless `elements` has
-  /// count * rows * cols of them.
+  /// Views `elements` as `count` consecutive row-major matrices, one for each segment. Throws
+  /// ShapeError unless there are count * rows * cols elements.
   static Factors each(std::span<const double> elements, Index count, Index rows, Index cols) {
     detail::require_element_count(elements.size(), count, rows, cols);
     return {{{}, elements.data(), rows, cols, cols, 1}, count};
@@ -53,7 +58,7 @@ class Factors {
   Index count_;
 };
 
-/// Every matrix transposed. Nothing is copied.
+/// Returns a view of the factors with every matrix transposed. Nothing is copied.
 [[nodiscard]] inline Factors transposed(const Factors& factors) {
   return {transposed(factors.first_), factors.count_};
 }

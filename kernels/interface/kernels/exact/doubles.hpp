@@ -10,7 +10,7 @@
 #define KINPLACE_HOST_DEVICE
 #endif
 
-// Before a loop over a long sum's words, which unrolled would need more registers than a GPU has.
+// Keeps the next loop rolled: unrolling a long accumulator would exhaust a GPU's registers.
 #ifdef __CUDA_ARCH__
 #define KINPLACE_ROLLED _Pragma("unroll 1")
 #else
@@ -39,7 +39,7 @@ KINPLACE_HOST_DEVICE inline bool is_nan(double value) {
   return (to_bits(value) & ~sign_bit) > infinity_bits;
 }
 
-/// Devices differ in the sign and payload of the NaNs that they make, so results carry just one.
+/// Replaces any NaN by one fixed NaN, because devices differ in the sign and payload they produce.
 KINPLACE_HOST_DEVICE inline double canonical(double value) {
   return is_nan(value) ? from_bits(nan_bits) : value;
 }
@@ -51,7 +51,7 @@ KINPLACE_HOST_DEVICE inline float canonical(float value) {
   return value != value ? nan : value;
 }
 
-/// An integer that orders as `value` does, with -0 below +0. `value` is not NaN.
+/// Returns an integer that sorts as `value` does, with -0 below +0. `value` must not be NaN.
 KINPLACE_HOST_DEVICE inline std::int64_t order_key(double value) {
   const std::uint64_t bits = to_bits(value);
   return static_cast<std::int64_t>((bits & sign_bit) != 0 ? bits ^ ~sign_bit : bits);

@@ -1,3 +1,6 @@
+// Kulisch's long accumulator: a fixed-point integer wide enough to hold any sum of doubles exactly.
+// Adding a term shifts its mantissa into three words, in constant time. Rounding to a double or
+// float happens once, at the end, so the order of the terms does not matter.
 #pragma once
 
 #include <cstdint>
@@ -9,9 +12,8 @@ namespace kinplace::detail {
 __extension__ using Int128 = __int128;
 __extension__ using Uint128 = unsigned __int128;
 
-/// An exact sum, as a fixed-point integer in units of 2^Unit (Kulisch's long accumulator). Each
-/// 64-bit word holds a 32-bit digit, so additions need no carries until much later. Carried sums
-/// combine by adding their words, which is what lets MPI_SUM reduce them.
+/// An exact sum, as an integer in units of 2^Unit. Each 64-bit word holds a 32-bit digit, so
+/// carries can be deferred. After carry(), sums can be merged by adding their words as integers.
 template <int Unit, int Digits>
 class FixedPointSum {
  public:
@@ -30,11 +32,11 @@ class FixedPointSum {
     }
   }
 
-  /// Adds a * b unrounded. Only for LongDot.
+  /// Adds a * b without rounding it. Only a LongDot has the range for this.
   KINPLACE_HOST_DEVICE void add_product(double a, double b) {
     static_assert(Unit <= 2 * -1074);
     if (is_special(a) || is_special(b)) {
-      add(a * b);  // which is then exact
+      add(a * b);  // a product with zero, infinity or NaN is exact
       return;
     }
     const Parts first(a);
@@ -68,7 +70,7 @@ class FixedPointSum {
     carry();
   }
 
-  /// Brings every digit into [0, 2^32) but the top one, which keeps the sign.
+  /// Propagates carries, so that every digit is in [0, 2^32) except the top one, which is signed.
   KINPLACE_HOST_DEVICE void carry() {
     KINPLACE_ROLLED
     for (int i = 0; i + 1 < digit_count; ++i) {
@@ -81,10 +83,9 @@ class FixedPointSum {
     return words_[nans] == 0 && words_[plus_infinities] == 0 && words_[minus_infinities] == 0;
   }
 
-  /// The nearest double, ties to even; -0 if nothing but -0 was added.
+  /// Returns the nearest double, with ties to even, or -0 if nothing but -0 was added.
   [[nodiscard]] KINPLACE_HOST_DEVICE double rounded() const { return from_bits(encode<53, 11>()); }
 
-  /// The same for floats.
   [[nodiscard]] KINPLACE_HOST_DEVICE float rounded_to_float() const {
     const auto bits = static_cast<std::uint32_t>(encode<24, 8>());
     float value = 0;
@@ -92,13 +93,13 @@ class FixedPointSum {
     return value;
   }
 
-  /// All `word_count` words, to be added to those of other sums after carry().
+  /// Returns all `word_count` words. Call carry() before adding them to those of another sum.
   [[nodiscard]] KINPLACE_HOST_DEVICE std::int64_t* words() { return words_; }
 
  private:
   static constexpr std::uint64_t digit_mask = 0xffff'ffff;
   static constexpr std::int64_t carry_interval = 1 << 29;  // two uncarried sums fit in one word
-  static constexpr int terms = digit_count;                // finite ones other than -0
+  static constexpr int terms = digit_count;                // counts finite terms other than -0
   static constexpr int nans = digit_count + 1;
   static constexpr int plus_infinities = digit_count + 2;
   static constexpr int minus_infinities = digit_count + 3;
@@ -117,7 +118,7 @@ class FixedPointSum {
     int exponent;
   };
 
-  /// Zero, infinite or NaN.
+  /// Returns whether `value` is zero, infinite or NaN.
   KINPLACE_HOST_DEVICE static bool is_special(double value) {
     return (to_bits(value) & ~sign_bit) - 1 >= infinity_bits - 1;
   }
@@ -126,7 +127,7 @@ class FixedPointSum {
     return static_cast<std::uint64_t>(words_[i]);
   }
 
-  /// The bits of the nearest number in the IEEE format with that many bits of each kind.
+  /// Returns the bits of the sum rounded to the IEEE format with that precision and exponent width.
   template <int Precision, int ExponentBits>
   [[nodiscard]] KINPLACE_HOST_DEVICE std::uint64_t encode() const {
     constexpr std::uint64_t lowest_exponent_bit = std::uint64_t{1} << (Precision - 1);
@@ -159,7 +160,7 @@ class FixedPointSum {
     return bits | (negative ? sign : 0);
   }
 
-  // The rest are for a carried sum that is not negative.
+  // The functions below require a sum that has been carried and is not negative.
 
   [[nodiscard]] KINPLACE_HOST_DEVICE int bit_length() const {
     int top = digit_count - 1;
@@ -174,12 +175,12 @@ class FixedPointSum {
     return length;
   }
 
-  /// The bits of the nearest number in a format whose least subnormal is 2^least.
+  /// Rounds a sum of `length` bits to a format whose least subnormal is 2^least; returns the bits.
   [[nodiscard]] KINPLACE_HOST_DEVICE std::uint64_t nearest(int length, int precision,
                                                            int least) const {
     const int last = length - precision > least - Unit ? length - precision : least - Unit;
     if (last == 0) {
-      return digit(1) << 32 | digit(0);  // such a double's bits are its count of units
+      return digit(1) << 32 | digit(0);  // a double this small is encoded as its count of units
     }
     const int half = last - 1;  // the highest bit that rounding drops
     const int first = half / 32;
@@ -199,10 +200,10 @@ class FixedPointSum {
   std::int64_t words_[word_count] = {};
 };
 
-/// For doubles: 2,098 bits, and room for 2^63 of them.
+/// The accumulator for doubles. It spans their 2,098 bits of range, with room for 2^63 terms.
 using LongSum = FixedPointSum<-1074, 68>;
 
-/// For their products.
+/// The accumulator for exact products of two doubles.
 using LongDot = FixedPointSum<2 * -1074, 134>;
 
 }  // namespace kinplace::detail

@@ -10,18 +10,18 @@
 
 namespace kinplace::detail {
 
-/// The value that changes no other under `op`.
+/// Returns the identity element of `op`, which for a sum is -0.
 [[nodiscard]] double identity(Op op);
 
-/// Turns the combination of `count` values into the result that Op documents: a mean is combined
-/// as a sum, and an empty sum as -0.
+/// Returns the final result from the combination of `count` values: it divides a sum to give a
+/// mean, and turns an empty sum from -0 into +0.
 [[nodiscard]] double finish(Op op, double combined, Index count);
 void finish_row(Op op, MatrixView<double> combined, Index row, Index count);
 
-/// Unrounded results. A partial is a few rows of terms that stand exactly for all the rows that
-/// went into it, so partials are merged by reducing their terms like any other rows.
+/// Unrounded partial results. Each is a few rows of terms whose exact combination equals that of
+/// its input rows, so partials can be merged by reducing their terms like any other rows.
 ///
-/// Every partial has its short form: one row for min and max, two for sums. A sum that needs more
+/// Every partial has a short form: one row for min and max, two for a sum. A sum that needs more
 /// than two doubles has further rows. Unused terms hold the identity.
 class Partials {
  public:
@@ -32,19 +32,19 @@ class Partials {
   [[nodiscard]] Index width() const { return width_; }
   [[nodiscard]] Index short_rows() const { return short_rows_; }
 
-  /// The short forms of all partials, one after another.
+  /// Returns the short forms of all partials, one after another.
   [[nodiscard]] std::span<const double> short_forms() const { return short_forms_; }
   [[nodiscard]] double* short_form(Index partial) {
     return short_forms_.data() + partial * short_rows_ * width_;
   }
-  /// By partial, for those that have any.
+  /// Returns the rows beyond the short form, keyed by partial, for the partials that need them.
   [[nodiscard]] const std::map<Index, std::vector<double>>& further_rows() const {
     return further_rows_;
   }
-  /// All rows of one partial.
+  /// Returns all rows of one partial: its short form, then any further rows.
   [[nodiscard]] std::vector<double> terms(Index partial) const;
 
-  /// Writes a column of a sum's partial, once. Unlike short_form(), not for several threads.
+  /// Stores `sum` in a column that is not yet set. Unlike short_form(), this is not thread-safe.
   void set(Index partial, Index col, LongSum sum);
 
  private:

@@ -25,7 +25,7 @@ class Buffer {
   Buffer() = default;
   explicit Buffer(Index count) { reserve(count); }
 
-  /// Growing loses the contents.
+  /// Returns room for `count` elements. The contents are lost if the buffer has to grow.
   T* reserve(Index count) {
     if (count > capacity_) {
       elements_.reset(static_cast<T*>(::operator new(count * sizeof(T), alignment)));

@@ -4,14 +4,13 @@
 
 namespace kinplace::detail {
 
-/// Cache lines that will be needed soon. Inner loops ask for one at each step: asked for all at
-/// once, they would fill the core's few miss buffers and stall it, while memory would idle during
-/// the arithmetic.
+/// A list of cache lines to prefetch. Inner loops prefetch one entry in each step, because
+/// prefetching all at once would fill the core's few miss buffers and stall it, and then leave
+/// memory idle during the arithmetic.
 struct Lookahead {
   const void* const* next = nullptr;
   const void* const* end = nullptr;
-  /// The lines that each address stands for: 1, which goes to the second-level cache, or 2 or 4,
-  /// which go to the first.
+  /// The cache lines to fetch at each address: 1 is fetched into L2, and 2 or 4 into L1.
   Index lines = 1;
 
   [[gnu::always_inline]] void step() {
@@ -20,7 +19,7 @@ struct Lookahead {
     }
   }
 
-  /// For loops with no instruction to spare, where `lines` is 1.
+  /// Does step() in fewer instructions, for tight loops. `lines` must be 1.
   [[gnu::always_inline]] void step_one_line() {
     if (next != end) {
       __builtin_prefetch(*next++, 0, 2);

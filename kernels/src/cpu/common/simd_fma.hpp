@@ -15,7 +15,7 @@ namespace kinplace::detail::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// a * b + c, rounded once on every instruction set.
+/// Returns a * b + c, rounded once on every instruction set.
 template <class Vector>
 HWY_INLINE Vector fused_multiply_add(Vector a, Vector b, Vector c) {
 #if HWY_NATIVE_FMA

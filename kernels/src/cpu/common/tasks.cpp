@@ -10,7 +10,7 @@ namespace {
 constexpr Index tasks_per_thread = 16;
 constexpr Index least_task_operations = 1 << 15;
 
-/// The last segment to start within `grain` of the start of `first`.
+/// Returns the last segment that starts less than `grain` of cost after the start of `first`.
 Index last_within(const Segments& segments, Index first, Index grain, Index segment_rows) {
   const auto rest = segments.offsets.subspan(first, segments.count() - first);
   const auto beyond = std::ranges::partition_point(rest, [&](const Index& offset) {

@@ -12,7 +12,7 @@ struct Workers::Arena : tbb::task_arena {
   using tbb::task_arena::task_arena;
 };
 
-// oneTBB starts no more threads than the process has cores, and prints if it is asked to.
+// The arena is capped because oneTBB prints a warning if asked for more threads than cores.
 Workers::Workers(int count)
     : count_(count == 0 ? tbb::info::default_concurrency() : count),
       arena_(std::make_shared<Arena>(std::min(count_, tbb::info::default_concurrency()))) {}

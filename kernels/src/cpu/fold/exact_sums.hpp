@@ -5,8 +5,8 @@
 
 namespace kinplace::detail {
 
-/// One result of a sum or dot from a long accumulator, for when its estimate cannot be rounded.
-/// Throws OverflowError for an integer that does not fit.
+/// Computes one sum or dot with a long accumulator, for when the fast estimate is too uncertain to
+/// round. Throws OverflowError for an integer result that does not fit.
 template <class T>
 [[nodiscard]] T exact_sum(const Fold<T>& job, Index segment, Index col, const Workers& workers);
 

@@ -1,4 +1,4 @@
-// Chooses, for each shape of a Fold, what the lanes of a vector hold: terms of one long run,
+// Runs a Fold on the CPU. Depending on its shape, the lanes of a vector hold terms of one long run,
 // several short segments, or the columns of a row.
 #include "cpu/fold/fold.hpp"
 
@@ -25,8 +25,8 @@ Index result_cols(const Fold<T>& job) {
   return job.whole ? 1 : job.x.cols();
 }
 
-/// The results that tallies stand for: those of consecutive segments if there is one column, else
-/// of consecutive columns.
+/// The range of results being accumulated: consecutive segments if the output has one column, and
+/// otherwise consecutive columns of one segment.
 struct Results {
   Index segment = 0;
   Index col = 0;
@@ -50,7 +50,7 @@ class Folder {
 
   [[nodiscard]] std::unique_ptr<Tallies<T>> new_tallies() const { return make_(job_.op, slots_); }
 
-  /// The results of `segment` from column `left` on.
+  /// Returns as many results of `segment` as can be accumulated at once, from column `left` on.
   [[nodiscard]] Results columns(Index segment, Index left) const {
     return {segment, left, std::min(slots_, result_cols(job_) - left)};
   }
@@ -71,7 +71,7 @@ class Folder {
     }
   }
 
-  /// Adds the positions from `begin` up to `end` to this thread's tallies, and returns those.
+  /// Adds the positions [begin, end) to this thread's accumulators, and returns the accumulators.
   Tallies<T>& add(Results results, Index begin, Index end) {
     if (is_narrow_ || prefers_runs(end - begin)) {
       for (Index slot = 0; slot < results.count; ++slot) {
@@ -91,7 +91,7 @@ class Folder {
     return *tallies_;
   }
 
-  /// Writes the results, with the help of `workers` for those that must be redone.
+  /// Rounds and writes the results. Sums that are uncertain are recomputed exactly on `workers`.
   void deliver(Tallies<T>& tallies, Results results, const Workers& workers) {
     if (job_.estimate != nullptr) {
       *job_.estimate = tallies.estimate();
@@ -124,7 +124,7 @@ class Folder {
     return {results.segment + (is_narrow_ ? slot : 0), results.col + (is_narrow_ ? 0 : slot)};
   }
 
-  /// How many segments from `first` on can go side by side.
+  /// Returns how many segments from `first` on are short enough to take one vector lane each.
   [[nodiscard]] Index short_ones(Index first, Index end) const {
     const Index* offsets = &job_.segments.offsets[first];
     const Index most = std::min(slots_, end - first);
@@ -171,7 +171,7 @@ class Folder {
   Terms<T> terms_;
   Buffer<Wide<T>> values_;
   Buffer<Index> positions_;
-  Index ascending_segment_ = -1;  ///< The last one whose listed rows were found to ascend.
+  Index ascending_segment_ = -1;  ///< The last segment whose rows were found to be sorted.
 };
 
 template <class T>
@@ -206,7 +206,7 @@ void fold_segments(const Workers& workers, MakeTallies<T> make, const Fold<T>& j
   }
 }
 
-/// Indices count row after row, but these columns are better read one by one.
+/// Finds the argmin or argmax of a column-major matrix by columns, but returns a row-major index.
 template <class T>
 void locate_by_columns(const Workers& workers, MakeTallies<T> make, const Fold<T>& job) {
   constexpr Index block_cols = 1 << 16;

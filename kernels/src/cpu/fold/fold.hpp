@@ -5,7 +5,7 @@
 
 namespace kinplace::detail {
 
-/// Backend::fold on the CPU.
+/// Implements Backend::fold on the CPU.
 template <class T>
 void fold_on(const Workers& workers, const TallyMakers& makers, const Fold<T>& job);
 

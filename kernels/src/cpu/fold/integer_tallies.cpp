@@ -11,8 +11,8 @@ namespace {
 using Integer = std::int64_t;
 using Sum = ExactSum<Integer>;
 
-/// Exact for up to 2^32 terms, and a loop that compilers turn into vector code. The upper halves,
-/// biased so as not to be negative, say how often the sum of whole words wrapped.
+/// Returns the exact sum of up to 2^32 terms, in a loop that compilers vectorise. The sum of the
+/// upper halves, biased to be non-negative, tells how often the 64-bit sum wrapped.
 Int128 sum_of(std::span<const Integer> terms) {
   std::uint64_t wrapped = 0;
   std::uint64_t upper = 0;

@@ -49,8 +49,8 @@ HWY_INLINE TwoVectors<T> load_two_each(const T* base, const Index* at) {
 
 #else
 
-/// Lanes i and i + 1, for even i, get the two elements at base[at[i]]. With `Singly` they get
-/// base[at[i]] and base[at[i + 1]].
+/// Loads base[at[i]] and the element after it into lanes i and i + 1, for each even i. With
+/// `Singly`, lane i + 1 gets base[at[i + 1]] instead.
 template <bool Singly, class Tag, class T>
 HWY_INLINE hn::Vec<Tag> assemble(Tag tag, const T* base, const Index* at) {
   if constexpr (hn::MaxLanes(Tag{}) > 2) {
@@ -64,13 +64,13 @@ HWY_INLINE hn::Vec<Tag> assemble(Tag tag, const T* base, const Index* at) {
   }
 }
 
-/// Lane i gets base[at[i]].
+/// Loads base[at[i]] into lane i.
 template <class T>
 HWY_INLINE WideVector<T> load_each(const T* base, const Index* at) {
   return assemble<true>(hn::ScalableTag<Wide<T>>{}, base, at);
 }
 
-/// The same, and a second vector of the elements after those.
+/// Loads base[at[i]] into lane i of the first vector, and base[at[i] + 1] into the second.
 template <class T>
 HWY_INLINE TwoVectors<T> load_two_each(const T* base, const Index* at) {
   const hn::ScalableTag<Wide<T>> tag;
@@ -81,13 +81,13 @@ HWY_INLINE TwoVectors<T> load_two_each(const T* base, const Index* at) {
 
 #endif
 
-/// Reads a vector of elements that lie side by side.
+/// Reads a vector of contiguous elements.
 template <class T>
 struct Adjacent {
   HWY_INLINE WideVector<T> operator()(const T* first) const { return load_wide(first); }
 };
 
-/// The same for any stride. Lanes beyond `count` repeat the first element.
+/// Reads a vector of elements that are `stride` apart. Lanes from `count` on repeat the first.
 template <class T>
 struct Spaced {
   HWY_INLINE Spaced(Index stride, Index count) {

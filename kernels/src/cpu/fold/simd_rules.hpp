@@ -1,5 +1,7 @@
-// The arithmetic of Tallies, on a vector of slots. Highway includes this once for each instruction
-// set, so the guard toggles.
+// The vector arithmetic of reductions, with one accumulator in each lane. A sum is kept in two
+// doubles (Knuth's two-sum) with a bound on the error, and is accepted only if every value within
+// that bound rounds to the same result. An extreme is kept as an integer key and a position.
+// Highway includes this once for each instruction set, so the guard toggles.
 #if defined(KINPLACE_SIMD_RULES) == defined(HWY_TARGET_TOGGLE)
 #ifdef KINPLACE_SIMD_RULES
 #undef KINPLACE_SIMD_RULES
@@ -29,7 +31,7 @@ HWY_INLINE Indices all_indices(Index value) {
   return hn::Set(IndexTag{}, value);
 }
 
-/// What a rule keeps for a vector of slots.
+/// The state of one accumulator in each lane, as `Count` vectors.
 template <class Tag, int Count>
 struct Words {
   using WordTag = Tag;
@@ -47,9 +49,8 @@ HWY_INLINE Reals two_sum(Reals& sum, Reals term) {
                  hn::NegMulAdd(taken, all(1), term));
 }
 
-/// A sum lies within `error_bound` of `high` + `low`, give or take the roundings of `error_bound`
-/// itself, for which settle() doubles it. Overflow, infinities and NaN all make `error_bound` NaN
-/// or infinite.
+/// Accumulates a sum or dot as `high` + `low`, within `error_bound`. That bound is itself rounded,
+/// so settle() doubles it. Overflow, infinities and NaN all make the bound NaN or infinite.
 template <class T, bool IsDot>
 struct SumRule {
   using Element = T;
@@ -57,13 +58,13 @@ struct SumRule {
   static constexpr bool is_dot = IsDot;
   /// Products of floats are exact as doubles.
   static constexpr bool products_round = IsDot && std::is_same_v<T, double>;
-  /// More than underflow can take from all products together.
+  /// A bound on the total error that underflow can cause in all products together.
   static constexpr double underflow_loss = 0x1p-1000;
 
   HWY_INLINE State empty() const { return {{all(-0.0), all(0), all(0)}}; }
   HWY_INLINE Reals neutral() const { return all(-0.0); }
 
-  /// Counts exactly what is lost, which is mostly nothing, so that ties and zeros are certain too.
+  /// Adds a term and tracks the exact error. That is usually 0, so even ties can be rounded.
   HWY_INLINE void add(State& state, Reals x, Reals y, Indices /*positions*/) const {
     auto& [high, low, error_bound] = state.words;
     const Reals term = IsDot ? hn::Mul(x, y) : x;
@@ -77,8 +78,8 @@ struct SumRule {
     error_bound = hn::Add(error_bound, lost);
   }
 
-  /// Cheaper: an addition loses at most 2^-53 of its result, so this adds up the results of those
-  /// that it does not correct. end_rough() turns that into a bound.
+  /// Adds a term more cheaply. An addition loses at most 2^-53 of its result, so this sums the
+  /// magnitudes of the uncompensated results, and end_rough() scales that into a bound.
   HWY_INLINE void add_roughly(State& state, Reals x, Reals y, Indices /*positions*/) const {
     auto& [high, low, error_bound] = state.words;
     const Reals term = IsDot ? hn::Mul(x, y) : x;
@@ -92,7 +93,7 @@ struct SumRule {
     }
   }
 
-  /// The sum of a product's two errors is at most `low` before and after it, which makes three.
+  /// Scales the bound. Adding a product's two errors is bounded by `low` twice more, hence the 3.
   HWY_INLINE void end_rough(State& state, Index /*shift*/) const {
     auto& [high, low, error_bound] = state.words;
     error_bound = products_round ? hn::MulAdd(error_bound, all(0x3p-53), all(underflow_loss))
@@ -106,8 +107,8 @@ struct SumRule {
     error_bound = hn::Add(hn::Add(error_bound, other.words[2]), hn::Add(lost, more));
   }
 
-  /// Rounding never falls as its argument rises, so a sum is certain if both ends of its range
-  /// round alike.
+  /// Writes each sum if both ends of its error interval round alike (rounding is monotonic), and
+  /// otherwise NaN. Returns whether all sums were certain.
   HWY_INLINE bool settle(State state, double* values, Index* /*positions*/) const {
     auto& [high, low, error_bound] = state.words;
     const Reals minus_low = hn::Sub(all(0), low);  // subtracting +0 leaves -0 as it is
@@ -126,23 +127,23 @@ struct SumRule {
   }
 
  private:
-  /// Still covers `error_bound` after it is added to `base` and rounded.
+  /// Returns a margin that still covers `error_bound` after it is added to `base` and rounded.
   HWY_INLINE static Reals margin(Reals error_bound, Reals base) {
     return hn::MulAdd(hn::Abs(base), all(0x1p-50), hn::Add(error_bound, error_bound));
   }
 
-  /// Whether all within `reach` of `value` round to one normal float.
+  /// Returns the lanes in which everything within `reach` of `value` rounds to one normal float.
   HWY_INLINE static auto near_one_float(Reals value, Reals reach) {
     const Reals least = hn::Sub(hn::Abs(value), reach);
     const Reals most = hn::Add(hn::Abs(value), reach);
-    const Indices half = all_indices(1 << 28);  // of the 29 bits that a float lacks
+    const Indices half = all_indices(1 << 28);  // half a float's last place, which is bit 29
     const auto same = hn::Eq(hn::ShiftRight<29>(hn::Add(hn::BitCast(IndexTag{}, least), half)),
                              hn::ShiftRight<29>(hn::Add(hn::BitCast(IndexTag{}, most), half)));
     return hn::And(hn::RebindMask(RealTag{}, same), hn::Gt(least, all(0x1p-126)));
   }
 };
 
-/// As Extreme, it ranks values by an integer, of which the lowest wins.
+/// Finds a minimum or maximum and its position, by mapping values to integers where lowest wins.
 template <class T>
 class ExtremeRule {
  public:
@@ -165,7 +166,7 @@ class ExtremeRule {
     add(state, x, y, positions);
   }
 
-  /// The true positions were `shift` more than add_roughly() was told.
+  /// Corrects the positions, which add_roughly() was given `shift` too low.
   HWY_INLINE void end_rough(State& state, Index shift) const {
     auto& [rank, positions] = state.words;
     positions = hn::Add(positions,
@@ -194,7 +195,7 @@ class ExtremeRule {
     state.words[1] = hn::IfThenElse(better, positions, state.words[1]);
   }
 
-  /// Both order_key and its inverse.
+  /// Maps the bits of doubles to integers that sort as the doubles do. It is its own inverse.
   HWY_INLINE static Indices mirror_negative(Indices bits) {
     return hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), all_indices(Limits::max())));
   }

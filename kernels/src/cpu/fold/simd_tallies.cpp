@@ -1,5 +1,5 @@
-// Highway compiles this file once for each instruction set. Their estimates differ, but only
-// certain results leave here, so their bits do not.
+// Highway compiles this file once for each instruction set. The estimates differ between them, but
+// only results that are certain are used, so the final bits do not.
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -10,7 +10,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/fold/simd_tallies.cpp"
 #include <hwy/foreach_target.h>
-// Only after foreach_target.h.
+// Highway requires these headers to come after foreach_target.h.
 #include "cpu/fold/simd_reads.hpp"
 #include "cpu/fold/simd_rules.hpp"
 
@@ -19,7 +19,7 @@ namespace kinplace::detail::HWY_NAMESPACE {
 namespace {
 
 constexpr Index prefetch_bytes = 1024;
-constexpr Index least_rough_run = 1024;  // shorter ones tie too often
+constexpr Index least_rough_run = 1024;  // shorter sums too often tie within the rough bound
 constexpr Index tile_rows = 8;
 constexpr Index prefetch_rows = 16;
 
@@ -27,7 +27,7 @@ HWY_INLINE Indices counting_from(Index first) {
   return hn::Add(all_indices(first), hn::Iota(IndexTag{}, 0));
 }
 
-/// A few rows of a Fold, and those to ask memory for meanwhile.
+/// Pointers to a few rows of a Fold, and to later rows that are prefetched while these are read.
 template <class T>
 struct Tile {
   HWY_INLINE Tile(MatrixView<const T> matrix, const Segments& segments, Index begin, Index count)
@@ -150,7 +150,7 @@ class SimdTallies final : public Tallies<T> {
     Index count;
   };
 
-  /// Of the vector that starts at `slot`.
+  /// Loads the accumulators of the vector that starts at `slot`.
   HWY_INLINE State load(Index slot) const {
     State state;
     for (int i = 0; i < State::count; ++i) {
@@ -166,10 +166,10 @@ class SimdTallies final : public Tallies<T> {
     }
   }
 
-  /// Rules that take no factors ignore them.
+  /// Returns the second operand of a dot. For other rules it returns `x`, which they ignore.
   HWY_INLINE static const T* factors(const Run<T>& run) { return Rule::is_dot ? run.y : run.x; }
 
-  /// The hardware's own prefetching stops at the end of each page.
+  /// Prefetches in software, because the hardware prefetcher stops at the end of each page.
   HWY_INLINE static void prefetch(const Run<T>& run, Index i) {
     constexpr Index distance = prefetch_bytes / sizeof(T);
     __builtin_prefetch(run.x + i + distance);
@@ -178,7 +178,7 @@ class SimdTallies final : public Tallies<T> {
     }
   }
 
-  /// Adds in the lanes whose position is before their `end`.
+  /// Adds terms only in the lanes whose position is before their `end`.
   HWY_INLINE void add_before(Indices end, State& state, Values x, Values y,
                              Indices positions) const {
     const auto wanted = hn::RebindMask(hn::DFromV<Values>{}, hn::Lt(positions, end));
@@ -186,7 +186,7 @@ class SimdTallies final : public Tallies<T> {
               positions);
   }
 
-  /// Fewer terms than lanes.
+  /// Adds the terms [begin, end) of `run`, which are fewer than a vector holds.
   HWY_INLINE void add_few(State& state, const Run<T>& run, Index begin, Index end) const {
     if (begin < end) {
       const Spaced<T> read(1, end - begin);
@@ -195,8 +195,8 @@ class SimdTallies final : public Tallies<T> {
     }
   }
 
-  /// Lane i takes the positions from bounds[i] up to bounds[i + 1]. All lanes read as far as the
-  /// longest, so near the end of `run` they read a copy with room behind it.
+  /// Adds the positions [bounds[i], bounds[i + 1]) in lane i. All lanes read as far as the longest
+  /// range, so near the end of `run` they read from a padded copy.
   HWY_INLINE State add_side_by_side(State state, Run<T> run, const Index* bounds) const {
     Indices at = hn::LoadU(IndexTag{}, bounds);
     const Indices end = hn::LoadU(IndexTag{}, bounds + 1);
@@ -229,8 +229,8 @@ class SimdTallies final : public Tallies<T> {
     return state;
   }
 
-  /// Takes most terms from `i` on, and moves `i` past them. It reads at several places at once,
-  /// which draws more from memory than one stream does, and whose chains hide each other's latency.
+  /// Adds most terms from `i` on with the cheaper error bound, and advances `i` past them. Reading
+  /// several streams at once draws more memory bandwidth and hides the latency of the additions.
   HWY_INLINE State add_roughly(const Run<T>& run, Index& i) const {
     constexpr Index line = line_bytes / sizeof(T);
     constexpr Index streams = Rule::is_dot ? 2 : (lanes == 8 ? 4 : 3);  // as registers allow
@@ -263,7 +263,7 @@ class SimdTallies final : public Tallies<T> {
     return merged;
   }
 
-  /// All lanes merged into one, and the others empty.
+  /// Merges all lanes into `lane`, and empties the others.
   HWY_INLINE State all_in_lane(State state, Index lane) const {
     for (Index distance = 1; distance < lanes; distance *= 2) {
       const auto partners =

@@ -7,8 +7,8 @@
 
 namespace kinplace::detail {
 
-/// Serves one thread a column of a Fold as runs, copied only where it is not contiguous. The
-/// positions of a whole matrix are the indices of its elements.
+/// Gives one thread a column of a Fold as contiguous runs, copying only if it is not contiguous. If
+/// the Fold covers a whole matrix, positions are row-major element indices.
 template <class T>
 class Terms {
  public:
@@ -16,8 +16,8 @@ class Terms {
 
   explicit Terms(const Fold<T>& job) : job_(job) {}
 
-  /// The first of the positions from `begin` up to `end`: unless the matrix is whole, at least
-  /// `most_copied` of them. The run lasts until the next call.
+  /// Returns a prefix of the positions [begin, end), valid until the next call. Unless the Fold
+  /// covers a whole matrix, the prefix has all of them or at least `most_copied`.
   [[nodiscard]] Run<T> fetch(Index col, Index begin, Index end) {
     const bool is_dot = job_.op == FoldOp::dot;
     const Index in_place = std::min(contiguous(job_.x, begin, end),
@@ -41,7 +41,7 @@ class Terms {
   }
 
  private:
-  /// How many terms are worth reading where they are.
+  /// Returns how many terms from `begin` on to read in place, or 0 if they should be copied.
   [[nodiscard]] Index contiguous(MatrixView<const T> matrix, Index begin, Index end) const {
     if (!job_.whole) {
       return job_.segments.rows.empty() && matrix.row_stride() == 1 ? end - begin : 0;

@@ -7,15 +7,15 @@
 namespace kinplace::detail {
 namespace {
 
-/// The most k in a step.
+/// The largest block of k.
 constexpr Index strip_depth = 400;
-/// Between copied rows. It keeps them in different sets of the cache.
+/// The stride between copied rows. The padding puts them in different cache sets.
 constexpr Index strip_stride = strip_depth + 32;
-// A part bounds the scratch space.
+// Products are split into parts of at most this size, which bounds the scratch space.
 constexpr Index part_rows = 2048;
 constexpr Index part_cols = 2048;
 
-/// The packed columns get just over half of it, since rows and chains pass through as well.
+/// Returns the L2 size. Packed columns get just over half, as rows and sums pass through it too.
 Index second_level_bytes() {
   constexpr Index least = 256 << 10;
   constexpr Index most = 2 << 20;

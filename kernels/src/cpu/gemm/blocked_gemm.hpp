@@ -9,15 +9,15 @@
 
 namespace kinplace::detail {
 
-/// Large reproducible products, after Goto and van de Geijn. For each block of k, a thread packs
-/// columns of `b` into its own second-level cache and passes the rows of `a` by them, a strip at a
-/// time. Chains wait in `c` for the next block of k.
+/// Computes large reproducible products, after Goto and van de Geijn. For each block of k, a thread
+/// packs columns of `b` into its L2 cache and multiplies the rows of `a` by them, a strip at a
+/// time. The running sums ("chains") are stored between blocks, so k always ascends.
 template <class T>
 class BlockedGemm {
  public:
   BlockedGemm(const SimdGemm<T>& simd, const Workers& workers);
 
-  /// No dimension is 0.
+  /// Computes the product. No dimension may be 0.
   void multiply(const Product<T>& product);
 
  private:
@@ -37,10 +37,10 @@ class BlockedGemm {
   SimdGemm<T> simd_;
   Workers workers_;
   Index block_panels_;
-  Buffer<T> rows_;                  ///< Where those of `a` cannot be read in place.
-  Buffer<T> last_strip_;            ///< Filled up with zeros.
-  Buffer<T> chains_;                ///< Where `c` cannot hold them.
-  std::vector<Buffer<T>> factors_;  ///< By thread.
+  Buffer<T> rows_;                  ///< A copy of the rows of `a`, if they cannot be read in place.
+  Buffer<T> last_strip_;            ///< The last rows of `a`, padded with zeros to a full strip.
+  Buffer<T> chains_;                ///< The running sums, if `c` cannot hold them.
+  std::vector<Buffer<T>> factors_;  ///< Each thread's packed columns of `b`.
 };
 
 }  // namespace kinplace::detail

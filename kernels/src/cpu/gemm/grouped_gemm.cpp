@@ -15,14 +15,14 @@ namespace {
 constexpr double least_task_cost = 1 << 19;
 constexpr int gemm_tasks_per_thread = 8;
 
-/// Whether a right-hand factor must be cut into blocks to stay in the cache.
+/// Returns whether the right-hand matrix must be cut into blocks to stay in the cache.
 template <class T>
 bool is_large(MatrixView<const T> b) {
   constexpr Index most_small = 16384;
   return b.rows() * b.cols() > most_small;
 }
 
-/// In multiply-adds, with allowances for reading and writing the operands.
+/// Returns the cost in multiply-adds, with allowances for reading and writing the operands.
 template <class T>
 double cost(const Product<T>& product) {
   constexpr double allowance = 8;
@@ -31,7 +31,7 @@ double cost(const Product<T>& product) {
          (static_cast<double>(product.a.cols()) + allowance);
 }
 
-/// A product and its transpose have the same chains. Vectors want many columns, side by side.
+/// Returns whether the transposed product, which has the same bits, has better rows to vectorise.
 template <class T>
 bool is_better_transposed(const Product<T>& product, Index lanes) {
   const MatrixView<T>& c = product.c;
@@ -47,7 +47,7 @@ Product<T> transposed(const Product<T>& product) {
           product.beta};
 }
 
-/// One of `count` pieces, cut across the longer side.
+/// Returns one of `count` pieces of the product, splitting the longer side of `c`.
 template <class T>
 Product<T> piece_of(Product<T> product, Index piece, Index count) {
   const bool turned = product.c.cols() > product.c.rows();
@@ -60,7 +60,7 @@ Product<T> piece_of(Product<T> product, Index piece, Index count) {
   return turned ? transposed(product) : product;
 }
 
-/// One thread's products.
+/// Runs one thread's products, each on the kernel that suits it.
 template <class T>
 class Multiplier {
  public:
@@ -71,7 +71,7 @@ class Multiplier {
       return;
     }
     if (mode_ == GemmMode::vendor && vendor_gemm(product)) {
-      // Only to make its NaNs the canonical one.
+      // This pass only replaces the vendor's NaNs by the canonical one.
       const bool by_rows = product.c.col_stride() == 1 || product.c.cols() == 1;
       const MatrixView<T> c = by_rows ? product.c : transposed(product.c);
       simd_.finish(c.data(), c.row_stride(), c, 1, 0);
@@ -102,7 +102,7 @@ class Multiplier {
   std::optional<BlockedGemm<T>> blocked_;
 };
 
-/// Consecutive products, or a piece of one.
+/// A thread's unit of work: consecutive whole products, or a piece of one.
 struct GemmTask {
   Index first = 0;
   Index end = 0;
@@ -113,7 +113,7 @@ struct GemmTask {
 template <class T>
 struct Schedule {
   std::vector<GemmTask> tasks;
-  /// So large that all threads work on each together.
+  /// The products that are so large that all threads work on each together.
   std::vector<Product<T>> joint;
 };
 
@@ -127,7 +127,7 @@ Schedule<T> make_schedule(std::span<const Product<T>> products, Index threads, I
   const double grain =
       std::max(least_task_cost, total / static_cast<double>(gemm_tasks_per_thread * threads));
   Schedule<T> schedule;
-  double filled = grain;  // of the last task
+  double filled = grain;  // the cost of the last task so far
   for (Index i = 0; i < std::ssize(products); ++i) {
     if (const double own = cost(products[i]);
         own <= 2 * grain || products[i].c.rows() * products[i].c.cols() == 0) {

@@ -9,7 +9,7 @@
 
 namespace kinplace::detail {
 
-/// Backend::gemm on the CPU.
+/// Implements Backend::gemm on the CPU.
 template <class T>
 void grouped_gemm(const Workers& workers, const SimdGemm<T>& simd,
                   std::span<const Product<T>> products, GemmMode mode);

@@ -8,28 +8,28 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/gemm/simd_gemm.cpp"
 #include <hwy/foreach_target.h>
-// Only after foreach_target.h.
+// Highway requires the headers below to come after foreach_target.h.
 #include "cpu/gemm/simd_moves.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace kinplace::detail::HWY_NAMESPACE {
 namespace {
 
-// The chains and their operands fill the registers: 16 with AVX2, 32 with AVX-512 and NEON. Where
-// each multiply-add is a call, blocks gain nothing.
+// Blocks are sized to fill the registers: 16 with AVX2, 32 with AVX-512 and NEON. Without a
+// hardware FMA each multiply-add is a function call, so blocking gains nothing.
 constexpr bool many_registers = lanes_of<double> == 8 || HWY_ARCH_ARM_A64 != 0;
 constexpr int tile_rows = HWY_NATIVE_FMA == 0 ? 1 : (many_registers ? 6 : 3);
 constexpr int tile_vectors = 4;
 constexpr int strip_rows = HWY_NATIVE_FMA == 0 ? 1 : (many_registers ? 8 : 4);
 constexpr int strip_vectors = 3;
 
-/// A block of the product, in registers.
+/// The running sums of a block of the product, held in registers.
 template <class T, int Rows, int Vectors>
 class Chains {
  public:
   static constexpr Index lanes = lanes_of<T>;
 
-  /// `row(r)` is where row r of the block lies in memory.
+  /// Starts at +0, or with `resume` loads the sums. `row(r)` is the address of the block's row r.
   template <class Row>
   HWY_INLINE Chains(bool resume, const Row& row) {
 #pragma GCC unroll 24
@@ -39,7 +39,7 @@ class Chains {
     }
   }
 
-  /// One k: `left(r)` is the element of row r, and `right` the factor's row.
+  /// Adds the terms of one k: `left(r)` is a(r, k), and `right` points to row k of b.
   template <class Left>
   HWY_INLINE void extend(const Left& left, const T* right) {
 #pragma GCC unroll 4
@@ -52,7 +52,7 @@ class Chains {
     }
   }
 
-  /// The same, where registers are too few for an element of every row.
+  /// Does what extend() does, but keeps only one element of a in a register at a time.
   template <class Left>
   HWY_INLINE void extend_by_rows(const Left& left, const T* right) {
     hn::Vec<Tag> factors[Vectors];
@@ -67,7 +67,7 @@ class Chains {
       chain = fused_multiply_add(element, factors[i % Vectors], chain);
 #if HWY_ARCH_X86 && HWY_NATIVE_FMA
       if (i % Vectors == Vectors - 1) {
-        // Or g++ moves the chain into the element's register, and spills to get it back.
+        // Without this, g++ moves the sum into the element's register and then spills.
         asm volatile("" : : "v"(element.raw), "v"(chain.raw));
       }
 #endif
@@ -83,7 +83,7 @@ class Chains {
 
   template <class Row>
   HWY_INLINE void store(const Row& row) const {
-    // Or g++ keeps the addresses of the first loads on the stack, for use here.
+    // Without this fence, g++ keeps the addresses of the first loads on the stack for reuse here.
     std::atomic_signal_fence(std::memory_order_seq_cst);
 #pragma GCC unroll 8
     for (Index r = 0; r < Rows; ++r) {
@@ -117,7 +117,7 @@ HWY_NOINLINE void multiply_block(const PanelProduct<T>& part, const T* const* ro
   const auto out_row = [&](Index r) HWY_ATTR { return out[r] + part.col; };
   Chains<T, Rows, Vectors> chains(part.k_begin > 0, out_row);
   const T* b = part.panel + part.k_begin * part.panel_stride;
-  Lookahead ahead = part.ahead;  // in registers
+  Lookahead ahead = part.ahead;  // a local copy stays in registers
   Index k = part.k_begin;
   const auto left = [&](Index r) HWY_ATTR { return rows[r][k]; };
   const Index stride = part.panel_stride;
@@ -138,8 +138,8 @@ HWY_NOINLINE void multiply_block(const PanelProduct<T>& part, const T* const* ro
   chains.store(out_row);
 }
 
-/// Takes blocks of `Rows` rows, and leaves the rest to the next smaller block. It avoids leaving
-/// one or two, whose few chains would wait for each other.
+/// Multiplies blocks of `Rows` rows, and leaves the rest to the next smaller block size. It avoids
+/// leaving one or two rows, which have too few independent sums to hide the FMA latency.
 template <int Rows, int Vectors, class T>
 HWY_INLINE void multiply_rows(const PanelProduct<T>& part, std::span<const T* const> rows,
                               T* const* out) {
@@ -166,7 +166,7 @@ HWY_INLINE void multiply_panel(const PanelProduct<T>& part, Index vectors,
 template <class T>
 void multiply_tile(const TileProduct<T>& product, Lookahead& ahead) {
   constexpr Index panel_cols = tile_vectors * lanes_of<T>;
-  // So that a panel's part stays in the first-level cache while all rows of the tile pass it.
+  // This depth keeps a panel's block in L1 while all rows of the tile are multiplied by it.
   constexpr Index block_depth = 16384 / sizeof(T) / panel_cols;
   const bool packed = product.factor_stride == 0;
   Index k = 0;
@@ -183,7 +183,7 @@ void multiply_tile(const TileProduct<T>& product, Lookahead& ahead) {
   } while (k < product.depth);
 }
 
-/// One panel's part of a StripProduct, and what to fetch meanwhile.
+/// One panel's part of a StripProduct, and the addresses to prefetch during it.
 template <class T>
 struct StripBlock {
   const T* rows;
@@ -194,12 +194,12 @@ struct StripBlock {
   T* out;
   Index out_stride;
   const T* next_out;
-  Index next_stride;  ///< Of `next_out`.
+  Index next_stride;  ///< The row stride of `next_out`.
   const T* next_rows;
 };
 
-/// A panel streams from the second-level cache faster than the hardware foresees. This asks for
-/// each line once, where `row` is number `step` of a run of rows that fills whole lines.
+/// Prefetches a packed panel, which is read from L2 faster than the hardware prefetches it. Each
+/// cache line is requested once: `row` is row `step` of a run of rows that fills whole lines.
 template <Index Width, class T>
 HWY_INLINE void prefetch_panel(const T* row, Index step) {
   constexpr Index line = line_bytes / sizeof(T);
@@ -247,7 +247,7 @@ HWY_NOINLINE void multiply_strip_block(const StripBlock<T>& block) {
   chains.store(out_row);
 }
 
-/// A block that `chains` does not fill goes through a whole one.
+/// Multiplies a partial block at the edge of the result, by way of a full-size temporary block.
 template <int Vectors, class T>
 HWY_INLINE void multiply_edge(StripBlock<T> block, MatrixView<T> chains) {
   constexpr Index width = Vectors * lanes_of<T>;

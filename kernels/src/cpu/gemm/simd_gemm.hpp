@@ -9,30 +9,30 @@
 
 namespace kinplace::detail {
 
-/// A product of a few rows, each contiguous, and a factor that fits in the cache.
+/// A product of a few contiguous rows and a right-hand matrix (the factor) that fits in the cache.
 template <class T>
 struct TileProduct {
   std::span<const T* const> rows;
   const T* factor = nullptr;
-  Index factor_stride = 0;  ///< Between its rows, or 0 if it is packed by `tile_cols`.
+  Index factor_stride = 0;  ///< Its row stride, or 0 if it is packed in panels of `tile_cols`.
   Index depth = 0;          ///< The factor's rows.
   Index width = 0;          ///< The factor's columns, padded to a multiple of SimdGemm::lanes.
-  T* const* out = nullptr;  ///< A row of that width for each of `rows`.
-  bool is_result = false;   ///< Whether NaNs must be the canonical one.
+  T* const* out = nullptr;  ///< An output row of `width` elements for each of `rows`.
+  bool is_result = false;   ///< Whether `out` is final, so that its NaNs must be canonical.
 };
 
-/// A step of a large product. The next strip is expected to follow in `rows` and in `chains`.
+/// One strip of rows of a large product. The memory after `rows` and `chains` is prefetched.
 template <class T>
 struct StripProduct {
-  const T* rows = nullptr;  ///< All `strip_rows` of them, even if `chains` has fewer.
+  const T* rows = nullptr;  ///< A full `strip_rows` rows, even if `chains` has fewer.
   Index row_stride = 0;
-  const T* factor = nullptr;  ///< Packed by `strip_cols`.
+  const T* factor = nullptr;  ///< The right-hand matrix, packed in panels of `strip_cols`.
   Index depth = 0;
-  MatrixView<T> chains;  ///< With contiguous rows.
-  bool resume = false;   ///< Whether to go on from `chains`, or start at +0.
+  MatrixView<T> chains;  ///< The running sums, with contiguous rows.
+  bool resume = false;   ///< Whether to continue from `chains` rather than start at +0.
 };
 
-/// The reproducible product for one instruction set.
+/// The block sizes and kernels of the reproducible product for one instruction set.
 template <class T>
 struct SimdGemm {
   const char* name;
@@ -47,11 +47,11 @@ struct SimdGemm {
   void (*copy)(MatrixView<const T> from, T* to, Index stride);
   void (*multiply_tile)(const TileProduct<T>& product, Lookahead& ahead);
   void (*multiply_strip)(const StripProduct<T>& product);
-  /// Turns rows of chains, `stride` apart, into the elements of `c`, which they may be.
+  /// Sets c = alpha * chains + beta * c. The rows of `chains` are `stride` apart, and may be `c`.
   void (*finish)(const T* chains, Index stride, MatrixView<T> c, T alpha, T beta);
 };
 
-/// `cols` rounded up, without a division.
+/// Returns `cols` rounded up to a multiple of the vector width, without a division.
 template <class T>
 [[nodiscard]] Index whole_vectors(const SimdGemm<T>& simd, Index cols) {
   return (cols + simd.lanes - 1) & -simd.lanes;
@@ -59,7 +59,7 @@ template <class T>
 
 using SimdGemms = std::tuple<SimdGemm<float>, SimdGemm<double>>;
 
-/// For the best instruction set that the CPU has.
+/// Returns the kernels for the best instruction set that the CPU has.
 [[nodiscard]] SimdGemms simd_gemms();
 
 }  // namespace kinplace::detail

@@ -1,5 +1,5 @@
-// How elements get to the kernels of simd_gemm.cpp and from them. Highway includes this once for
-// each instruction set, so the guard toggles.
+// Copies, packs and scales the operands of the kernels in simd_gemm.cpp. Highway includes this once
+// for each instruction set, so the guard toggles.
 #if defined(KINPLACE_SIMD_MOVES) == defined(HWY_TARGET_TOGGLE)
 #ifdef KINPLACE_SIMD_MOVES
 #undef KINPLACE_SIMD_MOVES
@@ -19,10 +19,10 @@ namespace kinplace::detail::HWY_NAMESPACE {
 template <class T>
 inline constexpr Index lanes_of = hn::MaxLanes(hn::ScalableTag<T>{});
 
-/// Contiguous rows are copied this many at a time, while the next as many are fetched.
+/// Contiguous rows are copied in bands of this many, while the next band is prefetched.
 inline constexpr Index band_rows = 8;
 
-/// Copies four runs of four elements, `from_stride` apart, as four rows `to_stride` apart.
+/// Transposes a 4 x 4 block from rows `from_stride` apart into rows `to_stride` apart.
 template <class T>
 HWY_INLINE void transpose_quad(const T* from, Index from_stride, T* to, Index to_stride) {
   if constexpr (lanes_of<T> >= 4) {
@@ -51,7 +51,7 @@ HWY_INLINE void transpose_quad(const T* from, Index from_stride, T* to, Index to
   }
 }
 
-/// Copies with vectors what they can reach, and returns its rows and columns.
+/// Copies the top left block that whole vectors cover, and returns its rows and columns.
 template <class T>
 HWY_INLINE std::pair<Index, Index> copy_most(MatrixView<const T> from, T* to, Index stride,
                                              Lookahead& ahead) {
@@ -77,11 +77,11 @@ HWY_INLINE std::pair<Index, Index> copy_most(MatrixView<const T> from, T* to, In
   return {rows, cols};
 }
 
-/// Fills up with zeros to `width` columns.
+/// Copies `from` into rows that are `stride` apart, and pads them with zeros to `width` columns.
 template <class T>
 HWY_NOINLINE void copy_padded(MatrixView<const T> from, T* to, Index stride, Index width,
                               Lookahead& lines) {
-  Lookahead ahead = lines;  // in registers
+  Lookahead ahead = lines;  // a local copy stays in registers
   const auto [rows, cols] = copy_most(from, to, stride, ahead);
   lines = ahead;
   for (Index row = cols == width ? rows : 0; row < from.rows(); ++row) {
@@ -115,14 +115,14 @@ void pack(MatrixView<const T> factor, Index panel_cols, T* packed, Lookahead& ah
   }
 }
 
-/// `canonical` on vectors.
+/// Replaces the NaN in any lane by the canonical one.
 template <class Vector>
 HWY_INLINE Vector with_one_nan(Vector value) {
   const auto nan = static_cast<hn::TFromV<Vector>>(from_bits(nan_bits));
   return hn::IfThenElse(hn::Eq(value, value), value, hn::Set(hn::DFromV<Vector>{}, canonical(nan)));
 }
 
-/// `scaled` on vectors.
+/// Sets c = alpha * chains + beta * c, with the same rounding as the scalar function scaled().
 template <class T>
 void finish(const T* chains, Index stride, MatrixView<T> c, T alpha, T beta) {
   const hn::ScalableTag<T> tag;

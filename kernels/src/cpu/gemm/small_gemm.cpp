@@ -21,7 +21,7 @@ bool can_stack(const Product<T>& one, const Product<T>& other) {
          one.beta == other.beta;
 }
 
-/// Lists an address every `step` elements in the first `length` of each row.
+/// Appends to `list` an address for every `step` of the first `length` elements of each row.
 template <class T>
 const void** list_rows(std::span<const T* const> rows, Index length, Index step,
                        const void** list) {

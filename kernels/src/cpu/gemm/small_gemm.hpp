@@ -8,26 +8,26 @@
 
 namespace kinplace::detail {
 
-/// One thread's reproducible products whose factor `b` fits in the cache. Rows of consecutive
-/// products with the same factor are stacked into one tile, and a tile is multiplied only once the
-/// next is known, whose memory is fetched meanwhile.
+/// Computes one thread's reproducible products whose matrix `b` fits in the cache. Rows of
+/// consecutive products with the same `b` are stacked into one tile. A tile is multiplied only once
+/// the next is known, so that the next one's memory can be prefetched meanwhile.
 template <class T>
 class SmallGemm {
  public:
   explicit SmallGemm(const SimdGemm<T>& simd) : simd_(simd) {}
 
-  /// `c` is not empty.
+  /// Queues a product, whose `c` must not be empty.
   void add(const Product<T>& product);
-  /// Completes all that were added.
+  /// Completes all queued products.
   void flush();
 
  private:
   static constexpr Index tile_rows = 24;
-  // In the list for Lookahead. The hardware foresees the rest of anything longer.
+  // These limit the prefetch list. The hardware prefetches the rest of a longer row or matrix.
   static constexpr Index most_row_entries = 4;
   static constexpr Index most_factor_entries = 64;
 
-  /// Rows of products that differ in nothing else.
+  /// Stacked rows of products that share `b`, alpha, beta and their column strides.
   struct Tile {
     Product<T> first;
     Index count = 0;

@@ -5,11 +5,11 @@
 
 namespace kinplace::detail {
 
-/// The right-hand factor of TileProducts: read where it is if it can be, and else packed.
+/// The right-hand matrix of a TileProduct. It is read in place if possible, and otherwise packed.
 template <class T>
 class TileFactor {
  public:
-  /// For about `rows` rows in all. Many repay an aligned copy.
+  /// Prepares `factor` to multiply about `rows` rows. For many rows, a packed copy always pays.
   void prepare(const SimdGemm<T>& simd, MatrixView<const T> factor, Index rows, Lookahead& ahead) {
     constexpr Index few_rows = 64;
     product_.depth = factor.rows();
@@ -25,7 +25,6 @@ class TileFactor {
     product_.factor_stride = 0;
   }
 
-  /// See TileProduct.
   void multiply(const SimdGemm<T>& simd, std::span<const T* const> rows, T* const* out,
                 bool is_result, Lookahead& ahead) const {
     TileProduct<T> product = product_;

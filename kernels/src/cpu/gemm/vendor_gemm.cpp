@@ -42,7 +42,7 @@ auto blas_gemm() {
   }
 }
 
-/// OpenBLAS maps a buffer for each thread that calls it, and where that fails it tries for ever.
+/// Throws std::bad_alloc if OpenBLAS could not map its per-thread buffer, as it retries for ever.
 void require_room_for_buffer() {
   constexpr std::size_t size = std::size_t{129} << 20;
   thread_local bool has_room = false;
@@ -92,7 +92,7 @@ SerialBlas::SerialBlas() : threads_before_(openblas_get_num_threads()) {
 }
 
 SerialBlas::~SerialBlas() {
-  // A guard that began inside another's lifetime saw 1, and must not undo that one's restoring.
+  // A guard nested in another saw 1 thread, and must not undo the outer guard's restore.
   if (threads_before_ != 1) {
     openblas_set_num_threads(threads_before_);
   }

@@ -6,8 +6,8 @@
 
 namespace kinplace::detail {
 
-/// Does a product by OpenBLAS. Returns false, with nothing written, if it is empty or BLAS cannot
-/// express its sizes or strides.
+/// Computes a product with OpenBLAS. Returns false, with nothing written, if it is empty or BLAS
+/// cannot express its sizes or strides.
 template <class T>
 [[nodiscard]] bool vendor_gemm(const Product<T>& product);
 

@@ -72,8 +72,7 @@ void ColumnCombiner::move_into(Partials& partials, Index partial, std::mutex& fu
   clear();
 }
 
-/// Moves the column's pair into its LongSum, so that the pair starts afresh, and returns the
-/// latter.
+/// Moves the column's pair into its long accumulator, resets the pair, and returns the accumulator.
 LongSum& ColumnCombiner::spill(Index col) {
   if (spill_of_[col] < 0) {
     spill_of_[col] = std::ssize(spills_);

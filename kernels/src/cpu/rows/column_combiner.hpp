@@ -9,8 +9,8 @@
 
 namespace kinplace::detail {
 
-/// Combines rows exactly, column by column. A column's sum lives in a pair of doubles; rows that
-/// would make the pair inexact go to a LongSum beside it.
+/// Combines rows exactly, column by column. A column's sum is kept in a pair of doubles; rows that
+/// would make the pair inexact are added to a long accumulator for that column instead.
 class ColumnCombiner {
  public:
   /// `op` is sum, min or max.
@@ -19,7 +19,7 @@ class ColumnCombiner {
   void add(RowList rows, Lookahead& ahead);
   void add(const ColumnCombiner& other);
 
-  /// Each of these ends a combination, and leaves the combiner ready for the next.
+  /// Both of these write out the result, and reset the combiner for the next one.
   void round_into(MatrixView<double> out, Index row);
   void move_into(Partials& partials, Index partial, std::mutex& further_rows_guard);
 
@@ -30,12 +30,12 @@ class ColumnCombiner {
   SimdReduce simd_;
   Op op_;
   Index width_;
-  std::vector<double> high_;  ///< Also the extremes, for min and max.
+  std::vector<double> high_;  ///< The high part of each column's sum, or its min or max.
   std::vector<double> low_;
-  std::vector<double> low_terms_;  ///< Scratch space.
+  std::vector<double> low_terms_;
   std::vector<LongSum> spills_;
   std::vector<Index> spilled_cols_;  ///< The column of each of `spills_`.
-  std::vector<Index> spill_of_;      ///< By column; -1 for none.
+  std::vector<Index> spill_of_;      ///< Each column's index in `spills_`, or -1.
 };
 
 }  // namespace kinplace::detail

@@ -18,7 +18,7 @@ TaskCosts costs(const SegmentRows& rows) {
           .segment_rows = rows.times && !rows.times->is_shared() ? factor_rows : 1};
 }
 
-/// Calls `work` on each thread, with a stream of its own, the tasks and their queue.
+/// Calls work(stream, tasks, queue) on each thread, where each has its own RowStream.
 template <class Work>
 void run(const Workers& workers, const SimdGemm<double>& simd, const SegmentRows& rows,
          const Work& work) {
@@ -51,7 +51,7 @@ void write_products(const SimdGemm<double>& simd, RowStream& stream, const Task&
   }
 }
 
-/// One call of Backend::reduce. Every thread calls work(); finish() follows.
+/// The state of one call to Backend::reduce. Every thread calls work(), and then one finish().
 class Reduction {
  public:
   Reduction(const SimdReduce& simd, Op op, Index width, const Targets& targets)
@@ -108,7 +108,7 @@ class Reduction {
 
   const Targets& targets_;
   const ColumnCombiner empty_;
-  std::mutex guard_;  // of everything below
+  std::mutex guard_;  // protects the members below
   ColumnCombiner total_;
   std::map<Index, ColumnCombiner> long_segments_;
   Unrounded result_;

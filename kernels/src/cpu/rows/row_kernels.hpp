@@ -1,5 +1,5 @@
-// The kernels that stream SegmentRows: products of listed rows, products that are reduced at once,
-// and sums that stay unrounded.
+// The CPU kernels that process SegmentRows a tile at a time: products of listed rows, products that
+// are reduced without being stored, and sums that stay unrounded.
 #pragma once
 
 #include "cpu/gemm/simd_gemm.hpp"

@@ -24,7 +24,7 @@ const void** list_lines(const double* first, Index count, const void** lines) {
   return lines;
 }
 
-/// Small tiles stay in the first-level cache; a large factor needs more rows to repay its loading.
+/// Returns the rows in a tile: few, to stay in L1, unless a large factor needs more to amortise it.
 Index tile_capacity(const SegmentRows& rows) {
   Index capacity = 24;
   if (rows.times && rows.times->rows() * rows.times->cols() > 4096) {
@@ -86,8 +86,8 @@ void RowStream::make_tile(Index segment) {
   }
 }
 
-/// Lists the next segment's factor and the next rows. The hardware foresees rows that follow each
-/// other, and the later lines of anything long.
+/// Lists the next segment's matrix and the next rows for prefetching. The hardware itself
+/// prefetches consecutive rows, and the later cache lines of anything long.
 void RowStream::look_ahead(Index segment) {
   ahead_.finish();
   const void** line = lines_.data();

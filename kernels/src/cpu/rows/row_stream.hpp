@@ -12,18 +12,18 @@ namespace kinplace::detail {
 /// while they are in the cache and never all stored.
 class RowStream {
  public:
-  /// `shared` is the factor where one reproducible factor serves all segments, else null.
+  /// `shared` is the prepared matrix if all segments use one in reproducible mode, otherwise null.
   RowStream(const SimdGemm<double>& simd, const SegmentRows& rows,
             const TileFactor<double>* shared);
 
   /// Starts on the positions [begin, end).
   void seek(Index begin, Index end);
 
-  /// The next rows of `segment`, or none once it or the range is used up. Segments are taken in
-  /// order. The rows last until the next call.
+  /// Returns the next rows of `segment`, valid until the next call, or none once the segment or the
+  /// range is exhausted. Segments must be taken in order.
   [[nodiscard]] RowList next(Index segment);
 
-  /// What the next tiles will read, for the loops that use this one to step through.
+  /// Returns the prefetch list for later tiles, for the caller to step through as it uses this one.
   [[nodiscard]] Lookahead& ahead() { return ahead_; }
 
  private:

@@ -1,5 +1,5 @@
-// Highway compiles this file once for each instruction set. Vectors run across columns, and the
-// columns that fill no vector use the scalar forms that the vector ones mirror.
+// Highway compiles this file once for each instruction set. Vectors run across columns, and
+// leftover columns use scalar code that gives the same bits.
 #include "cpu/rows/simd_reduce.hpp"
 
 #include "kernels/exact/pair_sum.hpp"
@@ -7,7 +7,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/rows/simd_reduce.cpp"
 #include <hwy/foreach_target.h>
-// Only after foreach_target.h.
+// Highway requires the headers below to come after foreach_target.h.
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -20,13 +20,13 @@ using Vector = hn::Vec<Tag>;
 
 constexpr Index lanes = hn::MaxLanes(Tag{});
 
-/// a - b on the multiply-add units, which would otherwise idle beside the adders. Multiplying by
+/// Returns a - b, computed on the multiply-add units, which would otherwise be idle. Multiplying by
 /// one is exact, so the result is the same whether or not the operation is fused.
 HWY_INLINE Vector difference(Vector a, Vector b, Vector one) {
   return hn::NegMulAdd(b, one, a);
 }
 
-/// PairSum::add on a few vectors of columns, whose chains hide each other's latency.
+/// Vectorises PairSum::add over several vectors to hide latency. Stores nothing if it is inexact.
 template <int Vectors>
 HWY_INLINE bool add_vectors(RowList rows, Index col, double* high, double* low, Lookahead& ahead) {
   const Tag tag;
@@ -80,7 +80,7 @@ HWY_INLINE bool add_column(RowList rows, Index col, double* high, double* low) {
 
 Index add(RowList rows, Index begin, Index end, double* high, double* low, Lookahead& lines) {
   constexpr int wide = 4;
-  Lookahead ahead = lines;  // in registers
+  Lookahead ahead = lines;  // a local copy stays in registers
   Index col = begin;
   while (col + wide * lanes <= end && add_vectors<wide>(rows, col, high, low, ahead)) {
     col += wide * lanes;
@@ -125,8 +125,8 @@ void round(std::span<double> high, double* low, double* out) {
   }
 }
 
-/// `lesser` or `greater` on a vector of columns. Equal values differ at most in the sign of zero,
-/// which combining their bits settles.
+/// Takes the minimum or maximum of a vector of columns. Equal values differ at most in the sign of
+/// zero, so an OR or AND of their bits picks the right one.
 template <bool IsMin>
 HWY_INLINE void fold_vector(RowList rows, Index col, double* extremes) {
   const Tag tag;

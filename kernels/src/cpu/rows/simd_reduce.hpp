@@ -8,7 +8,7 @@
 
 namespace kinplace::detail {
 
-/// Contiguous rows of one width, anywhere in memory.
+/// Pointers to rows of equal width. Each row is contiguous, but they may be anywhere in memory.
 using RowList = std::span<const double* const>;
 
 /// Column-wise reductions for one instruction set.
@@ -26,7 +26,7 @@ struct SimdReduce {
   void (*max)(RowList rows, std::span<double> extremes);
 };
 
-/// For the best instruction set that the CPU has.
+/// Returns the kernels for the best instruction set that the CPU has.
 [[nodiscard]] SimdReduce simd_reduce();
 
 }  // namespace kinplace::detail

@@ -20,7 +20,7 @@ __device__ __forceinline__ Term<T> load_term(const Terms<T>& terms, Index positi
   return term;
 }
 
-/// Loads several terms before it uses the first, to keep the memory busy.
+/// Adds every `step`th term of a column, loading several before using any to hide memory latency.
 template <class State, class T>
 __device__ __forceinline__ void add_column(State& state, const Terms<T>& terms, Index begin,
                                            Index end, Index step, Index col) {
@@ -44,8 +44,8 @@ __device__ __forceinline__ void add_column(State& state, const Terms<T>& terms, 
   }
 }
 
-/// Leaves the combination of a team's lanes, which are `cols` threads apart, in its lane 0. Every
-/// thread of the block must call it.
+/// Merges the accumulators of `lanes` threads, which are `cols` threads apart, into lane 0. Every
+/// thread of the block must call this.
 template <class State>
 __device__ __forceinline__ void merge_lanes(State& state, int lane, int lanes, int cols) {
   constexpr int word_count = sizeof(State) / sizeof(Word);
@@ -92,7 +92,7 @@ __device__ __forceinline__ void store(const Sink<State>& sink, Index slot, Index
   }
 }
 
-/// A team of lanes x cols threads takes one piece's columns; a block holds one team or many.
+/// Gives each piece's columns to teams of lanes x cols threads; a block holds one or more teams.
 template <class State>
 __device__ __forceinline__ void perform(const Combine<State>& job) {
   const Index width = job.sink.width;

@@ -15,7 +15,7 @@ __device__ __forceinline__ void perform(const CopyRows& job) {
   }
 }
 
-/// Gives every thread the best of the block's bids. It is also a barrier.
+/// Returns the block's best pivot candidate to every thread. It also acts as a barrier.
 __device__ inline Bid best_in_block(Bid own) {
   constexpr int side = 16;
   static_assert(side * side == block_size);
@@ -36,7 +36,7 @@ __device__ inline Bid best_in_block(Bid own) {
   return own;
 }
 
-/// Leaves the block's best bid for the next launch, with the leaf's part of that row.
+/// Stores the block's best pivot candidate for the next launch, with its values in the leaf.
 __device__ inline void offer(const PanelLeaf& leaf, Bid own, Candidate* offers) {
   const Bid best = best_in_block(own);
   Candidate& candidate = offers[blockIdx.x];
@@ -49,7 +49,7 @@ __device__ inline void offer(const PanelLeaf& leaf, Bid own, Candidate* offers) 
 }
 
 __device__ inline Bid bid_of(double value, Index row) {
-  // The bits of magnitudes order as those do, with NaN highest.
+  // The bits of magnitudes sort as the magnitudes do, with NaN highest.
   return {static_cast<std::int64_t>(to_bits(value) & ~sign_bit), static_cast<std::int32_t>(row),
           static_cast<std::int32_t>(blockIdx.x)};
 }
@@ -62,7 +62,7 @@ __device__ __forceinline__ void perform(const FindPivot& job) {
   offer(job.leaf, own, job.offers);
 }
 
-/// The thread that has the pivot's row also exchanges it, since no other touches row `col`.
+/// Eliminates one row. The pivot row's thread also does the swap, as no other touches row `col`.
 __device__ inline void eliminate_row(const EliminateColumn& job, const Candidate& pivot,
                                      Index row) {
   const PanelLeaf& leaf = job.leaf;

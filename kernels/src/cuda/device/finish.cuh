@@ -1,4 +1,4 @@
-// Last touches to results that stay on the card.
+// The kernels that finish results in device memory: means, empty sums and canonical NaNs.
 #pragma once
 
 #include "cuda/device/grid.cuh"

@@ -1,4 +1,4 @@
-// How threads find their share of the work.
+// Helpers with which a GPU thread finds its share of the work.
 #pragma once
 
 #include "cuda/launches.hpp"
@@ -33,7 +33,7 @@ __device__ inline Index warps_in_grid() {
   return threads_in_grid() / warp_size;
 }
 
-/// Which item of a list `block` belongs to. Each item has at least one.
+/// Returns the index of the item that `block` belongs to. Every item has at least one block.
 template <class Item>
 __device__ Index owner_of(Index block, Index block_count, const Item* items, Index count) {
   Index first = count - 1 - least(count - 1, block_count - 1 - block);

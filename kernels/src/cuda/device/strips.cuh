@@ -19,7 +19,7 @@ struct alignas(16) StripSlab {
   T b[depth][warp_size + 1];  // the odd length spreads a column over the banks
 };
 
-/// Beyond the inner size the product is -0, which changes no chain, not even one at -0.
+/// Loads a slab. Past the inner size it pads with products of -0, which change no sum, even -0.
 template <class T>
 __device__ __forceinline__ void fill(StripSlab<T>& slab, const CardProduct<T>& product, Index top,
                                      Index left, Index first_k) {
@@ -29,7 +29,7 @@ __device__ __forceinline__ void fill(StripSlab<T>& slab, const CardProduct<T>& p
   const int own_k = thread_in_warp() % depth;
   const int half = thread_in_warp() / depth;
 
-  // A thread takes every second column at its own k, or its own column at every k.
+  // A thread loads every second column of b at one k, or one column at every k.
   const bool along_k = product.b.is_by_columns();
   const int k = along_k ? own_k : 0;
   const int col = along_k ? half : thread_in_warp();
@@ -58,7 +58,7 @@ __device__ __forceinline__ void fill(StripSlab<T>& slab, const CardProduct<T>& p
   }
 }
 
-/// Extends the calling thread's column of chains over all k. The whole warp must call it.
+/// Accumulates the calling thread's column of the strip over all k. The whole warp must call it.
 template <class T>
 __device__ __forceinline__ void extend_chains(T (&chains)[strip_rows],
                                               const CardProduct<T>& product, Index top,

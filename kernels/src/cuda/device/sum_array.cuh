@@ -10,7 +10,7 @@ struct alignas(SumArray<State>::pack_bytes) Pack {
   typename State::Value values[size];
 };
 
-/// Adds `Count` packs that are a grid apart, and loads them all before it uses the first.
+/// Adds `Count` packs that are one grid stride apart, loading them all before it uses the first.
 template <int Count, class State>
 __device__ __forceinline__ void add_packs(State& state, const SumArray<State>& job, Index first) {
   Pack<State> x[Count];

@@ -1,4 +1,4 @@
-// Products in which a block takes 128 rows and columns, and each of its threads 8 x 8 chains.
+// Products in which a thread block computes a 128 x 128 tile, and each thread 8 x 8 elements.
 #pragma once
 
 #include <cmath>
@@ -19,12 +19,12 @@ struct alignas(16) TileSlab {
   T at[tile_depth][tile_side + 4];
 };
 
-/// One thread's part in bringing an operand to shared memory: four lines at one k of each slab. A
-/// line is a row of a, or a column of b.
+/// One thread's part in loading an operand into shared memory: four lines at one k of each slab. A
+/// line is a row of a or a column of b.
 template <class T>
 class SlabLoader {
  public:
-  /// Lines beyond the last repeat it; their chains are never stored.
+  /// Lines past the end of the matrix repeat the last one; their results are never stored.
   __device__ __forceinline__ SlabLoader(const Rows<T>& lines, Index first, Index count)
       : step_(static_cast<int>(lines.matrix.col_stride)) {
     // A warp takes 32 lines at one k, or 4 lines at all k, whichever lies together in memory.
@@ -38,7 +38,7 @@ class SlabLoader {
     }
   }
 
-  /// Loads from the next slab, where `rest` values of k are left.
+  /// Loads the next slab into registers, with `padding` beyond the `rest` values of k that remain.
   __device__ __forceinline__ void fetch(int rest, T padding) {
 #pragma unroll
     for (int i = 0; i < loads; ++i) {
@@ -65,8 +65,8 @@ class SlabLoader {
   T fetched_[loads];
 };
 
-/// Chains of fused multiply-adds. The block's threads form a square, and a thread's rows and
-/// columns come in runs that one load from shared memory brings.
+/// One thread's 8 x 8 running sums, computed with scalar FMAs. The block's threads form a square,
+/// and a thread's rows and columns come in runs that one load from shared memory reads.
 template <class T>
 struct PlainChains {
   static constexpr int run = 16 / sizeof(T);
@@ -102,7 +102,7 @@ struct PlainChains {
   __device__ static int y() { return static_cast<int>(threadIdx.x / side); }
 };
 
-/// The same chains on tensor cores. The block's warps stand 2 x 4, and each takes 64 x 32.
+/// One thread's 8 x 8 running sums on tensor cores. The warps form a 2 x 4 grid of 64 x 32 blocks.
 struct TensorChains {
   __device__ static int row(int i) { return warp_in_block() / 4 * 64 + 8 * i + group(); }
   __device__ static int col(int j) { return left() + j / 2 * 8 + 2 * member() + j % 2; }
@@ -132,8 +132,8 @@ struct TensorChains {
   __device__ static int member() { return thread_in_warp() % 4; }
 };
 
-/// One slab is used while the next is in flight, so a step needs one barrier. Beyond the inner size
-/// the product is -0, which changes no chain, not even one at -0.
+/// Accumulates a tile over all k. Slabs are double-buffered, so each step needs one barrier. Past
+/// the inner size they are padded with products of -0, which change no sum, not even -0.
 template <class Chains, class T>
 __device__ __forceinline__ void extend_over_tile(Chains& own, const ProductBlock<T>& tile) {
   __shared__ TileSlab<T> slabs[2][2];
@@ -162,7 +162,7 @@ __device__ __forceinline__ void multiply_tiles(const Tiles<T>& list) {
   for (Index block = blockIdx.x; block < list.block_count; block += gridDim.x) {
     Chains own;
     extend_over_tile(own, find_block(list, block));
-    // Found again, since holding it through the loop would take registers from the chains.
+    // The tile is looked up again, since keeping it would take registers from the running sums.
     const ProductBlock<T> tile = find_block(list, block);
     const CardProduct<T> product = *tile.product;
     const Strided<T> c = product.c.from(tile.top, tile.left);

@@ -23,7 +23,7 @@ Strided<T> flipped(const Strided<T>& matrix) {
   return {matrix.data, matrix.col_stride, matrix.row_stride};
 }
 
-/// Of a matrix that lies column after column. A stride over a single row or column means nothing.
+/// Returns the leading dimension if the matrix is column-major. A dimension of 1 fits any stride.
 template <class T>
 std::optional<int> leading_dimension(const Strided<T>& matrix, Index rows, Index cols) {
   const Index leading = cols == 1 ? rows : matrix.col_stride;

@@ -1,4 +1,4 @@
-// Turns products into cuBLAS's arguments.
+// Translates products into the arguments of cuBLAS calls.
 #pragma once
 
 #include <span>
@@ -7,11 +7,11 @@
 
 namespace kinplace::detail::cuda {
 
-/// Whether every operand has a leading dimension, and every size is positive and fits an int.
+/// Returns whether every operand has a leading dimension, and all sizes are positive and fit ints.
 template <class T>
 [[nodiscard]] bool suits_cublas(const CardProduct<T>& product);
 
-/// Large products get a call each, and the others one grouped call. All must suit cuBLAS.
+/// Queues a call for each large product and one grouped call for the rest. All must suit cuBLAS.
 template <class T>
 void start_cublas(Stream& stream, std::span<const CardProduct<T>> products);
 

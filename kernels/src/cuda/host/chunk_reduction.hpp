@@ -1,4 +1,4 @@
-// The card's work on one chunk of a reduction.
+// The GPU's work on one chunk of a reduction.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 
 namespace kinplace::detail::cuda {
 
-/// A chunk's terms: rows on the card, or products that are stored only if they must be.
+/// The input of a chunk: rows in device memory, or products that are stored only if necessary.
 template <class T>
 class ChunkTerms {
  public:
@@ -26,7 +26,7 @@ class ChunkTerms {
   ChunkTerms(ChunkFamilies<T> factors, Engine engine)
       : factors_(std::move(factors)), engine_(engine) {}
 
-  /// The product, unless cuBLAS is asked for, or tiles would save more than the storing costs.
+  /// Returns the product to fuse with the reduction, or null if cuBLAS or tiles should compute it.
   [[nodiscard]] const Families<T>* to_fuse(const Chunk& chunk) const {
     if (!factors_ || engine_ == Engine::cublas) {
       return nullptr;
@@ -60,7 +60,7 @@ class ChunkTerms {
 
 enum class Total { none, of_each_column, of_all };
 
-/// What is wanted of a chunk. Segments are counted from its first.
+/// The outputs wanted from a chunk. Segments are numbered from the chunk's first.
 template <class T>
 struct Wishes {
   std::optional<Output<T>> values{};
@@ -70,13 +70,13 @@ struct Wishes {
   Total total = Total::none;
 };
 
-/// Starts the work. The other calls are for after the stream has been waited for.
+/// The constructor queues a chunk's reduction. Wait for the stream before making any other call.
 template <class State>
 class ChunkReduction {
  public:
   using T = typename State::Value;
 
-  /// Long sums may take `spare_bytes` of the card.
+  /// Long accumulators may use up to `spare_bytes` of device memory.
   ChunkReduction(Stream& stream, const Chunk& chunk, const State& start, ChunkTerms<T> terms,
                  Wishes<T> wishes, Index spare_bytes)
       : stream_(&stream),
@@ -108,7 +108,7 @@ class ChunkReduction {
   ChunkReduction& operator=(const ChunkReduction&) = delete;
   ~ChunkReduction() = default;
 
-  /// Gives the values that round() could not. Throws OverflowError.
+  /// Recomputes exactly the sums that round() could not determine. Throws OverflowError.
   void settle_uncertain() {
     if (uncertain_count_ == 0) {
       return;
@@ -132,8 +132,7 @@ class ChunkReduction {
     }
   }
 
-  /// Calls `take(segment, col, result)` for each kept one, with a State that is exact, or its
-  /// Exact.
+  /// Calls take(segment, col, result) for each kept segment, with an exact State or a State::Exact.
   template <class Take>
   void take_kept(Take take) {
     take_exactly(kept_, take,

@@ -11,16 +11,16 @@ namespace {
 
 constexpr Index resident_chunk_bytes = Index{512} << 20;
 
-/// The host prepares this many while the card works on the ones before.
+/// The most segments in a chunk, which the host prepares while the GPU works on earlier chunks.
 constexpr Index most_segments = Index{1} << 15;
 
-/// A chunk of fewer rows would leave most of the card idle in a large product.
+/// A chunk of fewer rows would leave most of the GPU idle in a large product.
 constexpr Index fewest_positions = 1024;
 
-/// Asking for the free memory takes longer than a small call. Any card has this much.
+/// Small calls assume this much free memory, because asking for it would take longer than they do.
 constexpr std::size_t assumed_free_bytes = std::size_t{256} << 10;
 
-/// How often `each` fits in `room`.
+/// Returns how many times `each` fits in `room`.
 Index fitting(Index room, Index each) {
   return each == 0 && room >= 0 ? std::numeric_limits<Index>::max()
                                 : room / std::max<Index>(each, 1);
@@ -43,7 +43,7 @@ Index longest(const Segments& segments) {
 
 }  // namespace
 
-// The last quarter is for the states of long segments' parts, cuBLAS, and other processes.
+// A quarter stays free for the accumulators of split segments, cuBLAS, and other processes.
 Budget::Budget(std::size_t free_bytes)
     : chunk(static_cast<Index>(free_bytes / 8)), shared(static_cast<Index>(free_bytes / 4)) {}
 
@@ -69,7 +69,7 @@ Index Chunker::choose_panel_width() const {
                       std::to_string(position.at(1) + segment.at(1) + shared.at(1)) +
                       " bytes; free some, or use the CPU");
   }
-  // Half of a chunk is kept for more positions.
+  // The width leaves room for at least four positions in half of a chunk.
   const Index roomy = fitting(room / 2, segment.per_column + 4 * position.per_column);
   const Index width = std::max<Index>(1, std::min({width_, widest, most, roomy}));
   if (width <= narrowest) {

@@ -11,22 +11,22 @@
 
 namespace kinplace::detail::cuda {
 
-/// Large enough for the bus to reach its speed, and small enough for a call to have several.
+/// A chunk of this size saturates the bus, yet is small enough for a call to have several.
 inline constexpr Index streamed_chunk_bytes = Index{32} << 20;
 
-/// `width` columns of the result, from `left`.
+/// A range of `width` columns of the result, starting at column `left`.
 struct Panel {
   Index left = 0;
   Index width = 0;
 };
 
-/// Either whole segments, or a part of one that is too large to fit alone.
+/// The work of one pipeline step: whole segments, or a part of one that is too large to fit.
 struct Chunk {
   Panel panel{};
   Index first_segment = 0;
   Index first_position = 0;
   Index positions = 0;
-  /// Of its segments, as the caller counts them. Empty where it has one segment, or a part.
+  /// The caller's offsets of its segments. This is empty if it has one segment, or part of one.
   std::span<const Index> offsets{};
   /// The row at each of its positions, if the caller lists them.
   std::span<const std::int32_t> rows{};
@@ -37,14 +37,14 @@ struct Chunk {
   [[nodiscard]] Index segment_count() const {
     return offsets.empty() ? 1 : std::ssize(offsets) - 1;
   }
-  /// Where a segment starts, with both counted from the chunk's first.
+  /// Returns a segment's first position. Segments and positions count from the chunk's start.
   [[nodiscard]] Index start(Index segment) const {
     return offsets.empty() ? segment * positions : offsets[segment] - first_position;
   }
   [[nodiscard]] Index size(Index segment) const { return start(segment + 1) - start(segment); }
 };
 
-/// Bytes on the card.
+/// An amount of device memory, in bytes, as a linear function of the panel width.
 struct Cost {
   Index fixed = 0;
   Index per_column = 0;
@@ -55,28 +55,28 @@ struct Cost {
 struct Demand {
   Cost position{};
   Cost segment{};
-  /// For what all chunks of a panel use.
+  /// The memory that all chunks of a panel share.
   Cost shared{};
-  /// Whether operands are copied, so that small chunks gain by overlapping.
+  /// Whether operands are copied from the host, so that small chunks gain by overlapping.
   bool is_streamed = false;
-  /// Panels are made as narrow as this if that keeps segments whole.
+  /// Panels may be narrowed down to this width if that keeps segments in one chunk.
   Index narrowest = 0;
   Index widest = 0;
 };
 
-/// How a call divides the free memory.
+/// How a call divides the free device memory.
 struct Budget {
   explicit Budget(std::size_t free_bytes);
 
-  /// For each stream's chunk, and once more for long sums.
+  /// The bytes for each stream's chunk. The same amount again is set aside for long accumulators.
   Index chunk;
   Index shared;
 };
 
 class Chunker {
  public:
-  /// Asks for the free memory only if it could matter. Throws DeviceError if not even one position
-  /// and one column fit.
+  /// Calls `free_bytes` only if the call is large. Throws DeviceError if not even one position of
+  /// one column fits.
   Chunker(const Segments& segments, Index width, const Demand& demand,
           const std::function<std::size_t()>& free_bytes);
 

@@ -1,4 +1,4 @@
-// Starts the kernels that combine a chunk's segments into a sink.
+// Launches the kernels that reduce a chunk's segments and write the results to a Sink.
 #pragma once
 
 #include <algorithm>
@@ -25,7 +25,7 @@ class Combiner {
     in_teams(chunk, {.start = start_, .terms = terms, .sink = sink});
   }
 
-  /// Combines `count` dense rows of states into slot 0.
+  /// Merges `count` dense rows of accumulators into output row 0.
   void combine_states(const State* states, Index count, const Sink<State>& sink) const {
     in_teams({.positions = count}, {.start = start_, .states = states, .sink = sink});
   }
@@ -41,10 +41,10 @@ class Combiner {
     in_parts(LongSegments(chunk, longest), threads, longest / 2, sink, launch);
   }
 
-  /// Each piece names about `length` dense rows of states.
+  /// Merges the rows of `states` that each piece names, of which there are about `length`.
   void merge(const Pieces& pieces, Index length, const State* states,
              const Sink<State>& sink) const {
-    const Team team(length * 4, sink.width, false);  // Merges wait for memory, so take more lanes.
+    const Team team(length * 4, sink.width, false);  // Merges are latency-bound: use more lanes.
     stream_->launch(Combine<State>{start_, {}, states, pieces, team.lanes, team.cols, sink},
                     pieces.count * team.threads_per_piece(sink.width));
   }
@@ -67,7 +67,7 @@ class Combiner {
            (!State::has_products || is_array(terms.y));
   }
 
-  /// One wave of blocks, so that all finish together.
+  /// Sums a contiguous array in a single wave of blocks, so that all finish together.
   void sum_array(const Terms<T>& terms, Index count, const Sink<State>& sink) const {
     using Job = SumArray<State>;
     const Index blocks = std::min(divide_up(count, Index{16} * block_size),
@@ -97,7 +97,8 @@ class Combiner {
              launch);
   }
 
-  /// `launch(pieces, sink)` gives each piece `threads` threads. The parts' states are then merged.
+  /// Reduces long segments in parts, and merges the parts' accumulators. The callback
+  /// launch(pieces, sink) must use `threads` threads for each part.
   template <class Start>
   void in_parts(const LongSegments& segments, Index threads, Index shortest,
                 const Sink<State>& sink, Start launch) const {

@@ -8,7 +8,7 @@
 namespace kinplace::detail::cuda {
 namespace {
 
-/// With fewer, a thread would spend more on merging with its neighbours than on its own rows.
+/// With fewer rows, a thread would spend more on merging with its neighbours than on its own rows.
 constexpr Index least_rows_per_thread = 8;
 
 std::uint32_t clamped(Index value, Index most) {

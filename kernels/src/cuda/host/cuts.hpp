@@ -1,5 +1,5 @@
-// Cuts a chunk's segments into pieces of bounded length, so that one huge segment occupies the card
-// as well as a million tiny ones.
+// Cuts a chunk's segments into pieces of bounded length, so that one huge segment keeps the GPU as
+// busy as a million tiny ones do.
 #pragma once
 
 #include <vector>
@@ -9,7 +9,7 @@
 
 namespace kinplace::detail::cuda {
 
-/// The segments of at most `longest` positions, each whole, with its number as its slot.
+/// The segments of at most `longest` positions. Each is one piece, whose slot is its number.
 struct ShortSegments {
   ShortSegments(Stream& stream, const Chunk& chunk, Index longest);
 
@@ -17,7 +17,7 @@ struct ShortSegments {
   Pieces pieces;
 };
 
-/// The others.
+/// The segments of more than `longest` positions.
 struct LongSegments {
   LongSegments(const Chunk& chunk, Index longest);
 
@@ -27,19 +27,19 @@ struct LongSegments {
   Index positions = 0;
 };
 
-/// Those in about `wanted` parts, whose length is a multiple of `shortest`.
+/// The long segments cut into about `wanted` parts, whose length is a multiple of `shortest`.
 struct Parts {
   Parts(Stream& stream, const LongSegments& segments, Index wanted, Index shortest);
 
   Scratch<Piece> lists;
   Pieces parts;
-  /// For each segment, the slots of its parts.
+  /// A piece for each segment, which covers the slots of that segment's parts.
   Pieces merges;
 };
 
-/// How a block's threads share pieces: see Combine.
+/// The shape of the group of threads that reduces one piece: `lanes` rows by `cols` columns.
 struct Team {
-  /// For pieces of about `length` positions. With `by_columns`, a column lies together in memory.
+  /// Chooses a shape for pieces of about `length` positions. `by_columns` means column-major input.
   Team(Index length, Index width, bool by_columns);
 
   [[nodiscard]] Index threads_per_piece(Index width) const {
@@ -50,7 +50,7 @@ struct Team {
   int lanes;
 };
 
-/// The mean size of the segments, in which a few huge ones count little.
+/// Returns the mean segment size, with each size capped so that a few huge ones count little.
 [[nodiscard]] Index typical_size(const Chunk& chunk);
 
 }  // namespace kinplace::detail::cuda

@@ -14,7 +14,7 @@
 namespace kinplace::detail::cuda {
 namespace {
 
-/// Copies between the card and the host, in parts, so that packing overlaps the transfers.
+/// Copies between the GPU and the host in parts, so that packing overlaps the transfers.
 void transfer(Workspace& workspace, const Located<std::byte>& to,
               const Located<const std::byte>& from) {
   Pipeline pipeline(workspace);
@@ -37,7 +37,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
  public:
   explicit GpuBackend(std::shared_ptr<Gpu> gpu) : workspace_(std::move(gpu)) {}
 
-  /// Throws DeviceError if the card is refused.
+  /// Runs the self-check and returns the device. Throws DeviceError if the check fails.
   Device checked() {
     Device device(shared_from_this());
     if (workspace_.uses_tensor_cores() && !tiles_give_the_chain(device)) {
@@ -125,7 +125,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   }
 
  private:
-  /// cuBLAS is slow to start, so it is checked only before its first use.
+  /// Locks the device for one call. cuBLAS is slow to start, so it is checked only on first use.
   std::unique_lock<std::recursive_mutex> start_call(GemmMode mode = GemmMode::reproducible) {
     std::unique_lock lock(one_call_);
     if (mode == GemmMode::vendor && !std::exchange(cublas_is_checked_, true)) {

@@ -8,7 +8,7 @@
 
 namespace kinplace::detail::cuda {
 
-/// The kernels on `gpu`. Throws DeviceError if it fails the self-check.
+/// Returns a Device that runs the kernels on `gpu`. Throws DeviceError if it fails the self-check.
 [[nodiscard]] Device checked_device(std::shared_ptr<Gpu> gpu);
 
 }  // namespace kinplace::detail::cuda

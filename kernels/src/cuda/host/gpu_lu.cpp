@@ -46,8 +46,8 @@ void start_solve(Stream& stream, MatrixView<const double> lower, MatrixView<doub
                             .b = b.data()});
 }
 
-/// A column takes one launch, which also finds each block's candidate for the next column. Without
-/// a contest, the host waits for none of them.
+/// Factors an LU panel with one launch for each column, which also finds the pivot candidates for
+/// the next. The host waits between launches only if other ranks compete for the pivots.
 class PanelFactoring {
  public:
   PanelFactoring(Stream& stream, MatrixView<double> panel)
@@ -95,7 +95,7 @@ class PanelFactoring {
     return best.row;
   }
 
-  /// Returns the pivot's row, which will hold the winner's values.
+  /// Lets other ranks compete for the pivot. Returns the row that will hold the winner's values.
   [[nodiscard]] Index hold_contest(Index col, const PivotSearch& contest) {
     const Index width = panel_.cols();
     const auto on_card = stream_.scratch<double>(width);

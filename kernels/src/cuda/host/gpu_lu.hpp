@@ -8,7 +8,7 @@
 
 namespace kinplace::detail::cuda {
 
-/// Each call holds `one_call`. Both arguments must outlive the result.
+/// Returns the LU kernels. Each of their calls locks `one_call`. Both arguments must outlive them.
 [[nodiscard]] std::unique_ptr<LuKernels> gpu_lu(Workspace& workspace,
                                                 std::recursive_mutex& one_call);
 

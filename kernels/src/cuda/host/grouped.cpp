@@ -9,7 +9,7 @@
 namespace kinplace::detail::cuda {
 namespace {
 
-/// The host prepares this many while the card works on the ones before.
+/// The most products in a batch, which the host prepares while the GPU works on earlier batches.
 constexpr std::size_t largest_batch = 1 << 14;
 
 template <class T>
@@ -20,7 +20,7 @@ struct Member {
         b(workspace.locate(given.b)),
         c(workspace.locate(given.c)) {}
 
-  /// In floating point, since a stride of 0 lets a view have any number of elements.
+  /// Returns the device memory needed, as a double because a view with stride 0 can be of any size.
   [[nodiscard]] double bytes() const {
     const auto staged = [](const auto& x) {
       return static_cast<double>(x.staged_bytes()) * x.view.rows() * x.view.cols();
@@ -34,7 +34,7 @@ struct Member {
   Located<T> c;
 };
 
-/// Host matrices whose copies lie one after another, and so travel as one.
+/// Host matrices whose device copies are consecutive, so that one transfer moves them all.
 template <class T>
 struct Shipment {
   template <class Element>
@@ -70,7 +70,7 @@ void start_batch(Stream& stream, std::span<const Member<T>> batch, Index bytes, 
   }
   stream.send(inputs.first, inputs.blocks);
 
-  // Only the results that beta reads are sent, so they come first.
+  // Outputs are uploaded only if beta is not 0, so those are placed first.
   Shipment<T> results{inputs.next};
   for (const bool is_read : {true, false}) {
     for (std::size_t i = 0; i < batch.size(); ++i) {
@@ -86,7 +86,7 @@ void start_batch(Stream& stream, std::span<const Member<T>> batch, Index bytes, 
   stream.fetch(results.blocks, results.first);
 }
 
-/// Returns the products that are too large for a batch.
+/// Multiplies the small products in batches, and returns those that are too large for a batch.
 template <class T>
 std::vector<const Product<T>*> multiply_small(Workspace& workspace,
                                               std::span<const Product<T>> products, Engine engine) {

@@ -8,7 +8,7 @@
 
 namespace kinplace::detail::cuda {
 
-/// Backend::gemm. Small products travel and run together, in batches.
+/// Implements Backend::gemm. Small products are copied and run together, in batches.
 template <class T>
 void multiply_grouped(Workspace& workspace, std::span<const Product<T>> products, GemmMode mode);
 

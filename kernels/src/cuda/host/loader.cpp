@@ -15,12 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Never closed: CUDA keeps threads and exit handlers, and exceptions may outlive their Gpu.
+/// Loads a library and never unloads it, because CUDA keeps threads and exit handlers, and
+/// exceptions may outlive their Gpu.
 void* load(const char* library) {
   return dlopen(library, RTLD_NOW | RTLD_LOCAL);
 }
 
-/// Where the dynamic linker looks on behalf of the program or library that holds this code:
+/// Returns the folders that the dynamic linker searches for the binary that holds this code:
 /// LD_LIBRARY_PATH, its run path, and the system's folders.
 [[maybe_unused]] std::vector<fs::path> library_folders() {
   Dl_info symbol;

@@ -12,11 +12,11 @@ namespace kinplace::detail::cuda {
 
 struct Libraries {
   std::string driver = "libcuda.so.1";
-  /// Where the module may be. The first that exists is taken. Empty in a build without CUDA.
+  /// The paths to try for the module, in order. This is empty in a build without CUDA.
   std::vector<std::filesystem::path> modules{};
 };
 
-/// Those of this build: the module beside the running program, or on its library path.
+/// Returns this build's search paths: beside the running program, and on its library path.
 [[nodiscard]] Libraries default_libraries();
 
 /// Loads the module if there is a driver, and opens the GPU numbered `ordinal` modulo the visible

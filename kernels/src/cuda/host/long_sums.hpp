@@ -8,14 +8,14 @@
 
 namespace kinplace::detail::cuda {
 
-/// The exact sums of the cells for which two doubles were not enough.
+/// Computes, with long accumulators, the sums for which two doubles were not precise enough.
 template <class State>
 class LongSums {
  public:
   using T = typename State::Value;
   using Exact = typename State::Exact;
 
-  /// It holds at most `bytes` of the card at a time.
+  /// The sums are computed in batches that use at most `bytes` of device memory.
   LongSums(Stream& stream, const Terms<T>& terms, Index bytes)
       : stream_(&stream),
         terms_(terms),
@@ -29,7 +29,7 @@ class LongSums {
     });
   }
 
-  /// Calls `take(cell, sum)` for each.
+  /// Copies the exact sums to the host, and calls take(cell, sum) for each cell.
   template <class Take>
   void fetch(std::span<Cell> cells, Take take) const {
     in_batches(cells, [&](std::span<const Cell> batch, const Cell* /*on_card*/, const Exact* sums) {
@@ -44,7 +44,7 @@ class LongSums {
   }
 
  private:
-  /// Long enough to pay for adding all of a strand's words to its sum with atomics.
+  /// The terms for one thread: enough to amortise merging its accumulator with atomic adds.
   static constexpr Index strand_length = 512;
   static constexpr Index largest_batch = Index{1} << 17;
 

@@ -1,4 +1,4 @@
-// Products by segments, chunk by chunk.
+// Computes segmented products on the GPU, chunk by chunk.
 #pragma once
 
 #include "cuda/host/operands.hpp"
@@ -9,7 +9,7 @@ namespace kinplace::detail::cuda {
 
 [[nodiscard]] Engine engine_for(const Workspace& workspace, GemmMode mode);
 
-/// The columns of `panel` in the rows of `x` that the chunk's positions name.
+/// Makes the chunk's rows of `x`, restricted to the columns of `panel`, available on the GPU.
 template <class T>
 [[nodiscard]] Input<T> chunk_rows(Stream& stream, const Located<const T>& x, const Chunk& chunk,
                                   const Panel& panel) {
@@ -20,7 +20,7 @@ template <class T>
   return {stream, x.block(0, panel.left, x.view.rows(), panel.width), chunk.rows};
 }
 
-/// A chunk's rows and factors on the card. The caller sets where the product goes.
+/// A chunk's rows and right-hand matrices on the GPU. The caller sets where the product goes.
 template <class T>
 struct ChunkFamilies {
   Input<T> rows{};
@@ -28,18 +28,18 @@ struct ChunkFamilies {
   Families<T> families{};
 };
 
-/// Brings the two operands of a call to the card. It must outlive the pipeline.
+/// Copies the two operands of a product to the GPU, chunk by chunk. It must outlive the pipeline.
 template <class T>
 class Multiplier {
  public:
-  /// Each segment's factor lies `step` elements after the one before, and there are `count`.
+  /// There are `count` right-hand matrices, each `step` elements after the one before.
   Multiplier(const Workspace& workspace, MatrixView<const T> x, MatrixView<const T> first_factor,
              Index step, Index count);
 
-  /// For the operands alone.
+  /// Returns the device memory that the two operands need, not counting the result.
   [[nodiscard]] Demand demand() const;
 
-  /// Call it for every chunk, before taking a stream from the pipeline.
+  /// Uploads a shared matrix if needed. Call it for every chunk, before Pipeline::next().
   void prepare(Pipeline& pipeline, const Panel& panel);
   [[nodiscard]] ChunkFamilies<T> bring(Stream& stream, const Chunk& chunk) const;
 
@@ -58,10 +58,10 @@ class Multiplier {
 [[nodiscard]] Multiplier<double> multiplier_for(const Workspace& workspace,
                                                 const SegmentRows& rows);
 
-/// Backend::multiply.
+/// Implements Backend::multiply.
 void multiply_segments(Workspace& workspace, const SegmentRows& rows, MatrixView<double> out);
 
-/// One product of any size.
+/// Computes one product, which may be larger than the GPU's memory.
 template <class T>
 void multiply_in_chunks(Workspace& workspace, const Product<T>& product, GemmMode mode);
 

@@ -1,5 +1,5 @@
-// Puts operands where kernels can use them. What is on the card stays in place; dense pinned memory
-// is copied directly; the rest passes through a stream's staging.
+// Makes operands available to GPU kernels. Device memory is used in place, dense pinned memory is
+// copied directly, and other host memory is packed into a stream's pinned staging buffer.
 #pragma once
 
 #include <cstdint>
@@ -14,11 +14,11 @@ template <class T>
   return {view.data(), view.row_stride(), view.col_stride()};
 }
 
-/// A host matrix and its dense copy, which goes by rows or by columns as the matrix does.
+/// The layout of a host matrix's dense device copy, which is row- or column-major like the matrix.
 template <class T>
 class Mirror {
  public:
-  /// The copy has a row for each of `listed`, if there are any.
+  /// If `listed` is not empty, the copy holds only those rows.
   explicit Mirror(MatrixView<T> view, std::span<const std::int32_t> listed = {})
       : by_columns_(listed.empty() && view.rows() > 1 && view.row_stride() < view.col_stride()),
         block_(by_columns_ ? transposed(view) : view, listed) {}
@@ -56,7 +56,7 @@ class Input {
  public:
   Input() = default;
 
-  /// All rows of `x`, or else those that are listed.
+  /// Uploads the `listed` rows of `x`, or all if none are listed, unless `x` is on the GPU already.
   Input(Stream& stream, const Located<const T>& x, std::span<const std::int32_t> listed = {}) {
     if (x.is_on_card()) {
       list_ = stream.upload(listed);
@@ -80,8 +80,8 @@ class Input {
 template <class T>
 class Output {
  public:
-  /// Row i of the result goes to row targets[i] of `out`, or nowhere if that is negative. With
-  /// targets, `out` is in host memory.
+  /// Row i of the result goes to row targets[i] of `out`, or nowhere if that is negative. If there
+  /// are targets, `out` must be in host memory.
   Output(Stream& stream, const Located<T>& out, std::span<const std::int32_t> targets = {})
       : stream_(&stream),
         where_(out.where),
@@ -91,7 +91,7 @@ class Output {
 
   [[nodiscard]] Strided<T> on_card() const { return on_card_; }
 
-  /// Starts the result as the caller's values.
+  /// Uploads the output's current values, for a kernel that reads them.
   void load() const {
     if (copy_) {
       bring(*stream_, copy_.get(), mirror_.block(), where_);

@@ -57,7 +57,7 @@ void move_range(std::span<const Block> blocks, Index first, std::span<std::byte>
   }
 }
 
-/// One core copies more slowly than the bus.
+/// Copies on several threads, because one core copies more slowly than the bus transfers.
 template <Way Which>
 void move_in_parallel(std::span<const Block> blocks, Index first, std::span<std::byte> dense) {
   constexpr Index share = Index{4} << 20;

@@ -9,9 +9,9 @@
 
 namespace kinplace::detail::cuda {
 
-/// A matrix of any type, whose dense form goes row after row. Strides are in bytes.
+/// A host matrix of any element type, to be packed in row-major order. Strides are in bytes.
 struct Block {
-  /// With a list, row i of the dense form is row rows[i] of the view, or none if that is negative.
+  /// With a list, packed row i is row listed[i] of the view, or is skipped if that is negative.
   template <class T>
   explicit Block(MatrixView<T> view, std::span<const std::int32_t> listed = {})
       : data(static_cast<std::byte*>(const_cast<void*>(static_cast<const void*>(view.data())))),
@@ -27,7 +27,7 @@ struct Block {
       : Block(MatrixView<T>({}, elements.data(), 1, std::ssize(elements), 0, 1)) {}
 
   [[nodiscard]] Index bytes() const { return rows * cols * element_size; }
-  /// Whether it is its own dense form.
+  /// Returns whether the matrix is contiguous and row-major, so that packing is a plain copy.
   [[nodiscard]] bool is_dense() const {
     return list == nullptr && (cols == 1 || col_stride == element_size) &&
            (rows == 1 || row_stride == cols * element_size);
@@ -42,8 +42,8 @@ struct Block {
   Index col_stride;
 };
 
-/// `dense` is the part from byte `first` of the blocks' dense forms, one after another. It cuts no
-/// element of a block that is not dense.
+/// Copy between the blocks and `dense`, which holds their packed concatenation from byte `first`
+/// on. Its ends must not split an element of a block that is not dense.
 void pack(std::span<const Block> blocks, Index first, std::span<std::byte> dense);
 void unpack(std::span<const Block> blocks, Index first, std::span<std::byte> dense);
 

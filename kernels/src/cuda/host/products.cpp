@@ -10,7 +10,7 @@
 namespace kinplace::detail::cuda {
 namespace {
 
-/// The most rows that one warp takes in turn.
+/// The most rows of a segment that a single warp multiplies.
 constexpr Index longest_family = 47;
 
 template <class Job, class T>
@@ -71,7 +71,7 @@ void start_families(Stream& stream, const Families<T>& families, const Chunk& ch
     start_products<T>(stream, {families.all}, engine);
     return;
   }
-  // Small families need no list, so the card starts on them at once.
+  // Short segments need no list of products, so the GPU can start on them at once.
   Index longest_started = 0;
   if constexpr (std::is_same_v<T, double>) {
     if (engine != Engine::cublas) {

@@ -1,4 +1,4 @@
-// Starts products whose operands are on the card.
+// Launches products whose operands are in device memory.
 #pragma once
 
 #include <span>
@@ -13,7 +13,7 @@ namespace kinplace::detail::cuda {
 
 enum class Engine { plain, tensor_cores, cublas };
 
-/// What cuBLAS cannot take goes to our own kernels.
+/// Queues the products on `engine`. Those that cuBLAS cannot take go to our own kernels.
 template <class T>
 void start_products(Stream& stream, std::vector<CardProduct<T>> products, Engine engine);
 
@@ -21,12 +21,12 @@ void start_products(Stream& stream, std::vector<CardProduct<T>> products, Engine
 template <class T>
 void start_families(Stream& stream, const Families<T>& families, const Chunk& chunk, Engine engine);
 
-/// Whether so many rows and columns fill enough of a tile.
+/// Returns whether a result of this size fills enough of a tile for the tile kernel to pay.
 [[nodiscard]] inline bool suits_tiles(Index height, Index width) {
   return height >= 48 && width > Strips<double>::cols;
 }
 
-/// What the card holds for each product in a list.
+/// The device memory that describes each product in a list.
 inline constexpr Index listed_product_bytes = sizeof(CardProduct<double>) + 3 * sizeof(void*);
 
 }  // namespace kinplace::detail::cuda

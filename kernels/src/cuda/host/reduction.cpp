@@ -12,7 +12,7 @@
 namespace kinplace::detail::cuda {
 namespace {
 
-/// The host may hold two long sums for each column of a panel this wide.
+/// This limits the panel width where the host may hold two long accumulators for each column.
 constexpr Index widest_carried_panel = Index{1} << 14;
 
 using DoubleSum = BoundedSum<double, false>;
@@ -34,7 +34,7 @@ void keep(Partials& partials, Index partial, Index col, const Best<double>& best
   keep(partials, partial, col, best.exact());
 }
 
-/// Writes results that the host has made to the start of `row`.
+/// Writes results that the host has computed to the start of `row`, which may be on the GPU.
 template <class T>
 void write_row(Stream& stream, const Located<T>& row, std::span<const T> results) {
   const bool in_one = row.is_on_card() && row.view.col_stride() == 1;
@@ -48,15 +48,15 @@ void write_row(Stream& stream, const Located<T>& row, std::span<const T> results
   stream.wait();
 }
 
-/// What Backend::reduce has beyond a Fold.
+/// The arguments that Backend::reduce has in addition to those of a Fold.
 struct Extras {
   const SegmentRows* products = nullptr;
   Targets targets{};
   Unrounded* unrounded = nullptr;
 };
 
-/// Runs the chunks of one call, and carries on the host what spans several: a total, and a segment
-/// that is too large for one.
+/// Runs the chunks of one reduction. The host accumulates the results that span several chunks: the
+/// total, and any segment that is too large for one.
 template <class State>
 class Reduction {
  public:

@@ -5,15 +5,15 @@
 
 namespace kinplace::detail::cuda {
 
-/// Backend::reduce.
+/// Implements Backend::reduce.
 [[nodiscard]] Unrounded reduce_on(Workspace& workspace, const SegmentRows& rows, Op op,
                                   const Targets& targets);
 
-/// Backend::fold.
+/// Implements Backend::fold.
 template <class T>
 void fold_on(Workspace& workspace, const Fold<T>& fold);
 
-/// Backend::finish_sums, for sums that lie on the card.
+/// Implements Backend::finish_sums for sums in device memory.
 template <class T>
 void finish_on(Workspace& workspace, const Sums<T>& sums);
 

@@ -14,7 +14,7 @@
 namespace kinplace::detail::cuda {
 namespace {
 
-/// Values with full mantissas and both signs, so that a step rounded wrongly shows.
+/// Returns values with full mantissas and both signs, so that any wrong rounding shows.
 template <class T>
 std::vector<T> irregular_values(Index count) {
   std::vector<T> values(count);
@@ -24,7 +24,7 @@ std::vector<T> irregular_values(Index count) {
   return values;
 }
 
-/// `compute(device, out)` fills `count` elements.
+/// Returns whether compute(device, out) fills `count` elements with the reference back end's bits.
 template <class T, class Compute>
 bool agrees(const Device& device, Index count, Compute compute) {
   std::vector<T> found(count);
@@ -54,7 +54,7 @@ void check_reductions(const Device& device) {
   require(agrees<T>(device, 4, all), device, "reductions");
 }
 
-/// All but a subnormal cancels, in sums and in products, over more than two doubles can hold.
+/// Checks sums and dots that span more bits than two doubles hold, and cancel to a subnormal.
 template <class T>
 void check_long_sums(const Device& device) {
   constexpr std::array<T, 7> x{0x1p120,  0x1p60,  1, 50 * std::numeric_limits<T>::denorm_min(),
@@ -69,8 +69,8 @@ void check_long_sums(const Device& device) {
   require(agrees<T>(device, 2, all), device, "long sums");
 }
 
-/// Large enough for a tile, with an inner size of more than one slab. Rows 0 to 2 make subnormals,
-/// underflow to zeros of either sign, and overflow on the way.
+/// Checks a product whose inner size exceeds one slab; 48 rows reach the tile kernel. Rows 0 to 2
+/// produce subnormals, underflow to zeros of either sign, and overflow on the way.
 template <class T>
 bool product_agrees(const Device& device, Index rows) {
   constexpr Index inner = 17;

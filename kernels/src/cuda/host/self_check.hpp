@@ -1,4 +1,4 @@
-// Small inputs on which a GPU must give the CPU's bits.
+// Tests a GPU on small inputs, for which it must give the same bits as the CPU.
 #pragma once
 
 #include <kinplace/kernels/device.hpp>
@@ -8,7 +8,7 @@ namespace kinplace::detail::cuda {
 /// Runs each kernel that reproducible results need. Throws DeviceError if one is wrong.
 void self_check(const Device& device);
 
-/// Tries the product of doubles in tiles, on values that tell every other order and rounding apart.
+/// Returns whether the tile kernel gives the CPU's bits, on doubles that expose any other order.
 [[nodiscard]] bool tiles_give_the_chain(const Device& device);
 
 /// Tries cuBLAS's plain and grouped calls on products that are exact in any order, but not in TF32.

@@ -18,7 +18,7 @@ struct Release {
   void operator()(void* memory) const { gpu->release(kind, memory, stream); }
 };
 
-/// An array on the card. Work that its stream has been given may outlive it.
+/// A device array that is freed in stream order, so it may be destroyed while work is queued.
 template <class T>
 using Scratch = std::unique_ptr<T, Release>;
 
@@ -26,12 +26,12 @@ using Scratch = std::unique_ptr<T, Release>;
 /// before their work is done.
 class Stream {
  public:
-  /// `staging_limit` is a power of two.
+  /// `staging_limit`, the most bytes of pinned staging memory, must be a power of two.
   Stream(Gpu& gpu, int number, Index staging_limit);
 
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
 
-  /// The elements start with any value. Null if there are none.
+  /// Returns an uninitialised device array, or null if `count` is 0.
   template <class T>
   [[nodiscard]] Scratch<T> scratch(Index count) {
     return {static_cast<T*>(allocate(count * Index{sizeof(T)})), {gpu_, Memory::scratch, number_}};
@@ -44,26 +44,26 @@ class Stream {
     return copy;
   }
 
-  /// Writes the dense form of host memory to the card. The blocks are read before this returns.
+  /// Packs the host blocks and uploads them. The blocks have been read when this returns.
   void send(void* to, std::span<const Block> from);
   void send(void* to, const Block& from) { send(to, {&from, 1}); }
 
-  /// The reverse. The blocks are written by the time that wait() returns.
+  /// Downloads into the host blocks. They have been written by the time that wait() returns.
   void fetch(std::span<const Block> to, const void* from);
   void fetch(const Block& to, const void* from) { fetch({&to, 1}, from); }
 
-  /// Each side is on the card or pinned.
+  /// Queues a direct copy. Each side must be device memory or pinned host memory.
   void copy(void* to, const void* from, Index bytes);
   void clear(void* memory, Index bytes);
 
   /// Runs `kernel` on work that would occupy `threads` threads, with no more blocks than it takes
-  /// to keep the card busy.
+  /// to keep the GPU busy.
   void launch(const Launch& kernel, Index threads);
   [[nodiscard]] Index blocks_for(Index threads) const;
   void multiply(const BlasCall& call);
 
   void wait();
-  /// After an error: waits, but fetches nothing more.
+  /// Waits for the stream after an error, and discards the pending downloads.
   void abandon() noexcept;
 
  private:
@@ -74,7 +74,7 @@ class Stream {
   };
 
   void* allocate(Index bytes);
-  /// Pinned memory that is free until the next wait: `bytes` of it, or the limit.
+  /// Returns `bytes` of pinned memory, or the limit if that is less, reserved until the next wait.
   std::span<std::byte> stage(Index bytes);
 
   Gpu* gpu_;

@@ -20,7 +20,7 @@ std::uintptr_t address(const void* memory) {
 
 Workspace::Workspace(std::shared_ptr<Gpu> gpu)
     : gpu_(std::move(gpu)), uses_tensor_cores_(gpu_->card().has_tensor_cores) {
-  // A stream stages one chunk, which on a small card is small.
+  // A stream's staging buffer holds one chunk, and chunks are smaller on a GPU with little memory.
   const std::size_t staging =
       std::clamp<std::size_t>(gpu_->free_bytes() / 8, 4096, streamed_chunk_bytes);
   for (int number = 0; number < stream_count; ++number) {

@@ -13,14 +13,14 @@ namespace kinplace::detail::cuda {
 
 enum class Where { card, pinned, pageable };
 
-/// A view, and where it lies. One that kernels use in place has the address that they need.
+/// A view and the kind of memory that it is in. With Where::card, it holds the device address.
 template <class T>
 struct Located {
   MatrixView<T> view{};
   Where where = Where::pageable;
 
   [[nodiscard]] bool is_on_card() const { return where == Where::card; }
-  /// What the card must hold for each element that it works on.
+  /// Returns the device memory needed to copy one element, which is 0 if it is used in place.
   [[nodiscard]] Index staged_bytes() const { return is_on_card() ? 0 : sizeof(T); }
 
   [[nodiscard]] Located block(Index top, Index left, Index height, Index width) const {
@@ -28,7 +28,7 @@ struct Located {
   }
 };
 
-/// What a back end keeps from call to call.
+/// The state that the GPU back end keeps between calls: its streams and pinned memory ranges.
 class Workspace {
  public:
   explicit Workspace(std::shared_ptr<Gpu> gpu);
@@ -39,11 +39,11 @@ class Workspace {
   [[nodiscard]] bool uses_tensor_cores() const { return uses_tensor_cores_; }
   void refuse_tensor_cores() { uses_tensor_cores_ = false; }
 
-  /// With `in_place`, kernels work on the memory where it is.
+  /// Pins host memory. With `in_place`, kernels access it directly instead of using a copy.
   void pin(void* memory, Index bytes, bool in_place);
   void unpin(void* memory) noexcept;
 
-  /// An empty view counts as on the card. Throws ShapeError for another GPU's memory.
+  /// Finds where a view lies; an empty one counts as on the GPU. Throws ShapeError for another GPU.
   template <class T>
   [[nodiscard]] Located<T> locate(MatrixView<T> view) const {
     if (view.rows() == 0 || view.cols() == 0) {
@@ -64,7 +64,7 @@ class Workspace {
  private:
   struct Pinned {
     Index bytes;
-    std::byte* in_place;  ///< Or null.
+    std::byte* in_place;  ///< The device address for zero-copy access, or null.
   };
 
   [[nodiscard]] std::pair<void*, Where> locate(const void* memory, Index bytes) const;
@@ -72,7 +72,7 @@ class Workspace {
   std::shared_ptr<Gpu> gpu_;
   bool uses_tensor_cores_;
   std::vector<Stream> streams_;
-  std::map<std::uintptr_t, Pinned, std::greater<>> pinned_;  ///< By address.
+  std::map<std::uintptr_t, Pinned, std::greater<>> pinned_;  ///< Ranges by start address.
 };
 
 /// Gives the steps of a call to the streams in turn, so that the host's packing, the copies and the
@@ -85,9 +85,9 @@ class Pipeline {
   /// Abandons what drain() has not finished, so that nothing runs on after an error.
   ~Pipeline();
 
-  /// The stream for the next step, once its last step has finished.
+  /// Returns the stream for the next step, after waiting for that stream's previous step.
   [[nodiscard]] Stream& next();
-  /// Ends the start of that step. `finish` is called, and then dropped, when its work is done.
+  /// Marks the current step as queued. `finish` is called, and then destroyed, when it completes.
   void then(std::function<void()> finish);
   void drain();
 

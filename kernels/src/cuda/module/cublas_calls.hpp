@@ -60,7 +60,7 @@ cublasStatus_t call_cublas(cublasHandle_t handle, const BlasGroups<T>& g) {
       each(mem_fn(&Form::ldc)).data(), static_cast<int>(g.forms.size()), g.sizes.data());
 }
 #else
-/// Older toolkits have no grouped call.
+/// Makes one batched call for each group, because cuBLAS before 12.5 has no grouped call.
 template <class T>
 cublasStatus_t call_cublas(cublasHandle_t handle, const BlasGroups<T>& g) {
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;

@@ -56,7 +56,7 @@ void check(cublasStatus_t status, const char* action) {
   }
 }
 
-/// No result depends on a handle's destruction, and at exit CUDA may have shut down already.
+/// Destroys a handle and ignores errors: no result depends on it, and CUDA may have shut down.
 template <auto Destroy>
 struct Destroyer {
   void operator()(auto* handle) const { Destroy(handle); }
@@ -80,7 +80,7 @@ class CudaGpu final : public Gpu {
              .has_tensor_cores = tensor_kernel_architecture() >= 80,
              .identity = std::hash<std::string_view>{}(
                  {properties.uuid.bytes, sizeof properties.uuid.bytes})};
-    // These wait for the default stream, so the caller's own work there comes before ours.
+    // These streams wait for the default stream, so the caller's own work there precedes ours.
     for (auto& stream : streams_) {
       cudaStream_t created = nullptr;
       check(cudaStreamCreate(&created), "create a stream");
@@ -192,14 +192,14 @@ class CudaGpu final : public Gpu {
     return kind == Memory::scratch && pool_ != nullptr;
   }
 
-  /// A new card may run code that was compiled for an older one.
+  /// Returns the architecture that the kernel was compiled for, which may be older than the GPU.
   static int tensor_kernel_architecture() {
     cudaFuncAttributes attributes{};
     check(describe_tensor_kernel(attributes), "load the kernels");
     return attributes.ptxVersion;
   }
 
-  /// Our own, so that its settings are not the caller's.
+  /// Creates a private memory pool, so that the settings of the caller's pool stay untouched.
   void create_pool() {
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
@@ -221,20 +221,20 @@ class CudaGpu final : public Gpu {
     return bytes;
   }
 
-  /// Keeps a failure in a call that cannot throw for the next one that can.
+  /// Records a failure in a call that cannot throw, for the next call that can to report.
   void defer(cudaError_t status) noexcept {
     if (unreported_ == cudaSuccess) {
       unreported_ = status;
     }
   }
 
-  /// CUDA's current device belongs to the thread, and any thread may call.
+  /// Selects this GPU. CUDA's current device is per thread, and calls may come from any thread.
   void select() {
     check(std::exchange(unreported_, cudaSuccess), "finish and free memory");
     check(cudaSetDevice(ordinal_), "select the GPU");
   }
 
-  /// Made on first use, since reproducible work never needs it. The default mode keeps TF32 off.
+  /// Returns a stream's cuBLAS handle, created on first use. The default math mode keeps TF32 off.
   cublasHandle_t blas(int stream) {
     select();
     auto& owned = blas_.at(stream);

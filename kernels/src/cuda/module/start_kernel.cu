@@ -1,6 +1,6 @@
 #include "cuda/module/start_kernel.hpp"
 #include "cuda/module/tensor_cores.cuh"
-// The kernels need the tensor cores' instruction.
+// The kernels need multiply_fragments, so its header must be included before theirs.
 #include "cuda/device/kernels.cuh"
 
 namespace kinplace::detail::cuda {

@@ -9,7 +9,7 @@ namespace kinplace::detail::cuda {
 /// Queues the kernel on the current device.
 [[nodiscard]] cudaError_t start_kernel(const Launch& kernel, int blocks, cudaStream_t stream);
 
-/// Of the version that the current device would run.
+/// Gets the attributes of the build of the tensor-core kernel that the current device would run.
 [[nodiscard]] cudaError_t describe_tensor_kernel(cudaFuncAttributes& attributes);
 
 }  // namespace kinplace::detail::cuda

@@ -1,5 +1,11 @@
-// Saves a Distribution with its fields in one file, and restores them on any number of ranks. A
-// name has 1 to 255 bytes and stands for one field or value. All ranks must see the same file.
+// Saves a Distribution with its fields in one file, and restores them on any number of ranks. Each
+// field or value has a unique name of 1 to 255 bytes. All ranks must see the same file.
+//
+//   CheckpointWriter writer(cells, "run.checkpoint");
+//   writer.write_field("mass", mass);
+//   writer.commit();
+//   CheckpointReader reader(comm, "run.checkpoint");  // in a later run
+//   Distribution restored = reader.read_distribution();
 #pragma once
 
 #include <cstddef>
@@ -18,14 +24,14 @@ namespace detail {
 class CheckpointInput;
 class CheckpointOutput;
 
-/// A pointer, span or string_view would save an address, which means nothing to the next run.
+/// Excludes pointers, spans and string views, whose addresses would mean nothing to the next run.
 template <class T>
 concept SavedByValue = std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> &&
                        !std::ranges::enable_borrowed_range<T>;
 }  // namespace detail
 
-/// Until commit() returns, an older file of the same name stays whole, even if the job is killed.
-/// All calls are collective and write at once, so no array needs to outlive its call. They throw
+/// Writes a checkpoint. An older file stays intact until commit(), even if the job is killed. All
+/// calls are collective and write at once, so no array needs to outlive its call. They throw
 /// ShapeError if a field does not fit, ranks disagree or the distribution has changed, and
 /// InputError for a bad path or name. After an OutputError nothing can be committed.
 class CheckpointWriter {
@@ -34,10 +40,10 @@ class CheckpointWriter {
   CheckpointWriter(const Distribution& distribution, const std::filesystem::path& path);
   CheckpointWriter(CheckpointWriter&& other) noexcept;
   CheckpointWriter& operator=(CheckpointWriter&& other) noexcept;
-  /// Discards what was not committed, and waits for no rank.
+  /// Discards the file unless it was committed. It does not wait for other ranks.
   ~CheckpointWriter();
 
-  /// Rows of ghosts are left out.
+  /// Writes a field with a row for each entity. Rows of ghosts are not saved.
   void write_field(std::string_view name, AnyConstField field);
 
   template <class T>
@@ -46,16 +52,16 @@ class CheckpointWriter {
     write_ragged(name, field.offsets, std::as_bytes(std::span(field.values)), sizeof(T));
   }
 
-  /// Rank 0's value, such as the step or the time, of at most 64 KiB.
+  /// Writes rank 0's copy of a value of at most 64 KiB, such as the step or the time.
   template <detail::SavedByValue T>
   void write_value(std::string_view name, const T& value) {
     write_value_bytes(name, std::as_bytes(std::span(&value, 1)));
   }
 
-  /// Syncs the file to disk and gives it its name. No call may follow.
+  /// Syncs the file to disk and renames it to its final path. No call may follow.
   void commit();
 
-  // For types that are known only at run time.
+  // These two overloads take raw bytes, for element types that are known only at run time.
   void write_ragged(std::string_view name, std::span<const Index> offsets,
                     std::span<const std::byte> values, Index element_size);
   void write_value_bytes(std::string_view name, std::span<const std::byte> value);
@@ -64,13 +70,13 @@ class CheckpointWriter {
   std::unique_ptr<detail::CheckpointOutput> output_;
 };
 
-/// Gives each rank an even share of the saved entities, in their saved order. Asking for a name
-/// that is not there, or with another element size or width, throws an InputError that lists what
-/// is there.
+/// Reads a checkpoint, giving each rank an equal share of the entities in their saved order. Asking
+/// for a name that is missing, or with the wrong element size or width, throws an InputError that
+/// lists what the file holds.
 class CheckpointReader {
  public:
-  /// Collective. Verifies the whole file. Throws InputError if it is missing, damaged, no
-  /// checkpoint, or of a newer version.
+  /// Collective. Opens and verifies the whole file. Throws InputError if it is missing, is damaged,
+  /// is not a checkpoint, or has a newer format version.
   CheckpointReader(MPI_Comm comm, const std::filesystem::path& path);
   CheckpointReader(CheckpointReader&& other) noexcept;
   CheckpointReader& operator=(CheckpointReader&& other) noexcept;
@@ -79,10 +85,10 @@ class CheckpointReader {
   /// Collective.
   [[nodiscard]] Distribution read_distribution() const;
 
-  // Collective. Fields are read before the `distribution` that read_distribution() gave is changed
-  // or rebalanced, or they throw ShapeError.
+  // The calls that read fields are collective. Pass the result of read_distribution() before it is
+  // changed or rebalanced, or they throw ShapeError.
 
-  /// Rows of ghosts stay as they are.
+  /// Fills the entities' rows of `field`, and leaves the rows of ghosts unchanged.
   void read_field(std::string_view name, const Distribution& distribution, AnyField field) const;
 
   template <class T>
@@ -98,16 +104,16 @@ class CheckpointReader {
     return field;
   }
 
-  /// For a type that is known only at run time. Returns the offsets.
+  /// Reads ragged values of a type known only at run time into `room`, and returns their offsets.
   [[nodiscard]] std::vector<Index> read_ragged(std::string_view name,
                                                const Distribution& distribution, Index element_size,
                                                Migration::Room room) const;
 
-  /// Those offsets alone.
+  /// Returns the offsets of a ragged field without reading its values.
   [[nodiscard]] std::vector<Index> read_offsets(std::string_view name,
                                                 const Distribution& distribution) const;
 
-  // These wait for no rank.
+  // The remaining calls are not collective.
 
   [[nodiscard]] bool contains(std::string_view name) const;
 

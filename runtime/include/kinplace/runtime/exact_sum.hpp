@@ -1,5 +1,8 @@
-// Op::sum across ranks, with no Distribution: the same bits on any number of ranks. All calls are
-// collective, take host memory, and throw ShapeError.
+// Exact sums across MPI ranks, rounded once, that need no Distribution. The result has the same
+// bits on any number of ranks. All calls are collective, take host memory, and throw ShapeError.
+//
+//   double energy = exact_sum(comm, my_energies);
+//   exact_allreduce(comm, forces, forces);  // in place, like MPI_Allreduce with MPI_SUM
 #pragma once
 
 #include <span>
@@ -8,14 +11,14 @@
 
 namespace kinplace {
 
-/// The sum of all values of all ranks, on every rank. Ranks may have different counts.
+/// Returns, on every rank, the sum of all ranks' values. Ranks may pass different counts.
 [[nodiscard]] double exact_sum(MPI_Comm comm, std::span<const double> values);
 
-/// MPI_Allreduce with MPI_SUM: sums[i] becomes the sum of all ranks' values[i]. The two may be the
-/// same array.
+/// Sets sums[i] on every rank to the sum of all ranks' values[i], like MPI_Allreduce with MPI_SUM.
+/// The two spans may be the same array.
 void exact_allreduce(MPI_Comm comm, std::span<const double> values, std::span<double> sums);
 
-/// MPI_Reduce with MPI_SUM. `sums` counts on `root` only.
+/// Sets sums[i] on `root` to the sum of all ranks' values[i]. Other ranks' `sums` are ignored.
 void exact_reduce(MPI_Comm comm, std::span<const double> values, std::span<double> sums,
                   int root = 0);
 

@@ -1,6 +1,9 @@
-// Views of the caller's own arrays. A vector, array or span is one column, and a MatrixView has a
-// column for each component. A field has a row for each of a Distribution's entities, and may go on
-// with a row for each of its ghosts. It lies on the host, or on the Distribution's device.
+// A field is a view of the caller's array with a row for each entity of a Distribution, optionally
+// followed by a row for each ghost. It may be in host memory or on the Distribution's device.
+// Vectors, arrays and spans convert to fields of one column, and a MatrixView to one of several:
+//
+//   double total_mass = cells.total(mass, Op::sum);               // a std::vector<double>
+//   Halo halo(cells, row_major(velocity, cells.row_count(), 3));  // three components
 #pragma once
 
 #include <cstddef>
@@ -10,7 +13,7 @@
 
 namespace kinplace {
 
-/// Of `double`, or `const double` for an input.
+/// A field of numbers. T is `double` for an output and `const double` for an input.
 template <class T>
 class Field : public MatrixView<T> {
  public:
@@ -19,7 +22,7 @@ class Field : public MatrixView<T> {
   Field(X&& elements) : MatrixView<T>(detail::as_matrix(elements)) {}
 };
 
-/// Of any type that can be copied byte by byte, such as integers and plain structs.
+/// A field of any trivially copyable type, such as integers or plain structs, viewed as bytes.
 template <class Byte>
 class BasicAnyField {
  public:
@@ -28,7 +31,7 @@ class BasicAnyField {
              (std::is_const_v<Byte> || !std::is_const_v<Element>)
   BasicAnyField(X&& elements) : BasicAnyField(detail::as_matrix(elements), sizeof(Element)) {}
 
-  /// For a type that is known only at run time: rows of `row_bytes`, one after another.
+  /// Views contiguous rows of `row_bytes` each, for a type that is known only at run time.
   BasicAnyField(Byte* first, Index row_count, Index row_bytes)
       : data(first),
         rows(row_count),
@@ -40,7 +43,7 @@ class BasicAnyField {
   Byte* data;
   Index rows;
   Index cols;
-  // In bytes.
+  // The element size and the strides are in bytes.
   Index element_size;
   Index row_stride;
   Index col_stride;

@@ -1,3 +1,9 @@
+// Halo exchange: each rank gets copies of the rows of its ghosts, which are the neighbours of its
+// entities that other ranks own.
+//
+//   std::vector<double> heat(cells.row_count());  // the entities, then the ghosts
+//   Halo halo(cells, heat);
+//   halo.exchange();  // in every step
 #pragma once
 
 #include <memory>
@@ -10,9 +16,9 @@ namespace detail {
 class HaloExchange;
 }
 
-/// Keeps the ghosts' rows of one field up to date. All is checked once, here, so an exchange waits
-/// for neighbouring ranks only. The field's memory must stay where it is. Make a new Halo after the
-/// distribution has changed.
+/// Updates the ghosts' rows of one field, whose memory must not move. Arguments are checked only on
+/// construction, so an exchange waits only for neighbouring ranks, unless some rank's field is on a
+/// GPU. Make a new Halo after the distribution has changed.
 class Halo {
  public:
   /// Collective. `field` has rows for the entities and the ghosts. Throws ShapeError.
@@ -21,15 +27,15 @@ class Halo {
   Halo& operator=(Halo&& other) noexcept;
   ~Halo();
 
-  /// Collective. Each ghost's row becomes a copy of its row on its own rank. Throws ShapeError if
-  /// the distribution has changed.
+  /// Collective. Copies each ghost's row from the rank that owns it. Throws ShapeError if the
+  /// distribution has changed.
   void exchange() {
     begin();
     wait();
   }
 
-  /// The same in two steps. Between them the entities' rows are free to read and write, and the
-  /// ghosts' rows must be left alone.
+  /// These split exchange() in two, to overlap it with work. Between them the entities' rows may be
+  /// read and written, but the ghosts' rows must not be touched.
   void begin();
   void wait();
 

@@ -1,3 +1,8 @@
+// A Migration moves the caller's arrays along with the entities after a rebalance or change:
+//
+//   Migration move = cells.rebalance(measured_cost);
+//   mass = move.migrate(mass);
+//   velocity = move.migrate(velocity, 3);  // three values for each entity
 #pragma once
 
 #include <memory>
@@ -19,23 +24,23 @@ struct Ragged {
   std::vector<T> values{};
 };
 
-/// Carries fields from a Distribution's rows before a rebalance or change to its rows after it.
-/// The entities that stay come first, in their old order. Rows of ghosts are left behind, and added
-/// entities get zero bytes, or no values. Each migrate is collective and throws ShapeError.
+/// Maps fields from a Distribution's old rows to its new ones. Entities that stay come first, in
+/// their old order. Rows of ghosts are not migrated. Added entities get zero bytes, or an empty
+/// ragged row. Every migrate call is collective and may throw ShapeError.
 class Migration {
  public:
   /// For the library's own use.
   explicit Migration(std::shared_ptr<const detail::MigrationData> data);
 
-  /// How many entities changed their rank, on all ranks together.
+  /// Returns how many entities moved to another rank, summed over all ranks.
   [[nodiscard]] Index moved() const;
-  /// This rank's count of entities afterwards.
+  /// Returns how many entities this rank owns after the migration.
   [[nodiscard]] Index new_count() const;
 
-  /// `to` has new_count() rows, or those and the new ghosts', and shares no memory with `from`.
+  /// Fills `to`, which must not overlap `from`. It has new_count() rows, and may add the ghosts'.
   void migrate(AnyConstField from, AnyField to) const;
 
-  /// For `width` values in each row.
+  /// Returns the migrated copy of a vector that has `width` values for each entity.
   template <class T>
   [[nodiscard]] std::vector<T> migrate(const std::vector<T>& from, Index width = 1) const {
     static_assert(std::is_trivially_copyable_v<T>);
@@ -53,13 +58,13 @@ class Migration {
     return to;
   }
 
-  /// Where a result goes whose size is not known yet: `make` returns room for `count` elements.
+  /// A callback that allocates a result once its size is known: `make` returns `count` elements.
   struct Room {
     void* context;
     void* (*make)(void* context, Index count);
   };
 
-  /// The form above, for a type that is known only at run time. Returns the new offsets.
+  /// Migrates ragged rows of a type known only at run time into `room`. Returns the new offsets.
   [[nodiscard]] std::vector<Index> migrate_ragged(std::span<const Index> offsets,
                                                   std::span<const std::byte> values,
                                                   Index element_size, Room room) const;

@@ -1,3 +1,8 @@
+// The handle of a nonblocking operation, which lets a rank compute while messages travel:
+//
+//   Pending<double> total = cells.begin_total(mass, Op::sum);
+//   do_local_work();
+//   double total_mass = total.wait();
 #pragma once
 
 #include <functional>
@@ -6,8 +11,8 @@
 
 namespace kinplace {
 
-/// An operation under way. Leave its arrays alone until wait() returns. Several may be under way
-/// at once, if all ranks begin them in one order and wait for them in one order.
+/// An operation in progress. Do not touch its arrays until wait() returns. Several may be in
+/// progress at once, if all ranks begin them in the same order and wait in the same order.
 template <class Result>
 class [[nodiscard]] Pending {
  public:
@@ -17,7 +22,7 @@ class [[nodiscard]] Pending {
   Pending(Pending&& other) noexcept : finish_(std::exchange(other.finish_, nullptr)) {}
   Pending& operator=(Pending&&) = delete;
 
-  /// Waits, if that is still to do, and drops the result or error.
+  /// Waits if wait() has not been called, and discards the result or error.
   ~Pending() {
     try {
       if (finish_) {
@@ -27,7 +32,7 @@ class [[nodiscard]] Pending {
     }
   }
 
-  /// Collective, and once only. Returns or throws what the plain form of the operation does.
+  /// Collective. Returns or throws what the blocking form of the operation would. Call it once.
   Result wait() {
     if (!finish_) {
       throw std::logic_error("this operation has been waited for already");

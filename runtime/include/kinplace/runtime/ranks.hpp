@@ -1,3 +1,8 @@
+// Helpers for MPI programs: one shares a rank's error with all ranks, so that none hangs, and one
+// divides a host's cores or GPUs among its ranks.
+//
+//   collectively(comm, [&] { input = read_my_part(path); });  // throws on all ranks or none
+//   cells.set_device(rank_device(comm, DeviceKind::cuda));
 #pragma once
 
 #include <functional>
@@ -8,14 +13,14 @@
 
 namespace kinplace {
 
-/// Collective. Runs `work`, which does not communicate, on this rank. If it throws on any rank,
-/// every rank throws the error of the lowest such rank. Kinplace's error types and std::bad_alloc
-/// keep their type; others become std::runtime_error. Ranks that wait for long sleep.
+/// Collective. Runs `work`, which must not communicate. If it throws on any rank, every rank throws
+/// the error of the lowest such rank. std::bad_alloc and Kinplace's errors, except OverflowError,
+/// keep their type; others become std::runtime_error. A rank sleeps if it has to wait long.
 void collectively(MPI_Comm comm, const std::function<void()>& work);
 
-/// Collective. The device that is this rank's own. For the CPU, 0 threads means this rank's part of
-/// the cores that it shares with other ranks. For CUDA it is the GPU numbered by this rank's place
-/// on its host, modulo the visible ones. Throws DeviceError if any rank lacks its device.
+/// Collective. Returns this rank's device. For the CPU, 0 threads means a fair share of the cores
+/// that it shares with other ranks. For CUDA it is the GPU whose number is the rank's index on its
+/// host, modulo the visible GPUs. Throws DeviceError if any rank lacks its device.
 [[nodiscard]] Device rank_device(MPI_Comm comm, DeviceKind kind, int threads = 0);
 
 }  // namespace kinplace

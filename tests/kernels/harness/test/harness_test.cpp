@@ -1,4 +1,4 @@
-// The harness must show the mistakes that it is there to find.
+// Tests that the GPU simulation exposes the mistakes that it is meant to find.
 #include <array>
 #include <stdexcept>
 #include <vector>
