@@ -132,7 +132,7 @@ static void refuses_bad_arguments(const kinplace_machine* pair) {
   const int32_t cycle[] = {0, 8};
   FAILS(kinplace_add_links(builder, 2, cycle, children), KINPLACE_INPUT_ERROR, "a child is 8");
   FAILS(kinplace_add_links(builder, 2, NULL, parents), KINPLACE_INPUT_ERROR, "children is null");
-  kinplace_hierarchy* hierarchy = finish(builder); /* so the first link was not added */
+  kinplace_hierarchy* hierarchy = finish(builder); /* fails if the call added a link */
 
   int32_t plan[count] = {0};
   kinplace_plan_options options = KINPLACE_PLAN_OPTIONS_INIT;
@@ -144,7 +144,7 @@ static void refuses_bad_arguments(const kinplace_machine* pair) {
   options.size += 8;
   FAILS(kinplace_make_plan(hierarchy, pair, &options, count, plan), KINPLACE_INPUT_ERROR, "_INIT");
 
-  /* A program from before the later members: they are neither read nor written. */
+  /* Act as a program built with shorter structs, whose missing members must not be touched. */
   options.size = offsetof(kinplace_plan_options, effort);
   kinplace_score score = KINPLACE_SCORE_INIT;
   score.size = offsetof(kinplace_score, limit);

@@ -142,7 +142,7 @@ static void exchanges_a_member_of_structs(const kinplace_distribution* cells) {
   kinplace_halo_free(halo);
 }
 
-/* Entity i has i % 3 values, all of them i. */
+/* A ragged field in which entity i has i % 3 values, each equal to i. */
 typedef struct {
   int64_t entities;
   int64_t counts[room];
@@ -222,7 +222,7 @@ static void saves(kinplace_distribution* cells, const char* path) {
   kinplace_writer_free(writer);
 }
 
-/* restarts_alone finds the older checkpoint. */
+/* The older checkpoint must survive this. restarts_alone reads it afterwards. */
 static void commits_nothing_after_a_failed_write(const char* path) {
   kinplace_distribution* cells = distribute();
   const kinplace_field ids = kinplace_elements(share_of(cells).entities, own, 1, 8);

@@ -11,7 +11,7 @@
 
 namespace kinplace::test {
 
-/// The message of the InputError that `work` throws.
+/// Returns the message of the InputError that `work` throws.
 template <class Work>
 std::string refusal_of(Work work) {
   try {
@@ -32,7 +32,7 @@ inline testing::AssertionResult mentions(const std::string& text,
   return testing::AssertionSuccess();
 }
 
-/// A hierarchy in one line, as in "a=1 b=2.5 c=1 | a:b,c | :a,c". Families follow the entities.
+/// Describes a hierarchy in one line, entities then families: "a=1 b=2.5 c=1 | a:b,c | :a,c".
 inline std::string outline(const Hierarchy& hierarchy) {
   std::ostringstream text;
   for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {

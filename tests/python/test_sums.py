@@ -45,7 +45,7 @@ def test_a_long_sum_is_the_same_on_any_threads():
         ([-0.0], -0.0),
         (iter([1e308, 1e308, -1e308]), 1e308),
         ([math.inf, -math.inf], math.nan),
-        (np.float32([1, 2**-24, 2**-80]), 1 + 2**-23),  # twice rounded, it would be 1
+        (np.float32([1, 2**-24, 2**-80]), 1 + 2**-23),  # rounding twice would give 1
         (np.float16([2048, 1]), 2049.0),
         ([2**62, 2**62, -(2**62), 1], 2**62 + 1),
         (np.uint8([255, 255]), 510),

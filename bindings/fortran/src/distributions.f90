@@ -24,7 +24,7 @@ module kinplace_distributions
     module procedure create, create_f08
   end interface
 
-  ! An entity's id is its number in the hierarchy less 1, as in C.
+  ! An entity's id is its number in the hierarchy minus 1, as in C.
   interface kinplace_distribute
     module procedure distribute, distribute_f08
   end interface

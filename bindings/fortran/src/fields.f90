@@ -6,7 +6,7 @@ module kinplace_fields
   implicit none
   private
 
-  ! Pass it by value: for intent(in), gfortran may assume that the array is not written either.
+  ! Pass a field by value. With intent(in), gfortran may assume that its array is not written.
   type, bind(c), public :: kinplace_field
     private
     type(c_ptr) :: data = c_null_ptr
@@ -72,15 +72,15 @@ contains
     include 'matrix_view.inc'
   end function
 
-  ! Given a component such as u%x, gfortran points to the start of the struct. It shows in that an
-  ! element and a section of that element then differ in their addresses.
+  ! Invalidates a view of a component such as u%x, for which gfortran points to the start of the
+  ! struct. The sign of this is that an element and a section of it have different addresses.
   subroutine refuse_component(field, element, section)
     type(kinplace_field), intent(inout) :: field
     type(c_ptr), intent(in) :: element, section
     if (.not. c_associated(element, section)) field%element_size = 0
   end subroutine
 
-  ! In bytes.
+  ! Returns the distance between two addresses in bytes.
   integer(c_int64_t) function distance(from, to)
     type(c_ptr), intent(in) :: from, to
     distance = transfer(to, 0_c_intptr_t) - transfer(from, 0_c_intptr_t)

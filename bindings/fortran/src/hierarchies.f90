@@ -6,7 +6,7 @@ module kinplace_hierarchies
     kinplace_set_family_weight, kinplace_constrain, kinplace_build, kinplace_read_hierarchy, &
     kinplace_read_constraints, kinplace_entity_count, kinplace_entity_name, kinplace_free
 
-  ! Each handle holds its C form, for programs in both languages.
+  ! Each handle exposes its C pointer, for programs that mix Fortran and C.
   type, public :: kinplace_builder
     type(c_ptr) :: c = c_null_ptr
   end type

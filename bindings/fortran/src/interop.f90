@@ -1,11 +1,11 @@
-! What the other modules share, and programs do not see.
+! Private helpers that the other modules use to call the C API.
 module kinplace_interop
   use, intrinsic :: iso_c_binding
   implicit none
 
   integer(c_int), parameter :: all_ranks = -1
 
-  ! Texts as C takes them: each ends with a 0.
+  ! An array of NUL-terminated strings for C, with the address of each.
   type :: c_texts
     character(kind=c_char), allocatable :: bytes(:)
     type(c_ptr), allocatable :: starts(:)
@@ -50,7 +50,7 @@ module kinplace_interop
 
 contains
 
-  ! Without its trailing blanks. An absent text is empty.
+  ! Converts to a C string without trailing blanks. An absent argument gives an empty string.
   pure function c_text(text)
     character(*), intent(in), optional :: text
     character(kind=c_char), allocatable :: c_text(:)
@@ -70,7 +70,7 @@ contains
     text = transfer(bytes, text)
   end function
 
-  ! Does nothing after an error, so that checks can follow each other.
+  ! Checks an array's length. It does nothing if `status` is set, so checks can be chained.
   subroutine require_length(length, expected, name, status)
     integer, intent(in) :: length, expected
     character(*), intent(in) :: name
@@ -79,7 +79,7 @@ contains
     status = c_require_length(int(length, c_int64_t), int(expected, c_int64_t), c_text(name))
   end subroutine
 
-  ! The address of `count` optional texts, which lasts as long as `kept`.
+  ! Converts `count` optional strings to a C array, whose `address` is valid while `kept` lives.
   subroutine keep_texts(texts, count, name, kept, address, status)
     character(*), intent(in), optional :: texts(:)
     integer, intent(in) :: count
@@ -102,7 +102,7 @@ contains
     address = c_loc(kept%starts)
   end subroutine
 
-  ! The arrays are targets in the caller too, so that their addresses last.
+  ! Returns the C view of these arrays. They must be targets in the caller, so the addresses last.
   function entities_of(ids, parent_links, neighbour_links) result(entities)
     integer(c_int64_t), intent(in), target, optional :: ids(:)
     type(kinplace_link), intent(in), target, optional :: parent_links(:), neighbour_links(:)

@@ -1,4 +1,4 @@
-! Machines, and plans: arrays with a node for each entity.
+! Machines and plans. A plan is an array that holds the node of each entity.
 module kinplace_plans
   use kinplace_hierarchies, only: kinplace_hierarchy
   use kinplace_interop

@@ -1,4 +1,4 @@
-! Exact sums across ranks. Without a `root`, every rank gets them.
+! Exact sums across ranks. Without a `root`, every rank gets the result.
 module kinplace_sums
   use mpi_f08, only: MPI_Comm
   use kinplace_interop

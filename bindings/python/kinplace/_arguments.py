@@ -15,7 +15,7 @@ Labels: TypeAlias = str | Iterable[str]
 
 
 class Reading(NamedTuple):
-    """How to read a file, by the names of the programs' flags."""
+    """Options for reading a file, named as the command-line flags are."""
 
     format: str = ""
     id_column: str = ""
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
 
 
 def whole(what: str, value: SupportsIndex | float, bits: int = 31) -> int:
-    """A count that fits `bits`. A float such as 8e9 may stand for it."""
+    """Returns `value` as an int from 0 to 2**bits - 1. A whole float such as 8e9 is accepted."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if not isinstance(value, SupportsIndex) or not 0 <= operator.index(value) < 2**bits:
@@ -44,14 +44,14 @@ def real(what: str, value: SupportsFloat) -> float:
 
 
 def choice(what: str, value: str, choices: Sequence[str]) -> int:
-    """The position of `value`, which is its number in the library's enumeration."""
+    """Returns the index of `value` in `choices`, which is its value in the C++ enumeration."""
     if value not in choices:
         raise InputError(f"{what} is {value!r}; give one of {', '.join(map(repr, choices))}")
     return choices.index(value)
 
 
 def labels(what: str, value: Labels) -> tuple[str, ...]:
-    """One string is one label."""
+    """Returns the labels as a tuple. A single string is one label."""
     found = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
     if not all(isinstance(label, str) and label for label in found):
         raise InputError(f"{what} is {value!r}; give one or more strings, none of them empty")
@@ -59,7 +59,7 @@ def labels(what: str, value: Labels) -> tuple[str, ...]:
 
 
 def array(what: str, values: Any) -> NDArray[Any]:
-    """An array of real numbers."""
+    """Converts `values` to an array of real numbers, or raises InputError."""
     if np.ma.is_masked(values):
         raise InputError(f"{what} has masked elements; pass its filled() or compressed()")
     if isinstance(values, Mapping):
@@ -76,7 +76,7 @@ def array(what: str, values: Any) -> NDArray[Any]:
 
 
 def indices(what: str, values: Any, least: int, count: int) -> NDArray[np.int32]:
-    """One dimension of whole numbers from `least` and below `count`."""
+    """Converts `values` to a vector of integers in range(least, count), or raises InputError."""
     found = array(what, values)
     if found.ndim != 1:
         raise InputError(f"{what} has the shape {found.shape}; give one number for each entity")

@@ -8,18 +8,18 @@ from ._errors import InputError
 
 @dataclass(frozen=True, kw_only=True)
 class Constraints:
-    """What every plan must do for one entity. Labels and tags are a string, or several."""
+    """The hard constraints on one entity. Labels and tags are one string or several."""
 
     memory: int = 0
-    """Bytes that it takes of its node's memory."""
+    """The bytes of its node's memory that the entity uses."""
     pin: str | int | None = None
-    """The name of its node or else of its host, or its node's number."""
+    """The node that the entity must be on, by name or number, or else the name of a host."""
     together: Labels = ()
     """Entities that share a label are on one node."""
     apart: Labels = ()
     """Entities that share a label are on different hosts."""
     needs: Labels = ()
-    """Tags that its node has. A node with a GPU has the tag "gpu"."""
+    """The tags that the entity's node must have. A node with a GPU has the tag "gpu"."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "memory", whole("memory", self.memory, bits=62))

@@ -21,7 +21,7 @@ class OutputError(Error, OSError):
 
 
 class ConflictError(Error):
-    """No plan meets the hard constraints. Unless `proved`, the search gave up."""
+    """No plan was found that meets the hard constraints. `proved` says that none exists."""
 
     def __init__(self, message: str, proved: bool = False) -> None:
         super().__init__(message)
@@ -45,7 +45,7 @@ def warn(message: str, category: type[Warning] = InputWarning) -> None:
 
 
 def with_warnings(read: Callable[[list[str]], _Result]) -> _Result:
-    """Issues what `read` appends to its argument, also where it fails: it may tell why."""
+    """Calls `read` and issues the warnings that it lists, even if it fails: they may say why."""
     messages: list[str] = []
     try:
         return read(messages)

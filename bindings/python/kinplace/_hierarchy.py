@@ -20,7 +20,7 @@ Weights: TypeAlias = Mapping[Any, float] | ArrayLike
 
 
 class Hierarchy:
-    """Weighted entities and their families, free of cycles. It never changes."""
+    """An immutable set of weighted entities and their families, free of cycles."""
 
     _reading = Reading()
 
@@ -85,9 +85,9 @@ class Hierarchy:
         literal: bool = False,
         threads: int = 0,
     ) -> Hierarchy:
-        """Reads any file that the programs do. The keywords are their flags. Its ids are str.
+        """Reads any hierarchy file that the command-line programs read. Ids are strings.
 
-        The keywords also hold for the files of constraints and plans that go with it.
+        The keywords act as the flags do, and also apply to its constraint and plan files.
         """
         columns = (id_column, parent_column, weight_column)
         reading = Reading(format, *columns, encoding, decimal, parent_separator, literal)
@@ -103,17 +103,17 @@ class Hierarchy:
         return hierarchy
 
     def write(self, path: Path) -> None:
-        """Writes the format that the name tells, unless that would lose something."""
+        """Writes the format that the extension implies. Raises InputError if data would be lost."""
         self._core.write(path)
 
     @cached_property
     def ids(self) -> Sequence[Id]:
-        """The entities, in the order that every array follows."""
+        """The entities' ids, in the order that every array follows."""
         return tuple(self._positions.ids)
 
     @cached_property
     def parents(self) -> Sequence[Id]:
-        """Those that have children, in the order of `ids`."""
+        """The ids of the entities that have children, in the order of `ids`."""
         return tuple(self.ids[position] for position in self._core.parents())
 
     @property
@@ -132,7 +132,7 @@ class Hierarchy:
         return Positions(list(self._core.names()))
 
     def _require_order(self, what: str, rows: object) -> None:
-        """Rows count by position, so a pandas index must not say otherwise."""
+        """Rejects a pandas index that lists the ids in another order, as rows go by position."""
         index: Any = getattr(rows, "index", None)
         if not hasattr(index, "__array__"):
             return
@@ -190,7 +190,7 @@ def _by_entity(what: str, given: Weights | None, positions: Positions) -> NDArra
 
 
 def _decimals(what: str, given: Any) -> NDArray[np.float64]:
-    """A weight counts as its shortest decimal, which widening a float32 would change."""
+    """Converts to float64. Narrower floats go through text, so that 0.1 stays 0.1."""
     values = array(what, given)
     if values.dtype.kind == "f" and values.dtype.itemsize < 8:
         values = values.astype(str)

@@ -12,7 +12,7 @@ Id: TypeAlias = str | int
 
 
 def as_id(value: object) -> Id:
-    """A plain str or int. A float may be one, as in a pandas column of numbers with gaps."""
+    """Returns a plain str or int. Whole floats count, as pandas makes them in columns with gaps."""
     if type(value) is str or type(value) is int:
         return value
     if isinstance(value, str):
@@ -28,7 +28,7 @@ def as_id(value: object) -> Id:
 
 
 class Positions:
-    """Numbers ids in order. They match as text, as in files: 7 is "7", but not "007"."""
+    """Maps ids to positions. Ids match as text, as in files: 7 is "7", but not "007"."""
 
     def __init__(self, ids: list[Id]) -> None:
         self.ids = ids

@@ -1,4 +1,4 @@
-"""Links in the forms that users have them."""
+"""Converts links given as pairs, mappings, arrays or data frames."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from os import PathLike
@@ -14,7 +14,7 @@ Links: TypeAlias = Iterable[Sequence[Id | None]] | Mapping[Any, Id | None] | NDA
 
 
 def number_links(links: Any, number: Callable[[Any], int]) -> NDArray[np.int32]:
-    """Rows of child and parent. `number` meets all children before any parent."""
+    """Returns (child, parent) rows of positions. It numbers all children before any parent."""
     children, parents = _columns(links)
     child_numbers = np.fromiter(map(number, children), np.int32, len(children))
     try:
@@ -44,7 +44,7 @@ def _columns(links: Any) -> tuple[list[Any], list[Any]]:
     if isinstance(links, Mapping) and not isinstance(links, Set):  # NetworkX's edges are both
         return list(links), list(links.values())
     if hasattr(links, "__array__"):
-        # pandas would first bring an int and a float column to one type.
+        # Convert to objects first, or pandas would turn an int column beside floats into floats.
         table = np.asarray(links.astype(object) if hasattr(links, "astype") else links, object)
         if table.size and table.shape[1:] != (2,):
             raise InputError(
@@ -61,7 +61,7 @@ def _columns(links: Any) -> tuple[list[Any], list[Any]]:
 
 
 def _is_missing(value: object) -> bool:
-    """None, an empty string, or what NumPy and pandas put in a gap."""
+    """Tells whether `value` is None, an empty string, NaN or pandas.NA."""
     if isinstance(value, str):
         return not value
     if isinstance(value, float):

@@ -20,12 +20,12 @@ class Node:
     name: str
     _: KW_ONLY
     speed: float = 1
-    """Its share of the load follows this. Only the ratios count."""
+    """The node's relative speed. Its share of the load is proportional to this."""
     memory: int | None = None
-    """Bytes for this node alone, or no limit."""
+    """The bytes of memory for this node alone, or None for no limit."""
     gpus: int = 0
     host: str | None = None
-    """By default the node is its own host."""
+    """The host that the node is on. By default the node is a host of its own."""
     tags: Labels = ()
 
     def __post_init__(self) -> None:
@@ -39,7 +39,7 @@ class Node:
 
 
 class Machine:
-    """A count of equal nodes named "0", "1" and so on, or nodes in order. It never changes."""
+    """An immutable list of nodes. A count gives equal nodes named "0", "1" and so on."""
 
     def __init__(self, nodes: int | Iterable[Node | str]) -> None:
         if isinstance(nodes, str):
@@ -56,7 +56,7 @@ class Machine:
     def read(
         cls, path: Path, *, encoding: str = "", decimal: str = "", literal: bool = False
     ) -> Machine:
-        """Reads what `--machine` does: a CSV, a hostfile, Slurm's nodes or a host list."""
+        """Reads a CSV file, a hostfile, Slurm's node list or a host list, as `--machine` does."""
         reading = Reading(encoding=encoding, decimal=decimal, literal=literal)
         machine = cls.__new__(cls)
         machine._core = with_warnings(lambda warnings: _core.Machine.read(path, reading, warnings))
@@ -64,7 +64,7 @@ class Machine:
 
     @cached_property
     def nodes(self) -> Sequence[Node]:
-        """Node i is MPI rank i."""
+        """The machine's nodes. Node i is run by MPI rank i."""
         rows = map(self._core.node, range(len(self)))
         return tuple(
             Node(name, speed=speed, memory=memory, gpus=gpus, host=host or None, tags=tags)

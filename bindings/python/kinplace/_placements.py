@@ -1,4 +1,4 @@
-"""Turns a plan in any form into an array of nodes for today's hierarchy and machine."""
+"""Turns a plan in any form into an array of nodes for the current hierarchy and machine."""
 
 from collections.abc import Mapping
 from os import PathLike
@@ -65,7 +65,7 @@ def old_nodes(
 def _match(
     given: Mapping[Any, Any], hierarchy: Hierarchy, machine: Machine
 ) -> tuple[NDArray[np.int32], list[Any]]:
-    """Nodes as in the library's OldPlan, and the ids that the hierarchy lacks."""
+    """Returns each entity's node, new_entity or lost_node, and the ids that the hierarchy lacks."""
     number_of = {node.name: number for number, node in enumerate(machine.nodes)}
 
     def find(node: Any) -> int:

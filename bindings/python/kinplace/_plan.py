@@ -16,27 +16,27 @@ from ._machine import Machine
 
 @dataclass(frozen=True)
 class Score:
-    """How good a plan is. A figure is an int where it is whole."""
+    """The costs and the balance of a plan. Whole numbers are given as ints."""
 
     splits: float
     """Sum over families of weight * (nodes that hold its children - 1)."""
     strays: float
     """Sum of the weights of families whose parent's node holds none of its children."""
     traffic: float
-    """splits + strays."""
+    """The sum of splits and strays."""
     lower_bound: float | None
-    """Splits (under "traffic": traffic) that no plan can beat. None if limits are missed."""
+    """A cost that no plan within the limits can beat, or None if this plan misses them."""
     optimal: bool
     """Whether the plan meets its lower bound."""
     max_load: float
-    """Weight on the node that is fullest for its share."""
+    """The load of the node that is fullest relative to its share."""
     limit: float
-    """That node's limit."""
+    """The load limit of the node that has `max_load`."""
     balanced: bool
     """Whether every node is within its limit."""
     empty_nodes: int
     host_splits: float | None
-    """Splits with hosts in the place of nodes. None unless nodes share a host."""
+    """The splits between hosts. It is None unless nodes share a host."""
     host_traffic: float | None
     imbalance_cause: str | None
     """Why the plan is not balanced."""
@@ -46,12 +46,12 @@ class Score:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan(Mapping[Id, int]):
-    """What kinplace.plan returns: a mapping from each id to the number of its node."""
+    """The result of kinplace.plan: a mapping from each id to the number of its node."""
 
     hierarchy: Hierarchy
     machine: Machine
     node_of: NDArray[np.int32]
-    """The same numbers in the order of `hierarchy.ids`. Read-only."""
+    """A read-only array of each entity's node, in the order of `hierarchy.ids`."""
     score: Score
     moved_weight: float | None
     """The weight that is on another node than in the old plan, if there was one."""
@@ -79,7 +79,7 @@ class Plan(Mapping[Id, int]):
         )
 
     def by_node(self) -> dict[str, list[Id]]:
-        """Each node's name, with the ids on it."""
+        """Returns a dict from each node's name to the ids on that node."""
         held: list[list[Id]] = [[] for _ in self.machine.nodes]
         for id_, node in zip(self.hierarchy.ids, self.node_of.tolist(), strict=True):
             held[node].append(id_)

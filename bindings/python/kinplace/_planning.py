@@ -13,7 +13,7 @@ from ._machine import Machine, MachineLike, as_machine
 from ._placements import Placement, nodes_to_check, old_nodes
 from ._plan import Plan, Score
 
-# In the order of the library's enumerations.
+# The values are in the order of the C++ enumerations.
 Objective: TypeAlias = Literal["siblings", "traffic"]
 Effort: TypeAlias = Literal["fast", "default", "best"]
 AllConstraints: TypeAlias = Mapping[Any, Constraints] | Path

@@ -12,7 +12,7 @@ from ._arguments import array, choice, whole
 from ._errors import InputError
 from ._hierarchy import HierarchyLike, as_hierarchy
 
-# In the order of the library's enumeration.
+# The values are in the order of the C++ enumeration.
 Op: TypeAlias = Literal["sum", "min", "max", "mean"]
 
 
@@ -23,7 +23,7 @@ def sum(values: ArrayLike, axis: int, *, threads: int = 0) -> NDArray[Any]: ...
 def sum(
     values: ArrayLike | Iterable[float], axis: int | None = None, *, threads: int = 0
 ) -> float | NDArray[Any]:
-    """The exact sum, rounded once: of all values as a Python number, or along `axis`.
+    """Returns the exact sum, rounded once: of all values as a Python number, or along `axis`.
 
     float32 is rounded to float32. Integers give int64, or raise OverflowError.
     """
@@ -46,7 +46,7 @@ def sum(
 def reduce(
     hierarchy: HierarchyLike, values: ArrayLike | None = None, op: Op = "sum", *, threads: int = 0
 ) -> NDArray[Any]:
-    """`op` over each parent's children, with the bits of `kinplace-run reduce`.
+    """Applies `op` over each parent's children, giving the same bits as `kinplace-run reduce`.
 
     `values` has a row for each of `hierarchy.ids`, by default its weight, and the result has one
     for each of `hierarchy.parents`. Types are as in kinplace.sum; a mean of integers is float64.
@@ -72,7 +72,7 @@ def reduce(
 
 
 def _summable(values: Any) -> NDArray[Any]:
-    """In one of the kernels' types, and copied only where they cannot read it in place."""
+    """Returns an array in a type that the kernels sum, copying only if they cannot read it."""
     found = array("values", values)
     if found.dtype.kind == "u" and found.size and int(found.max()) >= 2**63:
         raise OverflowError(f"{found.max()} does not fit in int64")

@@ -41,14 +41,14 @@ auto to_numpy(std::vector<T> values) {
   return nb::ndarray<nb::numpy, T, nb::ndim<1>>(kept->data(), {kept->size()}, owner);
 }
 
-/// Names from files may be any bytes. `errors` is the codec's handler for what is not UTF-8.
+/// Decodes UTF-8 into a str. Names from files may be any bytes, so `errors` handles invalid ones.
 nb::object decode(std::string_view text, const char* errors = "backslashreplace");
 
-/// The members of the package's Reading, in their order.
+/// The fields of the Python class Reading (in _arguments.py), in their order.
 using Reading = std::tuple<std::string, std::string, std::string, std::string, std::string,
                            std::string, std::string, bool, bool>;
 
-/// Options that append each warning to `warnings`, which must outlive them.
+/// Returns read options that append each warning to `warnings`, which must outlive them.
 ReadOptions collecting(nb::handle warnings, const Reading& reading, int threads = 0);
 
 void bind_model(nb::module_& module);

@@ -4,13 +4,13 @@ namespace kinplace::python {
 namespace {
 
 using Labels = std::vector<std::string>;
-/// Entity, memory, pin, together, apart and needs.
+/// One entity's constraints: its index, memory, pin, together, apart and needs.
 using ConstraintRow = std::tuple<EntityIndex, std::int64_t, std::string, Labels, Labels, Labels>;
-/// The members of Node.
+/// The members of a Node: name, speed, memory, gpus, host and tags.
 using NodeRow =
     std::tuple<std::string, double, std::optional<std::int64_t>, int, std::string, Labels>;
 
-/// An id's text, in the bytes that a file would have.
+/// Returns an id's text as the bytes that a file would have.
 nb::bytes name_of(nb::handle id) {
   PyObject* encoded = PyUnicode_AsEncodedString(nb::str(id).ptr(), "utf-8", "surrogateescape");
   if (encoded == nullptr) {
@@ -40,7 +40,7 @@ Hierarchy build(const nb::list& ids, const Vector<double>& weights,
   return builder.build();
 }
 
-/// As read_constraints, from rows that the package has checked.
+/// Returns `hierarchy` with the constraints in `rows` added. The Python code has checked them.
 Hierarchy constrained(const Hierarchy& hierarchy, const std::vector<ConstraintRow>& rows) {
   std::vector<EntityConstraints> added;
   added.reserve(rows.size());

@@ -3,7 +3,7 @@
 namespace kinplace::python {
 namespace {
 
-/// What every call about a plan takes. A plan itself is an array of nodes.
+/// The inputs that every call about a plan needs. A plan itself is passed as an array of nodes.
 struct Problem {
   Hierarchy hierarchy;
   Machine machine;
@@ -26,7 +26,7 @@ auto nodes_without_gil(const Work& work) {
   return to_numpy(std::move(node_of));
 }
 
-/// An int where it is whole, as in the programs' JSON.
+/// Converts a figure to an int if it is whole, as the programs' JSON does, or else to a float.
 nb::object number(const std::optional<Decimal>& figure) {
   if (!figure) {
     return nb::none();

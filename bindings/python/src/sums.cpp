@@ -8,7 +8,7 @@
 namespace kinplace::python {
 namespace {
 
-/// With any strides that are not negative.
+/// A two-dimensional array with any strides that are not negative.
 template <class T>
 using Matrix = nb::ndarray<T, nb::ndim<2>, nb::device::cpu>;
 

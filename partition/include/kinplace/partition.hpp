@@ -1,4 +1,10 @@
-// The planner: hierarchies, machines, plans and their files. Needs neither MPI nor CUDA.
+// Includes the whole planner, which places the entities of a hierarchy on the nodes of a machine so
+// that loads are balanced and siblings stay together. It needs neither MPI nor CUDA.
+//
+//   auto hierarchy = kinplace::read_hierarchy("cells.csv");
+//   auto machine = kinplace::Machine::uniform(8);
+//   auto plan = kinplace::make_plan(hierarchy, machine);
+//   kinplace::write_plan("plan.csv", hierarchy, machine, plan);
 #pragma once
 
 #include <kinplace/partition/builder.hpp>

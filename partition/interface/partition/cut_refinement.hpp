@@ -12,7 +12,7 @@ namespace kinplace::detail {
 /// A hypergraph whose vertices have been placed on nodes.
 struct PlacedHypergraph {
   std::vector<std::int64_t> weights;
-  /// Holds each net as its weight, its size and its pins.
+  /// The nets, one after another. Each is stored as its weight, its pin count and its pins.
   std::span<const std::int32_t> nets;
   std::span<const NodeId> node_of;
   NodeId node_count;
@@ -26,20 +26,20 @@ void for_each_net(std::span<const std::int32_t> nets, const Visit& visit) {
   }
 }
 
-/// Marks the pins of the cut nets, and then the vertices nearest to them while their `sizes` add up
-/// to at most `room`. The first `fixed` vertices are left out. Nothing is marked where each node
-/// has only a cut or two, as in a tree, because refinement would gain nothing.
+/// Marks the band of vertices around the cut: the pins of the cut nets, and then their nearest
+/// vertices while all `sizes` add up to at most `room`. The first `fixed` vertices are left out.
+/// Marks nothing if the cut costs at most 2 per node, as in a tree, where refining gains nothing.
 [[nodiscard]] std::vector<char> mark_band(const PlacedHypergraph& placed,
                                           std::span<const double> sizes, std::int32_t fixed,
                                           double room);
 
 struct RefinedCut {
   std::vector<NodeId> node_of;
-  /// How much less the nets cost than before. It is 0 if the result misses the limits.
+  /// The reduction in the cost of the cut nets. It is 0 if the result misses the limits.
   std::int64_t saved;
 };
 
-/// Runs one V-cycle with flows, which keeps each node's load within its limit.
+/// Runs one V-cycle with flow-based refinement, which keeps each node's load within its limit.
 [[nodiscard]] RefinedCut refine_cut(const PlacedHypergraph& placed,
                                     std::vector<std::int64_t> limits, std::uint64_t seed);
 

@@ -13,49 +13,49 @@
 
 namespace kinplace::detail {
 
-/// What DAGMan calls a node.
+/// A job in an HTCondor DAG. DAGMan calls it a node.
 struct DagJob {
-  /// With the names of the splices around it, as in "outer+inner+job".
+  /// The job's name, prefixed by the names of the splices around it, as in "outer+inner+job".
   std::string name{};
-  /// job, subdag, final, provisioner or service.
+  /// The command that declared the job: job, subdag, final, provisioner or service.
   DagVerb kind = DagVerb::job;
-  /// Its submit file or SUBMIT-DESCRIPTION, or a subdag's DAG file. Empty beside a `description`.
+  /// The submit file, SUBMIT-DESCRIPTION name or subdag file. It is empty if `description` is set.
   std::string file{};
   std::string description{};
-  /// Its DIR below those of its splices. Relative to where the DAG is run, and empty for there.
+  /// The job's DIR appended to those of its splices, relative to where the DAG runs. May be empty.
   std::string directory{};
   bool is_noop = false;
   bool is_done = false;
-  /// The start of `name` that its splices gave it, as in "outer+inner+".
+  /// The prefix of `name` that the job's splices gave it, as in "outer+inner+".
   std::string scope{};
 
-  /// The other kinds run outside the order of the DAG.
+  /// Tells whether the job may have parents and children. Other kinds run outside the DAG's order.
   [[nodiscard]] bool takes_links() const { return kind == DagVerb::job || kind == DagVerb::subdag; }
 };
 
 /// A command with no bearing on which jobs there are or on their order, such as VARS or RETRY.
 struct DagStatement {
-  /// Such as "abort_dag_on", however the file spells it.
+  /// The keyword in lower case and with underscores, such as "abort_dag_on".
   std::string keyword{};
-  /// What follows the keyword.
+  /// The text that follows the keyword.
   std::string rest{};
-  /// As a job's.
+  /// The names of the splices around the command, as in "outer+inner+".
   std::string scope{};
-  /// A position in Dag::files.
+  /// The index in Dag::files of the file that holds the command.
   std::int32_t file = 0;
   std::int64_t line = 0;
 };
 
-/// An HTCondor DAG with its splices and includes in place.
+/// An HTCondor DAG with its splices and includes expanded.
 struct Dag {
   std::vector<DagJob> jobs{};
-  /// The jobs in the same order, with their links and the weight 1. read_dag always sets it.
+  /// The jobs as entities of weight 1, in the same order, with their links. read_dag sets it.
   std::optional<Hierarchy> hierarchy{};
   /// The names of the first file and of those that it splices or includes.
   std::vector<std::string> files{};
-  /// In the order of the files.
+  /// The other commands, in the order in which they were read.
   std::vector<DagStatement> statements{};
-  /// The text of each SUBMIT-DESCRIPTION, by its scope and name.
+  /// The text of each SUBMIT-DESCRIPTION, keyed by its name with its splice prefix.
   std::map<std::string, std::string> descriptions{};
   /// The folder of the first file.
   std::filesystem::path base_folder{};
@@ -63,13 +63,12 @@ struct Dag {
   bool has_weak_links = false;
 };
 
-/// `base_folder`, unless `named` is not below it but is below the working folder: then the empty
-/// path.
+/// Returns `base_folder`, or the empty path if `named` exists only below the working folder.
 [[nodiscard]] std::filesystem::path folder_with(const std::filesystem::path& named,
                                                 const std::filesystem::path& base_folder);
 
-/// Reads `file` and those that it splices or includes, which are looked for beside it and then in
-/// the working folder. Submit files are not opened. Throws InputError.
+/// Reads `file` and the files that it splices or includes, which are looked for beside it and then
+/// in the working folder. Submit files are not opened. Throws InputError.
 [[nodiscard]] Dag read_dag(InputFile file, const ReadOptions& options = {});
 
 }  // namespace kinplace::detail

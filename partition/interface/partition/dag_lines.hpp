@@ -6,7 +6,7 @@
 
 namespace kinplace::detail {
 
-/// What a line of a DAG file does. `other` is every command with no bearing on jobs or their order.
+/// The kinds of DAG command. `other` covers all that affect neither the jobs nor their order.
 enum class DagVerb {
   unknown,
   job,
@@ -24,46 +24,44 @@ enum class DagVerb {
   other
 };
 
-/// The commands of one DAG file, without comments and with continued lines joined. Every failure
-/// is an InputError.
+/// Reads a DAG file's commands, dropping comments and joining continued lines. Throws InputError.
 class DagLines {
  public:
   DagLines(std::string text, std::string file_name);
 
-  /// The same file, before its first command.
+  /// Returns a reader of the same file, positioned before its first command.
   [[nodiscard]] DagLines from_start() const { return {text_, file_name_}; }
   [[nodiscard]] std::size_t text_size() const { return text_.size(); }
 
-  /// Moves to the next command. False at the end.
+  /// Moves to the next command. Returns false at the end of the file.
   [[nodiscard]] bool next();
 
   [[nodiscard]] DagVerb verb() const;
-  /// The first word, as the file spells it.
+  /// Returns the command's first word, as the file spells it.
   [[nodiscard]] const std::string& keyword() const { return keyword_; }
-  /// The same in lower case, with _ for -.
+  /// Returns the command's first word in lower case, with underscores for hyphens.
   [[nodiscard]] std::string plain_keyword() const;
-  /// What is left of the command.
+  /// Returns the unread part of the command.
   [[nodiscard]] std::string_view rest() const;
-  /// The next word of the command, without any quotes around it. Empty at the command's end.
+  /// Takes the command's next word and returns it without quotes, or "" at the command's end.
   std::string word();
-  /// The same, but it must be there. `what` names it.
+  /// Takes the command's next word, or throws an error that says that `what` is missing.
   std::string required_word(std::string_view what);
   void require_end();
 
-  /// The lines of the inline description that `opening` starts. What follows its closing mark
-  /// becomes the rest of the command.
+  /// Reads and returns the inline submit description that the word `opening` starts. The text after
+  /// its closing mark becomes the rest of the command.
   std::string inline_description(std::string_view opening);
 
-  /// The file as it is, to the end of the command and of any description that was read.
+  /// Returns the file's raw text up to the end of the command and of any description read.
   [[nodiscard]] std::string_view text_read() const { return {text_.data(), read_}; }
 
-  /// Where the command starts.
+  /// Returns the line on which the command starts.
   [[nodiscard]] std::int64_t line() const { return command_line_; }
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
   [[nodiscard]] bool has_line() const { return read_ < text_.size(); }
-  /// Trimmed.
   std::string_view next_line();
 
   std::string text_;
@@ -76,10 +74,10 @@ class DagLines {
   std::size_t command_read_ = 0;
 };
 
-/// Whether `word` is `{` or `@=TAG`.
+/// Tells whether `word` is `{` or `@=TAG`, which start an inline submit description.
 [[nodiscard]] bool opens_inline_description(std::string_view word);
 
-/// Whether a file that starts with `start` has the commands of a DAG.
+/// Tells whether a file that begins with `start` looks like a DAG file.
 [[nodiscard]] bool starts_like_dag(std::string_view start);
 
 }  // namespace kinplace::detail

@@ -11,8 +11,8 @@ namespace kinplace::detail {
 
 inline constexpr EntityIndex not_found = -1;
 
-/// Finds entities by name, in any Unicode form. It builds a hash table only once a name comes out
-/// of entity order, so most files need none.
+/// Finds entities by name, in any Unicode form. It builds a hash table only once a name is asked
+/// for out of entity order, so most files need none.
 class EntityLookup {
  public:
   explicit EntityLookup(Hierarchy hierarchy) : hierarchy_(std::move(hierarchy)) {}

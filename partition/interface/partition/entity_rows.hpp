@@ -8,24 +8,24 @@
 
 namespace kinplace::detail {
 
-/// Claims the ids of a table that goes with a hierarchy. They may be named as the hierarchy's are.
+/// Claims and returns a table's id column, by any name that a hierarchy's id column may have.
 [[nodiscard]] std::size_t require_id_column(CsvTable& table);
 
-/// Moves through a table whose rows are about the entities of a hierarchy: values, constraints or a
+/// Iterates over a table whose rows refer to the entities of a hierarchy: values, constraints or a
 /// plan. An id may have the apostrophe that append_csv_field puts before a formula.
 class EntityRows {
  public:
-  /// The table's columns are claimed, and it must outlive this. Throws InputError.
+  /// The caller must have claimed its columns, and `table` must outlive this. Throws InputError.
   EntityRows(CsvTable& table, std::size_t id_column, const Hierarchy& hierarchy);
 
-  /// Moves to the next row, past any of totals. False at the end. Throws InputError.
+  /// Moves to the next row, skipping rows of totals. Returns false at the end. Throws InputError.
   [[nodiscard]] bool next();
 
-  /// The row's entity, or not_found.
+  /// Returns the current row's entity, or not_found.
   [[nodiscard]] EntityIndex entity() const { return entity_; }
   [[nodiscard]] std::string_view id() const { return table_.field(id_column_); }
 
-  /// Throws InputError, which ends with `advice`, unless the row has an entity.
+  /// Throws an InputError that ends with `advice` unless the row's id names an entity.
   void require_entity(std::string_view advice) const;
 
  private:

@@ -1,4 +1,4 @@
-// What `jobs` and `export` need to know of their inputs beyond the Hierarchy and the Machine.
+// What the `jobs` and `export` commands need from their input files beyond Hierarchy and Machine.
 #pragma once
 
 #include <filesystem>
@@ -14,16 +14,16 @@ namespace kinplace::detail {
 
 struct Document;
 
-/// A way to store a hierarchy in a file.
+/// A file format for hierarchies, with its reader and its writer.
 struct HierarchyFormat {
-  /// As options and flags give it.
+  /// The name that options and flags use for the format.
   std::string_view name;
-  /// As messages give it.
+  /// The name that messages use for the format.
   std::string_view title;
-  /// With spaces between them.
+  /// The format's file extensions, separated by spaces.
   std::string_view extensions;
   Hierarchy (*read)(InputFile, const ReadOptions&);
-  /// Null where a file needs what no hierarchy has, such as submit files.
+  /// The writer, or null if the format needs data that a hierarchy lacks, such as submit files.
   void (*write)(const Hierarchy&, Document&);
 };
 
@@ -38,7 +38,7 @@ struct HierarchyFile {
 
 struct CommandTable {
   Hierarchy hierarchy;
-  /// By entity. Empty where the file has no `command` column.
+  /// The command of each entity. The vector is empty if the file has no `command` column.
   std::vector<std::string> commands;
 };
 
@@ -47,7 +47,7 @@ struct CommandTable {
 [[nodiscard]] CommandTable read_commands_csv(InputFile file, const ReadOptions& options,
                                              bool are_jobs);
 
-/// Tells whether each node is a whole host, under the name that Slurm knows it by.
+/// Tells whether each node is a whole host and has the name that Slurm knows it by.
 [[nodiscard]] bool has_slurm_names(const Machine& machine);
 
 }  // namespace kinplace::detail

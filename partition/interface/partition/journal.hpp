@@ -1,4 +1,4 @@
-// The record of a run of jobs. docs/formats.md describes the format.
+// Reads the journal, the log of a run of jobs. docs/formats.md describes its format.
 #pragma once
 
 #include <string>
@@ -19,15 +19,14 @@ enum class JobEvent {
   restarted
 };
 
-/// One line of a journal.
 struct JournalEntry {
   std::string id{};
   JobEvent event = JobEvent::failed;
   std::string node{};
-  /// As the system names it, whatever the machine says.
+  /// The host's name according to the operating system, which may differ from the machine file.
   std::string host{};
   double seconds = 0;
-  /// The seconds times the node's speed.
+  /// The run time in seconds, multiplied by the node's speed.
   double weight = 0;
   /// A checksum of the job's commands.
   std::string command{};
@@ -35,11 +34,11 @@ struct JournalEntry {
 
 struct Journal {
   std::vector<JournalEntry> entries{};
-  /// The bytes before a torn last line; 0 if the header is torn.
+  /// The file's size in bytes without an incomplete last line, or 0 if the header is incomplete.
   std::size_t sound_size = 0;
 };
 
-/// Throws InputError if the file is no journal, or is damaged before its last line.
+/// Reads a journal. Throws InputError if the file is not one, or is damaged before its last line.
 [[nodiscard]] Journal read_journal(InputFile file);
 
 }  // namespace kinplace::detail

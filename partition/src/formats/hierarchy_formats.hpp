@@ -10,13 +10,13 @@
 
 namespace kinplace::detail {
 
-/// The format of that name or extension, in any case and with or without a dot. Throws InputError.
+/// Returns the format with this name or extension (any case, dot optional). Throws InputError.
 [[nodiscard]] const HierarchyFormat& format_named(std::string_view name);
 
-/// The format that a file's name tells, or null.
+/// Returns the format that the file's extension implies, or null.
 [[nodiscard]] const HierarchyFormat* format_of_path(const std::filesystem::path& path);
 
-/// "csv, dot, ...", for a message.
+/// Returns "csv, dot, ...", for a message.
 [[nodiscard]] std::string writable_format_names();
 
 }  // namespace kinplace::detail

@@ -18,7 +18,7 @@ namespace kinplace {
 namespace detail {
 namespace {
 
-/// Such a file is CSV under any name.
+/// Tells whether the text has a header with id and parent, which marks it as CSV by content.
 bool starts_with_id_and_parent(std::string_view text) {
   text = trimmed(text);
   std::string header = lower_case(take_line(text));
@@ -42,7 +42,7 @@ bool starts_like_metis(std::string_view text) {
          });
 }
 
-/// Such as `du -ak *` prints where there is no folder, but also a table with no header.
+/// Tells whether lines start with a size and a tab: `du -ak *` of plain files, or a bare table.
 bool starts_with_sizes(std::string_view text) {
   const auto has_size = [](std::string_view line) {
     const std::size_t tab = line.find('\t');
@@ -100,7 +100,7 @@ const HierarchyFormat& find_format(InputFile& file) {
   return by_name != nullptr ? *by_name : format_named(format_of_text(text, file.name()));
 }
 
-/// A plan that ignored such an option would look right and be wrong.
+/// Refuses column options for a format without columns. Ignoring them would give a wrong plan.
 void refuse_columns(const HierarchyFormat& format, const ReadOptions& options,
                     std::string_view file_name) {
   const std::string_view column =
@@ -117,7 +117,7 @@ void refuse_columns(const HierarchyFormat& format, const ReadOptions& options,
 }  // namespace
 
 HierarchyFile open_hierarchy(const std::filesystem::path& path, const ReadOptions& options) {
-  // Before any wait for a pipe.
+  // Check the format's name first, since opening a pipe may block.
   const auto* forced = options.format.empty() ? nullptr : &format_named(options.format);
   InputFile file(path, options);
   const HierarchyFormat& format = forced != nullptr ? *forced : find_format(file);

@@ -30,7 +30,7 @@ class Verifier {
   }
 
  private:
-  /// Only the first breach is put in words.
+  /// Counts a violation if `is_broken`. Only the first one is described.
   template <class Describe>
   void note(bool is_broken, Describe describe) {
     if (is_broken && breaches_++ == 0) {

@@ -6,8 +6,8 @@
 
 namespace kinplace::detail {
 
-/// A sentence on the first hard constraint that a valid plan breaks, and on how many more it does.
-/// Empty where all hold.
+/// Returns a sentence that names the first hard constraint that a valid plan breaks and counts the
+/// others, or "" if all hold.
 [[nodiscard]] std::string find_broken_constraint(const Hierarchy& hierarchy, const Machine& machine,
                                                  const Plan& plan);
 

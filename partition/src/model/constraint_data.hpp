@@ -13,7 +13,7 @@
 
 namespace kinplace::detail {
 
-/// One kind of constraint, as labels on entities: the names of nodes, groups or tags.
+/// The (label, entity) pairs of one kind of constraint. Labels name nodes, groups or tags.
 class Marks {
  public:
   struct Mark {
@@ -23,9 +23,9 @@ class Marks {
     auto operator<=>(const Mark&) const = default;
   };
 
-  /// `label` is not empty, and is kept in Unicode's composed form. A repeat counts once.
+  /// Gives `entity` a non-empty label, which is stored in NFC form. A repeat counts once.
   void add(EntityIndex entity, std::string_view label);
-  /// Must follow the last add().
+  /// Sorts the marks and drops repeats. Call it after the last add().
   void finish();
 
   [[nodiscard]] bool empty() const { return marks_.empty(); }
@@ -33,9 +33,9 @@ class Marks {
     return static_cast<std::int32_t>(labels_.size());
   }
   [[nodiscard]] const std::string& label(std::int32_t label) const { return labels_[label]; }
-  /// Ascending.
+  /// Returns all marks, sorted by label and then by entity.
   [[nodiscard]] std::span<const Mark> all() const { return marks_; }
-  /// Ascending, and never empty.
+  /// Returns the marks with this label, sorted by entity. There is at least one.
   [[nodiscard]] std::span<const Mark> with_label(std::int32_t label) const;
 
  private:
@@ -44,11 +44,11 @@ class Marks {
   std::vector<Mark> marks_;
 };
 
-/// The hard constraints of a hierarchy's entities, which know nothing of any machine yet.
+/// The hard constraints of a hierarchy's entities, not yet resolved against any machine.
 struct ConstraintData {
-  /// Bytes by entity, none negative. Empty where no entity needs any.
+  /// The bytes (never negative) that each entity needs. It is empty if no entity needs any.
   std::vector<std::int64_t> memory;
-  /// The name of a node, or else of a host. An entity must meet each of its pins.
+  /// The names of the nodes or hosts that entities are pinned to. All of an entity's pins apply.
   Marks pins;
   Marks together;
   Marks apart;
@@ -57,9 +57,9 @@ struct ConstraintData {
   /// Adds to an entity's constraints; a memory above 0 replaces the one before. Throws InputError,
   /// which gives the entity's `name`, for a negative memory or an empty label.
   void add(EntityIndex entity, std::string_view name, const Constraints& constraints);
-  /// Makes room in `memory` as needed.
+  /// Sets an entity's memory, and grows `memory` as needed.
   void set_memory(EntityIndex entity, std::int64_t bytes);
-  /// Must follow the last change. Throws InputError if the memory adds up to 2^62 or more.
+  /// Call this after the last change. Throws InputError if the memory adds up to 2^62 or more.
   void finish(EntityIndex entities);
 
   [[nodiscard]] bool empty() const {

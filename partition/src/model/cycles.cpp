@@ -11,13 +11,13 @@ namespace {
 
 constexpr FamilyIndex no_family = -1;
 
-/// The families with a parent, which come first.
+/// Counts the families that have a parent, which come first.
 FamilyIndex linked_family_count(const HierarchyData& data) {
   return static_cast<FamilyIndex>(std::ranges::find(data.parents, no_parent) -
                                   data.parents.begin());
 }
 
-/// Whether every parent comes before its children, or every parent after them.
+/// Tells whether every parent comes before its children, or every parent after them.
 bool is_in_order(const HierarchyData& data, FamilyIndex families) {
   bool before = true;
   bool after = true;
@@ -28,7 +28,7 @@ bool is_in_order(const HierarchyData& data, FamilyIndex families) {
   return before || after;
 }
 
-/// Kahn's algorithm on the families, since no leaf is on a cycle. Gives those on or below a cycle.
+/// Returns the families on or below a cycle, by Kahn's algorithm. Leaves need no visit.
 std::vector<FamilyIndex> unreachable_families(const HierarchyData& data, FamilyIndex families) {
   std::vector<FamilyIndex> family_of(data.entity_count(), no_family);
   for (FamilyIndex family = 0; family < families; ++family) {

@@ -8,11 +8,11 @@
 
 namespace kinplace::detail {
 
-/// One cycle, from its first entity, in which each entity is followed by a parent of it and the
-/// first is a parent of the last. Empty if there is none. Takes linear time.
+/// Returns the entities of one cycle, lowest index first, or none if there is no cycle. Each is
+/// followed by a parent of it, and the first is a parent of the last. Takes linear time.
 [[nodiscard]] std::vector<EntityIndex> find_cycle(const HierarchyData& data);
 
-/// The cycle in a sentence for the user, shortened if it is long.
+/// Describes the cycle in a sentence for the user, shortened if it is long.
 [[nodiscard]] std::string describe_cycle(const HierarchyData& data,
                                          std::span<const EntityIndex> cycle);
 

@@ -37,7 +37,7 @@ double Decimal::to_double() const {
       places < std::ssize(detail::powers_of_ten)) {
     return static_cast<double>(digits) / detail::powers_of_ten[places];
   }
-  // Here the division would round twice.
+  // Dividing would round twice for these values, so parse their text instead.
   const std::string text = fmt::format("{}e{}", digits, -places);
   double value = 0;
   fast_float::from_chars(text.data(), text.data() + text.size(), value);

@@ -14,7 +14,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Many exports mark a root as its own parent. Beside another parent, that link is a cycle.
+/// Drops self-links, with which many exports mark a root. Beside another parent, one is a cycle.
 void unlink_own_only_parents(HierarchyDraft& draft) {
   std::vector<std::size_t> loops;
   for (std::size_t link = 0; link < draft.link_parents.size(); ++link) {
@@ -39,8 +39,8 @@ void unlink_own_only_parents(HierarchyDraft& draft) {
   }
 }
 
-/// A counting sort of the links by parent. Its random accesses are in loops of their own, where
-/// they can be prefetched.
+/// Groups the links into families with a counting sort by parent. Each kind of random access has a
+/// loop of its own, so that it can be prefetched.
 void add_linked_families(const HierarchyDraft& draft, HierarchyData& data) {
   const std::vector<EntityIndex>& parents = draft.link_parents;
   std::vector<std::int32_t> cursor(draft.weights.size());

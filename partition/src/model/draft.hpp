@@ -13,22 +13,22 @@
 
 namespace kinplace::detail {
 
-/// A hierarchy as a reader or the builder collects it. Names are distinct, indices are in range,
-/// and weights are finite and not negative; assemble() sees to the rest.
+/// A hierarchy as a reader or the builder collects it. Names must be distinct, indices in range,
+/// and weights finite and not negative. assemble() checks and normalises everything else.
 struct HierarchyDraft {
   NameList names;
   std::vector<double> weights;
-  /// These two pass unchanged to HierarchyData.
+  /// These two members are as in HierarchyData, and are passed to it unchanged.
   std::vector<bool> lacks_weight;
   EntityIndex implied_count = 0;
-  /// By parent. Entities past its end have the default.
+  /// The weight of each entity's family of children. Entities past the end have the default, 1.
   std::vector<double> family_weights;
 
-  /// By link, in any order and with repeats. A link to no_parent is none.
+  /// The two ends of each link. Links may repeat, in any order. Those to no_parent are ignored.
   std::vector<EntityIndex> link_children;
   std::vector<EntityIndex> link_parents;
 
-  /// The families with no parent.
+  /// The families with no parent, in compressed sparse row form.
   std::vector<double> group_weights;
   std::vector<std::int64_t> group_offsets{0};
   std::vector<EntityIndex> group_members;
@@ -41,14 +41,14 @@ struct HierarchyDraft {
   void add_group(std::span<const EntityIndex> members, double weight);
 };
 
-/// Gives the start of a message about a link, such as "cells.csv:41: ".
+/// A function that returns the prefix of a message about a link, such as "cells.csv:41: ".
 using LinkLocator = std::function<std::string(std::size_t link)>;
 
 /// Sorts links into families and scales the weights. Throws InputError for a cycle.
 [[nodiscard]] Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate = {});
 
-/// Returns `hierarchy` with other weights, which are finite and not negative. Those that
-/// `is_estimate` marks count in plans only.
+/// Returns `hierarchy` with other weights, which are finite and not negative. Where `is_estimate`
+/// is set, the weight is used for planning only, and has_weight() is false.
 [[nodiscard]] Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights,
                                      std::vector<bool> is_estimate);
 

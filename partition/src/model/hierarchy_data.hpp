@@ -21,17 +21,17 @@ struct HierarchyData {
   std::string name_arena;
   std::vector<std::int64_t> name_offsets{0};
 
-  /// The user's weights times 10^weight_places. Places are negative for very large weights.
+  /// The user's weights times 10^weight_places. The exponent is negative for very large weights.
   std::vector<Weight> weights;
   int weight_places = 0;
-  /// The user's weights, kept only where some weight is not `weights` / 10^weight_places.
+  /// The user's original weights. They are kept only if scaling rounded some weight.
   std::vector<double> given_weights;
-  /// By entity: whether the file left out its weight. Empty where it left out none.
+  /// For each entity, whether the file gave no weight for it. It is empty if no weight is missing.
   std::vector<bool> lacks_weight;
-  /// How many entities, at the end, the file names only as parents.
+  /// The number of entities that the file names only as parents. They come last.
   EntityIndex implied_count = 0;
 
-  std::vector<EntityIndex> parents;  ///< By family; no_parent for a family without one.
+  std::vector<EntityIndex> parents;  ///< The parent of each family, or no_parent.
   /// The user's family weights times 10^family_weight_places.
   std::vector<Weight> family_weights;
   int family_weight_places = 0;

@@ -40,7 +40,7 @@ void index_names(MachineData& data) {
   }
 }
 
-/// Pins and needs are kept in the composed form, so what they are compared with must be too.
+/// Normalises the host and tags to NFC, like the pins and needs that they are compared with.
 void compose_host_and_tags(Node& node) {
   node.host = composed(node.host);
   std::ranges::transform(node.tags, node.tags.begin(), composed);

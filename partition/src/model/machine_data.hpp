@@ -15,33 +15,33 @@ namespace kinplace::detail {
 /// A host's position among those of its machine, in the order of their first nodes.
 using HostId = std::int32_t;
 
-/// Plans keep several arrays by node, so a mistyped count must not exhaust the memory.
+/// The most nodes in a machine. Arrays are sized by node, so a mistyped count could fill memory.
 inline constexpr NodeId max_nodes = 1 << 24;
 
-/// The memory of a node that has no limit. The entities of a hierarchy need less in all.
+/// The memory of a node that has no limit. It exceeds the total memory of any hierarchy.
 inline constexpr std::int64_t unlimited_memory = std::int64_t{1} << 62;
 
-/// What is behind a Machine. The vectors are by node, and empty where they would say nothing.
+/// The data behind a Machine. Vectors are indexed by node, and are empty if defaults apply.
 struct MachineData {
   NodeId node_count = 0;
-  /// Empty for Machine::uniform.
+  /// The nodes as the user gave them. It is empty for Machine::uniform.
   std::vector<Node> nodes{};
   NameMap<NodeId> node_named{};
-  /// Whole numbers from 1, in the ratios of the speeds. Empty where all are equal.
+  /// The speeds, scaled to positive integers. It is empty if all are equal.
   std::vector<std::int64_t> speeds{};
-  /// Empty where no two nodes share a host.
+  /// The host of each node. It is empty if no two nodes share a host.
   std::vector<HostId> hosts{};
   HostId host_count = 0;
   /// Whether each node is a whole host under the name that Slurm knows it by.
   bool is_slurms = false;
 
-  /// As Machine's constructor, and sets `is_slurms`.
+  /// Returns a Machine of these nodes with `is_slurms` set.
   [[nodiscard]] static Machine of_slurm_nodes(std::vector<Node> nodes);
 
   [[nodiscard]] std::string name(NodeId node) const;
   [[nodiscard]] std::string host_name(NodeId node) const;
   [[nodiscard]] std::optional<NodeId> find(std::string_view text) const;
-  /// Whether the node has that tag. One with a GPU has the tag "gpu".
+  /// Tells whether the node has the tag. A node with a GPU has the tag "gpu".
   [[nodiscard]] bool offers(NodeId node, std::string_view tag) const;
   [[nodiscard]] std::int64_t memory(NodeId node) const;
 

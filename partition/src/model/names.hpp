@@ -13,7 +13,7 @@
 
 namespace kinplace::detail {
 
-/// Names end to end, laid out as in HierarchyData.
+/// A list of names, stored end to end in one string as in HierarchyData.
 struct NameList {
   std::string arena;
   std::vector<std::int64_t> offsets{0};
@@ -28,23 +28,21 @@ struct NameList {
   }
 };
 
-/// A hash table from names to their positions. It takes 13 bytes a name because the names stay with
-/// their owner, which every call is given. Work on whole lists overlaps its cache misses.
+/// A hash table from names to their positions. It takes only 13 bytes a name, because the caller
+/// keeps the names and passes them to every call. Calls on whole lists prefetch their slots.
 class NameIndex {
  public:
-  /// Indexes the names of a hierarchy.
   explicit NameIndex(const HierarchyData& data);
 
   /// Indexes `names` and removes its repeats. `positions` gets the new position of each old name.
   NameIndex(NameList& names, std::vector<EntityIndex>& positions, int threads = 1,
             NameHash hasher = {});
 
-  /// Returns the position of `name` in the NameList or HierarchyData that was indexed, or
-  /// not_found.
+  /// Returns the position of `name` in the indexed NameList or HierarchyData, or not_found.
   template <class Names>
   [[nodiscard]] EntityIndex find(std::string_view name, const Names& names) const;
 
-  /// The position in `names` of each of `wanted`, or not_found. 0 threads means every core.
+  /// Returns the position in `names` of each of `wanted`, or not_found. 0 threads uses all cores.
   [[nodiscard]] std::vector<EntityIndex> find_all(const NameList& wanted, const NameList& names,
                                                   int threads) const;
 
@@ -56,18 +54,18 @@ class NameIndex {
 
   void allocate(EntityIndex names);
   [[nodiscard]] std::size_t home(std::uint64_t hash) const;
-  /// The slot that holds `name`, or else the free one where it belongs.
+  /// Returns the slot that holds `name`, or else the free slot where it belongs.
   template <class Names>
   [[nodiscard]] std::size_t probe(std::string_view name, std::uint64_t hash,
                                   const Names& names) const;
-  /// The first position on the probe's way whose tag fits, or not_found. It compares no text.
+  /// Returns the first probed position whose hash tag matches, or not_found. It compares no text.
   [[nodiscard]] EntityIndex likely_position(std::uint64_t hash) const;
-  /// Enters the name at `at` unless an equal one is there, and returns the position that the table
-  /// holds for it. Several threads may call it at once.
+  /// Inserts name number `at` unless an equal name is present, and returns the position that the
+  /// table holds for it. Several threads may call it at once.
   EntityIndex claim(EntityIndex at, std::uint64_t hash, const NameList& names);
-  /// Keeps the first of equal names, which `positions` tells by an equal value.
+  /// Removes all but the first of equal names, which have equal values in `positions`.
   void remove_repeats(NameList& names, std::vector<EntityIndex>& positions, int threads);
-  /// Calls visit(at, hash) for each name in [begin, end), with its slot on the way to the cache.
+  /// Calls visit(at, hash) for each name in [begin, end), after prefetching the name's slot.
   template <class Names, class Visit>
   void for_each_hash(const Names& names, EntityIndex begin, EntityIndex end, Visit visit) const;
 

@@ -7,7 +7,7 @@ namespace kinplace::detail {
 /// Throws InputError unless the plan gives every entity one of the machine's nodes.
 void require_valid_plan(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan);
 
-/// The same, where entities may also be new or have lost their nodes.
+/// Throws InputError unless every entity has one of the machine's nodes, new_entity or lost_node.
 void require_valid_old_plan(const Hierarchy& hierarchy, const Machine& machine, const OldPlan& old);
 
 }  // namespace kinplace::detail

@@ -7,8 +7,8 @@
 
 namespace kinplace::detail {
 
-/// For a loop that visits table[indices[at]] in no order: starts to load the element that it will
-/// need `distance` steps later. Negative indices are skipped.
+/// Prefetches the element that a loop over table[indices[at]] will need `distance` steps later.
+/// Negative indices are skipped.
 template <class Element>
 void prefetch_ahead(const std::vector<Element>& table, std::span<const std::int32_t> indices,
                     std::size_t at, std::size_t distance = 24) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int usual_places = 9;
 
-/// `weight` * 10^`places` where that is whole and has at most 15 digits. No two such decimals
+/// Returns `weight` * 10^`places` if that is an integer of at most 15 digits. No two such decimals
 /// share a double, so one that reads back to `weight` is the one that the user wrote.
 std::optional<Weight> scale_short(double weight, int places) {
   if (places < 0 || places >= std::ssize(powers_of_ten)) {
@@ -36,7 +36,7 @@ Weight scale_to_nearest(double weight, int places) {
   return shift >= 0 ? digits * power : (digits + power / 2) / power;
 }
 
-/// The places that make every weight whole.
+/// Returns the fewest decimal places that make every weight an integer.
 int exact_places(std::span<const double> given) {
   int places = 0;
   for (const double weight : given) {
@@ -69,7 +69,8 @@ int choose_places(std::span<const double> given, std::span<const std::int64_t> c
   return std::min({exact_places(given), wanted, static_cast<int>(std::floor(log_room))});
 }
 
-/// The usual case, in one pass. Empty unless every weight is whole and too small to overflow a sum.
+/// Converts the usual case in one pass. Returns an empty vector unless every weight is an integer
+/// that is too small to overflow a sum.
 std::vector<Weight> as_small_whole_numbers(std::span<const double> given, std::int64_t terms) {
   const double most = std::min(1e15, 1e18 / static_cast<double>(terms));
   std::vector<Weight> weights;

@@ -8,7 +8,7 @@
 
 namespace kinplace::detail {
 
-/// Weights as whole numbers: the given ones times 10^`places`.
+/// Weights scaled to integers: the given weights times 10^`places`.
 struct ScaledWeights {
   std::vector<Weight> weights;
   int places = 0;

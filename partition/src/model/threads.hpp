@@ -8,8 +8,8 @@
 
 namespace kinplace::detail {
 
-/// Calls work(begin, end) on ranges that cover [0, count), on at most `threads` threads, or with 0
-/// on every core. Work on few items starts no threads.
+/// Calls work(begin, end) on ranges that cover [0, count), on at most `threads` threads (0 for
+/// every core). A small count runs on the calling thread.
 template <class Index, class Work>
 void for_ranges(Index count, int threads, const Work& work) {
   const tbb::blocked_range<Index> all(0, count, 1 << 15);

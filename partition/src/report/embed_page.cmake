@@ -1,7 +1,7 @@
 # Joins the page, its style and SCRIPTS into the C++ file OUTPUT. Run with cmake -P, in this folder.
 cmake_minimum_required(VERSION 3.22)
 
-# The SHA-256 of `text` in base 64, by which the Content-Security-Policy allows it and nothing else.
+# Sets `result` to the base-64 SHA-256 of `text`, which the Content-Security-Policy allows by hash.
 function(policy_hash result text)
   set(letters ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/)
   string(SHA256 digits "${text}")

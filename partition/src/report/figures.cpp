@@ -1,4 +1,4 @@
-// Exact figures travel as strings, because JavaScript's numbers have too few digits for them.
+// Builds the report's JSON. Exact figures are strings, as JavaScript numbers have too few digits.
 #include "report/figures.hpp"
 
 #include <algorithm>
@@ -30,7 +30,7 @@ constexpr std::size_t most_marks = 6;
 constexpr std::size_t most_links = 50;
 constexpr NodeId most_groups = 128;
 
-/// The `most` numbers below `count` that have the greatest values, in that order.
+/// Returns the `most` indices below `count` that have the greatest values, greatest first.
 template <class ValueOf>
 std::vector<std::int32_t> greatest(std::size_t count, std::size_t most, ValueOf value_of) {
   std::vector<std::int32_t> numbers(count);
@@ -74,7 +74,7 @@ Json verdict_of(const Subject& subject) {
   return json;
 }
 
-/// What a node holds.
+/// The entity count, load and memory on one node.
 struct Use {
   EntityIndex entities = 0;
   Weight load = 0;
@@ -113,7 +113,7 @@ class Figures {
     json_["families"] = families();
   }
 
-  /// Names at most about `detail` entities and nodes. Returns how many cells that makes.
+  /// Rebuilds the JSON to name about `detail` entities and nodes at most. Returns the cell count.
   std::size_t set_detail(std::size_t detail) {
     std::vector<EntityIndex> parents;
     for (const FamilyIndex family : worst_) {
@@ -133,7 +133,7 @@ class Figures {
     return cells.size();
   }
 
-  /// With no <, nothing in it can end the script element or start a comment.
+  /// Returns the JSON with each < escaped, so it cannot end the script element or open a comment.
   [[nodiscard]] std::string text() const {
     std::string safe;
     for (const char letter : json_.dump()) {
@@ -169,7 +169,7 @@ class Figures {
     return json;
   }
 
-  /// The `most` fullest nodes, by load or memory.
+  /// Returns the `most` nodes that are fullest by load or memory, in rank order.
   [[nodiscard]] Json nodes(std::size_t most) const {
     const auto fullness = [&](NodeId node) {
       const auto part = [](std::int64_t used, std::int64_t room) {
@@ -278,8 +278,8 @@ class Figures {
     return json;
   }
 
-  /// A column for each field. `label` is an entity's name, or else a count of members. `spread`
-  /// counts the nodes of an entity's children, or of a rest's members.
+  /// Returns the icicle chart's cells as one array per field. `label` is an entity's name or a
+  /// member count. `spread` counts the nodes that hold an entity's children or a rest's members.
   [[nodiscard]] Json icicle(const std::vector<Cell>& cells) const {
     std::vector<NodeId> holders(data_.entity_count());
     for (FamilyIndex family = 0; family < data_.family_count(); ++family) {

@@ -8,7 +8,7 @@
 
 namespace kinplace::detail {
 
-/// What a report is about.
+/// The plan that a report describes, with its inputs and its score.
 struct Subject {
   const Hierarchy& hierarchy;
   const Machine& machine;
@@ -18,8 +18,8 @@ struct Subject {
   std::string_view title;
 };
 
-/// What the page shows, as JSON that is safe inside a script element. It gives up detail until it
-/// fits in `most_bytes`.
+/// Returns the data that the page shows, as JSON that is safe inside a script element. Detail is
+/// dropped until it fits in `most_bytes`.
 [[nodiscard]] std::string figures_of(const Subject& subject, std::size_t most_bytes);
 
 }  // namespace kinplace::detail

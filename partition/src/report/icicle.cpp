@@ -11,7 +11,7 @@ namespace {
 
 using Vertex = Outline::Vertex;
 
-/// The value that at most `most` of `values`, which are positive, exceed.
+/// Returns a threshold that at most `most` of the positive `values` exceed.
 double cutoff(std::vector<double> values, std::size_t most) {
   if (values.size() <= most) {
     return 0;
@@ -21,13 +21,13 @@ double cutoff(std::vector<double> values, std::size_t most) {
   return values[most];
 }
 
-/// A cell that waits for its place.
+/// A cell of the chart before it is put in order. `owner` is the vertex that it is drawn below.
 struct Box {
   Cell cell{};
   Vertex owner = 0;
-  /// -1 for a rest.
+  /// The outline vertex that the cell shows, or -1 for a cell of the kind `rest`.
   Vertex vertex = -1;
-  /// Its place in the outline's order, or for a rest the first of those that it stands for.
+  /// The vertex's index in Outline::order. A rest cell has the least index of its subtrees.
   std::int32_t position = 0;
 };
 
@@ -41,7 +41,7 @@ void absorb(Box& rest, const Box& other) {
   }
 }
 
-/// Merges each run of rests that `same` holds for.
+/// Merges each run of adjacent rest cells for which `same` is true.
 template <class Same>
 std::vector<Box> merged(const std::vector<Box>& rests, Same same) {
   std::vector<Box> result;
@@ -74,7 +74,8 @@ class IcicleMaker {
                     static_cast<double>(count) / std::max(data_.entity_count(), 1));
   }
 
-  /// No vertex is more important than its parent, so the chosen ones form a tree.
+  /// Marks the vertices that get cells of their own. No vertex is more important than its parent,
+  /// so the marked ones form a tree.
   [[nodiscard]] std::vector<char> choose(std::span<const EntityIndex> wanted,
                                          std::size_t detail) const {
     std::vector<double> values(outline_.parent.size());
@@ -92,9 +93,9 @@ class IcicleMaker {
     return is_chosen;
   }
 
-  /// Makes a box for each chosen vertex, and a rest of one for every other entity.
+  /// Makes a box for each chosen vertex, and a one-member rest cell for every other entity.
   void sort_out(const std::vector<char>& is_chosen) {
-    // The owner and the position that a vertex's descendants share with it, if it is not chosen.
+    // For each vertex, its nearest chosen ancestor and the position of the branch that leads there.
     std::vector<std::pair<Vertex, std::int32_t>> homes(is_chosen.size());
     std::vector<EntityIndex> children(is_chosen.size());
     for (const Vertex parent : outline_.parent) {
@@ -127,7 +128,7 @@ class IcicleMaker {
             .nodes = 1};
   }
 
-  /// A rest for each owner and node. Beyond `detail` of them, an owner's smallest become one.
+  /// Merges rest cells by owner and node. All but the `detail` / 2 largest merge by owner alone.
   void add_rests(std::size_t detail) {
     const auto key = [](const Box& rest) { return std::pair(rest.owner, rest.cell.node); };
     std::ranges::sort(rests_, {}, key);
@@ -146,7 +147,7 @@ class IcicleMaker {
     boxes_.insert(boxes_.end(), small.begin(), small.end());
   }
 
-  /// A chain keeps its order. Elsewhere the boxes of a node stand together, the heaviest first.
+  /// Returns a box's sort key. Chains keep their order; other boxes go by node, heaviest first.
   [[nodiscard]] std::tuple<Vertex, NodeId, Weight, std::int32_t, NodeId> place_of(
       const Box& box) const {
     const NodeId node =

@@ -1,3 +1,6 @@
+// Lays out an icicle chart, which draws each entity as a rectangle below its parent. To bound its
+// size, only the largest subtrees get cells of their own. The other entities are summed into "rest"
+// cells, by their nearest drawn ancestor and their node.
 #pragma once
 
 #include <cstdint>
@@ -10,9 +13,9 @@
 
 namespace kinplace::detail {
 
-/// A box of the icicle. Every entity is in one cell of the kind `entity` or `rest`.
+/// A rectangle of the icicle chart. Every entity is in one cell of the kind `entity` or `rest`.
 struct Cell {
-  /// The page knows them by these letters.
+  /// The page's script identifies the kinds by these letters.
   enum class Kind : char {
     top = 't',
     entity = 'e',
@@ -24,18 +27,18 @@ struct Cell {
   Kind kind = Kind::top;
   std::int32_t depth = 0;
   NodeId node = no_single_node;
-  /// Without that of the cells below.
+  /// The cell's own weight, without that of the cells below it.
   Weight weight = 0;
-  /// For an entity.
+  /// The entity that a cell of the kind `entity` shows.
   EntityIndex entity = 0;
-  /// For a rest or a chain: how many entities it is made of.
+  /// The number of entities in a `rest` or `chain` cell.
   EntityIndex members = 0;
-  /// For a rest: how many nodes they are on.
+  /// The number of nodes that the entities of a `rest` cell are on.
   NodeId nodes = 0;
 };
 
-/// The cells in depth-first order. The `detail` vertices with the greatest share of the weight or
-/// of the entities get cells of their own, and so do `wanted`.
+/// Returns the chart's cells in depth-first order. The entities in `wanted`, and the `detail`
+/// vertices with the greatest share of the weight or of the entities, get cells of their own.
 [[nodiscard]] std::vector<Cell> icicle_cells(const Outline& outline, const HierarchyData& data,
                                              const Plan& plan, std::span<const EntityIndex> wanted,
                                              std::size_t detail);

@@ -8,10 +8,10 @@ namespace {
 using Vertex = Outline::Vertex;
 
 constexpr std::int32_t none = -1;
-/// More generations than fit on a screen. Natural taxonomies stay below it.
+/// Longer paths are folded. This is more than fits on a screen, and than natural taxonomies have.
 constexpr std::int32_t longest_unfolded = 48;
 
-/// Breadth first from the roots.
+/// Returns a spanning tree of the hierarchy, found breadth first from the roots.
 Outline span(const HierarchyData& data) {
   const EntityIndex entities = data.entity_count();
   Outline tree;
@@ -59,8 +59,8 @@ void add_up(Outline& tree, const HierarchyData& data) {
   }
 }
 
-/// Folds the long paths of a heavy-path decomposition (Sleator and Tarjan). A way down leaves such
-/// paths at most log2(n) times, which bounds the depth.
+/// Folds the long paths of a heavy-path decomposition (Sleator and Tarjan). A path from the root to
+/// a leaf meets at most about log2(n) heavy paths, which bounds the depth.
 void fold_chains(Outline& tree) {
   std::vector<Vertex> heir(tree.parent.size(), none);
   std::vector<std::int32_t> length(tree.parent.size(), 1);

@@ -7,19 +7,19 @@
 
 namespace kinplace::detail {
 
-/// A hierarchy as one shallow tree that holds every entity once. An entity stands under the parent
-/// that is nearest to a root. A long line of descent is folded: its members stand side by side
-/// under a vertex for the chain, each with its other descendants.
+/// A shallow spanning tree of a hierarchy, for drawing. Each entity appears once, under its parent
+/// that is nearest to a root. A long path is folded: its entities become the children of an added
+/// chain vertex, and each keeps its other descendants.
 struct Outline {
-  /// The entities, then the top, then the chains.
+  /// Vertices are numbered with the entities first, then the root `top`, then the chains.
   using Vertex = std::int32_t;
 
   Vertex top = 0;
-  /// Parents before children, and the members of a chain from first to last.
+  /// All vertices, with parents before children and the members of a chain from first to last.
   std::vector<Vertex> order;
-  /// By vertex. The top is its own parent.
+  /// The parent of each vertex. `top` is its own parent.
   std::vector<Vertex> parent;
-  /// By vertex: the entities at and below it, and their weight.
+  /// The number and the total weight of the entities in each vertex's subtree.
   std::vector<EntityIndex> count;
   std::vector<Weight> weight;
 

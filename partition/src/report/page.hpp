@@ -1,4 +1,4 @@
-// The files in page/, which the build joins into one text.
+// The HTML before and after the report's JSON. The build assembles it from the files in page/.
 #pragma once
 
 #include <string_view>

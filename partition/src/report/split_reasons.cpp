@@ -12,7 +12,7 @@ namespace {
 
 using Kind = SplitReason::Kind;
 
-/// Tries to put a family on one node: narrows the nodes down, constraint by constraint.
+/// Tests whether a family fits on one node, by ruling out nodes one kind of constraint at a time.
 class Attempt {
  public:
   Attempt(const Hierarchy& hierarchy, const MachineData& machine, const Labels& groups,
@@ -43,14 +43,14 @@ class Attempt {
   }
 
  private:
-  /// Starts the reason anew.
+  /// Resets `reason_` before testing the next kind of obstacle.
   void suppose(Kind kind) {
     reason_.kind = kind;
     reason_.marks.clear();
     reason_.is_restricted = std::ssize(allowed_) < machine_.node_count;
   }
 
-  /// The first two members with that label, or as many as there are.
+  /// Returns the first two of the family's members that have this label, or fewer.
   [[nodiscard]] std::vector<EntityIndex> marked(const Marks& marks, std::int32_t label) const {
     std::vector<EntityIndex> members;
     for (const Marks::Mark& mark : marks.with_label(label)) {
@@ -72,7 +72,8 @@ class Attempt {
     return false;
   }
 
-  /// Whether the members' labels leave no node. The reason gets those that ruled some node out.
+  /// Removes the nodes that the members' labels rule out, and adds those labels to `reason_`.
+  /// Returns whether no node is left.
   template <class Suits>
   bool leaves_no_node(const Marks& marks, Suits suits) {
     for (std::int32_t label = 0; label < marks.label_count() && !allowed_.empty(); ++label) {

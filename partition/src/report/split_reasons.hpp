@@ -14,24 +14,24 @@
 
 namespace kinplace::detail {
 
-/// Why no plan within the constraints and limits keeps a family whole. For `component`, why none
-/// keeps all families of its component whole.
+/// The reason why no plan within the constraints and limits keeps a family on one node. For the
+/// kind `component`, it is why none keeps every family of its connected component whole.
 struct SplitReason {
   enum class Kind { apart, pins, tags, memory, weight, component };
 
   Kind kind = Kind::apart;
-  /// For apart, pins and tags: the entities in conflict, each with its label.
+  /// The entities in conflict, each with its label, for the kinds apart, pins and tags.
   std::vector<std::pair<EntityIndex, std::string_view>> marks{};
-  /// For the others: what would have to fit on one node, and the most that one has room for.
+  /// The memory or weight that must fit on one node, and the most that any allowed node can hold.
   std::int64_t amount = 0;
   std::int64_t room = 0;
-  /// Whether entities count that are no children, but must stay together with one.
+  /// Whether the reason also involves entities that must stay together with one of the children.
   bool has_companions = false;
-  /// Whether only those nodes count that pins and tags allow.
+  /// Whether pins and tags had already ruled out some of the nodes.
   bool is_restricted = false;
 };
 
-/// Its arguments must outlive it.
+/// Explains why families are split. The constructor's arguments must outlive it.
 class SplitReasons {
  public:
   SplitReasons(const Hierarchy& hierarchy, const Machine& machine, std::span<const Weight> limits,
@@ -43,7 +43,7 @@ class SplitReasons {
   const Hierarchy& hierarchy_;
   const Machine& machine_;
   std::span<const Weight> limits_;
-  /// Of the entities: those that must share a node, and those that do where the objective is 0.
+  /// Each entity's `together` group, and its connected component through groups and families.
   Labels groups_;
   Labels components_;
   std::vector<Weight> component_weights_;

@@ -9,35 +9,35 @@
 
 namespace kinplace::detail {
 
-/// A node and its part of a family.
+/// A node, and how many of a family's children it holds.
 struct Holder {
   NodeId node = 0;
   EntityIndex children = 0;
 };
 
-/// The nodes that hold some of `children`, the one with most first.
+/// Returns the nodes that hold some of `children`, those that hold most first.
 [[nodiscard]] std::vector<Holder> holders_of(std::span<const EntityIndex> children,
                                              const Plan& plan);
 
-/// What crosses between two nodes, in both directions. `first` is not above `second`.
+/// The traffic between two nodes, summed over both directions, with `first` <= `second`.
 struct NodePair {
   NodeId first = 0;
   NodeId second = 0;
   Weight traffic = 0;
 };
 
-/// Where a plan's traffic flows. Each node that holds children of a family sends the family's
-/// weight to the parent's node, or with no parent to the node that holds most of them.
+/// A plan's traffic by pair of nodes. Each node that holds children of a family sends the family's
+/// weight to the parent's node or, if there is no parent, to the node that holds most children.
 struct Traffic {
-  /// Ascending, each pair once, and none of 0. They add up to the plan's traffic.
+  /// Each pair of nodes that has traffic, once, in ascending order. They sum to the plan's traffic.
   std::vector<NodePair> links;
-  /// By family: how many nodes hold its children.
+  /// The number of nodes that hold each family's children.
   std::vector<NodeId> holders;
 };
 
 [[nodiscard]] Traffic traffic_of(const HierarchyData& data, const Plan& plan);
 
-/// The links between and within groups of `size` consecutive nodes.
+/// Sums the traffic between and within groups of `size` consecutive nodes.
 [[nodiscard]] std::vector<NodePair> between_groups(std::vector<NodePair> links, NodeId size);
 
 }  // namespace kinplace::detail

@@ -17,7 +17,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// What the nodes can hold.
+/// The nodes' load limits, arranged to tell how many nodes a weight needs.
 class Capacity {
  public:
   explicit Capacity(std::vector<Weight> limits) : sums_(std::move(limits)) {
@@ -28,16 +28,16 @@ class Capacity {
   }
 
   [[nodiscard]] Weight largest() const { return sums_.front(); }
-  /// The fewest nodes that hold this weight.
+  /// Returns the fewest nodes that can hold this weight together.
   [[nodiscard]] Weight nodes_for(Weight weight) const {
     return std::ranges::lower_bound(sums_, weight) - sums_.begin() + 1;
   }
 
  private:
-  std::vector<Weight> sums_;  ///< Of the largest limits.
+  std::vector<Weight> sums_;  ///< Prefix sums of the limits, largest first.
 };
 
-/// What a set of entities asks of nodes that each hold at most `limit`.
+/// The weight and size of a set of entities, which bound the number of nodes that it needs.
 struct Demand {
   Weight weight = 0;
   EntityIndex members = 0;
@@ -55,7 +55,7 @@ struct Demand {
     over_half += other.over_half;
   }
 
-  /// How many nodes beyond the first the set must span.
+  /// Returns how many nodes beyond the first the set must span.
   [[nodiscard]] Weight extra_nodes(const Capacity& capacity) const {
     if (weight <= capacity.largest()) {
       return 0;
@@ -67,8 +67,8 @@ struct Demand {
 
 struct Component {
   Demand demand;
-  Weight forced_cuts = 0;      ///< Made in families that are too heavy on their own.
-  Weight cheapest_family = 0;  ///< 0 until the component has a family.
+  Weight forced_cuts = 0;      ///< The splits in families that are too heavy for one node.
+  Weight cheapest_family = 0;  ///< The least family weight, or 0 if there is no family.
 
   void add(const Component& other) {
     demand.add(other.demand);
@@ -80,10 +80,10 @@ struct Component {
   }
 };
 
-/// A node may hold this many components before `crowding_cost` stops counting them.
+/// The greatest number of whole components per node for which `crowding_cost` is tried.
 constexpr int most_each = 32;
 
-/// Finds the components as sets of families, each of which owns the entities that it meets first.
+/// Finds connected components by union-find on families. An entity counts in its first family.
 class Census {
  public:
   Census(const HierarchyData& data, const Capacity& capacity, Objective objective)
@@ -100,10 +100,10 @@ class Census {
     }
   }
 
-  /// Of the cuts in families that are too heavy on their own.
+  /// Returns the cost of the splits in families that are too heavy for one node.
   [[nodiscard]] Weight forced_cost() const { return forced_cost_; }
 
-  /// All but the light ones, which force no cut.
+  /// Returns the components, except for those that are too light to affect the bound.
   [[nodiscard]] std::vector<Component> heavy_components() {
     const Labels labels = finder_.labels();
     std::vector<Component> components(labels.count);
@@ -150,13 +150,13 @@ class Census {
   const Capacity& capacity_;
   Weight limit_;
   std::vector<FamilyIndex> owner_;
-  std::vector<Component> parts_;  ///< By family.
+  std::vector<Component> parts_;  ///< Each family's contribution to its component.
   ComponentFinder finder_;
   Weight forced_cost_ = 0;
 };
 
-/// A node holds at most `each` whole components above 1 / (`each` + 1) of the limit, so the others
-/// are cut. Those with no family cannot be.
+/// Bounds the cost of components that fit a node but find no room. A node holds at most `each`
+/// whole ones above limit / (`each` + 1), so the others are split, cheapest first.
 Weight crowding_cost(const std::vector<Component>& components, NodeId nodes, Weight limit,
                      int each) {
   const Weight least = limit / (each + 1);
@@ -197,7 +197,7 @@ std::string oversize_cause(const Hierarchy& hierarchy, Weight limit) {
                      count > 1 ? fmt::format(" (one of {} such entities)", count) : "");
 }
 
-/// The entities' weights, heaviest first, and the sum of those before each.
+/// The entities' weights, heaviest first, and their prefix sums.
 struct SortedWeights {
   std::vector<Weight> weights;
   std::vector<Weight> prefix;
@@ -209,8 +209,8 @@ struct SortedWeights {
   }
 };
 
-/// Of the entities down to some weight, the heaviest leave no room for another, and the rest need
-/// nodes for their number and for their weight (after Martello and Toth's bound for bin packing).
+/// Proves the limit infeasible by Martello and Toth's bin-packing bound, or returns "". Entities
+/// that leave no room for another need a node each; the rest need nodes by count and by weight.
 std::string bin_packing_cause(const Hierarchy& hierarchy, const SortedWeights& sorted, NodeId nodes,
                               Weight limit) {
   const auto& [weights, prefix] = sorted;
@@ -236,7 +236,8 @@ std::string bin_packing_cause(const Hierarchy& hierarchy, const SortedWeights& s
   return {};
 }
 
-/// Among the heaviest j * nodes + 1 entities, some node gets j + 1, at best the lightest ones.
+/// Proves the limit infeasible by the pigeonhole principle, or returns "". Among the j * nodes + 1
+/// heaviest entities, some node gets j + 1, which at best are the lightest of them.
 std::string pigeonhole_cause(const Hierarchy& hierarchy, const SortedWeights& sorted, NodeId nodes,
                              Weight limit) {
   const auto& [weights, prefix] = sorted;
@@ -255,8 +256,8 @@ std::string pigeonhole_cause(const Hierarchy& hierarchy, const SortedWeights& so
 
 }  // namespace
 
-// A connected component that spans p nodes has at least p - 1 cuts among its families. Those that
-// heavy families force are paid at their own weight, and the rest at the component's cheapest.
+// A connected component that spans p nodes has at least p - 1 splits among its families. Splits
+// that heavy families force cost their own weight, and the rest the component's least weight.
 Weight lower_bound(const HierarchyData& data, const std::vector<Weight>& limits,
                    Objective objective) {
   const Capacity capacity(limits);

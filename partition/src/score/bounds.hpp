@@ -1,3 +1,5 @@
+// Proves what no plan can do: a lower bound on the cost, from the number of nodes that families and
+// connected components must span, and infeasibility of the load limits, from bin-packing bounds.
 #pragma once
 
 #include <string>
@@ -9,13 +11,14 @@
 
 namespace kinplace::detail {
 
-/// Splits (for Objective::traffic, traffic), in scaled family weights, that no plan with every
-/// node's load within its limit can beat. Takes near-linear time.
+/// Returns a lower bound on the splits (for Objective::traffic, the traffic) of any plan within
+/// `limits`, in scaled family weights. It counts the nodes that each family and each connected
+/// component must span, and the components that cannot all stay whole. Takes near-linear time.
 [[nodiscard]] Weight lower_bound(const HierarchyData& data, const std::vector<Weight>& limits,
                                  Objective objective);
 
-/// A sentence for the user where no plan can keep every load within `limit`. Empty where there is
-/// no such proof, which does not mean that a plan exists.
+/// Returns a sentence for the user on why no plan can keep every load within `limit`. Returns "" if
+/// it finds no proof, which does not mean that such a plan exists.
 [[nodiscard]] std::string infeasibility_cause(const Hierarchy& hierarchy, NodeId nodes,
                                               Weight limit);
 

@@ -60,7 +60,7 @@ std::vector<Weight> loads_of(const HierarchyData& data, const Plan& plan, NodeId
   return loads;
 }
 
-/// A node that holds only entities of weight 0 is not empty.
+/// Counts the nodes with no entity. A node that holds only entities of weight 0 is not empty.
 NodeId count_empty_nodes(const Plan& plan, NodeId nodes) {
   std::vector<char> is_empty(nodes, 1);
   for (const NodeId node : plan.node_of) {
@@ -69,7 +69,7 @@ NodeId count_empty_nodes(const Plan& plan, NodeId nodes) {
   return std::reduce(is_empty.begin(), is_empty.end(), NodeId{0}, std::plus<NodeId>{});
 }
 
-/// The node that is fullest for its share, among those over their limits if there are any.
+/// Returns the node that is fullest for its share, preferring nodes that are over their limits.
 NodeId fullest_node(const MachineData& machine, const std::vector<Weight>& loads,
                     const std::vector<Weight>& limits) {
   const auto fullness = [&](NodeId node, NodeId other) {
@@ -82,7 +82,7 @@ NodeId fullest_node(const MachineData& machine, const std::vector<Weight>& loads
   return fullest;
 }
 
-/// Where pins or one group on the node weigh more than its limit, words that say so.
+/// Returns a clause that blames the node's overload on hard constraints, or "" if none is likely.
 std::string constraint_cause(const Hierarchy& hierarchy, const MachineData& machine,
                              const Plan& plan, NodeId node, Weight limit) {
   const auto& constraints = hierarchy.constraint_data();

@@ -15,9 +15,8 @@ std::string key_of(std::string_view text) {
   return key;
 }
 
-/// Whether `typed` is `name`, but for one letter that is added, dropped, changed or swapped with
-/// the next. Short names and first letters must be right, so "bin" is no pin and "height" no
-/// weight.
+/// Tells whether `typed` is within one edit (insertion, deletion, change or swap) of `name`. Short
+/// names and first letters must be exact, so "bin" does not match "pin", nor "height" "weight".
 bool is_misspelling(std::string_view typed, std::string_view name) {
   const auto same_start = std::ranges::mismatch(typed, name).in1 - typed.begin();
   if (same_start == 0 || name.size() < 5) {

@@ -13,8 +13,8 @@
 namespace kinplace::detail {
 namespace {
 
-/// A title, a line such as "Name,test run" and a row of data may each hold one of our names, so
-/// only a record with two has the best rank.
+/// Rates how likely a record is to be the header. A title or a row of data may contain one known
+/// column name by chance, so only a record with two gets the best rank.
 int rank_header(std::span<const std::string_view> cells, const TableLayout& layout,
                 const ReadOptions& options) {
   std::vector<ColumnName> names;

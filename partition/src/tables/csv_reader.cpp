@@ -18,7 +18,7 @@ bool is_filled(std::string_view field) {
   return !field.empty();
 }
 
-/// A place where the table may start, read with one delimiter.
+/// A line at which the table may start, with the delimiter that suits that line best.
 struct TableStart {
   const char* at = nullptr;
   char delimiter = ',';
@@ -64,7 +64,7 @@ CsvReader::CsvReader(InputFile file, ReadOptions options, const Rank& rank)
   sample_ = copy_records(window_.begin(), window_.end(), line);
   is_sample_whole_ = window_.is_last();
   if (!is_sample_whole_ && !sample_.empty()) {
-    sample_.back().cells.back().clear();  // the window may have cut it
+    sample_.back().cells.back().clear();  // the window's end may have cut this cell short
   }
 }
 
@@ -85,7 +85,7 @@ void CsvReader::seek_table(const Rank& rank) {
     return;
   }
   auto best = std::ranges::max_element(starts, {}, &TableStart::rank);
-  if (best->rank == 0) {  // so that the error is about the first row that is about as wide as any
+  if (best->rank == 0) {  // no header: take the first wide row, so that the error points to it
     const auto most = std::ranges::max(starts, {}, &TableStart::filled).filled;
     best = std::ranges::find_if(
         starts, [most](auto start) { return 2 * start.filled > most || most == 0; });
@@ -117,7 +117,7 @@ bool CsvReader::next() {
     line_ = next_line_;
     const char* at = window_.begin();
     const Outcome outcome = splitter_.split(at, window_.end());
-    // At the window's end, the line end may be the window's own, or a CR whose LF is yet to come.
+    // A line end at the window's end may be its sentinel, or a CR whose LF has not been read yet.
     if (outcome == Outcome::complete && (at < window_.end() || window_.is_last())) {
       window_.consume_to(at);
       next_line_ += splitter_.line_count;

@@ -1,4 +1,4 @@
-// The part of CsvTable that tells rows of data from all else below the header.
+// The part of CsvTable that tells data rows from comments, totals, units and repeated headers.
 
 #include <algorithm>
 #include <utility>
@@ -76,7 +76,7 @@ bool CsvTable::repeats_header() const {
   return std::ranges::any_of(names_, is_id) && sorted(names_) == sorted(fields());
 }
 
-/// A row of units follows the header, has no id, and has words only above columns of numbers.
+/// Stores the units if this is a row of them: right below the header, with words above numbers.
 bool CsvTable::take_units() {
   if (sample().size() < 2 || line() != sample()[1].line) {
     return false;
@@ -95,7 +95,7 @@ bool CsvTable::take_units() {
   return true;
 }
 
-/// A note may stand in the columns that pad the header, but not what a delimiter cut off a cell.
+/// Checks cells past the last named column. Notes are allowed, but not the tail of a split value.
 void CsvTable::check_unnamed_cells() {
   for (std::size_t column = names_.size(); column < fields().size(); ++column) {
     const std::string_view cell = field(column);

@@ -28,7 +28,7 @@ char other_mark(char mark) {
   return mark == '.' ? ',' : '.';
 }
 
-/// Appends the digits of `groups`, such as ",234,567", unless it is anything else.
+/// Appends the digits of `groups`, such as ",234,567". Returns false if it has any other form.
 bool append_thousands(std::string& digits, std::string_view groups, char decimal_mark) {
   const char other = other_mark(decimal_mark);
   const auto marks = std::to_array<std::string_view>(
@@ -53,7 +53,7 @@ std::string take_sign(std::string_view& text) {
   return {};
 }
 
-/// `text` as parse_number takes it, if it is a number where `mark` starts the decimals.
+/// Returns `text` in parse_number's form, if it is a number with `mark` as its decimal mark.
 std::optional<std::string> read_with(char mark, std::string_view text) {
   const std::string sign = take_sign(text);
   const std::string_view whole = text.substr(0, text.find(mark));
@@ -73,7 +73,7 @@ std::optional<std::string> read_with(char mark, std::string_view text) {
   return parse_number(plain) ? std::optional(std::move(plain)) : std::nullopt;
 }
 
-/// The only mark with which `text` is a number, or 0.
+/// Returns the only decimal mark with which `text` is a number, or 0 if both or neither fit.
 char shown_mark(std::string_view text) {
   const bool with_point = read_with('.', text).has_value();
   if (with_point == read_with(',', text).has_value()) {

@@ -9,7 +9,7 @@
 namespace kinplace::detail {
 
 RecordSplitter::RecordSplitter(char separator) : delimiter(separator) {
-  // The last five are the ends of non-breaking spaces, and the start of a byte-order mark.
+  // The last five bytes start or end a non-breaking space, or start a byte-order mark.
   for (const unsigned char byte : std::string_view("\" \t\xC2\xA0\xE2\xAF\xEF")) {
     needs_care_[byte] = byte != separator;
   }
@@ -25,7 +25,7 @@ RecordSplitter::Outcome RecordSplitter::split(const char*& at, const char* end) 
   unquoted_.clear();
   line_count = 1;
   const char* next = at;
-  // Files that were joined keep their byte-order marks.
+  // Concatenated files keep their byte-order marks, so any record may start with one.
   next += std::string_view(next, end).starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
   const char separator = delimiter;
   char stop = separator;

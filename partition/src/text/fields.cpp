@@ -14,7 +14,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// The last two are the non-breaking space and its narrow form.
+/// The white space characters. The last two are the non-breaking space and its narrow form.
 constexpr std::array<std::string_view, 6> spaces{" ", "\t", "\r", "\n", "\u00A0", "\u202F"};
 
 std::size_t trailing_space(std::string_view text) {
@@ -23,7 +23,7 @@ std::size_t trailing_space(std::string_view text) {
   return space == spaces.end() ? 0 : space->size();
 }
 
-/// The bytes in a unit, which is in lower case.
+/// Returns the bytes in a unit of memory, which must be in lower case.
 std::optional<std::int64_t> unit_size(std::string_view unit) {
   if (unit.empty() || unit == "b" || unit == "byte" || unit == "bytes") {
     return 1;
@@ -85,7 +85,7 @@ std::optional<std::int64_t> parse_memory(std::string_view text) {
     return std::nullopt;
   }
   if (*unit == 1 && *count != std::floor(*count)) {
-    return std::nullopt;  // a fraction of a byte: the unit was left out
+    return std::nullopt;  // a fractional byte count means that the unit was left out
   }
   const std::optional<std::int64_t> whole = parse_whole_number(digits);
   if (whole && *whole <= std::numeric_limits<std::int64_t>::max() / *unit) {
@@ -176,8 +176,8 @@ bool marks_no_value(std::string_view text) {
 }
 
 bool is_plain_throughout(std::string_view text) {
-  // Every character that may need quotes is at most a comma, or else a semicolon or the last byte
-  // of a non-breaking space. With no early exit, this vectorises.
+  // Every character that may need quotes has a byte <= ',', or is a semicolon, or ends as a
+  // non-breaking space does. This loop has no early exit, so that it vectorises.
   unsigned char least = 0xFF;
   for (const char letter : text) {
     least = std::min(least, static_cast<unsigned char>(letter));

@@ -36,7 +36,7 @@ struct StoredBytes : io::source {
   std::string start{};
   std::size_t position = 0;
 
-  /// Fills `to`, or less of it at the end. As Boost.Iostreams asks, -1 stands for no bytes.
+  /// Reads up to `size` bytes. Returns their count, or -1 for none as Boost.Iostreams requires.
   std::streamsize read(char* to, std::streamsize size) {
     std::size_t count = position < start.size() ? start.copy(to, size, position) : 0;
     count += file ? std::fread(to + count, 1, size - count, file.get()) : 0;
@@ -56,8 +56,7 @@ struct StoredBytes : io::source {
   }
 };
 
-/// Fills `buffer` through `filter`, or less of it at the end. One read stops at the end of a gzip
-/// member.
+/// Fills `buffer` through `filter`, looping because a read stops at the end of each gzip member.
 template <class Filter>
 std::size_t fill(Filter& filter, StoredBytes& stored, std::span<char> buffer) {
   std::streamsize total = 0;
@@ -68,7 +67,7 @@ std::size_t fill(Filter& filter, StoredBytes& stored, std::span<char> buffer) {
   return total;
 }
 
-/// Whether the start of a compressed file is enough to pass max_decompressed.
+/// Tells whether the kept start of a compressed file alone expands beyond max_decompressed.
 template <class Filter>
 bool starts_as_bomb(const StoredBytes& stored) {
   StoredBytes start{{}, stored.name, nullptr, stored.start};
@@ -82,13 +81,13 @@ bool starts_as_bomb(const StoredBytes& stored) {
       }
     }
   } catch (const std::ios_base::failure&) {
-    return false;  // the start has run out
+    return false;  // the kept bytes have run out
   }
   return true;
 }
 
-/// Decompresses up to max_decompressed. A reader would spend many times that much memory before it
-/// got there, so where the data grows unusually fast, a trial run first looks at how it goes on.
+/// Returns a reader that decompresses up to max_decompressed. A parser would use many times that
+/// much memory first, so data that expands unusually fast gets a trial run that stores nothing.
 template <class Filter>
 auto decompressing(StoredBytes stored, std::string_view format) {
   stored.keep_start(8 * piece_size);
@@ -225,7 +224,7 @@ InputFile open_own_format(const std::filesystem::path& path, std::string_view ow
                           ReadOptions& options) {
   InputFile file(path, {.on_input = options.on_input});
   const std::string_view lines = file.start().substr(0, file.start().rfind('\n') + 1);
-  // An id may be a file's name, which is written as the bytes that it is.
+  // Our own files are read unconverted, since an id may be a file name that is not UTF-8.
   if (lines.starts_with(own_header) && (options.encoding.empty() || is_utf8(lines))) {
     options.encoding = "bytes";
     options.decimal = DecimalMark::unknown;

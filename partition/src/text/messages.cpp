@@ -13,13 +13,13 @@ bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
 
-/// Control characters, and the marks that reorder or break a line or cannot be seen.
+/// Tells whether `code` is a control character, or an invisible mark that may reorder a line.
 bool is_unprintable(std::int32_t code) {
   return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069) || code == 0xFEFF;
 }
 
-/// The bytes of the printable character that `text` starts with, or 0.
+/// Returns the byte length of the first character of `text` if it is printable, or else 0.
 std::size_t printable_length(std::string_view text) {
   std::int32_t code = 0;
   const auto length =
@@ -52,7 +52,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string abridged(std::string_view name) {
-  // Paths and generated names differ at their ends.
+  // Both ends are kept, because paths and generated names often differ only at the end.
   constexpr std::size_t kept = 48;
   if (name.size() <= 2 * kept + 3) {
     return printable(name);

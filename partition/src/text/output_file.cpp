@@ -29,10 +29,10 @@ namespace fs = std::filesystem;
   throw InputError(fmt::format("cannot write {}: {}", printable(path.native()), cause));
 }
 
-/// Where a path leads.
+/// The destination of an output path, after symbolic links are followed.
 struct Target {
   fs::path path;
-  /// Where that is an open descriptor of this process, as /dev/stdout is.
+  /// The descriptor, if the path names one that this process has open, as /dev/stdout does.
   std::optional<int> descriptor{};
   bool is_replaceable = true;
 };
@@ -52,7 +52,7 @@ Target follow_links(const fs::path& path) {
   return {.path = at};
 }
 
-/// Refuses what can be told to be unwritable without opening it.
+/// Resolves `path`, and refuses it if it can be seen to be unwritable without opening it.
 Target find_target(const fs::path& path) {
   if (path.empty()) {
     throw InputError("the output path is empty");
@@ -83,7 +83,7 @@ std::string path_of(const Descriptor& descriptor) {
   return fmt::format("/proc/self/fd/{}", descriptor.get());
 }
 
-/// Best effort: some file systems have no modes, and only root may give a file away.
+/// Copies the owner and mode if it can. Some file systems have no modes; only root may chown.
 void copy_owner_and_mode(const fs::path& older, int descriptor) {
   struct stat status{};
   if (::stat(older.c_str(), &status) == 0) {
@@ -151,7 +151,7 @@ OutputFile::OutputFile(const fs::path& path)
   if (target.is_replaceable) {
     create_temporary();
   } else if (target.descriptor) {
-    // Opening it anew would lose the position that it shares with the shell.
+    // Reopening the file would lose the offset that the descriptor shares with the shell.
     descriptor_ = Descriptor(::fcntl(*target.descriptor, F_DUPFD_CLOEXEC, 0));
   } else {
     descriptor_ = Descriptor(::open(target_.c_str(), O_WRONLY | O_CLOEXEC));
@@ -251,7 +251,7 @@ void OutputFile::commit() {
     fail();
   }
   temporary_.clear();
-  if (is_shared_) {  // best effort: some file systems cannot
+  if (is_shared_) {  // best effort, as some file systems cannot sync a folder
     ::fsync(Descriptor(::open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC)).get());
   }
 }

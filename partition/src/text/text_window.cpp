@@ -12,7 +12,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Refuses a file that is no text, and returns the size of its byte-order marks.
+/// Refuses a file that is not text, and returns the size of its byte-order marks.
 std::size_t start_text(InputFile& file) {
   const std::string_view start = file.start();
   if (start.starts_with("PK\3\4")) {
@@ -69,7 +69,7 @@ std::string read_whole_text(InputFile file, TextUnit unit) {
                                                          : std::string_view("\n\0", 2);
   const std::size_t marks = unit == TextUnit::entry ? 0 : start_text(file);
   std::string text;
-  text.reserve(std::min<std::int64_t>(file.known_size(), 1 << 30));  // a file may be all holes
+  text.reserve(std::min<std::int64_t>(file.known_size(), 1 << 30));  // the file may be sparse
   std::string buffer(std::size_t{1} << 16, '\0');
   for (std::size_t run = 0; const std::size_t count = file.read(buffer);) {
     const std::string_view piece(buffer.data(), count);

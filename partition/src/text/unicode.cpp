@@ -21,7 +21,7 @@ std::string mapped(std::string_view text, unsigned options) {
   return size < 0 ? std::string(text) : std::string(result, result + size);
 }
 
-/// Whether `test` holds for some character of `text`. An invalid byte counts as the character -1.
+/// Tells whether `test` holds for some code point of `text`. An invalid byte is passed as -1.
 template <class Test>
 bool any_character(std::string_view text, Test test) {
   while (!text.empty()) {
@@ -35,7 +35,7 @@ bool any_character(std::string_view text, Test test) {
   return false;
 }
 
-/// Composing changes only accents, Hangul letters, and characters that have a decomposition.
+/// Tells whether NFC may change `code`: an accent, a Hangul jamo, or a decomposable character.
 bool may_change(std::int32_t code) {
   constexpr std::int32_t first_accent = 0x300;
   if (code < first_accent) {

@@ -10,10 +10,10 @@ namespace kinplace::detail {
 [[nodiscard]] bool is_ascii(std::string_view bytes);
 [[nodiscard]] bool is_utf8(std::string_view bytes);
 
-/// Returns `text` in Unicode's composed form (NFC). Bytes that are no UTF-8 come back unchanged.
+/// Returns `text` in Unicode's composed form (NFC). Invalid UTF-8 is returned unchanged.
 [[nodiscard]] std::string composed(std::string_view text);
 
-/// Whether composed() would leave `text` unchanged. It is much faster than that call.
+/// Tells whether composed() would leave `text` unchanged. It is usually much faster than that.
 [[nodiscard]] bool is_composed(std::string_view text);
 
 /// Returns `text` without differences of letter case and width, and without invisible characters.

@@ -16,12 +16,11 @@ class WordReader {
   WordReader(const WordReader&) = delete;
   WordReader& operator=(const WordReader&) = delete;
 
-  /// Moves to the next line that is no comment, and unless it `may_be_blank` has a word. False at
-  /// the end.
+  /// Moves to the next line that is not a comment and, unless `may_be_blank`, has a word. Returns
+  /// false at the end of the file.
   [[nodiscard]] bool next_line(bool may_be_blank = false);
-  /// Whether the line has another word.
   [[nodiscard]] bool has_word() const { return !words_.empty(); }
-  /// Takes the next word. `what` names it if it is missing.
+  /// Takes the next word, or throws an error that says that `what` is missing.
   [[nodiscard]] std::string_view word(std::string_view what);
   /// Takes the next word, which must be a whole number in [least, most].
   [[nodiscard]] std::int64_t whole_number(std::string_view what, std::int64_t least,
@@ -33,14 +32,14 @@ class WordReader {
 
   [[nodiscard]] std::int64_t line() const { return line_; }
   [[nodiscard]] const std::string& file_name() const { return file_name_; }
-  /// Throws "file:line: cause".
+  /// Throws the InputError "file:line: cause".
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
   std::string file_name_;
   std::string text_;
   std::string_view lines_;
-  /// What is left of the current line. It starts with a word, or is empty.
+  /// The unread part of the current line. It starts with a word, or is empty.
   std::string_view words_;
   std::int64_t line_ = 0;
 };

@@ -10,7 +10,7 @@
 namespace kinplace::test {
 namespace {
 
-/// As in "a:512 pin n1=a together g=a g=b".
+/// Describes a hierarchy's constraints in one line, as in "a:512 pin n1=a together g=a g=b".
 std::string constraint_outline(const Hierarchy& hierarchy) {
   const detail::ConstraintData& data = hierarchy.constraint_data();
   std::ostringstream text;

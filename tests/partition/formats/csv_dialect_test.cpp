@@ -10,7 +10,7 @@
 namespace kinplace::test {
 namespace {
 
-/// Files, each with what it should give.
+/// Pairs of a file's text and the expected result or message.
 using Cases = std::vector<std::pair<std::string_view, std::string_view>>;
 
 class CsvDialect : public testing::Test {
@@ -24,7 +24,7 @@ class CsvDialect : public testing::Test {
   std::string refusal(std::string_view text) {
     return refusal_of([&] { return read(text); });
   }
-  /// The weights of a file with that delimiter and a row for each of `numbers`.
+  /// Reads the weights from a file with this delimiter and a row for each of `numbers`.
   std::vector<double> weights(char delimiter, const std::vector<std::string>& numbers) {
     std::string text = std::string("id") + delimiter + "parent" + delimiter + "weight\n";
     for (std::size_t row = 0; row < numbers.size(); ++row) {

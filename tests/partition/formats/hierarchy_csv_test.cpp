@@ -143,7 +143,7 @@ TEST_F(HierarchyCsv, ReadsALargeFileAlikeOnAnyThreadCount) {
   EXPECT_TRUE(mentions(refusal(text + "n8,,2\n"), {"h.csv:187502:", "on line 10"}));
 }
 
-/// A field of awkward characters, and its spelling in a file.
+/// Returns a field of awkward characters, and its spelling in a CSV file.
 std::pair<std::string, std::string> random_field(std::mt19937& random) {
   constexpr std::array pieces{"a"sv, "b c"sv, ","sv, "\""sv, "\n"sv, "\r\n"sv, " "sv};
   std::string field = "x";

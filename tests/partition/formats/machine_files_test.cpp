@@ -14,7 +14,7 @@
 namespace kinplace::test {
 namespace {
 
-/// A machine in one line, as in "a b@h*2.5 c=1024+2[ssd]": host, speed, memory, GPUs and tags.
+/// Describes nodes with host, speed, memory, GPUs and tags, as in "a b@h*2.5 c=1024+2[ssd]".
 std::string listing(const Machine& machine) {
   std::vector<std::string> nodes;
   for (NodeId id = 0; id < machine.node_count(); ++id) {

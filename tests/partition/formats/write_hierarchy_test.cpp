@@ -1,4 +1,4 @@
-// What only a program can ask for. Files are converted in tests/apps/test_convert.py.
+// Tests what only the C++ API can reach. tests/apps/test_convert.py tests converting files.
 
 #include <array>
 #include <string>

@@ -88,7 +88,7 @@ TEST(Builder, TakesAVeryDeepChainAndAbridgesItsCycle) {
 constexpr int few = 7;
 using Links = std::set<std::pair<int, int>>;  // child, parent
 
-/// Random links, without those of an entity that is its own only parent.
+/// Adds random links and returns them, except where an entity is its own only parent.
 Links add_random_links(HierarchyBuilder& builder, std::mt19937& random) {
   std::map<int, std::set<int>> parents;
   for (auto left = random() % 10; left > 0; --left) {
@@ -129,7 +129,7 @@ Links links_of(const Hierarchy& hierarchy) {
   return links;
 }
 
-/// Whether the message's "e1 -> e4 -> e1" follows the links and returns to its start.
+/// Tells whether the message's "e1 -> e4 -> e1" follows the links and returns to its start.
 bool shows_a_true_cycle(const std::string& message, const Links& links) {
   const std::size_t first = message.find(" -> ");
   std::size_t last = first;

@@ -12,7 +12,7 @@ namespace {
 constexpr NameHash known_hash{.seed = 0};
 
 TEST(NameIndex, TellsApartNamesWhoseHashesShareATag) {
-  // These two also lead to one slot of a small table.
+  // These two names share a tag, and also hash to the same slot of a small table.
   ASSERT_EQ(static_cast<std::uint32_t>(known_hash("n27665")),
             static_cast<std::uint32_t>(known_hash("n143839")));
   NameList names;

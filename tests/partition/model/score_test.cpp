@@ -113,7 +113,7 @@ TEST(Score, EqualsItsDefinitionOnRandomPlans) {
 }
 
 TEST(Score, IsOptimalOnlyWhereItsOwnObjectiveMeetsTheBound) {
-  // Two families of two under e0 and e1. The plan splits neither, and strands both parents.
+  // e0 and e1 have two children each. The plan splits no family, but both parents are strays.
   const Hierarchy hierarchy = Sample{{1, 1, 1, 1, 1, 1}, {{0, {2, 3}}, {1, {4, 5}}}}.build();
   const Plan crossed{{0, 1, 1, 1, 0, 0}};
   const Machine two = Machine::uniform(2);

@@ -15,7 +15,7 @@ using detail::load_limit;
 using detail::scale_weights;
 using detail::Weight;
 
-/// The double that a file would give for digits / 10^places.
+/// Returns the double that parsing the decimal digits / 10^places gives.
 double written(std::int64_t digits, int places) {
   return std::stod(std::to_string(digits) + "e" + std::to_string(-places));
 }
@@ -24,7 +24,7 @@ TEST(Scaling, RecoversTheDigitsThatTheUserWrote) {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 2000; ++trial) {
     const int places = trial % 10;
-    std::vector<Weight> digits{1};  // needs every place
+    std::vector<Weight> digits{1};  // this weight needs every decimal place
     std::vector<double> given{written(1, places)};
     while (digits.size() < 8) {
       digits.push_back(static_cast<Weight>(random() % 1'000'000'000'000'000 >> random() % 50));

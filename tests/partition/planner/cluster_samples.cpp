@@ -25,7 +25,7 @@ std::string numbered(const std::string& stem, std::int64_t number) {
   return stem + std::to_string(number);
 }
 
-/// Each kind is left out of some samples, so that the others are tried alone too.
+/// Draws constraints. Each kind is left out of some samples, so that kinds are also tested alone.
 std::vector<Constraints> random_constraints(const ClusterSample& cluster, std::mt19937_64& random) {
   std::vector<Constraints> all(cluster.sample.size());
   const auto sprinkle = [&](int one_in, auto change) {

@@ -8,7 +8,7 @@
 namespace kinplace::test {
 namespace {
 
-/// What the plans of a sample can reach, in the planner's order of priority.
+/// The best that any plan of a sample achieves, in the planner's order of priority.
 struct Reach {
   bool constraints = false;
   bool limits = false;
@@ -36,7 +36,7 @@ Reach try_every_plan(const ClusterSample& cluster, Objective objective) {
   return reach;
 }
 
-/// Returns whether there was a plan.
+/// Compares the planner with brute force. Returns whether the planner found a plan.
 bool expect_as_brute_force(const ClusterSample& cluster, Objective objective) {
   const Reach reach = try_every_plan(cluster, objective);
   try {
@@ -59,7 +59,7 @@ Objective by_turns(int seed) {
   return seed % 2 == 0 ? Objective::siblings : Objective::traffic;
 }
 
-/// More can be asked for with --gtest_repeat and --gtest_shuffle, which changes the seeds.
+/// Returns the first seed. To try more seeds, run with --gtest_repeat and --gtest_shuffle.
 int first_seed() {
   return GTEST_FLAG_GET(shuffle) ? 1000 * testing::UnitTest::GetInstance()->random_seed() : 0;
 }
@@ -104,7 +104,7 @@ TEST(Constraints, TheScoreFindsEveryBrokenOne) {
   }
 }
 
-/// Heaviest first, each to the node with most room.
+/// Places the entities heaviest first, each on the node with most room.
 Nodes greedy_plan(const ClusterSample& cluster, std::mt19937_64& random) {
   std::vector<EntityIndex> order(cluster.sample.size());
   std::iota(order.begin(), order.end(), 0);
@@ -152,7 +152,7 @@ TEST(Constraints, ThePlanDoesNotDependOnTheThreads) {
   EXPECT_EQ(cluster.plan({.threads = 1}), cluster.plan({.threads = 0}));
 }
 
-/// Families of `size` under roots of weight 0.
+/// Returns `families` families of `size` children each, under roots of weight 0.
 ClusterSample equal_families(int families, int size, std::vector<Node> nodes) {
   ClusterSample cluster{.nodes = std::move(nodes)};
   for (int family = 0; family < families; ++family) {
@@ -251,7 +251,7 @@ TEST(Constraints, MoreThanTheNodesWithAGpuHoldIsSharedAmongThemInWholeFamilies) 
   EXPECT_EQ(cluster.figures(node_of).traffic(), 0);
 }
 
-/// Entities 1 and up have these constraints, among many that have none.
+/// Returns the conflict message when entities 1 and up get these constraints, among many without.
 std::string conflict_of(const std::vector<Constraints>& constraints, std::vector<Node> nodes) {
   ClusterSample cluster = equal_families(20, 10, std::move(nodes));
   std::ranges::copy(constraints, cluster.constraints.begin() + 1);
@@ -317,7 +317,7 @@ TEST(Conflicts, OfMoreLargeEntitiesThanNodesAreProvedByCounting) {
 }
 
 TEST(Conflicts, SayWhereTheSearchGaveUp) {
-  // Even sizes cannot fill two odd memories, and nothing but counting would show it.
+  // Even sizes cannot exactly fill two odd memories, but only a parity argument shows that.
   ClusterSample cluster = equal_families(6, 10, nodes_with({1, 1}));
   std::mt19937_64 random(1);
   std::int64_t total = 0;

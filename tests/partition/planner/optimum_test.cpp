@@ -13,7 +13,7 @@
 namespace kinplace::test {
 namespace {
 
-/// The priorities of a plan within the limits, in order.
+/// The quality of a plan within the limits: empty nodes, cost, strays and greatest load.
 using Rank = std::tuple<NodeId, std::int64_t, std::int64_t, std::int64_t>;
 
 Rank rank_of(const Figures& figures, Objective objective) {
@@ -24,11 +24,11 @@ Rank rank_of(const Figures& figures, Objective objective) {
 
 struct Optimum {
   std::optional<Rank> rank;  ///< Absent where no plan is within the limits.
-  /// Of all plans within the limits, those with empty nodes too.
+  /// The least cost of any plan within the limits, even one with empty nodes.
   std::int64_t least_cost = std::numeric_limits<std::int64_t>::max();
 };
 
-/// Counts through the plans in which nodes are first used in order, since nodes are alike.
+/// Steps to the next plan. Nodes are alike, so only plans that first use them in order count.
 bool advance(std::vector<NodeId>& node_of, NodeId nodes) {
   for (auto digit = node_of.end() - 1; digit != node_of.begin(); --digit) {
     if (*digit + 1 < nodes && *digit <= *std::max_element(node_of.begin(), digit)) {

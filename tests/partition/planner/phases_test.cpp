@@ -25,7 +25,7 @@ namespace {
 using test::figures_of;
 using test::Sample;
 
-/// Its vertices are numbered as the entities are.
+/// Returns the sample's hypergraph for the traffic objective, with vertex i for entity i.
 Hypergraph traffic_graph(const Sample& sample) {
   const Hierarchy hierarchy = sample.build();
   Labels vertices;
@@ -89,7 +89,7 @@ TEST(Levels, KeepTheCostOfAnAssignmentAndNeverJoinRegions) {
   EXPECT_EQ(node_of, regions);
 }
 
-/// Cliques of ten, each joined to the next by one edge.
+/// Returns cliques of ten entities, each joined to the next by one edge.
 Sample chain_of_cliques(EntityIndex cliques) {
   Sample sample{.weights = std::vector<Weight>(std::size_t{10} * cliques, 1)};
   for (EntityIndex entity = 1; entity < sample.size(); ++entity) {

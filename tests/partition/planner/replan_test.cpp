@@ -11,7 +11,7 @@ struct Setting {
   Objective objective;
 };
 
-/// A sample that has its first plan, on 16 nodes, as the old one.
+/// A fixture whose old plan is a fresh plan of a random sample on 16 nodes.
 class Replanning : public testing::TestWithParam<Setting> {
  protected:
   Replanning() {

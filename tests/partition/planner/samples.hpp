@@ -32,18 +32,18 @@ struct Shape {
   int most_parents = 1;
   std::int64_t lightest = 1;
   std::int64_t heaviest = 1;
-  std::int64_t heaviest_family = 1;  ///< Above 1, family weights are drawn from 0 on.
-  int groups = 0;                    ///< Families with no parent.
+  std::int64_t heaviest_family = 1;  ///< If above 1, family weights range from 0 to this.
+  int groups = 0;                    ///< The number of families with no parent.
 };
 
-/// From `least` to `most`, and the same with every standard library.
+/// Draws an integer from `least` to `most`, the same with every standard library.
 std::int64_t draw(std::mt19937_64& random, std::int64_t least, std::int64_t most);
 
-/// Each entity's parents are drawn from those before it.
+/// Returns a random hierarchy in which each entity's parents are drawn from those before it.
 Sample random_sample(const Shape& shape, std::mt19937_64& random);
-/// Any of trees, forests, several parents, weights, family weights and families with no parent.
+/// Returns a tree, forest or DAG, with a random choice of weights and families with no parent.
 Sample varied_sample(EntityIndex entities, std::mt19937_64& random);
-/// A family with no parent for each edge of a grid.
+/// Returns a grid graph, with a parentless family for each edge.
 Sample grid(EntityIndex rows, EntityIndex columns);
 
 struct Figures {
@@ -55,12 +55,12 @@ struct Figures {
   [[nodiscard]] std::int64_t traffic() const { return splits + strays; }
 };
 
-/// By the definitions.
+/// Computes a plan's figures directly from their definitions.
 Figures figures_of(const Sample& sample, const std::vector<NodeId>& node_of, NodeId nodes);
 
 std::int64_t limit_of(const std::vector<std::int64_t>& weights, NodeId nodes, int percent);
 
-/// The greatest load when the heaviest goes first, each to the lightest node.
+/// Returns the greatest load after placing the weights heaviest first, each on the lightest node.
 std::int64_t greedy_peak(std::vector<std::int64_t> weights, NodeId nodes);
 
 }  // namespace kinplace::test

@@ -1,7 +1,15 @@
-/* Planning from C99, with no MPI. Each call does what its C++ namesake does.
+/* The planner's C99 API, which places a hierarchy's entities on nodes and needs no MPI. Each call
+ * does what the C++ function of that name in <kinplace/partition.hpp> does. This plans `count`
+ * entities for 8 nodes, leaving out the checks of each status:
  *
- * Handles. A call that makes one sets it to NULL if it fails. Freeing NULL does nothing, and
- * handles may be freed in any order.
+ *   kinplace_hierarchy* hierarchy;
+ *   kinplace_machine* machine;
+ *   kinplace_read_hierarchy("cells.csv", NULL, &hierarchy);
+ *   kinplace_machine_create(8, NULL, &machine);
+ *   kinplace_make_plan(hierarchy, machine, NULL, count, node_of);
+ *
+ * A call that creates a handle sets it to NULL if it fails. Freeing NULL does nothing, and handles
+ * may be freed in any order.
  *
  * Structs that begin with `size` may gain members. Start each from its _INIT macro; a program built
  * today then keeps working. Passing NULL for options gives the defaults.
@@ -31,8 +39,8 @@ enum {
   KINPLACE_OTHER_ERROR = 7
 };
 
-/* Both describe this thread's last call that returned a status, and last until its next. They are
- * "" where there is nothing to say. Warnings take a line each. */
+/* Return the error message and the warnings (one per line) of this thread's last call that returned
+ * a status, or "" if it had none. The text is valid until the next such call. */
 const char* kinplace_last_error(void);
 const char* kinplace_last_warnings(void);
 
@@ -41,13 +49,13 @@ const char* kinplace_last_warnings(void);
 typedef struct kinplace_builder kinplace_builder;
 typedef struct kinplace_hierarchy kinplace_hierarchy;
 
-/* Starts a hierarchy of `count` entities, which the builder's calls number from `first`: 0 or 1.
- * Without `names` those numbers name them, and without `weights` each weighs 1. */
+/* Starts a hierarchy of `count` entities, which the builder's calls number from `first` (0 or 1).
+ * If `names` is NULL, entities are named by their numbers. If `weights` is NULL, each weighs 1. */
 kinplace_status kinplace_builder_create(int32_t count, int32_t first, const char* const* names,
                                         const double* weights, kinplace_builder** builder);
 kinplace_status kinplace_add_links(kinplace_builder* builder, int64_t count,
                                    const int32_t* children, const int32_t* parents);
-/* A family with no parent, such as a graph's edge. */
+/* Adds a family with no parent, such as a graph's edge. */
 kinplace_status kinplace_add_family(kinplace_builder* builder, int64_t count,
                                     const int32_t* members, double weight);
 kinplace_status kinplace_set_family_weight(kinplace_builder* builder, int32_t parent,
@@ -55,29 +63,29 @@ kinplace_status kinplace_set_family_weight(kinplace_builder* builder, int32_t pa
 
 typedef struct {
   size_t size;
-  int64_t memory;       /* bytes */
-  const char* pin;      /* the name of a node or host */
-  const char* together; /* labels, separated by spaces */
-  const char* apart;    /* labels */
-  const char* needs;    /* tags of a node */
+  int64_t memory;       /* the bytes of its node's memory that the entity uses */
+  const char* pin;      /* the name of the node or host that it must be on */
+  const char* together; /* space-separated labels; entities that share one share a node */
+  const char* apart;    /* space-separated labels; entities that share one get different hosts */
+  const char* needs;    /* space-separated tags that its node must have */
 } kinplace_constraints;
 #define KINPLACE_CONSTRAINTS_INIT {sizeof(kinplace_constraints), 0, NULL, NULL, NULL, NULL}
 
 kinplace_status kinplace_constrain(kinplace_builder* builder, int32_t entity,
                                    const kinplace_constraints* constraints);
-/* Leaves the builder with no entities, even if it fails. */
+/* Creates the hierarchy. The builder is left with no entities, even if the call fails. */
 kinplace_status kinplace_build(kinplace_builder* builder, kinplace_hierarchy** hierarchy);
 void kinplace_builder_free(kinplace_builder* builder);
 
-/* Where one is NULL, the file tells. */
+/* Options for reading a hierarchy. A NULL format or column name is detected from the file. */
 typedef struct {
   size_t size;
   const char* format;
   const char* id_column;
   const char* parent_column;
   const char* weight_column;
-  /* The rest are the programs' flags of these names. The hierarchy keeps them for reading its
-   * constraints and plans. `decimal` is "point" or "comma". */
+  /* These four act as the command-line flags of the same names, and also apply to constraints and
+   * plans that are read for this hierarchy later. `decimal` is "point" or "comma". */
   const char* encoding;
   const char* decimal;
   const char* parent_separator;
@@ -90,9 +98,9 @@ kinplace_status kinplace_read_hierarchy(const char* path, const kinplace_read_op
                                         kinplace_hierarchy** hierarchy);
 /* Adds the constraints of a CSV file to the hierarchy's own. */
 kinplace_status kinplace_read_constraints(const char* path, kinplace_hierarchy* hierarchy);
-/* 0 for NULL. */
+/* Returns the number of entities, or 0 if `hierarchy` is NULL. */
 int32_t kinplace_entity_count(const kinplace_hierarchy* hierarchy);
-/* `entity` counts from 0. The name lasts as long as the hierarchy, and does not end with a 0. */
+/* Gets the name of `entity` (from 0). It has no final NUL, and lives as long as the hierarchy. */
 kinplace_status kinplace_entity_name(const kinplace_hierarchy* hierarchy, int32_t entity,
                                      const char** name, size_t* length);
 void kinplace_hierarchy_free(kinplace_hierarchy* hierarchy);
@@ -101,31 +109,31 @@ void kinplace_hierarchy_free(kinplace_hierarchy* hierarchy);
 
 typedef struct kinplace_machine kinplace_machine;
 
-/* Each array has an element for each node, or is NULL. */
+/* The properties of a machine's nodes. Each array has one element per node, or is NULL. */
 typedef struct {
   size_t size;
-  const char* const* names; /* by default their numbers, from 0 */
+  const char* const* names; /* if NULL, nodes are named by their numbers, from 0 */
   const double* speeds;
   const int64_t* memory; /* bytes, or -1 for no limit */
   const int32_t* gpus;
   const char* const* hosts;
-  const char* const* tags; /* separated by spaces */
+  const char* const* tags; /* each node's tags, separated by spaces */
 } kinplace_nodes;
 #define KINPLACE_NODES_INIT {sizeof(kinplace_nodes), NULL, NULL, NULL, NULL, NULL, NULL}
 
-/* Without `nodes` they are all alike. */
+/* Creates a machine of `count` nodes. If `nodes` is NULL, all of them are equal. */
 kinplace_status kinplace_machine_create(int32_t count, const kinplace_nodes* nodes,
                                         kinplace_machine** machine);
 kinplace_status kinplace_read_machine(const char* path, kinplace_machine** machine);
-/* 0 for NULL. */
+/* Returns the number of nodes, or 0 if `machine` is NULL. */
 int32_t kinplace_node_count(const kinplace_machine* machine);
 void kinplace_machine_free(kinplace_machine* machine);
 
-/* Plans. A plan is an array of `count` nodes, numbered from 0: one for each entity. */
+/* Plans. A plan is an array that holds the node (from 0) of each of the `count` entities. */
 
 enum { KINPLACE_SIBLINGS = 0, KINPLACE_TRAFFIC = 1 };
 enum { KINPLACE_FAST = 0, KINPLACE_STANDARD = 1, KINPLACE_BEST = 2 };
-/* An old plan also has these. */
+/* In an old plan, these values mark an entity that is new, and one whose node is gone. */
 enum { KINPLACE_NEW_ENTITY = -1, KINPLACE_LOST_NODE = -2 };
 
 typedef struct {
@@ -144,7 +152,7 @@ kinplace_status kinplace_make_plan(const kinplace_hierarchy* hierarchy,
                                    const kinplace_machine* machine,
                                    const kinplace_plan_options* options, int32_t count,
                                    int32_t* plan);
-/* Turns an old plan into a new one, and tells the fraction of the total weight that moved. */
+/* Replaces the old `plan` with a new one. `moved` gets the fraction of the weight that moved. */
 kinplace_status kinplace_replan(const kinplace_hierarchy* hierarchy,
                                 const kinplace_machine* machine,
                                 const kinplace_plan_options* options, int32_t count, int32_t* plan,
@@ -155,11 +163,11 @@ typedef struct {
   double splits;
   double strays;
   double traffic;
-  double lower_bound; /* NaN where the plan misses the limits */
+  double lower_bound; /* NaN if the plan misses the load limits */
   double max_load;
   double limit;
-  int64_t balanced;         /* 1, or 0 with the cause as a warning */
-  int64_t constraints_hold; /* likewise */
+  int64_t balanced;         /* 1, or 0 with the cause in kinplace_last_warnings() */
+  int64_t constraints_hold; /* 1, or 0 with a broken one in kinplace_last_warnings() */
 } kinplace_score;
 #define KINPLACE_SCORE_INIT {sizeof(kinplace_score), 0, 0, 0, 0, 0, 0, 0, 0}
 

@@ -12,7 +12,7 @@ using namespace kinplace::c_api;
 struct kinplace_writer {
   std::shared_ptr<Shared> shared;
   CheckpointWriter value;
-  /// A status can be overlooked, as an exception cannot. It is the same on every rank.
+  /// Whether a write failed, alike on all ranks. Commit checks it, as callers may ignore a status.
   bool has_failed = false;
 };
 

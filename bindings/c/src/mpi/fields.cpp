@@ -12,7 +12,7 @@ namespace {
 static_assert(Op{KINPLACE_SUM} == Op::sum && Op{KINPLACE_MIN} == Op::min &&
               Op{KINPLACE_MAX} == Op::max && Op{KINPLACE_MEAN} == Op::mean);
 
-/// -1 where it overflows, which no later check lets pass.
+/// Returns a * b, or -1 on overflow, which every later check rejects.
 Index product(Index a, Index b) {
   Index result = 0;
   return __builtin_mul_overflow(a, b, &result) ? -1 : result;

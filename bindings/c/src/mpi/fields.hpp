@@ -1,4 +1,4 @@
-// Checks the fields and choices that a C program passes, and gives their C++ forms.
+// Validates the fields and enum values that a C program passes, and converts them to C++.
 #pragma once
 
 #include <kinplace/kinplace_mpi.h>
@@ -11,12 +11,12 @@ namespace kinplace::c_api {
 [[nodiscard]] MatrixView<const double> double_input(const kinplace_field& field, const char* name);
 [[nodiscard]] MatrixView<double> double_output(const kinplace_field& field);
 
-/// The values of a ragged field: a row is one value.
+/// The values of a ragged field, with one value in each row.
 struct Values {
   Values() = default;
   Values(const kinplace_field& field, const char* name);
 
-  /// Gives these values as the room for a result, or throws ShapeError if that has another size.
+  /// Returns a callback that offers this array for a result, and throws ShapeError if sizes differ.
   [[nodiscard]] Migration::Room as_room();
 
   std::span<std::byte> bytes;
@@ -27,7 +27,7 @@ struct Values {
 [[nodiscard]] std::vector<Index> offsets_of(std::int64_t entity_count, const std::int64_t* counts);
 
 [[nodiscard]] Op operation(int op);
-/// Absent for KINPLACE_ALL_RANKS.
+/// Returns the root rank, or nothing for KINPLACE_ALL_RANKS.
 [[nodiscard]] std::optional<int> chosen_root(int root);
 
 }  // namespace kinplace::c_api

@@ -1,11 +1,11 @@
-// What the Fortran module needs beside the C API: only C can convert a communicator.
+// Entry points for the Fortran module beyond the C API, since only C can convert a communicator.
 #include "mpi/handles.hpp"
 
 using namespace kinplace::c_api;
 
 namespace {
 
-/// Converting aborts unless MPI is running. The call that follows reports that.
+/// Converts a communicator. MPI_Comm_f2c aborts if MPI is not running, so that gives null instead.
 MPI_Comm from_fortran(MPI_Fint comm) {
   int has_begun = 0;
   int has_ended = 0;

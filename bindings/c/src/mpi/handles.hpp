@@ -12,21 +12,21 @@
 
 namespace kinplace::c_api {
 
-/// kinplace_exact_reduce, for a caller that also knows the length of `sums`.
+/// Implements kinplace_exact_reduce, and also checks the length of `sums`.
 kinplace_status reduce_exactly(MPI_Comm comm, Index count, const double* values, Index sum_count,
                                double* sums, int root);
 
-/// A distribution, and a communicator on which its ranks tell each other of bad arguments. All
-/// handles that came from it share it, so that they may be freed in any order.
+/// A distribution, and a communicator on which its ranks report bad arguments to each other. All
+/// handles that came from the distribution share this, so that they may be freed in any order.
 class Shared {
  public:
-  /// Collective.
+  /// Every rank of `comm` must call this constructor.
   Shared(MPI_Comm comm, Distribution made);
   Shared(const Shared&) = delete;
   Shared& operator=(const Shared&) = delete;
   ~Shared();
 
-  /// Collective. What `convert` returns on this rank, or on every rank the error of one.
+  /// Returns the result of `convert`. If it throws on any rank, all ranks throw. Collective.
   template <class Convert>
   auto agreed(const Convert& convert) const {
     std::optional<decltype(convert())> result;
@@ -42,7 +42,7 @@ class Shared {
   MPI_Comm comm_ = MPI_COMM_NULL;
 };
 
-/// One rank's entities and links, checked.
+/// One rank's entities and links, with their pointers and counts validated.
 struct Entities {
   Entities() = default;
   explicit Entities(const kinplace_entities* entities);

@@ -21,13 +21,13 @@ struct Results {
 
 using Finish = std::function<void(Results)>;
 
-/// One rank's part in one operation.
+/// The state of one collective operation on this rank, including any error in its arguments.
 class Call {
  public:
   explicit Call(const kinplace_distribution* distribution)
       : shared_(checked(distribution, "distribution").shared) {}
 
-  /// Runs `convert` on the arguments, and keeps its error for later.
+  /// Runs `convert`, which validates the arguments, and saves any error for run().
   template <class Convert>
   void check(const Convert& convert) noexcept {
     try {
@@ -37,13 +37,13 @@ class Call {
     }
   }
 
-  /// The operation's first field, once all is checked.
+  /// Returns `view`, or after a failed check an invalid view that the runtime refuses on all ranks.
   template <class View>
   [[nodiscard]] View first(const View& view) const {
     return error_ ? View(refused()) : view;
   }
 
-  /// Collective. Runs one step of the operation.
+  /// Runs one step. On a ShapeError, all ranks throw any rank's saved error instead. Collective.
   template <class Step>
   auto run(const Step& step) const {
     try {
@@ -190,7 +190,7 @@ kinplace_status run_first_step(kinplace_distribution* distribution, kinplace_pen
     made->call.check([&] { require_pointer(pending, "pending"); });
     made->finish = start(made->call, arguments...);
     if (pending == nullptr) {
-      made->wait({});  // which fails, when the others wait too
+      made->wait({});  // this throws, once the other ranks wait too
     }
     return made;
   });

@@ -1,4 +1,4 @@
-// Checks what a C program passes. `name` is the argument's name in the header.
+// Validates what a C program passes. `name` is the argument's name in the header, for messages.
 #pragma once
 
 #include <cstring>
@@ -15,16 +15,16 @@ struct kinplace_machine {
 
 namespace kinplace::c_api {
 
-/// Throws InputError.
+/// Throws InputError if `pointer` is null.
 void require_pointer(const void* pointer, const char* name);
-/// For the place where a handle goes.
+/// Throws InputError if the output parameter for a handle is null.
 template <class T>
 void require_pointer(T** place, const char* name) {
   require_pointer(static_cast<const void*>(place), name);
 }
 
 void require_range(std::int64_t value, std::int64_t least, std::int64_t most, const char* name);
-/// Throws ShapeError.
+/// Throws ShapeError unless `count` equals `expected`.
 void require_count(std::int64_t count, std::int64_t expected, const char* name);
 
 template <class T>
@@ -43,16 +43,16 @@ template <class T>
 }
 
 [[nodiscard]] std::string text(const char* characters, const char* name);
-/// Null counts as empty.
+/// Returns the string, or "" for a null pointer.
 [[nodiscard]] std::string optional_text(const char* characters);
 [[nodiscard]] std::vector<std::string> words(const char* characters);
 
-/// Their warnings become those of the call.
+/// Returns read options whose warnings go to kinplace_last_warnings().
 [[nodiscard]] ReadOptions read_options();
 
 void require_struct_size(std::size_t size, std::size_t ours, const char* name);
 
-/// A struct that begins with its size, with `defaults` for the members that the caller's lacks.
+/// Copies a struct that begins with `size`, taking `defaults` for members that the caller's lacks.
 template <class Struct>
 [[nodiscard]] Struct completed(const Struct* given, Struct defaults, const char* name) {
   if (given != nullptr) {
@@ -62,7 +62,7 @@ template <class Struct>
   return defaults;
 }
 
-/// Fills as much of such a struct as the caller has.
+/// Copies `result` into a struct that begins with `size`, writing only that many bytes.
 template <class Struct>
 void fill(Struct* given, Struct result, const char* name) {
   result.size = checked(given, name).size;
@@ -70,7 +70,7 @@ void fill(Struct* given, Struct result, const char* name) {
   std::memcpy(given, &result, result.size);
 }
 
-/// For a result that the caller may not want.
+/// Stores `result` in an optional output parameter, unless that is null.
 template <class T>
 void give(T* wanted, const std::type_identity_t<T>& result) {
   if (wanted != nullptr) {
@@ -82,6 +82,6 @@ void give(T* wanted, const std::type_identity_t<T>& result) {
 
 struct kinplace_hierarchy {
   kinplace::Hierarchy value;
-  /// How the files that go with it are read.
+  /// The options for reading this hierarchy's constraints and plans.
   kinplace::ReadOptions reading = kinplace::c_api::read_options();
 };

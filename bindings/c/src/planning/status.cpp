@@ -11,7 +11,7 @@
 namespace kinplace::c_api {
 namespace {
 
-// Of a fixed size, so that it can be set when memory has run out.
+// The buffer has a fixed size, so that it can be set when memory has run out.
 thread_local std::array<char, 4096> last_error{};
 thread_local std::string last_warnings;
 

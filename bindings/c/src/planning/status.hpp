@@ -12,7 +12,7 @@ void warn(std::string_view warning);
 /// Keeps the message of the exception that is being handled, and returns its status.
 [[nodiscard]] kinplace_status record_exception() noexcept;
 
-/// The body of every call that returns a status.
+/// Runs `work` and turns any exception into a status. Every call that returns a status uses it.
 template <class Work>
 [[nodiscard]] kinplace_status guarded(const Work& work) noexcept {
   clear_messages();
@@ -24,7 +24,7 @@ template <class Work>
   }
 }
 
-/// The body of every call that makes a handle, which `make` returns in a unique_ptr.
+/// Runs `make` and stores its unique_ptr in `*handle`, or null if it throws. Returns the status.
 template <class Handle, class Make>
 [[nodiscard]] kinplace_status guarded(Handle** handle, const Make& make) noexcept {
   if (handle != nullptr) {

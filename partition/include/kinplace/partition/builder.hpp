@@ -1,3 +1,10 @@
+// Builds a Hierarchy in memory, for programs that do not read it from a file.
+//
+//   HierarchyBuilder builder;
+//   EntityIndex block = builder.add_entity("block");
+//   EntityIndex cell = builder.add_entity("cell", 2.5);
+//   builder.add_link(cell, block);
+//   Hierarchy hierarchy = builder.build();
 #pragma once
 
 #include <memory>
@@ -21,23 +28,25 @@ class HierarchyBuilder {
   HierarchyBuilder& operator=(HierarchyBuilder&& other) noexcept;
   ~HierarchyBuilder();
 
-  /// Entities are numbered in the order of these calls. Names are distinct and not empty.
+  /// Adds an entity and returns its index, in call order. Names must be distinct and not empty.
   EntityIndex add_entity(std::string_view name, double weight = 1);
 
-  /// A repeated link counts once, and an entity that is its own only parent is a root.
+  /// Links a child to a parent. A repeated link counts once, and an entity that is its own only
+  /// parent is a root.
   void add_link(EntityIndex child, EntityIndex parent);
 
-  /// Weighs the family of `parent`'s children, if it gets any. The default is 1.
+  /// Sets the weight of the family of `parent`'s children, if it gets any. The default is 1.
   void set_family_weight(EntityIndex parent, double weight);
 
   /// Adds a family with no parent, such as a graph's edge. One with no members is left out.
   void add_family(std::span<const EntityIndex> members, double weight = 1);
 
-  /// Adds to the entity's constraints; a memory above 0 replaces the one before. No label or tag
-  /// is empty.
+  /// Adds constraints to an entity. A memory above 0 replaces the old one. No label or tag may be
+  /// empty.
   void constrain(EntityIndex entity, const Constraints& constraints);
 
-  /// Leaves the builder empty. Throws InputError for a cycle or a name that was given twice.
+  /// Returns the hierarchy and leaves the builder empty. Throws InputError for a cycle or for a
+  /// name that was given twice.
   [[nodiscard]] Hierarchy build();
 
  private:

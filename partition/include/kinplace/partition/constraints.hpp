@@ -13,17 +13,17 @@
 
 namespace kinplace {
 
-/// What every plan must do for one entity.
+/// The hard constraints on one entity.
 struct Constraints {
-  /// Bytes that it takes of its node's memory.
+  /// The bytes of its node's memory that the entity uses.
   std::int64_t memory = 0;
-  /// The name of its node, or else of its host.
+  /// The name of the node that the entity must be on or, if no node has that name, of the host.
   std::string pin{};
-  /// Labels. Entities that share one are on one node.
+  /// Group labels. Entities that share a label must be on the same node.
   std::vector<std::string> together{};
-  /// Labels. Entities that share one are on different hosts.
+  /// Group labels. Entities that share a label must be on different hosts.
   std::vector<std::string> apart{};
-  /// Tags that its node has. A node with a GPU has the tag "gpu".
+  /// The tags that the entity's node must have. A node with a GPU has the tag "gpu".
   std::vector<std::string> needs{};
 };
 

@@ -1,3 +1,8 @@
+// Reads and writes hierarchies, constraints, machines and plans, in the formats of docs/formats.md.
+//
+//   Hierarchy hierarchy = read_hierarchy("cells.csv", {.weight_column = "seconds"});
+//   Machine machine = read_machine("hostfile");
+//   write_plan("plan.csv", hierarchy, machine, make_plan(hierarchy, machine));
 #pragma once
 
 #include <cstdint>
@@ -12,39 +17,37 @@ namespace kinplace {
 
 enum class DecimalMark { unknown, point, comma };
 
-/// Takes "point", "comma", or an empty name for an unknown mark. Throws InputError for any other.
+/// Parses "point", "comma", or "" for an unknown mark. Throws InputError for any other name.
 [[nodiscard]] DecimalMark decimal_mark_named(std::string_view name);
 
-/// How to read a file. A reader never guesses: where a file has two readings, it throws InputError
-/// and names the option that chooses.
+/// Options for reading a file. A reader never guesses: if a file can be read in two ways, it throws
+/// InputError and names the option that chooses between them.
 struct ReadOptions {
   /// Called with each warning about the file, such as a column that is ignored.
   std::function<void(const std::string&)> on_warning{};
-  /// 0 uses every core that the process may run on.
+  /// The number of threads, or 0 for every core that the process may run on.
   int threads = 0;
-  /// A hierarchy's format, by a name that docs/formats.md lists. Where empty, the file's name or
-  /// first bytes tell.
+  /// The hierarchy's format, by a name that docs/formats.md lists. If empty, the format is detected
+  /// from the file's name or first bytes.
   std::string format{};
-  /// The headers of a hierarchy's columns, where they are not among the usual ones.
+  /// The headers of the id, parent and weight columns. If empty, the usual headers are tried.
   std::string id_column{};
   std::string parent_column{};
   std::string weight_column{};
-  /// Also warns of what a hierarchy has no use for, such as colours and submit files.
+  /// Whether to warn also of content that a hierarchy drops, such as colours and submit files.
   bool name_unused = false;
-  /// The file's encoding, by any name that iconv knows, or "bytes" for no conversion. Where empty,
-  /// it is UTF-8.
+  /// The file's encoding: any name that iconv knows, "bytes" for no conversion, or empty for UTF-8.
   std::string encoding{};
-  /// Settles numbers such as 1.200 in a CSV file whose other numbers do not.
+  /// The decimal mark for a number such as 1.200, if the CSV file's other numbers do not show it.
   DecimalMark decimal = DecimalMark::unknown;
-  /// What stands between several parents in one cell.
+  /// The text that separates several parents in one cell.
   std::string parent_separator{};
-  /// Takes every row and cell as written, and raises no doubts.
+  /// Whether to take every row and cell as written, instead of refusing ambiguous ones.
   bool literal = false;
-  /// Says that the weights will be summed, and not only balanced. A file with no weights is then
-  /// refused if any other column of numbers could be meant.
+  /// Whether the caller will sum the weights, and not only balance them. A file with no weights is
+  /// then refused if some other column of numbers could be meant as the weights.
   bool sums_weights = false;
-  /// Called with each file that is opened, and with those that a DAGMan file refers to. It may
-  /// throw.
+  /// Called with each file that is opened or that a DAGMan file refers to. It may throw.
   std::function<void(const std::filesystem::path&)> on_input{};
 };
 
@@ -53,29 +56,29 @@ struct ReadOptions {
 [[nodiscard]] Hierarchy read_hierarchy(const std::filesystem::path& path,
                                        const ReadOptions& options = {});
 
-/// `hierarchy` with the constraints of a CSV file added to its own. Throws InputError.
+/// Returns `hierarchy` with the constraints of a CSV file added to its own. Throws InputError.
 [[nodiscard]] Hierarchy read_constraints(const std::filesystem::path& path,
                                          const Hierarchy& hierarchy,
                                          const ReadOptions& options = {});
 
-/// `hierarchy` with the run times in a journal of `kinplace-run jobs` as its weights. Entities that
-/// have not succeeded there keep their weights, scaled to match. Throws InputError.
+/// Returns `hierarchy` with the run times in a journal of `kinplace-run jobs` as its weights. An
+/// entity with no successful run keeps its weight, scaled to match the others. Throws InputError.
 [[nodiscard]] Hierarchy read_weights(const std::filesystem::path& journal,
                                      const Hierarchy& hierarchy, const ReadOptions& options = {});
 
 struct WriteOptions {
-  /// "csv", "dot", "graphml", "metis" or "hmetis". Where empty, the file's name tells.
+  /// The format: "csv", "dot", "graphml", "metis" or "hmetis". If empty, the extension decides.
   std::string format{};
-  /// Writes even a format that cannot hold all of the hierarchy.
+  /// Whether to write the file even if its format cannot hold all of the hierarchy.
   bool lossy = false;
-  /// Called with each thing that is lost so.
+  /// Called with a description of each kind of information that a lossy write drops.
   std::function<void(const std::string&)> on_warning{};
-  /// Leaves out the apostrophe that keeps a spreadsheet from running an id such as =1+1 in CSV.
+  /// Whether to omit the apostrophe that stops a spreadsheet from running a CSV id such as =1+1.
   bool raw_ids = false;
 };
 
-/// Writes a hierarchy whole or not at all, and returns how many ids got an apostrophe. Throws
-/// InputError, also to name what the format would lose, or OutputError.
+/// Writes a hierarchy atomically, and returns how many ids got an apostrophe (see `raw_ids`).
+/// Throws OutputError, or InputError, for example if the format would lose information.
 std::int64_t write_hierarchy(const std::filesystem::path& path, const Hierarchy& hierarchy,
                              const WriteOptions& options = {});
 
@@ -89,13 +92,13 @@ std::int64_t write_hierarchy(const std::filesystem::path& path, const Hierarchy&
 [[nodiscard]] Plan read_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                              const Machine& machine, const ReadOptions& options = {});
 
-/// Reads a plan made before entities or nodes came and went, matching both by name. Throws
-/// InputError, also if it has none of the entities or none of the nodes.
+/// Reads a plan made before entities or nodes were added or removed, matching both by name. Throws
+/// InputError, for example if the plan has none of the entities or none of the nodes.
 [[nodiscard]] OldPlan read_old_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                                     const Machine& machine, const ReadOptions& options = {});
 
-/// Writes a plan whole or not at all, and returns how many ids got an apostrophe. Of the options,
-/// only `raw_ids` counts. Throws InputError or OutputError.
+/// Writes a plan atomically, and returns how many ids got an apostrophe (see `raw_ids`, the only
+/// option that is used). Throws InputError or OutputError.
 std::int64_t write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                         const Machine& machine, const Plan& plan, const WriteOptions& options = {});
 

@@ -1,3 +1,10 @@
+// The input of the planner: entities (named, weighted pieces of work) and the families of entities
+// that should share a node. This prints the children in the first family:
+//
+//   Hierarchy hierarchy = read_hierarchy("cells.csv");
+//   for (EntityIndex child : hierarchy.children(0)) {
+//     std::cout << hierarchy.name(child) << '\n';
+//   }
 #pragma once
 
 #include <cstdint>
@@ -23,27 +30,27 @@ struct HierarchyData;
 /// those with no parent come last. A hierarchy never changes, and copies share their storage.
 class Hierarchy {
  public:
-  /// For the library's own readers; programs use read_hierarchy or HierarchyBuilder.
+  /// Wraps the data that the library's readers make. Programs use read_hierarchy or a builder.
   explicit Hierarchy(detail::HierarchyData data);
-  /// For them too: `base` with other constraints.
+  /// Makes a copy of `base` with these constraints in place of its own. For the library's use.
   Hierarchy(const Hierarchy& base, detail::ConstraintData constraints);
 
   [[nodiscard]] EntityIndex entity_count() const;
   [[nodiscard]] std::string_view name(EntityIndex entity) const;
-  /// The weight as the user gave it.
+  /// Returns the entity's weight as the user gave it.
   [[nodiscard]] double weight(EntityIndex entity) const;
-  /// False where a file gives weights, but none for this entity. Its weight() is then only the load
-  /// that plans assume, and a reduction of weights leaves the entity out.
+  /// Returns false if the file gives weights, but none for this entity. Its weight() is then only
+  /// the load that plans assume, and a reduction of weights leaves the entity out.
   [[nodiscard]] bool has_weight(EntityIndex entity) const;
-  /// How many entities a file names only as parents, with no row of their own. They come last.
+  /// Returns how many entities the file names only as parents, with no row. They come last.
   [[nodiscard]] EntityIndex implied_count() const;
 
   [[nodiscard]] FamilyIndex family_count() const;
   [[nodiscard]] std::optional<EntityIndex> parent(FamilyIndex family) const;
-  /// Ascending, without repeats, and never empty.
+  /// Returns the family's children in ascending order. There is at least one, and none repeats.
   [[nodiscard]] std::span<const EntityIndex> children(FamilyIndex family) const;
 
-  /// For the library's own use.
+  /// These expose the internal arrays, for the library's own use.
   [[nodiscard]] const detail::HierarchyData& data() const { return *data_; }
   [[nodiscard]] const detail::ConstraintData& constraint_data() const { return *constraints_; }
 

@@ -1,3 +1,8 @@
+// Describes the nodes that a plan places entities on, with their speeds, memory, hosts and tags.
+//
+//   Machine equal = Machine::uniform(8);
+//   std::vector<Node> nodes{{.name = "slow"}, {.name = "fast", .speed = 4, .gpus = 1}};
+//   Machine mixed(nodes);
 #pragma once
 
 #include <cstdint>
@@ -16,24 +21,23 @@ namespace detail {
 struct MachineData;
 }
 
-/// One unit of placement.
+/// A node is one unit of placement, and is run by one MPI rank.
 struct Node {
   std::string name{};
-  /// Its share of the load follows its speed. Only the ratios count.
+  /// The node's relative speed. Its share of the load is proportional to this.
   double speed = 1;
-  /// Bytes for this node alone. Where absent, there is no limit.
+  /// The bytes of memory for this node alone. If absent, there is no limit.
   std::optional<std::int64_t> memory{};
   int gpus = 0;
-  /// Where empty, the node is its own host, under its own name.
+  /// The host that the node is on. If empty, the node is a host of its own, with the node's name.
   std::string host{};
   std::vector<std::string> tags{};
 };
 
-/// The nodes that a plan places entities on. A machine never changes, and copies share their
-/// storage.
+/// The nodes that a plan places entities on. A machine is immutable, and copies share storage.
 class Machine {
  public:
-  /// Equal nodes named 0 to `nodes` - 1. Throws InputError unless there are 1 to 2^24.
+  /// Returns equal nodes named 0 to `nodes` - 1. Throws InputError unless there are 1 to 2^24.
   static Machine uniform(NodeId nodes);
 
   /// Throws InputError unless there are 1 to 2^24 nodes, with names that are distinct and not
@@ -42,14 +46,14 @@ class Machine {
 
   [[nodiscard]] NodeId node_count() const;
   [[nodiscard]] Node node(NodeId node) const;
-  /// Returns the node that has this name, in any Unicode form.
+  /// Returns the node that has this name, in any Unicode normalisation form.
   [[nodiscard]] std::optional<NodeId> find(std::string_view name) const;
   /// Returns the name of the node's host, which is the node's own name if it has no `host`.
   [[nodiscard]] std::string host(NodeId node) const;
   /// Tells whether the node has the tag. A node with a GPU has the tag "gpu".
   [[nodiscard]] bool offers(NodeId node, std::string_view tag) const;
 
-  /// For the library's own use.
+  /// Exposes the internal arrays, for the library's own use.
   [[nodiscard]] const detail::MachineData& data() const { return *data_; }
 
  private:

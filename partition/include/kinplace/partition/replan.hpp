@@ -1,3 +1,9 @@
+// Updates a plan after weights, entities or nodes have changed, while moving few entities. This
+// moves at most a tenth of the weight:
+//
+//   OldPlan old = read_old_plan("plan.csv", hierarchy, machine);
+//   Plan plan = replan(hierarchy, machine, old, {}, /*max_moved=*/0.1);
+//   double moved = count_moves(hierarchy, old, plan).fraction;
 #pragma once
 
 #include <vector>
@@ -6,30 +12,30 @@
 
 namespace kinplace {
 
-/// Where the entities of a hierarchy were, in terms of today's machine.
+/// The previous node of each entity, numbered as in the current machine.
 struct OldPlan {
-  /// An entity that the old plan does not know. Placing it is no move.
+  /// Marks an entity that the old plan does not have. Placing it does not count as a move.
   static constexpr NodeId new_entity = -1;
-  /// An entity whose node is gone. It has to move.
+  /// Marks an entity whose node no longer exists, so that it has to move.
   static constexpr NodeId lost_node = -2;
 
-  std::vector<NodeId> node_of{};  ///< By EntityIndex.
+  std::vector<NodeId> node_of{};  ///< The previous node of each entity, or one of the two marks.
 };
 
-/// As make_plan, but moves few entities away from their old nodes, and never more than the
+/// Plans like make_plan, but moves few entities away from their old nodes, and never more than the
 /// fraction `max_moved` of the total weight. Throws InputError or ConflictError.
 [[nodiscard]] Plan replan(const Hierarchy& hierarchy, const Machine& machine, const OldPlan& old,
                           const PlanOptions& options = {}, double max_moved = 1);
 
-/// What is on another node than before.
+/// The number and the weight of the entities that changed node between two plans.
 struct Moves {
   EntityIndex entities = 0;
   Decimal weight{};
-  /// Of the hierarchy's total weight.
+  /// The moved weight as a fraction of the hierarchy's total weight.
   double fraction = 0;
 };
 
-/// Throws InputError unless both plans have a node for every entity.
+/// Counts the moves from `old` to `plan`. Throws InputError unless each has one node per entity.
 [[nodiscard]] Moves count_moves(const Hierarchy& hierarchy, const OldPlan& old, const Plan& plan);
 
 }  // namespace kinplace

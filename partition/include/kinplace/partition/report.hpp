@@ -1,3 +1,7 @@
+// Writes an HTML report that shows a plan's loads, its traffic and the families that it splits.
+//
+//   Plan plan = make_plan(hierarchy, machine);
+//   write_report("plan.html", hierarchy, machine, plan);
 #pragma once
 
 #include <filesystem>
@@ -7,8 +11,8 @@
 
 namespace kinplace {
 
-/// Writes one self-contained HTML page about any plan, of less than 5 MB, whole or not at all.
-/// Returns what score_plan would. Throws InputError or OutputError.
+/// Writes a self-contained HTML page of less than 5 MB about any plan, atomically. Returns the
+/// plan's score, as score_plan does. Throws InputError or OutputError.
 Score write_report(const std::filesystem::path& path, const Hierarchy& hierarchy,
                    const Machine& machine, const Plan& plan, const PlanOptions& options = {},
                    std::string_view title = {});

@@ -1,3 +1,7 @@
+// Measures any plan: its communication cost, its balance and whether it meets the constraints.
+//
+//   Score score = score_plan(hierarchy, machine, plan);
+//   std::cout << score.splits.to_string() << (score.optimal ? " splits, optimal" : " splits");
 #pragma once
 
 #include <cstdint>
@@ -8,41 +12,41 @@
 
 namespace kinplace {
 
-/// An exact figure in the user's own units: `digits` / 10^`places`.
+/// An exact decimal number in the user's own units. Its value is `digits` / 10^`places`.
 struct Decimal {
   std::int64_t digits = 0;
   int places = 0;
 
   [[nodiscard]] double to_double() const;
-  /// Every digit, without an exponent or trailing zeros after the point.
+  /// Returns every digit, with no exponent and no trailing zeros after the point.
   [[nodiscard]] std::string to_string() const;
 };
 
-/// How good a plan is.
+/// The costs and the balance of a plan. A family is the children of one parent, or a hyperedge.
 struct Score {
-  /// Sum over families of weight * (nodes that hold its children - 1).
+  /// The sum over all families of weight * (number of nodes that hold its children - 1).
   Decimal splits{};
-  /// Sum of the weights of families whose parent's node holds none of its children.
+  /// The total weight of the families whose parent is on a node with none of its children.
   Decimal strays{};
-  /// splits + strays.
+  /// The sum of splits and strays.
   Decimal traffic{};
-  /// Splits (for Objective::traffic, traffic) that no plan within the limits can beat. Absent
-  /// where this plan misses the limits.
+  /// A lower bound on the splits (for Objective::traffic, on the traffic) of every plan within the
+  /// load limits. It is absent if this plan misses the limits.
   std::optional<Decimal> lower_bound{};
-  /// Whether the plan meets its lower bound.
+  /// Whether the plan's cost equals the lower bound.
   bool optimal = false;
-  /// Load and limit of the node that is fullest for its share.
+  /// The load and the load limit of the node that is fullest relative to its share.
   Decimal max_load{};
   Decimal limit{};
   NodeId empty_nodes = 0;
   /// Whether every node is within its limit.
   bool balanced = true;
-  /// Where it is not: why, in a sentence for the user.
+  /// A sentence for the user on why the plan is not balanced. It is empty for a balanced plan.
   std::string imbalance_cause{};
-  /// Splits and traffic with hosts in the place of nodes. Absent unless some nodes share a host.
+  /// The splits and the traffic between hosts. They are absent unless some nodes share a host.
   std::optional<Decimal> host_splits{};
   std::optional<Decimal> host_traffic{};
-  /// Empty where every hard constraint holds. Otherwise a sentence that names one that is broken.
+  /// A sentence that names a broken hard constraint. It is empty if all of them hold.
   std::string broken_constraint{};
 };
 

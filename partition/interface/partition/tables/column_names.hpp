@@ -1,4 +1,4 @@
-// What people call our columns. The attributes of DOT and GraphML nodes have the same names.
+// The header names by which CSV columns are recognised. DOT and GraphML attributes use them too.
 #pragma once
 
 #include <string>
@@ -6,15 +6,15 @@
 
 namespace kinplace::detail {
 
-/// A column that a reader looks for. Its lists have spaces between their entries, which are keys as
-/// a ColumnName has them.
+/// A column that a reader looks for. Its lists of names are separated by spaces, and each name is
+/// written as a ColumnName::key: lower-case letters and digits only.
 struct ColumnRole {
   enum class Kind { text, number, constraint };
 
   std::string_view name;
-  /// A column with one of these names is read as this one. A bar stands before less likely names.
+  /// Other headers that are accepted for this column. Names after a `|` have lower priority.
   std::string_view other_names{};
-  /// A column with one of these words may be meant as this one, so it is neither read nor ignored.
+  /// Words that suggest this column. A header that has one is ambiguous, so its data is refused.
   std::string_view hints{};
   Kind kind = Kind::text;
 };
@@ -48,20 +48,20 @@ inline constexpr ColumnRole needs{"needs", "", "need requires require requiremen
 
 }  // namespace column
 
-/// A header cell taken apart. "Memory (GB)" and "memory_gb" both have the key "memory".
+/// A parsed header cell. "Memory (GB)" and "memory_gb" both have the key "memory".
 struct ColumnName {
   /// The cell in lower case, with an underscore for each space and hyphen.
   std::string exact;
   /// The letters and digits before the unit, in lower case.
   std::string key;
-  /// What stands in brackets at the end, or a unit of memory at the end.
+  /// The unit at the end of the cell: any text in brackets, or a unit of memory.
   std::string unit;
 
   explicit ColumnName(std::string_view text);
 
-  /// Whether this is the role's own name, or one of its other names.
+  /// Tells whether this is the role's own name or one of its other names.
   [[nodiscard]] bool names(const ColumnRole& role) const;
-  /// Whether a column of this name may be meant to have the role: it is misspelt, or has a hint.
+  /// Tells whether this name may be meant as the role's: it is a misspelling, or holds a hint.
   [[nodiscard]] bool suggests(const ColumnRole& role) const;
 };
 

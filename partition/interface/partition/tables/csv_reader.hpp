@@ -15,7 +15,7 @@
 
 namespace kinplace::detail {
 
-/// A copy of a record that has something in it.
+/// A copy of a CSV record that is not blank.
 struct Record {
   std::int64_t line = 0;
   std::vector<std::string> cells{};
@@ -25,32 +25,32 @@ struct Record {
   }
 };
 
-/// Whether a row that starts with this field is a comment, or the fence around Markdown.
+/// Tells whether a row that starts with this field is a comment or a Markdown code fence.
 [[nodiscard]] bool is_remark(std::string_view first_field);
 
 /// Streams the records of a CSV file in bounded memory. Every failure is an InputError.
 class CsvReader {
  public:
-  /// Rates a record as the first of the table, from 0 for not at all to best_rank.
+  /// A function that rates how likely a record is to start the table, from 0 to best_rank.
   using Rank = std::function<int(std::span<const std::string_view> fields)>;
   static constexpr int best_rank = 5;
 
   /// Finds the table's first record among the first 200, and with it the delimiter: a comma,
-  /// semicolon, tab or bar. That record is the first that next() gives.
+  /// semicolon, tab or `|`. The first call of next() moves to that record.
   CsvReader(InputFile file, ReadOptions options, const Rank& rank);
 
-  /// The records above the table.
+  /// Returns the records above the table, such as titles and comments.
   [[nodiscard]] const std::vector<Record>& titles() const { return titles_; }
-  /// The table's records within about the first 128 KiB of the file.
+  /// Returns the table's records that lie within about the first 128 KiB of the file.
   [[nodiscard]] const std::vector<Record>& sample() const { return sample_; }
   [[nodiscard]] bool is_sample_whole() const { return is_sample_whole_; }
 
-  /// Moves to the next record that has something in it. False at the end.
+  /// Moves to the next record that is not blank. Returns false at the end.
   [[nodiscard]] bool next();
 
-  /// The fields are valid until the next record.
+  /// Returns the current record's fields, which are valid until the next call of next().
   [[nodiscard]] std::span<const std::string_view> fields() const { return splitter_.fields; }
-  /// Empty where the record has no such column.
+  /// Returns a field of the current record, or "" if the record has no such column.
   [[nodiscard]] std::string_view field(std::size_t column) const {
     return column < fields().size() ? fields()[column] : std::string_view("");
   }
@@ -58,22 +58,22 @@ class CsvReader {
     return std::ranges::count(splitter_.quoted_columns, column) > 0;
   }
 
-  /// Lets the sample's numbers in `column`, from record `first` on, show the file's decimal mark.
+  /// Infers the file's decimal mark from `column` of the sample's records, from index `first` on.
   void expect_numbers(std::size_t column, std::size_t first);
-  /// Reads a field with the file's decimal mark, and perhaps marks between thousands. Throws for a
-  /// number that has two readings, or is whole and would be rounded.
+  /// Parses a field as a number with the file's decimal mark and optional thousands separators.
+  /// Throws for an ambiguous number, or for an integer that a double would round.
   [[nodiscard]] std::optional<double> number(std::size_t column);
-  /// Reads a field as parse_memory does. A bare number is in `unit`.
+  /// Parses a field as a size in bytes, like parse_memory. A bare number is taken to be in `unit`.
   [[nodiscard]] std::optional<std::int64_t> memory(std::size_t column, const std::string& unit);
 
-  /// The line, from 1, on which the record starts.
+  /// Returns the line, from 1, on which the current record starts.
   [[nodiscard]] std::int64_t line() const { return line_; }
   [[nodiscard]] const std::string& file_name() const { return window_.file_name(); }
   [[nodiscard]] double progress() const { return window_.progress(); }
   [[nodiscard]] const ReadOptions& options() const { return options_; }
-  /// Passes "file:line: text" to the caller.
+  /// Passes the warning "file:line: text" to ReadOptions::on_warning.
   void warn(std::int64_t line, std::string_view text) const;
-  /// Throws "file:line: cause".
+  /// Throws the InputError "file:line: cause".
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:

@@ -12,51 +12,50 @@
 
 namespace kinplace::detail {
 
-/// The columns by which a table's header is told from the titles above it.
+/// The expected columns, by which a table's header is told apart from title rows above it.
 struct TableLayout {
   std::vector<ColumnRole> required;
   std::vector<ColumnRole> optional;
-  /// A header that would do, for messages.
+  /// An example of a valid header, for error messages.
   std::string_view example;
 };
 
-/// Whether a spreadsheet's row of sums may have this label.
+/// Tells whether `text` is a label that spreadsheets give a row of sums, such as "Total".
 [[nodiscard]] bool is_total_label(std::string_view text);
 
-/// A CSV file with a header. A reader first claims its columns, then calls start_rows(), and then
-/// next() for each row and finish(). Every failure is an InputError.
+/// A CSV file with a header. A reader first claims the columns that it uses, then calls
+/// start_rows(), then next() for each row, and last finish(). Every failure is an InputError.
 class CsvTable : public CsvReader {
  public:
   CsvTable(InputFile file, const ReadOptions& options, const TableLayout& layout);
 
-  /// The header's cells as the file spells them, without the empty ones at its end.
+  /// Returns the header's cells as the file spells them, without the empty ones at its end.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] const ColumnName& name_of(std::size_t column) const { return parts_[column]; }
-  /// The columns that are not claimed yet, but for the row numbers that pandas and R write.
+  /// Returns the columns not claimed yet, except for the row numbers that pandas and R write.
   [[nodiscard]] std::vector<std::size_t> unclaimed() const;
-  /// Names the columns for a message.
+  /// Returns the names of `columns` as a list for a message.
   [[nodiscard]] std::string list_of(std::span<const std::size_t> columns) const;
-  /// Whether the sample shows that the column holds words, or nothing at all.
+  /// Tells whether the first rows show that the column holds only words, or nothing at all.
   [[nodiscard]] bool lacks_amounts(std::size_t column) const;
 
   /// Claims the column with the role's name, or else with the likeliest of its other names. Throws
   /// if two are equally likely.
   std::optional<std::size_t> find(const ColumnRole& role);
-  /// Does the same, but throws if there is none.
+  /// Claims a column as find() does, but throws if there is none.
   std::size_t require(const ColumnRole& role);
   /// Claims the column that the user named for `role`.
   std::size_t require_named(const ColumnRole& role, std::string_view name);
-  /// Claims the column, whose numbers may then show the file's decimal mark.
+  /// Claims a column of numbers, and uses them to infer the file's decimal mark.
   void claim_numbers(std::size_t column);
 
-  /// Makes finish() throw `advice` if the column holds anything, or with `only_amounts` an amount.
+  /// Makes finish() throw `advice` if the column has any value (with `only_amounts`, any number).
   void refuse_if_filled(std::size_t column, bool only_amounts, std::string advice);
-  /// Ends the claims. A column that is left, and may be meant as one that was looked for, is
-  /// watched.
+  /// Ends the claims. An unclaimed column whose name suggests a wanted one is refused if filled.
   void start_rows(std::size_t id_column);
 
-  /// Moves to the next row of data. It passes comments, a row of units or totals that has no id,
-  /// and the header where files were joined, unless `is_data` vouches for such a row.
+  /// Moves to the next row of data. It skips comments, a row of units or totals that has no id, and
+  /// a repeated header (from concatenated files) unless `is_data` returns true for that row.
   [[nodiscard]] bool next(const std::function<bool()>& is_data = {}) {
     while (CsvReader::next()) {
       const std::string_view id = field(id_column_);
@@ -72,20 +71,19 @@ class CsvTable : public CsvReader {
     return false;
   }
 
-  /// Follows the last row. Refuses a column that was not read but may count, and warns of the
-  /// others.
+  /// Call after the last row. Refuses an unread column that may matter, and warns of the others.
   void finish() const;
 
-  /// Reads a size, whose unit may stand in the header or in a row of units.
+  /// Parses a size in bytes, whose unit may be in the header or in a row of units.
   [[nodiscard]] std::optional<std::int64_t> memory(std::size_t column) {
     return CsvReader::memory(column, parts_[column].unit);
   }
-  /// Whether the row's first cell is to be taken as written: it is in quotes, though the header's
-  /// is not.
+  /// Tells whether the row's first cell is to be taken as written: either the `literal` option is
+  /// set, or the cell is quoted although the header's first cell is not.
   [[nodiscard]] bool starts_literally() const {
     return options().literal || (is_quoted(0) && !is_header_quoted_);
   }
-  /// Whether the row may have been made a comment.
+  /// Tells whether the row starts with # and so may have been commented out.
   [[nodiscard]] bool starts_with_hash() const {
     return field(0).starts_with('#') && !starts_literally();
   }
@@ -113,10 +111,10 @@ class CsvTable : public CsvReader {
   /// The roles that were looked for, and whether each was found.
   std::vector<std::pair<ColumnRole, bool>> roles_;
   std::vector<Watched> watched_;
-  /// The error about the first watched cell that was filled.
+  /// The error for the first value in a column of refuse_if_filled(), which finish() throws.
   std::string unread_cell_;
   std::size_t id_column_ = 0;
-  /// By byte: whether a remark, or a column's name in either case, may start with it.
+  /// For each byte, whether a comment or a column's name (in either case) may start with it.
   std::array<bool, 256> is_suspect_{};
   bool has_warned_of_notes_ = false;
 };

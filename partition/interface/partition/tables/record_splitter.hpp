@@ -17,25 +17,24 @@ class RecordSplitter {
 
   explicit RecordSplitter(char separator = ',');
 
-  /// Splits the record that starts at `at`, and moves `at` past its line end. A line feed must
-  /// stand at `end`.
+  /// Splits the record that starts at `at`, and moves `at` past its line end. `*end` must be '\n'.
   Outcome split(const char*& at, const char* end);
 
   char delimiter;
-  /// The last record. Its fields view the text, and are valid until the next call.
+  /// The fields of the last record. They point into the text, and are valid until the next split.
   std::vector<std::string_view> fields;
   std::vector<std::size_t> quoted_columns;
   std::int64_t line_count = 0;
 
  private:
   [[nodiscard]] const char* skip_blanks(const char* at, const char* end) const;
-  /// Adds the field whose quote is at `at`. Returns what follows it, or null if it never closes.
+  /// Adds the quoted field at `at`. Returns the position after it, or null if it never closes.
   const char* add_quoted(const char* at, const char* end);
 
   std::array<bool, 256> ends_field_{};
-  /// By byte: whether a field that starts or ends with it may be in quotes or between blanks.
+  /// For each byte, whether a field that starts or ends with it may need unquoting or trimming.
   std::array<bool, 256> needs_care_{};
-  /// Holds the fields that had doubled quotes.
+  /// Storage for the unescaped text of fields that had doubled quotes.
   std::forward_list<std::string> unquoted_;
 };
 

@@ -22,14 +22,14 @@ class Descriptor {
 
   [[nodiscard]] int get() const { return number_; }
   [[nodiscard]] bool is_open() const { return number_ >= 0; }
-  /// False on an error, which is how network file systems report a failed write.
+  /// Closes the descriptor. Returns false on an error, which on NFS can mean a failed write.
   bool close() { return !is_open() || ::close(std::exchange(number_, -1)) == 0; }
 
  private:
   int number_;
 };
 
-/// What errno says, in words.
+/// Returns the message for the current value of errno.
 [[nodiscard]] inline std::string last_system_error() {
   return std::generic_category().message(errno);
 }

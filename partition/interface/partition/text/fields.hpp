@@ -10,10 +10,10 @@
 
 namespace kinplace::detail {
 
-/// The double nearest to all of `text`, which may have a sign and an exponent, or be inf or nan.
+/// Parses all of `text` as the nearest double. It may have a sign and exponent, or be inf or nan.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
 
-/// All of `text` as a whole number of 1 to 18 digits with no sign.
+/// Parses all of `text` as an unsigned integer of 1 to 18 digits.
 [[nodiscard]] inline std::optional<std::int64_t> parse_whole_number(std::string_view text) {
   if (text.empty() || text.size() > 18) {
     return std::nullopt;
@@ -28,87 +28,85 @@ namespace kinplace::detail {
   return value;
 }
 
-/// Whether `text` is a whole number in digits that `value`, its nearest double, differs from.
+/// Tells whether `text` is an integer in plain digits that its nearest double, `value`, rounds.
 [[nodiscard]] bool is_rounded_whole(std::string_view text, double value);
 
-/// "7" for "7.0", as pandas writes whole numbers in a column with empty cells. Any other text
-/// comes back as it is.
+/// Returns "7" for "7.0", which is how pandas writes integers in a column with empty cells. Any
+/// other text is returned unchanged.
 [[nodiscard]] inline std::string_view whole_part(std::string_view text) {
   const std::string_view digits = text.substr(0, text.size() - 2);
   // A double holds every whole number of 15 digits.
   return text.ends_with(".0") && digits.size() <= 15 && parse_whole_number(digits) ? digits : text;
 }
 
-/// The bytes in a size such as 4096, 512 MB, 8GiB or 1.5g. KB to PB are powers of 1000. KiB to PiB
-/// are powers of 1024, and so are K to P, as in Slurm. Nothing for a negative size, a fraction with
-/// no unit, or 2^63 bytes or more. In a CSV file, NumberReader knows the decimal mark.
+/// Parses a size such as 4096, 512 MB, 8GiB or 1.5g into bytes. KB to PB are powers of 1000; KiB to
+/// PiB, and K to P as in Slurm, are powers of 1024. Returns nothing for a negative size, a fraction
+/// with no unit, or 2^63 bytes or more. CsvReader::memory also handles decimal commas.
 [[nodiscard]] std::optional<std::int64_t> parse_memory(std::string_view text);
 
-/// Whether parse_memory takes `text` after a number.
+/// Tells whether parse_memory accepts `text` as the unit after a number.
 [[nodiscard]] bool is_memory_unit(std::string_view text);
 
-/// The bytes of the white space that `text` starts with, which may be a non-breaking space, or 0.
+/// Returns the byte length of the first character if it is white space (even non-breaking), or 0.
 [[nodiscard]] std::size_t leading_space(std::string_view text);
 
-/// `text` without the white space around it, non-breaking spaces included.
+/// Returns `text` without the white space around it, non-breaking spaces included.
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 
-/// The parts of `text` between white space.
+/// Splits `text` at white space.
 [[nodiscard]] std::vector<std::string_view> split_words(std::string_view text);
 
-/// The parts of `text` between any of `marks`, without the empty ones.
+/// Splits `text` at any of the characters in `marks`, and drops the empty parts.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, std::string_view marks);
 
 /// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);
 
-/// Removes the first word and the white space before it from `text`. Empty if there is none.
+/// Removes the first word and the white space before it from `text`. Returns the word, or "".
 std::string_view take_word(std::string_view& text);
 
-/// Whether `word` is one of `list`, which has spaces between its words.
+/// Tells whether `word` is in `list`, whose words are separated by spaces.
 [[nodiscard]] bool is_among(std::string_view word, std::string_view list);
 
-/// Whether `text` is how a database, R, Python or a spreadsheet writes an absent value: NULL, NA,
-/// None, a dash and the like.
+/// Tells whether `text` marks a missing value in SQL, R, Python or Excel: NULL, NA, None, - etc.
 [[nodiscard]] bool marks_no_value(std::string_view text);
 
 [[nodiscard]] inline bool is_dash(std::string_view text) {
   return text == "-" || text == "\u2013" || text == "\u2014";
 }
 
-/// A quick test, true only where no part of `text` would need quotes as a field.
+/// Tests quickly that no substring of `text` needs quotes in CSV. It may give false negatives.
 [[nodiscard]] bool is_plain_throughout(std::string_view text);
 
-/// Whether a spreadsheet would run `text` as a formula, once any apostrophes before it are gone.
+/// Tells whether a spreadsheet would run `text`, without leading apostrophes, as a formula.
 [[nodiscard]] bool is_formula(std::string_view text);
 
-/// Whether `field` starts with the apostrophe that append_csv_field puts before a formula.
+/// Tells whether `field` starts with the apostrophe that append_csv_field puts before a formula.
 [[nodiscard]] inline bool is_marked_formula(std::string_view field) {
   return field.starts_with('\'') && is_formula(field);
 }
 
-/// Returns `field` without that apostrophe.
+/// Returns `field` without the apostrophe that append_csv_field puts before a formula.
 [[nodiscard]] inline std::string_view unmarked(std::string_view field) {
   return field.substr(is_marked_formula(field) ? 1 : 0);
 }
 
-/// Appends `field` to a CSV row, in quotes if it would not read back the same without them. A
-/// formula gets an apostrophe before it, so that it stays text, unless `is_raw`. Returns whether it
-/// got one.
+/// Appends `field` to a CSV row, quoting it if needed. Unless `is_raw`, a formula gets a leading
+/// apostrophe so that spreadsheets show it as text. Returns whether an apostrophe was added.
 bool append_csv_field(std::string& row, std::string_view field, bool is_raw = false);
 
-/// Lowers the ASCII letters, in any locale.
+/// Returns `text` with its ASCII letters in lower case, whatever the locale.
 [[nodiscard]] std::string lower_case(std::string_view text);
 
-/// Passes a warning to the caller, if the caller listens.
+/// Passes a warning to ReadOptions::on_warning, if that is set.
 inline void warn(const ReadOptions& options, const std::string& warning) {
   if (options.on_warning) {
     options.on_warning(warning);
   }
 }
 
-/// Returns a key that is equal for names that differ only as slips do: in letter case, width,
-/// spacing or a final period, or as the numbers 7, 07 and 7.0 do.
+/// Returns a key that is equal for names that may be typos of each other: they differ only in case,
+/// character width, spacing or a final period, or as the numbers 7, 07 and 7.0 do.
 [[nodiscard]] std::string lookalike_key(std::string_view name);
 
 }  // namespace kinplace::detail

@@ -18,34 +18,33 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 /// an encoding is set. Every failure is an InputError that names the file.
 class InputFile {
  public:
-  /// "-" is standard input. Of the options, `encoding` and `on_input` count.
+  /// Opens `path`, or standard input for "-". It uses only the options `encoding` and `on_input`.
   explicit InputFile(const std::filesystem::path& path, const ReadOptions& options = {});
 
-  /// Sets the encoding, by a name that ReadOptions::encoding takes, unless the file has one
-  /// already.
+  /// Sets the encoding, named as in ReadOptions::encoding, unless one is set already.
   void set_encoding(const std::string& encoding);
 
-  /// Returns about the first 64 KiB, which read() will still give. It must not follow read().
+  /// Returns about the first 64 KiB without consuming them. Call it only before read().
   [[nodiscard]] std::string_view start();
-  /// Fills `buffer`, or less of it where the file ends.
+  /// Fills `buffer` and returns the bytes read, which are fewer only at the end of the file.
   [[nodiscard]] std::size_t read(std::span<char> buffer);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// The path as messages show it.
+  /// Returns the path as messages show it.
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// The size of an uncompressed regular file, and otherwise 0.
+  /// Returns the size of an uncompressed regular file, and otherwise 0.
   [[nodiscard]] std::int64_t known_size() const { return known_size_; }
 
  private:
   /// Replaces `ready_` with the next piece of the file.
   void refill();
-  /// Moves `stored_` to `ready_`, but for a character that is cut off at its end.
+  /// Converts `stored_` to UTF-8 in `ready_`, leaving behind an incomplete last character.
   void convert();
 
   std::filesystem::path path_;
   std::string name_;
   std::int64_t known_size_ = 0;
-  /// Fills a buffer with decompressed bytes, or less of it at the end.
+  /// Fills a buffer with decompressed bytes, and returns their count.
   std::function<std::size_t(std::span<char>)> read_stored_;
   std::string encoding_;
   std::shared_ptr<void> converter_;
@@ -56,19 +55,19 @@ class InputFile {
   bool has_ended_ = false;
 };
 
-/// Opens a file that Kinplace itself may have written. One that is UTF-8 and starts with exactly
-/// `own_header` is read as it was written, and `options` lose the encoding and the decimal mark
-/// that were meant for the user's files.
+/// Opens a file that Kinplace itself may have written. If it is UTF-8 and starts with exactly
+/// `own_header`, it is read unconverted, and the encoding and decimal mark in `options`, which were
+/// meant for the user's own files, are overridden.
 [[nodiscard]] InputFile open_own_format(const std::filesystem::path& path,
                                         std::string_view own_header, ReadOptions& options);
 
-/// The extension that tells a file's format, in lower case: ".csv" for "Cells.CSV.gz".
+/// Returns the extension that shows a file's format, in lower case: ".csv" for "Cells.CSV.gz".
 [[nodiscard]] std::string format_extension(const std::filesystem::path& path);
 
-/// Whether the name ends in .gz or .xz.
+/// Tells whether the file's name ends in .gz or .xz.
 [[nodiscard]] bool is_named_compressed(const std::filesystem::path& path);
 
-/// What stands between the cells of a table that is written to `path`.
+/// Returns the delimiter for a table that is written to `path`.
 [[nodiscard]] inline char delimiter_for(const std::filesystem::path& path) {
   return format_extension(path) == ".tsv" ? '\t' : ',';
 }

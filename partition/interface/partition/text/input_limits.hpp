@@ -10,66 +10,66 @@
 
 namespace kinplace::detail {
 
-// What a file spells out.
+// Limits on what a file contains literally.
 
-/// Bytes of a line or CSV row. Where one line may hold a whole graph, of a word or XML tag.
+/// The most bytes in a line or CSV row, or in a word or XML tag if one line may hold a graph.
 inline constexpr std::size_t max_line_size = std::size_t{16} << 20;
-/// Bytes of the name of an entity or a node.
+/// The most bytes in the name of an entity or a node.
 inline constexpr std::size_t max_id_size = std::size_t{64} << 10;
-/// Bytes of a name in a host list, as in the domain name system.
+/// The most bytes in a name in a host list, as in DNS.
 inline constexpr std::size_t max_host_name_size = 253;
-/// Bytes of an XML namespace or of the name of a GraphML key, which are read anew at every use.
+/// The most bytes in an XML namespace or a GraphML key's name, which are scanned at every use.
 inline constexpr std::size_t max_xml_name_size = std::size_t{1} << 10;
 inline constexpr std::size_t max_columns = std::size_t{1} << 20;
-/// The entities, links or families of a hierarchy.
+/// The most entities, links or families in a hierarchy.
 inline constexpr std::int64_t max_count = std::numeric_limits<std::int32_t>::max() - 1;
-/// The rows or links of a file, each of which may bring two entities.
+/// The most rows or links in a file. Each may introduce two entities.
 inline constexpr std::int64_t max_rows = max_count / 2;
-/// DOT subgraphs, XML elements or JSON values within each other.
+/// The deepest nesting of DOT subgraphs, XML elements or JSON values.
 inline constexpr std::size_t max_nesting = 200'000;
-/// DAG files that are spliced or included within each other.
+/// The deepest nesting of spliced or included DAG files.
 inline constexpr std::size_t max_include_depth = 256;
-/// An XML parser follows an entity that names another by recursion.
+/// The most entities that a DTD may declare, since XML parsers expand nested ones by recursion.
 inline constexpr int max_xml_entities = 1000;
 
-// What a few bytes can stand for. Each is counted before it is made.
+// Limits on what a few bytes may expand to. Each amount is checked before it is allocated.
 
-/// A vertex on no net takes no room in an hMETIS file without vertex weights.
+/// The most vertices on no net in an hMETIS file without vertex weights, where they take no bytes.
 inline constexpr std::int64_t max_unmentioned_vertices = 1 << 20;
-/// Nodes from ranges of hosts and counts of slots.
+/// The most nodes that host ranges and slot counts may expand to.
 inline constexpr std::int64_t max_listed_nodes = 1 << 20;
-/// Rank 0 keeps some hundred bytes for each.
+/// The most jobs in a job array. Rank 0 keeps a few hundred bytes for each.
 inline constexpr std::int64_t max_array_jobs = 10'000'000;
-/// Links from statements that join each of several entities to each of several.
+/// The most links from statements that join each of several entities to each of several others.
 inline constexpr std::int64_t max_crossed_links = 50'000'000;
-/// How often a DAG splices or includes, through all its levels.
+/// The most splices and includes in a DAG, counted through all its levels.
 inline constexpr std::int64_t max_includes = 1 << 18;
-/// Linux takes no more for all the arguments of a program.
+/// The most bytes that submit macros may expand to. Linux allows no more for a command line.
 inline constexpr std::size_t max_macro_size = std::size_t{2} << 20;
-/// Macros that are replaced to make one value.
+/// The most macro substitutions in one value of a submit file.
 inline constexpr int max_macro_uses = 10'000;
 
-/// A limit that grows with what the file really holds.
+/// A limit on expansion that grows with the size of the input: base + factor * input size.
 struct GrowthLimit {
   std::int64_t base = 0;
   std::int64_t factor = 0;
 
-  /// Products of counts may pass any integer, so these are doubles.
+  /// Tells whether `given` may expand to `made`. Doubles keep products of counts from overflowing.
   [[nodiscard]] constexpr bool allows(double made, double given) const {
     return made <= static_cast<double>(base) + static_cast<double>(factor) * given;
   }
 };
 
-/// Bytes from any start of a gzip or xz file, for the bytes of that start.
+/// Limits the output of every prefix of a gzip or xz file, relative to that prefix's bytes.
 inline constexpr GrowthLimit max_decompressed{64 << 20, 250};
-/// Bytes of a text with its splices, includes, defaults or ranges written out, for its own.
+/// Limits a text's bytes after splices, includes, defaults or ranges are expanded.
 inline constexpr GrowthLimit max_written_out{256 << 20, 100};
-/// Bytes that the entities, or the default attributes, of a DTD make, for the document's.
+/// Limits the bytes that a DTD's entities or default attributes add, relative to the document.
 inline constexpr GrowthLimit max_from_dtd{8 << 20, 10};
-/// Entities that subgraphs or splices stand for as the ends of links, for the names in the file.
+/// Limits the link ends that subgraphs or splices expand to, relative to the names in the file.
 inline constexpr GrowthLimit max_link_ends{8'000'000, 10};
 
-/// "over 64 MiB plus 250 times its size", for a message about a limit on bytes.
+/// Describes a limit on bytes for a message, as in "over 64 MiB plus 250 times its size".
 [[nodiscard]] std::string past(const GrowthLimit& limit);
 
 /// Throws InputError if `id` has more than `most` bytes.

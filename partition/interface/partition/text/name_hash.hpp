@@ -7,8 +7,8 @@
 
 namespace kinplace::detail {
 
-/// Names that were chosen to collide would make a table take quadratic time, so each process has a
-/// seed of its own. Nothing that comes out may therefore depend on the order of a table.
+/// Hashes names with a seed that differs in each process, because names chosen to collide would
+/// make a hash table take quadratic time. No output may therefore depend on a table's order.
 struct NameHash {
   std::uint64_t seed = process_seed();
 

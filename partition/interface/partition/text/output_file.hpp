@@ -22,8 +22,8 @@ class OutputFile {
   explicit OutputFile(const std::filesystem::path& path);
 
   struct Shared {};
-  /// For a regular file that any process may write, under the name temporary(). It removes what
-  /// killed writers of that file left, and commit() also syncs the folder.
+  /// Opens a regular file that several processes write, under the name temporary(). It removes the
+  /// temporary files of writers that were killed, and commit() also syncs the folder.
   OutputFile(const std::filesystem::path& path, Shared);
 
   OutputFile(const OutputFile&) = delete;
@@ -31,9 +31,9 @@ class OutputFile {
   /// Removes the temporary file unless it was committed.
   ~OutputFile();
 
-  /// Appends, with no buffer but a compressor's. Throws OutputError.
+  /// Appends `bytes`, unbuffered except by a compressor. Throws OutputError.
   void write(std::string_view bytes);
-  /// Throws OutputError.
+  /// Closes the file and renames it to its target. Throws OutputError.
   void commit();
 
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
@@ -44,7 +44,7 @@ class OutputFile {
   void store(std::string_view bytes);
   void create_temporary();
   void create_named_temporary();
-  /// Tries hidden names until `create` finds one free, and keeps that one.
+  /// Tries random hidden names until `create` succeeds with one, which becomes temporary().
   void name_temporary(const std::function<bool(const char*)>& create);
   [[noreturn]] void fail() const;
 

@@ -9,8 +9,8 @@
 
 namespace kinplace::detail {
 
-/// The part of a text file that is in memory and not yet consumed. A line feed follows its end, so
-/// a scan for one needs no bounds check.
+/// A sliding window over a text file: the part that is in memory and not yet consumed. A line feed
+/// follows its end as a sentinel, so a scan for one needs no bounds check.
 class TextWindow {
  public:
   /// A file with no encoding set must be UTF-8. A byte-order mark is skipped. Throws InputError.
@@ -19,14 +19,14 @@ class TextWindow {
   [[nodiscard]] char* begin() { return buffer_.data() + begin_; }
   [[nodiscard]] char* end() { return buffer_.data() + end_; }
   [[nodiscard]] std::string_view text() const { return {buffer_.data() + begin_, end_ - begin_}; }
-  /// Whether the file ends where the window does.
+  /// Tells whether the window reaches the end of the file.
   [[nodiscard]] bool is_last() const { return is_last_; }
 
   void consume_to(const char* position) { begin_ = position - buffer_.data(); }
-  /// Reads on, which moves the text. False if the window holds max_line_size bytes already.
+  /// Reads more text, invalidating pointers. Returns false if the window holds max_line_size bytes.
   [[nodiscard]] bool extend();
 
-  /// How much of the file has been consumed, from 0 to 1. It is 0 where the size is not known.
+  /// Returns the fraction of the file that has been consumed, or 0 if its size is unknown.
   [[nodiscard]] double progress() const;
   [[nodiscard]] const std::string& file_name() const { return file_.name(); }
 
@@ -39,7 +39,7 @@ class TextWindow {
   bool is_last_ = false;
 };
 
-/// What must end within max_line_size bytes of a file that is read whole.
+/// The unit of text that max_line_size limits when a file is read whole.
 enum class TextUnit {
   line,
   word,
@@ -50,8 +50,8 @@ enum class TextUnit {
 /// Returns all of a text file. Throws InputError.
 [[nodiscard]] std::string read_whole_text(InputFile file, TextUnit unit = TextUnit::line);
 
-/// Returns all of a file that holds file names or arguments for programs. Unless the file has an
-/// encoding set, they stay the bytes that they are. Throws InputError.
+/// Returns all of a file that holds file names or program arguments. Unless the file has an
+/// encoding set, its bytes are neither converted nor checked to be UTF-8. Throws InputError.
 [[nodiscard]] std::string read_whole_bytes(InputFile file, TextUnit unit = TextUnit::line);
 
 }  // namespace kinplace::detail

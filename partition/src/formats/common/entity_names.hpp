@@ -9,11 +9,11 @@
 
 namespace kinplace::detail {
 
-/// Numbers names as a reader meets them. NameIndex needs them all at once, and a node-based map
-/// would allocate for each.
+/// A hash table that numbers names in the order in which a reader adds them. NameIndex needs all
+/// names at once, and std::unordered_map would allocate for each.
 class EntityNames {
  public:
-  /// The entity of that name, or not_found.
+  /// Returns the entity of that name, or not_found.
   [[nodiscard]] EntityIndex find(std::string_view name) const {
     return slots_[probe(name, hash_of(name))].entity;
   }
@@ -22,7 +22,7 @@ class EntityNames {
     return other_forms_.find(name, [this](std::string_view form) { return find(form); });
   }
 
-  /// Gives the name the next number. False, with no change, if it has one.
+  /// Gives the name the next number. Returns false, and changes nothing, if it has one already.
   bool add(std::string_view name) {
     const std::uint32_t hash = hash_of(name);
     Slot& slot = slots_[probe(name, hash)];
@@ -50,7 +50,7 @@ class EntityNames {
     return static_cast<std::uint32_t>(hash_(name));
   }
 
-  /// The slot that holds `name`, or else the free one where it belongs.
+  /// Returns the slot that holds `name`, or else the free slot where it belongs.
   [[nodiscard]] std::size_t probe(std::string_view name, std::uint32_t hash) const {
     std::size_t at = hash & (slots_.size() - 1);
     while (slots_[at].entity != not_found &&
@@ -71,7 +71,7 @@ class EntityNames {
   NameHash hash_;
   NameList list_;
   OtherForms other_forms_;
-  /// A power of two, and at most half full.
+  /// The open-addressing table. Its size is a power of two, and it is at most half full.
   std::vector<Slot> slots_ = std::vector<Slot>(16);
 };
 

@@ -8,7 +8,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Returns `text` without the first of `pairs`, such as "[]", that stands around it.
+/// Returns `text` without the first pair of brackets in `pairs`, such as "[]", that encloses it.
 std::string_view inside(std::string_view text, std::string_view pairs) {
   for (; text.size() > 1 && !pairs.empty(); pairs.remove_prefix(2)) {
     if (text.front() == pairs[0] && text.back() == pairs[1]) {
@@ -18,7 +18,7 @@ std::string_view inside(std::string_view text, std::string_view pairs) {
   return text;
 }
 
-/// Whether several words read as one name, like "Group A", "rack 2" or "North Wall".
+/// Tells whether several words look like one name, such as "Group A", "rack 2" or "North Wall".
 bool is_phrase(const std::vector<std::string_view>& words) {
   return words.size() > 1 && words[0].size() > 2 &&
          (words.back().size() == 1 || parse_whole_number(words.back()) ||
@@ -51,7 +51,7 @@ std::vector<std::string_view> split_labels(std::string_view cell) {
   return labels;
 }
 
-// A tag that is misspelt needs no doubts: no node has it, so no plan is made.
+// Tags under `needs` are not checked for typos: no node has a misspelt tag, so planning fails.
 LabelReader::LabelReader(std::string_view kind, Marks& marks, std::string_view file_name,
                          const ReadOptions& options)
     : kind_(kind),

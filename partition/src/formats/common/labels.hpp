@@ -10,27 +10,27 @@
 
 namespace kinplace::detail {
 
-/// Returns the entries of a list with `separator` between them, without blanks. The list may stand
-/// in brackets and its entries in quotes, as Python, JSON and PostgreSQL write them.
+/// Splits a list at `separator`, and returns its trimmed, non-empty entries. The list may be in
+/// brackets and its entries in quotes, as Python, JSON and PostgreSQL write them.
 [[nodiscard]] std::vector<std::string_view> list_entries(std::string_view list,
                                                          std::string_view separator);
 
 /// Returns the labels or tags in a cell, which has spaces, commas, semicolons or bars between them.
 [[nodiscard]] std::vector<std::string_view> split_labels(std::string_view cell);
 
-/// Adds the cells of `together`, `apart` or `needs` to their marks. Unless the file is read
-/// literally, it refuses labels that would form other groups than the user is likely to mean.
+/// Adds the labels in the cells of a `together`, `apart` or `needs` column to a Marks. Unless the
+/// file is read literally, it refuses labels that may not form the groups that the user meant.
 class LabelReader {
  public:
   /// `kind` is the column's name. All arguments must outlive the reader.
   LabelReader(std::string_view kind, Marks& marks, std::string_view file_name,
               const ReadOptions& options);
 
-  /// Throws InputError.
+  /// Gives `entity` the labels in `cell`. Throws InputError if they are ambiguous.
   void add(EntityIndex entity, std::string_view cell, std::int64_t line);
 
  private:
-  /// Returns why the cell has two readings, or an empty text.
+  /// Returns why the cell is ambiguous, or "" if it is not.
   [[nodiscard]] std::string find_doubt(std::string_view cell);
 
   std::string_view kind_;
@@ -38,7 +38,7 @@ class LabelReader {
   std::string_view file_name_;
   bool raises_doubts_;
   NameMap<std::string> label_by_lookalike_;
-  /// Holds the first phrase such as "Group A" that starts with each word.
+  /// Maps a word to the first phrase that starts with it, such as "Group" to "Group A".
   NameMap<std::string> phrase_by_first_word_;
 };
 

@@ -35,7 +35,7 @@ Hierarchy LinkLines::assemble_with(HierarchyDraft draft) && {
   });
   return assemble(std::move(draft), [this](std::size_t link) {
     const Origin& origin = origins_[links_.statement_of(static_cast<std::int64_t>(link))];
-    // The file's own arrows point the other way.
+    // The message says which way its arrows point, since the file's own point the other way.
     return locate(files_[origin.file], origin.line) + "a cycle, shown from child to parent: ";
   });
 }

@@ -10,10 +10,10 @@
 
 namespace kinplace::detail {
 
-/// Links that remember where they were read, so that a cycle is reported there.
+/// Collects links with the file and line of each, so that a cycle can be reported there.
 class LinkLines {
  public:
-  /// Names the next file, and returns its number.
+  /// Registers a file, and returns its number for add().
   std::int32_t add_file(std::string name);
   [[nodiscard]] const std::string& file_name(std::int32_t file) const { return files_[file]; }
 
@@ -24,14 +24,14 @@ class LinkLines {
     add({&parent, 1}, {&child, 1}, line);
   }
 
-  /// Whether some entity is linked to itself.
+  /// Tells whether some entity is linked to itself.
   [[nodiscard]] bool has_loop() const;
 
-  /// `draft`, which has no links of its own, with these. Throws InputError for a cycle.
+  /// Returns `draft`, which has no links yet, built with these. Throws InputError for a cycle.
   [[nodiscard]] Hierarchy assemble_with(HierarchyDraft draft) &&;
 
  private:
-  /// Where a statement of `links_` was read.
+  /// The file and line of a statement in `links_`.
   struct Origin {
     std::int32_t file = 0;
     std::int64_t line = 0;

@@ -9,11 +9,11 @@
 
 namespace kinplace::detail {
 
-/// Statements that join each entity of one list to each of another. A few kilobytes of them can ask
-/// for more than any memory holds, so only the lists are kept until the whole file is counted.
+/// Stores statements that pair each entity of one list with each of another. A few kilobytes of
+/// them can expand beyond any memory, so only the lists are kept until the whole file is counted.
 class Pairings {
  public:
-  /// Throws InputError if that makes too many pairs.
+  /// Pairs each of `firsts` with each of `seconds`. Throws InputError if that makes too many pairs.
   void add(std::span<const EntityIndex> firsts, std::span<const EntityIndex> seconds,
            std::string_view file_name, std::int64_t line);
 
@@ -34,7 +34,7 @@ class Pairings {
     }
   }
 
-  /// The statement that makes the pair at that position.
+  /// Returns the statement that makes the pair with this index.
   [[nodiscard]] std::size_t statement_of(std::int64_t pair) const;
 
  private:
@@ -46,7 +46,7 @@ class Pairings {
   std::vector<Sizes> sizes_;
   std::vector<EntityIndex> entities_;
   std::int64_t pair_count_ = 0;
-  /// Of the statements with several entities on both sides.
+  /// The number of pairs from statements with several entities on both sides.
   std::int64_t crossed_count_ = 0;
 };
 

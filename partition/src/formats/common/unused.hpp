@@ -10,15 +10,15 @@
 
 namespace kinplace::detail {
 
-/// What a file holds that its hierarchy does not, gathered for one warning.
+/// Collects the kinds of content in a file that its hierarchy does not keep, for one warning.
 class Unused {
  public:
-  /// `kind` is a plural, such as "edge attributes", and `name` is the file's word for one of them.
+  /// Notes an item. `kind` is a plural, such as "edge attributes", and `name` is the item's name.
   void add(std::string_view kind, std::string_view name = {});
 
-  /// Such as "clusters; edge attributes 'color', 'label'". Empty if nothing was added.
+  /// Returns a list such as "clusters; edge attributes 'color', 'label'", or "" if there is none.
   [[nodiscard]] std::string list() const;
-  /// Warns where the options ask for it.
+  /// Issues the warning if ReadOptions::name_unused is set.
   void report(std::string_view file_name, const ReadOptions& options) const;
 
  private:

@@ -10,7 +10,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Throws if two of `rows` have one entity but different values. `value(i)` is that of rows[i].
+/// Throws if two of `rows` give one entity different values. `value(i)` is the value of rows[i].
 template <class Value>
 void require_agreement(std::span<const std::int32_t> rows, std::span<const EntityIndex> entities,
                        const RowLines& lines, const NameOf& name_of, std::string_view kind,
@@ -29,8 +29,8 @@ void require_agreement(std::span<const std::int32_t> rows, std::span<const Entit
   }
 }
 
-/// People also write the id of the partner where a shared label belongs, which constrains nothing.
-/// This finds such a cell, unless some label is shared and so shows that the cells are labels.
+/// Finds a cell that holds another entity's id in place of a shared label, and so constrains
+/// nothing. Returns nothing if any label is shared, which shows that the cells are true labels.
 std::optional<std::int32_t> find_partner_cell(const NameList& cells,
                                               std::span<const std::int32_t> rows,
                                               std::span<const EntityIndex> entities,
@@ -78,8 +78,7 @@ void ConstraintRows::read(std::int32_t row, std::string_view id) {
       labels.line_of_na = labels.line_of_na > 0 ? labels.line_of_na : table_.line();
       continue;
     }
-    // R writes NA for every empty cell. So beside an empty one, or a label such as EU, NA may be a
-    // name.
+    // R writes NA for all missing cells, so an empty cell or a label like EU suggests NA is a name.
     labels.may_have_name_na = labels.may_have_name_na || cell.empty() || is_two_capitals(cell);
     if (!cell.empty() && (is_literal || !marks_no_value(cell))) {
       labels.rows.push_back(row);

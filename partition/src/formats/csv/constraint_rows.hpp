@@ -16,8 +16,8 @@ namespace kinplace::detail {
 
 using NameOf = std::function<std::string_view(EntityIndex)>;
 
-/// The columns memory, pin, together, apart and needs of a hierarchy or constraints file. They are
-/// kept by row until each row's entity is known. Every failure is an InputError.
+/// Reads the columns memory, pin, together, apart and needs of a hierarchy or constraints file, and
+/// keeps their cells until each row's entity is known. Every failure is an InputError.
 class ConstraintRows {
  public:
   /// Claims the columns. The table must outlive this.
@@ -25,7 +25,7 @@ class ConstraintRows {
 
   [[nodiscard]] bool has_columns() const { return has_columns_; }
 
-  /// Keeps the cells of the table's current row, which is about `id`.
+  /// Stores the cells of the table's current row, whose entity is named `id`.
   void read(std::int32_t row, std::string_view id);
 
   /// Adds the cells to `constraints`, given the entity of each row, and returns how many held a
@@ -35,7 +35,7 @@ class ConstraintRows {
                       const RowLines& lines, const NameOf& name_of, EntityIndex entity_count) const;
 
  private:
-  /// The filled cells of one column.
+  /// The non-empty cells of one column of labels, and their rows.
   struct LabelColumn {
     ColumnRole role;
     Marks ConstraintData::* marks;

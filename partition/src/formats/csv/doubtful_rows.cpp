@@ -35,7 +35,7 @@ class RowDoubts {
   }
 
   void refuse_totals() {
-    constexpr std::size_t most_tries = 64;  // each may pass over all rows
+    constexpr std::size_t most_tries = 64;  // each try may scan all rows
     for (const EntityIndex row :
          std::span(rows_.total_rows).first(std::min(rows_.total_rows.size(), most_tries))) {
       refuse_total_if(may_be_labelled_total(row), row);
@@ -55,7 +55,7 @@ class RowDoubts {
     const EntityIndex parent = draft_.link_parents[row];
     return parent != no_parent && parent < draft_.names.size() - draft_.implied_count;
   }
-  /// A spreadsheet may have summed or counted the parents too.
+  /// Tells whether the parent is empty, or a stray number: a spreadsheet may sum that column too.
   [[nodiscard]] bool lacks_parent(EntityIndex row) const {
     return draft_.link_parents[row] == no_parent ||
            (!has_listed_parent(row) && looks_like_number(rows_.parent_cell(row)));
@@ -71,7 +71,7 @@ class RowDoubts {
     return is_parent_[draft_.link_children[row] + 1];
   }
 
-  /// Whether the file shows that its names start with #, as in #12 or a list of chat channels.
+  /// Tells whether the file has real names that start with #, as in #12 or chat channels.
   [[nodiscard]] bool is_hash_in_names(EntityIndex row, std::string_view cell) const {
     const bool is_number = parse_whole_number(cell.substr(1)) &&
                            !parse_whole_number(rows_.table.sample().back().cell(0)) &&
@@ -80,8 +80,7 @@ class RowDoubts {
            (rows_.hash_rows.size() > 2 && 10 * std::ssize(rows_.hash_rows) > 7L * rows_.size());
   }
 
-  /// Counts the weights above 0 of the other entities if `row` has their sum, and otherwise gives
-  /// 0.
+  /// Returns how many other weights are above 0 if `row` weighs their sum, and otherwise 0.
   [[nodiscard]] EntityIndex terms_of_total(EntityIndex row) const {
     double sum = -weight(row);
     EntityIndex terms = -1;
@@ -92,7 +91,7 @@ class RowDoubts {
     return is_about(weight(row), sum) ? terms : 0;
   }
 
-  /// Whether `row` has the sum of a run of two or more rows right above it.
+  /// Tells whether the weight of `row` is the sum of two or more rows directly above it.
   [[nodiscard]] bool sums_rows_above(EntityIndex row) const {
     double sum = 0;
     for (EntityIndex above = row - 1; above >= 0 && sum <= weight(row); --above) {
@@ -108,12 +107,13 @@ class RowDoubts {
     if (std::isnan(weight(row))) {
       return lacks_parent(row) && row > 1 && row == rows_.size() - 1;
     }
-    // Below a parent, "sum" is more likely a task.
+    // A row named "sum" that has a parent is more likely a task than a total.
     return (lacks_parent(row) || lower_case(id(row)) != "sum") &&
            (sums_rows_above(row) || terms_of_total(row) > 1);
   }
 
-  /// This finds a total in any language. Among a few lone entities, one may have the sum by chance.
+  /// Tells whether the last row may be a total, judging by its weight since its label may be in any
+  /// language. Among a few entities with no links, one may equal the sum by chance.
   [[nodiscard]] bool may_be_last_total(EntityIndex row) const {
     const EntityIndex terms = lacks_parent(row) ? terms_of_total(row) : 0;
     return terms > 4 || (terms > 1 && rows_.parent_cells.size() > 1);
@@ -134,7 +134,7 @@ class RowDoubts {
 
   const HierarchyRows& rows_;
   const HierarchyDraft& draft_;
-  /// By entity + 1. It is filled when it is first needed.
+  /// Whether each entity has children, indexed by entity + 1. It is filled on first use.
   std::vector<bool> is_parent_;
 };
 

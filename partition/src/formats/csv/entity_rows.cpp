@@ -29,7 +29,7 @@ EntityRows::EntityRows(CsvTable& table, std::size_t id_column, const Hierarchy& 
 
 EntityIndex EntityRows::find(std::string_view id) {
   const std::optional<EntityIndex> entity = lookup_.find(unmarked(id));
-  // A stored plan may mark an id again that its hierarchy file had marked already.
+  // A plan file may add a second apostrophe to an id that had one in the hierarchy file.
   return entity
              ? *entity
              : lookup_.find(id).value_or(lookup_.find(unmarked(unmarked(id))).value_or(not_found));

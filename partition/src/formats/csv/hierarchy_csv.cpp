@@ -28,8 +28,8 @@ void respell(NameList& names, Spell spell) {
   names = std::move(result);
 }
 
-/// Takes the apostrophe from ids and parents such as '=1+1, unless a formula with none shows that
-/// the file does not mark them.
+/// Removes the protective apostrophe from ids and parents such as '=1+1, unless some formula has
+/// none, which shows that the apostrophes are part of the ids.
 void unmark_formulas(HierarchyRows& rows) {
   if (rows.ids.arena.find('\'') == std::string::npos) {
     return;
@@ -47,8 +47,8 @@ void unmark_formulas(HierarchyRows& rows) {
   }
 }
 
-/// Gives the rows of one entity the Unicode form of its first. Two forms below the same parent stay
-/// two entities, as two files in one folder can be.
+/// Respells ids that differ only in Unicode form to match their first row. Two forms below the same
+/// parent stay two entities, as two such files in one folder can be.
 void unify_unicode_forms(HierarchyRows& rows) {
   NameMap<EntityIndex> first_row;
   for (EntityIndex row = is_ascii(rows.ids.arena) ? rows.size() : 0; row < rows.size(); ++row) {
@@ -67,7 +67,7 @@ void unify_unicode_forms(HierarchyRows& rows) {
   }
 }
 
-/// Makes one value for each entity from one for each row. An empty cell agrees with anything.
+/// Merges one value per row into one per entity. Rows must agree, but empty cells are ignored.
 template <class Value>
 std::vector<Value> merge_rows(const HierarchyRows& rows, const HierarchyDraft& draft,
                               std::vector<Value> by_row, const Value& blank,
@@ -96,8 +96,7 @@ std::vector<Value> merge_rows(const HierarchyRows& rows, const HierarchyDraft& d
   return merged;
 }
 
-/// Where the file gives no weight at all, every entity weighs 1. Otherwise one with none adds
-/// nothing.
+/// Gives every entity the weight 1 if the file has no weights. Otherwise a missing weight is 0.
 void fill_blank_weights(const HierarchyRows& rows, HierarchyDraft& draft) {
   const auto blanks =
       std::ranges::count_if(draft.weights, [](double weight) { return is_blank(weight); });
@@ -144,7 +143,7 @@ CommandTable read_commands_csv(InputFile file, const ReadOptions& options, bool 
       draft.constraints, draft.link_children, rows.lines,
       [&draft](EntityIndex entity) { return draft.names.name(entity); }, draft.names.size());
   const std::size_t row_count = rows.size();
-  std::exchange(rows.parent_cells, {});  // this frees the text too, which assigning would keep
+  std::exchange(rows.parent_cells, {});  // frees the memory, which assigning would keep
   std::exchange(rows.parent_cell_of_row, {});
   const auto locate_link = [&](std::size_t link) {
     return rows.lines.locate(link < row_count ? static_cast<EntityIndex>(link)

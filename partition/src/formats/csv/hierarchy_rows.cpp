@@ -23,7 +23,7 @@ Column named_weight_column(CsvTable& table) {
   return column;
 }
 
-/// With no weights, a sum counts entities. That is no safe default beside a column of numbers.
+/// Refuses unread numeric columns when weights are to be summed, as one may be the weights.
 void doubt_other_numbers(CsvTable& table) {
   for (const std::size_t column : table.unclaimed()) {
     const auto is_word = [column](const Record& row) {
@@ -46,7 +46,7 @@ double read_weight(CsvTable& table, std::size_t column, std::string_view id,
   if (const auto whole = parse_whole_number(text); whole && text.size() < 16) {
     return static_cast<double>(*whole);
   }
-  // A dash is no empty cell here, since an accounting format writes it for 0.
+  // A dash is not a missing value here, since accounting formats write it for 0.
   if (text.empty() || (marks_no_value(text) && !is_dash(text))) {
     return NAN;
   }
@@ -62,7 +62,7 @@ double read_weight(CsvTable& table, std::size_t column, std::string_view id,
   return *value;
 }
 
-/// Whether the row is what AutoSum leaves below a table: the sum of the weights, with no label.
+/// Tells whether the row is an unlabelled sum of the weights above it, as AutoSum leaves.
 bool is_bare_sum(HierarchyRows& rows, Column weight) {
   const auto add = [](double sum, double next) { return std::isnan(next) ? sum : sum + next; };
   return weight && rows.table.field(rows.parent_column).empty() &&
@@ -94,7 +94,7 @@ void add_link_cells(HierarchyRows& rows, std::string_view id) {
   if (table.fields().size() <= rows.parent_column) {
     rows.short_rows.push_back(row);
   }
-  const char last = static_cast<char>(id.back() | ' ');  // few ids get past this test
+  const char last = static_cast<char>(id.back() | ' ');  // a quick filter for total labels
   if ((last == 'l' || last == 'm' || last == 's' || last == ':') && is_total_label(id)) {
     (table.starts_literally() ? rows.vouched_row : rows.total_rows.emplace_back()) = row;
   }
@@ -103,8 +103,8 @@ void add_link_cells(HierarchyRows& rows, std::string_view id) {
   }
 }
 
-/// Makes room for the whole file, given the fraction that has been read. Growing by doubling would
-/// touch twice the memory, and room that stays untouched costs none.
+/// Reserves memory for the whole file, given the fraction that has been read. Growing by doubling
+/// would touch twice the memory, while reserved pages that stay untouched cost nothing.
 void reserve_rest(HierarchyRows& rows, double progress) {
   const auto reserve = [progress](auto&... lists) {
     (lists.reserve(static_cast<std::size_t>(1.5 * static_cast<double>(lists.size()) / progress)),
@@ -114,7 +114,7 @@ void reserve_rest(HierarchyRows& rows, double progress) {
           rows.parent_cell_of_row, rows.weights, rows.family_weights);
 }
 
-/// The columns beside id, parent and the constraints.
+/// The optional columns other than the constraints.
 struct OtherColumns {
   Column weight{};
   Column family_weight{};
@@ -124,7 +124,7 @@ struct OtherColumns {
 OtherColumns claim_columns(HierarchyRows& rows) {
   CsvTable& table = rows.table;
   const ReadOptions& options = table.options();
-  // The columns that the user named come first, since one may have the usual name of another.
+  // Columns that the user named are claimed first, since one may have another's default name.
   const bool is_weight_named = !options.weight_column.empty();
   OtherColumns columns{.weight = is_weight_named ? named_weight_column(table) : Column()};
   const Column parent = options.parent_column.empty()
@@ -175,7 +175,7 @@ HierarchyRows::HierarchyRows(CsvTable& source, bool are_jobs)
                              "give --literal to ignore it");
     }
   }
-  // Under the header child,parent, a row child,parent is data if an entity is named parent.
+  // A row "child,parent" that repeats the header is data if an entity is named "parent".
   const std::function<bool()> has_parent = [&, seen = EntityIndex{0}]() mutable {
     while (seen < ids.size() && ids.name(seen) != table.field(parent_column)) {
       ++seen;

@@ -11,13 +11,13 @@
 
 namespace kinplace::detail {
 
-/// The cells of a hierarchy CSV file, by row. Each row is valid on its own.
+/// The cells of a hierarchy CSV file. Each row has been checked, but not against the others.
 struct HierarchyRows {
   /// Reads all of `source`, which must outlive this.
   HierarchyRows(CsvTable& source, bool are_jobs);
 
   CsvTable& table;
-  /// Whether the rows are to be run, so that each parent needs a row and the file a command column.
+  /// Whether the rows are jobs to run. Then each parent needs a row, and the file needs commands.
   bool is_workflow;
   RowLines lines;
   std::size_t id_column = 0;
@@ -25,10 +25,10 @@ struct HierarchyRows {
   std::optional<ConstraintRows> constraints;
 
   NameList ids;
-  /// Siblings tend to follow each other, so a run of rows with one parent cell stores it once.
+  /// The parent cells. Siblings tend to be adjacent, so a run of equal cells is stored once.
   NameList parent_cells;
   std::vector<EntityIndex> parent_cell_of_row;
-  /// These three are empty where the file has no such column. A weight that is not given is NaN.
+  /// The values of each row, or empty vectors for absent columns. A missing weight is NaN.
   std::vector<double> weights;
   std::vector<double> family_weights;
   std::vector<std::string> commands;
@@ -36,7 +36,7 @@ struct HierarchyRows {
   std::vector<EntityIndex> short_rows;
   /// The rows whose id is a label such as Total.
   std::vector<EntityIndex> total_rows;
-  /// The last such row that has its id in quotes, and so is not among them.
+  /// The last row with a quoted id such as "Total". Quotes mark it as data, not as a total.
   EntityIndex vouched_row = not_found;
   /// The rows that start with #, each with its first cell.
   std::vector<std::pair<EntityIndex, std::string>> hash_rows;
@@ -49,15 +49,15 @@ struct HierarchyRows {
   }
 };
 
-/// Moves the ids to `draft`, adds the parents that have no row, and links them all. Link i is row i
-/// with its first parent. Returns the row of each further link.
+/// Moves the ids to `draft`, adds the parents that have no row, and adds the links. Link i joins
+/// row i to its first parent. Returns the row of each further link.
 [[nodiscard]] std::vector<EntityIndex> link_rows(HierarchyRows& rows, HierarchyDraft& draft);
 
-/// Refuses a row that may be no entity: one of totals, a comment or a note. `draft` has the links,
-/// and the weights by entity, with NaN for those that are not given.
+/// Refuses a row that may be a total, a comment or a note instead of an entity. `draft` must hold
+/// the links and the weight of each entity, with NaN for a missing weight.
 void refuse_doubtful_rows(const HierarchyRows& rows, const HierarchyDraft& draft);
 
-/// Whether `total` is `sum`, as far as rounding for display lets it show.
+/// Tells whether `total` equals `sum`, allowing for rounding for display.
 [[nodiscard]] bool is_about(double total, double sum);
 
 }  // namespace kinplace::detail

@@ -1,5 +1,5 @@
-// Works out what the parent cells that are no id stand for: no parent, an id in another Unicode
-// form, several parents, or a parent with no row of its own.
+// Resolves the parent cells of a hierarchy CSV file. A cell that matches no id may mean no parent,
+// an id in another Unicode form, several parents, or a parent with no row of its own.
 
 #include <algorithm>
 #include <bitset>
@@ -14,7 +14,7 @@
 namespace kinplace::detail {
 namespace {
 
-// A root's empty cell is found nowhere, which makes its row a link to no parent.
+// Looking up a root's empty cell gives not_found, which then serves as no_parent.
 static_assert(not_found == no_parent);
 
 using Names = std::vector<std::string_view>;
@@ -55,7 +55,7 @@ bool is_damaged_id(std::string_view name) {
 
 class UnknownParents {
  public:
-  /// `cells` are distinct. `ids_as_parents` counts the runs of cells that are an id as written.
+  /// `cells` are the distinct cells that match no id. `ids_as_parents` counts the runs that do.
   UnknownParents(const HierarchyRows& rows, const HierarchyDraft& draft, const NameIndex& index,
                  const EntityNames& cells, std::int64_t ids_as_parents)
       : rows_(rows),
@@ -91,7 +91,7 @@ class UnknownParents {
   [[nodiscard]] const std::vector<EntityIndex>& parents_in(EntityIndex cell) const {
     return parents_[cell];
   }
-  /// The parents that have no row. They are numbered after the ids.
+  /// Returns the parents that have no row. They are numbered after the entities that have one.
   [[nodiscard]] const NameList& implied() const { return implied_.list(); }
 
  private:
@@ -103,7 +103,7 @@ class UnknownParents {
     return !options_.literal && (marks_no_value(cell) || cell == "-1");
   }
 
-  /// pandas writes the parent 7 as 7.0 where the column has an empty cell.
+  /// Tells whether pandas wrote the parents as floats (7.0 for 7), as it does if a cell is empty.
   [[nodiscard]] bool are_saved_as_floats() const {
     bool has_id = false;
     for (EntityIndex at = 0; at < cells_.list().size(); ++at) {
@@ -176,7 +176,7 @@ class UnknownParents {
     if (separator == ' ' && known > 0 && is_in_ids(' ')) {
       return are_all_known ? Reading::either : Reading::name;
     }
-    if (are_all_known) {  // but 1,200 and 7,0 may be the ids 1200 and 7
+    if (are_all_known) {  // yet 1,200 and 7,0 may be the single ids 1200 and 7
       const bool is_number =
           pieces.size() == 2 && looks_like_number(cell) &&
           (pieces[1] == "0" || (pieces[1].size() == 3 &&
@@ -193,7 +193,7 @@ class UnknownParents {
     return *is_in;
   }
 
-  /// A file has one way to write a root. So where roots have empty cells, NA is North America.
+  /// Interprets a parent such as NULL or NA. If roots are marked another way, NA is a real name.
   void read_null_word(EntityIndex at, bool has_other_unknowns, const HierarchyDraft& draft) {
     const std::string_view cell = cells_.list().name(at);
     if (!std::ranges::all_of(cell, [](unsigned char letter) { return std::isalpha(letter); })) {
@@ -216,7 +216,7 @@ class UnknownParents {
     }
   }
 
-  /// Refuses a file whose parents name the cells of another column better than they name its ids.
+  /// Refuses a file whose parents match another column better than they match the id column.
   void refuse_other_id_column() const {
     const CsvTable& table = rows_.table;
     for (const std::size_t column :
@@ -245,7 +245,7 @@ class UnknownParents {
   }
 
   void refuse_lookalikes() const {
-    // Only an id with the first and last byte of some key, or with unusual ends, needs its own key.
+    // Keys are costly, so skip ids with plain first and last bytes that no parent's key shares.
     const auto ends_of = [](std::string_view text) {
       return (text.front() & 0x1F) * 32 + (text.back() & 0x1F);
     };
@@ -314,7 +314,7 @@ std::vector<EntityIndex> link_rows(HierarchyRows& rows, HierarchyDraft& draft) {
   const int threads = rows.table.options().threads;
   draft.names = std::move(rows.ids);
   const NameIndex index(draft.names, draft.link_children, threads);
-  // A cell that is no id gets a number below no_parent, which tells its place among `cells`.
+  // A cell that matches no id is encoded as no_parent - 1 - (its index in `cells`).
   std::vector<EntityIndex> found = index.find_all(rows.parent_cells, draft.names, threads);
   EntityNames cells;
   std::int64_t ids_as_parents = 0;

@@ -10,12 +10,12 @@
 
 namespace kinplace::detail {
 
-/// The line of each row of a file. It stores only the rows that do not follow on the next line.
+/// Maps a file's rows to line numbers. It stores only the rows at which lines were skipped.
 class RowLines {
  public:
   explicit RowLines(std::string file_name) : file_name_(std::move(file_name)) {}
 
-  /// Rows come in order.
+  /// Records the line of a row. Rows must be added in order.
   void add(std::int64_t row, std::int64_t line) {
     if (jumps_.empty() || jumps_.back().skipped != line - row) {
       jumps_.push_back({row, line - row});
@@ -24,7 +24,7 @@ class RowLines {
   [[nodiscard]] std::int64_t line(std::int64_t row) const {
     return row + std::prev(std::ranges::upper_bound(jumps_, row, {}, &Jump::row))->skipped;
   }
-  /// "file:line: ", which starts a message.
+  /// Returns "file:line: " for the row, the prefix of a message.
   [[nodiscard]] std::string locate(std::int64_t row) const {
     return detail::locate(file_name_, line(row));
   }

@@ -20,15 +20,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A file that is being read.
 struct OpenFile {
   DagLines lines;
   std::int32_t number = 0;
-  /// Without links or dots, so that a file is known again. Empty for a pipe.
+  /// The canonical path, which detects a file that includes itself. It is empty for a pipe.
   fs::path identity{};
-  /// The DIRs of the splices around it.
+  /// The joined DIR options of the splices around the file.
   fs::path directory{};
-  /// An included file shares the names of the one that includes it.
+  /// False for an included file, which shares the job names of the file that includes it.
   bool has_own_names = true;
 };
 
@@ -95,7 +94,7 @@ class DagParser {
     }
   }
 
-  /// Tells the caller of a file that belongs to the workflow, though it is not opened here.
+  /// Reports a file of the workflow to ReadOptions::on_input, though it is not opened here.
   void note_input(const fs::path& named) const {
     if (options_.on_input) {
       options_.on_input(folder_with(named, dag_.base_folder) / named);
@@ -114,7 +113,7 @@ class DagParser {
     }
   }
 
-  /// Reads to the command's end, marks any `job`, and returns the directory.
+  /// Reads the options DIR, NOOP and DONE, sets the last two on any `job`, and returns the DIR.
   fs::path read_options(DagJob* job = nullptr) {
     std::string directory;
     for (std::string option = lines().word(); !option.empty() && !option.starts_with('#');
@@ -262,7 +261,7 @@ class DagParser {
 
   void push(InputFile file, fs::path directory, bool has_own_names) {
     const std::int32_t number = dag_.links.add_file(dag_.files.emplace_back(file.name()));
-    if (number > max_includes) {  // through a pipe, which is not measured
+    if (number > max_includes) {  // require_bounded_dag cannot count what comes through pipes
       lines().fail(too_many_includes());
     }
     fs::path identity = identity_of(file.path());

@@ -136,7 +136,7 @@ bool opens_inline_description(std::string_view word) {
 }
 
 bool starts_like_dag(std::string_view start) {
-  // One line could be the title of a table, or its header "parent child".
+  // Several lines are checked, since one could be a table's title or its header "parent child".
   constexpr int enough = 6;
   DagLines lines(std::string(start), "");
   int commands = 0;

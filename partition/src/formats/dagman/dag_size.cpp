@@ -18,18 +18,18 @@
 namespace kinplace::detail {
 namespace {
 
-/// Of a file, with all that it splices or includes.
+/// The size of a DAG file with all its splices and includes expanded.
 struct DagSize {
   double bytes = 0;
   double commands = 0;
   double includes = 0;
 };
 
-/// What a SPLICE or INCLUDE line names.
+/// The file and directory that a SPLICE or INCLUDE line names.
 struct DagReference {
   std::string file{};
   std::string directory{};
-  /// The bytes that it puts before the name and directory of each job.
+  /// The bytes that a splice adds to the name and the directory of each of its jobs.
   double prefix = 0;
 };
 
@@ -39,7 +39,7 @@ bool may_describe(DagVerb verb) {
          verb == DagVerb::submit_description;
 }
 
-/// Reads the rest of a command, and of any description that it opens. Nothing for other commands.
+/// Reads a command and any inline description. Returns what it splices or includes, if anything.
 std::optional<DagReference> take_reference(DagLines& lines) {
   const DagVerb verb = lines.verb();
   if (verb == DagVerb::include) {
@@ -107,11 +107,11 @@ class DagMeasurer {
     const std::filesystem::path path = folder_with(named, home_) / named;
     std::error_code error;
     const std::filesystem::path identity = std::filesystem::canonical(path, error);
-    // A pipe can be read only once.
+    // Pipes are skipped, because they can be read only once.
     if (open_.size() > max_include_depth || !std::filesystem::is_regular_file(identity, error)) {
       return;
     }
-    // The directory decides which files it names in turn. All that do not exist are alike in that.
+    // The directory affects which files this one names. All missing directories share one key.
     const std::filesystem::path place = folder_with(directory, home_) / directory / ".";
     const auto [size, is_new] =
         sizes_.try_emplace({identity, std::filesystem::canonical(place, error)});
@@ -151,9 +151,9 @@ class DagMeasurer {
   std::filesystem::path home_;
   std::string encoding_;
   std::vector<Open> open_;
-  /// By file and directory.
+  /// The sizes measured so far, keyed by canonical file and directory.
   std::map<std::pair<std::filesystem::path, std::filesystem::path>, DagSize> sizes_;
-  /// The distinct files so far, and their bytes.
+  /// The distinct files read so far. `given_` is their total size in bytes.
   std::set<std::filesystem::path> seen_;
   double given_ = 0;
 };

@@ -54,7 +54,7 @@ void DagWiring::close() {
       pinned.insert(pinned.end(), jobs.begin(), jobs.end());
     }
   }
-  // Links from outside the splice are not made yet.
+  // Links from outside the splice do not exist yet, so this finds its initial and terminal jobs.
   for (EntityIndex job = scopes_.back().first_job; job < std::ssize(dag_.jobs); ++job) {
     if (dag_.jobs[job].takes_links() && !has_parent_[job]) {
       splice.initial.push_back(job);

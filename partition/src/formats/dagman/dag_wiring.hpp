@@ -15,16 +15,16 @@ namespace kinplace::detail {
 
 /// A DAG while it is being read.
 struct DagDraft : Dag {
-  /// The links between positions in `jobs`.
+  /// The links between jobs, by their indices in `jobs`.
   LinkLines links{};
-  /// What the files hold that a hierarchy has no place for.
+  /// The content of the files that a hierarchy does not keep.
   Unused unused{};
 };
 
 /// A PARENT, CONNECT, PIN_IN or PIN_OUT line. It may name jobs that come later in its DAG.
 struct Wire {
   DagVerb verb = DagVerb::parent;
-  /// The parents and children, or the two splices. A pin has its job in `from`.
+  /// The parents and the children, or the two splices to connect. A pin has its job in `from`.
   std::vector<std::string> from{};
   std::vector<std::string> to{};
   std::int64_t pin = 0;
@@ -32,15 +32,14 @@ struct Wire {
   std::int64_t line = 0;
 };
 
-/// Keeps the names of a DAG's jobs and splices, and turns wires into links. Every failure is an
-/// InputError.
+/// Tracks a DAG's job and splice names, and resolves each Wire into links. Throws InputError.
 class DagWiring {
  public:
   explicit DagWiring(DagDraft& dag) : dag_(dag) {}
 
-  /// What the innermost open splice puts before its names.
+  /// Returns the prefix that the innermost open splice gives its names.
   [[nodiscard]] const std::string& scope() const { return scopes_.back().prefix; }
-  /// Both take a name within the innermost open splice, and are false if it is taken.
+  /// Add a job or a splice to the innermost open splice. Both return false if the name is taken.
   [[nodiscard]] bool add_job(DagJob job);
   [[nodiscard]] bool open_splice(std::string_view name);
   void add_wire(Wire wire) { scopes_.back().wires.push_back(std::move(wire)); }
@@ -51,7 +50,7 @@ class DagWiring {
   using Jobs = std::vector<EntityIndex>;
   using Pins = std::map<std::int64_t, Jobs>;
 
-  /// How the DAG around a splice sees it.
+  /// The jobs and pins through which the enclosing DAG links to a splice.
   struct Splice {
     Jobs initial{};
     Jobs terminal{};
@@ -69,10 +68,10 @@ class DagWiring {
   };
 
   [[nodiscard]] bool is_taken(std::string_view name) const;
-  /// The jobs that `names` stand for, where a splice stands for those at one of its ends.
+  /// Returns the jobs that `names` refer to. A splice gives its initial or terminal jobs, by `end`.
   [[nodiscard]] Jobs find(const std::vector<std::string>& names, Jobs Splice::* end,
                           const Wire& wire);
-  /// Counts jobs that a splice stands for.
+  /// Counts the jobs that a splice expands to, and throws if they exceed max_link_ends.
   void gather(const Jobs& jobs, const Wire& wire);
   [[nodiscard]] const Splice& find_splice(std::string_view name, const Wire& wire) const;
   void link(const Jobs& parents, const Jobs& children, const Wire& wire);

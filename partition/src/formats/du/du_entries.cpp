@@ -19,7 +19,7 @@ struct Size {
   double count = 0;
   bool has_decimals = false;
   bool has_unit = false;
-  /// Of 1000 or 1024.
+  /// The unit as a power of 1000 or 1024.
   int power = 0;
   bool is_metric = false;
 };
@@ -58,7 +58,7 @@ std::optional<Size> take_size(std::string_view& line) {
   return line.empty() ? std::nullopt : size;
 }
 
-/// A name may hold a carriage return, unless the file has no other end for its lines.
+/// Returns the byte that ends entries. Names may hold a CR, so it is chosen only if there is no LF.
 char separator_of(std::string_view text) {
   if (has_nul_ended_entries(text)) {
     return '\0';
@@ -72,14 +72,14 @@ std::string_view take_entry(std::string_view& text, char separator) {
   return entry;
 }
 
-/// Whether `du --time` has put a date and a tab before the path.
+/// Tells whether `du --time` has put a date and a tab before the path.
 bool starts_with_time(const DuEntry& entry) {
   const std::string_view path = entry.path;
   return path.size() > 10 && parse_whole_number(path.substr(0, 4)) && path[4] == '-' &&
          path[7] == '-' && path.substr(0, path.size() - 1).find('\t') != std::string_view::npos;
 }
 
-/// Removes what every line has beside its path: a time, or the padding of a terminal.
+/// Strips a timestamp or trailing terminal padding from the paths, if every line has it.
 void trim_paths(DuEntries& listing) {
   listing.has_times = std::ranges::all_of(listing.entries, starts_with_time);
   const bool is_padded = std::ranges::all_of(listing.entries, [](const DuEntry& entry) {
@@ -96,7 +96,7 @@ void trim_paths(DuEntries& listing) {
 }
 
 void set_sizes(const std::vector<Size>& sizes, DuEntries& listing) {
-  // With --si, only the k is spelt differently.
+  // The output of du --si differs only in its lower-case k, so one such unit sets the base.
   const double base = std::ranges::any_of(sizes, &Size::is_metric) ? 1000 : 1024;
   listing.has_units = std::ranges::any_of(sizes, &Size::has_unit);
   for (std::size_t at = 0; at < sizes.size(); ++at) {

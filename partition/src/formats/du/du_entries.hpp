@@ -6,12 +6,11 @@
 
 namespace kinplace::detail {
 
-/// A line of a du listing.
 struct DuEntry {
   std::string_view path{};
-  /// In bytes if it had a unit.
+  /// The size, which is in bytes if it had a unit.
   double size = 0;
-  /// du rounds sizes up, by less than this.
+  /// The precision of `size`. du rounds sizes up by less than this.
   double rounding = 1;
   std::int64_t line = 0;
 };
@@ -22,13 +21,13 @@ struct DuEntries {
   bool has_times = false;
 };
 
-/// The entries of `text`, which they view. Throws InputError.
+/// Parses a du listing. The entries' paths point into `text`. Throws InputError.
 [[nodiscard]] DuEntries parse_du_entries(std::string_view text, std::string_view file_name);
 
-/// Whether the entries end in NUL, as with `du -0`. UTF-16 has NULs too, but sooner.
+/// Tells whether entries end in NUL, as with `du -0`. UTF-16 text has its first NUL sooner.
 [[nodiscard]] bool has_nul_ended_entries(std::string_view start);
 
-/// Whether a file that starts with `start` has the entries of a listing.
+/// Tells whether a file that begins with `start` looks like a du listing.
 [[nodiscard]] bool starts_like_du_listing(std::string_view start);
 
 }  // namespace kinplace::detail

@@ -19,12 +19,12 @@
 namespace kinplace::detail {
 namespace {
 
-/// du prints a root as it was typed, so "src/" holds "src/a". "/" becomes empty.
+/// Strips trailing slashes, since du prints a root as typed ("src/" above "src/a"). "/" gives "".
 std::string_view without_last_slashes(std::string_view path) {
   return path.substr(0, path.find_last_not_of('/') + 1);
 }
 
-/// Indexes the paths, and keeps one of equal entries.
+/// Indexes the paths and drops repeated entries, which must have equal sizes.
 EntityNames index_paths(std::vector<DuEntry>& entries, std::string_view file_name) {
   EntityNames paths;
   EntityIndex kept = 0;
@@ -44,7 +44,7 @@ EntityNames index_paths(std::vector<DuEntry>& entries, std::string_view file_nam
   return paths;
 }
 
-/// Whether any path has each length.
+/// Returns, for each length, whether some path has it.
 std::vector<bool> lengths_of(const NameList& paths) {
   std::vector<bool> lengths(max_id_size + 1);
   for (EntityIndex at = 0; at < paths.size(); ++at) {
@@ -53,13 +53,13 @@ std::vector<bool> lengths_of(const NameList& paths) {
   return lengths;
 }
 
-/// The nearest listed folder above `path`. `lengths` spares a deep one a search at every level.
+/// Returns the nearest listed folder above `path`. `lengths` saves a lookup at most levels.
 EntityIndex find_parent(std::string_view path, const EntityNames& paths,
                         const std::vector<bool>& lengths) {
   path = without_last_slashes(path);
   for (std::size_t slash = path.rfind('/'); slash != std::string_view::npos;
        slash = path.rfind('/')) {
-    // "../.." is not in "..".
+    // "../.." is not inside "..".
     if (path.substr(slash) == "/..") {
       break;
     }
@@ -72,7 +72,7 @@ EntityIndex find_parent(std::string_view path, const EntityNames& paths,
   return no_parent;
 }
 
-/// Takes out the last entry that is named like the sum of `du -c`, which sorting may have moved.
+/// Removes and returns the last entry "total", as `du -c` prints. Sorting may have moved it.
 std::optional<DuEntry> take_possible_total(std::vector<DuEntry>& entries) {
   const auto found = std::find_if(entries.rbegin(), entries.rend(),
                                   [](const DuEntry& entry) { return entry.path == "total"; });
@@ -96,7 +96,7 @@ struct Sum {
   double rounding = 0;
 };
 
-/// The sum of the entries in each entry, and last that of the roots.
+/// Returns the sum over each entry's children, followed by the sum over the roots.
 std::vector<Sum> sum_by_parent(const std::vector<DuEntry>& entries,
                                const std::vector<EntityIndex>& parents) {
   std::vector<Sum> sums(entries.size() + 1);
@@ -113,7 +113,7 @@ std::vector<double> own_sizes(const std::vector<DuEntry>& entries, const std::ve
   std::vector<double> sizes;
   for (std::size_t at = 0; at < entries.size(); ++at) {
     const double own = entries[at].size - sums[at].size;
-    if (own < -sums[at].rounding && options.literal) {  // as du -S lists them
+    if (own < -sums[at].rounding && options.literal) {  // du -S leaves out subfolders
       sizes.resize(entries.size());
       std::ranges::transform(entries, sizes.begin(), &DuEntry::size);
       break;
@@ -129,7 +129,7 @@ std::vector<double> own_sizes(const std::vector<DuEntry>& entries, const std::ve
   return sizes;
 }
 
-/// In another language, the last line of `du -c` can only be told by its size.
+/// Refuses a last line that may be the total of `du -c` in another language, judging by its size.
 void refuse_other_total(const std::vector<DuEntry>& entries, const std::vector<Sum>& sums,
                         std::string_view file_name) {
   const DuEntry& last = entries.back();
@@ -163,7 +163,7 @@ HierarchyDraft draft_listing(std::vector<DuEntry>& entries, std::string_view fil
   }
   if (total && paths.find(total->path) == not_found &&
       std::abs(total->size - sums.back().size) >= std::max(total->rounding, sums.back().rounding)) {
-    draft.names.push_back(total->path);  // a file of that name, after all
+    draft.names.push_back(total->path);  // the sizes show that "total" is a real file
     draft.weights.push_back(total->size);
   }
   return draft;

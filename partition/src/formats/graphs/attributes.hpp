@@ -9,14 +9,14 @@
 
 namespace kinplace::detail {
 
-/// What an entity has beside its name and links: a column in CSV, an attribute in DOT and GraphML.
+/// The properties of an entity besides its name and links: CSV columns, DOT or GraphML attributes.
 enum class Attribute { weight, family_weight, memory, pin, together, apart, needs };
 
 inline constexpr std::array attributes{
     Attribute::weight,   Attribute::family_weight, Attribute::memory, Attribute::pin,
     Attribute::together, Attribute::apart,         Attribute::needs};
 
-/// By Attribute.
+/// The column names of each Attribute, in the enumeration's order.
 inline constexpr std::array attribute_roles{column::weight, column::family_weight, column::memory,
                                             column::pin,    column::together,      column::apart,
                                             column::needs};
@@ -25,7 +25,7 @@ inline constexpr std::array attribute_roles{column::weight, column::family_weigh
   return attribute_roles[static_cast<std::size_t>(attribute)].name;
 }
 
-/// Where the labels of pin, together, apart or needs are kept.
+/// Returns the member of ConstraintData that holds the labels of pin, together, apart or needs.
 [[nodiscard]] inline Marks ConstraintData::* marks_of(Attribute attribute) {
   return attribute == Attribute::pin        ? &ConstraintData::pins
          : attribute == Attribute::together ? &ConstraintData::together
@@ -33,7 +33,7 @@ inline constexpr std::array attribute_roles{column::weight, column::family_weigh
                                             : &ConstraintData::needs;
 }
 
-/// Whether a `pin` of this text is Graphviz's own, which holds a node still in a drawing.
+/// Tells whether a `pin` value is Graphviz's own boolean, which fixes a node in a drawing.
 [[nodiscard]] inline bool is_drawing_pin(std::string_view text) {
   return is_among(lower_case(text), "true false yes no");
 }

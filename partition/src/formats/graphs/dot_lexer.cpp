@@ -139,7 +139,7 @@ void DotLexer::read_numeral() {
   token_ = take(sign + length_of_run(rest_.substr(sign), [](char letter) {
                   return is_in_word(letter) || letter == '.';
                 }));
-  // Graphviz would make two nodes of 3D, which nobody means.
+  // Graphviz would split an unquoted 3D into the nodes 3 and D, which nobody intends.
   if (token_.find_first_not_of("-.0123456789") != std::string::npos || !parse_number(token_)) {
     fail(fmt::format("{} is neither a name nor a numeral in DOT; put it in quotes",
                      in_quotes(token_)));

@@ -12,18 +12,18 @@ class DotLexer {
   /// `text` and `file_name` must outlive the lexer, which starts at the first token.
   DotLexer(std::string_view text, std::string_view file_name);
 
-  /// Whether the token is that mark or keyword, which is given in lower case.
+  /// Tells whether the current token is this punctuation or keyword, given in lower case.
   [[nodiscard]] bool is(std::string_view symbol) const { return !is_id_ && token_ == symbol; }
-  /// Whether it is a name, a numeral, or a string between quotes or angle brackets.
+  /// Tells whether the token is a name, a numeral, or a string in quotes or angle brackets.
   [[nodiscard]] bool is_id() const { return is_id_; }
   [[nodiscard]] bool is_end() const { return is(""); }
   [[nodiscard]] std::int64_t line() const { return token_line_; }
 
-  /// Moves on if the token is `symbol`.
+  /// Consumes the token if it is `symbol`, and returns whether it was.
   bool accept(std::string_view symbol);
-  /// Moves on past `symbol`, which must be there.
+  /// Consumes `symbol`, or throws if the token is something else.
   void expect(std::string_view symbol);
-  /// Moves on past an id, and returns its text. `what` names it if it is missing.
+  /// Consumes an id and returns its text, or throws an error that says that `what` is missing.
   std::string take_id(std::string_view what);
 
   [[noreturn]] void fail(std::string_view cause) const;
@@ -47,7 +47,7 @@ class DotLexer {
   std::int64_t token_line_ = 1;
 };
 
-/// Whether a file that starts with `start` opens a graph in the DOT language.
+/// Tells whether a file that begins with `start` opens a graph in the DOT language.
 [[nodiscard]] bool starts_like_dot(std::string_view start);
 
 }  // namespace kinplace::detail

@@ -22,7 +22,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// What `node [...]` and `edge [...]` set.
+/// The default attributes that `node [...]` and `edge [...]` set.
 struct Defaults {
   GraphDraft::Values node{};
   std::optional<double> edge_weight{};
@@ -31,11 +31,11 @@ struct Defaults {
 /// A named subgraph may be opened again, and then has its earlier defaults and nodes.
 struct Subgraph {
   Defaults own{};
-  /// Ranges in the list of mentioned nodes.
+  /// The ranges of DotParser::mentioned_ that hold this subgraph's nodes.
   std::vector<std::pair<std::size_t, std::size_t>> mentions{};
 };
 
-/// An end of an edge: a list of nodes, or all that a subgraph has when the statement ends.
+/// An end of an edge: a list of nodes, or all nodes that a subgraph has when the statement ends.
 struct End {
   std::vector<EntityIndex> nodes{};
   std::optional<std::size_t> subgraph{};
@@ -82,7 +82,7 @@ class DotParser {
     double weight;
   };
 
-  /// Of the edges of one arrow: what its statement gives them, and the default there.
+  /// The weight of one arrow's edges: that given in the statement, or else the default there.
   struct EdgeWeights {
     std::optional<double> given;
     double otherwise;
@@ -90,7 +90,7 @@ class DotParser {
     std::optional<std::string> key;
   };
 
-  /// Reads on from the start of a statement, or from after an arrow.
+  /// Parses the next item, at the start of a statement or after an arrow.
   void step() {
     if (lexer_.is("subgraph") || lexer_.is("{")) {
       open_subgraph();
@@ -177,15 +177,14 @@ class DotParser {
     add_end({.nodes = std::move(nodes)});
   }
 
-  /// The node whose id was just read. Skips its port.
+  /// Finds or adds the node whose id was just read, and skips its port.
   EntityIndex mention(std::string_view id) {
     while (lexer_.accept(":")) {
       graph_.unused().add("ports");
       lexer_.take_id("a port");
     }
     const std::string_view name = id.empty() ? "\"\"" : id;  // an entity must have a name
-    // The list of nodes that a file opens with may hold two Unicode forms of a name, as a folder
-    // can.
+    // The initial list of nodes may hold two Unicode forms of one name as distinct nodes.
     const bool is_in_list =
         !has_edges_ && blocks_.size() == 1 && blocks_[0].ends.empty() && !is_arrow();
     EntityIndex node = is_in_list ? graph_.find(name) : graph_.find_in_any_form(name);
@@ -200,7 +199,7 @@ class DotParser {
 
   [[nodiscard]] bool is_arrow() const { return lexer_.is("->") || lexer_.is("--"); }
 
-  /// Ends the statement, unless an arrow follows.
+  /// Adds an end of an edge, and completes the statement unless an arrow follows.
   void add_end(End end) {
     Block& block = blocks_.back();
     if (is_arrow()) {
@@ -286,7 +285,7 @@ class DotParser {
     });
   }
 
-  /// Returns the attribute `key`, if there is one.
+  /// Reads an edge's attributes, sets `weight`, and returns the attribute `key` if there is one.
   std::optional<std::string> read_edge_attributes(std::optional<double>& weight) {
     std::optional<std::string> key;
     read_attributes([&](std::string_view name, std::string_view value, std::int64_t line) {
@@ -320,11 +319,11 @@ class DotParser {
   bool has_edges_ = false;
   std::vector<Block> blocks_{1};
   std::vector<Subgraph> subgraphs_{1};
-  /// By the subgraph around them and their name.
+  /// The index of each named subgraph, keyed by its enclosing subgraph and its name.
   std::map<std::pair<std::size_t, std::string>, std::size_t> named_subgraphs_;
-  /// Every node that is named inside a subgraph, each time.
+  /// Every occurrence of a node inside a subgraph, in file order.
   std::vector<EntityIndex> mentioned_;
-  /// How many of them have been gathered for the ends of edges.
+  /// The number of nodes that subgraphs have expanded to as ends of edges.
   double gathered_ = 0;
   Pairings undirected_;
   std::vector<EdgeWeights> edge_weights_;

@@ -24,7 +24,7 @@ constexpr std::string_view drawing_attributes =
     "target id class comment layer root pin _draw_ _ldraw_ nodegraphics description size r g b x y "
     "z";
 
-/// igraph and pandas write NaN where a number is absent. A dash may stand for 0.
+/// Tells whether `text` is a missing number, such as igraph's NaN. A dash may mean 0, so is not.
 bool is_absent_number(std::string_view text) {
   return marks_no_value(text) && !is_dash(text);
 }
@@ -59,7 +59,7 @@ const GraphDraft::Meaning& GraphDraft::meaning_of(std::string_view name) {
   meaning.unit = parts.unit;
   for (const Attribute attribute : attributes) {
     const ColumnRole& role = attribute_roles[static_cast<std::size_t>(attribute)];
-    // The other names of a weight, such as size, mean other things in a drawing.
+    // Synonyms of weight, such as size, are not accepted: they mean other things in a drawing.
     const bool is_it = attribute != Attribute::weight ? parts.names(role)
                        : options_.weight_column.empty()
                            ? parts.key == role.name

@@ -18,18 +18,18 @@
 
 namespace kinplace::detail {
 
-/// What the DOT and GraphML readers collect: nodes with attributes, links, and families with no
-/// parent. Every failure is an InputError.
+/// Collects the nodes, attributes, links and parentless families that the DOT and GraphML readers
+/// find, and builds the hierarchy. Every failure is an InputError.
 class GraphDraft {
  public:
-  /// A text that was given to an attribute. A default gives one to many nodes.
+  /// The index of an attribute's text. Nodes that use the same default share one index.
   using ValueIndex = std::int32_t;
   static constexpr ValueIndex no_value = -1;
 
   /// A value for each Attribute.
   struct Values {
     Values() { by_attribute.fill(no_value); }
-    /// Takes those that `other` has.
+    /// Overwrites each value that `other` has set.
     void override_with(const Values& other);
 
     std::array<ValueIndex, attributes.size()> by_attribute{};
@@ -38,22 +38,22 @@ class GraphDraft {
   GraphDraft(std::string file_name, ReadOptions options);
 
   [[nodiscard]] EntityIndex find(std::string_view name) const { return entities_.find(name); }
-  /// Also finds a node whose name is in another Unicode form, unless the file is read literally.
+  /// Finds a node by its name in any Unicode form, or only exactly if the file is read literally.
   [[nodiscard]] EntityIndex find_in_any_form(std::string_view name) const {
     return options_.literal ? find(name) : entities_.find_in_any_form(name);
   }
   [[nodiscard]] const NameList& names() const { return entities_.list(); }
-  /// `name` is new.
+  /// Adds a node, whose name must be new.
   EntityIndex add_node(std::string_view name, const Values& defaults, std::int64_t line);
   [[nodiscard]] Values& values_of(EntityIndex node) { return node_values_[node]; }
 
-  /// Puts a node attribute into `values` if it counts, and otherwise notes that it is ignored.
+  /// Stores a node attribute in `values` if Kinplace uses it, and otherwise notes it as ignored.
   void set(Values& values, std::string_view name, std::string_view text, std::int64_t line);
 
-  /// Whether an attribute of that name weighs an edge with no direction.
+  /// Tells whether an attribute of this name is the weight of an undirected edge.
   [[nodiscard]] static bool is_edge_weight(std::string_view name);
   [[nodiscard]] double parse_edge_weight(std::string_view text, std::int64_t line) const;
-  /// Notes an attribute of an edge that does not count. Throws for the weight of a directed one.
+  /// Notes an edge attribute as ignored. Throws for a directed edge whose weight is not 1.
   void ignore_edge_attribute(std::string_view name, std::string_view text, std::int64_t line);
   /// Throws for a hard constraint on `owner`, such as "an edge": only nodes can have one.
   void refuse_constraint(std::string_view owner, std::string_view name, std::string_view text,
@@ -70,21 +70,21 @@ class GraphDraft {
   [[nodiscard]] Hierarchy finish() &&;
 
  private:
-  /// What the name of a node attribute stands for.
+  /// The interpretation of a node attribute's name.
   struct Meaning {
     std::optional<Attribute> attribute{};
-    /// Set where the attribute is not read, but may be meant as this one.
+    /// The Attribute that an unrecognised name may have been meant as.
     std::optional<Attribute> suspected{};
     std::string unit{};
   };
 
   [[nodiscard]] const Meaning& meaning_of(std::string_view name);
-  /// A default is one text, but is read anew for every node that has it.
+  /// Throws if the defaults, which are parsed once for every node, exceed max_written_out.
   void require_bounded_defaults() const;
   void apply(Attribute attribute);
   void apply_number(EntityIndex node, Attribute attribute, std::string_view text,
                     std::int64_t line);
-  /// `node` is not_found for an edge.
+  /// Parses the weight of `node`, or of an edge if `node` is not_found.
   [[nodiscard]] double parse_weight(std::string_view text, EntityIndex node,
                                     std::int64_t line) const;
 
@@ -98,7 +98,7 @@ class GraphDraft {
   std::vector<std::int64_t> value_lines_;
   bool has_weights_ = false;
   NameMap<Meaning> meanings_;
-  /// The error for the first number that may be a weight. It counts if no node has a real one.
+  /// The error about the first number that may be a weight. It is thrown if no node has a weight.
   std::string weight_doubt_;
   Unused unused_;
   /// The ignored attributes that are not the usual ones of a drawing.

@@ -18,10 +18,10 @@
 namespace kinplace::detail {
 namespace {
 
-/// The declaration of an attribute.
+/// A <key> element, which declares an attribute.
 struct Key {
   std::string name{};
-  /// The element that it is for, or "all".
+  /// The kind of element that the attribute applies to, or "all".
   std::string domain{};
 };
 
@@ -30,15 +30,15 @@ struct Edge {
   std::int64_t line = 0;
   bool is_directed = false;
   double weight = 1;
-  std::vector<EntityIndex> ends{};  ///< In the list of the ends' names.
+  std::vector<EntityIndex> ends{};  ///< Indices into GraphmlHandler::end_names_.
 };
 
 enum class Kind { document, key, key_default, graph, node, edge, data, other };
 
-/// An element that is open.
+/// An element whose end tag has not been read yet.
 struct Element {
   Kind kind = Kind::other;
-  /// The innermost node, edge and edgedefault at this element.
+  /// The innermost enclosing node and edge, and the `edgedefault` in force.
   EntityIndex node = not_found;
   std::size_t edge = 0;
   bool is_directed = true;
@@ -80,7 +80,7 @@ class GraphmlHandler final : public XmlHandler {
     }
   }
 
-  /// Must follow the document's end.
+  /// Resolves the ends of the edges and adds them to the graph. Call it after the document ends.
   void add_edges() {
     for (Edge& edge : edges_) {
       for (EntityIndex& end : edge.ends) {
@@ -111,7 +111,7 @@ class GraphmlHandler final : public XmlHandler {
     return value;
   }
 
-  /// Whether `attribute` has one of the values `yes` rather than one of `no`.
+  /// Returns true if `attribute` is among `yes`, false if among `no`, and `otherwise` if absent.
   [[nodiscard]] bool choose(const XmlTag& tag, std::string_view attribute, std::string_view yes,
                             std::string_view no, bool otherwise) const {
     const std::optional<std::string_view> value = tag.attribute(attribute);
@@ -135,7 +135,7 @@ class GraphmlHandler final : public XmlHandler {
     open_.push_back({.kind = Kind::document});
   }
 
-  /// `element` comes as a copy of the one around it.
+  /// Handles a start tag and returns its kind. `element` starts as a copy of the enclosing one.
   Kind open_element(const XmlTag& tag, Element& element) {
     if (tag.name == "node") {
       element.node = open_node(tag, element.node);
@@ -235,12 +235,12 @@ class GraphmlHandler final : public XmlHandler {
     }
   }
 
-  /// Files written by hand have <node id="a" pin="n1"/> in place of <data>.
+  /// Reads XML attributes as data, since hand-written files have <node id="a" pin="n1"/>.
   void read_xml_attributes(const XmlTag& tag, const Element& owner) {
     for (const char* const* pair = tag.attributes; *pair != nullptr; pair += 2) {
       std::string_view name = pair[0];
-      name.remove_prefix(name.rfind('\n') + 1);  // its namespace
-      // Those with a dot are hints to parsers and to yEd.
+      name.remove_prefix(name.rfind('\n') + 1);  // drops the namespace
+      // Attribute names with a dot are hints to parsers and to yEd.
       if (!is_among(name, "id source target directed edgedefault sourceport targetport") &&
           name.find('.') == std::string_view::npos) {
         set_data(owner, name, pair[1], tag.line);
@@ -300,7 +300,7 @@ class GraphmlHandler final : public XmlHandler {
 
   std::vector<Edge> edges_;
   NameList end_names_;
-  /// By lookalike_key. It is filled once an edge names a node that is not declared.
+  /// The nodes, keyed by lookalike_key. It is filled once an edge names an undeclared node.
   std::unordered_multimap<std::string, EntityIndex, NameHash> node_by_key_;
 };
 

@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-#define XML_DTD  // older versions of Expat declare the bounds on entities only so
+#define XML_DTD  // older Expat declares its limits on entity expansion only with this defined
 #include <expat.h>
 #include <fmt/format.h>
 
@@ -35,7 +35,7 @@ struct Stream {
   std::string_view file_name;
   std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser;
   std::exception_ptr error{};
-  /// The bytes that the parser was given, is through with, and has added as default attributes.
+  /// The bytes that Expat has been given, has parsed, and has added as default attributes.
   std::int64_t fed = 0;
   std::int64_t parsed = 0;
   double defaulted = 0;
@@ -46,7 +46,7 @@ struct Stream {
   }
 };
 
-/// No exception may pass through Expat, which is C.
+/// Runs a callback's work and stores any exception, since none may pass through Expat's C code.
 template <class Work>
 void guarded(void* user_data, Work work) {
   Stream& stream = *static_cast<Stream*>(user_data);
@@ -65,7 +65,7 @@ void guarded(void* user_data, Work work) {
               fmt::format("its DTD expands the XML to {}; remove the DTD", past(max_from_dtd)));
 }
 
-/// Expat bounds what entities make, but not what defaults do.
+/// Limits the bytes that default attributes add. Expat itself limits only entity expansion.
 void count_defaults(Stream& stream, const char** attributes) {
   attributes += XML_GetSpecifiedAttributeCount(stream.parser.get());
   for (; *attributes != nullptr; ++attributes) {
@@ -140,8 +140,8 @@ void on_text(void* user_data, const char* text, int size) {
                             : ""));
 }
 
-/// Templates leave white space before the declaration, where XML allows none. Inside, it is
-/// allowed, and lines keep their numbers.
+/// Moves white space from before "<?xml", where templates leave it and XML forbids it, to after it.
+/// Line numbers stay the same.
 void move_declaration_first(TextWindow& window) {
   std::string_view rest = window.text();
   const std::string_view word = take_word(rest);
@@ -151,8 +151,8 @@ void move_declaration_first(TextWindow& window) {
   }
 }
 
-/// Parses what the window holds. Expat scans an unfinished tag again with every piece, so a piece
-/// waits until it is as long as that tag.
+/// Parses what the window holds. Expat rescans an unfinished tag with every piece, so a piece is
+/// held back until it is as long as that tag, which keeps the time linear.
 void feed(Stream& stream, TextWindow& window) {
   XML_Parser parser = stream.parser.get();
   stream.parsed = std::max<std::int64_t>(stream.parsed, current_byte(parser));

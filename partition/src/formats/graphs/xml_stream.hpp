@@ -10,11 +10,11 @@ namespace kinplace::detail {
 
 /// A start tag, valid while it is being handled.
 struct XmlTag {
-  /// Equal for elements of one namespace.
+  /// The element's namespace, in a form that is only good for comparing.
   std::string_view space;
   std::string_view name;
   std::int64_t line = 0;
-  /// Names and values in turn, up to a null.
+  /// The attributes' names and values, alternating, and ended by a null pointer.
   const char* const* attributes = nullptr;
 
   [[nodiscard]] std::optional<std::string_view> attribute(std::string_view wanted) const;
@@ -25,14 +25,14 @@ class XmlHandler {
   virtual ~XmlHandler() = default;
 
   virtual void open(const XmlTag& tag) = 0;
-  /// A run of text may come in several pieces.
+  /// Receives character data. One run of text may arrive in several calls.
   virtual void add_text(std::string_view text) = 0;
   virtual void close() = 0;
 };
 
-/// Streams a document through `handler`, which may throw. No other file or address that the
-/// document names is opened. Throws InputError unless it is well-formed. If the file
-/// `is_converted` to UTF-8, the encoding that it declares does not count.
+/// Streams a document through `handler`, which may throw. No other file or URL that the document
+/// names is opened. Throws InputError unless it is well-formed. If the file `is_converted` to UTF-8
+/// already, the encoding that it declares is ignored.
 void read_xml(InputFile file, bool is_converted, XmlHandler& handler);
 
 }  // namespace kinplace::detail

@@ -18,11 +18,11 @@ namespace {
 struct Range {
   std::int64_t first = 0;
   std::int64_t last = 0;
-  /// Numbers are padded with zeros to the width of the first.
+  /// The width that numbers are zero-padded to, which is that of the first number as written.
   std::size_t width = 0;
 };
 
-/// Plain text, and the brackets after it if there are any.
+/// A piece of a host pattern: plain text, then the ranges of any brackets that follow it.
 struct Part {
   std::string_view text{};
   std::vector<Range> ranges{};
@@ -31,7 +31,7 @@ struct Part {
 using Pattern = std::vector<Part>;
 
 bool is_name_letter(char letter) {
-  constexpr std::string_view marks = "-_.:%";  // the last two for IPv6 addresses
+  constexpr std::string_view marks = "-_.:%";  // : and % occur in IPv6 addresses
   return (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
          (letter >= 'A' && letter <= 'Z') || marks.find(letter) != std::string_view::npos;
 }
@@ -49,7 +49,7 @@ class HostListParser {
   HostListParser(std::string_view list, std::string_view location)
       : list_(list), rest_(list), location_(location) {}
 
-  /// Calls visit(pattern, count of its names) for each pattern, and returns the count of all.
+  /// Calls visit(pattern, number of its names) for each pattern, and returns the total number.
   template <class Visit>
   std::int64_t parse(Visit visit) {
     std::int64_t hosts = 0;
@@ -149,7 +149,7 @@ class HostListParser {
   std::string_view location_;
 };
 
-/// Each of `names`, continued by `part` in every way.
+/// Returns each of `names` followed by each expansion of `part`.
 std::vector<std::string> extend(const std::vector<std::string>& names, const Part& part) {
   std::vector<std::string> longer;
   for (const std::string& name : names) {

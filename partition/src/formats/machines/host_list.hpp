@@ -8,22 +8,22 @@
 
 namespace kinplace::detail {
 
-/// The names in a Slurm host list such as "a[1-2]b[03,05],c", in order, repeats included. Throws an
-/// InputError that starts with `location`.
+/// Returns the names in a Slurm host list such as "a[1-2]b[03,05],c", in order and with repeats.
+/// Throws an InputError that starts with `location`.
 [[nodiscard]] std::vector<std::string> expand_host_list(std::string_view list,
                                                         std::string_view location);
 
-/// How many names that would be. It throws alike.
+/// Counts the names in a host list without expanding it. Throws as expand_host_list does.
 [[nodiscard]] std::int64_t count_hosts(std::string_view list, std::string_view location);
 
-/// The same, but with "a[1-2]:4" as eight. It may stop counting past max_listed_nodes.
+/// Counts a host list's slots: "a[1-2]:4" has 8. The count is exact only up to max_listed_nodes.
 [[nodiscard]] std::int64_t count_slots(std::string_view list, std::string_view location);
 
-/// Throws an InputError that starts with `location` past max_listed_nodes.
+/// Throws an InputError that starts with `location` if `nodes` exceeds max_listed_nodes.
 void require_listable(std::int64_t nodes, std::string_view location);
 
-/// Takes the count from the end of "host:4". An IPv6 address has none. Throws an InputError that
-/// starts with `location` where the colons make neither.
+/// Removes and returns the count at the end of "host:4". An IPv6 address has none. Throws an
+/// InputError that starts with `location` if a word with colons is neither of these.
 [[nodiscard]] std::optional<std::int64_t> take_slot_count(std::string_view& word,
                                                           std::string_view location);
 

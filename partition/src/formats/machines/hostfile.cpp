@@ -19,14 +19,14 @@
 namespace kinplace::detail {
 namespace {
 
-// Open MPI's spellings, with _ for -.
+// Open MPI's keywords for slot counts, with underscores for hyphens.
 constexpr std::string_view slot_keys = "slots count cpu";
 constexpr std::string_view most_slot_keys =
     "max_slots slots_max max_count count_max max_cpu cpu_max";
-/// These tell a launcher how to reach a host or bind a rank.
+/// Keywords that tell a launcher how to reach a host or bind a rank, and are ignored here.
 constexpr std::string_view launcher_keys = "username user_name user port ifhn binding";
 
-/// The words of a line, in which "slots = 4" is one.
+/// Splits a line into words, and joins "slots = 4" into one.
 std::vector<std::string> words_of(std::string_view line) {
   std::vector<std::string> words;
   for (const std::string_view word : split_words(without_comment(line))) {
@@ -84,7 +84,7 @@ class HostfileReader {
   }
 
  private:
-  /// A line. None is expanded until all are counted.
+  /// One line of the hostfile. No ranges are expanded until all lines have been counted.
   struct Entry {
     std::string hosts;
     std::int64_t slots;
@@ -144,7 +144,7 @@ class HostfileReader {
   bool is_first_ = true;
   bool is_sinfo_ = false;
   bool is_mpich_ = false;
-  // Of the current line.
+  // The location, slots and max_slots of the current line.
   std::string location_;
   std::optional<std::int64_t> count_;
   std::optional<std::int64_t> most_;

@@ -32,14 +32,14 @@ constexpr std::string_view usable_states =
     "ready active "
     "running ok available enabled yes true 1";
 
-/// Such as n[1-4].
+/// Tells whether `name` has a host range, such as n[1-4].
 bool is_range(std::string_view name) {
   const std::size_t bracket = name.find('[');
   return bracket != std::string_view::npos && name.find(' ') == std::string_view::npos &&
          parse_whole_number(name.substr(bracket + 1, 1));
 }
 
-/// `name` has been counted, so it has no fault.
+/// Expands a range. `name` was validated when it was counted, so this cannot fail.
 std::vector<std::string> expanded(const std::string& name) {
   return is_range(name) ? expand_host_list(name, "") : std::vector{name};
 }
@@ -156,7 +156,7 @@ class MachineCsvReader {
     }
   }
 
-  /// Counts the nodes of a row, each of which gets a copy of so many bytes.
+  /// Checks the input limits for a row of `names` nodes, each of which copies `bytes` of text.
   void count_nodes(std::int64_t names, double bytes) {
     node_count_ += names;
     if (names > 1) {
@@ -180,7 +180,7 @@ class MachineCsvReader {
     return 1;
   }
 
-  /// Empty also where the cell says that it has no value.
+  /// Returns the cell's text, or "" if the column is absent or the cell is NA or the like.
   [[nodiscard]] std::string_view text(Column column) const {
     const std::string_view field = column ? table_.field(*column) : "";
     return marks_no_value(field) ? "" : unmarked(field);
@@ -237,8 +237,7 @@ class MachineCsvReader {
   Column tags_;
   Column state_;
   Column cores_;
-  /// Each row with its line. Its name and host may be ranges, which are expanded once all are
-  /// counted.
+  /// Each row and its line. Ranges in names and hosts are expanded after all rows are counted.
   std::vector<std::pair<Node, std::int64_t>> rows_;
   std::int64_t node_count_ = 0;
   double given_ = 0;

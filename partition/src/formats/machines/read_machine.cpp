@@ -21,7 +21,7 @@ namespace kinplace {
 namespace detail {
 namespace {
 
-/// Whether `text` could be the name of a file with brackets or commas in it, as nodes[1].csv.
+/// Tells whether `text` is more likely a file name than a host list, as nodes[1].csv is.
 bool looks_like_file_name(std::string_view text) {
   const std::string ending = lower_case(text.substr(text.find_last_of(".,") + 1));
   return text.find('/') != std::string_view::npos ||
@@ -69,7 +69,7 @@ std::vector<std::string> first_lines(InputFile& file) {
   return lines;
 }
 
-/// A hostfile has its commas in host lists and settings alone. In "n[1-4],2" the 2 is no host.
+/// Tells whether a line is a CSV row, as "n[1-4],2" is, and not a host list or hostfile line.
 bool has_cells(std::string_view line) {
   const std::size_t delimiter = line.find_first_of(",;|\t\"", line.rfind(']') + 1);
   if (delimiter == std::string_view::npos || line.find('=') != std::string_view::npos) {
@@ -86,7 +86,7 @@ bool is_table(const std::vector<std::string>& lines, const std::string& extensio
   const bool is_sheet = is_among(extension, ".csv .tsv");
   const auto is_header = [is_sheet](const std::string& line) {
     const ColumnName name(line);
-    // Hosts have these names too.
+    // Outside a .csv or .tsv file, "server", "machine" and "computer" are taken as host names.
     return line.find('[') == std::string::npos &&
            (is_sheet || !is_among(line, "server machine computer")) &&
            (name.names(node_column) || name.names(host_column));
@@ -95,14 +95,14 @@ bool is_table(const std::vector<std::string>& lines, const std::string& extensio
     return false;
   }
   const auto header = std::ranges::find_if(lines, is_header);
-  // A PBS node file repeats its host, even one that is called "node".
+  // A header occurs once, while a PBS node file repeats its hosts, even one called "node".
   const bool has_header = lines.size() > 1 && header != lines.end() &&
                           (is_sheet || header == lines.begin()) &&
                           std::ranges::count(lines, *header) == 1;
   return has_header || std::ranges::any_of(lines, has_cells);
 }
 
-/// Whether the first of a list of hosts may be a header that is not known.
+/// Tells whether the first line of a list of hosts may be an unrecognised header.
 bool may_have_header(const std::vector<std::string>& lines, const std::string& extension) {
   const auto has_digit = [](const std::string& line) {
     return line.find_first_of("0123456789") != std::string::npos;
@@ -113,7 +113,7 @@ bool may_have_header(const std::vector<std::string>& lines, const std::string& e
          (is_among(extension, ".csv .tsv") || lower_case(lines.front()) != lines.front());
 }
 
-/// Names the output of a scheduler that would otherwise be refused as a broken hostfile.
+/// Refuses pbsnodes and sinfo reports by name, which is clearer than a hostfile syntax error.
 void refuse_node_reports(const std::vector<std::string>& lines, std::string_view file_name) {
   const auto is_from_pbsnodes = [](const std::string& line) {
     return line.starts_with("state = ") || line.starts_with("Mom = ") ||
@@ -137,7 +137,7 @@ void refuse_node_reports(const std::vector<std::string>& lines, std::string_view
   }
 }
 
-/// `apart` would take two spellings of a host for two hosts.
+/// Refuses two spellings of one host, which `apart` constraints would treat as two hosts.
 void refuse_lookalike_hosts(const std::vector<Node>& nodes, std::string_view file_name) {
   NameMap<std::string_view> host_by_key;
   for (const Node& node : nodes) {
@@ -183,7 +183,7 @@ Machine read_machine_file(const std::filesystem::path& path, ReadOptions options
 
 Machine read_machine(const std::filesystem::path& path, const ReadOptions& options) {
   std::error_code error;
-  // A long host list is too long for the name of a file.
+  // A long host list can exceed the length limit for file names.
   const bool is_missing = std::filesystem::symlink_status(path, error).type() ==
                               std::filesystem::file_type::not_found ||
                           error == std::errc::filename_too_long;

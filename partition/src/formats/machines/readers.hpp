@@ -19,25 +19,25 @@ inline constexpr ColumnRole host_column{
     "computer computers computername",
     "hots hsot"};
 
-/// A line of a hostfile, up to its comment.
+/// Returns a line of a hostfile without its comment.
 [[nodiscard]] inline std::string_view without_comment(std::string_view line) {
   return line.substr(0, std::min(line.find('#'), line.find("//")));
 }
 
-/// Whether a node in this state, as Slurm, PBS or a person names it, takes no work.
+/// Tells whether a node in this state, as Slurm, PBS or a person names it, can take no work.
 [[nodiscard]] bool is_out_of_use(std::string_view state);
 
 [[nodiscard]] std::vector<Node> read_machine_csv(InputFile file, const ReadOptions& options);
 
-/// Whether sinfo writes `line` above a column of hosts.
+/// Tells whether `line` is a header that sinfo writes above a column of hosts.
 [[nodiscard]] bool is_sinfo_header(std::string_view line);
 
-/// An Open MPI or MPICH hostfile, a PBS node file, or a column of hosts from sinfo.
+/// Reads an Open MPI or MPICH hostfile, a PBS node file, or a column of hosts from sinfo.
 [[nodiscard]] std::vector<Node> read_hostfile(InputFile file, const ReadOptions& options);
 
 [[nodiscard]] bool starts_slurm_record(std::string_view line);
 
-/// The output of `scontrol show nodes`, with or without --oneliner.
+/// Reads the output of `scontrol show nodes`, with or without --oneliner.
 [[nodiscard]] std::vector<Node> read_slurm_nodes(InputFile file, const ReadOptions& options);
 
 }  // namespace kinplace::detail

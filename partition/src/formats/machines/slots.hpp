@@ -11,19 +11,19 @@
 
 namespace kinplace::detail {
 
-/// The ranks that a list of hosts offers. Each slot becomes a node, named as its host if it is the
-/// only one there, and otherwise HOST/0, HOST/1 and so on.
+/// Collects the slots (MPI ranks) that a list of hosts offers. Each slot becomes a node, named as
+/// its host if it is the only one there, and otherwise HOST/0, HOST/1 and so on.
 class Slots {
  public:
   enum class Order {
     by_host,    ///< A host's slots follow each other, wherever they were added.
-    as_listed,  ///< In the order in which they were added.
+    as_listed,  ///< Slots stay in the order in which they were added.
   };
 
-  /// Throws an InputError that starts with `location` if that makes too many.
+  /// Adds a host's slots. Throws an InputError that starts with `location` if there are too many.
   void add(const std::string& host, std::int64_t count, std::string_view location);
 
-  /// The first host that was added again after another one, or null. Only then do orders differ.
+  /// Returns the first host whose slots are not adjacent, or null if both orders are the same.
   [[nodiscard]] const std::string* scattered_host() const;
 
   [[nodiscard]] std::vector<Node> nodes(Order order) const;

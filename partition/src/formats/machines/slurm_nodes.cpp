@@ -21,22 +21,22 @@
 namespace kinplace::detail {
 namespace {
 
-/// A state is one of Slurm's base states and any flags, joined by +.
+/// The states and flags of nodes that can take no work. Slurm joins a state and flags with +.
 constexpr std::string_view unusable_states =
     "down drain drained draining error fail failing future inval invalid_reg maint maintenance "
     "not_responding drng failg offline off disabled dead unavailable unreachable broken no false 0";
-/// Administrators write these, so nothing after them on a line counts.
+/// Fields that administrators fill with free text. The rest of a line after one is ignored.
 constexpr std::string_view free_text_keys = "reason comment extra";
-/// More than any node has of CPUs, GPUs or MiB, and small enough to add and scale.
+/// An upper bound on a node's CPUs, GPUs or MiB, small enough to add and scale without overflow.
 constexpr std::int64_t largest_figure = 2'000'000'000;
 
 /// The KEY=VALUE words about one node.
 struct SlurmRecord {
   std::string location{};
-  /// Keys are in lower case.
+  /// The value of each key. Keys are in lower case.
   std::map<std::string, std::string_view> values{};
 
-  /// That of the first of `keys` that has one.
+  /// Returns the value of the first of `keys` that has one, or "".
   [[nodiscard]] std::string_view text(std::initializer_list<const char*> keys) const {
     for (const char* key : keys) {
       const auto found = values.find(lower_case(key));
@@ -115,7 +115,7 @@ void add_gpus(const SlurmRecord& record, Node& node) {
   node.gpus = static_cast<int>(gpus);
 }
 
-/// What jobs may use. RealMemory is 1 where the cluster does not configure it.
+/// Returns the bytes that jobs may use. RealMemory=1 means unconfigured, which gives no limit.
 std::optional<std::int64_t> memory_of(const SlurmRecord& record) {
   const std::int64_t all = record.number({"RealMemory"});
   const std::int64_t kept =

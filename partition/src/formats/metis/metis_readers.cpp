@@ -72,7 +72,7 @@ struct Adjacency {
   using Neighbour = std::pair<EntityIndex, double>;
 
   std::vector<std::int64_t> offsets{0};
-  std::vector<Neighbour> neighbours;  ///< Ascending for each vertex.
+  std::vector<Neighbour> neighbours;  ///< Sorted within each vertex's list.
   std::vector<std::int64_t> lines;
 
   [[nodiscard]] std::span<const Neighbour> of(EntityIndex vertex) const {

@@ -7,7 +7,7 @@
 
 namespace kinplace::detail {
 
-/// Whether the name ends in .part, or in .part.K as those of gpmetis and hMETIS do.
+/// Tells whether the name ends in .part or .part.K, as the output of gpmetis and hMETIS does.
 [[nodiscard]] inline bool is_partition_file(const std::filesystem::path& path) {
   const std::filesystem::path plain = is_named_compressed(path) ? path.stem() : path;
   const std::string extension = format_extension(plain);
@@ -15,7 +15,7 @@ namespace kinplace::detail {
   return (ends_in_count ? format_extension(plain.stem()) : extension) == ".part";
 }
 
-/// The first line of a plan that is written to `path`.
+/// Returns the header line of a plan that is written to `path`.
 [[nodiscard]] inline std::string plan_header(const std::filesystem::path& path) {
   return std::string("id") + delimiter_for(path) + "node\n";
 }

@@ -24,7 +24,7 @@ using detail::in_quotes;
 
 constexpr NodeId unplaced = OldPlan::new_entity;
 
-/// Numerical tools write node 3 as 3.0 or 3.000e+00.
+/// Parses a node number. Numerical tools write node 3 as 3.0 or 3.000e+00.
 std::optional<std::int64_t> parse_node_number(std::string_view text) {
   if (const auto digits = detail::parse_whole_number(text)) {
     return digits;
@@ -36,8 +36,8 @@ std::optional<std::int64_t> parse_node_number(std::string_view text) {
   return std::nullopt;
 }
 
-/// Finds the nodes that a plan names. A number is a position, as in a plan made for a bare node
-/// count, unless the machine has numbers among its names.
+/// Finds the nodes that a plan names. A number is taken as a node's index, as in a plan made for a
+/// bare node count, unless some of the machine's nodes have numbers as names.
 class NodeLookup {
  public:
   NodeLookup(const Machine& machine, bool takes_names)
@@ -61,8 +61,7 @@ class NodeLookup {
     return std::nullopt;
   }
 
-  /// The same slot under another count of slots: a host's only one is "h", its first of several
-  /// "h/0".
+  /// Finds a node whose host's slot count changed: a sole slot is "h", the first of several "h/0".
   [[nodiscard]] std::optional<NodeId> find_renamed(std::string_view text) const {
     if (!has_names_) {
       return std::nullopt;
@@ -71,12 +70,12 @@ class NodeLookup {
                                 : find_named(std::string(text) + "/0");
   }
 
-  /// Whether `text` could be a node of another machine.
+  /// Tells whether `text` could name a node of another machine.
   [[nodiscard]] bool could_be_node(std::string_view text) const {
     return takes_names_ ? !text.empty() : parse_node_number(text).has_value();
   }
 
-  /// Why `text` is no node for `entity`.
+  /// Returns the error message for an `entity` whose node, `text`, is not in the machine.
   [[nodiscard]] std::string fault(std::string_view text, std::string_view entity) const {
     const NodeId last = machine_.node_count - 1;
     if (has_names_) {
@@ -106,12 +105,11 @@ class NodeLookup {
   bool has_positions_;
 };
 
-/// The rows of a file that name something which is gone.
+/// The entities or the nodes that a plan file names, but that no longer exist.
 struct Strangers {
   std::int64_t count = 0;
   std::string first{};
-  /// A name and its line for each key of lookalike_key, and under the empty key one that is no
-  /// UTF-8.
+  /// A name and its line for each lookalike_key. The empty key has a name that is not UTF-8.
   detail::NameMap<std::pair<std::string, std::int64_t>> by_key{};
 
   void add(std::string_view name, std::int64_t line) {
@@ -132,9 +130,9 @@ struct Strangers {
   }
 };
 
-/// A plan file matched to today's entities and nodes.
+/// A plan file matched to the current entities and nodes.
 struct MatchedPlan {
-  /// Only an old plan may name what is gone.
+  /// Whether this is an old plan, which may name entities and nodes that no longer exist.
   bool is_old = false;
   std::vector<NodeId> node_of{};
   std::string file_name{};
@@ -199,7 +197,7 @@ void read_partition(const std::filesystem::path& path, const Hierarchy& hierarch
   }
 }
 
-/// "'a' (and 3 more)" for the entities that the plan lacks, if any.
+/// Describes the entities that the plan lacks, if any, as in "'a' (and 3 more)".
 std::optional<std::string> unplaced_entities(const MatchedPlan& plan, const Hierarchy& hierarchy) {
   const auto first = std::ranges::find(plan.node_of, unplaced);
   if (first == plan.node_of.end()) {

@@ -16,7 +16,7 @@
 namespace kinplace {
 namespace {
 
-/// Spells nodes by their names, or by their numbers if it is given none.
+/// Formats nodes as CSV fields: by name, or by number if `nodes` is empty.
 class NodeFields {
  public:
   NodeFields(std::span<const Node> nodes, bool is_raw) {
@@ -28,7 +28,7 @@ class NodeFields {
 
   [[nodiscard]] std::size_t longest() const { return longest_; }
 
-  /// Returns the end of what it wrote.
+  /// Writes the node's field at `at`, and returns the position after it.
   char* write(NodeId node, char* at) const {
     return fields_.empty() ? std::to_chars(at, at + longest_, node).ptr
                            : std::ranges::copy(fields_[node], at).out;

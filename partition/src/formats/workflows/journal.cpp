@@ -65,7 +65,7 @@ Journal read_journal(InputFile file) {
   if (!is_journal && !journal_header.starts_with(file.start())) {
     throw InputError(name + ": the file is no journal; name another one");
   }
-  // Ids are bytes, and a crash may leave NULs at the end.
+  // The file is not checked to be text: ids may be any bytes, and a crash may leave NULs.
   const std::string bytes = read_whole_bytes(std::move(file), TextUnit::entry);
   const std::string_view text = bytes;
   std::string_view body =

@@ -32,11 +32,11 @@ struct TaskIndex {
 
   Field field;
   EntityNames names;
-  /// The first task whose field is empty or that of another. With one, the index is of no use.
+  /// The first task whose field is empty or a duplicate. If there is one, the index is unusable.
   const WorkflowTask* first_fault = nullptr;
 };
 
-/// Tasks go by id from version 1.5, and by name before. Some tools write the other one.
+/// A workflow's tasks, keyed by id from WfFormat 1.5 and by name before. Some tools swap the two.
 class Workflow {
  public:
   Workflow(std::vector<WorkflowTask> tasks, bool goes_by_id, std::string file_name)
@@ -64,7 +64,7 @@ class Workflow {
                                 in_quotes(run.id)));
       }
       if (task != not_found && run.run_time) {
-        // A task that ran twice took both times.
+        // If a task ran several times, its run times add up.
         tasks_[task].run_time = tasks_[task].run_time.value_or(0) + *run.run_time;
       }
     }

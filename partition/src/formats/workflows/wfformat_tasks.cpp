@@ -15,11 +15,11 @@
 namespace kinplace::detail {
 namespace {
 
-/// Gives the parser a text, and tells the line that it has reached.
+/// A stream buffer that feeds a text to the JSON parser and reports the current line.
 class LineCounter final : public std::streambuf {
  public:
   explicit LineCounter(std::string_view text) : counted_(text.data()) {
-    char* const begin = const_cast<char*>(text.data());  // nothing is put back
+    char* const begin = const_cast<char*>(text.data());  // the buffer is never written to
     setg(begin, begin, begin + text.size());
   }
 
@@ -36,7 +36,7 @@ class LineCounter final : public std::streambuf {
   std::int64_t line_ = 1;
 };
 
-/// What a JSON value is, by where it stands.
+/// The meaning of a JSON value, which follows from its position in the document.
 enum class Role {
   document,
   workflow,
@@ -52,7 +52,7 @@ enum class Role {
   other
 };
 
-/// Most of an instance is lists of files, so the document is never built.
+/// Collects tasks from SAX events. Most of a document is lists of files, so no tree is built.
 class TaskCollector final : public nlohmann::json::json_sax_t {
  public:
   TaskCollector(LineCounter& lines, std::string_view file_name, WorkflowTasks& found)

@@ -19,17 +19,17 @@ struct WorkflowTask {
   std::optional<double> run_time{};
 };
 
-/// The lists of tasks in a WfFormat document, as they stand there.
+/// The lists of tasks in a WfFormat document, before they are checked or merged.
 struct WorkflowTasks {
-  /// workflow.tasks, up to version 1.4. The oldest versions call it workflow.jobs.
+  /// The list workflow.tasks, up to version 1.4. The oldest versions call it workflow.jobs.
   std::vector<WorkflowTask> plain{};
-  /// workflow.specification.tasks and workflow.execution.tasks, from version 1.5.
+  /// The lists workflow.specification.tasks and workflow.execution.tasks, from version 1.5.
   std::vector<WorkflowTask> specified{};
   std::vector<WorkflowTask> executed{};
   Unused unused{};
 };
 
-/// Throws InputError for broken JSON, or a field of the wrong type.
+/// Parses the tasks. Throws InputError for broken JSON or a field of the wrong type.
 [[nodiscard]] WorkflowTasks parse_workflow_tasks(std::string_view text, std::string_view file_name);
 
 }  // namespace kinplace::detail

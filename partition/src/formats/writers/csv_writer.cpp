@@ -11,17 +11,18 @@
 namespace kinplace::detail {
 namespace {
 
-/// The reader takes this start for that of a second file.
+/// Rejects a leading byte-order mark, which the reader would drop as the start of a joined file.
 bool csv_can_spell(std::string_view text) {
   return !text.starts_with(byte_order_mark);
 }
 
-/// The reader takes NA for an empty cell, and a pin of 3.0 for 3.
+/// Rejects labels that would not read back: NA is read as an empty cell, and a pin 3.0 as 3.
 bool can_label_cell(Attribute attribute, std::string_view label) {
   return !marks_no_value(label) && (attribute != Attribute::pin || whole_part(label) == label);
 }
 
-/// Quotes tell the reader that an id is neither a comment nor the label of a row of totals.
+/// Appends an id, in quotes if the reader could take it for a comment or a row of totals. Returns
+/// whether it got an apostrophe.
 bool append_id(std::string& text, std::string_view id, bool is_raw) {
   const std::size_t start = text.size();
   const bool is_marked = append_csv_field(text, id, is_raw);
@@ -31,7 +32,7 @@ bool append_id(std::string& text, std::string_view id, bool is_raw) {
   return is_marked;
 }
 
-/// An (id, parent) for each row, in order.
+/// Returns the (entity, parent) of each row, sorted.
 std::vector<std::pair<EntityIndex, EntityIndex>> list_rows(const HierarchyData& data,
                                                            Document& document) {
   std::vector<std::pair<EntityIndex, EntityIndex>> rows;

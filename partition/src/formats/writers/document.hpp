@@ -10,23 +10,23 @@
 
 namespace kinplace::detail {
 
-/// One kind of thing that a format cannot hold.
+/// One kind of information that a format cannot hold.
 struct Loss {
   std::string what{};
-  /// What the file has in its place.
+  /// A description of what the file has instead.
   std::string instead{};
   std::string example{};
   std::int64_t count = 0;
 
-  /// Such as "names, as of 'a' (and 3 more)".
+  /// Returns a phrase such as "names, as of 'a' (and 3 more)".
   [[nodiscard]] std::string describe() const;
 };
 
-/// A file in memory, so that all of its losses are known before a byte is written.
+/// An output file built in memory, so that all of its losses are known before a byte is written.
 struct Document {
   std::string text{};
   std::vector<Loss> losses{};
-  /// For CSV: whether ids such as =1+1 stay as they are, and how many got an apostrophe otherwise.
+  /// Whether CSV ids such as =1+1 are written unchanged, and if not, how many got an apostrophe.
   bool has_raw_ids = false;
   std::int64_t marked_ids = 0;
 
@@ -36,10 +36,10 @@ struct Document {
             std::string_view instead = "they are left out");
 };
 
-/// The weight in the user's units, with all of its digits.
+/// Returns the family's weight in the user's units, with all of its digits.
 [[nodiscard]] std::string family_weight_text(const HierarchyData& data, FamilyIndex family);
 
-// Each writes as much of the hierarchy as its format holds, and notes the rest as losses.
+// Each writer stores as much of the hierarchy as its format holds, and notes the rest as losses.
 void write_csv(const Hierarchy& hierarchy, Document& document);
 void write_dot(const Hierarchy& hierarchy, Document& document);
 void write_graphml(const Hierarchy& hierarchy, Document& document);

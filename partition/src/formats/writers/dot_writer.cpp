@@ -6,7 +6,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// DOT has no escape for a backslash, so an odd one would escape a quote or line end after it.
+/// Tells whether DOT can quote `text`. An unpaired backslash would escape a quote or line end.
 bool fits_in_quotes(std::string_view text) {
   bool is_escaped = false;
   for (const char letter : text) {
@@ -18,7 +18,7 @@ bool fits_in_quotes(std::string_view text) {
   return !is_escaped;
 }
 
-/// Between angle brackets a drawing would take markup for its own, so none may be there.
+/// Tells whether `text` can go in quotes, or else in angle brackets, where <, > and & are markup.
 bool dot_can_spell(std::string_view text) {
   return fits_in_quotes(text) || text.find_first_of("<>&") == std::string_view::npos;
 }

@@ -11,7 +11,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// A reader refuses other bytes.
+/// Tells whether `bytes` is UTF-8 without NULs. The readers refuse anything else.
 bool is_text(std::string_view bytes) {
   return is_utf8(bytes) && bytes.find('\0') == std::string_view::npos;
 }

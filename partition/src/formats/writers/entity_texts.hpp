@@ -11,26 +11,26 @@
 
 namespace kinplace::detail {
 
-/// What a format can spell so that it reads back. It is asked only of valid UTF-8 without NULs.
+/// Tests for which texts a format can write and read back. They get only UTF-8 without NULs.
 struct Spelling {
   bool (*can_spell)(std::string_view text);
-  /// Whether a label would not be taken for something else.
+  /// Tells whether a label would read back as itself, and not as a missing value, say.
   bool (*can_label)(Attribute attribute, std::string_view label);
 };
 
-/// The names and attributes of the entities as text, without what a format cannot spell.
+/// The entities' names and attributes as text, without those that a format cannot write.
 class EntityTexts {
  public:
-  /// The value of a weight that the file did not give.
+  /// The text that is written for a missing weight.
   static constexpr std::string_view no_weight = "NaN";
 
-  /// Notes what is left out or renamed in `document`.
+  /// Records in `document` the labels that are left out and the entities that are renamed.
   EntityTexts(const Hierarchy& hierarchy, const Spelling& spelling, Document& document);
 
   [[nodiscard]] std::string_view name(EntityIndex entity) const;
-  /// The attributes in which some entity differs from the default.
+  /// Returns the attributes in which some entity differs from the default.
   [[nodiscard]] const std::vector<Attribute>& used() const { return used_; }
-  /// Empty for a default, but for a weight.
+  /// Returns the attribute's text, or "" if it has the default. A weight is always returned.
   [[nodiscard]] std::string value(EntityIndex entity, Attribute attribute) const;
 
  private:
@@ -49,7 +49,7 @@ class EntityTexts {
   std::vector<Attribute> used_;
 };
 
-/// A Spelling's can_label for DOT and GraphML.
+/// Implements Spelling::can_label for DOT and GraphML.
 [[nodiscard]] inline bool can_label_node(Attribute attribute, std::string_view label) {
   return attribute != Attribute::pin || !is_drawing_pin(label);
 }

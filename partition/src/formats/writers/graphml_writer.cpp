@@ -56,7 +56,7 @@ void write_xml_node(const EntityTexts& texts, EntityIndex entity, Document& docu
   document.text += "</node>\n";
 }
 
-/// Without the end of the tag.
+/// Writes an <edge> start tag without its closing bracket.
 void open_edge(std::string_view source, std::string_view target, Document& document) {
   document.append(
       {R"(    <edge source=")", escaped(source), R"(" target=")", escaped(target), "\""});

@@ -26,7 +26,7 @@ bool has_other_than_one(const std::vector<Weight>& weights) {
   return std::ranges::any_of(weights, [](Weight weight) { return weight != 1; });
 }
 
-/// The header's `fmt`, with the line's end.
+/// Returns the header's `fmt` field and the line feed after it.
 std::string_view layout_of(bool has_vertex_weights, bool has_family_weights) {
   if (has_vertex_weights) {
     return has_family_weights ? " 11\n" : " 10\n";
@@ -55,7 +55,7 @@ void lose_constraints(const HierarchyData& data, const ConstraintData& constrain
   }
 }
 
-/// Both formats number their vertices, and other tools read only whole weights from them.
+/// Records the losses of both METIS formats, which have no names, fractions or constraints.
 void lose_what_neither_holds(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
   const auto scaled_by = [](int places) {
@@ -80,8 +80,8 @@ void lose_what_neither_holds(const Hierarchy& hierarchy, Document& document) {
   lose_constraints(data, hierarchy.constraint_data(), document);
 }
 
-/// METIS and its kin add weights up in 32 bits. Divides `weights` so that their sum fits, with room
-/// to spare, if it does not. No weight above 0 becomes 0.
+/// Scales `weights` down, with room to spare, if their sum overflows the 32 bits that METIS and
+/// similar tools add in. No weight above 0 becomes 0.
 std::vector<Weight> fit_32_bits(std::vector<Weight> weights, std::string_view kind,
                                 const std::function<std::string_view(std::int32_t)>& name_at,
                                 Document& document) {
@@ -142,7 +142,7 @@ void add_arcs(const HierarchyData& data, FamilyIndex family, std::vector<Arc>& a
   }
 }
 
-/// In order. Parallel edges become one, whose cut costs as much.
+/// Returns the arcs, sorted. Parallel edges are merged into one with the sum of their weights.
 std::vector<Arc> list_arcs(const HierarchyData& data, Document& document) {
   std::vector<Arc> arcs;
   for (FamilyIndex family = 0; family < data.family_count(); ++family) {

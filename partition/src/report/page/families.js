@@ -1,8 +1,8 @@
-// The families that cost most, and why they are split.
+// Shows the table of the split families that cost most, and why each is split.
 
 const quoted = (name) => ['‘', named(name), '’'];
 
-/** "a is pinned to x, b is pinned to y" */
+/** Returns the pieces of a list such as "a is pinned to x, b is pinned to y". */
 function listMarks({marks, mark_count: count}, verb) {
   const parts = marks.flatMap(([entity, label]) => [
     ', ',

@@ -1,4 +1,4 @@
-// The icicle's controls: zooming, the trail of ancestors, the search and the legend.
+// The icicle chart's controls: zooming, the trail of ancestors, the search and the legend.
 
 class Icicle {
   constructor() {
@@ -20,7 +20,7 @@ class Icicle {
     this.tree.layOut(measure);
   }
 
-  /** A leaf is shown among its siblings, and gets a good part of the width. */
+  /** Zooms to a cell. A leaf is shown among its siblings, with a good part of the width. */
   zoomTo(cell) {
     const {tree} = this;
     if (tree.width[cell] === 0) this.setMeasure('count');
@@ -38,7 +38,7 @@ class Icicle {
     byId('hierarchy').scrollIntoView({block: 'nearest'});
   }
 
-  /** The nearest view that stays inside the cell in focus. */
+  /** Returns the view nearest to the given span that stays inside the cell in focus. */
   within(left, width) {
     const [start, whole] = [this.tree.left[this.focus], this.tree.width[this.focus] || 1];
     width = Math.min(whole, Math.max(width, 1e-13));
@@ -53,7 +53,7 @@ class Icicle {
     return this.picture.goal.width < this.tree.width[this.focus];
   }
 
-  /** The view that is `factor` times as wide, with the place `at` (0 to 1) held still. */
+  /** Returns a view `factor` times as wide, which keeps the point `at` (0 to 1) in place. */
   scaled(factor, at) {
     const {left, width} = this.picture.goal;
     return this.within(left + at * width * (1 - factor), width * factor);

@@ -42,7 +42,7 @@ class IcicleTree {
     return this.end[cell] === cell + 1;
   }
 
-  /** The cell at that depth and place, or -1. */
+  /** Returns the cell at this depth that covers the horizontal position `x`, or -1. */
   find(depth, x) {
     for (let cell = 0; cell < this.size; ) {
       const covers = this.left[cell] <= x && x < this.left[cell] + this.width[cell];
@@ -52,14 +52,14 @@ class IcicleTree {
     return -1;
   }
 
-  /** From the top down to `cell`. */
+  /** Returns the cells from the root down to `cell`. */
   pathTo(cell) {
     const path = [cell];
     while (path[0] !== 0) path.unshift(this.parent[path[0]]);
     return path;
   }
 
-  /** Up to `most` entities whose names hold `text`: equal names first. */
+  /** Returns up to `most` entity cells whose names contain `text`, exact matches first. */
   search(text, most) {
     this.lowered ??= this.label.map((label, cell) =>
       this.kind[cell] === 'e' ? label.toLowerCase() : '',
@@ -86,7 +86,7 @@ class IcicleTree {
     }
   }
 
-  /** The lines of a tip. */
+  /** Returns the lines of a cell's tooltip. */
   describe(cell) {
     const [kind, node, spread] = [this.kind[cell], this.node[cell], this.spread[cell]];
     const weight = (scaled) => grouped(scaled / 10 ** this.weight_places);

@@ -19,7 +19,7 @@ class IcicleView {
     }
   }
 
-  /** Rows are fractions during a glide. */
+  /** Returns the top edge of a row, which may be fractional during a zoom animation. */
   yOf(row) {
     const whole = Math.max(0, Math.min(Math.floor(row), this.rowTops.length - 2));
     return this.rowTops[whole] + (row - whole) * (this.rowTops[whole + 1] - this.rowTops[whole]);
@@ -55,7 +55,7 @@ class IcicleView {
     step();
   }
 
-  /** At most one cell is painted for each pixel of a row, however many there are. */
+  /** Draws the view. It paints at most one cell per pixel of a row, however many there are. */
   draw() {
     const {tree, view} = this;
     const pen = freshPen(this.canvas, this.rowTops.at(-1));

@@ -1,4 +1,4 @@
-// Load and memory against their limits: a row for each node, and for many nodes a chart of all.
+// Shows load and memory against their limits: a table of nodes, and a chart if there are many.
 
 const resources = [
   {
@@ -27,7 +27,7 @@ function describeUse(resource, node) {
   return resource.isOver(node) ? element('span.bad', `over: ${text}`) : text;
 }
 
-/** The bars share one scale, so a faster node has a longer one. */
+/** Returns a resource's table columns. Its bars share one scale, so a higher limit is longer. */
 function resourceColumns(resource) {
   const limited = figures.nodes.filter((node) => isLimited(resource, node));
   const scale =
@@ -70,7 +70,7 @@ function loadColumns() {
   ];
 }
 
-/** A column for each node, or for the fullest of those that share a few pixels. */
+/** Draws a bar for each node. Where several nodes share a few pixels, it draws the fullest. */
 function showLoadChart(resource) {
   const [left, above, height] = [44, 12, 110];
   const canvas = element('canvas');

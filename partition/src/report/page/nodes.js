@@ -1,4 +1,4 @@
-// What all sections know of a node: its name, its colour, and whether the reader has picked it.
+// The name and colour of each node, and which node the reader has selected, for all sections.
 
 const nodeByRank = new Map(figures.nodes.map((node) => [node.rank, node]));
 const palette = [
@@ -21,7 +21,7 @@ const palette = [
 ];
 const picking = {rank: null, listeners: []};
 
-/** Light enough for dark labels. Turning by the golden angle keeps neighbours apart. */
+/** Returns a colour light enough for dark labels. Golden-angle hues tell adjacent ranks apart. */
 function nodeColour(rank) {
   return (
     palette[rank] ??

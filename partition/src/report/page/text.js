@@ -1,9 +1,9 @@
-// Numbers, elements and canvases. Names reach the page as text nodes alone, never as markup.
+// Helpers for numbers, elements and canvases. Names reach the page only as text, never as markup.
 
 const byId = (id) => document.getElementById(id);
 const figures = JSON.parse(byId('figures').textContent);
 
-/** A number, or an exact figure in a string, with commas between thousands. */
+/** Formats a number, or an exact figure in a string, with commas between thousands. */
 function grouped(figure) {
   const text =
     typeof figure === 'string' || Number.isSafeInteger(figure)
@@ -18,7 +18,7 @@ function counted(count, one, many = `${one}s`) {
 
 const entities = (count) => counted(count, 'entity', 'entities');
 
-/** Never rounds to 0% or 100% what is not. */
+/** Formats a fraction as a percentage. It shows 0% or 100% only for exactly 0 or 1. */
 function percent(fraction) {
   if (!Number.isFinite(fraction)) return '∞%';
   const text = (100 * fraction).toFixed(1).replace(/\.0$/, '');
@@ -35,7 +35,7 @@ function bytes(count) {
 
 const ratio = (part, whole) => (Number(part) === 0 ? 0 : part / whole);
 
-/** element('td.number', ...) makes a td of the class "number". */
+/** Creates an element. For example, element('td.number', ...) makes a td of the class "number". */
 function element(kind, ...content) {
   const [tag, ...classes] = kind.split('.');
   const made = document.createElement(tag);
@@ -44,7 +44,7 @@ function element(kind, ...content) {
   return made;
 }
 
-/** A user's name, whose direction of writing does not leak into the text around it. */
+/** Wraps a name from the input, so that its writing direction does not affect nearby text. */
 const named = (name) => element('bdi', name);
 
 function button(kind, content, act) {
@@ -61,7 +61,7 @@ function painted(kind, colour) {
   return made;
 }
 
-/** A bar of [size, colour, title] parts, on a scale that ends at `whole`. */
+/** Returns a stacked bar of [size, colour, title] parts, on a scale that ends at `whole`. */
 function stack(parts, whole) {
   const spans = parts
     .filter(([size]) => size > 0)
@@ -74,7 +74,7 @@ function stack(parts, whole) {
   return element('div.stack', ...spans);
 }
 
-/** `columns` are {head, kind, cell}. The first `step` rows show, and a button adds more. */
+/** Returns a table of {head, kind, cell} columns. It shows `step` rows; a button adds more. */
 function table(columns, rows, step) {
   const styled = (tag, kind) => (kind ? `${tag}.${kind}` : tag);
   const body = element('tbody');
@@ -95,7 +95,7 @@ function table(columns, rows, step) {
 
 const theme = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
-/** Clears a canvas at the screen's resolution. Its pen then draws in CSS pixels. */
+/** Clears a canvas at the screen's resolution, and returns a context that draws in CSS pixels. */
 function freshPen(canvas, height) {
   canvas.style.height = `${height}px`;
   canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
@@ -118,7 +118,7 @@ function keepDrawn(canvas, draw) {
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', draw);
 }
 
-/** As much of `text` as fits in `room` pixels. Paths differ at their ends, so they keep those. */
+/** Shortens `text` to fit in `room` pixels. A path keeps its end, where paths differ. */
 function fitted(pen, text, room) {
   const width = pen.measureText(text).width;
   if (width <= room) return text;
@@ -130,7 +130,7 @@ function fitted(pen, text, room) {
     : `${letters.slice(0, kept).join('')}…`;
 }
 
-/** `describe(x, y)` gives the lines of a tip for a point of the canvas, or nothing. */
+/** Adds tooltips to a canvas. `describe(x, y)` returns the lines for a point, or nothing. */
 function addTips(canvas, describe) {
   const tip = byId('tip');
   canvas.addEventListener('pointerleave', () => {

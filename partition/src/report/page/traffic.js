@@ -1,4 +1,4 @@
-// Traffic: a matrix of all pairs of nodes, or of groups of nodes, and a table of the heaviest pairs.
+// Shows the traffic matrix between nodes, or groups of nodes, and a table of the heaviest pairs.
 
 class TrafficMatrix {
   constructor(canvas, {groups, group_size: size}) {

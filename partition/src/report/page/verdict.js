@@ -1,4 +1,4 @@
-// The heading, the verdict, the gap to the lower bound, and the main figures.
+// Shows the heading, the verdict, the gap to the lower bound, and the main figures.
 
 function showHeading() {
   const {counts, title} = figures;
