@@ -11,12 +11,16 @@ target_compile_definitions(
   kinplace_kernels
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
-# A folder may include only those before it. cuda/host is plain C++, and is always built. Only
-# cuda/module needs the toolkit.
+# A folder may include only those before it.
 kinplace_add_folders(kinplace_kernels api src/exact src/api src/reference)
 kinplace_add_folders(kinplace_kernels cpu src/cpu/common src/cpu/fold src/cpu/gemm src/cpu/rows src/cpu)
-kinplace_add_folders(kinplace_kernels gpu src/cuda src/cuda/device src/cuda/host)
-set_property(DIRECTORY APPEND PROPERTY KINPLACE_FOLDERS src/cuda/module)
+# Only cuda/module needs the toolkit, so the tests run cuda/host on their CPU harness without it.
+if(KINPLACE_HAS_CUDA OR KINPLACE_BUILD_TESTS)
+  kinplace_add_folders(kinplace_kernels gpu src/cuda src/cuda/device src/cuda/host)
+  set_property(DIRECTORY APPEND PROPERTY KINPLACE_FOLDERS src/cuda/module)
+else()
+  kinplace_add_folders(kinplace_kernels absent src/cuda/absent)
+endif()
 kinplace_check_includes(kinplace_kernels src)
 
 # Highway includes each of the first four in itself, once for every instruction set. The loader is

@@ -25,7 +25,7 @@ kinplace_add_folders(kinplace_partition starts src/planner/core src/planner/pack
 kinplace_add_folders(kinplace_partition refinement src/planner/moves src/planner/flows
                      src/planner/constraints src/planner/refinement)
 kinplace_add_folders(kinplace_partition search src/score src/planner/search src/planner)
-kinplace_add_folders(kinplace_partition_cold report src/report)
+kinplace_add_folders(kinplace_partition report src/report)
 kinplace_check_includes(kinplace_partition src)
 
 # The report's page. Its scripts are listed in the order in which they run.

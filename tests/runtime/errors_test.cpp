@@ -28,6 +28,7 @@ TEST(Collectively, AnErrorOfOneRankReachesAllWithItsType) {
               ThrowsMessage<InputError>(StartsWith("a.csv:3: bad")));
   EXPECT_THROW(fail_on_last_rank(OutputError("full")), OutputError);
   EXPECT_THROW(fail_on_last_rank(ShapeError("2 x 3")), ShapeError);
+  EXPECT_THROW(fail_on_last_rank(OverflowError("2^63")), OverflowError);
   EXPECT_THROW(fail_on_last_rank(DeviceError("no GPU")), DeviceError);
   EXPECT_THROW(fail_on_last_rank(std::bad_alloc()), std::bad_alloc);
   EXPECT_THAT([] { fail_on_last_rank(std::logic_error("odd")); },

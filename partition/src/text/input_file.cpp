@@ -114,6 +114,20 @@ auto decompressing(StoredBytes stored, std::string_view format) {
   };
 }
 
+/// Counts in bytes, a block at a time, which vectorises several times better than std::count.
+std::int64_t count_line_feeds(std::string_view text) {
+  constexpr std::size_t block = 128;
+  std::int64_t total = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    std::uint8_t count = 0;
+    for (const char letter : text.substr(0, block)) {
+      count += letter == '\n' ? 1 : 0;
+    }
+    total += count;
+  }
+  return total + std::ranges::count(text, '\n');
+}
+
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path, const ReadOptions& options)
@@ -189,7 +203,7 @@ void InputFile::convert() {
     stored_.erase(0, stored_.size() - left);
   }
   if (converter_) {
-    const auto feeds = std::ranges::count(ready_, '\n');
+    const std::int64_t feeds = count_line_feeds(ready_);
     line_ += feeds > 0 ? feeds : std::ranges::count(ready_, '\r');
   }
   if (!is_valid) {

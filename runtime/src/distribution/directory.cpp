@@ -14,7 +14,7 @@ struct Registration {
   Place place;
 };
 
-Router post_to_directory(const Communicator& comm, std::span<const EntityId> ids) {
+Router route_to_directory(const Communicator& comm, std::span<const EntityId> ids) {
   // The hash's upper bits choose the rank, since the lower ones choose the slot in its table.
   return {comm, std::ssize(ids),
           [&](Index i) { return static_cast<int>((scramble(ids[i]) >> 32) * comm.size() >> 32); }};
@@ -35,12 +35,12 @@ IdTable index_registrations(const std::vector<Registration>& entries) {
 
 std::vector<Place> find_places(const Communicator& comm, std::span<const EntityId> own,
                                std::span<const EntityId> wanted) {
-  const std::vector<Registration> entries = post_to_directory(comm, own).deliver([&](Index row) {
+  const std::vector<Registration> entries = route_to_directory(comm, own).deliver([&](Index row) {
     return Registration{own[row], {comm.rank(), static_cast<std::int32_t>(row)}};
   });
   const IdTable table = comm.together([&] { return index_registrations(entries); });
 
-  const Router questions = post_to_directory(comm, wanted);
+  const Router questions = route_to_directory(comm, wanted);
   const std::vector<EntityId> asked = questions.deliver([&](Index i) { return wanted[i]; });
   const std::vector<Place> answers = questions.reply([&](Index i) {
     const std::int32_t entry = table.find(asked[i]);

@@ -70,18 +70,18 @@ void Fragments::climb(const Communicator& comm, std::span<const EntityId> ids,
     return comm.combine(Index{std::ranges::any_of(ancestors, &Place::exists)}, MPI_MAX) != 0;
   };
   for (Index distance = 1; any_has_ancestor(); distance *= 2) {
-    ExchangePattern contacts(comm, ancestors);
+    ExchangePattern pattern(comm, ancestors);
     const std::vector<Place> further =
-        contacts.ask([&](std::int32_t fragment) { return ancestors[fragment]; });
+        pattern.ask([&](std::int32_t fragment) { return ancestors[fragment]; });
     comm.together([&] {
-      if (distance >= fragment_count && !contacts.rows.empty()) {
-        refuse_cycle(ids[tops[contacts.rows.front()]]);  // a path this long ends on the cycle
+      if (distance >= fragment_count && !pattern.rows.empty()) {
+        refuse_cycle(ids[tops[pattern.rows.front()]]);  // a path this long ends on the cycle
       }
       for (std::size_t fragment = 0; fragment < ancestors.size(); ++fragment) {
-        const std::int32_t slot = contacts.slots[fragment];
+        const std::int32_t slot = pattern.slots[fragment];
         ancestors[fragment] = slot < 0 ? Place{} : further[slot];
       }
-      on_round(std::move(contacts));
+      on_round(std::move(pattern));
     });
   }
 }

@@ -24,6 +24,7 @@ enum class ErrorType : int {
   conflict,
   proved_conflict,
   shape,
+  overflow,
   device,
   memory,
   other
@@ -77,6 +78,8 @@ ErrorRecord make_record(const std::exception_ptr& error, int rank) {
   } catch (const ConflictError& found) {
     return make_record(found.proved() ? ErrorType::proved_conflict : ErrorType::conflict,
                        found.what(), rank);
+  } catch (const OverflowError& found) {
+    return make_record(ErrorType::overflow, found.what(), rank);
   } catch (const ShapeError& found) {
     return make_record(ErrorType::shape, found.what(), rank);
   } catch (const DeviceError& found) {
@@ -102,6 +105,8 @@ ErrorRecord make_record(const std::exception_ptr& error, int rank) {
     case ErrorType::conflict:
     case ErrorType::proved_conflict:
       throw ConflictError(message, record.type == ErrorType::proved_conflict);
+    case ErrorType::overflow:
+      throw OverflowError(message);
     case ErrorType::shape:
       throw ShapeError(message);
     case ErrorType::device:

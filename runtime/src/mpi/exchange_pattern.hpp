@@ -44,13 +44,13 @@ struct ExchangePattern {
 template <class Value>
 [[nodiscard]] auto fetch(const Communicator& comm, std::span<const Place> places,
                          const Value& value) {
-  const ExchangePattern contacts(comm, places, comm.rank());
-  const auto answers = contacts.ask(value);
+  const ExchangePattern pattern(comm, places, comm.rank());
+  const auto answers = pattern.ask(value);
   return comm.together([&] {
     std::remove_const_t<decltype(answers)> values(places.size());
     for (std::size_t i = 0; i < places.size(); ++i) {
       if (places[i].exists()) {
-        values[i] = contacts.slots[i] < 0 ? value(places[i].row) : answers[contacts.slots[i]];
+        values[i] = pattern.slots[i] < 0 ? value(places[i].row) : answers[pattern.slots[i]];
       }
     }
     return values;

@@ -34,7 +34,7 @@ std::vector<double> pack(const Partials& partials, const Route& route) {
 void PartialsInTransit::start(const Communicator& comm, const Router& router,
                               const Partials& partials, DeferredError& error) {
   comm_ = &comm;
-  post_ = &router;
+  router_ = &router;
   tag_ = comm.next_tag();
   width_ = partials.width();
   short_rows_ = partials.short_rows();
@@ -50,10 +50,10 @@ void PartialsInTransit::start(const Communicator& comm, const Router& router,
 std::vector<double> PartialsInTransit::finish(DeferredError& error) {
   const Index stride = width_ + 1;
   std::vector<double> terms;
-  error.attempt([&] { terms.reserve(item_count(post_->incoming()) * short_rows_ * stride); });
+  error.attempt([&] { terms.reserve(item_count(router_->incoming()) * short_rows_ * stride); });
   // A long message moves only while it is being received. Each rank starts with the next higher
   // rank, or all would queue on the lowest rank's network link.
-  const Routes& routes = post_->incoming();
+  const Routes& routes = router_->incoming();
   const Index next =
       std::ranges::upper_bound(routes, comm_->rank(), {}, &Route::rank) - routes.begin();
   for (Index turn = 0; turn < std::ssize(routes); ++turn) {

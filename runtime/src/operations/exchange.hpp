@@ -24,7 +24,7 @@ class PartialsInTransit {
 
  private:
   const Communicator* comm_ = nullptr;
-  const Router* post_ = nullptr;
+  const Router* router_ = nullptr;
   int tag_ = 0;
   Index width_ = 0;
   Index short_rows_ = 0;

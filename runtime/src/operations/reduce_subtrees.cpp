@@ -79,21 +79,21 @@ class SubtreeReducer {
   }
 
  private:
-  /// Sends each fragment's row of `from` along `contacts`, and adds what arrives to `into`.
-  void push(const ExchangePattern& contacts, const std::optional<ExactRows>& from,
+  /// Sends each fragment's row of `from` along `pattern`, and adds what arrives to `into`.
+  void push(const ExchangePattern& pattern, const std::optional<ExactRows>& from,
             std::optional<ExactRows>& into) {
     Partials partials;
     error_.attempt([&] {
-      ExactRows combined(from->op(), contacts.slot_count(), from->width());
+      ExactRows combined(from->op(), pattern.slot_count(), from->width());
       for (Index fragment = 0; fragment < pattern_.fragment_count; ++fragment) {
-        if (const std::int32_t slot = contacts.slots[fragment]; slot >= 0) {
+        if (const std::int32_t slot = pattern.slots[fragment]; slot >= 0) {
           combined.add_row(slot, *from, fragment);
         }
       }
       partials = combined.partials();
     });
     PartialsInTransit transit;
-    transit.start(comm_, contacts.router, partials, error_);
+    transit.start(comm_, pattern.router, partials, error_);
     report_.partials_sent += transit.sent();
     const std::vector<double> terms = transit.finish(error_);
     error_.attempt([&] {
@@ -101,7 +101,7 @@ class SubtreeReducer {
       for (const double* term = terms.data(); term != terms.data() + terms.size();
            term += width + 1) {
         for (Index col = 0; col < width; ++col) {
-          into->add(contacts.rows[static_cast<Index>(term[width])], col, term[col]);
+          into->add(pattern.rows[static_cast<Index>(term[width])], col, term[col]);
         }
       }
     });

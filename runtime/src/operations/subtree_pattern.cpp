@@ -83,7 +83,7 @@ SubtreePattern::SubtreePattern(const DistributionData& data) {
   const Fragments fragments(comm, data.share.entities, parents);
   fragment_count = std::ssize(fragments.tops);
   fragments.climb(comm, data.share.entities,
-                  [&](ExchangePattern contacts) { rounds.push_back(std::move(contacts)); });
+                  [&](ExchangePattern pattern) { rounds.push_back(std::move(pattern)); });
   to_parents = ExchangePattern(comm, fragments.top_parents);
 
   comm.together([&] {

@@ -120,8 +120,8 @@ class ChunkReduction {
     if constexpr (State::is_bounded) {
       std::vector<Cell> cells;
       cells.reserve(uncertain.size());
-      for (const Word error_bound : uncertain) {
-        cells.push_back(cell_of(error_bound / width(), error_bound % width()));
+      for (const Word cell : uncertain) {
+        cells.push_back(cell_of(cell / width(), cell % width()));
       }
       long_sums().round(cells, wishes_.values->on_card());
       wishes_.values->fetch();

@@ -14,7 +14,7 @@
 namespace kinplace {
 
 /// Collective. Runs `work`, which must not communicate. If it throws on any rank, every rank throws
-/// the error of the lowest such rank. std::bad_alloc and Kinplace's errors, except OverflowError,
+/// the error of the lowest such rank. std::bad_alloc and Kinplace's errors
 /// keep their type; others become std::runtime_error. A rank sleeps if it has to wait long.
 void collectively(MPI_Comm comm, const std::function<void()>& work);
 
