@@ -37,7 +37,7 @@ std::string describe_build() {
                      Device::cpu().description());
 }
 
-/// Collective. mpirun can give ranks different arguments; the call ends on all if it does on one.
+/// Collective. Parses the arguments, which mpirun may vary by rank. If one rank exits, all do.
 std::optional<ExitCode> parse_on_all_ranks(Program& program, int argc, const char* const* argv,
                                            const Rank& rank) {
   const std::optional<ExitCode> own = program.parse(argc, argv, rank.voice());

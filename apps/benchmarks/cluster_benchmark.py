@@ -53,14 +53,14 @@ class Bench:
     scratch: Path
 
     def plan(self, *arguments: object) -> dict[str, Any]:
-        """The summary of a plan within its limits, with the whole process's time as `wall`."""
+        """Returns the summary of a --strict plan, with the whole process's time as `wall`."""
         call = [str(word) for word in (self.kinplace, "plan", *arguments, "--strict", "--json")]
         start = time.perf_counter()
         summary: dict[str, Any] = json.loads(subprocess.check_output(call))
         return summary | {"wall": time.perf_counter() - start}
 
     def constraint_files(self, ids: list[str], nodes: int) -> dict[str, Path]:
-        """Files that pin or group the same 1% of the entities, drawn from the whole hierarchy."""
+        """Writes files that pin or group the same random 1% of the entities."""
         draw = random.Random(1)
         chosen = draw.sample(ids, len(ids) // 100)
         pins = [(entity, f"n{draw.randrange(nodes)}", "") for entity in chosen]

@@ -6,7 +6,7 @@ import subprocess
 
 
 def run(command: list[str]) -> tuple[float, str]:
-    """The seconds and the checksum in the example's last line."""
+    """Returns the seconds and the checksum from the example's last line."""
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     words = output.splitlines()[-1].split()
     report = dict(zip(words[::2], words[1::2], strict=True))

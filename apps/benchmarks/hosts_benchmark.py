@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What a plan gains over round-robin placement on a slow network, as a Markdown table.
+"""Measures a plan's gain over round-robin placement on a slow network, as a Markdown table.
 
 It times `kinplace-run reduce` on the three hosts of scripts/on-hosts, and models larger jobs from
 the latency and bandwidth that it measures there. It needs numpy and a build.
@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from reduce_benchmark import ROOT, WIDTH, output_of, write_tree
 
 HOSTS = 3
-PARTIAL_BYTES = 2 * (WIDTH + 1) * 8  # the short form: two rows, each with the partial's number
+PARTIAL_BYTES = 2 * (WIDTH + 1) * 8  # two rows of doubles, each with the partial result's index
 TOTAL_BYTES = WIDTH * 560  # a long accumulator for each column
 
 Indices = NDArray[np.int64]
@@ -40,7 +40,7 @@ class Links:
     parents: Indices
 
     def partials(self, node_of: Indices) -> tuple[Indices, Indices]:
-        """The sender and the receiver of each partial that crosses between ranks."""
+        """Returns the sender and the receiver of each partial result that crosses ranks."""
         nodes = int(node_of.max()) + 1
         parents, senders = np.divmod(
             np.unique(self.parents * nodes + node_of[self.children]), nodes
@@ -50,8 +50,8 @@ class Links:
 
 
 def modelled_seconds(senders: Indices, receivers: Indices, ranks: int, network: Network) -> float:
-    """Each rank has a duplex link to a switch that never blocks. The exchange takes as long as the
-    busiest direction of any link. Three reductions follow a binary tree, one with the total."""
+    """Models the time with a duplex link from each rank to a non-blocking switch. The busiest link
+    direction sets the exchange time. Three binary-tree reductions follow, one with the total."""
     messages = np.divmod(np.unique(senders * ranks + receivers), ranks)
     busiest = max(
         np.max(
@@ -100,7 +100,7 @@ class Bench:
             return np.array([int(row["node"]) for row in csv.DictReader(file)])
 
     def measure(self, hierarchy: Path, links: Links, node_of: Indices) -> tuple[str, bytes]:
-        """The table's cells of measured times, and the result."""
+        """Returns the table's cells of measured times, and the result file's bytes."""
         plan, values, result = (self.folder / name for name in ("plan.csv", "x.npy", "y.npy"))
         with plan.open("w", newline="") as file:
             csv.writer(file).writerows([("id", "node"), *zip(links.ids, node_of, strict=True)])

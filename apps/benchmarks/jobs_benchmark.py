@@ -35,7 +35,7 @@ def read_workflow(path: Path) -> tuple[Parents, Weights]:
 
 
 def first_gap(busy: list[tuple[float, float]], ready: float, length: float) -> float:
-    """The earliest start from `ready` on, between a node's sorted intervals."""
+    """Returns the earliest start from `ready` on that fits between a node's busy intervals."""
     for start, end in busy:
         if ready + length <= start:
             break
@@ -44,8 +44,8 @@ def first_gap(busy: list[tuple[float, float]], ready: float, length: float) -> f
 
 
 def heft_length(parents: Parents, weights: Weights, nodes: int) -> float:
-    """HEFT (Topcuoglu, Hariri and Wu, 2002) on equal nodes, with nothing to transfer: by falling
-    upward rank, each job goes into the gap where it ends soonest."""
+    """Returns the makespan of HEFT (Topcuoglu, Hariri and Wu, 2002) on equal nodes with no
+    transfers: in order of falling upward rank, each job takes the gap where it ends soonest."""
     order = list(graphlib.TopologicalSorter(parents).static_order())
     upward = dict(weights)
     for job in reversed(order):
@@ -64,7 +64,7 @@ def heft_length(parents: Parents, weights: Weights, nodes: int) -> float:
 
 
 def timed(line: str, folder: Path) -> tuple[float, str]:
-    """The seconds and the output of a shell line."""
+    """Runs a shell line, and returns its seconds and its output."""
     environment = os.environ | {
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",

@@ -25,7 +25,7 @@ DGEMM_N = 3072
 
 
 def own_dgemm_rate() -> float:
-    """GFLOP/s of this process. numpy may bring a BLAS of its own, so it only holds the matrices."""
+    """Returns this process's GFLOP/s with the system's OpenBLAS, since numpy may have its own."""
     a, b, c = np.random.default_rng().uniform(-1, 1, (3, DGEMM_N, DGEMM_N))
     dgemm = ctypes.CDLL("libopenblas.so.0").cblas_dgemm
     by_columns, as_it_is, one = 102, 111, ctypes.c_double(1)
@@ -39,7 +39,7 @@ def own_dgemm_rate() -> float:
 
 
 def hpl_rates(mpirun: list[str], ours: Any, blocks: list[int]) -> dict[int, float]:
-    """For each block size, the better of HPL with and without look-ahead, on our grid."""
+    """Returns HPL's rate on our grid for each block size, the better of look-ahead on and off."""
     lines = HPCC_INPUT.read_text().splitlines()
     settings = {6: ours["n"], 7: len(blocks), 8: " ".join(map(str, blocks))}
     for number, text in (settings | {11: ours["p"], 12: ours["q"], 24: 2, 25: "0 1"}).items():
@@ -78,7 +78,7 @@ def main() -> None:
     parser.add_argument("--dgemm", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.dgemm:
-        sys.stdout.write(f"{own_dgemm_rate()}\n")  # in one piece, beside the other ranks
+        sys.stdout.write(f"{own_dgemm_rate()}\n")  # one write, so ranks' lines do not mix
         return
 
     os.environ["OPENBLAS_NUM_THREADS"] = "1"

@@ -1,6 +1,6 @@
-// What `kinplace-run reduce` is measured against: the program that one writes without a planner.
-// Entities go to the ranks in turn, each child takes one BLAS call, and one MPI_Reduce adds up a
-// dense result. Its sums are rounded as they go. reduce_benchmark.py starts it.
+// The baseline for `kinplace-run reduce`: the program that one writes without a planner. Entities
+// go to the ranks round-robin, each child takes one BLAS call, and one MPI_Reduce adds up a dense
+// result. Its sums are not exact. reduce_benchmark.py starts it.
 //
 //   plain-reduce HIERARCHY VALUES.npy W.npy WIDTH RESULT
 
@@ -24,7 +24,7 @@ namespace {
 using kinplace::EntityIndex;
 using kinplace::FamilyIndex;
 
-/// The elements of a .npy file of doubles in C order, format 1.0.
+/// Reads a .npy file of doubles in C order, format 1.0.
 std::vector<double> read_doubles(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   file.exceptions(std::ios::failbit);

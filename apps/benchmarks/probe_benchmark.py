@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Checks `kinplace-run probe` on two ranks, and prints Markdown tables.
 
-stream: its copy and triad beside those of Debian's hpcc.
-slowed: `reduce` with its speeds and with equal shares, while a process competes with rank 1.
+stream: compares the probe's copy and triad rates with those of Debian's hpcc.
+slowed: times `reduce` with probed speeds and with equal shares, while a process slows rank 1.
 
 It needs numpy, hpcc, a build, two idle cores and 2 GB of temporary files.
 """
@@ -45,7 +45,7 @@ def running(*command: str, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
 
 
 def hpcc_stream(folder: Path, size: int) -> dict[str, float]:
-    """The GB/s of a rank in StarSTREAM, which loads all at once. The later tests are cut off."""
+    """Returns a rank's GB/s in StarSTREAM, which runs on all ranks at once, and stops hpcc."""
     text = re.sub(r"\d+( +Ns\n)", rf"{size}\1", HPCC_INPUT.read_text())
     (folder / "hpccinf.txt").write_text(re.sub(r"\d+( +Ps\n)", r"1\1", text))
     output = folder / "hpccoutf.txt"
@@ -60,7 +60,7 @@ def hpcc_stream(folder: Path, size: int) -> dict[str, float]:
 
 
 def compare_stream(programs: Path, folder: Path, size: int, runs: int) -> None:
-    """The two take turns, since a shared host's bandwidth changes within seconds."""
+    """Alternates the probe and hpcc, since a shared host's bandwidth changes within seconds."""
     pairs: dict[str, list[tuple[float, float]]] = {"copy": [], "triad": []}
     for _ in range(runs):
         theirs = hpcc_stream(folder, size)

@@ -1,4 +1,4 @@
-"""What ten times the input costs, for hierarchies of extreme shapes.
+"""Measures what ten times the input costs, for hierarchies of extreme shapes.
 
     python3 apps/benchmarks/scaling_benchmark.py [--entities 100000] [--formats csv dot graphml dag]
 
@@ -21,27 +21,27 @@ Links = Iterator[tuple[int, int]]  # parent, child
 
 
 def wide(count: int) -> Links:
-    """One family of all."""
+    """Makes one entity the parent of all others."""
     return ((0, child) for child in range(1, count))
 
 
 def deep(count: int) -> Links:
-    """One chain."""
+    """Links all entities in one chain."""
     return ((child - 1, child) for child in range(1, count))
 
 
 def comb(count: int) -> Links:
-    """A chain with a leaf at every step."""
+    """Makes a chain with a leaf at every step."""
     return (((child - 1) // 2 * 2, child) for child in range(1, count))
 
 
 def sink(count: int) -> Links:
-    """One entity has all others as its parents."""
+    """Makes one entity the child of all others."""
     return ((parent, count - 1) for parent in range(count - 1))
 
 
 def fork_join(count: int) -> Links:
-    """One entity is the parent, and one the child, of all between."""
+    """Makes the first entity the parent, and the last the child, of all between."""
     for middle in range(1, count - 1):
         yield from ((0, middle), (middle, count - 1))
 
@@ -101,7 +101,7 @@ FORMATS: dict[str, Callable[[int, Links], Iterable[str]]] = {
 
 
 def measure(path: Path, objective: str, options: argparse.Namespace) -> tuple[float, float]:
-    """The least seconds and peak megabytes of some runs. One that times out takes for ever."""
+    """Returns the least seconds and peak megabytes over the runs. A timeout counts as infinite."""
     peak = path.with_name("peak")
     command = ["time", "-qf", "%M", "-o", peak, "timeout", options.timeout, options.kinplace]
     command += ["plan", path, "--nodes", options.nodes, "--objective", objective]

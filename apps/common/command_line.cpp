@@ -8,7 +8,7 @@
 namespace kinplace::app {
 namespace {
 
-/// CLI11 names a missing argument first, though a misspelt one is the likelier cause.
+/// Describes a usage error. An unknown argument comes first: a typo often explains a missing one.
 std::string describe_mistake(const CLI::App& program, const std::exception& error) {
   const auto commands = program.get_subcommands();
   const std::string called =

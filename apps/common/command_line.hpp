@@ -30,7 +30,7 @@ namespace kinplace::app {
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
-  /// Makes the message "FLAG takes EXPECTED, not 'GIVEN'".
+  /// Builds the message "FLAG takes EXPECTED, not 'GIVEN'".
   UsageError(const std::string& flag, const std::string& expected, const std::string& given);
 };
 
@@ -64,12 +64,12 @@ class Subcommand {
   Flag add_repeated(Text flag, Text kind, std::vector<std::string>& values, Text help);
   Flag add_path(Text flag, std::optional<std::filesystem::path>& path, Text help,
                 Text kind = "FILE");
-  /// Takes 0.05 or 5%. Unless the value `is_share` of a whole, it may pass 1, but only as a
-  /// percentage: a bare 5 is likely meant as 5%, and 1.03, as METIS writes it, as 3%.
+  /// Adds a flag that takes 0.05 or 5%. If not `is_share`, the value may be 1 or more, but only as
+  /// a percentage: a bare 5 probably means 5%, and 1.03, as METIS writes it, 3%.
   Flag add_fraction(Text flag, double& value, bool is_share, Text help);
 
-  /// `expected` describes the range in an error. CLI11's own conversion would read 010 as eight,
-  /// -1 as a large seed, and 0.03 by way of long double.
+  /// Adds a flag for a number from `least` to `most`, a range that `expected` describes in errors.
+  /// CLI11's own parser would read 010 as eight, -1 as a huge seed, and 0.03 through long double.
   template <class Number>
   Flag add_number(Text flag, Text kind, Number& value, std::type_identity_t<Number> least,
                   Text expected, Text help, Number most = std::numeric_limits<Number>::max()) {
@@ -99,9 +99,8 @@ class Subcommand {
   /// Calls `check` once all flags are parsed. It may throw UsageError.
   void check_flags(const std::function<void()>& check);
 
-  /// Where it is set, it receives the words after `--`, exactly as they are.
+  /// If set, this vector receives the words after `--` unchanged.
   std::vector<std::string>* trailing_words = nullptr;
-  /// Does the command's work.
   std::function<ExitCode()> run;
 
  private:
@@ -119,10 +118,9 @@ class Program {
   Subcommand& add_command(const std::string& name, const std::string& description,
                           const std::string& footer);
 
-  /// Returns an exit code where the call ends here: after --help or --version, or with a mistake.
-  /// `console` is null on a rank that stays silent.
+  /// Parses the arguments. Returns an exit code if the program should end here, after --help,
+  /// --version or a usage error. `console` is null on a rank that prints nothing.
   [[nodiscard]] std::optional<ExitCode> parse(int argc, const char* const* argv, Console* console);
-  /// Runs the command that was parsed.
   [[nodiscard]] ExitCode run() const;
 
  private:

@@ -15,14 +15,13 @@ class Console {
 
   void warn(std::string_view message);
   void error(std::string_view message);
-  /// Whole lines as they are, such as a summary for which standard output is not free.
+  /// Writes whole lines with no prefix, such as a summary when standard output is in use.
   void note(std::string_view lines) { write(lines, false); }
 
   [[nodiscard]] bool is_terminal() const { return is_terminal_; }
   /// Replaces the status line; empty text removes it. The next message removes it too.
   void show_status(std::string_view text);
 
-  /// All warnings so far.
   [[nodiscard]] std::vector<std::string> warnings();
 
  private:

@@ -18,13 +18,13 @@ Failure describe_failure(const std::exception& error) {
     return {exit_unmet, error.what()};
   }
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
-    // The runtime's says on which rank.
+    // The runtime library's bad_alloc names the rank in its message, so that message is kept.
     constexpr std::string_view cause = "out of memory";
     const std::string_view told = error.what();
     return {exit_failed, fmt::format("{}; ask for more, or raise the limit of 'ulimit -v'",
                                      told.starts_with(cause) ? told : cause)};
   }
-  if (std::string_view(error.what()).starts_with("pthread_create")) {  // oneTBB's words
+  if (std::string_view(error.what()).starts_with("pthread_create")) {  // thrown by oneTBB
     return {exit_failed,
             "cannot start a thread; lower --threads, or raise the limits of 'ulimit -v' and '-u'"};
   }

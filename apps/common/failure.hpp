@@ -10,12 +10,12 @@
 
 namespace kinplace::app {
 
-/// Scripts rely on these.
+/// The programs' exit codes. Users' scripts rely on these values.
 enum ExitCode : int {
   exit_done = 0,
-  exit_failed = 1,     ///< While running.
-  exit_bad_input = 2,  ///< The call, an input or an output path.
-  exit_unmet = 3,      ///< Hard constraints, or with --strict limits.
+  exit_failed = 1,     ///< Something failed while running.
+  exit_bad_input = 2,  ///< An argument, an input or an output path is wrong.
+  exit_unmet = 3,      ///< Hard constraints are not met, or with --strict the load limits.
 };
 
 /// A plan breaks a hard constraint, or misses its limits under --strict.
@@ -29,7 +29,7 @@ struct Failure {
   std::string message{};
 };
 
-/// How a program ends because of `error`.
+/// Returns the exit code and the message with which `error` ends a program.
 [[nodiscard]] Failure describe_failure(const std::exception& error);
 
 /// Warns of missed limits, unless enforce_verdict will refuse the plan for them.

@@ -1,4 +1,3 @@
-// The flags that several commands share.
 #pragma once
 
 #include "common/command_line.hpp"
@@ -15,7 +14,6 @@ struct PlanFlags {
 /// Adds INPUT, --constraints, --weights, and the flags that say how to read files. Returns INPUT.
 Flag add_input_flags(Subcommand& command, InputFlags& input);
 
-/// Adds --machine alone.
 Flag add_machine_flag(Subcommand& command, MachineFlags& machine);
 
 /// Adds --nodes and --machine, which exclude each other.

@@ -11,45 +11,44 @@
 
 namespace kinplace::app {
 
-/// Paths, of which the empty ones stand for flags that were not given.
+/// A list of paths. An empty path stands for a flag that was not given.
 using Files = std::vector<std::filesystem::path>;
 
-/// The hierarchy that a command reads. It must outlive the parsing.
+/// The flags that say which hierarchy a command reads, and how. It must outlive the parsing.
 struct InputFlags {
   std::string path{};
   std::optional<std::filesystem::path> constraints{};
-  /// A journal.
+  /// A job journal, whose run times become the weights.
   std::optional<std::filesystem::path> weights{};
-  /// What the flags say about reading.
   ReadOptions layout{};
 
-  /// Its own files, and `others`.
+  /// Returns the paths of the input, the constraints and the weights, followed by `others`.
   [[nodiscard]] Files files(Files others = {}) const;
 };
 
-/// The machine that a command plans for: at most one of the two. It must outlive the parsing.
+/// The flags --machine and --nodes, of which at most one is given. It must outlive the parsing.
 struct MachineFlags {
   std::optional<std::filesystem::path> path{};
-  /// 0 where --nodes is not given.
+  /// The node count, or 0 if --nodes is not given.
   NodeId nodes = 0;
 };
 
 /// Throws InputError if several of `inputs` are standard input.
 void require_usable_inputs(const Files& inputs);
 
-/// The options for reading all of a command's files. Warnings go to `console`. A file that is one
-/// of `outputs` is refused, so that one which only another file names is safe too.
+/// Returns the options for reading a command's files. Warnings go to `console`. Opening one of
+/// `outputs` is refused, which also protects inputs that only another file names.
 [[nodiscard]] ReadOptions read_options(const InputFlags& input, Console& console, int threads,
                                        Files outputs);
 
-/// `hierarchy` with what --constraints and --weights add to it.
+/// Returns `hierarchy` with --constraints and --weights applied.
 [[nodiscard]] Hierarchy amended(Hierarchy hierarchy, const InputFlags& input,
                                 const ReadOptions& options);
 
-/// Reads INPUT, and amends it.
+/// Reads INPUT, and applies --constraints and --weights.
 [[nodiscard]] Hierarchy read_input(const InputFlags& input, const ReadOptions& options);
 
-/// One of the flags must be given.
+/// Returns the machine that the flags describe. One of the two flags must be given.
 [[nodiscard]] Machine machine_of(const MachineFlags& flags, const ReadOptions& options);
 
 }  // namespace kinplace::app

@@ -1,4 +1,4 @@
-// What the commands of `kinplace` that make or read a plan share.
+// The flags and inputs of the `kinplace` commands that make or read a plan without MPI.
 #pragma once
 
 #include <filesystem>
@@ -30,8 +30,7 @@ struct Inputs {
   Hierarchy hierarchy;
 };
 
-/// Checks the call's paths, and reads its machine and hierarchy. `formats` are the extensions of
-/// what the command writes.
+/// Checks the paths and reads the machine and hierarchy. `formats` are the output's extensions.
 [[nodiscard]] Inputs read_inputs(const OfflineCall& call, std::string_view formats,
                                  Console& console, Phases& phases);
 

@@ -6,19 +6,18 @@
 
 namespace kinplace::app {
 
-/// Throws InputError, before any long work, if `output` cannot be written, is one of `inputs`, or
-/// would share standard output with `json`. Empty inputs are skipped.
+/// Throws InputError if `output` cannot be written, is one of `inputs`, or would share standard
+/// output with `json`. Empty inputs are skipped. Call it before any long work.
 void require_usable_output(const std::filesystem::path& output,
                            const std::vector<std::filesystem::path>& inputs, bool json);
 
 /// Throws InputError if `output` and `input` are one regular file, or would be once it is made.
 void require_other_file(const std::filesystem::path& output, const std::filesystem::path& input);
 
-/// Throws InputError if the name of `output` ends like a format that the command does not write.
-/// `formats` are the extensions of those that it does, such as ".csv .npy".
+/// Throws InputError if `output` has a known extension that is not in `formats`, as in ".csv .npy".
 void require_format(const std::filesystem::path& output, std::string_view formats);
 
-/// Whether `output` is the file or pipe behind standard output, which a summary would then spoil.
+/// Returns whether `output` is the same file or pipe as standard output.
 [[nodiscard]] bool is_standard_output(const std::filesystem::path& output);
 
 }  // namespace kinplace::app

@@ -15,10 +15,10 @@ struct PhaseTime {
   double seconds = 0;
 };
 
-/// Times the phases of a run. On a terminal, a phase that lasts shows its name and its time so far.
+/// Times the phases of a run. On a terminal, a long phase shows its name and elapsed time.
 class Phases {
  public:
-  /// Times a phase for as long as it lives.
+  /// Times one phase, from its construction to its destruction.
   class Running {
    public:
     /// A phase that is `quiet` leaves the status line to its caller.
@@ -34,7 +34,7 @@ class Phases {
     std::jthread progress_;
   };
 
-  /// `console` is null on a rank that stays silent.
+  /// `console` is null on a rank that prints nothing.
   explicit Phases(Console* console) : console_(console) {}
 
   /// Returns work(), and adds its time to the phase `name`, which is also the JSON key.
@@ -44,7 +44,7 @@ class Phases {
     return std::forward<Work>(work)();
   }
 
-  /// In the order of their first runs.
+  /// Returns each phase's total time, in the order in which the phases first ran.
   [[nodiscard]] const std::vector<PhaseTime>& times() const { return times_; }
 
  private:

@@ -1,5 +1,5 @@
-// During each of its calls METIS traps SIGTERM, and takes it for an error of its own: it would
-// crash, or go on to another plan. So every thread blocks that signal, and one waits for it.
+// METIS traps SIGTERM during its calls and mistakes it for an error of its own, so it would crash
+// or return another plan. Therefore every thread blocks the signal, and one waits for it.
 #include "common/signals.hpp"
 
 #include <csignal>
@@ -24,11 +24,11 @@ void block_termination(int /*argc*/, char** /*argv*/, char** /*environment*/) {
   pthread_sigmask(SIG_BLOCK, &set, nullptr);
 }
 
-// OpenBLAS starts its threads as it is loaded, so main() would be too late for them to inherit it.
+// OpenBLAS starts threads as it loads, so blocking the signal in main() would miss them.
 [[gnu::used, gnu::section(".preinit_array")]] auto* before_libraries = &block_termination;
 
-/// Outputs are written as .NAME.XXXXXXXX.tmp if other ranks write them too, or if the file system
-/// has no unnamed files, as NFS has none. This removes those that the process is writing.
+/// Removes the .NAME.XXXXXXXX.tmp files that this process is writing. Outputs get such names if
+/// several ranks write them, or if the file system has no unnamed files, as with NFS.
 void remove_unfinished_outputs() {
   namespace fs = std::filesystem;
   // The mode of a link in /proc tells how the file was opened.

@@ -2,8 +2,8 @@
 
 namespace kinplace::app {
 
-/// Called first in a program: SIGTERM ends it at once and leaves no unfinished output, and a write
-/// past `ulimit -f` fails with a message instead of killing it.
+/// Makes SIGTERM remove unfinished outputs and exit at once, and makes a write past `ulimit -f`
+/// fail with a message instead of killing the program. Call it first in main().
 void handle_signals();
 
 }  // namespace kinplace::app

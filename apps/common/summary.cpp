@@ -37,7 +37,7 @@ std::string readable(const Decimal& figure) {
   return text;
 }
 
-/// What follows the figure that the objective minimises first.
+/// Returns the note after the objective's main figure: that it is optimal, or its lower bound.
 std::string verdict(const Score& score) {
   if (score.optimal) {
     return " (optimal)";

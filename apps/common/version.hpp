@@ -5,10 +5,10 @@
 
 namespace kinplace::app {
 
-/// For --version: the program's name and version, and what the planner was built with.
+/// Returns the start of --version: the program's name and version, and the planner's libraries.
 [[nodiscard]] std::string planner_version(std::string_view program);
 
-/// The lines that follow where the program has the kernels too.
+/// Returns the further lines of --version for a program that links the kernels.
 [[nodiscard]] std::string_view kernels_version();
 
 }  // namespace kinplace::app

@@ -1,4 +1,4 @@
-// mpirun -n 3 tutorial: the same lines, to the last digit, on any number of ranks.
+// Run it as `mpirun -n 3 tutorial`. It prints the same sums on any number of ranks.
 #include <cstdio>
 #include <vector>
 
@@ -10,7 +10,7 @@ static void weigh_families(int rank, int ranks) {
   std::vector<double> mass;
   for (int id = rank; id < 100; id += ranks) {
     ids.push_back(id);
-    parents.push_back({.from = id, .to = id / 10});  // on any rank; 0, its own parent, is the root
+    parents.push_back({.from = id, .to = id / 10});  // may be on any rank; 0 is the root
     mass.push_back(1.0 / (id + 1));
   }
   kinplace::Distribution cells(MPI_COMM_WORLD, ids, parents);

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::int64_t no_memory_limit = std::int64_t{1} << 62;
 
-/// The bytes that each node's entities need at one time. Jobs run one after another, and an idle
-/// rank may take over any of them.
+/// Returns the bytes that each node needs at one time. With jobs that is the largest job's memory,
+/// since a rank runs one at a time and may take over any of them.
 std::vector<std::int64_t> bytes_by_node(const ExportRequest& request) {
   std::vector<std::int64_t> bytes(request.hosts.size());
   std::int64_t largest = 0;

@@ -1,5 +1,4 @@
-// What the scripts for Slurm and PBS share. Each function throws InputError for what no script can
-// hold.
+// Parts of the Slurm and PBS scripts. Each function throws InputError for what a script can't hold.
 #pragma once
 
 #include <cstdint>
@@ -11,11 +10,11 @@
 
 namespace kinplace::app {
 
-/// What some ranks on one host ask for together.
+/// The resources that a group of ranks on one host requests.
 struct HostDemand {
   std::int64_t ranks = 0;
   std::int64_t gpus = 0;
-  /// In MiB: what the plan needs, and what the nodes have. 0 where no entity states its memory.
+  /// The MiB that the plan needs, and the MiB that the nodes have. Both are 0 if none is needed.
   std::int64_t memory = 0;
   std::int64_t memory_limit = 0;
 
@@ -24,19 +23,19 @@ struct HostDemand {
 
 [[nodiscard]] std::vector<HostDemand> demands_by_node(const ExportRequest& request);
 
-/// HH:MM:SS
+/// Formats a duration as HH:MM:SS.
 [[nodiscard]] std::string clock_time(std::int64_t seconds);
 
-/// The shebang, and `directive` with the queue if there is one.
+/// Returns the shebang line, followed by `directive` and the queue if one is given.
 [[nodiscard]] std::string script_head(const ExportOptions& options, std::string_view directive);
 
-/// Loads the modules and enters the working folder.
+/// Returns the lines that load the modules and enter the working folder.
 [[nodiscard]] std::string script_setup(const ExportOptions& options);
 
-/// Leaves `lines` in the file "$ranks" until the script ends.
+/// Returns shell code that keeps `lines` in the temporary file "$ranks" until the script ends.
 [[nodiscard]] std::string ranks_file(std::string_view lines);
 
-/// With the script's own arguments at its end.
+/// Returns the quoted command, followed by the script's own arguments.
 [[nodiscard]] std::string command_line(const std::vector<std::string>& command);
 
 }  // namespace kinplace::app

@@ -27,7 +27,7 @@ struct ExportCall : OfflineCall {
   ExportOptions exporting{};
 };
 
-/// Only H:MM:SS, because schedulers disagree on what 10 and 10:00 mean.
+/// Parses H:MM:SS. Shorter forms are refused, because schedulers disagree on 10 and 10:00.
 std::int64_t seconds_in(const std::string& clock) {
   const std::size_t colon = clock.find_first_not_of("0123456789");
   std::string shape = clock.substr(std::min(colon, clock.size()));
@@ -43,10 +43,11 @@ std::int64_t seconds_in(const std::string& clock) {
          std::stoll(clock.substr(colon + 4));
 }
 
-std::string_view how_to_start(ExportFormat format) {
-  switch (format) {
+std::string_view how_to_start(const ExportOptions& options) {
+  switch (options.format) {
     case ExportFormat::rankfile:
-      return "a rankfile for Open MPI";
+      return options.cores > 0 ? "a rankfile for Open MPI"
+                               : "a rankfile for Open MPI, to use with --bind-to none";
     case ExportFormat::slurm:
       return "for sbatch";
     case ExportFormat::pbs:
@@ -80,8 +81,8 @@ void add_launch(const ExportCall& call, std::int64_t wall_seconds, Summary& summ
                                      : fmt::format(", estimated at {} s for a weight of 1",
                                                    call.exporting.seconds_per_weight)));
   }
-  summary.add_line(
-      "written", fmt::format("{}, {}", call.output->native(), how_to_start(call.exporting.format)));
+  summary.add_line("written",
+                   fmt::format("{}, {}", call.output->native(), how_to_start(call.exporting)));
 }
 
 ExitCode run_export(const ExportCall& call, Console& console) {

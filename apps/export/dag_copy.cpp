@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The comments and blank lines that `text` starts with.
+/// Returns the comments and blank lines that `text` starts with.
 std::string_view leading_comments(std::string_view text) {
   std::string_view rest = text;
   for (std::string_view after = rest; !after.empty(); rest = after) {
@@ -62,22 +62,22 @@ class DagCopier {
     std::size_t copied = 0;
   };
 
-  /// The DAG or a splice.
+  /// The top-level DAG or one splice, while it is being copied.
   struct Scope {
     std::string prefix{};
-    /// From the origin.
+    /// The splice's folder, relative to DagCopy::origin.
     fs::path directory{};
-    /// Its SPLICE command, before and after the file.
+    /// The text of the SPLICE command before and after its file name.
     std::string command_start{};
     std::string command_end{};
-    /// Its own, and those that it is including.
+    /// The stack of open files: the scope's own, then those that it is including.
     std::vector<File> files{};
     std::string text{};
   };
 
   Scope& scope() { return scopes_.back(); }
   DagLines& lines() { return scope().files.back().lines; }
-  /// Within a splice, paths start from the splice's DIR, which moves for all of them.
+  /// Returns whether paths need rewriting. Those in a splice are relative to its rewritten DIR.
   [[nodiscard]] bool moves_paths() const { return scopes_.size() == 1 && !way_.empty(); }
 
   void open(const fs::path& path) {
@@ -91,7 +91,7 @@ class DagCopier {
     open(folder_with(named, request_.jobs.dag->base_folder) / named);
   }
 
-  /// What was read since the last call.
+  /// Returns the source text that was read since the last call.
   std::string_view take_source() {
     File& file = scope().files.back();
     const std::string_view read = file.lines.text_read();
@@ -103,7 +103,7 @@ class DagCopier {
     scope().text.append(source).append(source.empty() || source.ends_with('\n') ? "" : "\n");
   }
 
-  /// Puts `command` in the place of the one that was read.
+  /// Writes `command` in place of the command that was just read, keeping its leading comments.
   void replace(std::string_view command) {
     scope().text.append(leading_comments(take_source())).append(command);
   }
@@ -134,7 +134,7 @@ class DagCopier {
     }
   }
 
-  /// Reads to the command's end, and returns its options with the DIR moved.
+  /// Reads the rest of a command, and returns its options with DIR rewritten for the submit folder.
   std::string moved_options(fs::path& directory) {
     std::string marks;
     for (std::string word = lines().word(); !word.empty() && !word.starts_with('#');
@@ -167,7 +167,7 @@ class DagCopier {
     replace(fmt::format("{} {} {}{}", keyword, dag_word(name), submit, moved_options(directory)));
   }
 
-  /// The first word is a file, and so is that after DOT's INCLUDE.
+  /// Rewrites a command's paths: its first argument, and the word after INCLUDE in a DOT command.
   void move_files() {
     std::string command = lines().keyword();
     bool is_file = true;
@@ -202,7 +202,7 @@ class DagCopier {
       result_.text = std::move(closed.text);
       return;
     }
-    // Named by its text, so that an older export keeps the splices that it had.
+    // The file is named by a hash of its text, so an earlier export's splices are not overwritten.
     fs::path part = submit_folder(request_) / (request_.path.filename().native() + ".splices") /
                     fmt::format("{:016x}.dag", std::hash<std::string>{}(closed.text));
     const fs::path way = way_between(joined(copy_.origin, closed.directory), part);
@@ -212,7 +212,7 @@ class DagCopier {
 
   const DagCopy& copy_;
   const ExportRequest& request_;
-  /// From the submit folder to the origin.
+  /// The relative path from the submit folder to DagCopy::origin.
   fs::path way_;
   std::vector<Scope> scopes_;
   Export result_;

@@ -11,7 +11,7 @@
 namespace kinplace::app {
 namespace {
 
-/// The entity's name with %XX for what DAGMan or a file's name cannot hold. No two get the same.
+/// Returns a unique job name, with %XX for characters that DAGMan or a file name cannot hold.
 std::string job_name(const Hierarchy& hierarchy, EntityIndex entity) {
   constexpr std::size_t longest = 160;
   const std::string_view given = hierarchy.name(entity);
@@ -26,7 +26,7 @@ std::string job_name(const Hierarchy& hierarchy, EntityIndex entity) {
   return name.size() <= longest ? name : fmt::format("{}%%{}", name.substr(0, longest), entity);
 }
 
-/// One word of a submit description's `arguments`, in the syntax with double quotes around all.
+/// Quotes one word for a submit description's `arguments`, in the double-quoted syntax.
 std::string argument_word(std::string_view text) {
   std::string word = "'";
   for (const char letter : escaped(escaped(text, "'", "'"), "\"", "\"")) {
@@ -51,7 +51,7 @@ std::string sh_arguments(std::string_view line) {
   return fmt::format("-c {} {}", argument_word(start), argument_word(encoded));
 }
 
-/// Commands expect the files of the working folder, so HTCondor must not move them to a sandbox.
+/// Returns a job's submit description. File transfer is off, since jobs use the working folder.
 std::string job_description(const ExportRequest& request, EntityIndex job, std::string_view name) {
   const Hierarchy& hierarchy = request.hierarchy;
   const std::string line = fmt::format(

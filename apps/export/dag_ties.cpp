@@ -28,7 +28,7 @@ std::filesystem::path way_between(const std::filesystem::path& from,
 std::string host_requirement(const ExportRequest& request, EntityIndex job) {
   const std::string& host = request.hosts[request.plan.node_of[job]];
   const std::string is_equal = fmt::format(R"(TARGET.Machine == "{}")", host);
-  // Machine has the domain, which a plan's host may lack. ClassAds compare in any letter case.
+  // TARGET.Machine includes the domain, which `host` may lack. ClassAd comparison ignores case.
   return host.find('.') != std::string::npos
              ? is_equal
              : fmt::format(R"(({} || substr(TARGET.Machine, 0, {}) == "{}."))", is_equal,

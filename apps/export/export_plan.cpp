@@ -20,7 +20,7 @@ bool is_script(ExportFormat format) {
   return format == ExportFormat::slurm || format == ExportFormat::pbs;
 }
 
-/// An export that ignored an option would look right and be wrong.
+/// Throws InputError for options that the format cannot use, rather than silently ignoring them.
 void refuse_idle_options(const ExportOptions& options) {
   const auto refuse = [&](bool is_given, std::string_view what) {
     if (is_given) {

@@ -12,36 +12,35 @@
 namespace kinplace::app {
 
 enum class ExportFormat {
-  rankfile,  ///< For Open MPI's `mpirun`.
+  rankfile,  ///< A rankfile for Open MPI's `mpirun`.
   slurm,     ///< A script for sbatch.
   pbs,       ///< A script for qsub.
-  dagman,    ///< The input's jobs, each tied to its host, to submit from the file's folder.
+  dagman,    ///< A DAG with each job tied to its host, to submit from the file's folder.
 };
 
 struct ExportOptions {
   ExportFormat format = ExportFormat::rankfile;
-  /// The file that the hierarchy was read from, and how. Any jobs are read from it again.
+  /// The hierarchy's file and its reading options. Any jobs are read from that file again.
   std::filesystem::path input{};
   ReadOptions reading{};
-  /// Cores for each rank, or 0 to leave that to the launcher. Not for dagman.
+  /// The cores for each rank, or 0 to let the launcher decide. It must be 0 for dagman.
   int cores = 0;
   std::function<void(const std::string&)> on_warning{};
 
-  // The rest is for scripts only.
+  // The remaining options apply to Slurm and PBS scripts only.
 
   /// The program that every rank runs in the present working folder, and its arguments. Required.
   std::vector<std::string> command{};
   std::vector<std::string> modules{};
   std::string queue{};
-  /// Where absent, it is estimated from the plan.
+  /// The wall time to request. If absent, it is estimated from the plan.
   std::optional<std::int64_t> wall_seconds{};
-  /// For that estimate: how long the fastest node takes for a weight of 1.
+  /// The seconds that the fastest node takes for a weight of 1, used to estimate the wall time.
   double seconds_per_weight = 1;
 };
 
-/// Writes a file that starts the work on the planned hosts, whole or not at all. Returns the
-/// seconds of wall time that it asks for, or 0. Throws InputError, also to name what the format
-/// cannot hold, or OutputError.
+/// Atomically writes a file that starts the work on the planned hosts, and returns the wall time
+/// requested in seconds, or 0. Throws OutputError, or InputError for what the format cannot hold.
 std::int64_t export_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                          const Machine& machine, const Plan& plan, const ExportOptions& options);
 

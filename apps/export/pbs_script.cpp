@@ -7,7 +7,7 @@
 namespace kinplace::app {
 namespace {
 
-/// A chunk for each run of ranks on one host, so that $PBS_NODEFILE is in the order of the ranks.
+/// Returns a chunk for each run of ranks on one host, so that $PBS_NODEFILE is in rank order.
 std::string pbs_chunks(const ExportRequest& request) {
   const std::vector<HostDemand> demands = demands_by_node(request);
   std::string text;
@@ -29,12 +29,13 @@ std::string pbs_chunks(const ExportRequest& request) {
 
 std::string pbs_script(const ExportRequest& request, std::int64_t wall_seconds) {
   const ExportOptions& options = request.options;
-  // PBS chooses the cores, so the rankfile names none.
+  // PBS chooses the cores, so the rankfile names none. Open MPI 5 then refuses two ranks on a
+  // host unless it is told not to bind them.
   return fmt::format(R"({}#PBS -l walltime={}
 #PBS -l select={}
 {}{}case $(mpirun --version) in
   *'Open MPI) '[1-4].*) placement=(--rankfile "$ranks") ;;
-  *) placement=(--map-by "rankfile:file=$ranks") ;;
+  *) placement=(--map-by "rankfile:file=$ranks" --bind-to none) ;;
 esac
 mpirun -n {} "${{placement[@]}}" \
   {}

@@ -22,7 +22,7 @@ std::string rankfile_lines(const std::vector<std::string>& hosts, int cores) {
           "the host {} is a keyword of Open MPI's rankfiles; give its full name", in_quotes(host)));
     }
     const std::int64_t end = cores_taken[host] += cores;
-    // A slot is required, and S* is every socket.
+    // Open MPI requires a slot, and S* means every socket.
     const std::string slot = cores == 0   ? "S*"
                              : cores == 1 ? std::to_string(end - 1)
                                           : fmt::format("{}-{}", end - cores, end - 1);

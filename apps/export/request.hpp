@@ -1,4 +1,3 @@
-// What is to be exported, and the function that composes each format.
 #pragma once
 
 #include <cstdint>
@@ -16,28 +15,28 @@
 
 namespace kinplace::app {
 
-/// What a hierarchy's file says of its jobs, and a Hierarchy does not keep.
+/// The jobs in a hierarchy's file, which a Hierarchy does not keep.
 struct InputJobs {
   std::optional<Dag> dag{};
-  /// By entity, from a CSV file. Empty where there is none at all.
+  /// Each entity's command from a CSV file, or an empty vector if no entity has one.
   std::vector<std::string> commands{};
 
   [[nodiscard]] bool empty() const { return !dag && commands.empty(); }
 };
 
-/// Gives nothing for a stream, and no warning, since the file has been read before. Throws
-/// InputError, also if there is a `hierarchy` and the jobs are not its entities.
+/// Reads the jobs from `input` again, without repeating warnings. Returns none for a stream. Throws
+/// InputError, also if `hierarchy` is given and the jobs are not its entities.
 [[nodiscard]] InputJobs read_input_jobs(const std::filesystem::path& input,
                                         const ReadOptions& reading, const Hierarchy* hierarchy);
 
-/// What is to be exported. The plan is valid, and the options suit the format.
+/// The inputs of one export. The plan is valid, and the options suit the format.
 struct ExportRequest {
   const std::filesystem::path& path;
   const Hierarchy& hierarchy;
   const Machine& machine;
   const Plan& plan;
   const ExportOptions& options;
-  /// By node: what the launcher calls its host. No format needs quotes around these.
+  /// The launcher's name for each node's host. No format needs to quote these names.
   std::vector<std::string> hosts{};
   InputJobs jobs{};
   std::vector<EntityConstraints> constraints = list_constraints(hierarchy);
@@ -49,25 +48,25 @@ struct ExportRequest {
   }
 };
 
-/// An export in memory, so that every refusal comes before the first byte is written.
+/// An export built in memory, so that any error comes before the first byte is written.
 struct Export {
   std::string text{};
-  /// The paths and texts of the files that it refers to. A path always gets the same text.
+  /// The paths and texts of further files that `text` refers to. A path always gets the same text.
   std::vector<std::pair<std::filesystem::path, std::string>> parts{};
 };
 
-// Each throws InputError for what its format cannot hold.
+// Each function below throws InputError for what its format cannot hold.
 
-/// A line for each rank. With no `cores`, each may use all that its host has.
+/// Returns a rankfile line for each rank. If `cores` is 0, a rank may use its whole host.
 [[nodiscard]] std::string rankfile_lines(const std::vector<std::string>& hosts, int cores);
 [[nodiscard]] std::string slurm_script(const ExportRequest& request, std::int64_t wall_seconds);
 [[nodiscard]] std::string pbs_script(const ExportRequest& request, std::int64_t wall_seconds);
-/// A DAG that runs the input's commands.
+/// Returns a DAG that runs the commands of a CSV input.
 [[nodiscard]] std::string dag_of_commands(const ExportRequest& request);
-/// A copy of the input's DAG, with its jobs tied to their hosts.
+/// Returns a copy of the input DAG in which each job requires its planned host.
 [[nodiscard]] Export tied_dag(const ExportRequest& request);
 
-/// Whole minutes with room to spare, in seconds.
+/// Returns the plan's estimated run time plus a margin, in seconds, rounded up to whole minutes.
 [[nodiscard]] std::int64_t estimate_wall_seconds(const ExportRequest& request);
 
 }  // namespace kinplace::app

@@ -9,7 +9,7 @@
 namespace kinplace::app {
 namespace {
 
-/// A batch job may not have this one's PATH.
+/// Returns the kinplace-run beside this program if there is one, since a job's PATH may differ.
 std::string runner_path() {
   std::error_code error;
   const std::filesystem::path beside =
@@ -17,7 +17,7 @@ std::string runner_path() {
   return std::filesystem::exists(beside, error) ? beside.native() : "kinplace-run";
 }
 
-/// `path` as an argument of a later process.
+/// Returns `path` as an argument for a later process. Throws InputError if it is a stream.
 std::string lasting(const std::filesystem::path& path) {
   std::error_code error;
   const std::string& text = path.native();

@@ -7,8 +7,8 @@
 
 namespace kinplace::app {
 
-/// Returns the call of kinplace-run on this call's own files, for a script that was given no
-/// command. Throws InputError if those files cannot be read again.
+/// Returns the kinplace-run command for this call's files, which a script runs by default. Throws
+/// InputError if those files cannot be read again.
 [[nodiscard]] std::vector<std::string> runner_command(const OfflineCall& call);
 
 }  // namespace kinplace::app

@@ -28,8 +28,8 @@ DemandsByHost demands_by_host(const ExportRequest& request) {
   return by_host;
 }
 
-/// Ranks in a row whose hosts all have GPUs, or all have none. srun hands out GPUs only on request,
-/// and a request wants one on each of its hosts.
+/// Consecutive ranks whose hosts all have GPUs, or all have none. srun grants GPUs only on request,
+/// and a request needs a GPU on each of its hosts.
 struct Stretch {
   std::span<const std::string> hosts;
   std::int64_t gpus = 0;
@@ -58,7 +58,8 @@ std::vector<Stretch> find_stretches(std::span<const std::string> hosts,
   return stretches;
 }
 
-/// Slurm's requests are the same for every host, so unequal ones are taken whole.
+/// Returns the per-host #SBATCH lines. Slurm makes the same request of every host, so hosts with
+/// unequal needs are reserved whole.
 std::string shares_of_hosts(const ExportRequest& request, const DemandsByHost& by_host,
                             std::span<const Stretch> stretches) {
   const HostDemand& first = by_host.begin()->second;
@@ -77,7 +78,7 @@ std::string shares_of_hosts(const ExportRequest& request, const DemandsByHost& b
       have_equal_gpus && std::ranges::all_of(by_host, [&](const auto& entry) {
         return entry.second.ranks == first.ranks && entry.second.memory_limit >= memory;
       });
-  // A machine from scontrol has the speeds of whole hosts.
+  // A machine read from scontrol has the speeds of whole hosts, so it needs all their cores.
   if (!are_alike || (has_slurm_names(request.machine) && request.options.cores == 0)) {
     return text + "# Whole hosts, with all their cores and memory:\n" +
            "#SBATCH --exclusive\n#SBATCH --mem=0\n";

@@ -17,7 +17,7 @@
 namespace kinplace::app {
 namespace {
 
-/// The DAG's own folder, unless a submit file is found from the working folder only.
+/// Returns the DAG's folder, or "" if some submit file is found only from the working folder.
 std::filesystem::path origin_of(const Dag& dag) {
   const bool is_elsewhere = std::ranges::any_of(dag.jobs, [&](const DagJob& job) {
     return !job.file.empty() && folder_with(std::filesystem::path(job.directory) / job.file,
@@ -26,7 +26,7 @@ std::filesystem::path origin_of(const Dag& dag) {
   return is_elsewhere ? "" : dag.base_folder;
 }
 
-/// Why no requirement can send the job to a host. Empty if one can.
+/// Returns why a requirement cannot send the job to a host, or "" if it can.
 std::string obstacle_to_tie(const DagJob& job, const SubmitMacros& macros) {
   if (job.kind == DagVerb::subdag) {
     return "is a SUBDAG, whose jobs are not in the plan";
@@ -46,7 +46,7 @@ std::vector<bool> who_is_constrained(const ExportRequest& request) {
   return is_constrained;
 }
 
-/// The value that `assignments` leave in the macro `name`, which starts as `before`.
+/// Returns the value of the macro `name` after `assignments`, if it starts as `before`.
 std::string value_after(const std::vector<SubmitAssignment>& assignments, const std::string& name,
                         const std::string& before) {
   SubmitMacros macros;
@@ -57,9 +57,8 @@ std::string value_after(const std::vector<SubmitAssignment>& assignments, const 
   return macros.all().at(name);
 }
 
-/// DAGMan keeps a variable in the place, PREPEND or APPEND, of its first VARS. It tells spellings
-/// apart, and HTCondor does not. So this returns the next spelling of `name` that the job does not
-/// use.
+/// Returns a capitalisation of `name` that the job's VARS do not use. DAGMan fixes PREPEND or
+/// APPEND at each spelling's first use, while HTCondor treats all spellings as one name.
 std::string unused_spelling(const DagSubmit& submit, std::string name) {
   const auto is_in = [&name](const std::vector<SubmitAssignment>& variables) {
     return std::ranges::count(variables, name, &SubmitAssignment::spelling) > 0;
@@ -79,8 +78,8 @@ std::string vars_line(const DagJob& job, std::string_view place, std::string_vie
                      name, escaped(value, "\"\\", "\\"));
 }
 
-/// Where only HTCondor can tell a job's own requirements, they are left to it as $(requirements).
-/// A macro may name itself only once it has a value, so it gets one first.
+/// Returns VARS lines that add `host` to requirements that only HTCondor can work out, by way of
+/// $(requirements). A macro may refer to itself only once it is set, so a PREPEND line sets it.
 std::string late_tie(const DagJob& job, const DagSubmit& submit, std::string_view host) {
   const std::string placeholder = "\n";
   std::string own;
@@ -95,10 +94,10 @@ std::string late_tie(const DagJob& job, const DagSubmit& submit, std::string_vie
                    fmt::format("({}) && {}", own, host));
 }
 
-/// The lines that add `host` to the job's own requirements.
+/// Returns the VARS lines that add `host` to the job's own requirements.
 std::string tie(const DagJob& job, const DagSubmit& submit, const SubmitMacros& macros,
                 const std::string& host) {
-  // +Requirements takes the place of requirements.
+  // If the job sets +Requirements, that overrides `requirements`.
   const bool is_forced = macros.all().contains("my.requirements");
   if (submit.description == nullptr || !submit.description->other_line.empty() ||
       submit.description->queues.size() > 1) {
@@ -111,7 +110,7 @@ std::string tie(const DagJob& job, const DagSubmit& submit, const SubmitMacros& 
   }
   const auto own = macros.all().find(is_forced ? "my.requirements" : "requirements");
   const bool has_own = own != macros.all().end() && !own->second.empty();
-  // DAGMan takes +Requirements for My.Requirements.
+  // DAGMan treats +Requirements as the spelling My.Requirements.
   DagSubmit spelt = submit;
   spelt.prepended.push_back({.spelling = is_forced ? "My.Requirements" : ""});
   return vars_line(job, "APPEND",
@@ -137,7 +136,7 @@ class Ties {
   explicit Ties(const ExportRequest& request)
       : request_(request), is_constrained_(who_is_constrained(request)) {}
 
-  /// The lines for the end of the job's own DAG or splice.
+  /// Returns the lines that tie the job to its host, to append to the job's own DAG or splice.
   std::string lines_for(EntityIndex entity, const DagJob& job, const DagSubmit& submit) {
     if (job.is_noop || job.is_done) {
       return "";
@@ -170,7 +169,7 @@ class Ties {
  private:
   const ExportRequest& request_;
   std::vector<bool> is_constrained_;
-  /// A machine that lists no GPU at all may just not mention them.
+  /// Whether any node lists a GPU. If none does, the machine may simply not mention its GPUs.
   bool has_gpus_ =
       std::ranges::any_of(std::views::iota(0, request_.machine.node_count()),
                           [this](NodeId node) { return request_.machine.offers(node, "gpu"); });

@@ -11,7 +11,7 @@
 namespace kinplace::app {
 namespace {
 
-/// By entity, in units of weight on the fastest node.
+/// Returns each entity's duration on its planned node, where a weight of 1 takes 1 on the fastest.
 std::vector<double> planned_durations(const ExportRequest& request) {
   std::vector<double> speeds(request.machine.node_count());
   for (NodeId node = 0; node < std::ssize(speeds); ++node) {
@@ -26,7 +26,7 @@ std::vector<double> planned_durations(const ExportRequest& request) {
   return durations;
 }
 
-/// By entity: those that must wait for it. Only jobs wait for their parents.
+/// For each entity, the children that must wait for it. It is empty unless the entities are jobs.
 using Waiting = std::vector<std::span<const EntityIndex>>;
 
 Waiting who_waits(const ExportRequest& request) {
@@ -64,7 +64,7 @@ std::vector<EntityIndex> parents_first(const Waiting& waiting) {
   return order;
 }
 
-/// Those with the longest chain of work from their start come first, and parents still do.
+/// Returns the entities by falling critical path length, with parents still before children.
 std::vector<EntityIndex> critical_first(const Waiting& waiting,
                                         const std::vector<double>& durations) {
   std::vector<EntityIndex> order = parents_first(waiting);
@@ -80,7 +80,7 @@ std::vector<EntityIndex> critical_first(const Waiting& waiting,
   return order;
 }
 
-/// When the last entity ends, if every node takes its own one at a time.
+/// Returns the makespan if every node runs its planned entities one at a time.
 double schedule_length(const ExportRequest& request) {
   const std::vector<double> durations = planned_durations(request);
   const Waiting waiting = who_waits(request);

@@ -27,7 +27,7 @@ one job at a time, after its parents have succeeded, with KINPLACE_NODE and KINP
 
 struct JobsCall : PlanCall {
   std::optional<std::string> array{};
-  /// What follows `--`.
+  /// The words after `--`.
   std::vector<std::string> command{};
   std::optional<std::filesystem::path> logs{};
   JobOptions options{};
@@ -52,8 +52,8 @@ Workflow read_jobs(const JobsCall& call, const ReadOptions& reading) {
   return workflow;
 }
 
-/// Throws InputError if the trace, the journal or a log is a file that was read, or another of
-/// them. A journal may be its own --weights, since it only grows.
+/// Throws InputError if the trace, the journal or a log is one of the input `files` or another
+/// output. The journal may also be the --weights file, since it is only appended to.
 void require_separate_outputs(const JobsCall& call, const JobOptions& options,
                               const Hierarchy& hierarchy, std::set<std::filesystem::path> files) {
   for (const std::filesystem::path& file : files) {
@@ -91,8 +91,8 @@ std::string describe_counts(const JobCounts& counts) {
       grouped(counts.failed), grouped(counts.skipped));
 }
 
-/// Under a launcher, standard error is no terminal even where a person is watching. So progress
-/// comes as whole lines there, after 10 s and then ever more rarely.
+/// Sets up progress reports. Under a launcher, standard error is not a terminal even if someone is
+/// watching, so there they are whole lines, first after 10 s and then at growing intervals.
 void show_jobs_progress(JobOptions& options, EntityIndex jobs, Console& console) {
   options.on_progress = [jobs, &console, start = MPI_Wtime(),
                          due = 10.0](const JobCounts& counts) mutable {
@@ -108,7 +108,7 @@ void show_jobs_progress(JobOptions& options, EntityIndex jobs, Console& console)
   };
 }
 
-/// On one line, and harmless to a terminal.
+/// Returns `text` with control characters escaped as \xNN.
 std::string one_line(std::string_view text) {
   std::string line;
   for (const char letter : text) {
@@ -148,7 +148,7 @@ std::string describe_failures(const Hierarchy& hierarchy, const JobsReport& repo
   return text;
 }
 
-/// Collective. The jobs ran from `start` until now.
+/// Collective. Adds the jobs, which ran from `start` until now, to the timeline and finishes it.
 void finish_timeline(const JobsCall& call, const std::optional<Planned>& planned,
                      const JobsReport& report, double start, Timeline& timeline) {
   const double seconds = timeline.now() - start;
@@ -185,7 +185,7 @@ Summary summarise_jobs(const JobOptions& options, const JobsReport& report,
   return summary;
 }
 
-/// The list of a dry run is its output, and needs no summary but for a script.
+/// Prints the summary. A dry run prints its list of jobs instead, or with --json both.
 void print_outcome(const JobsCall& call, const Planned& planned, const JobsReport& report,
                    const Summary& summary, const SummaryPrinter& printer, Console& console) {
   if (call.options.dry_run && !call.flags.json) {

@@ -11,33 +11,32 @@
 
 namespace kinplace::app {
 
-/// Rank 0's part of a run: it takes each job through its attempts, and keeps the records.
+/// Runs on rank 0, takes each job through its attempts, and keeps the journal and the report.
 class Coordinator {
  public:
-  /// Resumes from the journal. `hosts` are by rank, and `options` must outlive it.
+  /// Resumes from any journal. `hosts` has each rank's host name. `options` must outlive this.
   Coordinator(Workflow workflow, Machine machine, const Plan& plan, std::vector<std::string> hosts,
               const JobOptions& options, Stopwatch clock);
 
-  /// Either is called once.
+  /// Runs all jobs, or with dry_run() only simulates that. Call one of the two, once.
   [[nodiscard]] JobsReport run(WorkerRanks& workers);
   [[nodiscard]] JobsReport dry_run();
 
  private:
-  /// What a node is doing.
+  /// The attempt that a node is running.
   struct RunningJob {
     EntityIndex job = 0;
     int retry = 0;
     double start = 0;
     std::vector<Exit> exits{};
-    /// The checksum of its commands, as they were when the job itself began.
+    /// The checksum of the job's commands when its main command started.
     std::string checksum{};
   };
 
   [[nodiscard]] Scheduler resume(const Plan& plan);
   /// Starts the node's next command, or else ends its job.
   void advance(NodeId node, WorkerRanks& workers);
-  /// Returns nothing at the end of the attempt. Throws InputError if the command cannot be run
-  /// there.
+  /// Returns the next command, or nullopt at the attempt's end. Throws InputError if it cannot run.
   [[nodiscard]] std::optional<Command> next_command(NodeId node);
   [[nodiscard]] Launch launch_of(Command command, NodeId node) const;
   /// Records the attempt, and tells whether another one follows.
@@ -50,7 +49,7 @@ class Coordinator {
   const JobOptions& options_;
   Stopwatch clock_;
   std::optional<JournalFile> journal_;
-  /// By job: whether its last line in the journal is a success that no longer counts.
+  /// For each job, whether its last journal line is a success that no longer counts.
   std::vector<bool> is_outdated_;
   Scheduler scheduler_;
   std::vector<RunningJob> running_;

@@ -9,10 +9,9 @@
 namespace kinplace::app {
 namespace {
 
-/// What a job asks of a node.
 struct Demand {
   bool is_tied = false;
-  /// Empty where any host will do.
+  /// The host that the job must run on, or empty for any host.
   std::string host{};
   std::vector<std::string> tags{};
 

@@ -38,11 +38,11 @@ JournalFile::JournalFile(const std::filesystem::path& path) : name_(printable(pa
   if (earlier_.sound_size == 0) {
     append(journal_header);
   }
-  ::flock(file_.get(), LOCK_SH | LOCK_NB);  // as much a bar to the next run, but not to the keepers
+  ::flock(file_.get(), LOCK_SH | LOCK_NB);  // still bars other runs, but lets our keepers lock too
 }
 
-// The ranks of a run whose launcher was killed take a moment to notice, and its jobs to end. A file
-// system that has no locks gets none.
+// Waits up to 5 s for the lock, since the ranks and jobs of a killed run take a moment to end. On a
+// file system without locks, the run goes on unlocked.
 void JournalFile::lock() const {
   constexpr int tries = 250;
   for (int tried = 1; ::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
@@ -66,7 +66,7 @@ void JournalFile::append(std::string_view bytes) {
 }
 
 void JournalFile::add(const JournalEntry& entry) {
-  // No spreadsheet may take a field for a formula, or for the start of a quoted cell.
+  // Encode the first character if a spreadsheet would take it to start a formula or a quoted cell.
   const auto field = [](std::string_view text) {
     const std::size_t first = std::min<std::size_t>(text.size(), 1);
     return percent_encoded(text.substr(0, first), "=+-@\" ") + percent_encoded(text.substr(first));

@@ -10,19 +10,19 @@
 
 namespace kinplace::app {
 
-/// A journal that this run alone adds to.
+/// A journal of job attempts, locked so that only this run appends to it.
 class JournalFile {
  public:
-  /// Creates the file, or cuts off its torn last line. Throws InputError if it is no journal or
-  /// another run keeps it, or OutputError.
+  /// Creates the file, or truncates an incomplete last line. Throws OutputError, or InputError if
+  /// the file is not a journal or another run holds it.
   explicit JournalFile(const std::filesystem::path& path);
 
-  /// As it was found.
+  /// Returns the entries that the file held when it was opened.
   [[nodiscard]] const Journal& earlier() const { return earlier_; }
 
-  /// The entry survives the death of this process. Throws OutputError.
+  /// Appends an entry, which then survives a crash of this process. Throws OutputError.
   void add(const JournalEntry& entry);
-  /// Makes the entries survive that of the host too. Throws OutputError.
+  /// Flushes the entries to disk, so that they survive a crash of the host. Throws OutputError.
   void sync();
 
  private:
@@ -36,7 +36,7 @@ class JournalFile {
   bool is_synced_ = true;
 };
 
-/// `text` with control characters, % and the characters of `more` as %XX.
+/// Returns `text` with control characters, % and the characters of `more` encoded as %XX.
 [[nodiscard]] std::string percent_encoded(std::string_view text, std::string_view more = {});
 
 }  // namespace kinplace::app

@@ -35,14 +35,14 @@ std::vector<std::pair<EntityIndex, std::string>> finished_members(const Groups& 
   return finished;
 }
 
-/// The node that a job ran on, if it is still there and on the same host.
+/// Returns the node that a job ran on, if it still exists and is on the same host.
 std::optional<NodeId> same_node(const JournalEntry& entry, const Machine& machine,
                                 std::span<const std::string> hosts) {
   const std::optional<NodeId> node = machine.find(entry.node);
   return node && hosts[*node] == entry.host ? node : std::nullopt;
 }
 
-/// A node that stands for the host that a job ran on.
+/// Returns a node on the host that a job ran on, or failing that the node of the same name.
 std::optional<NodeId> node_of_same_host(const JournalEntry& entry, const Machine& machine,
                                         std::span<const std::string> hosts) {
   std::optional<NodeId> found = same_node(entry, machine, hosts);
@@ -54,7 +54,7 @@ std::optional<NodeId> node_of_same_host(const JournalEntry& entry, const Machine
   return found ? found : machine.find(entry.node);
 }
 
-/// By job: where one that has finished still counts for the others.
+/// Returns the node of each finished job whose constraints still affect the other jobs.
 std::vector<std::optional<NodeId>> find_anchors(const Successes& successes,
                                                 std::span<const EntityConstraints> list,
                                                 const Machine& machine,
@@ -137,7 +137,7 @@ std::vector<bool> drop_outdated(Successes& successes, const Workflow& workflow,
     const EntityIndex parent = *hierarchy.parent(family);
     children[parent] = hierarchy.children(family);
     for (const EntityIndex child : children[parent]) {
-      // The entries lie in one array, in the order of the journal.
+      // The entries lie in one array in journal order, so a lower address means an earlier run.
       if (successes[parent] == nullptr ? !workflow.source->traits(parent).is_done
                                        : std::less()(successes[child], successes[parent])) {
         drop(child);

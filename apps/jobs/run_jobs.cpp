@@ -17,8 +17,7 @@
 namespace kinplace::app {
 namespace {
 
-/// The plan meets its constraints on the machine's hosts. Only a run shows whether the ranks are
-/// there.
+/// Throws ConflictError if the ranks' real hosts break a pin or an `apart` that the plan meets.
 void require_real_hosts(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
                         const std::vector<std::string>& hosts, const JobOptions& options) {
   const std::vector<EntityConstraints> list = list_constraints(hierarchy);
@@ -52,14 +51,14 @@ void require_real_hosts(const Hierarchy& hierarchy, const Machine& machine, cons
   }
 }
 
-/// Collective.
+/// Collective. Returns rank 0's `path` on every rank.
 std::string path_of_root(const Communicator& comm, std::string path) {
   path.resize(comm.broadcast(path.size()));
   comm.broadcast_bytes(std::as_writable_bytes(std::span(path)));
   return path;
 }
 
-/// Collective. The folder may be local to each host.
+/// Collective. Creates the log folder on every rank, since it may be local to each host.
 void make_log_folder(const Communicator& comm, const std::string& folder) {
   comm.together([&] {
     std::error_code error;
@@ -72,7 +71,7 @@ void make_log_folder(const Communicator& comm, const std::string& folder) {
   });
 }
 
-/// Collective. `coordinator` is rank 0's.
+/// Collective. Runs all jobs. Rank 0 has the `coordinator`, and the other ranks serve it.
 JobsReport work_through(const Communicator& comm, std::optional<Coordinator>& coordinator,
                         const std::string& journal) {
   std::optional<Keeper> keeper;
@@ -98,7 +97,7 @@ std::filesystem::path job_log(const JobOptions& options, const Hierarchy& hierar
   constexpr std::size_t longest_name = 200;
   std::string name = percent_encoded(hierarchy.name(job), "/");
   if (name.size() > longest_name) {
-    // No encoded id has a %% in it.
+    // Append the job's number after %%, which no encoded id contains, to keep the name unique.
     name = fmt::format("{}%%{}", name.substr(0, longest_name), job + 1);
   }
   return options.logs / (name + ".log");

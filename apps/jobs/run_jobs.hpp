@@ -1,4 +1,4 @@
-// Runs commands on the ranks of a communicator. docs/running.md gives the rules.
+// Runs a workflow's jobs on the ranks of a communicator. docs/running.md gives the rules.
 #pragma once
 
 #include <cstdint>
@@ -21,67 +21,67 @@ namespace kinplace::app {
 struct JobCounts {
   EntityIndex succeeded = 0;
   EntityIndex failed = 0;
-  /// Descendants of the jobs that failed.
+  /// The jobs that did not run because an ancestor failed.
   EntityIndex skipped = 0;
-  /// Those of `succeeded` that did so before this run.
+  /// The jobs among `succeeded` that had finished before this run.
   EntityIndex resumed = 0;
 };
 
 struct JobOptions {
-  /// Further attempts at a job that fails, unless its workflow has a number for it.
+  /// How often a failed job is retried, unless its workflow gives its own count.
   int retries = 0;
-  /// Seconds after which a command is ended and fails. 0 is no limit.
+  /// The seconds after which a command is ended and fails, or 0 for no limit.
   double timeout = 0;
   /// The folder for the logs, which every rank creates if it is missing.
   std::filesystem::path logs = "kinplace-logs";
-  /// Each attempt is added to it. A job that succeeded there is not run again, unless its command
-  /// has changed or an ancestor has run since or runs now.
+  /// The file that records each attempt. A job that succeeded there is not run again, unless its
+  /// command has changed or an ancestor has run since or runs now.
   std::optional<std::filesystem::path> journal{};
-  /// Runs no job again that succeeded in the journal.
+  /// Whether every success in the journal counts, even if its command or an ancestor has changed.
   bool keep_finished = false;
-  /// Runs jobs even if the ranks' real hosts break a pin or an `apart`.
+  /// Whether to run even if the ranks' real hosts break a pin or an `apart` constraint.
   bool any_hosts = false;
-  /// Empty, or says which ranks are not on the hosts that the machine names.
+  /// A message about the ranks that are not on their planned hosts, or empty if all are.
   std::string misplaced_ranks{};
-  /// Runs and writes nothing. The attempts are those that would be made if weights were seconds.
+  /// Whether to run and write nothing, and only simulate the attempts with weights as seconds.
   bool dry_run = false;
-  /// Called on rank 0, several times a second.
+  /// A callback for rank 0, called several times a second.
   std::function<void(const JobCounts&)> on_progress{};
-  /// Called on rank 0, as with each attempt that fails.
+  /// A callback for rank 0, called with warnings such as a failed attempt.
   std::function<void(const std::string&)> on_warning{};
 };
 
-/// The file that gets the output and errors of the job.
+/// Returns the path of the log that receives the job's output and errors.
 [[nodiscard]] std::filesystem::path job_log(const JobOptions& options, const Hierarchy& hierarchy,
                                             EntityIndex job);
 
 struct JobAttempt {
   EntityIndex job = 0;
   NodeId node = 0;
-  /// Seconds since run_jobs was called.
+  /// The start, in seconds since run_jobs was called.
   double start = 0;
   double seconds = 0;
-  /// Resident bytes of its largest process, which on Linux include what it had of the rank's.
+  /// The peak resident bytes of the largest process, including those inherited from the rank.
   std::int64_t peak_memory = 0;
-  /// Such as "exited with 3". Empty if it succeeded.
+  /// A phrase such as "exited with 3", or empty if the attempt succeeded.
   std::string failure{};
-  /// In a dry run: what would be run, as a shell line.
+  /// The shell line that would be run. Only a dry run sets it.
   std::string command{};
 };
 
-/// Only `counts` is filled on other ranks than 0.
+/// The outcome of a run. Ranks other than 0 get only `counts`.
 struct JobsReport {
   JobCounts counts{};
-  /// In the order of their ends; in a dry run, of their starts.
+  /// The attempts in the order in which they ended, or in a dry run started.
   std::vector<JobAttempt> attempts{};
   std::vector<EntityIndex> failed{};
   std::vector<EntityIndex> skipped{};
 };
 
-/// Collective. Node i is rank i, and runs one job at a time. Only rank 0's arguments count, so the
-/// others may pass null. Each rank forks a process that ends the jobs if the rank dies. A job that
-/// fails is no error. Throws InputError, OutputError, or ConflictError if the plan breaks a
-/// constraint or the constraints cannot hold beside the jobs of the journal.
+/// Collective. Runs the jobs, one at a time on each rank; node i is rank i. Only rank 0's arguments
+/// count, so others may pass null. Each rank forks a process that ends its job if the rank dies. A
+/// failed job is not an error. Throws InputError, OutputError, or ConflictError if the constraints
+/// cannot hold on the real hosts or with the jobs that the journal shows as finished.
 [[nodiscard]] JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* machine,
                                   const Plan* plan, const JobOptions& options = {});
 

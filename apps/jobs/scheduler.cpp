@@ -109,7 +109,7 @@ std::vector<JobStart> Scheduler::dispatch() {
     return std::tie(speeds_[other], one) < std::tie(speeds_[one], other);
   });
 
-  // Nodes with nothing to do get to an urgent job before those that would put off their own.
+  // Nodes with no work of their own get the first chance at an urgent job.
   std::vector<JobStart> starts;
   for (const NodeId node : with_work) {
     if (choose(node) == own(node)) {
@@ -138,7 +138,7 @@ std::optional<Scheduler::Turn> Scheduler::choose(NodeId node) const {
 }
 
 std::optional<Scheduler::Turn> Scheduler::first_to_take_over(NodeId node) const {
-  // A slower node leaves a job that its planned node will have finished sooner.
+  // A slower node does not steal a job that its planned node would finish sooner.
   const auto gains = [&](EntityIndex job) {
     const NodeId planned = planned_nodes_[job];
     return speeds_[node] >= speeds_[planned] ||
@@ -160,7 +160,7 @@ std::optional<Scheduler::Turn> Scheduler::first_to_take_over(NodeId node) const 
   return first;
 }
 
-// A path that is longer than a node's share of the open work sets the end of the run.
+// A critical path longer than a node's share of the remaining work sets the makespan.
 bool Scheduler::is_urgent(EntityIndex job, EntityIndex beside) const {
   return priorities_[job] > priorities_[beside] ||
          (paths_[job] > paths_[beside] &&

@@ -16,20 +16,21 @@ struct JobStart {
   NodeId node = 0;
 };
 
-/// Decides which job runs where and when. It has no clock and starts nothing itself.
+/// A list scheduler that decides which job runs where. It has no clock and starts nothing itself.
 ///
-/// Ready jobs are ordered by priority, and then by path: the heaviest chain from a job through its
-/// descendants. An idle node takes the first job that is planned for it. It takes another node's
-/// instead where the constraints allow, if it has none of its own or that job is urgent.
+/// A job is ready once its parents have succeeded. Ready jobs are ordered by priority, then by
+/// critical path: the heaviest chain from the job through its descendants. An idle node takes the
+/// first job planned for it. Where constraints allow, it steals another node's job instead if it
+/// has none of its own, or if that job has a higher priority or would set the makespan.
 class Scheduler {
  public:
-  /// `plan` meets the constraints. Both vectors are by job.
+  /// `plan` must meet the constraints. `priorities` and `is_done` have an element for each job.
   Scheduler(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
             std::vector<int> priorities, const std::vector<bool>& is_done);
 
   /// Gives jobs to idle nodes, which are then busy.
   [[nodiscard]] std::vector<JobStart> dispatch();
-  /// Makes the node idle again.
+  /// Records the job's outcome, and makes its node idle again.
   void finish(JobStart start, bool succeeded);
 
   [[nodiscard]] bool is_over() const;
@@ -37,7 +38,7 @@ class Scheduler {
   [[nodiscard]] std::vector<EntityIndex> jobs_in(JobState state) const;
 
  private:
-  /// A job's place in the order of all jobs.
+  /// A job's position in `order_`, which sorts all jobs by priority and critical path.
   using Turn = EntityIndex;
 
   [[nodiscard]] std::span<const EntityIndex> children(EntityIndex job) const;
@@ -54,7 +55,7 @@ class Scheduler {
   Hierarchy hierarchy_;
   Eligibility eligibility_;
 
-  // By job.
+  // These vectors have an element for each job.
   std::vector<NodeId> planned_nodes_;
   std::vector<int> priorities_;
   std::vector<JobState> states_;
@@ -69,7 +70,7 @@ class Scheduler {
   std::vector<std::set<Turn>> ready_by_pool_;
 
   std::vector<double> speeds_;
-  /// By node: the weight of the job that it runs and of its own ready ones.
+  /// For each node, the weight of its running job and of the ready jobs planned for it.
   std::vector<double> backlogs_;
   std::vector<NodeId> idle_;
   double open_weight_ = 0;

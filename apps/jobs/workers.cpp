@@ -9,7 +9,7 @@
 namespace kinplace::app {
 namespace {
 
-/// An empty message is the last that either side sends.
+/// A message between rank 0 and a worker. An empty one is the last that either side sends.
 struct WorkerMessage {
   int source = 0;
   std::string bytes{};
@@ -19,7 +19,7 @@ std::optional<WorkerMessage> poll_message(const Communicator& comm, int source) 
   MPI_Message handle = MPI_MESSAGE_NULL;
   MPI_Status status;
   int arrived = 0;
-  // Open MPI looks first and makes progress afterwards, so only a second look is up to date.
+  // Open MPI checks for a message before it makes progress, so only a second probe is up to date.
   for (int look = 0; look < 2 && arrived == 0; ++look) {
     check(MPI_Improbe(source, plain_tag, comm.get(), &arrived, &handle, &status));
   }
@@ -37,8 +37,8 @@ void send_message(const Communicator& comm, int destination, const void* bytes, 
   check(MPI_Send(bytes, static_cast<int>(size), MPI_BYTE, destination, plain_tag, comm.get()));
 }
 
-/// MPI's own waits spin. Sleeping for a part of the time since the last event delays short jobs
-/// little, and costs long ones under 1% of a core.
+/// Returns how long to sleep between polls, since MPI's own waits spin. A fraction of the time
+/// since the last event barely delays short jobs, and costs long ones under 1% of a core.
 double pause_after(const Stopwatch& quiet) {
   return std::clamp(quiet.seconds() / 16, 50e-6, 5e-3);
 }
@@ -52,7 +52,7 @@ WorkerMessage await_message(const Communicator& comm, int source) {
   }
 }
 
-/// Nothing if the rank is dismissed meanwhile.
+/// Runs a command and returns its exit, or nullopt if rank 0 dismisses this rank meanwhile.
 std::optional<Exit> run_launch(const Communicator& comm, Keeper& keeper, std::string_view launch) {
   try {
     keeper.start(launch);
@@ -78,7 +78,7 @@ void WorkerRanks::start(NodeId node, const Launch& launch) {
 
 std::optional<NodeExit> WorkerRanks::next_exit() {
   NodeExit next;
-  // Rank 0's own exit comes first, or a stream of messages would leave it idle.
+  // Check rank 0's own job first, or a steady stream of messages would leave rank 0 idle.
   std::optional<Exit> own = keeper_.wait(0);
   const auto message = own ? std::nullopt : poll_message(comm_, MPI_ANY_SOURCE);
   if (!own && !message) {

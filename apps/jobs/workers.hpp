@@ -16,14 +16,14 @@ struct NodeExit {
   Exit exit{};
 };
 
-/// Rank 0's side.
+/// Rank 0's handle on the ranks that run jobs, itself included.
 class WorkerRanks {
  public:
   WorkerRanks(const Communicator& comm, Keeper& keeper) : comm_(comm), keeper_(keeper) {}
 
-  /// The node is idle.
+  /// Starts a command on `node`, which must be idle.
   void start(NodeId node, const Launch& launch);
-  /// Sleeps for a few milliseconds at most. Throws std::runtime_error if a keeper is lost.
+  /// Waits a few milliseconds at most for an exit. Throws std::runtime_error if a keeper has died.
   [[nodiscard]] std::optional<NodeExit> next_exit();
   /// Makes the other ranks return from serve(), whether they are busy or not.
   void dismiss();
@@ -34,7 +34,7 @@ class WorkerRanks {
   Stopwatch quiet_;
 };
 
-/// The side of the other ranks.
+/// Runs the commands that rank 0 sends, until it dismisses this rank.
 void serve(const Communicator& comm, Keeper& keeper);
 
 }  // namespace kinplace::app

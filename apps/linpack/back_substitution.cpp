@@ -14,8 +14,8 @@ void solve_upper(MatrixView<const double> upper, std::span<double> b) {
   }
 }
 
-/// Collective over the grid's row that owns the step. The rank with the diagonal block gets the
-/// step's unknowns in `found`.
+/// Collective over the process row that owns `step`. Solves for its unknowns into `found`, which is
+/// valid on the rank that holds the diagonal block.
 void solve_step(Part& part, Step step, std::span<const double> x, std::span<double> found) {
   const Layout& layout = part.layout;
   const Index left = layout.cols.before(step.end);

@@ -22,10 +22,10 @@ namespace {
 constexpr double mebibyte = 1 << 20;
 constexpr double gibibyte = 1 << 30;
 
-/// That a rank draws on a pool.
+/// One rank's report of a memory pool that it uses.
 struct Claim {
   Pool::Kind kind = Pool::Kind::host;
-  /// The host's first rank, and what tells the pool from others there.
+  /// The host's lowest rank and the pool's id on that host, which together identify the pool.
   int host = 0;
   std::int64_t key = 0;
   std::int64_t free_bytes = 0;
@@ -33,7 +33,7 @@ struct Claim {
   bool uses_card = false;
 };
 
-/// From a table of /proc with lines such as "MemAvailable: 1024 kB".
+/// Returns the bytes under `name` in a /proc file with lines such as "MemAvailable: 1024 kB".
 std::optional<std::int64_t> listed_bytes(const char* path, std::string_view name) {
   std::ifstream file(path);
   for (std::string word; file >> word;) {
@@ -72,7 +72,7 @@ double bytes_needed(const Layout& layout, const Pool& pool) {
   const double buffers =
       bytes(layout.corner_size() + 2 * layout.panel_size() + 2 * layout.parcel_size());
   const double on_device = bytes(layout.matrix_size()) + bytes(layout.upper_size()) + buffers;
-  // What BLAS and MPI take is an allowance. OpenBLAS reserves far more than it touches.
+  // Add a fixed margin for BLAS and MPI. OpenBLAS reserves far more address space than it touches.
   if (pool.kind == Pool::Kind::card) {
     return on_device + 128 * mebibyte;
   }
@@ -90,7 +90,6 @@ double bytes_needed(const Problem& problem, const Pool& pool) {
   return total;
 }
 
-/// The share of the pool that the problem needs.
 double fullness(const Problem& problem, const Pool& pool) {
   return bytes_needed(problem, pool) / std::max(static_cast<double>(pool.free_bytes), 1.0);
 }
@@ -100,7 +99,7 @@ const Pool& fullest_pool(const Problem& problem, std::span<const Pool> pools) {
                                    [&](const Pool& pool) { return fullness(problem, pool); });
 }
 
-/// It leaves a margin, so that it still fits when free memory has changed a little.
+/// Returns the largest N that fits, with a margin in case the free memory changes a little.
 Index fitting_n(Problem problem, std::span<const Pool> pools) {
   Index fits = 0;
   for (Index too_large = problem.sizes.n; too_large - fits > 1;) {
@@ -115,7 +114,7 @@ Index fitting_n(Problem problem, std::span<const Pool> pools) {
 
 std::vector<Pool> gather_pools(const Communicator& comm, const Device& device) {
   const int host = Communicator::on_host(comm.get()).broadcast(comm.rank());
-  comm.together([&] { (void)device.backend().lu(); });  // which starts cuBLAS, and takes memory
+  comm.together([&] { (void)device.backend().lu(); });  // starts cuBLAS, which takes memory
   DeferredError error;
   std::vector<std::byte> bytes;
   error.attempt([&] {

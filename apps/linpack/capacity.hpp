@@ -1,4 +1,4 @@
-// Whether a run fits the ranks' memory.
+// Checks whether a LINPACK run fits in the ranks' memory.
 #pragma once
 
 #include <cstdint>
@@ -12,22 +12,22 @@
 
 namespace kinplace::app::linpack {
 
-/// Memory that some ranks draw on together.
+/// Memory that a group of ranks shares, such as a host's or a GPU's.
 struct Pool {
   enum class Kind { card, host, control_group, address_space };
 
   Kind kind = Kind::host;
   std::int64_t free_bytes = 0;
-  /// Ascending.
+  /// The ranks that share this memory, ascending.
   std::vector<int> ranks{};
-  /// Whether their matrix lies on a card.
+  /// Whether these ranks keep their matrix on a GPU.
   bool uses_cards = false;
 };
 
-/// Collective. Only rank 0 gets them.
+/// Collective. Returns the memory pools of all ranks on rank 0.
 [[nodiscard]] std::vector<Pool> gather_pools(const Communicator& comm, const Device& device);
 
-/// Throws InputError, with an N that would fit. The message starts with `place`.
+/// Throws InputError, starting with `place`, if the problem does not fit. It names an N that does.
 void require_memory(const Problem& problem, std::span<const Pool> pools, std::string_view place);
 
 }  // namespace kinplace::app::linpack

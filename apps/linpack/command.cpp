@@ -17,7 +17,6 @@ namespace {
 
 struct LinpackCall {
   LinpackOptions options{};
-  /// Absent for auto.
   std::optional<DeviceKind> device{};
   int threads = 0;
   std::optional<std::filesystem::path> trace{};
@@ -61,7 +60,7 @@ void add_problem_flags(Subcommand& command, LinpackOptions& options) {
   });
 }
 
-/// Collective.
+/// Collective. Runs the benchmark, and records each of its steps on the timeline.
 std::vector<LinpackRun> linpack_in_phases(const LinpackCall& call, const Rank& rank,
                                           const Device& device, Timeline& timeline) {
   const bool is_stdout_taken = call.trace && is_standard_output(*call.trace);

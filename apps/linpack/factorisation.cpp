@@ -51,7 +51,7 @@ void Factorisation::update_slab(Panel& panel, MatrixView<double> columns, Matrix
     part_.kernels.copy_rows(
         {upper}, {columns.block(rows.before(step.first), 0, step.size(), columns.cols())});
   }
-  // MPI moves messages only while it is called, so the product goes in bands until they are done.
+  // MPI progresses only when it is called, so the GEMM runs in bands until the broadcast is done.
   const Index band = 6 * rows.block;
   const MatrixView<double> lower = panel.below();
   for (Index top = 0, height = 0; top < lower.rows(); top += height) {

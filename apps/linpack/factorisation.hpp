@@ -7,18 +7,21 @@
 
 namespace kinplace::app::linpack {
 
-/// Right-looking LU with a look-ahead of one panel: the next panel's columns are updated first, so
-/// that it is factored, and travels, while the ranks update the rest.
+/// Right-looking blocked LU factorisation with partial pivoting, on a 2D block-cyclic matrix, as in
+/// HPL. In each step, one process column factors a panel and broadcasts it along the process rows.
+/// All ranks then swap the pivot rows, solve for a block row of U, and update the trailing matrix
+/// with GEMM. The next panel's columns are updated first (a look-ahead of one), so that it is
+/// factored and broadcast while the rest is updated. It takes about 2n³/3 operations.
 class Factorisation {
  public:
-  /// Takes all the memory that it needs.
+  /// Allocates all the memory that run() needs.
   explicit Factorisation(Part& part);
 
   /// Collective. Leaves U on and above the diagonal, and in column n the solution of L y = P b.
   void run();
 
  private:
-  /// The rank's columns from `left` up to `right`. `passing` is kept moving meanwhile.
+  /// Applies `panel` to local columns [left, right), while progressing the broadcast of `passing`.
   void update(Panel& panel, Index left, Index right, Panel& passing);
   void update_slab(Panel& panel, MatrixView<double> columns, MatrixView<double> upper,
                    Panel& passing);
@@ -26,7 +29,7 @@ class Factorisation {
   Part& part_;
   std::array<Panel, 2> panels_;
   RowExchange exchange_;
-  /// The step's rows of U.
+  /// The current step's block row of U.
   Buffer<double> upper_;
 };
 

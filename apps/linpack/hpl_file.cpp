@@ -1,4 +1,4 @@
-// An HPL.dat has 31 lines, each known by its number alone. What follows a line's values is comment.
+// Reads HPL.dat, whose 31 lines are identified by position. Text after a line's values is ignored.
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -42,7 +42,7 @@ class HplLines {
     return take_word(line_);
   }
 
-  /// The first `count` numbers of the next line.
+  /// Reads the first `count` numbers of the next line.
   std::vector<Index> numbers(std::string_view what, Index count, Index least,
                              Index most = largest_int) {
     std::vector<Index> found;
@@ -65,7 +65,7 @@ class HplLines {
     return numbers(what, 1, least, most).front();
   }
 
-  /// A line with a count, and one with as many values.
+  /// Reads a line with a count, and then a line with that many values.
   std::vector<Index> list(std::string_view what, Index least, Index most = largest_int) {
     constexpr Index most_values = 100;
     const Index count = number(fmt::format("the number of values of {}", what), 1, most_values);
@@ -117,7 +117,7 @@ double read_threshold(HplLines& lines, RunList& run_list) {
   return Problem{}.threshold;
 }
 
-/// They are read only to find damage, such as a lost line that has shifted all after it.
+/// Reads the unused tuning lines only to detect damage, such as a lost line that shifts the rest.
 void skip_tuning(HplLines& lines, RunList& run_list) {
   for (const char* list : {"PFACT", "NBMIN", "NDIV", "RFACT", "BCAST", "DEPTH"}) {
     lines.list(list, -largest_int);

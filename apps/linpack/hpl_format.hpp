@@ -1,4 +1,4 @@
-// The input file of HPL 2.3, and results in its words and columns, which existing scripts parse.
+// Reads the input file of HPL 2.3, and formats results as HPL does, for existing scripts to parse.
 #pragma once
 
 #include <filesystem>
@@ -11,12 +11,12 @@
 
 namespace kinplace::app::linpack {
 
-/// The runs that were asked for, and where their lines go.
+/// The requested runs, and where their result lines go.
 struct RunList {
   std::vector<Problem> problems{};
   std::optional<std::filesystem::path> output{};
   bool is_for_stderr = false;
-  /// What starts a message about N, the block or the grid: the file and line, if there is one.
+  /// The file and line, if any, that prefix an error about N, the block size or the grid.
   std::string place_of_n{};
   std::string place_of_block{};
   std::string place_of_grid{};

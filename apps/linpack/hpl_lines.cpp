@@ -16,7 +16,7 @@ std::string rule(char stroke) {
 
 std::string result_lines(const Problem& problem, const LinpackRun& run) {
   const auto& [n, block, p, q] = run.sizes;
-  // The variant: wall time, the ranks' order, a look-ahead of 1, and right-looking halves.
+  // HPL's variant code W?10R2R8 says: wall time, rank order, look-ahead 1, right-looking recursion.
   return rule('=') +
          "T/V                N    NB     P     Q               Time                 Gflops\n" +
          rule('-') +

@@ -1,4 +1,4 @@
-// Which part of the system a rank holds, and how large its buffers are.
+// The 2D block-cyclic layout: which part of the system a rank holds, and its buffers' sizes.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 
 namespace kinplace::app::linpack {
 
-/// Bounds with which every message's count fits an int.
+/// The largest N and block size, chosen so that every message's count fits in an int.
 inline constexpr Index largest_n = 2'000'000'000;
 inline constexpr Index largest_block = 8192;
 
@@ -20,7 +20,7 @@ struct Problem {
   Index upper_limit = Index{1} << 25;
 };
 
-/// The rows, or the columns, dealt block by block to `count` places in turn.
+/// The block-cyclic distribution of rows or columns over `count` ranks, as seen from rank `own`.
 struct Axis {
   Index block = 1;
   int count = 1;
@@ -29,7 +29,7 @@ struct Axis {
   [[nodiscard]] int owner(Index global) const { return static_cast<int>(global / block % count); }
   [[nodiscard]] bool owns(Index global) const { return owner(global) == own; }
 
-  /// How many of its own come before `global`. For one of its own, that is the local number.
+  /// Returns how many local indices precede `global`. If `global` is local, that is its index.
   [[nodiscard]] Index before(Index global) const {
     const Index round = block * count;
     return global / round * block + std::clamp<Index>(global % round - own * block, 0, block);
@@ -40,7 +40,7 @@ struct Axis {
   }
 };
 
-/// The rows and columns from `first` up to `end` of the whole matrix, which one panel eliminates.
+/// The global rows and columns [first, end) that one panel eliminates.
 struct Step {
   Index first = 0;
   Index end = 0;
@@ -48,14 +48,14 @@ struct Step {
   [[nodiscard]] Index size() const { return end - first; }
 };
 
-/// An odd multiple of 16, so that neighbouring rows are aligned and share no set of a cache.
+/// Rounds up to an odd multiple of 16, so that adjacent rows are aligned but in other cache sets.
 [[nodiscard]] inline Index padded(Index length) {
   return ((length + 15) / 16 | 1) * 16;
 }
 
-/// The right-hand side is column n of the matrix, so that the factorisation also eliminates in it.
+/// One rank's dimensions. The right-hand side is column n, so the factorisation updates it too.
 struct Layout {
-  /// `rank` is in the grid.
+  /// `rank` must be in the grid.
   Layout(const Problem& problem, int rank)
       : n(problem.sizes.n),
         block(std::min(problem.sizes.block, n)),
@@ -65,13 +65,13 @@ struct Layout {
              problem.by_columns ? rank / problem.sizes.p : rank % problem.sizes.q},
         slab(std::min(width(), problem.upper_limit / block)) {}
 
-  /// Empty from n on.
+  /// Returns the step that starts at `first`, which is empty from n on.
   [[nodiscard]] Step step_from(Index first) const { return {first, std::min(first + block, n)}; }
 
   [[nodiscard]] Index height() const { return rows.before(n); }
   [[nodiscard]] Index width() const { return cols.before(n + 1); }
 
-  // In elements.
+  // The sizes of the buffers, in elements.
   [[nodiscard]] Index matrix_size() const { return height() * padded(width()); }
   [[nodiscard]] Index corner_size() const { return block * block; }
   [[nodiscard]] Index panel_size() const { return padded(height() + block) * block; }

@@ -23,7 +23,7 @@ void Panel::start(Step step) {
       factor_together();
     }
     part_.error.attempt([&] {
-      // The back substitution needs U. Nothing needs L, once the right-hand side has met it.
+      // Only U is stored back. L is not needed again once it is applied to the right-hand side.
       if (layout.rows.owns(step.first)) {
         part_.kernels.copy_rows({top()}, {part_.diagonal_block(step)});
       }
@@ -75,7 +75,7 @@ void Panel::factor_alone() {
   }
 }
 
-// Each rank repeats the work on the diagonal block, so a column needs no message but the vote.
+// Every rank factors its own copy of the diagonal block, so a column needs only one reduction.
 void Panel::factor_together() {
   const Axis& rows = part_.layout.rows;
   const Index shift = rows.before(step_.end) - step_.size();

@@ -8,20 +8,18 @@
 
 namespace kinplace::app::linpack {
 
-/// The columns of one step, factored. Every rank gets the diagonal block, and below it the rows
-/// that it holds itself.
+/// The factored columns of one LU step. Each rank gets the diagonal block and its rows below it.
 class Panel {
  public:
   explicit Panel(Part& part);
 
-  /// Collective. The grid's column that owns the step factors it, and starts sending it along the
-  /// rows. The others start receiving.
+  /// Collective. Factors the panel on its process column, and starts the broadcast along the rows.
   void start(Step step);
-  /// Moves the messages on, and returns whether any are still under way.
+  /// Progresses the broadcast, and returns whether it is still under way.
   [[nodiscard]] bool is_travelling() { return !messages_.done(); }
-  /// Waits until this rank has it.
+  /// Waits until the panel has arrived on this rank.
   void receive();
-  /// Waits until its memory is free again.
+  /// Waits until the broadcast no longer uses the panel's memory.
   void release() { messages_.wait(); }
 
   [[nodiscard]] Step step() const { return step_; }
@@ -29,7 +27,7 @@ class Panel {
   [[nodiscard]] MatrixView<double> below() {
     return all().block(step_.size(), 0, height_ - step_.size(), step_.size());
   }
-  /// The row of the whole matrix that each of the step's rows is exchanged with, in turn.
+  /// Returns the global row that each of the step's rows is swapped with, in order.
   [[nodiscard]] std::span<const std::int32_t> pivots() const { return pivots_; }
 
  private:

@@ -11,9 +11,9 @@
 
 namespace kinplace::app::linpack {
 
-/// The ranks of one run.
+/// The P x Q process grid of one run.
 struct Grid {
-  /// Collective over `ranks`, which are as many as the grid has places.
+  /// Collective over `ranks`, which must number exactly P * Q.
   Grid(const Communicator& ranks, const Problem& problem)
       : all(ranks),
         layout(problem, ranks.rank()),
@@ -22,12 +22,12 @@ struct Grid {
 
   const Communicator& all;
   Layout layout;
-  /// This rank's row and column, each numbered by the places along it.
+  /// The communicators of this rank's process row and column, each ordered by grid position.
   Communicator row;
   Communicator column;
 };
 
-/// A rank's part of the system. It lies row after row, so that pivoting moves contiguous memory.
+/// A rank's part of the system. It is row-major, so that pivoting moves contiguous memory.
 struct Part {
   Part(const Grid& ranks, Device own)
       : grid(ranks),
@@ -41,7 +41,7 @@ struct Part {
     return strided(elements.view(), layout.height(), layout.width(), padded(layout.width()), 1);
   }
 
-  /// On the rank that owns it.
+  /// Returns the step's diagonal block. Call it only on the rank that owns the block.
   [[nodiscard]] MatrixView<double> diagonal_block(Step step) {
     return matrix().block(layout.rows.before(step.first), layout.cols.before(step.first),
                           step.size(), step.size());
@@ -51,7 +51,7 @@ struct Part {
     return row_major(corner.on_device(0, step.size() * step.size()), step.size(), step.size());
   }
 
-  /// Copies that block to the host's side of `corner`.
+  /// Copies the step's diagonal block to the host side of `corner`.
   void fetch_corner(Step step) {
     kernels.copy_rows({diagonal_block(step)}, {corner_of(step)});
     corner.to_host(0, step.size() * step.size());
@@ -62,9 +62,9 @@ struct Part {
   Device device;
   LuKernels& kernels;
   Buffer<double> elements;
-  /// Holds one block.
+  /// A buffer for one diagonal block.
   StagingBuffer corner;
-  /// All work on the device goes through it, so that a rank whose device fails hangs no other.
+  /// The first device error. It is raised later on all ranks, so that one failure hangs no other.
   DeferredError error;
 };
 

@@ -7,7 +7,7 @@
 namespace kinplace::app::linpack {
 namespace {
 
-/// The places in a ballot. The rank breaks ties, so the order of a reduction does not matter.
+/// The fields of a pivot candidate. The rank breaks ties, so the reduction order does not matter.
 enum BallotField { ballot_weight, ballot_rank, ballot_row, ballot_values };
 
 void keep_better_ballots(void* others, void* kept, int* count, MPI_Datatype* type) {

@@ -10,17 +10,16 @@
 
 namespace kinplace::app::linpack {
 
-/// Finds a column's pivot among ranks, and gives its row to them all, in one reduction.
+/// Finds a column's pivot across ranks and gives its row to all of them, in one allreduce.
 class PivotReduction {
  public:
-  /// A row has `width` values.
   PivotReduction(const Communicator& ranks, Index width);
   PivotReduction(const PivotReduction&) = delete;
   PivotReduction& operator=(const PivotReduction&) = delete;
   ~PivotReduction();
 
   /// Collective. Returns the `row` of the rank whose values[col] is greatest in magnitude, and
-  /// overwrites `values` with that rank's. A rank with no values abstains.
+  /// overwrites `values` with that rank's. A rank with no candidate passes empty `values`.
   Index hold(Index col, Index row, std::span<double> values);
 
  private:

@@ -8,31 +8,31 @@
 
 namespace kinplace::app::linpack {
 
-/// Applies a panel's pivots to other columns. Its exchanges come to this: the pivots' rows rise
-/// into the step's rows, and those of the step's that are no pivots sink into the gaps.
+/// Applies a panel's row swaps to other columns, all at once. The pivot rows "rise" into the step's
+/// rows, and the step's rows that are not pivots "sink" into the places that those left.
 class RowExchange {
  public:
   explicit RowExchange(Part& part);
 
   void plan(Step step, std::span<const std::int32_t> pivots);
 
-  /// Collective over the grid's column. `columns` has all of the rank's rows. Every rank gets the
-  /// rising rows in `upper`, and the step's own rows are left for the caller to overwrite.
+  /// Collective over the process column. `columns` has all of the rank's rows. Every rank gets the
+  /// pivot rows in `upper`, and the step's own rows are left for the caller to overwrite.
   void apply(MatrixView<double> columns, MatrixView<double> upper);
 
  private:
-  /// Rows that move, sorted by the rank that holds their place outside the step.
+  /// Rows that move into or out of the step, grouped by the rank that owns their other position.
   struct Moves {
-    /// Of all: their place in the step, from 0.
+    /// Each moving row's position within the step, from 0.
     std::vector<std::int32_t> inside;
-    /// Of this rank's: the local number of the other place.
+    /// The local index of the other position, for the rows where this rank owns it.
     std::vector<std::int32_t> own;
-    /// By rank.
+    /// The size and start of each rank's group in `inside`.
     std::vector<int> counts;
     std::vector<int> starts;
   };
 
-  /// `others` has the other place for each of the step's rows, or -1.
+  /// Groups the moves by rank. `others` has each step row's other global position, or -1.
   [[nodiscard]] Moves sorted_moves(std::span<const Index> others) const;
   void pack(MatrixView<double> columns);
   void trade(Index width);

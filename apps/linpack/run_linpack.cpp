@@ -17,8 +17,8 @@
 namespace kinplace::app::linpack {
 namespace {
 
-/// The squarest grid of all ranks that is no higher than wide. A few GPUs stand in one row, where a
-/// panel is factored without waiting for the host.
+/// Returns P for the squarest grid with P <= Q. Up to 8 GPUs form a single row, so that panels are
+/// factored without waiting for the host.
 int default_p(int ranks, DeviceKind kind) {
   int best = 1;
   for (int p = 2; p <= ranks / p && (kind == DeviceKind::cpu || ranks > 8); ++p) {
@@ -27,7 +27,7 @@ int default_p(int ranks, DeviceKind kind) {
   return best;
 }
 
-/// Large blocks make faster products, and small ones share the work more evenly.
+/// Returns a block size. Large blocks make GEMM faster, and small ones balance the work better.
 Index default_block(const LinpackSizes& sizes, DeviceKind kind) {
   const Index for_balance = sizes.n / 16 / std::max({sizes.p, sizes.q, 1}) / 64 * 64;
   return std::clamp<Index>(for_balance, 64, kind == DeviceKind::cpu ? 384 : 1024);

@@ -15,7 +15,7 @@
 
 namespace kinplace::app {
 
-/// A system of `n` equations, in square blocks that are dealt to a grid of `p` x `q` ranks.
+/// A system of `n` equations, distributed block-cyclically over a grid of `p` x `q` ranks.
 struct LinpackSizes {
   Index n = 0;
   Index block = 0;
@@ -24,23 +24,22 @@ struct LinpackSizes {
 };
 
 struct LinpackOptions {
-  /// An HPL.dat, which lists the runs and may name a file for their lines.
+  /// An HPL.dat, which lists the runs and may name a file for their results.
   std::optional<std::filesystem::path> hpl_file{};
-  /// Without a file, the one run. A block or a grid of 0 is chosen for you.
+  /// The single run to make if there is no file. A block size or grid of 0 gets a default.
   LinpackSizes sizes{};
-  /// Called on rank 0 with HPL's lines as they arise, and whether the file wants them on standard
-  /// error.
+  /// A callback for rank 0 with HPL's result lines, and whether HPL.dat sends them to stderr.
   std::function<void(std::string_view lines, bool is_for_stderr)> on_lines{};
-  /// Called on rank 0 with each warning about the file.
+  /// A callback for rank 0 with each warning about the file.
   std::function<void(const std::string&)> on_warning{};
-  /// Called on each rank of the grid as a run starts to "generate", "factor", "solve" and "check",
-  /// and on all ranks with "" once it has ended.
+  /// A callback for each rank of the grid as a run starts to "generate", "factor", "solve" and
+  /// "check". All ranks get "" once the run has ended.
   std::function<void(std::string_view)> on_step{};
 };
 
 struct LinpackRun {
   LinpackSizes sizes{};
-  /// Of factoring and solving, on the slowest rank.
+  /// The slowest rank's time to factor and solve.
   double seconds = 0;
   double gflops = 0;
   /// HPL's scaled residual, and whether it is below the threshold: 16, or the file's.
@@ -48,9 +47,9 @@ struct LinpackRun {
   bool passed = false;
 };
 
-/// Collective. Rank 0's file or sizes count, and every rank gets all results. Ranks beyond a grid
-/// sleep. Before any work, it throws InputError for a damaged file, or for a run that needs more
-/// ranks or memory than there are. It also throws DeviceError and OutputError.
+/// Collective. Runs what rank 0's options list, and returns all results on every rank. Ranks
+/// outside a grid sleep. Before any work, it throws InputError for a damaged file, or for a run
+/// that needs more ranks or memory than there are. It also throws DeviceError and OutputError.
 [[nodiscard]] std::vector<LinpackRun> run_linpack(MPI_Comm comm, const Device& device,
                                                   const LinpackOptions& options);
 

@@ -7,11 +7,11 @@
 
 namespace kinplace::app::linpack {
 
-/// Memory that both kernels and MPI use. On the CPU it is one array. For a GPU it has a pinned
-/// twin on the host, since MPI may not reach the card.
+/// Memory that both kernels and MPI use. On the CPU it is one array. For a GPU it also has a pinned
+/// copy on the host, since MPI may not be able to access device memory.
 class StagingBuffer {
  public:
-  /// Without `travels`, only the device uses it.
+  /// If `travels` is false, MPI never uses the buffer, so it gets no host copy.
   StagingBuffer(const Device& device, Index size, bool travels = true)
       : own_(device, size),
         room_(device.kind() == DeviceKind::cpu || !travels || size == 0 ? 0 : size + 2 * margin),
@@ -36,7 +36,7 @@ class StagingBuffer {
   }
 
  private:
-  /// Memory is pinned by whole pages, so two twins must not share one.
+  /// Padding around the host copy. Memory is pinned by whole pages, which buffers must not share.
   static constexpr Index margin = 8192;
 
   Buffer<double> own_;

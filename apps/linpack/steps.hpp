@@ -1,4 +1,4 @@
-// The steps of one run beside the factorisation: generate a random system, solve it, and check it.
+// The steps of a run other than the factorisation: generate a system, solve it, and check it.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace kinplace::app::linpack {
 
-/// Uniform from -0.5 to 0.5, by SplitMix64 of its place, so that no grid or block size changes it.
+/// Returns a value uniform in ±0.5. It is SplitMix64 of the position, so any layout gets the same.
 [[nodiscard]] inline double system_element(Index row, Index col) {
   const auto bits = static_cast<std::uint64_t>((row << 32) + col + 1) * 0x9e37'79b9'7f4a'7c15;
   return static_cast<double>(static_cast<std::int64_t>(scramble(bits))) * 0x1p-64;
@@ -20,19 +20,18 @@ namespace kinplace::app::linpack {
 
 void generate(Part& part);
 
-/// Collective. |Ax - b| / (eps * (|A| |x| + |b|) * n) in the maximum norm, from elements that the
-/// host generates afresh. `x` has a value for each of the rank's columns, and -1 for column n.
+/// Collective. Returns |Ax - b| / (eps * (|A| |x| + |b|) * n) in the maximum norm, regenerating A
+/// and b on the host. `x` has a value for each local column, and -1 for column n.
 [[nodiscard]] double scaled_residual(const Grid& grid, std::span<const double> x);
 
-/// Collective, after the factorisation. Returns the unknown of each of the rank's columns, and -1
-/// for column n.
+/// Collective. Solves the factored system. Returns x for each local column, and -1 for column n.
 [[nodiscard]] std::vector<double> substitute_back(Part& part);
 
-/// Is told each step's name as it starts, with the rank's part once that is generated.
+/// A callback with each step's name as it starts, and the rank's part once that is generated.
 using StepWatcher = std::function<void(std::string_view, Part*)>;
 
-/// Collective. Generates, solves and checks one system on the first ranks of `comm`, which are
-/// enough. All ranks get the result.
+/// Collective. Generates, solves and checks one system on the first P * Q ranks of `comm`. All
+/// ranks get the result.
 [[nodiscard]] LinpackRun timed_run(const Communicator& comm, const Device& device,
                                    const Problem& problem, const StepWatcher& watch);
 

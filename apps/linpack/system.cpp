@@ -8,7 +8,7 @@
 namespace kinplace::app::linpack {
 namespace {
 
-/// Fills `values` with the first of the rank's elements in a row.
+/// Fills `values` with the leading local elements of a row.
 void generate_row(const Layout& layout, Index local_row, std::span<double> values) {
   const Index row = layout.rows.global(local_row);
   for (Index left = 0; left < std::ssize(values); left += layout.block) {
@@ -20,7 +20,7 @@ void generate_row(const Layout& layout, Index local_row, std::span<double> value
   }
 }
 
-/// Collective. A NaN counts as infinite, since MPI_MAX may lose it.
+/// Collective. Returns the maximum norm. A NaN counts as infinite, since MPI_MAX may lose it.
 double maximum_norm(const Grid& grid, std::span<const double> values) {
   double norm = 0;
   for (const double value : values) {

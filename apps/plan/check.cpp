@@ -25,7 +25,7 @@ std::string report_title(const OfflineCall& call) {
   return fmt::format("{} for {}", shown(call.plan), shown(call.input.path));
 }
 
-/// Runs `check`, or with an output `report`.
+/// Runs `check`, or `report` if the call has an output.
 ExitCode run_check(const OfflineCall& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const SummaryPrinter printer(console, call.flags.json, call.output);

@@ -24,7 +24,7 @@ constexpr const char* probe_footer = R"(Examples:
 Start it as you will start the job: on the same hosts, with the same ranks, binding and threads.
 It warns of a slow node, of ranks that share cores, and of a BLAS far below the CPU's ability.)";
 
-/// Collective.
+/// Collective. Runs the probe, and records each of its steps on the timeline.
 Probe probe_in_phases(ProbeOptions options, Timeline& timeline) {
   std::optional<Timeline::Phase> running;
   options.on_step = [&](std::string_view step) { running.emplace(timeline, std::string(step)); };

@@ -13,10 +13,9 @@
 namespace kinplace::app {
 namespace {
 
-/// What is wrong with one rank.
 struct Fault {
   int rank = 0;
-  /// What it has, over what it should have.
+  /// The measured value as a fraction of the expected one.
   double part = 0;
   std::string words{};
 };
@@ -44,7 +43,7 @@ Faults slow_nodes(std::span<const ProbedRank> ranks, DeviceKind device) {
   return faults;
 }
 
-/// For each rank, how many of its `units` it has if one that n ranks may use counts 1/n.
+/// Returns each rank's share of its `units` (CPUs or cores). One that n ranks may use counts 1/n.
 std::vector<double> fair_parts(std::span<const ProbedRank> ranks,
                                std::vector<int> ProbedRank::* units) {
   const auto distinct = [units](const ProbedRank& rank) {
@@ -67,7 +66,7 @@ std::vector<double> fair_parts(std::span<const ProbedRank> ranks,
 }
 
 Faults shared_cores(std::span<const ProbedRank> ranks) {
-  constexpr double whole = 1 - 1e-6;  // as 1/3 + 1/3 + 1/3 may be
+  constexpr double whole = 1 - 1e-6;  // allows for rounding in sums such as 1/3 + 1/3 + 1/3
   const std::vector<double> cpus = fair_parts(ranks, &ProbedRank::cpus);
   const std::vector<double> cores = fair_parts(ranks, &ProbedRank::cores);
   Faults faults;
@@ -83,7 +82,7 @@ Faults shared_cores(std::span<const ProbedRank> ranks) {
   return faults;
 }
 
-/// Ranks that take turns with each other have only their fair part to lose.
+/// Finds the ranks that got less CPU time than sharing cores with other ranks explains.
 Faults busy_cores(std::span<const ProbedRank> ranks) {
   constexpr double busy = 0.75;
   const std::vector<double> shares = pooled_rates(ranks, &CpuRates::time_share);
@@ -105,7 +104,7 @@ Faults busy_cores(std::span<const ProbedRank> ranks) {
 Faults slow_blas(std::span<const ProbedRank> ranks) {
   Faults faults;
   for (int rank = 0; rank < std::ssize(ranks); ++rank) {
-    // Where our own product is no faster, the peak is out of reach and the BLAS is not to blame.
+    // If our own GEMM is not much faster, the peak is out of reach and the BLAS is not to blame.
     const CpuRates& rates = ranks[rank].cpu;
     if (rates.blas_share < 0.5 && rates.blas < 0.75 * rates.gemm) {
       faults.push_back(

@@ -7,7 +7,7 @@
 namespace kinplace::app {
 namespace {
 
-/// Calls `carry` with each member.
+/// Calls `carry` with each member that is sent, so that packing and unpacking cannot disagree.
 template <class Rank, class Carry>
 void carry_members(Rank& rank, const Carry& carry) {
   const auto each = [&](auto&... members) { (carry(members), ...); };
@@ -33,7 +33,7 @@ std::vector<std::byte> packed_rank(const ProbedRank& rank) {
   return bytes;
 }
 
-/// Takes it off the start of `bytes`.
+/// Decodes one rank from the start of `bytes`, and advances `bytes` past it.
 ProbedRank unpacked_rank(std::span<const std::byte>& bytes) {
   const auto take = [&bytes](auto values) {
     std::ranges::copy(bytes.first(values.size_bytes()), std::as_writable_bytes(values).begin());

@@ -8,8 +8,8 @@
 namespace kinplace::app {
 namespace {
 
-/// The median seconds of half a round trip. The lower rank serves, and its first byte says whether
-/// more will follow.
+/// Returns the median seconds of half a round trip. The lower rank sends first, and its first byte
+/// says whether more trips will follow.
 double play_ping_pong(const Communicator& comm, int peer, std::span<char> ball,
                       std::span<char> back, double window) {
   constexpr std::size_t least_trips = 5;  // the first may have to connect
@@ -39,7 +39,7 @@ double play_ping_pong(const Communicator& comm, int peer, std::span<char> ball,
   return std::max(upper_median(std::move(trips)) / 2, MPI_Wtick());
 }
 
-/// Collective. A rank with no peer rests.
+/// Collective. Measures the link to `peer`. A rank with no peer only waits.
 std::optional<LinkRates> measure_pairs(const Communicator& comm, std::optional<int> peer,
                                        double window) {
   constexpr std::size_t short_size = 8;
@@ -75,7 +75,7 @@ std::optional<LinkRates> measure_link(const Communicator& comm, int group, doubl
     return plays ? std::optional(members[other]) : std::nullopt;
   };
   const auto paired = measure_pairs(comm, peer_if((place ^ 1) < count, place ^ 1), window);
-  // The last of an odd number plays afterwards, with the one before it.
+  // In a group of odd size, the last rank is measured afterwards, with the one before it.
   const bool plays_late = count > 1 && count % 2 == 1 && place + 2 >= count;
   const auto late = measure_pairs(comm, peer_if(plays_late, 2 * count - 3 - place), window);
   return paired ? paired : late;

@@ -13,7 +13,7 @@
 namespace kinplace::app {
 namespace {
 
-/// Nodes' names go into plans and pins, so they keep to what the name of a host should hold.
+/// Returns `name` with only host name characters, since node names appear in plans and pins.
 std::string node_stem(std::string name) {
   constexpr std::string_view allowed =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._";
@@ -24,8 +24,8 @@ std::string node_stem(std::string name) {
   return is_misread ? "_" + name : name;
 }
 
-/// What read_machine takes for just this one host. Brackets would make a range, and words between
-/// spaces another kind of file. A final dot leaves a host the same, but keeps "none" a name.
+/// Escapes `host` so that read_machine reads it as one host. Brackets would make a range, and
+/// spaces another file format. A final dot names the same host, but stops "none" meaning no value.
 std::string host_cell(std::string_view host) {
   std::string cell;
   for (const char letter : host) {
@@ -44,7 +44,7 @@ void write_machine_file(const std::filesystem::path& path, std::span<const Probe
   std::map<std::string, int> named;
   std::string text = "node,speed,memory,gpus,host\n";
   for (const ProbedRank& rank : ranks) {
-    // The nodes are named as the slots of a hostfile are.
+    // Nodes are named like the slots of a hostfile: HOST, or HOST/0, HOST/1 if there are several.
     const std::string stem = node_stem(rank.host);
     text += slots[stem] == 1 ? stem : fmt::format("{}/{}", stem, named[stem]++);
     text += fmt::format(",{},{}MiB,{},", rank.speed, rank.memory >> 20, rank.gpu ? 1 : 0);

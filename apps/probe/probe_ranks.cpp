@@ -21,7 +21,6 @@ namespace {
 constexpr int probe_rounds = 5;
 constexpr int cpu_exercise_count = 5;
 
-/// Collective.
 ProbedRank describe_rank(const Communicator& comm, const Communicator& host,
                          const RankResources& resources) {
   std::array<char, 256> name{};
@@ -36,7 +35,6 @@ ProbedRank describe_rank(const Communicator& comm, const Communicator& host,
   return own;
 }
 
-/// Collective.
 CpuRates measure_cpu(const Communicator& comm, const Device& cpu, const RankResources& resources,
                      double window) {
   constexpr Index size = 576;  // whole tiles for every instruction set
@@ -59,7 +57,7 @@ CpuRates measure_cpu(const Communicator& comm, const Device& cpu, const RankReso
           .blas_share = seen[4].rate_per_core / seen[2].rate_per_core};
 }
 
-/// Collective, also for the ranks that have none.
+/// Collective. Measures the rank's GPU into `own`. Ranks with no GPU must call it too.
 void measure_gpu(const Communicator& comm, const std::optional<Device>& gpu, int ranks_on_host,
                  double window, ProbedRank& own) {
   comm.together([&] { own.gpu_memory = gpu ? gpu->backend().free_bytes() : 0; });
@@ -83,7 +81,7 @@ void measure_gpu(const Communicator& comm, const std::optional<Device>& gpu, int
 
 struct GpuSearch {
   std::optional<Device> own{};
-  /// Why the first rank that has none has none.
+  /// The error of the first rank that has no GPU, or empty if all have one.
   std::string remark{};
 };
 

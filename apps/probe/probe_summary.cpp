@@ -12,7 +12,7 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-/// Ascending numbers as in "0-3,8".
+/// Formats ascending numbers as ranges, as in "0-3,8".
 std::string as_runs(const std::vector<int>& numbers) {
   Cells runs;
   for (auto first = numbers.begin(); first != numbers.end();) {
@@ -32,8 +32,7 @@ std::string in_gibibytes(std::int64_t bytes) {
   return fmt::format("{:.1f}", static_cast<double>(bytes) / (1 << 30));
 }
 
-/// Under a line of names and one of units, a line for each rank that has cells. The first column
-/// is text, and the others are aligned as numbers.
+/// Adds a table with a line for each rank that has cells, below the names and units in `rows`.
 void add_rank_table(Summary& summary, const Probe& probe, const char* title,
                     std::vector<Cells> rows, Cells (*cells_of)(const ProbedRank&)) {
   Cells labels{title, ""};

@@ -1,4 +1,4 @@
-// Measures what the ranks of a job can do. Rates are in bytes or operations on doubles a second.
+// The probe's options and results. Rates are in bytes or double-precision operations a second.
 #pragma once
 
 #include <cstdint>
@@ -15,88 +15,88 @@
 
 namespace kinplace::app {
 
-/// A rank's threads, all together.
+/// The combined rates of all of a rank's threads.
 struct CpuRates {
-  double copy = 0;  ///< STREAM's, which count the bytes that are read and written.
+  double copy = 0;  ///< STREAM's copy and triad, counting the bytes read and written.
   double triad = 0;
-  double peak = 0;  ///< Multiply-adds in registers.
-  double gemm = 0;  ///< The reproducible product.
-  double blas = 0;  ///< The vendor's.
-  /// The part of the time for which the system let the threads run.
+  double peak = 0;  ///< The rate of multiply-adds on registers.
+  double gemm = 0;  ///< The rate of Kinplace's reproducible GEMM.
+  double blas = 0;  ///< The rate of the BLAS's GEMM.
+  /// The fraction of the wall time for which the system let the threads run.
   double time_share = 1;
-  /// `blas` over `peak` for the same processor time, which other processes do not disturb.
+  /// The ratio of `blas` to `peak` per second of CPU time, so other processes do not affect it.
   double blas_share = 1;
 };
 
 struct GpuRates {
-  double to_device = 0;  ///< From pinned memory.
+  double to_device = 0;  ///< The rate of copies from pinned host memory.
   double from_device = 0;
   double gemm = 0;
   double blas = 0;
 };
 
-/// Messages to and from another rank, one way.
+/// The one-way latency and bandwidth of messages to another rank.
 struct LinkRates {
   int peer = 0;
-  double latency = 0;  ///< Seconds.
+  double latency = 0;  ///< The latency in seconds.
   double bandwidth = 0;
 };
 
 struct ProbedRank {
-  /// Bytes that a terminal would not show are written as \xNN.
+  /// The host's name, with unprintable bytes written as \xNN.
   std::string host{};
   /// The lowest rank that shares memory with this one.
   int first_on_host = 0;
-  /// The processors that it may run on, and for each the lowest one on the same core.
+  /// The logical CPUs that the rank may run on, and for each the lowest CPU on the same core.
   std::vector<int> cpus{};
   std::vector<int> cores{};
   int threads = 1;
-  /// Its part of the host's memory, or of a tighter limit.
+  /// The rank's share, in bytes, of the host's memory or of a tighter limit.
   std::int64_t memory = 0;
   std::string blas_name{};
   CpuRates cpu{};
 
-  /// Empty where it has no GPU that works.
+  /// The GPU's name, or empty if the rank has no working GPU.
   std::string gpu_model{};
-  /// What was free on it.
+  /// The bytes that were free on the GPU.
   std::int64_t gpu_memory = 0;
   std::optional<GpuRates> gpu{};
 
   std::optional<LinkRates> within_host{};
   std::optional<LinkRates> between_hosts{};
 
-  /// Beside the typical rank's 1. Ranks that differ by no more than noise have the same.
+  /// The speed relative to the typical rank. Ranks that differ only by noise get the same value.
   double speed = 1;
 };
 
-/// Something that holds ranks back.
+/// A problem that slows some ranks down.
 struct ProbeFinding {
-  /// "slow_node", "shared_cores", "busy_cores" or "slow_blas".
+  /// The kind of problem: "slow_node", "shared_cores", "busy_cores" or "slow_blas".
   std::string kind{};
   std::vector<int> ranks{};
-  /// For people: the worst case, and what to do.
+  /// A message for the user that describes the worst case and what to do.
   std::string message{};
 };
 
 struct Probe {
-  /// The device that the speeds follow.
+  /// The device whose rates determine the speeds.
   DeviceKind device = DeviceKind::cpu;
-  /// Why the first rank with no GPU has none.
+  /// The error of the first rank that has no GPU, or empty if all have one.
   std::string gpu_remark{};
   std::vector<ProbedRank> ranks{};
   std::vector<ProbeFinding> findings{};
 };
 
 struct ProbeOptions {
-  /// The device that the speeds follow. By default GPUs, if every rank has one.
+  /// The device whose rates determine the speeds. The default is GPUs, if every rank has one.
   std::optional<DeviceKind> device{};
-  /// As for rank_device.
+  /// The threads of each rank, or 0 for a fair share of its cores.
   int threads = 0;
-  /// About how long the CPUs are loaded. GPUs and links take less again.
+  /// The approximate time for measuring the CPUs. The GPUs and links each add less than that.
   double seconds = 2.5;
-  /// Receives the machine CSV, whole or not at all. Only rank 0's counts.
+  /// The machine CSV to write. Only rank 0's value is used.
   std::optional<std::filesystem::path> output{};
-  /// Called as each step begins, with "gpu", "cpu", "links" or "write".
+  /// A callback for the start of each step: "gpu", "cpu", "links" or "write".
   std::function<void(std::string_view step)> on_step{};
 };
 

@@ -9,17 +9,17 @@
 namespace kinplace::app {
 namespace {
 
-/// Equal ranks may differ from their median by this factor.
+/// The factor by which noise may make identical ranks differ from their median.
 constexpr double noise_factor = 1.12;
 
 double middle_of(std::span<const double> sorted) {
   return sorted[sorted.size() / 2];
 }
 
-/// The run of `sorted` that is within noise of its own middle.
+/// Returns the central range of `sorted` whose values are within noise of their own median.
 std::span<const double> typical_run(std::span<const double> sorted) {
   std::span<const double> run = sorted;
-  // The middle of all may lie at the edge of its kind, and so reach into another.
+  // Recentre a few times, since the overall median may lie at the edge of its cluster.
   for (int pass = 0; pass < 3; ++pass) {
     run = {std::ranges::lower_bound(sorted, middle_of(run) / noise_factor),
            std::ranges::upper_bound(sorted, middle_of(run) * noise_factor)};
@@ -27,7 +27,7 @@ std::span<const double> typical_run(std::span<const double> sorted) {
   return run;
 }
 
-/// The middle of each run of equals, under the highest value of that run.
+/// Clusters values that differ only by noise, and maps each cluster's maximum to its median.
 std::map<double, double> levels_of(std::span<const double> sorted) {
   std::map<double, double> levels;
   for (std::vector left{sorted}; !left.empty();) {

@@ -28,7 +28,6 @@ The result has a row for each parent. Sums are exact and rounded once, so it has
 any plan, number of ranks and device, unless --gemm is vendor.)";
 
 struct ReduceCall : PlanCall {
-  /// Absent for auto.
   std::optional<DeviceKind> device{};
   ReduceFiles files{};
   bool roofline = false;
@@ -44,7 +43,7 @@ Hierarchy read_families(const ReduceCall& call, const Rank& rank, ReadOptions re
   return hierarchy;
 }
 
-/// Collective.
+/// Collective. Runs the reduction, and records each of its steps on the timeline.
 ReduceOutcome reduce_in_phases(ReduceFiles files, const std::optional<Planned>& planned,
                                Timeline& timeline) {
   std::optional<Timeline::Phase> running;
@@ -53,7 +52,7 @@ ReduceOutcome reduce_in_phases(ReduceFiles files, const std::optional<Planned>& 
                       planned ? &planned->plan : nullptr, files);
 }
 
-/// The phases, with the step `reduce` told as its two parts.
+/// Returns the phases' times, with `reduce` split into `compute` and `exchange`.
 std::vector<PhaseTime> phase_times(const Phases& phases, const ReduceReport& report) {
   std::vector<PhaseTime> times = phases.times();
   const auto step = std::ranges::find(times, "reduce", &PhaseTime::name);

@@ -20,7 +20,7 @@ namespace {
 void require_fitting_shape(const PlannedShare& share, const std::string& file,
                            std::span<const Index> shape, Index width) {
   const bool is_stack = shape.size() == 3 && shape[0] == share.parent_count;
-  // With no parents, the file's size does not vouch for the width of the result.
+  // An empty stack has no data, so the file's size does not bound the result's width.
   if (is_stack && shape[0] == 0 && std::cmp_greater(shape[1], max_columns)) {
     throw InputError(fmt::format("{}: W has shape {}, so it is empty but claims over {} rows", file,
                                  npy_shape_text(shape), max_columns));

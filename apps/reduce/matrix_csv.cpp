@@ -17,7 +17,7 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-/// The cells of a row without its padding. A row with no delimiter has spaces between them.
+/// Returns a row's cells without trailing empty ones. A row with no delimiter is split at spaces.
 template <class Fields>
 Cells cells_of(const Fields& fields) {
   Cells cells(fields.begin(), fields.end());
@@ -29,7 +29,7 @@ Cells cells_of(const Fields& fields) {
   return words.size() > 1 ? Cells(words.begin(), words.end()) : cells;
 }
 
-/// A row of the matrix is all numbers, but perhaps for a label in a column of its own.
+/// Scores a row for CsvReader's format detection: best if all numbers, after an optional label.
 int rank_row(std::span<const std::string_view> fields) {
   const Cells cells = cells_of(fields);
   const bool has_label = fields.size() > 1 && cells.size() > 1 && !fields[1].empty();
@@ -39,7 +39,7 @@ int rank_row(std::span<const std::string_view> fields) {
              : 0;
 }
 
-/// Whether the names only number the columns, as 0,1,2 and V1,V2,V3 do.
+/// Returns whether the names only number the columns, as 0,1,2 and V1,V2,V3 do.
 bool count_up(const Cells& names, std::int64_t first) {
   return std::ranges::all_of(names, [&first](const std::string& name) {
     return parse_whole_number(
@@ -84,7 +84,7 @@ class MatrixReader {
                                  [this](const std::string& cell) { return names_a_value(cell); });
   }
 
-  /// Takes `title` for the header if it names values, or has a cell for each of `width` columns.
+  /// Uses `title` as the header if it names values, or has a cell for each of `width` columns.
   void consider_title(const Record& title, std::size_t width) {
     Cells written = title.cells;
     written[0].erase(0,
@@ -187,7 +187,7 @@ class MatrixReader {
   /// The names of the columns of numbers, if the file has any.
   Record header_;
   bool has_labels_ = false;
-  /// Whether every row is labelled with a value's name, as in a matrix that is the wrong way round.
+  /// Whether every row is labelled with a value's name, which suggests a transposed matrix.
   bool are_rows_values_ = true;
 };
 

@@ -13,12 +13,12 @@ struct CsvMatrix {
   std::string file_name;
   std::int64_t rows = 0;
   std::int64_t cols = 0;
-  std::vector<double> elements{};  ///< Row by row.
+  std::vector<double> elements{};  ///< The elements in row-major order.
 };
 
-/// Reads rows of bare numbers, which may also stand between spaces as NumPy saves them, or below
-/// a header and beside row labels as pandas and R do. Named columns are put in the order of
-/// `value_names`, the columns that the matrix multiplies. Throws InputError.
+/// Reads a matrix of numbers: plain CSV, space-separated as NumPy saves it, or with a header and
+/// row labels as pandas and R do. Named columns are put in the order of `value_names`, the columns
+/// that the matrix multiplies. Throws InputError.
 [[nodiscard]] CsvMatrix read_matrix_csv(const std::filesystem::path& path,
                                         const ReadOptions& options,
                                         const std::vector<std::string>& value_names = {});

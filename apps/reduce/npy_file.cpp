@@ -21,8 +21,8 @@
 namespace kinplace::app {
 namespace {
 
-constexpr Index read_size = 1 << 18;  // stays in the cache between the read and the conversion
-constexpr Index longest_gap = 4096;   // reading through a shorter one costs less than another call
+constexpr Index read_size = 1 << 18;  // small enough to stay in cache until it is converted
+constexpr Index longest_gap = 4096;   // reading through a shorter gap is cheaper than a new call
 
 }  // namespace
 
@@ -58,7 +58,7 @@ NpyFile::NpyFile(const std::filesystem::path& path)
   start.resize(read_at(0, std::as_writable_bytes(std::span(start))));
   header_ = parse_npy_header(start, name_);
 
-  // The extents other than 0 must have a product too, since tables are shaped by them.
+  // The nonzero extents must not overflow even in an empty array, since they shape the tables.
   Index bytes = header_.element_size;
   bool overflows = false;
   for (const Index extent : shape()) {
@@ -86,7 +86,7 @@ NpyFile NpyFile::open_everywhere(const Communicator& comm, const std::filesystem
   return file;
 }
 
-/// Of pages from the first to the last, so that its cost does not grow with the file.
+/// Hashes the size and eight evenly spaced pages, so that the cost does not grow with the file.
 std::uint64_t NpyFile::fingerprint() const {
   constexpr Index gaps = 7;
   std::array<std::byte, 4096> page{};
@@ -157,7 +157,7 @@ Table NpyFile::read_rows(std::span<const std::int64_t> rows) const {
     gather(0, places, table.view());
     return table;
   }
-  // The first axis runs fastest, so each column of the table is one run of the file.
+  // In Fortran order the first axis varies fastest, so each table column is contiguous in the file.
   for (Index run = 0; run < table.cols(); ++run) {
     const Index col = run % second * third + run / second;
     gather(run * shape()[0], places, table.view().block(0, col, table.rows(), 1));

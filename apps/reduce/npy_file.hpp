@@ -1,4 +1,3 @@
-// NumPy's .npy files, from which each rank reads its own rows.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +18,7 @@
 namespace kinplace::app {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
-/// More than any header of a plain array needs.
+/// The most bytes read for a header, which is more than any plain array needs.
 inline constexpr std::size_t npy_header_limit = 1 << 16;
 
 struct NpyHeader {
@@ -28,52 +27,50 @@ struct NpyHeader {
   bool is_integer = false;
   Index data_offset = 0;
   Index element_size = 0;
-  /// Converts the stored elements at `from` to fill `to`. False if that rounded one.
+  /// Converts the stored elements at `from` to fill `to`. Returns false if one was rounded.
   bool (*convert)(const std::byte* from, std::span<double> to) = nullptr;
 };
 
-/// Parses the start of a file. Throws InputError, naming `file`, unless it is the header of an
-/// array of real numbers.
+/// Parses a file's first bytes. Throws InputError unless they describe an array of real numbers.
 [[nodiscard]] NpyHeader parse_npy_header(std::string_view start, const std::string& file);
 
-/// The bytes that precede a row-major matrix of doubles.
+/// Returns the .npy header for a row-major matrix of doubles.
 [[nodiscard]] std::string make_npy_header(Index rows, Index cols);
 
-/// As NumPy prints a shape: "(3, 4)" or "(3,)".
+/// Formats a shape as NumPy does: "(3, 4)" or "(3,)".
 [[nodiscard]] std::string npy_shape_text(std::span<const Index> shape);
 
-/// A row of a file, and its place in a table.
+/// The index of a row in a file, and its index in the table that it is loaded into.
 struct RowPlace {
   std::int64_t row = 0;
   std::int64_t place = 0;
 };
 
-/// For a table whose row i is to be the file's rows[i]: the places, by ascending row of the file.
+/// Returns the pairs (rows[i], i) sorted by file row, so that the file is read in order.
 [[nodiscard]] std::vector<RowPlace> row_places(std::span<const std::int64_t> rows);
 
-/// Whether the file is named, or starts, like a .npy file. A pipe is not opened.
+/// Returns whether the file has NumPy's extension or magic bytes. A pipe is not opened.
 [[nodiscard]] bool is_npy(const std::filesystem::path& path);
 
-/// A .npy file of which a rank reads just its own rows. Every failure is an InputError.
+/// A NumPy .npy file, from which a rank reads only its own rows. Every failure is an InputError.
 class NpyFile {
  public:
-  /// Checks that the file is as long as its header says.
+  /// Opens the file, and checks that it is as long as its header says.
   explicit NpyFile(const std::filesystem::path& path);
-  /// Collective. Also checks that all ranks see the file. Copies on several hosts must agree in
-  /// their size and in samples of their bytes.
+  /// Collective. Opens the file on all ranks, and checks that their sizes and sampled bytes agree.
   static NpyFile open_everywhere(const Communicator& comm, const std::filesystem::path& path);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<Index>& shape() const { return header_.shape; }
   [[nodiscard]] bool holds_integers() const { return header_.is_integer; }
 
-  /// The given distinct positions along the first of one to three axes, each as one row in
-  /// row-major order. The row of a position past the axis stays unset.
+  /// Reads the given distinct indices along the first of one to three axes, each as one row in
+  /// row-major order. The row for an index past the end of the axis stays uninitialised.
   [[nodiscard]] Table read_rows(std::span<const std::int64_t> rows) const;
 
  private:
   [[nodiscard]] std::uint64_t fingerprint() const;
-  /// Fewer bytes than asked for only at the end of the file.
+  /// Returns the number of bytes read, which is less than requested only at the end of the file.
   std::size_t read_at(Index offset, std::span<std::byte> into) const;
   /// Reads the `rows` of a row-major matrix as wide as `out`, which starts at element `first`.
   void gather(Index first, std::span<const RowPlace> rows, MatrixView<double> out) const;

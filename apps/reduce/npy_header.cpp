@@ -66,7 +66,7 @@ constexpr std::array element_types{
       fmt::format("{}: the .npy header is damaged: {}; save it again with numpy.save", file, what));
 }
 
-/// The header is a Python dictionary. Returns it from the value of `key` on.
+/// Returns the header, a Python dictionary, from the value of `key` onwards.
 std::string_view value_of(std::string_view dictionary, std::string_view key,
                           const std::string& file) {
   const std::size_t colon = dictionary.find(':', dictionary.find(key));
@@ -148,7 +148,7 @@ NpyHeader parse_npy_header(std::string_view start, const std::string& file) {
 }
 
 std::string make_npy_header(Index rows, Index cols) {
-  // 128 bytes in all, as NumPy writes them: two 19-digit extents still fit.
+  // The whole header is 128 bytes, as NumPy writes it. Two 19-digit extents still fit.
   constexpr char length = 118;
   const std::string dictionary = fmt::format(
       "{{'descr': '{}f8', 'fortran_order': False, 'shape': ({}, {}), }}", native_order, rows, cols);

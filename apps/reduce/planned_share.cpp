@@ -5,7 +5,7 @@
 namespace kinplace::app {
 namespace {
 
-/// Collective. Gives each rank the positions of the families of which it holds one of `members`.
+/// Collective. Returns the positions of the families that have one of `members` on this rank.
 template <class Members>
 std::vector<std::int64_t> scatter_positions(const PlannedShare& share, const Members& members) {
   const auto by_rank = share.comm.together([&] {

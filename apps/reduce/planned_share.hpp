@@ -10,10 +10,9 @@
 
 namespace kinplace::app {
 
-/// This rank's share of a reduction, with the hierarchy and the plan that only rank 0 knows. On the
-/// other ranks those pointers are null.
+/// This rank's share of a reduction. The `hierarchy` and `plan` pointers are null except on rank 0.
 struct PlannedShare {
-  /// Collective. `distributed` is `given`, or `given` with further entities after its own.
+  /// Collective. Distributes `distributed`, which is `given`, perhaps with more entities appended.
   PlannedShare(const Communicator& ranks, const Hierarchy* given, const Hierarchy* distributed,
                const Plan* placement);
 
@@ -26,7 +25,7 @@ struct PlannedShare {
   const Hierarchy* hierarchy;
   const Plan* plan;
   Distribution distribution;
-  /// These count the entities and the parents of `hierarchy`, and are known on every rank.
+  /// The numbers of entities and of parents in `hierarchy`, which every rank knows.
   Index entity_count;
   Index parent_count;
 };

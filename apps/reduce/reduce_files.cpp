@@ -26,8 +26,7 @@ void merge_reports(const Communicator& comm, ReduceReport& report) {
   report.exchange_seconds = ends[1] - ends[0];
 }
 
-/// Collective. A matrix for each parent serves only its children, and needs a value for each of
-/// them.
+/// Collective. Refuses per-parent matrices over subtrees, or with missing weights unless summing.
 void require_use_for_each_matrix(const Communicator& comm, const ReduceFiles& files,
                                  const Values& values) {
   const bool lacks_weights = !files.values && comm.combine(std::ssize(values.missing), MPI_SUM) > 0;
@@ -80,7 +79,7 @@ ReduceOutcome reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan
   collectively(comm, [&] {
     result = Table(std::ssize(share.distribution.parents()),
                    files.times ? matrices.rows : values.rows.cols());
-    // Its pages are mapped here, like those of the inputs, so that `compute` times the kernels.
+    // Touch the pages now, so that page faults do not count towards the `compute` time.
     std::ranges::fill(result.elements(), 0.0);
   });
 
@@ -101,7 +100,7 @@ ReduceOutcome reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan
   }
   if (has_roofline) {
     begin("roofline");
-    values.rows = {};  // The measurement needs room of its own.
+    values.rows = {};  // Free memory for the measurement.
     matrices = {};
     report_roofline(share, files, work);
   }

@@ -16,36 +16,35 @@ struct Roofline;
 /// Which rows are combined for a parent.
 enum class Over { children, subtree };
 
-/// A reduction from files to a file. docs/running.md describes them.
+/// The files and options of one reduction. docs/running.md describes the files.
 struct ReduceFiles {
-  /// A row x for each entity, CSV or .npy. By default x is the entity's weight.
+  /// The file with a row x for each entity, CSV or .npy. By default x is the entity's weight.
   std::optional<std::filesystem::path> values{};
-  /// One m x d matrix W, or P x m x d with one for each parent, that turns x into x * W^T.
+  /// The file of W, which turns x into x * W^T: one m x d matrix, or P x m x d for P parents.
   std::optional<std::filesystem::path> times{};
-  /// Receives a row for each parent, whole or not at all: .npy by that extension, else CSV.
+  /// The result file, with a row for each parent. It is .npy if so named, and otherwise CSV.
   std::optional<std::filesystem::path> output{};
   Op op = Op::sum;
   GemmMode gemm = GemmMode::reproducible;
   std::optional<Device> device{};
-  /// Called as each step begins, with "distribute", "load", "reduce", "write" or "roofline".
+  /// A callback for the start of each step: "distribute", "load", "reduce", "write" or "roofline".
   std::function<void(std::string_view step)> on_step{};
-  /// How rank 0 reads CSV files.
   ReadOptions reading{};
   bool raw_ids = false;
   Over over = Over::children;
-  /// If rank 0 has one, all ranks end by measuring their ceilings, and it gets the verdict.
+  /// If set on rank 0, all ranks finally measure their peak rates, and this gets the analysis.
   std::function<void(const Roofline&)> on_roofline{};
 };
 
 struct ReduceOutcome : ReduceReport {
-  /// On rank 0: how many ids of the result got an apostrophe.
+  /// The number of ids written with an apostrophe for spreadsheets. Only rank 0 has it.
   std::int64_t marked_ids = 0;
 };
 
-/// Collective. Distributes the hierarchy as Distribution does, loads each rank's part of the files,
-/// reduces and writes. Every rank must see .npy inputs; only rank 0 opens other files. The report
-/// is the whole job's: the partials sent by all ranks, the longest time that one computed, and the
-/// time from then to the end. Throws InputError, OutputError or DeviceError.
+/// Collective. Distributes the hierarchy, loads each rank's part of the files, reduces and writes.
+/// Every rank must see .npy inputs; only rank 0 opens other files. The report covers the whole job:
+/// the partial results sent by all ranks, the longest compute time, and the time from then to the
+/// end. Throws InputError, OutputError or DeviceError.
 ReduceOutcome reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan,
                            const ReduceFiles& files);
 

@@ -10,7 +10,7 @@
 namespace kinplace::app {
 namespace {
 
-/// Collective. A sum is rounded once, which a sum of whole numbers must not be.
+/// Collective. Throws InputError if a sum of whole numbers reached 2^53, and so may be rounded.
 void require_exact_sums(const Communicator& comm, const Values& values, const Table& result,
                         const ReduceReport& report) {
   std::vector<char> is_whole(values.whole_columns.begin(), values.whole_columns.end());
@@ -35,7 +35,7 @@ void require_exact_sums(const Communicator& comm, const Values& values, const Ta
   });
 }
 
-/// Multiplies the rows by the one matrix now, so that the missing ones can be replaced afterwards.
+/// Multiplies the rows by the shared matrix now, so that missing rows can be replaced afterwards.
 void multiply_ahead(const Device& device, ReduceOptions& options, Values& values) {
   Table products(values.rows.rows(), options.times->cols());
   gemm(device, values.rows.view(), (*options.times)[0], products.view(), {.mode = options.gemm});

@@ -17,7 +17,7 @@ namespace {
 
 constexpr Index elements_per_write = 1 << 17;
 
-/// Rank 0's end of the stream.
+/// The result file, which rank 0 writes in chunks of rows.
 class ResultFile {
  public:
   ResultFile(const std::filesystem::path& path, const Hierarchy& hierarchy, Index rows, Index cols,
@@ -31,7 +31,7 @@ class ResultFile {
     file_.write(is_npy_ ? make_npy_header(rows, cols) : csv_header(names));
   }
 
-  /// `numbered` holds the rows from `first` on, in any order, each after its number.
+  /// Writes the rows from `first` on. `numbered` holds them in any order, each after its number.
   void write(Index first, std::span<const double> numbered) {
     std::vector<const double*> rows(numbered.size() / (cols_ + 1));
     for (Index at = 0; at < std::ssize(numbered); at += cols_ + 1) {

@@ -10,8 +10,8 @@
 namespace kinplace::app {
 namespace {
 
-/// Each row is read, multiplied and combined once for each family that it is in, and once more if
-/// that pass leaves it out of the total. See combine_locally.
+/// Counts the rows that this rank's reduction reads, multiplies and combines: each once per family
+/// that it is in, and once more if the total needs a pass of its own.
 Index rows_combined(const PlannedShare& share, Over over, bool has_matrix_per_family) {
   const Index entities = std::ssize(share.distribution.entities());
   if (over == Over::subtree) {
@@ -31,7 +31,7 @@ void measure_ceilings(const Communicator& comm, const Device& device, RankWork& 
   const Communicator host = Communicator::on_host(comm.get());
   const RankResources resources = resources_on(host, device.backend().threads());
   std::optional<Streams> streams;
-  // The first is arithmetic, and the others are ways to move bytes.
+  // The first benchmark measures arithmetic, and the others measure bandwidth.
   std::vector<Microbenchmark> benchmarks = comm.together([&]() -> std::vector<Microbenchmark> {
     if (device.kind() == DeviceKind::cuda) {
       const std::int64_t memory = device.backend().free_bytes() / host.size();
@@ -49,7 +49,6 @@ void measure_ceilings(const Communicator& comm, const Device& device, RankWork& 
   work.memory_ceiling = std::ranges::max(std::span(seen).subspan(1), {}, &Sustained::rate).rate;
 }
 
-/// 0 where nothing was done in no time.
 double part_of(double part, double whole) {
   return whole > 0 ? part / whole : 0;
 }

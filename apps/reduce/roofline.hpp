@@ -14,29 +14,28 @@ namespace kinplace::app {
 
 enum class Bottleneck { memory, arithmetic, communication };
 
-/// A reduction's work beside what its ranks can do. docs/running.md says what is counted.
+/// A reduction's work, compared with its ranks' peak rates.
 struct Roofline {
-  /// Of all ranks.
+  /// The bytes moved and the operations done by all ranks together.
   double bytes = 0;
   double operations = 0;
 
-  /// The rank that computed for longest, which the rest describes.
+  /// The slowest rank, meaning the one that computed longest.
   int rank = 0;
-  /// Its time over the mean of all ranks.
+  /// The slowest rank's compute time divided by the mean of all ranks.
   double lag = 1;
-  /// In bytes and operations a second, measured with all ranks loaded.
+  /// The slowest rank's peak bytes and operations a second, measured with all ranks busy.
   double memory_ceiling = 0;
   double arithmetic_ceiling = 0;
-  /// Its rates over those ceilings.
+  /// The slowest rank's achieved rates, as fractions of its peak rates.
   double memory_share = 0;
   double arithmetic_share = 0;
 
-  /// The part of the whole reduction's time that came after that rank had computed.
+  /// The fraction of the reduction's time that came after the slowest rank finished computing.
   double communication_share = 0;
   Bottleneck limit = Bottleneck::memory;
 };
 
-/// One rank's part of a reduction.
 struct RankWork {
   double bytes = 0;
   double operations = 0;
@@ -46,16 +45,16 @@ struct RankWork {
   double arithmetic_ceiling = 0;
 };
 
-/// What this rank did in a reduction with a total, for rows of `width` values. `report` is its own.
+/// Counts this rank's work on rows of `width` values, total included, given its own `report`.
 [[nodiscard]] RankWork count_work(const PlannedShare& share, Over over, Index width,
                                   const std::optional<Factors>& times, const ReduceReport& report);
 
 [[nodiscard]] Roofline judge_roofline(std::span<const RankWork> ranks);
 
-/// Collective. Measures the ceilings of each rank's device, and calls rank 0's `on_roofline`.
+/// Collective. Measures the peak rates of each rank's device, and calls rank 0's `on_roofline`.
 void report_roofline(const PlannedShare& share, const ReduceFiles& files, RankWork work);
 
-/// The lines of the verdict, and the key `roofline`.
+/// Adds the roofline's lines and the key `roofline`.
 void add_roofline(Summary& summary, const Roofline& roofline, DeviceKind device);
 
 }  // namespace kinplace::app

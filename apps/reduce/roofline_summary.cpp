@@ -14,7 +14,7 @@ const char* name_of(Bottleneck limit) {
                                            : "communication";
 }
 
-/// As in "1.25 MB".
+/// Formats an amount with an SI prefix, as in "1.25 MB".
 std::string with_prefix(double amount, std::string_view unit) {
   constexpr std::string_view prefixes = "kMGTPE";
   std::size_t steps = 0;

@@ -1,4 +1,3 @@
-// The steps of a reduction: load the values and matrices, reduce them, and write the result.
 #pragma once
 
 #include <filesystem>
@@ -16,27 +15,26 @@
 
 namespace kinplace::app {
 
-/// Turns a reduction over subtrees into one over children, for a hierarchy in which two paths may
-/// lead to one descendant. After the given entities comes a new one for each parent, in their
-/// order. It lies on that parent's node, and its children are the parent and each of its
-/// descendants, once.
+/// A hierarchy that turns a reduction over subtrees into one over children, for inputs where two
+/// paths may lead to one descendant. A new entity is appended for each parent, in order, on that
+/// parent's node. Its children are the parent and each of its descendants, once.
 struct Descendants {
   Hierarchy hierarchy;
   Plan plan;
 };
 
-/// Returns nothing for a forest, which Distribution::reduce_subtrees takes as it is. Throws
-/// InputError if there are too many pairs of parent and descendant.
+/// Builds the Descendants, or returns nullopt for a forest, which reduce_subtrees handles as it is.
+/// Throws InputError if there are too many pairs of parent and descendant.
 [[nodiscard]] std::optional<Descendants> list_descendants(const Hierarchy& hierarchy,
                                                           const Plan& plan);
 
 struct Values {
-  Table rows;  ///< One for each of this rank's entities.
+  Table rows;  ///< A row for each of this rank's entities.
   /// The rows of the entities that have no value. They hold zeros.
   std::vector<Index> missing;
-  /// On rank 0, where the source names its columns.
+  /// The columns' names, if the source has them. Only rank 0 has these.
   std::vector<std::string> names;
-  /// On rank 0: for each column, whether the source holds it as whole numbers.
+  /// For each column, whether the source holds whole numbers. Only rank 0's are used.
   std::vector<bool> whole_columns;
 };
 
@@ -52,7 +50,7 @@ struct Matrices {
   Index cols = 0;
   bool is_per_family = false;
 
-  /// Each W transposed, since rows are multiplied as x * W^T.
+  /// Returns each W transposed, since rows are multiplied as x * W^T.
   [[nodiscard]] Factors factors() const;
 };
 
@@ -69,10 +67,9 @@ struct Matrices {
                                          ReduceOptions options, Values& values,
                                          const Table& result);
 
-/// Collective. Writes every rank's rows of `result` in the order of the parents, whole or not at
-/// all. Rows stream through rank 0 in bounded chunks, so the ranks need no common file system.
-/// Without `names`, the columns of a CSV file are v0, v1 and so on.
-/// Returns, on rank 0, how many ids got an apostrophe.
+/// Collective. Atomically writes all ranks' rows of `result` in the order of the parents. They
+/// stream through rank 0 in chunks, so no shared file system is needed. Without `names`, CSV
+/// columns are v0, v1 and so on. Returns, on rank 0, how many ids got a spreadsheet apostrophe.
 std::int64_t write_result(const PlannedShare& share, const std::filesystem::path& path,
                           const Table& result, std::span<const std::string> names,
                           bool has_raw_ids);

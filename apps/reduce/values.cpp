@@ -19,7 +19,7 @@ constexpr Index elements_per_read = 1 << 18;
 /// Fills in the next row and returns its entity, or returns nothing at the end.
 using NextRow = std::function<std::optional<EntityIndex>(std::span<double> row)>;
 
-/// By rank: rows, each after its entity. Returns false once `next` has run out.
+/// Appends rows, each after its entity, to their ranks' messages. Returns false at the input's end.
 bool fill_chunk(const Plan& plan, Index width, const NextRow& next,
                 std::vector<std::vector<double>>& messages) {
   std::vector<double> row(width);
@@ -119,7 +119,8 @@ Values load_csv(const PlannedShare& share, const std::filesystem::path& path,
   return values;
 }
 
-/// The file may end before the `implied` parents, which have no row in the hierarchy either.
+/// Reads this rank's rows. The file may omit the last `implied` entities, which are parents that
+/// have no row in the hierarchy's file either.
 Values read_npy(const PlannedShare& share, const NpyFile& file, Index entities, Index implied) {
   const std::vector<Index>& shape = file.shape();
   const bool holds_rows = shape.size() == 1 || (shape.size() == 2 && shape[1] > 0);

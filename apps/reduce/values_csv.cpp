@@ -21,8 +21,7 @@ ValuesCsv::ValuesCsv(const std::filesystem::path& path, const Hierarchy& hierarc
       table_(InputFile(path, options), options, {{column::id}, {column::parent}, "id,mass,charge"}),
       seen_(hierarchy.entity_count()) {
   const std::size_t id_column = require_id_column(table_);
-  // The file may be the hierarchy itself, whose parents and labels are no values even if they are
-  // numbers.
+  // The file may be the hierarchy itself. Its parents and labels are not values, even if numeric.
   const std::string parent_key = ColumnName(options.parent_column).key;
   const auto is_parent = [&](std::size_t column) {
     const ColumnName& name = table_.name_of(column);

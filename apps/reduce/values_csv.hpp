@@ -11,19 +11,18 @@
 
 namespace kinplace::app {
 
-/// Streams a CSV file with an id and numbers for every entity, in any order. Only a parent that has
-/// no row in the hierarchy may lack one here. Every failure is an InputError.
+/// Streams a CSV file with an id and numbers for every entity, in any order. Only a parent with no
+/// row in the hierarchy's file may be left out. Every failure is an InputError.
 class ValuesCsv {
  public:
   ValuesCsv(const std::filesystem::path& path, const Hierarchy& hierarchy,
             const ReadOptions& options);
 
-  /// The names of the columns of numbers.
   [[nodiscard]] std::vector<std::string> names() const;
-  /// For each of those columns: whether all its cells so far are written as whole numbers.
+  /// Returns, for each column of numbers, whether all its cells so far are whole numbers.
   [[nodiscard]] const std::vector<bool>& whole_columns() const { return is_whole_; }
 
-  /// Fills `row` from the next record and returns its entity. At the end it returns nothing.
+  /// Fills `row` from the next record and returns its entity, or nullopt at the end of the file.
   [[nodiscard]] std::optional<EntityIndex> next(std::span<double> row);
 
  private:
@@ -37,8 +36,7 @@ class ValuesCsv {
   std::vector<std::size_t> columns_;
   std::vector<bool> is_whole_;
   std::vector<bool> seen_;
-  /// By entity, a hash of its values. Only a file with a row for each link has it, and may repeat
-  /// them.
+  /// A hash of each entity's values, kept only if the file has a row per link and may repeat them.
   std::vector<std::uint64_t> hashes_;
 };
 

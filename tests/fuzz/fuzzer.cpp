@@ -1,4 +1,4 @@
-// libFuzzer's entry. KINPLACE_PARSER names the parser to fuzz; scripts/fuzz sets it.
+// The entry point for libFuzzer. KINPLACE_PARSER, which scripts/fuzz sets, names the parser.
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-// Keeps the fuzzer's seeds of use, and its findings fixed.
+// Replays the fuzzer's seeds and past findings, to check that each is still accepted or refused.
 #include <fstream>
 #include <iterator>
 #include <string>

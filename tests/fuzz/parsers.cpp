@@ -28,7 +28,7 @@ using namespace app;
 
 using Path = std::filesystem::path;
 
-/// Beside the input lie the files that a DAG may name.
+/// Returns the folder for the input, which also holds the files that a DAG may name.
 const ScratchFolder& scratch() {
   static const ScratchFolder folder;
   [[maybe_unused]] static const std::array beside{
@@ -41,7 +41,7 @@ std::string bytes_of(const Path& file) {
   return scratch().read(file.filename().native());
 }
 
-/// What constraints, plans, values and journals are about.
+/// Returns the hierarchy that fuzzed constraints, plans, values and journals refer to.
 const Hierarchy& small_hierarchy() {
   static const Hierarchy hierarchy =
       read_hierarchy(scratch().write("small.csv", "id,parent\na,\nb,a\nc,a\né,b\n"));
@@ -59,7 +59,7 @@ void require(bool holds, const char* claim) {
   }
 }
 
-/// A DAG opens the files that it names, and a mutated one must not reach other folders.
+/// Refuses a DAG that contains a '/', so that a mutated one cannot open files in other folders.
 void refuse_paths(const Path& file, const ReadOptions& options) {
   if (detail::open_hierarchy(file, options).format.name == "dagman" &&
       bytes_of(file).find('/') != std::string::npos) {
@@ -67,7 +67,7 @@ void refuse_paths(const Path& file, const ReadOptions& options) {
   }
 }
 
-/// An empty `format` leaves it to the first bytes.
+/// Reads a hierarchy and checks its invariants. An empty `format` is detected from the content.
 void read_as(const Path& file, const char* format) {
   refuse_paths(file, {.format = format});
   const Hierarchy hierarchy = read_hierarchy(
@@ -110,7 +110,7 @@ void read_jobs(const Path& file) {
 
 void read_array(const Path& file) {
   const std::string values = bytes_of(file);
-  // Only the scratch file may follow an @.
+  // Replace any @FILE with the scratch file, so that no other file is opened.
   make_commands(array_workflow(values.starts_with('@') ? "@" + file.native() : values, {"a{}"}));
 }
 
@@ -127,7 +127,7 @@ void read_npy(const Path& file) {
   }
 }
 
-/// The checksums are made to fit, or no mutation would get past them.
+/// Decodes a checkpoint with its checksums recomputed, or no mutation would get past them.
 void read_checkpoint(const Path& file) {
   namespace format = detail::checkpoint;
   const std::string bytes = bytes_of(file);
@@ -182,7 +182,7 @@ std::span<const Parser> parsers() {
 }
 
 bool accepts(const Parser& parser, std::string_view bytes) {
-  // Some file systems flush a file that is truncated and written again.
+  // Remove the file first, since some file systems flush one that is truncated and rewritten.
   std::filesystem::remove(scratch() / "input");
   try {
     parser.read(scratch().write("input", bytes));

@@ -7,15 +7,15 @@
 namespace kinplace::test {
 
 struct Parser {
-  /// Also that of its folder under inputs/.
+  /// The parser's name, which is also that of its folder under inputs/.
   std::string_view name;
-  /// Throws InputError to refuse the file. Any other exception is a finding.
+  /// Reads the file, or throws InputError to refuse it. Any other exception is a bug.
   void (*read)(const std::filesystem::path& file);
 };
 
 [[nodiscard]] std::span<const Parser> parsers();
 
-/// Whether the parser takes `bytes`. It reads them from a file named "input" in a scratch folder.
+/// Returns whether the parser accepts `bytes`, read from a file named "input" in a scratch folder.
 bool accepts(const Parser& parser, std::string_view bytes);
 
 }  // namespace kinplace::test

@@ -6,7 +6,7 @@
 
 namespace kinplace::benchmark {
 
-/// cub::DeviceReduce::Sum. Without `scratch` it only sets `bytes`.
+/// Calls cub::DeviceReduce::Sum. Without `scratch` it only sets `bytes`.
 cudaError_t cub_sum(void* scratch, std::size_t& bytes, const double* values, double* sum,
                     int count);
 

@@ -1,4 +1,4 @@
-// The GPU beside the CPU, from host memory to host memory.
+// Compares the GPU with the CPU on data that starts and ends in host memory.
 #include <cstdint>
 #include <cstdio>
 #include <numeric>
@@ -14,7 +14,7 @@ constexpr Index children = Index{1} << 20;
 constexpr Index width = 32;
 constexpr Index square = 2048;
 
-/// Families of 1 to 16 children, whose rows lie anywhere.
+/// Families of 1 to 16 children, whose rows are scattered at random.
 struct Families {
   std::vector<Index> offsets{0};
   std::vector<std::int32_t> rows = std::vector<std::int32_t>(children);
@@ -39,7 +39,7 @@ class Comparison {
 
   [[nodiscard]] const Device& gpu() const { return gpu_; }
 
-  /// `kernel(device, out)` fills a matrix of the given shape.
+  /// Times `kernel(device, out)` on both devices, where `out` is a matrix of the given shape.
   template <class Kernel>
   void run(const std::string& name, GemmMode mode, Index rows, Index cols, const Kernel& kernel) {
     std::vector<double> on_cpu(rows * cols);

@@ -1,5 +1,5 @@
-// Times the kernels on the first GPU, beside CUB and cuBLAS and beside the CPU, and exits with 1 if
-// a result is not the CPU's. It takes no arguments.
+// Times the kernels on the first GPU against CUB, cuBLAS and the CPU, and exits with 1 if a result
+// differs from the CPU's. It takes no arguments.
 #include <cstdio>
 #include <exception>
 

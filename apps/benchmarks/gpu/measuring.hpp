@@ -13,7 +13,6 @@
 
 namespace kinplace::benchmark {
 
-/// The wall time of the fastest run.
 template <class Work>
 double best_milliseconds(int runs, const Work& work) {
   double best = std::numeric_limits<double>::infinity();
@@ -26,7 +25,7 @@ double best_milliseconds(int runs, const Work& work) {
   return best;
 }
 
-/// Within ±1, each divided by a power of two below 2^`spread`.
+/// Returns random values within ±1, each divided by a random power of two below 2^`spread`.
 inline std::vector<double> random_values(Index count, int spread, std::mt19937_64& random) {
   std::uniform_real_distribution<double> mantissa(-1.0, 1.0);
   std::vector<double> values(count);
@@ -41,13 +40,13 @@ inline bool same_bits(std::span<const double> a, std::span<const double> b) {
   return std::memcmp(a.data(), b.data(), a.size_bytes()) == 0;
 }
 
-/// For sums of at most `terms` values within ±1, added in any order.
+/// Returns whether two sets of sums agree, given at most `terms` terms within ±1 in any order.
 inline bool within_roundoff(std::span<const double> a, std::span<const double> b, Index terms) {
   const double tolerance = std::numeric_limits<double>::epsilon() * terms * terms;
   return std::ranges::equal(a, b, [&](double x, double y) { return std::abs(x - y) <= tolerance; });
 }
 
-/// Each prints a table, and returns whether all results were right.
+/// Each of these prints a table, and returns whether all results were right.
 bool compare_with_peers(const Device& cpu, const Device& gpu);
 bool compare_from_host(const Device& cpu, const Device& gpu);
 

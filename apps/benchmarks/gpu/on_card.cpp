@@ -1,4 +1,4 @@
-// The kernels beside CUB and cuBLAS, on data that stays on the card. A time is that of a whole
+// Compares the kernels with CUB and cuBLAS on data that stays on the GPU. Each time covers a whole
 // call, until the host knows that it is done.
 #include <cstdio>
 #include <string>
@@ -13,9 +13,9 @@ constexpr int runs = 20;
 
 struct Outcome {
   std::string name;
-  double ours = 0;  ///< Milliseconds.
+  double ours = 0;  ///< The time in milliseconds.
   double peer = 0;
-  /// Whether our bits are the CPU's, and the peer is close to them.
+  /// Whether our result has the CPU's bits, and the peer's is within roundoff of it.
   bool right = false;
 };
 
@@ -53,7 +53,7 @@ Outcome time_sum(const Device& cpu, const Device& gpu, int decades, std::mt19937
   return outcome;
 }
 
-/// Both calls fill `out`.
+/// Times `ours` and `peer`, which both fill `out`, and checks each result against `expected`.
 Outcome time_both(const std::string& name, const std::function<void()>& ours,
                   const std::function<void()>& peer, Buffer<double>& out,
                   std::span<const double> expected, Index inner) {
@@ -114,7 +114,7 @@ Outcome time_families(const Device& cpu, const Device& gpu, std::mt19937_64& ran
       y, expected, side);
 }
 
-/// scripts/gpu-check reads this line, to compare LINPACK with it.
+/// Prints cuBLAS's DGEMM rate. scripts/gpu-check parses this line to compare LINPACK with it.
 void print_peer_rate(const Device& gpu, std::mt19937_64& random) {
   constexpr Index n = 8192;
   const Buffer values(gpu, random_values(n * n, 1, random));

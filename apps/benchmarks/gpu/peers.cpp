@@ -35,7 +35,7 @@ std::shared_ptr<cublasContext> open_cublas() {
   return {handle, cublasDestroy};
 }
 
-/// A group for each size of family. In cuBLAS's column-major terms, y' = (w')' * x'.
+/// A batched GEMM with a group for each family size. In column-major terms, y' = (w')' * x'.
 class GroupedCall {
  public:
   GroupedCall(const Device& gpu, const Segments& families, MatrixView<const double> x,

@@ -1,4 +1,4 @@
-// Times the CPU's kernels beside the unsafe code that they replace, and prints a Markdown table.
+// Times the CPU kernels against non-reproducible equivalents, and prints a Markdown table.
 #include <algorithm>
 #include <cstdio>
 #include <exception>

@@ -18,7 +18,7 @@ using namespace kinplace;
 constexpr Index count = 32 << 20;
 constexpr double bytes = 8.0 * count;
 
-/// All but a few cancel, so that no estimate can be rounded.
+/// Returns values that nearly all cancel, so that the sum cannot be rounded from a fast estimate.
 std::vector<double> cancelling_values(std::mt19937_64& random) {
   std::vector<double> values = random_values(count, 600, random);
   for (Index i = 0; i < count; i += 2) {

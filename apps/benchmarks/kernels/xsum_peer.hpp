@@ -7,7 +7,7 @@
 
 namespace benchmark {
 
-/// xsum, in a Python process of its own. Throws std::runtime_error if that does not answer.
+/// Runs xsum in a separate Python process. Throws std::runtime_error if that does not answer.
 class XsumPeer {
  public:
   explicit XsumPeer(const std::string& python);
@@ -15,7 +15,7 @@ class XsumPeer {
   XsumPeer& operator=(const XsumPeer&) = delete;
   ~XsumPeer();
 
-  /// With no values, sums the last ones again.
+  /// Returns the sum of `values`, or if they are empty sums the previous values again.
   [[nodiscard]] double sum(std::span<const double> values = {}) const;
 
  private:

@@ -1,4 +1,4 @@
-// The ranks stand side by side, each with a strip of a grid, and swap the strips' outer columns.
+// Times halo exchanges. Each rank has a strip of a grid, and swaps edge columns with neighbours.
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -17,7 +17,7 @@ using kinplace::EntityId;
 
 constexpr int strip_columns = 4;
 
-/// One of the one or two ranks beside this one.
+/// The rows sent to, and the ghosts received from, one adjacent rank.
 struct Border {
   int rank = 0;
   std::vector<int> rows{};
@@ -51,7 +51,7 @@ struct Strip {
   }
 };
 
-/// Packs into a buffer that it keeps, and receives straight into the ghosts' rows.
+/// Exchanges with plain MPI, packing into a reused buffer and receiving straight into the ghosts.
 template <class Row>
 void exchange_by_hand(const Strip& strip, std::vector<Row>& field, std::vector<Row>& buffer) {
   std::array<MPI_Request, 4> requests{};
@@ -74,7 +74,7 @@ void exchange_by_hand(const Strip& strip, std::vector<Row>& field, std::vector<R
   MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE);
 }
 
-/// Every value of a row is its entity's id.
+/// Checks that every value in a ghost's row is its entity's id, and then clears the row.
 template <class Row>
 void check_ghosts(std::span<const EntityId> ghosts, std::span<Row> rows) {
   for (std::size_t i = 0; i < ghosts.size(); ++i) {

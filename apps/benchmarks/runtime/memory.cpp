@@ -11,8 +11,8 @@
 namespace benchmark {
 namespace {
 
-/// Each rank makes a tree of fan-out four that hangs from another rank's. An entity's neighbour is
-/// the next one, and for one in a hundred also its like on the next rank.
+/// Builds on each rank a tree of fan-out four, whose root's parent is on another rank. An entity's
+/// neighbour is the next one, and for one in a hundred also its counterpart on the next rank.
 kinplace::Distribution generate_own_entities(kinplace::EntityId count) {
   const kinplace::EntityId first = my_rank() * count;
   const kinplace::EntityId all = rank_count() * count;

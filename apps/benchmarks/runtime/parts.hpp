@@ -16,7 +16,7 @@ struct RebalancingSetup {
 void run_halos();
 void run_totals();
 void run_rebalancing(const RebalancingSetup& setup);
-/// The peak is that of the process, so no other part may run before it.
+/// Prints the process's peak memory after each operation, so no other part may run before it.
 void run_memory(int entities_per_rank);
 
 }  // namespace benchmark

@@ -15,7 +15,7 @@ constexpr double tolerance = 0.03;
 struct Start {
   const char* name;
   Placement placement;
-  /// Whether it scatters the families, so that a user would ask for a new plan in any case.
+  /// Whether the placement scatters the families, so that a user would always ask for a new plan.
   bool scattered = false;
 };
 
@@ -45,7 +45,7 @@ Placement blocks_of_ids(std::int64_t entities) {
   return placement;
 }
 
-/// Collective. Each rank knows the new ranks of some entities.
+/// Collective. Assembles the whole placement from each rank's `ids` and their new `ranks`.
 Placement gather_placement(int entities, std::span<const kinplace::EntityId> ids,
                            std::span<const int> ranks) {
   Placement placement(entities, -1);

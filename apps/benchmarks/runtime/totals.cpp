@@ -22,7 +22,7 @@ kinplace::Distribution unlinked_entities() {
   return {MPI_COMM_WORLD, ids};
 }
 
-/// Of either sign, over 15 decades.
+/// Returns random values of either sign, spread over 15 decades.
 std::vector<double> mixed_values() {
   std::mt19937_64 random(my_rank());
   std::uniform_real_distribution<double> mantissa(-1, 1);
@@ -36,7 +36,7 @@ std::vector<double> mixed_values() {
 
 void run_totals() {
   kinplace::Distribution cells = unlinked_entities();
-  cells.set_device(kinplace::Device::cpu(1));  // as the plain sum has
+  cells.set_device(kinplace::Device::cpu(1));  // one thread, like the plain sum
   const std::vector<double> values = mixed_values();
   double total = 0;
   std::vector<std::function<void()>> contestants{

@@ -20,7 +20,7 @@ RankResources resources_on(const Communicator& host, int threads) {
 }
 
 Index stream_length(const RankResources& resources, const LastCaches& caches) {
-  // STREAM's rule is four times the caches that are in use.
+  // STREAM's rule is that each array is four times the size of the caches in use.
   const std::int64_t cache = std::min(caches.own, caches.host / resources.threads_on_host);
   const std::int64_t wanted = std::max(4 * cache, std::int64_t{16} << 20);
   const std::int64_t bytes = std::min(wanted, resources.memory / 8 / resources.threads);
@@ -32,7 +32,7 @@ Streams::Streams(const RankResources& resources)
       length_(stream_length(resources, last_caches(allowed_cpus().front()))),
       arrays_(resources.threads),
       starts_(resources.threads) {
-  // Pages lie near the thread that first touches them.
+  // Each thread fills its own arrays, so that first touch puts them in its NUMA domain.
   workers_.share(workers_.count(), [this](int thread, WorkQueue& /*unused*/) {
     arrays_[thread] = Table(3, length_);
     std::ranges::fill(arrays_[thread].elements(), 1.5);

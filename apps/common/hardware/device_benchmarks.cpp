@@ -9,7 +9,7 @@
 namespace kinplace::app {
 namespace {
 
-/// With full mantissas, since a processor runs faster on numbers that draw less power.
+/// Returns numbers with full mantissas. Simple ones draw less power, and would inflate the rate.
 std::vector<double> busy_numbers(Index count) {
   std::vector<double> numbers(count);
   for (Index i = 0; i < count; ++i) {
@@ -44,7 +44,7 @@ Microbenchmark product_benchmark(const Device& device, Index rows, Index size, G
 Index product_size(const Device& gpu, std::int64_t memory, double window) {
   constexpr Index largest = 4096;
   constexpr Index bytes_per_element =
-      64;  // two matrices in each of two benchmarks, and as much spare
+      64;  // two matrices in each of two benchmarks, doubled for headroom
   Index size = 64;
   for (; size < largest && bytes_per_element * 4 * size * size <= memory; size *= 2) {
     const Microbenchmark benchmark = product_benchmark(gpu, size, size, GemmMode::reproducible);

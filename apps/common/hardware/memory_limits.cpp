@@ -21,7 +21,7 @@ bool lists_memory(std::string_view controllers) {
   return std::ranges::count(split(controllers, ","), "memory") > 0;
 }
 
-/// A line of /proc/self/cgroup is NUMBER:CONTROLLERS:GROUP, and has no controllers in version 2.
+/// Finds this process's cgroup in lines of NUMBER:CONTROLLERS:GROUP. Version 2 has no controllers.
 std::optional<path> own_cgroup(const path& root, bool is_version_2) {
   std::ifstream file(root / "proc/self/cgroup");
   std::string controllers;
@@ -46,7 +46,8 @@ void add_cgroup_limit(const path& folder, std::vector<MemoryLimit>& limits) {
   }
 }
 
-/// `folder` shows the group `top`, which in a container is not the host's root.
+/// Adds the limits from cgroup `top`, which is mounted at `folder`, down to `group`. In a
+/// container, `top` is not the host's root cgroup.
 void add_cgroup_chain(path folder, const path& top, const path& group,
                       std::vector<MemoryLimit>& limits) {
   add_cgroup_limit(folder, limits);
@@ -63,7 +64,7 @@ void add_cgroup_chain(path folder, const path& top, const path& group,
 std::vector<MemoryLimit> cgroup_limits(const path& root) {
   std::vector<MemoryLimit> limits;
   std::ifstream mounts(root / "proc/self/mountinfo");
-  // ID PARENT DEVICE TOP FOLDER OPTIONS [TAG...] - TYPE SOURCE OPTIONS
+  // A line is: ID PARENT DEVICE TOP FOLDER OPTIONS [TAG...] - TYPE SOURCE OPTIONS
   for (std::string line; limits.empty() && std::getline(mounts, line);) {
     const std::vector<std::string_view> words = split_words(line);
     if (words.size() < 10) {

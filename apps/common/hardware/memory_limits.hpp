@@ -9,23 +9,21 @@
 
 namespace kinplace::app {
 
-/// The most memory that some processes may use together.
+/// A limit on the memory that a group of processes may use together.
 struct MemoryLimit {
-  /// The same for all processes of a host that are under it: 0 for the host's memory, above 0 for a
-  /// control group, and below for an address space.
+  /// The limit's id on this host: 0 for physical memory, > 0 for a cgroup, < 0 for `ulimit -v`.
   std::int64_t key = 0;
   std::int64_t bytes = 0;
 };
 
-/// Those of this process's control groups and of all above them, in version 1 or 2. `root` stands
-/// for "/".
+/// Returns the limits of this process's cgroup (v1 or v2) and its ancestors. `root` stands for "/".
 [[nodiscard]] std::vector<MemoryLimit> cgroup_limits(const std::filesystem::path& root = "/");
 
-/// Those, the host's memory, and the limit on this process's address space.
+/// Returns the cgroup limits, the host's physical memory, and any limit on the address space.
 [[nodiscard]] std::vector<MemoryLimit> memory_limits();
 
-/// Collective. Each limit is divided among the ranks of `host` that are under it, and the least of
-/// this rank's parts counts.
+/// Collective. Divides each limit evenly among the ranks of `host` that it applies to, and returns
+/// the smallest of this rank's shares.
 [[nodiscard]] std::int64_t memory_share(const Communicator& host,
                                         const std::vector<MemoryLimit>& limits);
 

@@ -9,7 +9,7 @@ namespace kinplace::app {
 namespace {
 
 Sustained run_window(const Microbenchmark& benchmark, double window) {
-  // MPI_Wtime is for the main thread alone.
+  // Only the main thread may call MPI_Wtime.
   const auto elapsed = [start = std::chrono::steady_clock::now()] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
@@ -44,7 +44,7 @@ std::vector<Sustained> sustain(const Communicator& comm, std::span<const Microbe
   std::vector<std::vector<Sustained>> turns(benchmarks.size(), std::vector<Sustained>(rounds));
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t at = 0; at < benchmarks.size(); ++at) {
-      // No rank leaves this before all have done their work, so they start the next together.
+      // together() waits for all ranks, so they start the next benchmark at the same time.
       comm.together([&] {
         if (benchmarks[at].step) {
           turns[at][round] = run_window(benchmarks[at], window);

@@ -17,32 +17,31 @@
 namespace kinplace::app {
 
 struct Microbenchmark {
-  /// Does a few milliseconds of work, and returns its bytes or operations. Where there is no step,
-  /// the rank rests while the others work.
+  /// Works for a few milliseconds and returns the bytes or operations. If empty, the rank idles.
   std::function<double(int thread)> step{};
   Workers workers{};
 };
 
 struct Sustained {
   double rate = 0;
-  /// The processor time that the process got, in cores.
+  /// The process's CPU time divided by the wall time.
   double cores = 0;
   double rate_per_core = 0;
 };
 
-/// Collective. All ranks run each of their benchmarks at once, for `window` seconds. The benchmarks
-/// take turns for some rounds, so that a brief disturbance spoils no median.
+/// Collective. Runs each benchmark on all ranks at once for `window` seconds, and returns its
+/// median rates over `rounds`. The benchmarks alternate, so a brief disturbance spoils no median.
 [[nodiscard]] std::vector<Sustained> sustain(const Communicator& comm,
                                              std::span<const Microbenchmark> benchmarks, int rounds,
                                              double window);
 
-/// Of an even count, the higher of the two in the middle. There is at least one value.
+/// Returns the median of one or more values. For an even count it is the higher middle value.
 [[nodiscard]] double upper_median(std::vector<double> values);
 
-/// What a rank has of its host.
+/// The threads and the bytes of memory that one rank may use.
 struct RankResources {
   int threads = 1;
-  /// Of all ranks there.
+  /// The threads of all ranks on this host together.
   std::int64_t threads_on_host = 1;
   std::int64_t memory = 0;
 };
@@ -50,21 +49,21 @@ struct RankResources {
 /// Collective.
 [[nodiscard]] RankResources resources_on(const Communicator& host, int threads);
 
-/// The doubles in each array of each thread: enough to defeat the caches, if memory allows.
+/// Returns the length of each thread's arrays: large enough to exceed the caches, if memory allows.
 [[nodiscard]] Index stream_length(const RankResources& resources, const LastCaches& caches);
 
-/// STREAM's three arrays for each thread. Its benchmarks must not outlive it.
+/// The three STREAM arrays of each thread. The benchmarks that it returns must not outlive it.
 class Streams {
  public:
   explicit Streams(const RankResources& resources);
 
   [[nodiscard]] Microbenchmark copy();
   [[nodiscard]] Microbenchmark triad();
-  /// Ways to do nothing but read, of which each suits other processors.
+  /// Returns several read-only benchmarks, since the fastest way to read depends on the processor.
   [[nodiscard]] std::vector<Microbenchmark> reads();
 
  private:
-  /// The next piece of each of that thread's arrays, as three rows. They go round and round.
+  /// Returns the next piece of each of the thread's arrays as three rows, wrapping at the end.
   MatrixView<double> next_pieces(int thread);
 
   Workers workers_;
@@ -73,19 +72,19 @@ class Streams {
   std::vector<Index> starts_;
 };
 
-/// Multiply-adds in registers.
+/// Returns a benchmark of peak arithmetic: multiply-adds on registers.
 [[nodiscard]] Microbenchmark peak_benchmark(int threads);
 
-/// A matrix of `rows` x `size` times one of `size` x `size`, in the device's memory.
+/// Returns a GEMM benchmark in device memory: a `rows` x `size` times a `size` x `size` matrix.
 [[nodiscard]] Microbenchmark product_benchmark(const Device& device, Index rows, Index size,
                                                GemmMode mode);
 
-/// The size at which square products fill a GPU, as far as `memory` and `window` seconds allow.
+/// Returns a square GEMM size that saturates a GPU, within `memory` bytes and `window` seconds.
 [[nodiscard]] Index product_size(const Device& gpu, std::int64_t memory, double window);
 
 enum class Direction { to_device, from_device };
 
-/// Copies between pinned memory and a GPU, of which it takes a small part of `memory`.
+/// Returns a benchmark of copies between pinned memory and a GPU, using a small part of `memory`.
 [[nodiscard]] Microbenchmark transfer_benchmark(const Device& gpu, std::int64_t memory,
                                                 Direction direction);
 

@@ -21,7 +21,7 @@ Table::Table(Index rows, Index cols) : rows_(rows), cols_(cols) {
     throw std::bad_alloc();
   }
   if (alignment == huge_page) {
-    // Rows are loaded into places all over the table, and small pages would miss the TLB.
+    // Rows are loaded in scattered order, so small pages would cause many TLB misses.
     madvise(elements_.get(), size, MADV_HUGEPAGE);
   }
 }

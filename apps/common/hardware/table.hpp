@@ -8,7 +8,7 @@
 
 namespace kinplace::app {
 
-/// A row-major matrix that owns its elements, which start out unset.
+/// A row-major matrix that owns its elements, which start uninitialised.
 class Table {
  public:
   Table() = default;

@@ -11,7 +11,7 @@ namespace {
 hwloc_topology_t topology() {
   static const auto loaded = [] {
     hwloc_topology_t made = nullptr;
-    // A rank shares its caches also with the processors that its control group does not allow.
+    // Include the CPUs outside this rank's cgroup, since they share its caches too.
     if (hwloc_topology_init(&made) != 0 ||
         hwloc_topology_set_flags(made, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) != 0 ||
         hwloc_topology_load(made) != 0) {

@@ -1,4 +1,3 @@
-// The processors of this host, as hwloc describes them.
 #pragma once
 
 #include <cstdint>
@@ -6,18 +5,18 @@
 
 namespace kinplace::app {
 
-/// The processors that this process may run on, ascending. There is at least one.
+/// Returns the logical CPUs that this thread may run on, ascending. There is at least one.
 [[nodiscard]] std::vector<int> allowed_cpus();
 
-/// The lowest processor on the same core as `cpu`.
+/// Returns the lowest-numbered logical CPU on the same physical core as `cpu`.
 [[nodiscard]] int core_of(int cpu);
 
 struct LastCaches {
-  std::int64_t own = 0;   ///< The bytes of the last level that a processor reaches.
-  std::int64_t host = 0;  ///< Of all of them, if they are alike.
+  std::int64_t own = 0;   ///< The bytes of the last-level cache that one CPU uses.
+  std::int64_t host = 0;  ///< The bytes of all such caches on the host, assuming they are equal.
 };
 
-/// A guess where the system does not tell.
+/// Returns the last-level cache sizes for `cpu`, or a guess if the system does not report them.
 [[nodiscard]] LastCaches last_caches(int cpu);
 
 }  // namespace kinplace::app

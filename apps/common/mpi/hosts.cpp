@@ -22,7 +22,7 @@
 namespace kinplace::app {
 namespace {
 
-/// In any letter case, and where one name has its domain and the other lacks it.
+/// Compares host names, ignoring letter case and a domain that only one of them has.
 bool is_same_host(std::string_view first, std::string_view second) {
   const std::size_t shared = std::min(first.size(), second.size());
   const std::string_view rest = (first.size() > shared ? first : second).substr(shared);
@@ -32,10 +32,10 @@ bool is_same_host(std::string_view first, std::string_view second) {
          (rest.empty() || rest.starts_with('.'));
 }
 
-/// What a rank's host is called, as C strings.
+/// The names of a rank's host, as C strings.
 struct HostNames {
   std::array<char, 256> system{};
-  /// Slurm may know it by another name.
+  /// Slurm's name for the host, which may differ from the system's.
   std::array<char, 256> slurm{};
 
   [[nodiscard]] bool has(std::string_view host) const {
@@ -52,14 +52,14 @@ HostNames own_host_names() {
   return names;
 }
 
-/// Also true of a bare number and of no name.
+/// Returns whether `host` is an IP address, a bare number or empty.
 bool is_address(std::string_view host) {
   return host.find_first_not_of("0123456789.") == std::string_view::npos ||
          std::ranges::count(host, ':') > 1;
 }
 
-/// By node, and empty where there is nothing to check. A node with no host may have a mere label
-/// for a name, so names count as hosts only if one of them is the host of some rank.
+/// Returns each node's planned host, or "" if it is unknown. The name of a node with no host may be
+/// just a label, so names count as hosts only if one of them matches some rank's host.
 std::vector<std::string> planned_hosts(const Machine& machine, const std::vector<HostNames>& all) {
   std::vector<Node> nodes;
   bool names_are_hosts = false;
@@ -77,7 +77,7 @@ std::vector<std::string> planned_hosts(const Machine& machine, const std::vector
   return hosts;
 }
 
-/// `name` as a terminal may show it.
+/// Returns `name` with control characters replaced, so that it is safe to print.
 std::string harmless(std::string name) {
   std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' '; }, '?');
   return name;

@@ -18,7 +18,7 @@
 namespace kinplace::app {
 namespace {
 
-/// Whether every rank of `comm` calls this within a few seconds of the first.
+/// Returns whether every rank of `comm` calls this within a few seconds.
 bool all_ranks_arrive(MPI_Comm comm) {
   constexpr double patience = 5;
   MPI_Request request = MPI_REQUEST_NULL;
@@ -46,8 +46,8 @@ ExitCode end_after(const Failure& failure, const Rank& rank, MPI_Comm failures) 
   return static_cast<ExitCode>(code);
 }
 
-/// Short of address space as they start, Open MPI fails in many ways, some of which hang, and
-/// OpenBLAS's threads ask again for ever, so that exit() would never have joined them.
+/// Exits if too little address space is left. Otherwise Open MPI may hang at startup, and
+/// OpenBLAS's threads retry their allocation forever, so that exit() could never join them.
 void require_room_to_start() {
   constexpr std::size_t room = std::size_t{384} << 20;
   void* const trial = ::mmap(nullptr, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -61,8 +61,7 @@ void require_room_to_start() {
   ::munmap(trial, room);
 }
 
-/// Newer versions of OpenBLAS ask for ever while they are loaded, so the check also runs before any
-/// library's constructor.
+/// Newer OpenBLAS retries allocation forever while it loads, so also check before any library does.
 [[gnu::used,
   gnu::section(".preinit_array")]] void (*const before_libraries)() = require_room_to_start;
 
@@ -77,7 +76,7 @@ void on_root(const Rank& rank, const std::function<void()>& work) {
           work();
         }
       } catch (const std::bad_alloc&) {
-        throw;  // it comes back with the rank and the host
+        throw;  // collectively() rethrows it with the rank and the host in its message
       } catch (...) {
         own = std::current_exception();
         throw;
@@ -96,7 +95,7 @@ ExitCode run_mpi_program(int& argc, char**& argv, Console& console,
   Rank rank{.console = console};
   MPI_Comm_rank(MPI_COMM_WORLD, &rank.number);
   MPI_Comm_size(MPI_COMM_WORLD, &rank.count);
-  // Failed ranks meet here, apart from whatever the others are in the middle of.
+  // Failed ranks use their own communicator, since the others may be inside any collective.
   MPI_Comm failures = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &failures);
 

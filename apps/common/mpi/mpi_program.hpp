@@ -13,7 +13,7 @@ struct Rank {
   Console& console;
 
   [[nodiscard]] bool is_root() const { return number == 0; }
-  /// Null on the ranks that stay silent.
+  /// Returns the console on rank 0, and null on the other ranks.
   [[nodiscard]] Console* voice() const { return is_root() ? &console : nullptr; }
 };
 
@@ -21,7 +21,7 @@ struct Rank {
 void on_root(const Rank& rank, const std::function<void()>& work);
 
 /// Runs `body` between MPI_Init and MPI_Finalize, and returns the exit code. An error that all
-/// ranks throw is reported once. One that only some throw ends the job, so that none hangs.
+/// ranks throw is reported once. One that only some throw aborts the job, so that no rank hangs.
 [[nodiscard]] ExitCode run_mpi_program(int& argc, char**& argv, Console& console,
                                        const std::function<ExitCode(const Rank&)>& body);
 

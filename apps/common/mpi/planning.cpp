@@ -28,8 +28,8 @@ Machine machine_for_ranks(const MachineFlags& flags, const Rank& rank, const Rea
   return machine;
 }
 
-/// A plan file does not state its node count, so that is taken from its highest node. The last
-/// nodes may be empty only where the planner cannot fill that many either, as under pins.
+/// Reads --plan, and refuses one made for fewer nodes, judging by its highest node. The last nodes
+/// may be empty only if the planner cannot fill more either, as with pinned entities.
 Plan read_plan_for_ranks(const PlanCall& call, const Planned& planned, const Rank& rank,
                          const ReadOptions& reading) {
   PlanOptions options = call.flags.options;

@@ -1,4 +1,4 @@
-// What the commands that place a hierarchy on their ranks share.
+// The flags and planning steps of the commands that place a hierarchy on their ranks.
 #pragma once
 
 #include <filesystem>
@@ -22,22 +22,22 @@ struct PlanCall {
 /// Adds the flags of the input, the machine, the planner and the trace. Returns INPUT.
 Flag add_plan_flags(Subcommand& command, PlanCall& call);
 
-/// What rank 0 alone holds.
+/// The inputs, the plan and its score. Only rank 0 holds them.
 struct Planned {
   Machine machine;
   Hierarchy hierarchy;
   Plan plan{};
   Score score{};
-  /// Empty, or says which ranks are not on the hosts of their nodes.
+  /// A message about the ranks that are not on their planned hosts, or empty if all are.
   std::string misplaced_ranks{};
 };
 
-/// Throws InputError, before any long work, unless the call's files, the command's own `inputs`,
-/// its `output` and the trace can all be used side by side.
+/// Throws InputError if the call's files, the extra `inputs`, `output` and the trace conflict or an
+/// output cannot be written. Call it before any long work.
 void check_paths(const PlanCall& call, Files inputs,
                  const std::optional<std::filesystem::path>& output);
 
-/// Collective. Rank 0 calls `read`, makes or reads a plan and checks it; the others get nothing.
+/// Collective. Rank 0 calls `read`, makes or reads a plan, and checks it. Other ranks get nullopt.
 [[nodiscard]] std::optional<Planned> plan_for_ranks(const PlanCall& call, const Rank& rank,
                                                     Timeline& timeline, const ReadOptions& reading,
                                                     const std::function<Hierarchy()>& read);

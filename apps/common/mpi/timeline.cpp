@@ -12,7 +12,7 @@
 namespace kinplace::app {
 namespace {
 
-/// getrusage would count the memory of the process that started this one too.
+/// Returns the peak resident bytes. getrusage would include the memory of the parent process.
 std::int64_t own_peak_memory() {
   std::ifstream status("/proc/self/status");
   for (std::string word; status >> word && word != "VmHWM:";) {
@@ -69,7 +69,7 @@ void Timeline::finish(const std::optional<std::filesystem::path>& trace,
   for (std::size_t at = 0; at < uses.size(); ++at) {
     uses_[at] = {uses[at].busy, std::max(uses[at].peak_memory, uses_[at].peak_memory)};
   }
-  // Rank 0's call counts, as for every other file.
+  // Rank 0's arguments decide whether there is a trace, as they do for every other file.
   int is_traced = trace ? 1 : 0;
   MPI_Bcast(&is_traced, 1, MPI_INT, 0, MPI_COMM_WORLD);
   if (is_traced != 0) {
@@ -88,7 +88,7 @@ void Timeline::add_ranks_to(Summary& summary) const {
   summary.add_numbers("busy", shares);
   summary.add_counts("peak_memory", peaks);
 
-  // Of many ranks, people want the extremes.
+  // With many ranks, only the extremes are listed.
   constexpr std::ptrdiff_t most_lines = 16;
   const auto [idlest, busiest] = std::ranges::minmax_element(shares);
   const auto fullest = std::ranges::max_element(peaks);

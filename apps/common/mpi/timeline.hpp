@@ -17,29 +17,26 @@
 
 namespace kinplace::app {
 
-/// --trace.
 void add_trace_flag(Subcommand& command, std::optional<std::filesystem::path>& trace);
 
-/// Throws InputError, before any long work, unless any `trace` can be written beside the call's
-/// `others`, which are its inputs and outputs.
+/// Throws InputError if `trace` is given but is unwritable or is among the call's `others` files.
 void require_usable_trace(const std::optional<std::filesystem::path>& trace, const Files& others,
                           bool json);
 
-/// What a rank has done.
 struct RankUse {
-  /// The share of the time in which it did not wait.
+  /// The fraction of the time in which the rank was not waiting.
   double busy = 0;
   std::int64_t peak_memory = 0;
 };
 
-/// A rank's part of --trace and of the summary's lines on ranks. All ranks make theirs just after
-/// a collective call, which sets their clocks alike.
+/// Records a rank's phases for --trace and for the summary. All ranks construct theirs just after a
+/// collective call, which aligns their clocks.
 class Timeline {
  public:
-  /// A phase, for as long as it lives.
+  /// Records one phase, from its construction to its destruction.
   class Phase {
    public:
-    /// As Phases::Running.
+    /// A `quiet` phase leaves the status line to its caller.
     Phase(Timeline& timeline, std::string name, bool quiet = false);
     Phase(const Phase&) = delete;
     Phase& operator=(const Phase&) = delete;
@@ -54,7 +51,7 @@ class Timeline {
 
   explicit Timeline(const Rank& rank) : rank_(rank), phases_(rank.voice()) {}
 
-  /// Returns work(), which is the phase `name`.
+  /// Returns work(), and records it as the phase `name`.
   template <class Work>
   decltype(auto) run(std::string name, Work&& work) {
     const Phase phase(*this, std::move(name));
@@ -64,12 +61,12 @@ class Timeline {
   [[nodiscard]] double now() const { return MPI_Wtime() - start_; }
   [[nodiscard]] const Phases& phases() const { return phases_; }
 
-  /// Collective. Brings each rank's figures to rank 0, and writes any trace. Where other processes
-  /// did the work, rank 0 passes their `spans`, and their `uses` by rank.
+  /// Collective. Gathers each rank's figures on rank 0, and writes any trace. If child processes
+  /// did the work, rank 0 passes their `spans`, and their `uses` for each rank.
   void finish(const std::optional<std::filesystem::path>& trace, std::vector<TraceSpan> spans = {},
               const std::vector<RankUse>& uses = {});
 
-  /// On rank 0, after finish(): a line for each rank, and the keys `busy` and `peak_memory`.
+  /// Adds a line per rank and the keys `busy` and `peak_memory`. Call it on rank 0, after finish().
   void add_ranks_to(Summary& summary) const;
 
  private:
@@ -77,7 +74,7 @@ class Timeline {
   double start_ = MPI_Wtime();
   Phases phases_;
   std::vector<TraceSpan> spans_;
-  /// By span.
+  /// The seconds spent waiting for other ranks in each span.
   std::vector<double> waits_;
   std::vector<RankUse> uses_;
 };

@@ -20,8 +20,8 @@ std::string json_string(std::string_view text) {
   return json + '"';
 }
 
-/// Each event starts with the comma that follows the one before. A rank is a process and a row is
-/// a thread, whose number follows from its name so that ranks agree on it.
+/// Returns the spans as JSON events, each after a comma. A rank becomes a process, and a row a
+/// thread whose id is a hash of its name, so that all ranks agree on it.
 std::vector<char> trace_events(std::span<const TraceSpan> spans) {
   std::string text;
   std::map<std::pair<int, std::string_view>, std::size_t> threads;
@@ -57,7 +57,7 @@ void write_trace(MPI_Comm comm, const std::filesystem::path& path,
     }
     std::string start = R"({"traceEvents":[)";
     for (int rank = 0; rank < own.size(); ++rank) {
-      // Process 0 is the kernel's to a viewer.
+      // Process ids start at 1, because viewers treat process 0 as the kernel.
       start += fmt::format(
           "{}\n{{\"ph\":\"M\",\"pid\":{},\"name\":\"process_name\",\"args\":{{\"name\":{}}}}}",
           rank == 0 ? "" : ",", rank + 1,

@@ -8,20 +8,20 @@
 
 namespace kinplace::app {
 
-/// Something that a rank did.
+/// One interval of work on a rank's timeline.
 struct TraceSpan {
   int rank = 0;
-  /// The row of that rank's timeline. The spans of one row nest or do not overlap.
+  /// The timeline row that shows the span. The spans of one row nest or do not overlap.
   std::string row{};
   std::string name{};
-  /// Seconds since a moment that all ranks agree on.
+  /// The start, in seconds since a moment that is common to all ranks.
   double start = 0;
   double seconds = 0;
   std::string note{};
 };
 
-/// Collective. Rank 0 writes the spans of all ranks, whole or not at all, in the Trace Event JSON
-/// that Perfetto opens. Any rank may bring spans of any other. Throws InputError or OutputError.
+/// Collective. Rank 0 atomically writes all ranks' spans as Trace Event JSON, which Perfetto opens.
+/// A rank may pass spans of other ranks. Throws InputError or OutputError.
 void write_trace(MPI_Comm comm, const std::filesystem::path& path,
                  std::span<const TraceSpan> spans);
 

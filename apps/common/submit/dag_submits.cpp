@@ -19,13 +19,13 @@ bool is_all_nodes(std::string_view name) {
   return lower_case(name) == "all_nodes";
 }
 
-/// SCRIPT has PRE or POST before the name.
+/// Returns whether a statement is for ALL_NODES, which in SCRIPT follows the word PRE or POST.
 bool is_for_all_nodes(std::string_view rest) {
   const std::string_view first = take_word(rest);
   return is_all_nodes(first) || is_all_nodes(take_word(rest));
 }
 
-/// Removes name="value" from the start of `text`.
+/// Removes name="value" from the start of `text` and returns it, or nullopt if it is malformed.
 std::optional<SubmitAssignment> take_variable(std::string_view& text) {
   const std::size_t equals = text.find('=');
   const std::string_view name = trimmed(text.substr(0, equals));
@@ -47,7 +47,7 @@ std::optional<SubmitAssignment> take_variable(std::string_view& text) {
   return std::nullopt;
 }
 
-/// DAGMan keeps one value for each spelling of a name: the last, in the place of the first.
+/// Sets a variable as DAGMan does: a spelling that is set again keeps its first position.
 void set_variable(DagSubmit& submit, const SubmitAssignment& variable, bool is_appended) {
   for (std::vector<SubmitAssignment>* list : {&submit.prepended, &submit.appended}) {
     if (const auto first = std::ranges::find(*list, variable.spelling, &SubmitAssignment::spelling);

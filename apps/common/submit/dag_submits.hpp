@@ -12,33 +12,32 @@
 
 namespace kinplace::app {
 
-/// Throws InputError.
 [[nodiscard]] SubmitDescription read_submit_file(const std::filesystem::path& path,
                                                  const ReadOptions& options);
 
-/// What DAGMan would submit for one job.
+/// What HTCondor's DAGMan would submit for one job.
 struct DagSubmit {
-  /// Where it is submitted from: its DIR, below the DAG's folder or else the working folder.
+  /// The folder to submit from: the job's DIR, under the DAG's folder or else the working folder.
   std::filesystem::path folder{};
-  /// Empty for a description within the DAG.
+  /// The submit file, or empty if the description is inline in the DAG.
   std::filesystem::path file{};
-  /// Null for a subdag, a job that is marked NOOP, and a file that is missing.
+  /// The parsed description, or null for a SUBDAG, a NOOP job or a missing file.
   const SubmitDescription* description = nullptr;
-  /// Its VARS, without their escapes: those set before the description, and those set after it.
+  /// The job's unescaped VARS, split into those set before the description and those set after it.
   std::vector<SubmitAssignment> prepended{};
   std::vector<SubmitAssignment> appended{};
 
-  /// Its VARS and its description, on top of `given`.
+  /// Returns `given` with the job's VARS and its description's assignments applied.
   [[nodiscard]] SubmitMacros macros(SubmitMacros given = {}) const;
 };
 
 /// Finds the jobs that a DAG's statements name. The DAG must outlive it.
 class DagNames {
  public:
-  /// Throws InputError if the statements for ALL_NODES are too much for so many jobs.
+  /// Throws InputError if expanding the ALL_NODES statements for every job would be too large.
   explicit DagNames(const Dag& dag);
 
-  /// The job `name`, or for ALL_NODES the ordinary jobs of the statement's own DAG. Throws
+  /// Returns the job `name`, or for ALL_NODES the ordinary jobs of the statement's own DAG. Throws
   /// InputError if there is no such job.
   [[nodiscard]] std::vector<EntityIndex> find(const DagStatement& statement,
                                               std::string_view name) const;
@@ -47,11 +46,11 @@ class DagNames {
  private:
   const Dag& dag_;
   std::map<std::string_view, EntityIndex> job_named_;
-  /// The ordinary ones.
+  /// The jobs that ALL_NODES refers to, in each DAG or splice.
   std::map<std::string_view, std::vector<EntityIndex>> jobs_in_scope_;
 };
 
-/// The submits of all jobs of a DAG that still has its links. Each file is read once.
+/// A DagSubmit for each job of a DAG that still has its links. Each file is read once.
 class DagSubmits {
  public:
   /// A submit file may be missing, since an earlier job may write it. Throws InputError for a

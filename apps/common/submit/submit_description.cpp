@@ -17,7 +17,7 @@
 namespace kinplace::app {
 namespace {
 
-/// Built-in macros that have no counterpart outside HTCondor. Any other that is not set is empty.
+/// Built-in macros that only HTCondor can supply. Any other unset macro expands to nothing.
 constexpr std::string_view pool_macros =
     "opsysver opsysandver opsysmajorver spool dagmanjobid dagman_log";
 
@@ -34,7 +34,7 @@ std::string take_statement(std::string_view& text) {
   return statement;
 }
 
-/// $FUNCTION(name:fallback), where all but the name may be empty.
+/// One use of a macro, $FUNCTION(name:fallback), where all but the name may be empty.
 struct MacroUse {
   std::size_t start = 0;
   std::size_t length = 0;
@@ -43,10 +43,10 @@ struct MacroUse {
   std::string fallback{};
 };
 
-/// The last use that starts before `end`, which has no other inside it if those after are replaced.
+/// Returns the last macro use that starts before `end`. Going backwards expands inner uses first.
 std::optional<MacroUse> last_use(std::string_view text, std::size_t end) {
   constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abdfnpquwx";
-  // So every search below ends at a bracket.
+  // Stop at the last ')', so that every search below finds a character.
   if (text.find(')', end) == std::string_view::npos) {
     end = text.rfind(')') + 1;
   }
@@ -58,7 +58,7 @@ std::optional<MacroUse> last_use(std::string_view text, std::size_t end) {
     const std::string_view function = text.substr(end + 1, open - end - 1);
     const bool is_late = end > 0 && text[end - 1] == '$';
     const char after_name = text[text.find_first_of(":) \t/|'\"(<", open + 1)];
-    // What a shell would take, such as $(seq 3), is no macro.
+    // A shell's command substitution, such as $(seq 3), is not a macro.
     if (is_late || !function.empty() || after_name == ':' || after_name == ')') {
       const std::size_t close = text.find(')', open);
       const std::string_view inside = text.substr(open + 1, close - open - 1);
@@ -71,7 +71,7 @@ std::optional<MacroUse> last_use(std::string_view text, std::size_t end) {
   return std::nullopt;
 }
 
-/// For `result`, which `count` uses have made of `text` so far.
+/// Throws InputError if expanding `text` has taken too many steps or made `result` too long.
 void require_end(int count, std::string_view result, std::string_view text) {
   if (count == max_macro_uses || result.size() > max_macro_size) {
     throw InputError(fmt::format("the macros in {} never end, or make over {}", in_quotes(text),

@@ -1,4 +1,4 @@
-// What condor_submit reads: assignments to macros, and a queue statement.
+// Parses HTCondor submit descriptions, which consist of macro assignments and queue statements.
 #pragma once
 
 #include <map>
@@ -9,44 +9,43 @@
 namespace kinplace::app {
 
 struct SubmitAssignment {
-  /// In lower case, with "my." for a leading +.
+  /// The macro's name in lower case, with a leading + replaced by "my.".
   std::string name{};
   std::string value{};
-  /// For a variable of VARS, the name as it is spelt there.
+  /// The name as written, if the assignment comes from a DAG's VARS line.
   std::string spelling{};
 };
 
-/// `name` as a SubmitAssignment has it.
+/// Returns `name` in lower case, with a leading + replaced by "my.".
 [[nodiscard]] std::string submit_name(std::string_view name);
 
 struct SubmitDescription {
-  /// Those before the first queue statement, in order.
+  /// The assignments before the first queue statement, in order.
   std::vector<SubmitAssignment> assignments{};
-  /// What follows the word in each queue statement.
+  /// The text after the word `queue` in each queue statement.
   std::vector<std::string> queues{};
-  /// The first line that is neither, such as an `if` or an `include`. Where there is one, the
-  /// assignments may not be those that count.
+  /// The first line of any other kind, such as `if`. If there is one, `assignments` may be wrong.
   std::string other_line{};
 };
 
 [[nodiscard]] SubmitDescription parse_submit_description(std::string_view text);
 
-/// The macros of one job. Names are as a SubmitAssignment has them.
+/// The macros of one job, under names normalised by submit_name().
 class SubmitMacros {
  public:
-  /// $(name) in its own value stands for the value before. Throws InputError, with a cause but no
-  /// place, if that makes it too long.
+  /// Sets a macro. $(name) in its own value stands for the previous value. Throws InputError,
+  /// without a file or line, if that makes the value too long.
   void set(const SubmitAssignment& assignment);
 
-  /// The values as they were written.
+  /// Returns the unexpanded values.
   [[nodiscard]] const std::map<std::string, std::string>& all() const { return values_; }
 
-  /// `text` with $(name), $(name:default) and $ENV(name) replaced. Throws InputError, with a cause
-  /// but no place, for $$(attribute), any other $FUNCTION(), and macros that never end.
+  /// Returns `text` with $(name), $(name:default) and $ENV(name) replaced. Throws InputError,
+  /// without a file or line, for $$(attribute), any other $FUNCTION(), and endless expansion.
   [[nodiscard]] std::string expand(std::string_view text) const;
   /// Tells whether the job requests a GPU, under any spelling of that command.
   [[nodiscard]] bool requests_gpu() const;
-  /// The expanded value of `name`; empty where it is not set.
+  /// Returns the expanded value of `name`, or "" if it is not set.
   [[nodiscard]] std::string value(const std::string& name) const;
 
  private:

@@ -9,9 +9,9 @@ namespace {
 constexpr double diffusivity = 0.0012;
 
 using Line = std::array<double, patch_side>;
-/// For each side of a patch, the cells just inside it. Neighbours need no more.
+/// The outermost cells on each side of a patch, which are all that its neighbours need.
 using Edges = std::array<Line, 4>;
-/// The cells just outside it, as if they had the size of its own.
+/// The ghost cells just outside each side of a patch, at the patch's own resolution.
 using Rim = std::array<Line, 4>;
 
 double cell_width(const Square& square) {
@@ -29,9 +29,9 @@ Edges edges_of(const Patch& patch) {
   return edges;
 }
 
-/// The heat that flows from a coarse cell into the two fine cells beside it, for a unit of time and
-/// of diffusivity. Both leaves use this one formula, so no heat is lost between levels. Taking the
-/// pair's mean keeps the gradient normal to the face, and with it the second order.
+/// Returns the heat flow from a coarse cell into the two fine cells beside it, per unit of time and
+/// diffusivity. Both leaves use this formula, so heat is conserved between levels. Taking the
+/// pair's mean keeps the gradient normal to the face, and so the scheme second-order.
 double flow_into_pair(double coarse, const Line& fine, int first) {
   return (coarse - (fine[first] + fine[first + 1]) / 2) * (4.0 / 3);
 }
@@ -60,10 +60,10 @@ Line rim_on(Side side, const Leaf& leaf, const std::vector<Edges>& edges) {
   return rim;
 }
 
-/// The five-point stencil. `rate` is diffusivity · dt over the area of a cell.
+/// Applies the five-point stencil. `rate` is diffusivity · dt over the area of a cell.
 void conduct(Patch& patch, const Rim& rim, double rate) {
   constexpr std::ptrdiff_t stride = patch_side + 2;
-  std::array<double, stride * stride> old;  // the patch inside its rim
+  std::array<double, stride * stride> old;  // the patch surrounded by its ghost cells
   for (std::ptrdiff_t i = 0; i < patch_side; ++i) {
     std::copy_n(&patch[i * patch_side], patch_side, &old[(i + 1) * stride + 1]);
     old[(i + 1) * stride] = rim[west][i];
@@ -80,7 +80,7 @@ void conduct(Patch& patch, const Rim& rim, double rate) {
   }
 }
 
-/// The part of the source's power that falls on each column, or each row, of a patch.
+/// Returns the fraction of the source's power that falls on each column, or row, of a patch.
 Line shares_on(int axis, const Square& square, const Source& source) {
   Line shares;
   double below = source.share_below(axis, square.start(axis));
@@ -117,7 +117,7 @@ void diffuse(Mesh& mesh, double start, double dt, int steps) {
   std::vector<Rim> rims(mesh.tree.entities().size());
   for (int step = 0; step < steps; ++step) {
     halo.exchange();
-    // All rims are taken first, so that patches and edges can be updated in place.
+    // All ghost cells are computed first, so that patches and edges can be updated in place.
     for (const Leaf& leaf : mesh.leaves) {
       for (const Side side : sides) {
         rims[leaf.row][side] = rim_on(side, leaf, edges);

@@ -8,13 +8,13 @@
 
 namespace heat {
 
-/// How many steps keep `duration` stable on leaves of that level.
+/// Returns how many time steps are needed to cover `duration` stably on leaves of `level`.
 [[nodiscard]] int stable_steps(double duration, int level);
 
 /// Collective. Advances the temperatures from the time `start`, by `steps` steps of length `dt`.
 void diffuse(Mesh& mesh, double start, double dt, int steps);
 
-/// What one step costs for each entity, where a plain leaf costs 1.
+/// Returns the cost of one step for each entity, where a leaf away from the source costs 1.
 [[nodiscard]] std::vector<double> step_costs(const Mesh& mesh, const Source& source);
 
 }  // namespace heat

@@ -7,7 +7,7 @@ namespace {
 
 std::vector<double> wished_levels(const Mesh& mesh, const Source& source, const Levels& levels) {
   const auto is_too_coarse = [&](const Square& square) {
-    constexpr double ring = 0.1;  // each such ring around the source is one level coarser
+    constexpr double ring = 0.1;  // each ring of this width around the source is one level coarser
     const int rings = static_cast<int>(source.distance(square) / ring);
     return square.level < std::max(levels.coarsest, levels.finest - rings);
   };
@@ -24,7 +24,7 @@ std::vector<double> wished_levels(const Mesh& mesh, const Source& source, const 
   return next;
 }
 
-/// Collective. For each entity, the greatest of `next` among itself and its siblings.
+/// Collective. Returns, for each entity, the greatest of `next` among itself and its siblings.
 std::vector<double> finest_of_siblings(kinplace::Distribution& tree,
                                        const std::vector<double>& next) {
   std::vector<double> of_parents(tree.parents().size());

@@ -14,9 +14,9 @@ struct Levels {
   friend bool operator==(const Levels&, const Levels&) = default;
 };
 
-/// Collective. For each row, ghosts too, the level that its leaf is to have next: one more to
-/// split, and one less to merge with its siblings. The mesh gets finest around the source, and
-/// neighbours stay within one level of each other. A parent's row has its own level.
+/// Collective. Returns the next level of each local and ghost leaf: one more to split it, one less
+/// to merge it with its siblings. The mesh is finest around the source, and neighbours stay within
+/// one level of each other. A parent keeps its own level.
 [[nodiscard]] std::vector<double> choose_levels(Mesh& mesh, const Source& source,
                                                 const Levels& levels);
 

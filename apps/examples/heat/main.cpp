@@ -1,5 +1,5 @@
-// A torch circles a plate, and a quadtree follows it. In each epoch the mesh is adapted, rebalanced
-// and then advanced by many steps. docs/library.md has a tour.
+// Simulates a torch that circles a plate, on a quadtree that follows it. In each epoch the mesh is
+// adapted, rebalanced and then advanced by many steps. docs/library.md has a tour.
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>
@@ -23,10 +23,10 @@ constexpr int epochs_per_report = 10;
 
 struct State {
   Mesh mesh;
-  /// How many are done.
+  /// The number of epochs completed.
   int epoch = 0;
 
-  /// Where the source is in the middle of the next epoch.
+  /// Returns the source as it is in the middle of the next epoch.
   [[nodiscard]] Source source() const { return Source((epoch + 0.5) * epoch_length); }
 };
 
@@ -42,7 +42,7 @@ void rebalance(State& state, const kinplace::RebalanceOptions& options) {
   }
 }
 
-/// The tree grows from a root on rank 0, and is spread out after each level.
+/// Grows the tree from a root on rank 0, and rebalances it after each new level.
 State start_cold(const Levels& levels) {
   const std::vector<kinplace::EntityId> root(my_rank() == 0 ? 1 : 0, Square{}.id());
   State state{Mesh({MPI_COMM_WORLD, root})};
@@ -74,7 +74,7 @@ State resume(const Options& options) {
   return state;
 }
 
-/// Rank 0 answers for all, as hosts may see a new file at different times.
+/// Collective. Rank 0 decides for all, since hosts may see a new file at different times.
 bool has_checkpoint(const Options& options) {
   std::error_code unreadable;
   int exists = my_rank() == 0 && std::filesystem::exists(options.checkpoint, unreadable);
@@ -125,7 +125,7 @@ void simulate(const Options& options) {
   }
 }
 
-/// For an error that every rank has got.
+/// Prints, on rank 0 only, an error that every rank has thrown, and returns `code`.
 int fail_together(const std::exception& error, int code) {
   if (my_rank() == 0) {
     std::fprintf(stderr, "heat: %s\n", error.what());
@@ -147,9 +147,9 @@ int main(int argc, char** argv) {
     code = heat::fail_together(error, 2);
   } catch (const kinplace::OutputError& error) {
     code = heat::fail_together(error, 1);
-  } catch (const std::exception& error) {  // perhaps this rank's alone, as with no memory left
+  } catch (const std::exception& error) {  // may be thrown on this rank only, as when out of memory
     if (heat::my_rank() != 0) {
-      std::this_thread::sleep_for(std::chrono::seconds(2));  // rank 0 speaks, if it has it too
+      std::this_thread::sleep_for(std::chrono::seconds(2));  // lets rank 0 report it first
     }
     std::fprintf(stderr, "heat: %s\n", error.what());
     MPI_Abort(MPI_COMM_WORLD, 1);

@@ -10,7 +10,7 @@ Square square_in_row(const kinplace::Distribution& tree, int row) {
   return Square::of(row < own ? tree.entities()[row] : tree.ghosts()[row - own]);
 }
 
-/// Reads back what link_to_neighbours() wrote, with rows in the place of ids.
+/// Builds a Leaf from the links that link_to_neighbours() made, with local rows in place of ids.
 Leaf leaf_in_row(const kinplace::Distribution& tree, int row) {
   const kinplace::Segments neighbours = tree.neighbours();
   kinplace::Index link = neighbours.offsets[row];

@@ -20,7 +20,7 @@ struct Beyond {
   enum Kind { wall, coarser, equal, finer };
 
   Kind kind = wall;
-  /// The rows of the leaves along the first and second half of the side. Only finer ones differ.
+  /// The rows of the neighbours along each half of the side. They differ only if they are finer.
   std::array<int, 2> rows{};
 };
 
@@ -34,14 +34,14 @@ struct Leaf {
 /// also has links to its neighbours, in the order of `sides`.
 struct Mesh {
   kinplace::Distribution tree;
-  /// A row for each entity. Only those of leaves count.
+  /// A patch for each entity. Only those of leaves are used.
   std::vector<Patch> patches;
   std::vector<Leaf> leaves;
 
-  /// All at temperature 0.
+  /// Starts with all temperatures at 0.
   explicit Mesh(kinplace::Distribution squares);
 
-  /// Collective. Catches up with a change or rebalance of `tree`.
+  /// Collective. Migrates the patches and finds the leaves after `tree` changed or was rebalanced.
   void follow(const kinplace::Migration& migration);
 };
 

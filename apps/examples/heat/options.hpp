@@ -7,7 +7,7 @@
 
 namespace heat {
 
-/// The usage text in options.cpp explains them.
+/// The command-line options, which the usage text in options.cpp explains.
 struct Options {
   Levels levels{};
   int epochs = 100;
@@ -17,7 +17,7 @@ struct Options {
   std::string leaves{};
 };
 
-/// Throws InputError, with the usage.
+/// Parses the arguments. Throws InputError, whose message includes the usage text.
 [[nodiscard]] Options parse_options(std::span<char*> words);
 
 }  // namespace heat

@@ -36,7 +36,7 @@ Summary summarise(Mesh& mesh) {
 }
 
 void write_whole(const std::string& path, const std::function<bool(std::FILE*)>& content) {
-  // Named as the library's temporary files are, which handle_signals() removes.
+  // The temporary file is named like the library's, so that handle_signals() removes it too.
   std::filesystem::path temporary = path;
   temporary.replace_filename(
       temporary.filename().concat(".00000000.tmp").string().insert(0, 1, '.'));

@@ -12,7 +12,7 @@ constexpr int panel = 512;  // pixels
 
 using Colour = std::array<std::uint8_t, 3>;
 
-/// From black through red and yellow to white, for a `fraction` from 0 to 1.
+/// Maps a `fraction` from 0 to 1 to a colour from black through red and yellow to white.
 Colour glow(double fraction) {
   const double thirds = 3 * std::sqrt(std::max(fraction, 0.0));
   const auto channel = [&](int n) {

@@ -16,12 +16,12 @@ struct Edits {
   std::vector<kinplace::Link> neighbour_links;
 };
 
-/// Where the cell (x, y) of `child` lies in its parent's patch.
+/// Returns the cell of the parent's patch that covers the cell (x, y) of `child`.
 std::array<int, 2> cell_in_parent(const Square& child, int x, int y) {
   return {child.half(0) * half_side + x / 2, child.half(1) * half_side + y / 2};
 }
 
-/// Each cell of the parent is shared out along its slopes, which leaves its mean as it was.
+/// Returns the child's patch by linear interpolation, which preserves each parent cell's mean.
 Patch refined(const Patch& parent, const Square& child) {
   const auto slope = [&](std::array<int, 2> cell, int axis) {
     auto low = cell;
@@ -43,7 +43,7 @@ Patch refined(const Patch& parent, const Square& child) {
   return patch;
 }
 
-/// Adds a child's means of four cells to its quarter of the parent's patch.
+/// Averages a child's cells in groups of four, and adds them to its quarter of the parent's patch.
 void add_coarsened(const Patch& patch, const Square& child, double* parent) {
   for (int y = 0; y < patch_side; ++y) {
     for (int x = 0; x < patch_side; ++x) {
@@ -53,7 +53,7 @@ void add_coarsened(const Patch& patch, const Square& child, double* parent) {
   }
 }
 
-/// The next level of what lies beyond one half of a side.
+/// Returns the next level of the neighbour along one half of a side.
 int level_beyond(const Leaf& leaf, Side side, int half, const std::vector<double>& next) {
   const Beyond& beyond = leaf.beyond[side];
   return beyond.kind == Beyond::wall ? 0 : static_cast<int>(next[beyond.rows[half]]);
@@ -69,7 +69,7 @@ void keep(const Leaf& leaf, const std::vector<double>& next, Edits& edits) {
 
 void split(const Leaf& leaf, const Patch& patch, const std::vector<double>& next, Edits& edits) {
   const kinplace::EntityId id = leaf.square.id();
-  edits.neighbour_links.push_back({id, id});  // replaces its links, as a parent needs no ghosts
+  edits.neighbour_links.push_back({id, id});  // clears its links: a parent needs no ghosts
   for (int quarter = 0; quarter < 4; ++quarter) {
     const Square child = leaf.square.child(quarter % 2, quarter / 2);
     edits.added.push_back(child.id());
@@ -85,8 +85,8 @@ void split(const Leaf& leaf, const Patch& patch, const std::vector<double>& next
   }
 }
 
-/// Collective. Children that merge leave their parent its patch, the levels beyond its sides, and
-/// their count. Each fills in its own part of a row of zeros, so that the sum is the whole.
+/// Collective. Merges siblings, sending the parent their coarsened patch, the neighbours' levels
+/// and their count. Each child fills its own part of a row of zeros, and a sum joins the parts.
 void merge(Mesh& mesh, const std::vector<double>& next, Edits& edits) {
   constexpr int levels_column = patch_cells;
   constexpr int count_column = levels_column + 4;

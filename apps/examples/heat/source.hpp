@@ -17,7 +17,7 @@ class Source {
       : centre_{0.5 + orbit * std::cos(2 * std::numbers::pi * time),
                 0.5 + orbit * std::sin(2 * std::numbers::pi * time)} {}
 
-  /// The part of its power that falls below `position` on that axis.
+  /// Returns the fraction of the source's power that falls below `position` on that axis.
   [[nodiscard]] double share_below(int axis, double position) const {
     const double s = std::clamp((position - centre_[axis]) * (1 / reach), -1.0, 1.0);
     const double s2 = s * s;
@@ -28,7 +28,7 @@ class Source {
     return gap(square, 0) < reach && gap(square, 1) < reach;
   }
 
-  /// From its centre to the nearest point of the square.
+  /// Returns the distance from the source's centre to the nearest point of the square.
   [[nodiscard]] double distance(const Square& square) const {
     return std::hypot(gap(square, 0), gap(square, 1));
   }

@@ -17,7 +17,7 @@ constexpr Side opposite(Side side) {
   return static_cast<Side>(side ^ 1);
 }
 
-/// The axis, 0 for x and 1 for y, that crosses this side.
+/// Returns the axis that crosses this side: 0 for x and 1 for y.
 constexpr int across(Side side) {
   return side / 2;
 }
@@ -26,17 +26,17 @@ constexpr int along(Side side) {
   return 1 - across(side);
 }
 
-/// 0 for the side at the low end of its axis, and 1 for that at the high end.
+/// Returns 0 for the side at the low end of its axis, and 1 for the side at the high end.
 constexpr int end_of(Side side) {
   return side % 2;
 }
 
 struct Square {
   int level = 0;
-  /// Its column and row among the squares of its level.
+  /// The square's column and row among the squares of its level.
   std::array<int, 2> at{};
 
-  /// The bits are a one, the row and the column.
+  /// Returns the id, whose bits are a leading one, then the row, then the column.
   [[nodiscard]] kinplace::EntityId id() const {
     return (((kinplace::EntityId{1} << level) + at[1]) << level) + at[0];
   }
@@ -51,7 +51,7 @@ struct Square {
   [[nodiscard]] double start(int axis) const { return at[axis] * width(); }
 
   [[nodiscard]] Square parent() const { return {level - 1, {at[0] / 2, at[1] / 2}}; }
-  /// In which half of its parent it lies, on that axis.
+  /// Returns which half of its parent the square lies in on that axis, 0 or 1.
   [[nodiscard]] int half(int axis) const { return at[axis] % 2; }
   [[nodiscard]] bool shares_with_parent(Side side) const {
     return half(across(side)) == end_of(side);
@@ -61,7 +61,7 @@ struct Square {
     return {level + 1, {2 * at[0] + half_x, 2 * at[1] + half_y}};
   }
 
-  /// The first or second of the children that lie along `side`.
+  /// Returns the first or second of the two children that lie along `side`.
   [[nodiscard]] Square child_on(Side side, int which) const {
     return across(side) == 0 ? child(end_of(side), which) : child(which, end_of(side));
   }
@@ -70,7 +70,7 @@ struct Square {
     return at[across(side)] == end_of(side) * ((1 << level) - 1);
   }
 
-  /// The square of the same size beyond a side that is no wall.
+  /// Returns the adjacent square of the same size. `side` must not be a wall.
   [[nodiscard]] Square beyond(Side side) const {
     Square next = *this;
     next.at[across(side)] += 2 * end_of(side) - 1;

@@ -15,7 +15,7 @@
 namespace kinplace::app {
 namespace {
 
-/// Repeats `move` for the bytes that are left. False if the other end is gone.
+/// Calls `move` until all bytes are transferred. Returns false if the other end has closed.
 template <class Byte, class Move>
 bool move_all(Byte* bytes, std::size_t size, Move move) {
   while (size > 0) {
@@ -42,7 +42,7 @@ bool receive_all(int socket, void* bytes, std::size_t size) {
                   [socket](char* at, std::size_t left) { return ::recv(socket, at, left, 0); });
 }
 
-/// The keeper's life. It never returns into the rank's code, and runs none of its exit handlers.
+/// Runs the keeper process. It never returns to the rank's code, and runs no exit handlers.
 [[noreturn]] void keep(int socket, const std::string& journal) {
   try {
     Supervisor supervisor(socket);
@@ -100,7 +100,7 @@ Keeper::~Keeper() {
 
 void Keeper::start(std::string_view launch) {
   const std::size_t size = launch.size();
-  // In one piece, so that the keeper wakes once.
+  // Send the size and the launch in one message, so that the keeper wakes only once.
   const std::string message =
       std::string(reinterpret_cast<const char*>(&size), sizeof size).append(launch);
   require_keeper(send_all(socket_.get(), message.data(), message.size()));

@@ -12,20 +12,20 @@
 
 namespace kinplace::app {
 
-/// A process that runs a rank's commands, one at a time. It outlives the rank just long enough to
-/// end them, which the rank could not do itself after SIGKILL. Failures are std::runtime_error.
+/// A child process that runs a rank's commands one at a time. It outlives the rank just long enough
+/// to end them, which a rank cannot do after SIGKILL. Failures throw std::runtime_error.
 class Keeper {
  public:
-  /// `journal` is the path of the run's, or empty.
+  /// Forks the process. `journal` is the path of the run's journal, or empty.
   explicit Keeper(const std::string& journal);
   Keeper(const Keeper&) = delete;
   Keeper& operator=(const Keeper&) = delete;
-  /// Ends any command, and waits for that.
+  /// Ends any running command, and waits for the process to exit.
   ~Keeper();
 
-  /// Takes an encoded Launch.
+  /// Starts a command, given as an encoded Launch.
   void start(std::string_view launch);
-  /// Sleeps until the command has ended, but for no more than `seconds`.
+  /// Waits up to `seconds` for the command to end. Returns nullopt if it is still running.
   [[nodiscard]] std::optional<Exit> wait(double seconds);
 
  private:

@@ -1,4 +1,3 @@
-// How a job's command travels to a rank and is started there.
 #pragma once
 
 #include <chrono>
@@ -16,20 +15,20 @@ namespace kinplace::app {
 struct Launch {
   Command command{};
   std::string log{};
-  /// Whether what the log holds is kept.
+  /// Whether to append to the log instead of truncating it.
   bool continues_log = false;
-  /// Seconds, or 0.
+  /// The time limit in seconds, or 0 for none.
   double timeout = 0;
 };
 
-/// Never empty.
+/// Serialises a launch. The result is never empty.
 [[nodiscard]] std::string encode(const Launch& launch);
 [[nodiscard]] Launch decode_launch(std::string_view bytes);
 
-/// An exit of the kind not_started or lost.
+/// Returns an Exit of the kind not_started or lost, with `cause` as its message.
 [[nodiscard]] Exit exit_because(Exit::Kind kind, std::string_view cause);
 
-/// Such as "exited with 3". Empty for a success.
+/// Returns a phrase such as "exited with 3", or "" for a success.
 [[nodiscard]] std::string describe_failure(const Exit& exit);
 
 class Stopwatch {
@@ -42,16 +41,16 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// Returns the words of a shell line that only names a program and plain words, and otherwise
-/// nothing. Starting the program directly, as make does, saves a third of a job's start.
+/// Returns the words of a shell line that uses no shell syntax or builtin, and otherwise none.
+/// Starting such a program directly, as make does, saves a third of a job's startup time.
 [[nodiscard]] std::vector<std::string> words_of_plain_line(std::string_view line);
 
-/// This process's environment without what an MPI launcher added, which would make a job that is
-/// an MPI program take itself for this rank. The user's own MPI settings stay.
+/// Returns this process's environment without the MPI launcher's variables, which would make a job
+/// that uses MPI mistake itself for this rank. The user's own MPI settings stay.
 [[nodiscard]] std::vector<std::string> environment_for_jobs();
 
-/// Starts a command in a process group of its own, with no signal blocked. Only for a process that
-/// has one thread and no signal handler. Throws std::runtime_error with the cause.
+/// Starts a command in its own process group, with no signal blocked. The calling process must have
+/// one thread and no signal handlers. Throws std::runtime_error with the cause.
 [[nodiscard]] pid_t spawn(Launch launch, const std::vector<std::string>& environment);
 
 }  // namespace kinplace::app

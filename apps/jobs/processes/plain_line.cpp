@@ -8,7 +8,7 @@
 namespace kinplace::app {
 namespace {
 
-/// What dash or bash does itself, and may do otherwise than a program of that name.
+/// The builtins and keywords of dash and bash, which may differ from programs of the same name.
 constexpr std::string_view shell_names =
     ". : alias bg break builtin case cd command continue coproc declare do done echo elif else "
     "enable esac eval exec exit export false fc fg fi for function getopts hash help history if in "

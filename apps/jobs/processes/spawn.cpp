@@ -20,7 +20,7 @@
 namespace kinplace::app {
 namespace {
 
-/// How the variables start that Open MPI, PMIx, Hydra and srun set for a rank.
+/// The prefixes of the variables that Open MPI, PMIx, Hydra and srun set for a rank.
 constexpr auto launcher_variables = std::to_array<std::string_view>({"HYDI_",
                                                                      "MPI_LOCALNRANKS=",
                                                                      "MPI_LOCALRANKID=",
@@ -57,7 +57,7 @@ bool is_from_launcher(std::string_view variable) {
                              [&](std::string_view start) { return variable.starts_with(start); });
 }
 
-/// As exec takes them, with the last of each name.
+/// Returns an environment array for exec, in which `own` overrides `base`.
 std::vector<char*> variable_list(const std::vector<std::string>& base,
                                  const std::vector<std::string>& own) {
   std::vector<char*> list;
@@ -74,23 +74,22 @@ std::vector<char*> variable_list(const std::vector<std::string>& base,
   return list;
 }
 
-/// As exec takes them.
 std::vector<char*> argument_list(std::vector<std::string>& words) {
   std::vector<char*> list(words.size() + 1);
   std::ranges::transform(words, list.begin(), [](std::string& word) { return word.data(); });
   return list;
 }
 
-/// A new process, which shares this memory until it has become the command or failed to.
+/// The state of a vfork child, which shares the parent's memory until it calls exec or exits.
 struct Child {
   const Command& command;
   char** arguments;
-  /// May be empty. If these cannot be run, the shell says why.
+  /// The words of a plain shell line, or empty. If exec fails, the shell runs and reports why.
   char** without_shell;
-  /// Empty unless the command is a shell line. Where there is no bash, `arguments` follow.
+  /// The bash call for a shell line, or empty. Without bash, `arguments` are run instead.
   char** with_bash;
   int log;
-  /// What it last tried, and to what.
+  /// The step that failed and its target, for the parent's error message.
   const char* volatile verb = "";
   const char* volatile object = "";
   volatile int error = 0;
@@ -143,7 +142,7 @@ struct Child {
   }
 };
 
-/// posix_spawn could neither tie the child's life to ours nor tell which step failed.
+/// Uses vfork, since posix_spawn can neither set PR_SET_PDEATHSIG nor tell which step failed.
 [[gnu::noinline]] pid_t start_child(Child& child) {
   const pid_t process = ::vfork();  // NOLINT(bugprone-unsafe-functions)
   if (process == 0) {
@@ -152,7 +151,7 @@ struct Child {
   return process;
 }
 
-/// The log gets the cause too, since the run's messages send the user there.
+/// Throws the cause of a failed start, and writes it to the log, which error messages point to.
 [[noreturn]] void refuse_start(std::string_view verb, std::string_view object, int error,
                                const Descriptor& log) {
   const std::string cause = fmt::format("could not {} {}: {}", verb, in_quotes(object),
@@ -172,7 +171,7 @@ std::vector<std::string> environment_for_jobs() {
       kept.emplace_back(*variable);
     }
   }
-  // As a shell would mend it.
+  // Set PWD to the real working folder, as a shell would.
   if (char* folder = ::get_current_dir_name()) {
     kept.push_back(std::string("PWD=") + folder);
     std::free(folder);
@@ -189,7 +188,7 @@ pid_t spawn(Launch launch, const std::vector<std::string>& environment) {
   }
   Command& command = launch.command;
   if (!command.folder.empty()) {
-    // A shell keeps a last slash, and a script's ${PWD##*/} would be empty.
+    // Strip trailing slashes: a shell would keep them, and a script's ${PWD##*/} would be empty.
     const std::size_t end = std::max<std::size_t>(command.folder.find_last_not_of('/') + 1, 1);
     command.environment.push_back("PWD=" + command.folder.substr(0, end));
   }
@@ -197,7 +196,7 @@ pid_t spawn(Launch launch, const std::vector<std::string>& environment) {
   std::vector<std::string> bash_words;
   if (command.is_shell_line) {
     plain_words = words_of_plain_line(command.arguments.back());
-    // Below sshd, as on most hosts of a run, bash would read ~/.bashrc even for -c.
+    // Under sshd, as on most hosts of a run, bash would read ~/.bashrc even with -c.
     bash_words = {"bash", "--norc", "-c", command.arguments.back()};
   }
   std::vector<char*> with_bash = argument_list(bash_words);

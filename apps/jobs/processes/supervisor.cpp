@@ -22,10 +22,9 @@
 namespace kinplace::app {
 namespace {
 
-/// The time from a command's exit to the end of its group, and from SIGTERM to SIGKILL.
+/// The time that background processes get to finish, and the delay from SIGTERM to SIGKILL.
 constexpr double grace_seconds = 2;
 
-/// The entries of a folder whose names are numbers.
 std::vector<int> numbers_in(const char* path) {
   std::vector<int> numbers;
   if (DIR* folder = ::opendir(path)) {
@@ -39,7 +38,7 @@ std::vector<int> numbers_in(const char* path) {
   return numbers;
 }
 
-/// 0 for a process that is gone.
+/// Returns the parent of `process`, or 0 if the process is gone.
 pid_t parent_of(pid_t process) {
   const std::string path = "/proc/" + std::to_string(process) + "/stat";
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -47,13 +46,13 @@ pid_t parent_of(pid_t process) {
   if (::read(file.get(), bytes.data(), bytes.size() - 1) <= 0) {
     return 0;
   }
-  // "17 (any name) S 1 ..."
+  // The file reads "PID (NAME) STATE PARENT ...", and the name may contain any character.
   const std::string_view text = bytes.data();
   const std::size_t at = std::min(text.rfind(')') + 3, text.size());
   return static_cast<pid_t>(std::strtol(bytes.data() + at, nullptr, 10));
 }
 
-/// Lists parents before their children. A process group would miss those that have left it.
+/// Lists all descendants, parents first. A process group would miss those that have left it.
 std::vector<pid_t> descendants() {
   std::multimap<pid_t, pid_t> children;
   for (const pid_t process : numbers_in("/proc")) {
@@ -68,7 +67,7 @@ std::vector<pid_t> descendants() {
   return {found.begin() + 1, found.end()};
 }
 
-/// Parents get the signal first, so that no shell goes on to its next command.
+/// Signals parents before their children, so that no shell goes on to its next command.
 void signal_descendants(int signal) {
   for (const pid_t process : descendants()) {
     ::kill(process, signal);
@@ -78,7 +77,7 @@ void signal_descendants(int signal) {
 }  // namespace
 
 Supervisor::Supervisor(int lifeline) : lifeline_(lifeline), environment_(environment_for_jobs()) {
-  // Out of reach of what a terminal or a launcher sends to the rank's group, and heir to orphans.
+  // Leave the rank's session to escape terminal and launcher signals, and adopt orphaned processes.
   ::setsid();
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_NAME, "kinplace-keeper");
@@ -124,7 +123,7 @@ Exit Supervisor::run(Launch launch) {
 
 bool Supervisor::await_background_work() {
   const auto is_work = [](pid_t process) { return ::getsid(process) == ::getpid(); };
-  // A process may be the child of another, so that no signal tells of its end.
+  // Poll, because a grandchild's exit sends this process no SIGCHLD.
   constexpr double poll_seconds = 0.02;
   for (const Stopwatch watch; reap() && std::ranges::any_of(descendants(), is_work);) {
     if (watch.seconds() >= grace_seconds || pause(poll_seconds, lifeline_)) {

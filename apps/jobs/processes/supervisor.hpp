@@ -11,31 +11,31 @@
 
 namespace kinplace::app {
 
-/// Runs commands, and ends all that they leave behind. It takes over the calling process, which
-/// must be fresh from a fork with every signal blocked.
+/// Runs commands, and ends every process that they leave behind. It takes over the calling process,
+/// which must be freshly forked with every signal blocked.
 class Supervisor {
  public:
-  /// Closes every descriptor but the standard ones and `lifeline`. A command is ended as soon as
-  /// that becomes readable, as it does when its other end is closed.
+  /// Closes every descriptor but the standard ones and `lifeline`. A running command is ended as
+  /// soon as `lifeline` becomes readable, as it does when its other end is closed.
   explicit Supervisor(int lifeline);
 
-  /// Returns when the command and all its descendants are gone.
+  /// Runs a command, and returns when it and all its descendants are gone.
   [[nodiscard]] Exit run(Launch launch);
 
  private:
-  /// Collects the children that have ended. False if none is left.
+  /// Reaps the children that have ended. Returns false if none is left.
   bool reap();
-  /// Sleeps until a child ends, or `also` is readable: then true.
+  /// Sleeps up to `seconds`, until a child ends or `also` is readable. Returns whether `also` is.
   bool pause(double seconds, int also = -1);
-  /// Gives what an exited command left running a moment to end, and returns false if some goes on.
-  /// A daemon, which has a session of its own, is no part of the job's work.
+  /// Waits briefly for an exited command's background processes, and returns false if any go on.
+  /// Daemons, which have their own session, do not count.
   [[nodiscard]] bool await_background_work();
   void end_descendants();
 
   int lifeline_;
   std::vector<std::string> environment_;
   Descriptor child_signals_;
-  /// The command, until it is collected.
+  /// The running command's process, or 0 once it is reaped.
   pid_t process_ = 0;
   Exit exit_;
 };

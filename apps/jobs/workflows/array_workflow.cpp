@@ -16,7 +16,7 @@
 namespace kinplace::app {
 namespace {
 
-/// The fields of a value have tabs between them, or else spaces.
+/// Splits a value into fields at its tabs, or at its spaces if it has no tab.
 std::vector<std::string_view> fields_of(std::string_view value) {
   if (value.find('\t') == std::string_view::npos) {
     return split(value, " ");
@@ -28,8 +28,8 @@ std::vector<std::string_view> fields_of(std::string_view value) {
   return fields;
 }
 
-/// The N of a {N} at `at`, or 0. A shell's ${1} is none, and neither is the count in a regular
-/// expression such as [0-9]{2} or \d{2}.
+/// Returns the N of a {N} at `at`, or 0. A shell's ${1} does not count, and neither does the
+/// repetition in a regular expression such as [0-9]{2} or \d{2}.
 std::size_t field_number(std::string_view word, std::size_t at) {
   const bool is_other_syntax =
       (at > 0 && (word[at - 1] == '$' || word[at - 1] == ']')) ||
@@ -61,8 +61,8 @@ class ArrayJobs final : public JobSource {
   }
 
  private:
-  /// Beside a {}, and with no value that has several fields, {2} is taken for a regular
-  /// expression's. Throws InputError if a value lacks a field.
+  /// Returns whether {N} selects a field. If the command also has {} and no value has several
+  /// fields, it is left as a regular expression's. Throws InputError if a value lacks a field.
   [[nodiscard]] bool uses_fields() const {
     std::size_t highest = 0;
     bool has_whole = false;
@@ -110,7 +110,7 @@ class ArrayJobs final : public JobSource {
   bool has_fields_;
 };
 
-/// Removes from `text` what precedes `mark`, and the mark.
+/// Returns the text before `mark`, and removes it and the mark from `text`.
 std::string_view take_before(std::string_view& text, char mark) {
   const std::string_view part = text.substr(0, text.find(mark));
   text.remove_prefix(std::min(part.size() + 1, text.size()));
@@ -124,7 +124,7 @@ struct ArrayRange {
   std::size_t width = 1;
 };
 
-/// FIRST[-LAST[:STEP]]. Leading zeros of FIRST set the width.
+/// Parses FIRST[-LAST[:STEP]]. Leading zeros in FIRST set the width of every value.
 ArrayRange parse_range(std::string_view range) {
   std::string_view rest = range;
   const std::string_view start = take_before(rest, '-');

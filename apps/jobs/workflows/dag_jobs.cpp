@@ -16,7 +16,7 @@
 namespace kinplace::app {
 namespace {
 
-/// An exit as DAGMan passes it to a POST script.
+/// Returns the status that DAGMan would pass to a POST script for this exit.
 int dagman_status(const Exit& exit) {
   constexpr int submit_failed = -1001;
   constexpr int removed = -1002;
@@ -49,7 +49,7 @@ class DagJobs final : public JobSource {
   [[nodiscard]] const DagSubmit& submit(EntityIndex job) const { return submits_[job]; }
   [[nodiscard]] JobTraits traits(EntityIndex job) const override { return rules_[job].traits; }
 
-  /// A PRE script that fails ends the attempt. A POST script runs however the job ended.
+  /// Yields PRE script, job and POST script. A failed PRE ends the attempt; a failed job does not.
   [[nodiscard]] std::optional<Command> command(const Attempt& attempt,
                                                std::span<const Exit> before) const override {
     const EntityIndex job = attempt.job;
@@ -75,7 +75,7 @@ class DagJobs final : public JobSource {
     return script(rules.post_script, job, retry, before.empty() ? 0 : dagman_status(before.back()));
   }
 
-  /// Throws InputError for what only HTCondor could honour.
+  /// Returns the job's main command. Throws InputError for features that need HTCondor.
   [[nodiscard]] Command job_command(const Attempt& attempt,
                                     const SubmitDescription& description) const {
     DagSubmit current = submit(attempt.job);
@@ -85,12 +85,12 @@ class DagJobs final : public JobSource {
     return submit_command(macros, folder(attempt.job));
   }
 
-  /// Whether something runs before the job that may write its submit file.
+  /// Returns whether a parent or PRE script runs first, and so might write the job's submit file.
   [[nodiscard]] bool has_predecessor(EntityIndex job) const {
     return !parents_[job].empty() || !rules_[job].pre_script.empty();
   }
 
-  /// Tells `on_input` of the job's scripts.
+  /// Reports the job's PRE and POST scripts to `options.on_input`.
   void note_scripts(EntityIndex job, const ReadOptions& options) const {
     for (const auto* script : {&rules_[job].pre_script, &rules_[job].post_script}) {
       if (!script->empty() && options.on_input) {
@@ -169,7 +169,7 @@ class DagJobs final : public JobSource {
   std::filesystem::path working_folder_ = std::filesystem::current_path();
 };
 
-/// What the jobs ask of a pool.
+/// The resource requests in the submit files: GPUs become constraints, and the rest are ignored.
 struct PoolRequests {
   std::vector<EntityConstraints> constraints{};
   std::set<std::string> ignored{};

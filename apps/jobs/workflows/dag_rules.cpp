@@ -39,7 +39,7 @@ void require_plain_dag(const Dag& dag) {
     if (statement.keyword == "script" && is_among(first, "hold defer debug")) {
       features.insert(as_dagman_spells("script " + first));
     }
-    // A category means nothing without MAXJOBS.
+    // CATEGORY is accepted because it has no effect without MAXJOBS.
     if (!is_among(statement.keyword, "vars retry priority done script category")) {
       features.insert(as_dagman_spells(statement.keyword));
     }
@@ -61,7 +61,7 @@ std::optional<int> parse_integer(std::string_view text) {
   return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-/// These take what follows the job's name, and return the fault in it, or nothing.
+/// Parses the text after the job's name, and returns an error message or "". So do the next two.
 std::string read_retry(std::string_view rest, JobTraits& traits) {
   traits.retries = parse_integer(take_word(rest));
   const bool has_status = lower_case(take_word(rest)) == "unless-exit";

@@ -16,22 +16,21 @@ namespace kinplace::app {
 /// What the RETRY, PRIORITY, DONE and SCRIPT lines of a DAG say about one job.
 struct DagRules {
   JobTraits traits{};
-  /// A program and its arguments, or nothing.
+  /// Each script's program and arguments, or empty if the job has no such script.
   std::vector<std::string> pre_script{};
   std::vector<std::string> post_script{};
 };
 
-/// By job. Throws InputError for a faulty line, and to name all that only DAGMan could honour.
+/// Returns each job's rules. Throws InputError for a faulty line or for features that need DAGMan.
 [[nodiscard]] std::vector<DagRules> read_dag_rules(const Dag& dag);
 
-/// Returns a name without underscores and a leading "my.", as HTCondor also spells most commands.
+/// Returns `name` without underscores or a leading "my.", to match HTCondor's other spellings.
 [[nodiscard]] std::string plain_command_name(std::string name);
 
-/// Throws InputError, with a cause but no place, that names what only HTCondor could honour.
+/// Throws InputError, without a file or line, if the description uses features that need HTCondor.
 void require_plain_submit(const SubmitDescription& description, const SubmitMacros& macros);
 
-/// `folder` is absolute, and is where the job would be submitted from. Throws InputError, with a
-/// cause but no place.
+/// Returns the command for a job submitted from the absolute path `folder`. Throws InputError.
 [[nodiscard]] Command submit_command(const SubmitMacros& macros,
                                      const std::filesystem::path& folder);
 

@@ -13,8 +13,8 @@
 namespace kinplace::app {
 namespace {
 
-/// They change whether, how or how often a job runs, what counts as success, or where its files
-/// go. Any other name is a macro, or is about a pool's books.
+/// Unsupported submit commands, which change whether, how or how often a job runs, what counts as
+/// success, or where its files go. Other unknown names are macros or only affect accounting.
 constexpr std::string_view pool_commands =
     "allowedexecuteduration allowedjobduration checkpointexitcode concurrencylimits "
     "concurrencylimitsexpr "
@@ -30,17 +30,17 @@ constexpr std::string_view pool_commands =
     "successexitcode "
     "transferoutputremaps useoauthservices";
 
-/// Attributes that, set with a leading + or My., take the place of commands that are honoured.
+/// Job attributes that would override supported commands if set with a leading + or "My.".
 constexpr std::string_view command_attributes =
     "cmd args arguments env environment iwd in out err jobuniverse transferinput";
 
-/// Whether the value is what a job does anyway.
+/// Returns whether `value` only restates the default behaviour of the command `name`.
 bool is_default(std::string_view name, std::string_view value) {
   const bool is_true_by_default = is_among(name, "requirements onexitremove");
   return value.empty() || lower_case(value) == (is_true_by_default ? "true" : "false");
 }
 
-/// The value of the first of `spellings` that is set.
+/// Returns the value of the first of `spellings` that is set, or "".
 std::string command_value(const SubmitMacros& macros, std::string_view spellings) {
   for (const std::string_view name : split_words(spellings)) {
     if (macros.all().contains(std::string(name))) {
@@ -50,7 +50,7 @@ std::string command_value(const SubmitMacros& macros, std::string_view spellings
   return "";
 }
 
-/// A job runs in its folder, so the files that lie there need no transfer.
+/// Refuses transfer_input_files outside the job's folder. Jobs run in it, so nothing is copied.
 void require_local_inputs(const SubmitMacros& macros) {
   std::string files = command_value(macros, "transfer_input_files transferinputfiles");
   std::ranges::replace(files, ',', ' ');
@@ -68,8 +68,7 @@ bool is_quoted_list(std::string_view text) {
   return text.size() > 1 && text.starts_with('"') && text.ends_with('"');
 }
 
-/// HTCondor's newer syntax: blanks divide words outside single quotes, and a quote of either kind
-/// is written twice.
+/// Splits HTCondor's quoted syntax: single quotes group words, and a doubled quote is literal.
 std::vector<std::string> split_quoted_list(std::string_view list) {
   const std::string_view text = list.substr(1, list.size() - 2);
   std::vector<std::string> words;
@@ -191,7 +190,7 @@ Command submit_command(const SubmitMacros& macros, const std::filesystem::path& 
   command.input = value("input stdin");
   command.output = value("output stdout");
   command.error = value("error stderr");
-  // Two descriptors of one file would overwrite each other's lines.
+  // Use one name for a shared file, since two descriptors would overwrite each other's lines.
   const auto place = [&](const std::string& file) {
     return (std::filesystem::path(command.folder) / file).lexically_normal();
   };

@@ -1,4 +1,3 @@
-// A workflow is a hierarchy of jobs, with the commands that each of them runs.
 #pragma once
 
 #include <array>
@@ -19,19 +18,19 @@ namespace kinplace::app {
 
 /// One process to start.
 struct Command {
-  /// The program comes first. One with no / is looked for on the PATH.
+  /// The program and its arguments. A program with no / is looked up on the PATH.
   std::vector<std::string> arguments{};
-  /// NAME=value, on top of the rank's environment. The last of a name counts.
+  /// NAME=value entries added to the rank's environment. The last entry for a name wins.
   std::vector<std::string> environment{};
-  /// Where empty, the rank's working folder.
+  /// The working folder, or empty for the rank's own.
   std::string folder{};
-  /// Files, relative to the folder. Where empty: no input, and the job's log.
+  /// The standard streams' files, relative to `folder`. The defaults are no input and the log.
   std::string input{};
   std::string output{};
   std::string error{};
   /// Whether the arguments are /bin/sh, -c and a line, which is given to bash where there is one.
   bool is_shell_line = false;
-  /// Whether it is a PRE or POST script. This and the next member do not travel to other ranks.
+  /// Whether this is a PRE or POST script. Neither this nor `needs_gpu` is sent to other ranks.
   bool is_script = false;
   bool needs_gpu = false;
 };
@@ -40,22 +39,22 @@ struct Command {
   return {.arguments = {"/bin/sh", "-c", std::move(line)}, .is_shell_line = true};
 }
 
-/// One try at a job, with the facts of the run that its command may mention.
+/// One attempt at a job, with the facts about the run that its command may refer to.
 struct Attempt {
   EntityIndex job = 0;
   int retry = 0;
-  /// When it starts. Where absent, the command leaves out all that differs from run to run.
+  /// The start time. If absent, the command omits everything that differs from run to run.
   std::optional<std::time_t> time{};
   EntityIndex failed_jobs = 0;
 };
 
-/// How a command ended. It travels as bytes.
+/// How a command ended. It is sent between processes as raw bytes.
 struct Exit {
   enum class Kind : int {
     exited,
     signalled,
     timed_out,
-    /// It exited with 0, but processes of its group were still at work.
+    /// The command exited with 0, but left processes running in the background.
     unfinished,
     not_started,
     /// The rank can no longer run jobs.
@@ -63,11 +62,11 @@ struct Exit {
   };
 
   Kind kind = Kind::exited;
-  /// The status or the signal.
+  /// The exit status or the signal number.
   int code = 0;
   double seconds = 0;
   std::int64_t peak_memory = 0;
-  /// For not_started and lost.
+  /// The error message for not_started and lost, as a C string.
   std::array<char, 232> cause{};
 
   [[nodiscard]] bool is_success() const { return kind == Kind::exited && code == 0; }
@@ -75,21 +74,21 @@ struct Exit {
 
 struct JobTraits {
   std::optional<int> retries{};
-  /// A status after which the job is not tried again.
+  /// An exit status after which the job is not retried.
   std::optional<int> final_status{};
-  /// Jobs with a higher one go first, whatever their paths.
+  /// The scheduling priority. Higher values go first, whatever the critical paths.
   int priority = 0;
   bool is_done = false;
 };
 
-/// What the jobs of a workflow run.
+/// Supplies the commands that a workflow's jobs run.
 class JobSource {
  public:
   virtual ~JobSource() = default;
 
-  /// The next command of an attempt, given how those `before` it ended. Where there is none, the
-  /// attempt has ended as its last command did, or succeeded if it had none. Throws InputError if
-  /// the command stands in a file that cannot be used.
+  /// Returns the attempt's next command, given how those `before` it ended. After nullopt, the
+  /// attempt's outcome is its last command's, or success if it had none. Throws InputError if the
+  /// command comes from a file that cannot be used.
   [[nodiscard]] virtual std::optional<Command> command(const Attempt& attempt,
                                                        std::span<const Exit> before) const = 0;
   [[nodiscard]] virtual JobTraits traits(EntityIndex /*job*/) const { return {}; }
@@ -99,18 +98,17 @@ class JobSource {
 inline constexpr std::string_view plain_in_shell =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
 
-/// The commands of an attempt that goes well, as one line for a POSIX shell. `shell` is shown as
-/// the program that runs shell lines.
+/// Returns the commands of a successful attempt as one POSIX shell line, with `shell` as the shell.
 [[nodiscard]] std::string shell_line(const JobSource& source, const Attempt& attempt,
                                      std::string_view shell = "/bin/sh");
 
-/// Tells whether a job's commands have changed since a journal recorded them. It depends neither on
-/// the time nor on whether a host has bash.
+/// Returns a checksum of the job's commands, by which a journal detects changes. It depends neither
+/// on the time nor on whether a host has bash.
 [[nodiscard]] std::string job_checksum(const JobSource& source, EntityIndex job);
 
-/// Jobs: entities with commands, each of which runs after its parents.
+/// A hierarchy of jobs with their commands. Each job runs after its parents.
 struct Workflow {
-  /// It may be replaced by one with the same entities, as from read_constraints or read_weights.
+  /// The jobs. Any hierarchy with the same entities may replace it, as from read_constraints.
   Hierarchy hierarchy;
   std::shared_ptr<const JobSource> source;
 };
@@ -120,9 +118,9 @@ struct Workflow {
 [[nodiscard]] Workflow read_workflow(const std::filesystem::path& path,
                                      const ReadOptions& options = {});
 
-/// A job for each of `values`: numbers and ranges as in "1-500,600-700:10", or "@FILE" for the
-/// lines of a file. It runs `command` with no shell, and with its value for each {} and its Nth
-/// field for each {N}. Throws InputError.
+/// Returns a job for each of `values`: numbers and ranges as in "1-500,600-700:10", or "@FILE" for
+/// a file's lines. Each runs `command` without a shell, with {} replaced by its value and {N} by
+/// the value's Nth field. Throws InputError.
 [[nodiscard]] Workflow array_workflow(std::string_view values, std::vector<std::string> command,
                                       const ReadOptions& options = {});
 

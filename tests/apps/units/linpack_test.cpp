@@ -20,7 +20,7 @@ using namespace app;
 
 namespace hpl = linpack;
 
-/// The grids for this many ranks. On seven, some ranks stay idle.
+/// Returns the process grids to test for this many ranks. With seven, some ranks stay idle.
 std::vector<std::pair<int, int>> grids_to_try() {
   switch (world_size()) {
     case 1:
@@ -33,7 +33,7 @@ std::vector<std::pair<int, int>> grids_to_try() {
   }
 }
 
-/// Gaussian elimination with partial pivoting as in a textbook, with b as the last column.
+/// Returns the result of textbook Gaussian elimination with partial pivoting. b is the last column.
 std::vector<std::vector<long double>> eliminated_system(Index n) {
   std::vector<std::vector<long double>> rows(n, std::vector<long double>(n + 1));
   for (Index at = 0; at < n * (n + 1); ++at) {
@@ -51,7 +51,7 @@ std::vector<std::vector<long double>> eliminated_system(Index n) {
   return rows;
 }
 
-/// One other pivot would change U in its first digit.
+/// Compares U with the textbook result. A single different pivot would change its leading digits.
 void expect_textbook_factor(hpl::Part& part) {
   const hpl::Layout& layout = part.layout;
   const auto expected = eliminated_system(layout.n);
@@ -69,7 +69,7 @@ void expect_textbook_factor(hpl::Part& part) {
 
 class Linpack : public testing::Test {
  protected:
-  /// `inspect` sees the factors before the back substitution does.
+  /// Runs one problem, and calls `inspect` on the factors before the back substitution.
   LinpackRun solve(const Device& device, const hpl::Problem& problem,
                    const std::function<void(hpl::Part&)>& inspect) {
     const auto& [n, block, p, q] = problem.sizes;
@@ -131,7 +131,7 @@ TEST_F(Linpack, KeepsTheMatrixOnTheGpu) {
   const auto watch = [&](std::string_view step, hpl::Part* /*part*/) {
     const Usage usage = gpu->take_usage();
     if (step == "solve") {
-      EXPECT_LT(usage.bytes_copied, n * n * sizeof(double) / 50);  // lists of rows alone
+      EXPECT_LT(usage.bytes_copied, n * n * sizeof(double) / 50);  // only row indices are copied
       EXPECT_GT(usage.blas_calls[cuda::BlasCall(cuda::BlasProduct<double>{}).index()], 0);
     }
   };
@@ -203,7 +203,7 @@ TEST_F(Linpack, CountsTheMemoryThatItTakesOnASharedGpu) {
     }
     return std::string();
   };
-  // Of the card's 512 MiB, 95% less the allowance of 128 hold 6,854 x 6,854 doubles.
+  // 95% of the GPU's 512 MiB, less the margin of 128 MiB, holds 6,854 x 6,854 doubles.
   EXPECT_THAT(refusal(8000), testing::ContainsRegex("on the GPU of rank 0.*N = 6[67]00 would fit"));
   for (const hpl::Pool& pool : hpl::gather_pools(world, device)) {
     const bool is_own = pool.kind == hpl::Pool::Kind::address_space;

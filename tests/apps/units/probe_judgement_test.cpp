@@ -1,4 +1,4 @@
-// What the probe and the roofline make of given measurements.
+// Tests the conclusions that the probe and the roofline draw from given measurements.
 #include <random>
 
 #include <gmock/gmock.h>
@@ -18,7 +18,7 @@ using testing::ElementsAre;
 using Ranks = std::vector<ProbedRank>;
 using Flagged = std::map<std::string, std::vector<int>>;
 
-/// On one host, each bound to a core of its own, with every rate times its factor.
+/// Returns ranks on one host, each bound to its own core, with all rates scaled by its factor.
 Ranks ranks_at(const std::vector<double>& factors) {
   Ranks ranks;
   for (const double factor : factors) {

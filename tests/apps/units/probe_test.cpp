@@ -18,7 +18,7 @@ namespace {
 
 using namespace app;
 
-/// The limits that a tree with just these files gives.
+/// Returns the cgroup limits found in a file tree that has only these files.
 std::vector<std::int64_t> limits_among(const std::map<std::string, std::string>& files) {
   const ScratchFolder folder;
   for (const auto& [name, text] : files) {
@@ -103,7 +103,7 @@ TEST(ProbeExercises, CountWhatTheGpuIsAskedToDo) {
   card->take_usage();
   EXPECT_EQ(benchmark.step(0), 2 * 30 * 10 * 10);
   const Usage usage = card->take_usage();
-  EXPECT_LT(usage.bytes_copied, 8 * 10 * 10);  // lists, but no matrix
+  EXPECT_LT(usage.bytes_copied, 8 * 10 * 10);  // only descriptors are copied, no matrix
   EXPECT_THAT(usage.blas_calls, testing::Contains(1));
 }
 
