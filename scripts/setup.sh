@@ -40,7 +40,8 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# build [CMAKE_OPTION...]
+# build [CMAKE_OPTION...]: builds all, or only what the array `build_targets` lists.
+build_targets=(all)
 build() {
   install_missing "${build_packages[@]}"
   local generator=()
@@ -48,7 +49,7 @@ build() {
     generator=(-G Ninja)
   fi
   cmake -S . -B build "${generator[@]}" --log-level=WARNING "$@"
-  cmake --build build --parallel "$(nproc)"
+  cmake --build build --parallel "$(nproc)" --target "${build_targets[@]}"
 }
 
 # Later builds go through ccache, so that one of the same sources in another folder compiles nothing.
