@@ -78,18 +78,25 @@ def kinplace(run, bin_dir):
     return lambda *arguments, **options: run(bin_dir / "kinplace", *arguments, **options)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _forget_the_user_s_mpi_settings():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("OMPI_MCA_", "PRTE_MCA_"))]:
+            patch.delenv(name)
+        patch.setenv("OMPI_ALLOW_RUN_AS_ROOT", "1")
+        patch.setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
+        yield
+
+
 @pytest.fixture(scope="session")
 def mpi_environment():
-    """Open MPI refuses root, and more ranks than cores, unless told otherwise."""
+    """Lets a test choose more ranks than there are cores. Tests of exported files do without it,
+    since those must start under Open MPI's defaults."""
     return {
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
         "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
         "OMPI_MCA_mpi_yield_when_idle": "1",
-        "OMPI_MCA_pml": "ob1",  # starts sooner
-        "OMPI_MCA_btl": "^tcp",  # Open MPI 5 warns of links that ranks of one host never use
-        "OMPI_MCA_odls_base_sigkill_timeout": "0",  # ends a failed job sooner
+        "OMPI_MCA_pml": "ob1",  # What one host uses anyway, but without a search for networks.
     }
 
 
@@ -124,12 +131,10 @@ def reduce(mpirun, bin_dir):
 
 
 @pytest.fixture(scope="session")
-def jobs(mpirun, bin_dir, tmp_path_factory):
+def jobs(mpirun, bin_dir):
     """jobs(ranks, *arguments, ...) is mpirun() for `kinplace-run jobs --json`."""
     command = (bin_dir / "kinplace-run", "jobs", "--json")
-    # A rank alone starts sooner with no daemon, but all such ranks of a TMPDIR share one folder.
-    env = {"OMPI_MCA_ess_singleton_isolated": "1", "TMPDIR": str(tmp_path_factory.mktemp("mpi"))}
-    return lambda ranks, *words, **options: mpirun(ranks, *command, *words, env=env, **options)
+    return lambda ranks, *words, **options: mpirun(ranks, *command, *words, **options)
 
 
 @pytest.fixture(scope="session")

@@ -45,22 +45,22 @@ def test_a_rankfile_counts_the_cores_of_each_host(export):
     assert written().splitlines() == [f"rank {slot}" for slot in slots]
 
 
-def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, mpirun, by_rankfile):
-    def cores_by_rank(ranks, env=None):
+def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, run, by_rankfile):
+    def cores_by_rank(ranks, *flags):
         show = "echo $OMPI_COMM_WORLD_RANK $(env -i nproc)"
-        printed = mpirun(None, *by_rankfile(ranks, "out"), "sh", "-c", show, env=env).out
+        printed = run(*by_rankfile(ranks, "out"), *flags, "sh", "-c", show).out
         return {int(rank): int(cores) for rank, cores in map(str.split, printed.splitlines())}
 
-    export("rankfile", machine=on_this_host(*"abcd"))
-    assert cores_by_rank(4) == dict.fromkeys(range(4), len(os.sched_getaffinity(0)))
+    assert "--bind-to none" in export("rankfile", machine=on_this_host(*"abcd")).out
+    assert cores_by_rank(4, "--bind-to", "none") == dict.fromkeys(
+        range(4), len(os.sched_getaffinity(0))
+    )
     export("rankfile", "--cores", 1, machine=on_this_host("a"), plan=re.sub(",[bcd]", ",a", PLAN))
     siblings = Path(
         f"/sys/devices/system/cpu/cpu{min(os.sched_getaffinity(0))}/topology/thread_siblings"
     )
     threads_of_a_core = int(siblings.read_text().replace(",", ""), 16).bit_count()
-    # Open MPI 5 binds nothing once it may oversubscribe.
-    cores = cores_by_rank(1, {"PRTE_MCA_rmaps_default_mapping_policy": ""})[0]
-    assert 1 <= cores <= threads_of_a_core
+    assert 1 <= cores_by_rank(1)[0] <= threads_of_a_core
 
 
 def test_a_pbs_script_asks_for_the_hosts_in_the_order_of_the_ranks(export):
@@ -81,19 +81,19 @@ def test_jobs_ask_for_the_memory_of_the_largest_since_any_rank_may_take_it(expor
     assert f"#SBATCH --mem={3 * 1024 + 256}M\n" in written()
 
 
-def test_a_pbs_script_loads_modules_and_runs_the_plan_from_any_folder(export, mpirun, monkeypatch):
+def test_a_pbs_script_loads_modules_and_runs_the_plan_from_any_folder(export, run, monkeypatch):
     (home := Path("it's a\n$(folder)").resolve()).mkdir()
     monkeypatch.chdir(home)
     modules = ["gcc/12", "R; touch spoiled"]
     flags = [word for name in modules for word in ("--module", name)]
     export("pbs", *flags, "--objective=traffic", "--imbalance=0.5", machine=on_this_host(*"abcd"))
     module = {"BASH_FUNC_module%%": '() { echo "$#:$1:$2" >&2; }'}
-    outcome = mpirun(None, "bash", home / "out", "--json", cwd="/", env=module)
+    outcome = run("bash", home / "out", "--json", cwd="/", env=module)
     assert outcome.err.splitlines() == [f"2:load:{name}" for name in modules]
     result = json.loads(outcome.out)
     assert (result["ranks"], result["total"], result["limit"]) == (4, [4200], 1575)
     assert (result["objective"], result["splits"]) == ("traffic", 1)
-    mpirun(None, "bash", "out", code=7, env={"BASH_FUNC_module%%": "() { return 7; }"})
+    run("bash", "out", code=7, env={"BASH_FUNC_module%%": "() { return 7; }"})
 
 
 @pytest.mark.parametrize(

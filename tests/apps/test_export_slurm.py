@@ -69,7 +69,7 @@ def wait_for(condition, what):
 
 
 @pytest.fixture(scope="module")
-def slurm(run, mpi_environment, tmp_path_factory):
+def slurm(run, tmp_path_factory):
     """slurm(*command, ...) is run() on the cluster's login host."""
     require("slurmctld", "slurmd", "sbatch", "srun")
     folder = tmp_path_factory.mktemp("slurm")
@@ -80,8 +80,8 @@ def slurm(run, mpi_environment, tmp_path_factory):
     for name, device in [("gpu0", "/dev/null"), ("gpu1", "/dev/zero")]:
         (folder / name).symlink_to(device)
     # Not the whole environment, which may be that of a job on a real cluster.
-    own = {"PATH": os.environ["PATH"], "SLURM_CONF": str(folder / "slurm.conf"), **mpi_environment}
-    del own["OMPI_MCA_btl"]  # these nodes do talk over TCP
+    own = {"PATH": os.environ["PATH"], "SLURM_CONF": str(folder / "slurm.conf")}
+    own |= {name: value for name, value in os.environ.items() if name.startswith("OMPI_ALLOW_")}
     own["OMPI_MCA_btl_tcp_if_include"] = "lo"
     with private_network() as inside, ExitStack() as daemons:
 
@@ -166,7 +166,7 @@ def test_mpirun_puts_the_ranks_on_their_planned_hosts(slurm, kinplace, write, by
     call += ["--machine", write("m.csv", "node,host\nx,n2\ny,n1\nz,n2\n"), "--to", to, "-o", "out"]
     show = ["sh", "-c", "echo $OMPI_COMM_WORLD_RANK $(hostname)"]
     kinplace("export", *call, *(["--", *show] if to == "pbs" else []))
-    start = ["bash", "out"] if to == "pbs" else [*by_rankfile(3, "out"), *show]
+    start = ["bash", "out"] if to == "pbs" else [*by_rankfile(3, "out"), "--bind-to", "none", *show]
     printed = slurm("salloc", "--nodes=2", "--ntasks-per-node=2", *start).out
     assert sorted(printed.splitlines()) == ["0 host2", "1 host1", "2 host2"]
 

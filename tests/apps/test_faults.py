@@ -66,8 +66,7 @@ def checkpoint(mpirun, heat_program, older):
 def start(mpi_environment):
     """start(*command) gives mpirun's process and the ids of its two ranks, and does not wait."""
     processes = []
-    # As by default, mpirun leaves a moment between SIGTERM and SIGKILL.
-    env = os.environ | mpi_environment | {"OMPI_MCA_odls_base_sigkill_timeout": "1"}
+    env = os.environ | mpi_environment
 
     def start_ranks(*command):
         noting = ["sh", "-c", f'echo $$ >pid{RANK}; exec "$@"', "sh"]
@@ -264,13 +263,16 @@ def test_jobs_do_not_run_in_the_home_of_a_host_that_lacks_their_folder(
     on_odd_cedar, program, tmp_path, monkeypatch
 ):
     Path("disk/work").mkdir(parents=True)
+    Path("home").mkdir()
     with monkeypatch.context() as patch:
-        patch.setenv("HOME", str(tmp_path / "out"))
+        patch.setenv("HOME", str(tmp_path / "home"))
         patch.chdir("disk/work")
         call = ["jobs", "--array", "1-3", "--", "touch", "{}"]
         error = on_odd_cedar("mount -t tmpfs none ..", program, *call)
     assert f"host 'cedar' lacks the working folder {tmp_path}/disk/work" in error
     assert contents("disk/work") == {}
+    # Drivers that MPI loads may write hidden folders such as .cache there.
+    assert list(Path("home").glob("[!.]*")) == []
 
 
 # Memory runs out
