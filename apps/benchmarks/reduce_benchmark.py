@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +31,7 @@ class Contender:
     ranks: int
     command: Sequence[str | Path]
     seconds: list[float] = field(default_factory=list)
+    whole_seconds: list[float] = field(default_factory=list)
     peak_mb: dict[int, float] = field(default_factory=dict)
 
     @property
@@ -40,7 +42,9 @@ class Contender:
         peaks = folder / "peaks"
         peaks.write_text("")
         launcher = ["mpirun", "-n", str(self.ranks), "--bind-to", "core"]
+        start = time.perf_counter()
         report = json.loads(output_of([*launcher, "sh", "-c", MEASURE_RANK, peaks, *self.command]))
+        self.whole_seconds.append(time.perf_counter() - start)
         self.seconds.append(report["seconds"]["compute"] + report["seconds"]["exchange"])
         for line in peaks.read_text().splitlines():
             rank, kib = map(int, line.split())
@@ -84,7 +88,7 @@ def compare(build: Path, hierarchy: Path, folder: Path, ranks: int, runs: int) -
     ours = Contender("Kinplace", ranks, [*reduce, "-o", ours_out])
     contenders = [
         ours,
-        Contender("Kinplace", 1, reduce),
+        Contender("Kinplace", 1, [*reduce, "-o", ours_out]),
         Contender("plain MPI", ranks, [peer, hierarchy, values, times, str(WIDTH), plain_out]),
     ]
     for _ in range(runs):
@@ -94,13 +98,14 @@ def compare(build: Path, hierarchy: Path, folder: Path, ranks: int, runs: int) -
         sys.exit("the two programs' results differ")
 
     data_mb = sum(path.stat().st_size for path in (values, times, ours_out)) / 1e6
-    yield "| Program | Ranks | Compute + exchange, ms | Ratio | Share, MB | Peak MB by rank |"
-    yield "|---|---:|---:|---:|---:|---|"
+    yield "| Program | Ranks | Whole, s | Compute + exchange, ms | Ratio | Share, MB | Peak MB |"
+    yield "|---|---:|---:|---:|---:|---:|---|"
     for each in contenders:
         spread = f"{min(each.seconds) * 1e3:.0f} to {max(each.seconds) * 1e3:.0f}"
         peaks = ", ".join(f"{peak:.0f}" for _, peak in sorted(each.peak_mb.items()))
         yield (
-            f"| {each.name} | {each.ranks} | {each.median * 1e3:.0f} ({spread}) "
+            f"| {each.name} | {each.ranks} | {statistics.median(each.whole_seconds):.2f} "
+            f"| {each.median * 1e3:.0f} ({spread}) "
             f"| {each.median / ours.median:.2f} | {data_mb / each.ranks:.0f} | {peaks} |"
         )
 

@@ -10,7 +10,8 @@ import pytest
 from plan_oracle import random_sample
 
 HEADER = (
-    "input,nodes,objective,tool,seed,cost,strays,lower_bound,seconds,megabytes,balanced,failure"
+    "input,nodes,objective,tool,seed,cost,strays,lower_bound,"
+    "seconds,cpu_seconds,megabytes,balanced,failure"
 )
 
 pytestmark = pytest.mark.skipif(not shutil.which("time"), reason="needs GNU time")
@@ -53,7 +54,7 @@ def test_records_what_kinplace_reports(compare, kinplace, write):
 def test_peers_get_the_same_problem_in_the_same_entity_order(compare, write, peer):
     # Two stars with their entities interleaved: one plan alone has no traffic.
     links = [(at, 1 + (at % 4 < 2)) for at in range(3, 43)]
-    write("a.csv", "id,parent,weight\n" + "".join(f"{a},{b},1\n" for a, b in links))
+    write("a.csv", "id,parent\n" + "".join(f"{a},{b}\n" for a, b in links))
     write("b.hgr", "40 42\n" + "".join(f"{a} {b}\n" for a, b in links))
     hubs = [" ".join(str(a) for a, b in links if b == hub) for hub in (1, 2)]
     write("c.graph", "\n".join(["42 40", *hubs, *(str(b) for _, b in links)]))
@@ -61,23 +62,25 @@ def test_peers_get_the_same_problem_in_the_same_entity_order(compare, write, pee
     assert [(run["cost"], run["balanced"]) for run in runs()] == [("0", "True")] * 3
 
 
-def test_ratios_leave_out_runs_over_the_limits(compare, write):
+def test_ratios_leave_out_runs_over_the_limits_and_costs_of_zero(compare, write):
     recorded = [
-        "a,2,traffic,kinplace,1,0,0,0,1,10,True,",
-        "a,2,traffic,gpmetis,1,3,0,0,2,10,True,",
-        "a,2,traffic,gpmetis,2,0,0,0,2,10,False,",
-        "b,2,traffic,kinplace,1,8,0,0,1,40,True,",
-        "b,2,traffic,gpmetis,1,8,0,0,8,10,True,",
-        "c,2,traffic,kinplace,1,99,0,0,1,10,True,",
-        "c,2,traffic,gpmetis,1,0,0,0,0,0,False,timed out",
+        "a,2,traffic,kinplace,1,1,0,0,1,2,10,True,",
+        "a,2,traffic,gpmetis,1,4,0,0,2,2,10,True,",
+        "a,2,traffic,gpmetis,2,0,0,0,2,2,10,False,",
+        "b,2,traffic,kinplace,1,8,0,0,1,2,40,True,",
+        "b,2,traffic,gpmetis,1,8,0,0,8,8,10,True,",
+        "c,2,traffic,kinplace,1,99,0,0,1,2,10,True,",
+        "c,2,traffic,gpmetis,1,0,0,0,0,0,0,False,timed out",
+        "d,2,traffic,kinplace,1,0,0,0,1,2,10,True,",
+        "d,2,traffic,gpmetis,1,7,0,0,9,9,10,True,",
     ]
     Path("out").mkdir()
     write("out/runs.csv", "\n".join([HEADER, *recorded]))
     flags = "--nodes", 2, "--objectives", "traffic", "--seeds", 1, "--tools", "kinplace"
     table = compare(write("a.csv", "id,parent\nx,\n"), "--resume", *flags).out
     assert len(runs()) == len(recorded)
-    assert "| gpmetis | 2 of 3 | 0.500 | 1.000 | 0.250 | 2.000 |" in table
-    assert re.findall(r"(\w+)†", table) == ["3", "none"]
+    assert "| gpmetis | 2 of 4 | 0.500 | 1.000 | 0.250 | 0.500 | 2.000 | 1 : 0 |" in table
+    assert re.findall(r"(\w+)†", table) == ["4", "none"]
     assert Path("out/table.md").read_text(encoding="utf-8") == table
 
 

@@ -63,19 +63,22 @@ def read_csv(path: Path) -> Hierarchy:
         rows = csv.DictReader(file, skipinitialspace=True)
         if not {"id", "parent"} <= set(rows.fieldnames or ()):
             raise ValueError(f"{path.name}: the benchmark needs commas and a lower-case header")
+        no_weight = 0 if "weight" in (rows.fieldnames or ()) else 1
         for row in rows:
             name = row["id"].strip()
-            weights[name] = float(row.get("weight") or weights.get(name, 1))
+            weights[name] = float(row.get("weight") or weights.get(name, no_weight))
             if row.get("family_weight"):
                 family_weights[name] = float(row["family_weight"])
             if (parent := (row["parent"] or "").strip()) not in ("", name):
                 children.setdefault(parent, []).append(name)
     weights.pop("", None)  # rows of empty cells
     for parent in children:
-        weights.setdefault(parent, 1)
+        weights.setdefault(parent, no_weight)
     index = {name: at for at, name in enumerate(weights)}
     families = [
-        Family(index[name], sorted({index[c] for c in members}), family_weights.get(name, 1))
+        Family(
+            index[name], sorted({index[c] for c in members}), family_weights.get(name, no_weight)
+        )
         for name, members in children.items()
     ]
     return Hierarchy(list(weights.values()), families)

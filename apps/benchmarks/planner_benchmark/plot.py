@@ -14,7 +14,7 @@ def write_plot(results: Results, tools: list[str], path: Path) -> None:
     axes = canvas.add_subplot(xscale="log", yscale="log")
     for at, tool in enumerate(tools):
         if found := ratios(results, tool, tools[0]):
-            costs, seconds, _ = zip(*found, strict=True)
+            costs, seconds, *_ = zip(*found, strict=True)
             axes.scatter(seconds, costs, s=16, color=f"C{at}", alpha=0.4, linewidths=0)
             mean = geometric_mean(seconds), geometric_mean(costs)
             axes.scatter(*mean, s=80, color=f"C{at}", marker="D", edgecolors="black", label=tool)
@@ -26,7 +26,7 @@ def write_plot(results: Results, tools: list[str], path: Path) -> None:
         axis.set_major_formatter("{x:g}×")
         axis.set_minor_formatter(ticker.NullFormatter())
     axes.set_xlabel(f"Time of the whole process, over that of {tools[0]}")
-    axes.set_ylabel(f"Cost + 1, over that of {tools[0]}")
+    axes.set_ylabel(f"Cost, over that of {tools[0]}")
     axes.set_title("Lower left is better. Dots are cases; diamonds are geometric means.", size=10)
     axes.grid(alpha=0.3)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)

@@ -24,6 +24,7 @@ class Run:
     strays: float = 0
     lower_bound: float = 0
     seconds: float = 0
+    cpu_seconds: float = 0
     megabytes: float = 0
     balanced: bool = False
     failure: str = ""
@@ -36,7 +37,8 @@ class Run:
 def parse_run(row: list[str]) -> Run:
     name, nodes, objective, tool, seed, *figures, balanced, failure = row
     run = Run(name, int(nodes), objective, tool, int(seed), failure=failure)
-    run.cost, run.strays, run.lower_bound, run.seconds, run.megabytes = map(float, figures)
+    run.cost, run.strays, run.lower_bound = map(float, figures[:3])
+    run.seconds, run.cpu_seconds, run.megabytes = map(float, figures[3:])
     run.balanced = balanced == "True"
     return run
 
@@ -67,6 +69,7 @@ class Result:
     cost: float | None  # the mean over the runs within the limits, if there are any
     lower_bound: float
     seconds: float
+    cpu_seconds: float
     megabytes: float
     missed: int  # runs that failed or are over the limits
 
@@ -86,6 +89,7 @@ def summarise(runs: list[Run]) -> Results:
             cost=fmean(costs) if costs else None,
             lower_bound=max(run.lower_bound for run in group),
             seconds=median([run.seconds for run in finished] or [0]),
+            cpu_seconds=median([run.cpu_seconds for run in finished] or [0]),
             megabytes=max(run.megabytes for run in group),
             missed=len(group) - len(costs),
         )
@@ -95,15 +99,16 @@ def summarise(runs: list[Run]) -> Results:
 class Ratios(NamedTuple):
     cost: float
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
 def ratios(results: Results, tool: str, other: str) -> list[Ratios]:
-    """`tool` over `other`, for each case that both solved within the limits."""
+    """Returns `tool` over `other` for each case that both solved at a cost above zero."""
     found = []
     for by_tool in results.values():
         a, b = by_tool.get(tool), by_tool.get(other)
-        if a and b and a.cost is not None and b.cost is not None:
-            cost = (a.cost + 1) / (b.cost + 1)
-            found.append(Ratios(cost, a.seconds / b.seconds, a.megabytes / b.megabytes))
+        if a and b and a.cost and b.cost:
+            times = a.seconds / b.seconds, a.cpu_seconds / b.cpu_seconds
+            found.append(Ratios(a.cost / b.cost, *times, a.megabytes / b.megabytes))
     return found

@@ -8,7 +8,8 @@ LEGEND = """\
 Cost is splits under `siblings` and traffic under `traffic`, as `kinplace check` scores each plan.
 A cell gives the mean cost of the runs within the limits, then the whole process's median seconds
 and peak MB. † marks runs that failed or missed the limits. Ratios are geometric means over the
-cases that both tools solved; for cost, of (first + 1) / (other + 1). gpmetis has one thread."""
+cases that both tools solved. Cases where either reached a cost of zero have no ratio, and are
+counted apart. gpmetis has one thread."""
 
 
 def markdown(header: list[str], rows: list[list[str]]) -> str:
@@ -27,13 +28,18 @@ def cell(result: Result | None) -> str:
     return cost + "†" * (result.missed > 0) + usage
 
 
+def zero_costs(results: Results, tool: str) -> int:
+    return sum(tool in by_tool and by_tool[tool].cost == 0 for by_tool in results.values())
+
+
 def ratio_rows(results: Results, tools: list[str]) -> list[list[str]]:
     rows = []
     for other in tools[1:]:
         if found := ratios(results, tools[0], other):
-            cost, seconds, memory = (f"{geometric_mean(c):.3f}" for c in zip(*found, strict=True))
+            cost, *usage = (f"{geometric_mean(c):.3f}" for c in zip(*found, strict=True))
             worst = f"{max(ratio.cost for ratio in found):.3f}"
-            rows.append([other, f"{len(found)} of {len(results)}", cost, worst, seconds, memory])
+            rows.append([other, f"{len(found)} of {len(results)}", cost, worst, *usage])
+            rows[-1].append(" : ".join(str(zero_costs(results, t)) for t in (tools[0], other)))
     return rows
 
 
@@ -49,6 +55,7 @@ def case_rows(results: Results, tools: list[str]) -> list[list[str]]:
 def render_table(results: Results, tools: list[str], method: str) -> str:
     parts = [markdown(["Input", "Nodes", "Objective", "Bound", *tools], case_rows(results, tools))]
     if rows := ratio_rows(results, tools):
-        header = [f"{tools[0]} over", "Cases", "Cost", "Worst cost", "Time", "Memory"]
+        header = [f"{tools[0]} over", "Cases", "Cost", "Worst cost", "Time", "CPU time", "Memory"]
+        header.append("Costs of zero")
         parts.insert(0, markdown(header, rows))
     return "\n\n".join([*parts, f"{method}\n{LEGEND}\n"])

@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import json
+import resource
 import shutil
 import subprocess
 import sys
@@ -39,6 +40,11 @@ def is_installed(tool: str) -> bool:
     return tool in EFFORTS or shutil.which(tool) is not None
 
 
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def execute(command: Command) -> str:
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
     if done.returncode == 124:
@@ -63,7 +69,7 @@ class Bench:
         try:
             command, plan = self._command(case, tool, seed)
             plan.unlink(missing_ok=True)
-            run.seconds, run.megabytes = self._measure(command)
+            run.seconds, run.cpu_seconds, run.megabytes = self._measure(command)
             check: Command = [self._settings.kinplace, "check", self._input, plan, "--json"]
             score = json.loads(execute(check + self._flags(case)))
         except ToolFailed as error:
@@ -75,13 +81,15 @@ class Bench:
         run.lower_bound = score["lower_bound"] or 0
         return run
 
-    def _measure(self, command: Command) -> tuple[float, float]:
-        """Seconds and peak megabytes. A child of this process would inherit its peak memory."""
+    def _measure(self, command: Command) -> tuple[float, float, float]:
+        """Returns the command's seconds, CPU seconds and peak megabytes."""
+        # A direct child of this process would inherit its peak memory.
         peak = self._folder / "peak"
         watchers: Command = ["time", "-f", "%M", "-o", peak, "timeout", self._settings.timeout]
-        start = time.perf_counter()
+        start, cpu_start = time.perf_counter(), cpu_of_children()
         execute(watchers + command)
-        return time.perf_counter() - start, int(peak.read_text()) * 1024 / 1e6
+        seconds, cpu_seconds = time.perf_counter() - start, cpu_of_children() - cpu_start
+        return seconds, cpu_seconds, int(peak.read_text()) * 1024 / 1e6
 
     def _flags(self, case: Case) -> Command:
         flags: Command = ["--nodes", case.nodes, "--objective", case.objective]
