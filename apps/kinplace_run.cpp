@@ -40,7 +40,7 @@ std::string describe_build() {
 /// Collective. Parses the arguments, which mpirun may vary by rank. If one rank exits, all do.
 std::optional<ExitCode> parse_on_all_ranks(Program& program, int argc, const char* const* argv,
                                            const Rank& rank) {
-  const std::optional<ExitCode> own = program.parse(argc, argv, rank.voice());
+  const std::optional<ExitCode> own = program.parse(argc, argv, rank.console_on_root());
   int ending = own ? 1 : 0;
   MPI_Allreduce(MPI_IN_PLACE, &ending, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   if (ending != 0 && ending != rank.count) {

@@ -38,7 +38,7 @@ fs::path joined(const fs::path& first, const fs::path& second) {
 class DagCopier {
  public:
   DagCopier(const DagCopy& copy, const ExportRequest& request)
-      : copy_(copy), request_(request), way_(way_between(submit_folder(request), copy.origin)) {}
+      : copy_(copy), request_(request), way_(relative_path(submit_folder(request), copy.origin)) {}
 
   Export copy() && {
     scopes_.emplace_back();
@@ -205,7 +205,7 @@ class DagCopier {
     // The file is named by a hash of its text, so an earlier export's splices are not overwritten.
     fs::path part = submit_folder(request_) / (request_.path.filename().native() + ".splices") /
                     fmt::format("{:016x}.dag", std::hash<std::string>{}(closed.text));
-    const fs::path way = way_between(joined(copy_.origin, closed.directory), part);
+    const fs::path way = relative_path(joined(copy_.origin, closed.directory), part);
     scope().text += closed.command_start + dag_word(way.native()) + closed.command_end;
     result_.parts.emplace_back(std::move(part), std::move(closed.text));
   }

@@ -81,7 +81,7 @@ std::string job_description(const ExportRequest& request, EntityIndex job, std::
 
 std::string dag_of_commands(const ExportRequest& request) {
   const Hierarchy& hierarchy = request.hierarchy;
-  const std::filesystem::path way = way_between(submit_folder(request), "");
+  const std::filesystem::path way = relative_path(submit_folder(request), "");
   const std::string directory = way.empty() ? "" : " DIR " + dag_word(way.native());
   std::string text;
   for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {

@@ -12,8 +12,8 @@ namespace kinplace::app {
 [[nodiscard]] std::filesystem::path submit_folder(const ExportRequest& request);
 
 /// Returns `to` relative to `from`, following symlinks, or "" if they are equal. Throws InputError.
-[[nodiscard]] std::filesystem::path way_between(const std::filesystem::path& from,
-                                                const std::filesystem::path& to);
+[[nodiscard]] std::filesystem::path relative_path(const std::filesystem::path& from,
+                                                  const std::filesystem::path& to);
 
 /// Returns a ClassAd expression that only the slots of the job's planned host satisfy.
 [[nodiscard]] std::string host_requirement(const ExportRequest& request, EntityIndex job);

@@ -13,8 +13,8 @@ std::filesystem::path submit_folder(const ExportRequest& request) {
   return folder == "/dev" || folder == "/dev/fd" ? "" : folder;
 }
 
-std::filesystem::path way_between(const std::filesystem::path& from,
-                                  const std::filesystem::path& to) {
+std::filesystem::path relative_path(const std::filesystem::path& from,
+                                    const std::filesystem::path& to) {
   const std::filesystem::path here = std::filesystem::current_path();
   std::error_code error;
   std::filesystem::path way = std::filesystem::relative(here / to, here / from, error);

@@ -21,7 +21,7 @@ bool is_script(ExportFormat format) {
 }
 
 /// Throws InputError for options that the format cannot use, rather than silently ignoring them.
-void refuse_idle_options(const ExportOptions& options) {
+void refuse_unused_options(const ExportOptions& options) {
   const auto refuse = [&](bool is_given, std::string_view what) {
     if (is_given) {
       throw InputError(fmt::format(
@@ -84,7 +84,7 @@ void write_whole(const std::filesystem::path& path, std::string_view text) {
 std::int64_t export_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                          const Machine& machine, const Plan& plan, const ExportOptions& options) {
   if (!is_script(options.format)) {
-    refuse_idle_options(options);
+    refuse_unused_options(options);
   }
   ExportRequest request{path, hierarchy, machine, plan, options};
   request.hosts = host_names(machine, options.format);

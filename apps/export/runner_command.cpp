@@ -18,7 +18,7 @@ std::string runner_path() {
 }
 
 /// Returns `path` as an argument for a later process. Throws InputError if it is a stream.
-std::string lasting(const std::filesystem::path& path) {
+std::string reusable_path(const std::filesystem::path& path) {
   std::error_code error;
   const std::string& text = path.native();
   if (text == "-" || text == "/dev/stdin" || text.starts_with("/dev/fd/") ||
@@ -35,17 +35,17 @@ std::vector<std::string> runner_command(const OfflineCall& call) {
   const ReadOptions& layout = call.input.layout;
   std::vector<std::string> words{
       runner_path(), read_input_jobs(call.input.path, layout, nullptr).empty() ? "reduce" : "jobs",
-      lasting(call.input.path)};
+      reusable_path(call.input.path)};
   const auto add = [&words](std::string_view flag, const std::string& value) {
     if (!value.empty()) {
       words.emplace_back(flag);
       words.push_back(value);
     }
   };
-  add("--plan", lasting(call.plan));
-  add("--machine", lasting(*call.machine.path));
-  add("--constraints", lasting(call.input.constraints.value_or("")));
-  add("--weights", lasting(call.input.weights.value_or("")));
+  add("--plan", reusable_path(call.plan));
+  add("--machine", reusable_path(*call.machine.path));
+  add("--constraints", reusable_path(call.input.constraints.value_or("")));
+  add("--weights", reusable_path(call.input.weights.value_or("")));
   add("--format", layout.format);
   add("--id-column", layout.id_column);
   add("--parent-column", layout.parent_column);

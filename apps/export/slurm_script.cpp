@@ -30,24 +30,24 @@ DemandsByHost demands_by_host(const ExportRequest& request) {
 
 /// Consecutive ranks whose hosts all have GPUs, or all have none. srun grants GPUs only on request,
 /// and a request needs a GPU on each of its hosts.
-struct Stretch {
+struct HostRun {
   std::span<const std::string> hosts;
   std::int64_t gpus = 0;
 };
 
-std::vector<Stretch> find_stretches(std::span<const std::string> hosts,
+std::vector<HostRun> find_stretches(std::span<const std::string> hosts,
                                     const DemandsByHost& by_host) {
-  std::vector<Stretch> stretches;
+  std::vector<HostRun> host_runs;
   std::map<std::string_view, std::size_t> stretch_of;
   for (const std::string& host : hosts) {
     const std::int64_t gpus = by_host.at(host).gpus;
-    if (stretches.empty() || (stretches.back().gpus > 0) != (gpus > 0)) {
-      stretches.push_back({.hosts = std::span(&host, 0)});
+    if (host_runs.empty() || (host_runs.back().gpus > 0) != (gpus > 0)) {
+      host_runs.push_back({.hosts = std::span(&host, 0)});
     }
-    Stretch& last = stretches.back();
+    HostRun& last = host_runs.back();
     last.hosts = {last.hosts.data(), last.hosts.size() + 1};
-    const auto [entry, is_new] = stretch_of.try_emplace(host, stretches.size());
-    if (entry->second != stretches.size()) {
+    const auto [entry, is_new] = stretch_of.try_emplace(host, host_runs.size());
+    if (entry->second != host_runs.size()) {
       throw InputError(
           fmt::format("srun cannot give GPUs to some hosts while the ranks of {} take turns with "
                       "another host's; list each host's nodes together in the machine",
@@ -55,13 +55,13 @@ std::vector<Stretch> find_stretches(std::span<const std::string> hosts,
     }
     last.gpus += is_new ? gpus : 0;
   }
-  return stretches;
+  return host_runs;
 }
 
 /// Returns the per-host #SBATCH lines. Slurm makes the same request of every host, so hosts with
 /// unequal needs are reserved whole.
 std::string shares_of_hosts(const ExportRequest& request, const DemandsByHost& by_host,
-                            std::span<const Stretch> stretches) {
+                            std::span<const HostRun> host_runs) {
   const HostDemand& first = by_host.begin()->second;
   std::int64_t memory = 0;
   bool have_equal_gpus = true;
@@ -70,9 +70,9 @@ std::string shares_of_hosts(const ExportRequest& request, const DemandsByHost& b
     have_equal_gpus = have_equal_gpus && demand.gpus == first.gpus;
   }
   std::string text;
-  if (stretches.size() == 1 && first.gpus > 0) {
+  if (host_runs.size() == 1 && first.gpus > 0) {
     text = have_equal_gpus ? fmt::format("#SBATCH --gres=gpu:{}\n", first.gpus)
-                           : fmt::format("#SBATCH --gpus={}\n", stretches.front().gpus);
+                           : fmt::format("#SBATCH --gpus={}\n", host_runs.front().gpus);
   }
   const bool are_alike =
       have_equal_gpus && std::ranges::all_of(by_host, [&](const auto& entry) {
@@ -87,25 +87,25 @@ std::string shares_of_hosts(const ExportRequest& request, const DemandsByHost& b
   return text + (memory > 0 ? fmt::format("#SBATCH --mem={}M\n", memory) : "");
 }
 
-std::string srun_lines(const ExportOptions& options, std::span<const Stretch> stretches) {
+std::string srun_lines(const ExportOptions& options, std::span<const HostRun> host_runs) {
   // Some versions of srun do not inherit this from sbatch.
   const std::string cores =
       options.cores > 0 ? fmt::format(" --cpus-per-task={}", options.cores) : "";
-  const auto flags = [&](const Stretch& stretch) {
-    return fmt::format("--ntasks={} --distribution=arbitrary{}", stretch.hosts.size(), cores);
+  const auto flags = [&](const HostRun& run) {
+    return fmt::format("--ntasks={} --distribution=arbitrary{}", run.hosts.size(), cores);
   };
   const std::string command = command_line(options.command);
-  if (stretches.size() == 1) {
+  if (host_runs.size() == 1) {
     return fmt::format("{}SLURM_HOSTFILE=$ranks srun {} \\\n  {}\n",
-                       ranks_file(fmt::format("{}\n", fmt::join(stretches.front().hosts, "\n"))),
-                       flags(stretches.front()), command);
+                       ranks_file(fmt::format("{}\n", fmt::join(host_runs.front().hosts, "\n"))),
+                       flags(host_runs.front()), command);
   }
   std::vector<std::string> parts;
-  parts.reserve(stretches.size());
-  for (const Stretch& stretch : stretches) {
-    parts.push_back(
-        fmt::format("{} --nodelist={}{} \\\n  {}", flags(stretch), fmt::join(stretch.hosts, ","),
-                    stretch.gpus > 0 ? fmt::format(" --gpus={}", stretch.gpus) : "", command));
+  parts.reserve(host_runs.size());
+  for (const HostRun& run : host_runs) {
+    parts.push_back(fmt::format("{} --nodelist={}{} \\\n  {}", flags(run),
+                                fmt::join(run.hosts, ","),
+                                run.gpus > 0 ? fmt::format(" --gpus={}", run.gpus) : "", command));
   }
   return fmt::format(
       "# Hosts with and without GPUs are parts of one step. Rank i runs node i of the plan.\n"
@@ -118,7 +118,7 @@ std::string srun_lines(const ExportOptions& options, std::span<const Stretch> st
 std::string slurm_script(const ExportRequest& request, std::int64_t wall_seconds) {
   const ExportOptions& options = request.options;
   const DemandsByHost by_host = demands_by_host(request);
-  const std::vector<Stretch> stretches = find_stretches(request.hosts, by_host);
+  const std::vector<HostRun> host_runs = find_stretches(request.hosts, by_host);
   return fmt::format(
       R"({}#SBATCH --time={}
 #SBATCH --nodelist={}
@@ -133,8 +133,8 @@ fi
       script_head(options, "#SBATCH --partition="), clock_time(wall_seconds),
       fmt::join(std::views::keys(by_host), ","), by_host.size(), request.hosts.size(),
       options.cores > 0 ? fmt::format("#SBATCH --cpus-per-task={}\n", options.cores) : "",
-      shares_of_hosts(request, by_host, stretches), script_setup(options),
-      srun_lines(options, stretches));
+      shares_of_hosts(request, by_host, host_runs), script_setup(options),
+      srun_lines(options, host_runs));
 }
 
 }  // namespace kinplace::app

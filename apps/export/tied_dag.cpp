@@ -119,7 +119,7 @@ std::string tie(const DagJob& job, const DagSubmit& submit, const SubmitMacros& 
 }
 
 /// Counts the jobs that share a warning, and remembers the first.
-struct Remark {
+struct CountedWarning {
   std::string first{};
   std::int64_t count = 0;
 
@@ -173,8 +173,8 @@ class Ties {
   bool has_gpus_ =
       std::ranges::any_of(std::views::iota(0, request_.machine.node_count()),
                           [this](NodeId node) { return request_.machine.offers(node, "gpu"); });
-  Remark untied_;
-  Remark unseen_;
+  CountedWarning untied_;
+  CountedWarning unseen_;
 };
 
 }  // namespace

@@ -55,25 +55,25 @@ std::optional<NodeId> node_of_same_host(const JournalEntry& entry, const Machine
 }
 
 /// Returns the node of each finished job whose constraints still affect the other jobs.
-std::vector<std::optional<NodeId>> find_anchors(const Successes& successes,
-                                                std::span<const EntityConstraints> list,
-                                                const Machine& machine,
-                                                std::span<const std::string> hosts) {
-  std::vector<std::optional<NodeId>> anchors(successes.size());
+std::vector<std::optional<NodeId>> find_fixed_nodes(const Successes& successes,
+                                                    std::span<const EntityConstraints> list,
+                                                    const Machine& machine,
+                                                    std::span<const std::string> hosts) {
+  std::vector<std::optional<NodeId>> fixed_nodes(successes.size());
   for (const auto& [job, constraints] : list) {
     if (successes[job] != nullptr && constraints.memory > 0) {
-      anchors[job] = same_node(*successes[job], machine, hosts);
+      fixed_nodes[job] = same_node(*successes[job], machine, hosts);
     }
   }
   for (const auto& [job, label] :
        finished_members(groups_of(list, &Constraints::apart), successes)) {
-    anchors[job] = node_of_same_host(*successes[job], machine, hosts);
+    fixed_nodes[job] = node_of_same_host(*successes[job], machine, hosts);
   }
   for (const auto& [job, label] :
        finished_members(groups_of(list, &Constraints::together), successes)) {
     const JournalEntry& entry = *successes[job];
-    anchors[job] = same_node(entry, machine, hosts);
-    if (!anchors[job]) {
+    fixed_nodes[job] = same_node(entry, machine, hosts);
+    if (!fixed_nodes[job]) {
       throw ConflictError(
           fmt::format("the jobs that must be together ({}) with {} cannot be, because it ran on "
                       "node {} of host {}, which this run lacks; {}",
@@ -82,7 +82,7 @@ std::vector<std::optional<NodeId>> find_anchors(const Successes& successes,
           true);
     }
   }
-  return anchors;
+  return fixed_nodes;
 }
 
 void warn_of_entries(const JobOptions& options, const std::vector<std::string_view>& ids,
@@ -157,19 +157,19 @@ std::vector<bool> drop_outdated(Successes& successes, const Workflow& workflow,
 Plan plan_around(const Successes& successes, const Hierarchy& hierarchy, const Machine& machine,
                  std::span<const std::string> hosts, Plan plan) {
   std::vector<EntityConstraints> pins;
-  const auto anchors = find_anchors(successes, list_constraints(hierarchy), machine, hosts);
+  const auto fixed_nodes = find_fixed_nodes(successes, list_constraints(hierarchy), machine, hosts);
   for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
-    if (anchors[job]) {
-      plan.node_of[job] = *anchors[job];
-      pins.push_back({job, {.pin = machine.node(*anchors[job]).name}});
+    if (fixed_nodes[job]) {
+      plan.node_of[job] = *fixed_nodes[job];
+      pins.push_back({job, {.pin = machine.node(*fixed_nodes[job]).name}});
     }
   }
-  const Hierarchy anchored = add_constraints(hierarchy, pins);
-  if (pins.empty() || score_plan(anchored, machine, plan).broken_constraint.empty()) {
+  const Hierarchy pinned = add_constraints(hierarchy, pins);
+  if (pins.empty() || score_plan(pinned, machine, plan).broken_constraint.empty()) {
     return plan;
   }
   try {
-    return replan(anchored, machine, {std::move(plan.node_of)});
+    return replan(pinned, machine, {std::move(plan.node_of)});
   } catch (const ConflictError& error) {
     throw ConflictError(fmt::format("with the finished jobs pinned where they ran, {}; or {}",
                                     error.what(), resume_advice),

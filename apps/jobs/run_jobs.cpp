@@ -72,7 +72,7 @@ void make_log_folder(const Communicator& comm, const std::string& folder) {
 }
 
 /// Collective. Runs all jobs. Rank 0 has the `coordinator`, and the other ranks serve it.
-JobsReport work_through(const Communicator& comm, std::optional<Coordinator>& coordinator,
+JobsReport run_on_ranks(const Communicator& comm, std::optional<Coordinator>& coordinator,
                         const std::string& journal) {
   std::optional<Keeper> keeper;
   comm.together([&] { keeper.emplace(journal); });
@@ -121,7 +121,7 @@ JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* mach
   });
   if (!own.broadcast(options.dry_run)) {
     make_log_folder(own, path_of_root(own, options.logs));
-    report = work_through(own, coordinator, path_of_root(own, options.journal.value_or("")));
+    report = run_on_ranks(own, coordinator, path_of_root(own, options.journal.value_or("")));
   }
   report.counts = own.broadcast(report.counts);
   return report;

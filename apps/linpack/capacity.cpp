@@ -23,7 +23,7 @@ constexpr double mebibyte = 1 << 20;
 constexpr double gibibyte = 1 << 30;
 
 /// One rank's report of a memory pool that it uses.
-struct Claim {
+struct MemoryNeed {
   Pool::Kind kind = Pool::Kind::host;
   /// The host's lowest rank and the pool's id on that host, which together identify the pool.
   int host = 0;
@@ -44,9 +44,9 @@ std::optional<std::int64_t> listed_bytes(const char* path, std::string_view name
   return std::nullopt;
 }
 
-std::vector<Claim> own_claims(const Device& device, int host, int rank) {
+std::vector<MemoryNeed> own_claims(const Device& device, int host, int rank) {
   const bool uses_card = device.kind() != DeviceKind::cpu;
-  std::vector<Claim> claims;
+  std::vector<MemoryNeed> claims;
   const auto add = [&](Pool::Kind kind, std::int64_t key, std::int64_t bytes) {
     claims.push_back({kind, host, key, std::max<std::int64_t>(bytes, 0), rank, uses_card});
   };
@@ -118,7 +118,7 @@ std::vector<Pool> gather_pools(const Communicator& comm, const Device& device) {
   DeferredError error;
   std::vector<std::byte> bytes;
   error.attempt([&] {
-    const std::vector<Claim> own = own_claims(device, host, comm.rank());
+    const std::vector<MemoryNeed> own = own_claims(device, host, comm.rank());
     std::ranges::copy(std::as_bytes(std::span(own)), std::back_inserter(bytes));
   });
   bytes = comm.gather(bytes, error);
@@ -126,8 +126,8 @@ std::vector<Pool> gather_pools(const Communicator& comm, const Device& device) {
 
   std::vector<Pool> pools;
   std::map<std::tuple<Pool::Kind, int, std::int64_t>, std::size_t> places;
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Claim)) {
-    Claim claim;
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(MemoryNeed)) {
+    MemoryNeed claim;
     std::memcpy(&claim, &bytes[at], sizeof claim);
     const auto [place, is_new] =
         places.try_emplace({claim.kind, claim.host, claim.key}, pools.size());

@@ -55,7 +55,7 @@ void Factorisation::update_slab(Panel& panel, MatrixView<double> columns, Matrix
   const Index band = 6 * rows.block;
   const MatrixView<double> lower = panel.below();
   for (Index top = 0, height = 0; top < lower.rows(); top += height) {
-    height = std::min(passing.is_travelling() ? band : lower.rows(), lower.rows() - top);
+    height = std::min(passing.is_in_transit() ? band : lower.rows(), lower.rows() - top);
     part_.kernels.subtract_product(
         lower.block(top, 0, height, step.size()), upper,
         columns.block(rows.before(step.end) + top, 0, height, columns.cols()));

@@ -79,11 +79,11 @@ void Panel::factor_alone() {
 void Panel::factor_together() {
   const Axis& rows = part_.layout.rows;
   const Index shift = rows.before(step_.end) - step_.size();
-  PivotReduction vote(part_.grid.column, step_.size());
+  PivotReduction reduction(part_.grid.column, step_.size());
   Index decided = 0;
-  const auto contest = [&](Index col, Index row, std::span<double> values) {
+  const auto search = [&](Index col, Index row, std::span<double> values) {
     const Index own = row < step_.size() ? step_.first + row : rows.global(row + shift);
-    const Index winner = vote.hold(col, own, values);
+    const Index winner = reduction.choose_pivot(col, own, values);
     pivots_[decided++] = static_cast<std::int32_t>(winner);
     if (winner < step_.end) {
       return winner - step_.first;
@@ -91,9 +91,9 @@ void Panel::factor_together() {
     return rows.owns(winner) ? rows.before(winner) - shift : col;
   };
   std::vector<std::int32_t> within_panel(step_.size());
-  part_.error.attempt([&] { part_.kernels.factor(all(), within_panel, contest); });
+  part_.error.attempt([&] { part_.kernels.factor(all(), within_panel, search); });
   while (decided < step_.size()) {  // only after an error
-    contest(decided, decided, {});
+    search(decided, decided, {});
   }
 }
 

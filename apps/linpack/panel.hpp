@@ -16,7 +16,7 @@ class Panel {
   /// Collective. Factors the panel on its process column, and starts the broadcast along the rows.
   void start(Step step);
   /// Progresses the broadcast, and returns whether it is still under way.
-  [[nodiscard]] bool is_travelling() { return !messages_.done(); }
+  [[nodiscard]] bool is_in_transit() { return !messages_.done(); }
   /// Waits until the panel has arrived on this rank.
   void receive();
   /// Waits until the broadcast no longer uses the panel's memory.

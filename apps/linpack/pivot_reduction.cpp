@@ -26,8 +26,8 @@ void keep_better_ballots(void* others, void* kept, int* count, MPI_Datatype* typ
 }  // namespace
 
 PivotReduction::PivotReduction(const Communicator& ranks, Index width)
-    : ranks_(ranks), ballot_(ballot_values + width) {
-  check(MPI_Type_contiguous(static_cast<int>(ballot_.size()), MPI_DOUBLE, &type_));
+    : ranks_(ranks), candidate_(ballot_values + width) {
+  check(MPI_Type_contiguous(static_cast<int>(candidate_.size()), MPI_DOUBLE, &type_));
   check(MPI_Type_commit(&type_));
   check(MPI_Op_create(keep_better_ballots, 1, &op_));
 }
@@ -37,17 +37,18 @@ PivotReduction::~PivotReduction() {
   MPI_Type_free(&type_);
 }
 
-Index PivotReduction::hold(Index col, Index row, std::span<double> values) {
+Index PivotReduction::choose_pivot(Index col, Index row, std::span<double> values) {
   const double weight = values.empty() ? -1 : std::abs(values[col]);
-  ballot_[ballot_weight] = std::isnan(weight) ? std::numeric_limits<double>::infinity() : weight;
-  ballot_[ballot_rank] = ranks_.rank();
-  ballot_[ballot_row] = static_cast<double>(row);
-  std::ranges::copy(values, &ballot_[ballot_values]);
+  candidate_[ballot_weight] = std::isnan(weight) ? std::numeric_limits<double>::infinity() : weight;
+  candidate_[ballot_rank] = ranks_.rank();
+  candidate_[ballot_row] = static_cast<double>(row);
+  std::ranges::copy(values, &candidate_[ballot_values]);
   Requests requests;
-  check(MPI_Iallreduce(MPI_IN_PLACE, ballot_.data(), 1, type_, op_, ranks_.get(), requests.add()));
+  check(
+      MPI_Iallreduce(MPI_IN_PLACE, candidate_.data(), 1, type_, op_, ranks_.get(), requests.add()));
   requests.wait();
-  std::copy_n(&ballot_[ballot_values], values.size(), values.begin());
-  return static_cast<Index>(ballot_[ballot_row]);
+  std::copy_n(&candidate_[ballot_values], values.size(), values.begin());
+  return static_cast<Index>(candidate_[ballot_row]);
 }
 
 }  // namespace kinplace::app::linpack

@@ -20,11 +20,11 @@ class PivotReduction {
 
   /// Collective. Returns the `row` of the rank whose values[col] is greatest in magnitude, and
   /// overwrites `values` with that rank's. A rank with no candidate passes empty `values`.
-  Index hold(Index col, Index row, std::span<double> values);
+  Index choose_pivot(Index col, Index row, std::span<double> values);
 
  private:
   const Communicator& ranks_;
-  std::vector<double> ballot_;
+  std::vector<double> candidate_;
   MPI_Datatype type_ = MPI_DATATYPE_NULL;
   MPI_Op op_ = MPI_OP_NULL;
 };

@@ -8,8 +8,8 @@
 namespace kinplace::app::linpack {
 namespace {
 
-MatrixView<double> parcel_rows(StagingBuffer& parcel, Index top, Index height, Index width) {
-  return row_major(parcel.on_device(top * width, height * width), height, width);
+MatrixView<double> parcel_rows(StagingBuffer& message, Index top, Index height, Index width) {
+  return row_major(message.on_device(top * width, height * width), height, width);
 }
 
 std::vector<int> in_elements(std::vector<int> rows, Index width) {

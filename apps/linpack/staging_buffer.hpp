@@ -15,23 +15,25 @@ class StagingBuffer {
   StagingBuffer(const Device& device, Index size, bool travels = true)
       : own_(device, size),
         room_(device.kind() == DeviceKind::cpu || !travels || size == 0 ? 0 : size + 2 * margin),
-        twin_(room_.empty() ? std::span<double>() : std::span(room_).subspan(margin, size)),
-        pinned_(device, twin_) {}
+        host_copy_(room_.empty() ? std::span<double>() : std::span(room_).subspan(margin, size)),
+        pinned_(device, host_copy_) {}
 
   [[nodiscard]] std::span<double> on_device(Index first, Index count) {
     return own_.view().subspan(first, count);
   }
-  [[nodiscard]] double* on_host() { return twin_.empty() ? own_.view().data() : twin_.data(); }
+  [[nodiscard]] double* on_host() {
+    return host_copy_.empty() ? own_.view().data() : host_copy_.data();
+  }
 
   void to_host(Index first, Index count) {
-    if (!twin_.empty()) {
-      own_.copy_to(twin_.subspan(first, count), first);
+    if (!host_copy_.empty()) {
+      own_.copy_to(host_copy_.subspan(first, count), first);
     }
   }
 
   void to_device(Index first, Index count) {
-    if (!twin_.empty()) {
-      own_.copy_from(twin_.subspan(first, count), first);
+    if (!host_copy_.empty()) {
+      own_.copy_from(host_copy_.subspan(first, count), first);
     }
   }
 
@@ -41,7 +43,7 @@ class StagingBuffer {
 
   Buffer<double> own_;
   std::vector<double> room_;
-  std::span<double> twin_;
+  std::span<double> host_copy_;
   PinnedMemory pinned_;
 };
 

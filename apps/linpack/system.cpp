@@ -51,7 +51,7 @@ double scaled_residual(const Grid& grid, std::span<const double> x) {
   const Layout& layout = grid.layout;
   const Index unknowns = layout.cols.before(layout.n);
   std::vector<double> values(layout.width());
-  std::vector<double> misfits(layout.height());
+  std::vector<double> residuals(layout.height());
   std::vector<double> magnitudes(layout.height());
   std::vector<double> right_side(layout.height());
   for (Index row = 0; row < layout.height(); ++row) {
@@ -62,14 +62,14 @@ double scaled_residual(const Grid& grid, std::span<const double> x) {
       misfit += values[col] * x[col];
       magnitude += col < unknowns ? std::abs(values[col]) : 0;
     }
-    misfits[row] = misfit;
+    residuals[row] = misfit;
     magnitudes[row] = magnitude;
     right_side[row] = system_element(layout.rows.global(row), layout.n);
   }
-  grid.row.add_up(misfits);
+  grid.row.add_up(residuals);
   grid.row.add_up(magnitudes);
 
-  const double r = maximum_norm(grid, misfits);
+  const double r = maximum_norm(grid, residuals);
   const double a = maximum_norm(grid, magnitudes);
   const double b = maximum_norm(grid, right_side);
   const double scale = a * maximum_norm(grid, x.first(unknowns)) + b;

@@ -24,13 +24,13 @@ using Faults = std::vector<Fault>;
 
 Faults slow_nodes(std::span<const ProbedRank> ranks, DeviceKind device) {
   constexpr double slow = 0.75;
-  const Paces paces = paces_of(ranks, device);
-  const double typical_bytes = upper_median(paces.bytes);
-  const double typical_operations = upper_median(paces.operations);
+  const DeviceRates rates = device_rates(ranks, device);
+  const double typical_bytes = upper_median(rates.bytes);
+  const double typical_operations = upper_median(rates.operations);
   Faults faults;
   for (int rank = 0; rank < std::ssize(ranks); ++rank) {
-    const double bytes = paces.bytes[rank] / typical_bytes;
-    const double operations = paces.operations[rank] / typical_operations;
+    const double bytes = rates.bytes[rank] / typical_bytes;
+    const double operations = rates.operations[rank] / typical_operations;
     if (const double least = std::min(bytes * bandwidth_noise, operations); least < slow) {
       faults.push_back(
           {rank, least,

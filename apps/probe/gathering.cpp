@@ -7,10 +7,10 @@
 namespace kinplace::app {
 namespace {
 
-/// Calls `carry` with each member that is sent, so that packing and unpacking cannot disagree.
-template <class Rank, class Carry>
-void carry_members(Rank& rank, const Carry& carry) {
-  const auto each = [&](auto&... members) { (carry(members), ...); };
+/// Calls `visit` with each member that is sent, so that packing and unpacking cannot disagree.
+template <class Rank, class Visit>
+void visit_members(Rank& rank, const Visit& visit) {
+  const auto each = [&](auto&... members) { (visit(members), ...); };
   each(rank.host, rank.first_on_host, rank.cpus, rank.cores, rank.threads, rank.memory,
        rank.blas_name, rank.cpu, rank.gpu_model, rank.gpu_memory, rank.gpu, rank.within_host,
        rank.between_hosts);
@@ -21,7 +21,7 @@ std::vector<std::byte> packed_rank(const ProbedRank& rank) {
   const auto put = [&bytes](auto values) {
     std::ranges::copy(std::as_bytes(values), std::back_inserter(bytes));
   };
-  carry_members(rank, [&]<class T>(const T& member) {
+  visit_members(rank, [&]<class T>(const T& member) {
     if constexpr (std::is_trivially_copyable_v<T>) {
       put(std::span(&member, 1));
     } else {
@@ -40,7 +40,7 @@ ProbedRank unpacked_rank(std::span<const std::byte>& bytes) {
     bytes = bytes.subspan(values.size_bytes());
   };
   ProbedRank rank;
-  carry_members(rank, [&]<class T>(T& member) {
+  visit_members(rank, [&]<class T>(T& member) {
     if constexpr (std::is_trivially_copyable_v<T>) {
       take(std::span(&member, 1));
     } else {

@@ -10,11 +10,11 @@ namespace {
 
 /// Returns the median seconds of half a round trip. The lower rank sends first, and its first byte
 /// says whether more trips will follow.
-double play_ping_pong(const Communicator& comm, int peer, std::span<char> ball,
+double play_ping_pong(const Communicator& comm, int peer, std::span<char> message,
                       std::span<char> back, double window) {
   constexpr std::size_t least_trips = 5;  // the first may have to connect
   constexpr std::size_t most_trips = 100'000;
-  const auto size = static_cast<int>(ball.size());
+  const auto size = static_cast<int>(message.size());
   const auto receive = [&] {
     check(MPI_Recv(back.data(), size, MPI_BYTE, peer, plain_tag, comm.get(), MPI_STATUS_IGNORE));
   };
@@ -28,14 +28,14 @@ double play_ping_pong(const Communicator& comm, int peer, std::span<char> ball,
     }
     const bool goes_on =
         trips.size() < least_trips || (trips.size() < most_trips && last - start < window);
-    ball[0] = serves ? static_cast<char>(goes_on) : back[0];
-    check(MPI_Send(ball.data(), size, MPI_BYTE, peer, plain_tag, comm.get()));
+    message[0] = serves ? static_cast<char>(goes_on) : back[0];
+    check(MPI_Send(message.data(), size, MPI_BYTE, peer, plain_tag, comm.get()));
     if (serves) {
       receive();
     }
     trips.push_back(MPI_Wtime() - last);
     last += trips.back();
-  } while (ball[0] != 0);
+  } while (message[0] != 0);
   return std::max(upper_median(std::move(trips)) / 2, MPI_Wtick());
 }
 

@@ -19,7 +19,7 @@ namespace kinplace::app {
 namespace {
 
 constexpr int probe_rounds = 5;
-constexpr int cpu_exercise_count = 5;
+constexpr int cpu_benchmark_count = 5;
 
 ProbedRank describe_rank(const Communicator& comm, const Communicator& host,
                          const RankResources& resources) {
@@ -42,7 +42,7 @@ CpuRates measure_cpu(const Communicator& comm, const Device& cpu, const RankReso
   std::optional<Streams> streams;
   const auto benchmarks = comm.together([&] {
     streams.emplace(resources);
-    return std::array<Microbenchmark, cpu_exercise_count>{
+    return std::array<Microbenchmark, cpu_benchmark_count>{
         streams->copy(), streams->triad(), peak_benchmark(resources.threads),
         product_benchmark(cpu, rows, size, GemmMode::reproducible),
         product_benchmark(cpu, rows, size, GemmMode::vendor)};
@@ -118,7 +118,7 @@ Probe probe_ranks(MPI_Comm users_comm, const ProbeOptions& options,
   const auto begin = [&](std::string_view step) {
     comm.together([&] { options.on_step ? options.on_step(step) : void(); });
   };
-  const double window = options.seconds / (probe_rounds * cpu_exercise_count);
+  const double window = options.seconds / (probe_rounds * cpu_benchmark_count);
   const Device cpu = rank_device(comm.get(), DeviceKind::cpu, options.threads);
   const RankResources resources = resources_on(host, cpu.backend().threads());
   ProbedRank own = describe_rank(comm, host, resources);

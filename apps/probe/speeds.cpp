@@ -68,26 +68,26 @@ std::vector<double> pooled_rates(std::span<const ProbedRank> ranks, double CpuRa
   return rates;
 }
 
-Paces paces_of(std::span<const ProbedRank> ranks, DeviceKind device) {
+DeviceRates device_rates(std::span<const ProbedRank> ranks, DeviceKind device) {
   if (device == DeviceKind::cpu) {
     return {pooled_rates(ranks, &CpuRates::triad), pooled_rates(ranks, &CpuRates::gemm)};
   }
-  Paces paces;
+  DeviceRates rates;
   for (const ProbedRank& rank : ranks) {
-    paces.bytes.push_back(rank.gpu->to_device);
-    paces.operations.push_back(rank.gpu->gemm);
+    rates.bytes.push_back(rank.gpu->to_device);
+    rates.operations.push_back(rank.gpu->gemm);
   }
-  return paces;
+  return rates;
 }
 
 std::vector<double> relative_speeds(std::span<const ProbedRank> ranks, DeviceKind device) {
-  const Paces paces = paces_of(ranks, device);
-  const double balance = upper_median(paces.bytes) / upper_median(paces.operations);
+  const DeviceRates rates = device_rates(ranks, device);
+  const double balance = upper_median(rates.bytes) / upper_median(rates.operations);
   std::vector<double> speeds(ranks.size());
   for (std::size_t at = 0; at < ranks.size(); ++at) {
-    const double departure = paces.bytes[at] / paces.operations[at] / balance;
+    const double departure = rates.bytes[at] / rates.operations[at] / balance;
     const double noise = std::clamp(departure, 1 / bandwidth_noise, bandwidth_noise);
-    speeds[at] = paces.operations[at] * std::sqrt(departure / noise);
+    speeds[at] = rates.operations[at] * std::sqrt(departure / noise);
   }
   std::vector<double> sorted = speeds;
   std::ranges::sort(sorted);

@@ -31,7 +31,7 @@ Probe probe_ranks(MPI_Comm users_comm, const ProbeOptions& options,
 inline constexpr double bandwidth_noise = 1.25;
 
 /// Each rank's bandwidth and GEMM rate on a device, which together determine its speed.
-struct Paces {
+struct DeviceRates {
   std::vector<double> bytes{};  ///< The rate of STREAM's triad, or of copies to the GPU.
   std::vector<double> operations{};
 };
@@ -41,7 +41,7 @@ struct Paces {
 [[nodiscard]] std::vector<double> pooled_rates(std::span<const ProbedRank> ranks,
                                                double CpuRates::* rate);
 
-[[nodiscard]] Paces paces_of(std::span<const ProbedRank> ranks, DeviceKind device);
+[[nodiscard]] DeviceRates device_rates(std::span<const ProbedRank> ranks, DeviceKind device);
 
 /// Returns each rank's speed: the geometric mean of its bandwidth and GEMM rate, relative to the
 /// typical rank. Bandwidth counts only where it departs from the GEMM rate by more than

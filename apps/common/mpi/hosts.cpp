@@ -78,7 +78,7 @@ std::vector<std::string> planned_hosts(const Machine& machine, const std::vector
 }
 
 /// Returns `name` with control characters replaced, so that it is safe to print.
-std::string harmless(std::string name) {
+std::string without_controls(std::string name) {
   std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' '; }, '?');
   return name;
 }
@@ -101,7 +101,8 @@ std::string compare_hosts(const Machine& machine, const std::vector<HostNames>& 
       "{} of {} not on the planned host: rank {} is on '{}', not '{}'",
       grouped(std::ssize(misplaced)),
       counted(std::ssize(all), "rank", "ranks") + (misplaced.size() == 1 ? " is" : " are"), first,
-      harmless((names.slurm[0] != 0 ? names.slurm : names.system).data()), harmless(hosts[first]));
+      without_controls((names.slurm[0] != 0 ? names.slurm : names.system).data()),
+      without_controls(hosts[first]));
 }
 
 }  // namespace
@@ -124,7 +125,7 @@ void require_working_folder(const Rank& rank) {
       throw InputError(fmt::format(
           "host '{}' lacks the working folder {}, so its jobs would run in another; start from a "
           "folder that every host has",
-          harmless(own_host_names().system.data()), harmless(folder.data())));
+          without_controls(own_host_names().system.data()), without_controls(folder.data())));
     }
   });
 }

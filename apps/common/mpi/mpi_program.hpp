@@ -14,7 +14,7 @@ struct Rank {
 
   [[nodiscard]] bool is_root() const { return number == 0; }
   /// Returns the console on rank 0, and null on the other ranks.
-  [[nodiscard]] Console* voice() const { return is_root() ? &console : nullptr; }
+  [[nodiscard]] Console* console_on_root() const { return is_root() ? &console : nullptr; }
 };
 
 /// Collective. Runs `work` on rank 0. If it throws, all ranks do, and rank 0 keeps its own error.

@@ -49,7 +49,7 @@ class Timeline {
     Phases::Running running_;
   };
 
-  explicit Timeline(const Rank& rank) : rank_(rank), phases_(rank.voice()) {}
+  explicit Timeline(const Rank& rank) : rank_(rank), phases_(rank.console_on_root()) {}
 
   /// Returns work(), and records it as the phase `name`.
   template <class Work>

@@ -76,13 +76,14 @@ void signal_descendants(int signal) {
 
 }  // namespace
 
-Supervisor::Supervisor(int lifeline) : lifeline_(lifeline), environment_(environment_for_jobs()) {
+Supervisor::Supervisor(int rank_socket)
+    : rank_socket_(rank_socket), environment_(environment_for_jobs()) {
   // Leave the rank's session to escape terminal and launcher signals, and adopt orphaned processes.
   ::setsid();
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_NAME, "kinplace-keeper");
   for (const int file : numbers_in("/proc/self/fd")) {
-    if (file > STDERR_FILENO && file != lifeline) {
+    if (file > STDERR_FILENO && file != rank_socket) {
       ::close(file);
     }
   }
@@ -108,7 +109,7 @@ Exit Supervisor::run(Launch launch) {
     return exit_because(Exit::Kind::not_started, error.what());
   }
   for (bool is_abandoned = false; process_ != 0 && !is_abandoned && watch.seconds() < timeout;) {
-    is_abandoned = pause(timeout - watch.seconds(), lifeline_);
+    is_abandoned = pause(timeout - watch.seconds(), rank_socket_);
     reap();
   }
   const bool has_ended = process_ == 0;
@@ -126,7 +127,7 @@ bool Supervisor::await_background_work() {
   // Poll, because a grandchild's exit sends this process no SIGCHLD.
   constexpr double poll_seconds = 0.02;
   for (const Stopwatch watch; reap() && std::ranges::any_of(descendants(), is_work);) {
-    if (watch.seconds() >= grace_seconds || pause(poll_seconds, lifeline_)) {
+    if (watch.seconds() >= grace_seconds || pause(poll_seconds, rank_socket_)) {
       return false;
     }
   }

@@ -15,9 +15,9 @@ namespace kinplace::app {
 /// which must be freshly forked with every signal blocked.
 class Supervisor {
  public:
-  /// Closes every descriptor but the standard ones and `lifeline`. A running command is ended as
-  /// soon as `lifeline` becomes readable, as it does when its other end is closed.
-  explicit Supervisor(int lifeline);
+  /// Closes every descriptor but the standard ones and `rank_socket`. A running command is ended as
+  /// soon as `rank_socket` becomes readable, as it does when its other end is closed.
+  explicit Supervisor(int rank_socket);
 
   /// Runs a command, and returns when it and all its descendants are gone.
   [[nodiscard]] Exit run(Launch launch);
@@ -32,7 +32,7 @@ class Supervisor {
   [[nodiscard]] bool await_background_work();
   void end_descendants();
 
-  int lifeline_;
+  int rank_socket_;
   std::vector<std::string> environment_;
   Descriptor child_signals_;
   /// The running command's process, or 0 once it is reaped.

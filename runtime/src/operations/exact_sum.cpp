@@ -41,7 +41,7 @@ class ElementSums {
 
  private:
   /// Up to this many values, reducing an accumulator for each is faster than an all-to-all.
-  static constexpr Index few = 16;
+  static constexpr Index few = 8;
   static constexpr std::size_t chunk = 1 << 16;
 
   [[nodiscard]] bool is_receiver() const { return !root_ || *root_ == rank_in(comm_); }

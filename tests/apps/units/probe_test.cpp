@@ -87,7 +87,7 @@ TEST(ProbeLinks, PairRanksWithinTheirGroups) {
   }
 }
 
-TEST(ProbeExercises, CountWhatTheGpuIsAskedToDo) {
+TEST(Microbenchmarks, CountWhatTheGpuIsAskedToDo) {
   const auto card =
       std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 1 << 20);
   const Device gpu = cuda::checked_device(card);
