@@ -28,12 +28,18 @@ target_link_libraries(kinplace_app_common PUBLIC kinplace::partition Boost::head
                                                  nlohmann_json::nlohmann_json Threads::Threads)
 kinplace_add_folders(kinplace_app_common common common common/submit)
 
+add_executable(kinplace kinplace.cpp)
+target_compile_options(kinplace PRIVATE ${cold})
+target_link_libraries(kinplace PRIVATE kinplace_app_common)
+kinplace_add_folders(kinplace commands plan export)
+set_source_files_properties(kinplace.cpp PROPERTIES UNITY_GROUP commands)
+
 if(KINPLACE_MPI)
   find_package(Hwloc REQUIRED)
   # These commands are in a library so that tests can call their parts.
   add_library(kinplace_app_mpi STATIC)
   target_include_directories(kinplace_app_mpi PUBLIC ../kernels/interface ../runtime/interface)
-  target_link_libraries(kinplace_app_mpi PUBLIC kinplace_app_common kinplace::runtime Hwloc::Hwloc)
+  target_link_libraries(kinplace_app_mpi PUBLIC kinplace_app_common kinplace_runtime_core Hwloc::Hwloc)
   kinplace_add_cold_part(kinplace_app_mpi_cold kinplace_app_mpi)
   kinplace_add_folders(kinplace_app_mpi_cold mpi common/mpi)
   kinplace_add_folders(kinplace_app_mpi numeric common/hardware reduce linpack)
@@ -45,8 +51,4 @@ if(KINPLACE_MPI)
   target_link_libraries(kinplace-run PRIVATE kinplace_app_mpi)
 endif()
 
-add_executable(kinplace kinplace.cpp)
-target_compile_options(kinplace PRIVATE ${cold})
-target_link_libraries(kinplace PRIVATE kinplace_app_common)
-kinplace_add_folders(kinplace commands plan export)
 kinplace_check_includes(kinplace_app_common .)

@@ -12,7 +12,7 @@ target_compile_definitions(
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 # A folder may include only those before it.
-kinplace_add_folders(kinplace_kernels api src/exact src/api src/reference)
+kinplace_add_folders(kinplace_kernels cpu src/exact src/api src/reference)
 kinplace_add_folders(kinplace_kernels cpu src/cpu/common src/cpu/fold src/cpu/gemm src/cpu/rows src/cpu)
 # Only cuda/module needs the toolkit, so the tests run cuda/host on their CPU harness without it.
 if(KINPLACE_HAS_CUDA OR KINPLACE_BUILD_TESTS)

@@ -18,11 +18,11 @@ kinplace_add_cold_part(kinplace_partition_cold kinplace_partition)
 kinplace_add_folders(kinplace_partition text src/text src/tables)
 kinplace_add_folders(kinplace_partition model src/model src/formats/common src/formats/csv
                      src/formats/metis src/formats/plans)
-kinplace_add_folders(kinplace_partition_cold graphs src/formats/graphs src/formats/writers src/formats/machines)
-kinplace_add_folders(kinplace_partition_cold workflows src/formats/dagman src/formats/workflows src/formats/du src/formats)
-kinplace_add_folders(kinplace_partition starts src/planner/core src/planner/packing src/planner/trees
+kinplace_add_folders(kinplace_partition_cold formats src/formats/graphs src/formats/writers src/formats/machines)
+kinplace_add_folders(kinplace_partition_cold formats src/formats/dagman src/formats/workflows src/formats/du src/formats)
+kinplace_add_folders(kinplace_partition planner src/planner/core src/planner/packing src/planner/trees
                      src/planner/coarsening src/planner/initial)
-kinplace_add_folders(kinplace_partition refinement src/planner/moves src/planner/flows
+kinplace_add_folders(kinplace_partition planner src/planner/moves src/planner/flows
                      src/planner/constraints src/planner/refinement)
 kinplace_add_folders(kinplace_partition search src/score src/planner/search src/planner)
 kinplace_add_folders(kinplace_partition report src/report)

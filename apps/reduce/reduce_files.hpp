@@ -42,9 +42,9 @@ struct ReduceOutcome : ReduceReport {
 };
 
 /// Collective. Distributes the hierarchy, loads each rank's part of the files, reduces and writes.
-/// Every rank must see .npy inputs; only rank 0 opens other files. The report covers the whole job:
-/// the partial results sent by all ranks, the longest compute time, and the time from then to the
-/// end. Throws InputError, OutputError or DeviceError.
+/// Every rank must see .npy inputs; only rank 0 opens other files. In the report, `partials_sent`
+/// is the sum over all ranks, `compute_seconds` is the slowest rank's, and `exchange_seconds` is
+/// the rest of the reduction's time. Throws InputError, OutputError or DeviceError.
 ReduceOutcome reduce_files(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan,
                            const ReduceFiles& files);
 

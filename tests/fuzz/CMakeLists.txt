@@ -8,10 +8,10 @@ endif()
 
 add_executable(kinplace-fuzz fuzzer.cpp parsers.cpp)
 target_include_directories(kinplace-fuzz PRIVATE .. ../../partition/src ../../runtime/src)
-target_link_libraries(kinplace-fuzz PRIVATE kinplace_app_mpi)
+target_link_libraries(kinplace-fuzz PRIVATE kinplace_app_mpi kinplace::runtime)
 target_link_options(kinplace-fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
 foreach(target kinplace-fuzz kinplace_partition kinplace_partition_cold kinplace_runtime
-               kinplace_app_common kinplace_app_mpi kinplace_app_mpi_cold)
+               kinplace_runtime_core kinplace_app_common kinplace_app_mpi kinplace_app_mpi_cold)
   target_compile_options(${target} PRIVATE -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
                          -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 endforeach()

@@ -1,7 +1,7 @@
+#include <ctime>
 #include <set>
 #include <utility>
 
-#include <fmt/chrono.h>
 #include <fmt/ranges.h>
 #include <sys/utsname.h>
 
@@ -104,7 +104,7 @@ class DagJobs final : public JobSource {
     SubmitMacros given;
     const auto set = [&given](std::string_view names, const auto& value) {
       for (const std::string_view name : split_words(names)) {
-        given.set({std::string(name), fmt::to_string(value)});
+        given.set({std::string(name), fmt::format("{}", value)});
       }
     };
     std::string parents;
@@ -128,11 +128,12 @@ class DagJobs final : public JobSource {
     set("submit_file",
         submit(attempt.job).file.lexically_relative(submit(attempt.job).folder).native());
     if (attempt.time) {
-      const std::tm date = fmt::localtime(*attempt.time);
+      std::tm date{};
+      ::localtime_r(&*attempt.time, &date);
       set("submit_time", *attempt.time);
-      set("year", fmt::format("{:%Y}", date));
-      set("month", fmt::format("{:%m}", date));
-      set("day", fmt::format("{:%d}", date));
+      set("year", date.tm_year + 1900);
+      set("month", fmt::format("{:02}", date.tm_mon + 1));
+      set("day", fmt::format("{:02}", date.tm_mday));
     }
     return given;
   }

@@ -83,7 +83,8 @@ struct Component {
 /// The greatest number of whole components per node for which `crowding_cost` is tried.
 constexpr int most_each = 32;
 
-/// Finds connected components by union-find on families. An entity counts in its first family.
+/// Finds connected components by union-find on families. An entity in several families adds its
+/// weight only to the one with the lowest index.
 class Census {
  public:
   Census(const HierarchyData& data, const Capacity& capacity, Objective objective)

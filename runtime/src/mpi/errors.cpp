@@ -1,12 +1,11 @@
 #include "runtime/errors.hpp"
 
 #include <array>
+#include <cstdio>
 #include <new>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-
-#include <fmt/format.h>
 
 #include <kinplace/kernels/errors.hpp>
 #include <kinplace/partition/errors.hpp>
@@ -51,19 +50,19 @@ class OutOfMemory : public std::bad_alloc {
 
 ErrorRecord make_memory_record(int rank) {
   ErrorRecord record{.type = ErrorType::memory};
-  fmt::format_to_n(record.message.data(), record.message.size() - 1,
-                   "out of memory on rank {}, on host '{}'", rank, own_host_name().data());
+  std::snprintf(record.message.data(), record.message.size(),
+                "out of memory on rank %d, on host '%s'", rank, own_host_name().data());
   return record;
 }
 
 ErrorRecord make_record(ErrorType type, const char* message, int rank) {
   ErrorRecord record{.type = type};
   char* const text = record.message.data();
-  const std::size_t room = record.message.size() - 1;
+  const std::size_t room = record.message.size();
   if (rank == 0) {
-    fmt::format_to_n(text, room, "{}", message);
+    std::snprintf(text, room, "%s", message);
   } else {
-    fmt::format_to_n(text, room, "{} (on rank {})", message, rank);
+    std::snprintf(text, room, "%s (on rank %d)", message, rank);
   }
   return record;
 }

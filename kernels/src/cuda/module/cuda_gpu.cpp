@@ -221,7 +221,7 @@ class CudaGpu final : public Gpu {
     return bytes;
   }
 
-  /// Records a failure in a call that cannot throw, for the next call that can to report.
+  /// Saves the error of a call that must not throw. The next call that may throw reports it.
   void defer(cudaError_t status) noexcept {
     if (unreported_ == cudaSuccess) {
       unreported_ = status;

@@ -20,11 +20,12 @@ void require_agreement(std::span<const std::int32_t> rows, std::span<const Entit
     std::int32_t& first = first_cell[entities[rows[cell]]];
     first = first < 0 ? cell : first;
     if (value(first) != value(cell)) {
-      lines.refuse(rows[cell],
-                   fmt::format("{} has {} {} here but {} on line {}; make its rows agree",
-                               in_quotes(name_of(entities[rows[cell]])), kind,
-                               in_quotes(fmt::to_string(value(cell))),
-                               in_quotes(fmt::to_string(value(first))), lines.line(rows[first])));
+      lines.refuse(
+          rows[cell],
+          fmt::format("{} has {} {} here but {} on line {}; make its rows agree",
+                      in_quotes(name_of(entities[rows[cell]])), kind,
+                      in_quotes(fmt::format("{}", value(cell))),
+                      in_quotes(fmt::format("{}", value(first))), lines.line(rows[first])));
     }
   }
 }

@@ -89,8 +89,8 @@ std::vector<Value> merge_rows(const HierarchyRows& rows, const HierarchyDraft& d
       rows.lines.refuse(
           row, fmt::format("{} has {} {} here but {} on line {}; make its rows agree",
                            in_quotes(draft.names.name(entity)), kind,
-                           abridged(fmt::to_string(by_row[row])),
-                           abridged(fmt::to_string(by_row[first])), rows.lines.line(first)));
+                           abridged(fmt::format("{}", by_row[row])),
+                           abridged(fmt::format("{}", by_row[first])), rows.lines.line(first)));
     }
   }
   return merged;

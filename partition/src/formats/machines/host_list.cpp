@@ -190,7 +190,7 @@ std::int64_t count_slots(std::string_view list, std::string_view location) {
     std::string first;
     for (const Part& part : pattern) {
       first.append(part.text).append(part.ranges.empty() ? ""
-                                                         : fmt::to_string(part.ranges[0].first));
+                                                         : fmt::format("{}", part.ranges[0].first));
     }
     std::string_view host = first;
     slots += names * std::min(take_slot_count(host, location).value_or(1), max_listed_nodes + 1);

@@ -64,7 +64,7 @@ class TaskCollector final : public nlohmann::json::json_sax_t {
   bool number_integer(number_integer_t value) override { return scalar(std::to_string(value)); }
   bool number_unsigned(number_unsigned_t value) override { return scalar(std::to_string(value)); }
   bool number_float(number_float_t value, const string_t& /*text*/) override {
-    return scalar(fmt::to_string(value));
+    return scalar(fmt::format("{}", value));
   }
   bool string(string_t& text) override { return scalar(text); }
 

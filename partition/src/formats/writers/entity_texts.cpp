@@ -46,7 +46,7 @@ std::string EntityTexts::value(EntityIndex entity, Attribute attribute) const {
   if (attribute == Attribute::weight) {
     const double weight = hierarchy_.weight(entity);
     return weight == 0 && !hierarchy_.has_weight(entity) ? std::string(no_weight)
-                                                         : fmt::to_string(weight);
+                                                         : fmt::format("{}", weight);
   }
   const Texts& texts = values_[static_cast<std::size_t>(attribute)];
   const auto found = texts.find(entity);

@@ -11,7 +11,7 @@ constexpr int seeds_per_search = 8;
 /// A search ends after this many moves without a gain.
 constexpr std::size_t fruitless_steps = 16;
 constexpr std::int64_t work_per_pin = 60;
-constexpr std::int64_t least_work = 10'000;
+constexpr std::int64_t least_search_work = 10'000;
 
 }  // namespace
 
@@ -20,7 +20,7 @@ LocalSearch::LocalSearch(Gains& gains)
 
 std::vector<Vertex> LocalSearch::round(std::vector<Vertex> seeds, double price, Random& random) {
   const std::int64_t last_work =
-      gains_.work() + work_per_pin * placement_.graph().pin_count() + least_work;
+      gains_.work() + work_per_pin * placement_.graph().pin_count() + least_search_work;
   price_ = price;
   locked_.assign(placement_.graph().vertex_count(), 0);
   random.shuffle(seeds);
