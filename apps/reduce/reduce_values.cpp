@@ -43,6 +43,18 @@ void multiply_ahead(const Device& device, ReduceOptions& options, Values& values
   options.times.reset();
 }
 
+/// Fills the rows that have no value with numbers that leave the result of `op` unchanged.
+void neutralise_missing_rows(Op op, ReduceOptions& options, Values& values) {
+  if (options.times) {
+    multiply_ahead(*options.device, options, values);
+  }
+  for (const Index row : values.missing) {
+    std::ranges::fill(values.rows.row(row), op == Op::min   ? HUGE_VAL
+                                            : op == Op::max ? -HUGE_VAL
+                                                            : 0);
+  }
+}
+
 void divide(std::span<double> sums, double count) {
   for (double& sum : sums) {
     sum = count == 0 || std::isnan(sum) ? NAN : sum / count;
@@ -63,16 +75,9 @@ ReduceReport reduce_values(PlannedShare& share, Over over, Op op, ReduceOptions 
   const bool is_plain_sum = op == Op::sum && !options.times;
   const bool skips_rows = comm.combine(std::ssize(values.missing), MPI_SUM) > 0 &&
                           (!options.times || options.times->is_shared());
-  comm.together([&] {
-    if (skips_rows && options.times) {
-      multiply_ahead(*options.device, options, values);
-    }
-    for (const Index row : skips_rows ? values.missing : std::vector<Index>()) {
-      std::ranges::fill(values.rows.row(row), op == Op::min   ? HUGE_VAL
-                                              : op == Op::max ? -HUGE_VAL
-                                                              : 0);
-    }
-  });
+  if (skips_rows) {
+    comm.together([&] { neutralise_missing_rows(op, options, values); });
+  }
   const bool counts_rows = skips_rows && op == Op::mean;
   ReduceReport report = reduce(values.rows, result, counts_rows ? Op::sum : op);
   if (is_plain_sum) {

@@ -33,11 +33,11 @@ std::vector<TableStart> try_lines(std::string_view text, std::string_view delimi
   std::vector<TableStart> starts;
   while (!text.empty() && starts.size() < most_lines &&
          (starts.empty() || starts.back().rank < CsvReader::best_rank)) {
-    TableStart best{text.data(), delimiters[0]};
+    TableStart best{text.begin(), delimiters[0]};
     for (const char delimiter : delimiters) {
       RecordSplitter splitter(delimiter);
-      if (const char* at = text.data(); splitter.split(at, text.end()) == Outcome::complete) {
-        const TableStart start{text.data(), delimiter, rank(splitter.fields),
+      if (const char* at = text.begin(); splitter.split(at, text.end()) == Outcome::complete) {
+        const TableStart start{text.begin(), delimiter, rank(splitter.fields),
                                std::ranges::count_if(splitter.fields, is_filled)};
         best =
             std::pair(start.rank, start.filled) > std::pair(best.rank, best.filled) ? start : best;
@@ -77,7 +77,7 @@ void CsvReader::seek_table(const Rank& rank) {
   if (first.size() == 5 && first.starts_with("sep=") &&
       delimiters.find(first[4]) != std::string::npos) {
     delimiters = delimiters.substr(delimiters.find(first[4]), 1);
-    window_.consume_to(rest.data());
+    window_.consume_to(rest.begin());
     ++next_line_;
   }
   const std::vector<TableStart> starts = try_lines(window_.text(), delimiters, rank);

@@ -11,7 +11,7 @@ namespace kinplace::detail {
 RecordSplitter::RecordSplitter(char separator) : delimiter(separator) {
   // The last five bytes start or end a non-breaking space, or start a byte-order mark.
   for (const unsigned char byte : std::string_view("\" \t\xC2\xA0\xE2\xAF\xEF")) {
-    needs_care_[byte] = byte != separator;
+    needs_care_[byte] = byte != static_cast<unsigned char>(separator);
   }
   for (const unsigned char byte : {separator, '\n', '\r'}) {
     ends_field_[byte] = true;
@@ -33,7 +33,9 @@ RecordSplitter::Outcome RecordSplitter::split(const char*& at, const char* end) 
     if (count++ == max_columns) {
       return Outcome::too_wide;
     }
-    if (needs_care_[byte(*next)] && *(next = skip_blanks(next, end)) == '"') {
+    const bool needs_care = needs_care_[byte(*next)];
+    next = needs_care ? skip_blanks(next, end) : next;
+    if (needs_care && *next == '"') {
       next = add_quoted(next, end);
       if (next == nullptr || !ends_field_[byte(*next)]) {
         return next == nullptr ? Outcome::open_quote : Outcome::text_after_quote;

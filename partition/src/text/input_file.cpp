@@ -74,7 +74,8 @@ bool starts_as_bomb(const StoredBytes& stored) {
   Filter filter;
   std::string sink(piece_size, '\0');
   try {
-    for (double made = 0; max_decompressed.allows(made, static_cast<double>(start.position));
+    for (std::size_t made = 0;
+         max_decompressed.allows(static_cast<double>(made), static_cast<double>(start.position));
          made += piece_size) {
       if (fill(filter, start, sink) < piece_size) {
         return false;
@@ -159,7 +160,11 @@ InputFile::InputFile(const std::filesystem::path& path, const ReadOptions& optio
 }
 
 void InputFile::set_encoding(const std::string& encoding) {
-  if (!encoding_.empty() || (encoding_ = encoding).empty() || encoding == "bytes") {
+  if (!encoding_.empty() || encoding.empty()) {
+    return;
+  }
+  encoding_ = encoding;
+  if (encoding == "bytes") {
     return;
   }
   // A suffix such as //IGNORE would make iconv drop what it cannot convert.

@@ -216,7 +216,7 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view bytes) {
   if (compressor_) {
-    compressor_->stream.sputn(bytes.data(), std::ssize(bytes));
+    compressor_->stream.sputn(bytes.data(), static_cast<std::streamsize>(bytes.size()));
     store(std::exchange(compressor_->output, {}));
   } else {
     store(bytes);

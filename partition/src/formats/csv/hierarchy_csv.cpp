@@ -36,9 +36,11 @@ void unmark_formulas(HierarchyRows& rows) {
   }
   bool has_mark = false;
   for (EntityIndex row = 0; row < rows.size(); ++row) {
-    if (const std::string_view id = rows.ids.name(row);
-        is_formula(id) && !(has_mark = id.starts_with('\''))) {
-      return;
+    if (const std::string_view id = rows.ids.name(row); is_formula(id)) {
+      if (!id.starts_with('\'')) {
+        return;
+      }
+      has_mark = true;
     }
   }
   if (has_mark) {

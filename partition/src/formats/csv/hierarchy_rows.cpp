@@ -148,7 +148,8 @@ OtherColumns claim_columns(HierarchyRows& rows) {
   if (columns.command && options.name_unused) {
     table.warn(table.line(), "a hierarchy does not keep the column 'command'");
   }
-  if (!is_weight_named && !(columns.weight = table.find(column::weight)) && options.sums_weights) {
+  columns.weight = is_weight_named ? columns.weight : table.find(column::weight);
+  if (!is_weight_named && !columns.weight && options.sums_weights) {
     doubt_other_numbers(table);
   }
   table.start_rows(rows.id_column);

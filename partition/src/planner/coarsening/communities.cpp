@@ -7,10 +7,10 @@
 namespace kinplace::detail {
 namespace {
 
-using Point = std::int32_t;
+using StarVertex = std::int32_t;
 
 struct Edge {
-  Point to;
+  StarVertex to;
   float weight;
 };
 
@@ -19,8 +19,8 @@ struct Graph {
   std::vector<Edge> edges;
   std::vector<double> volumes;  ///< The weight of a point's edges, those contracted away included.
 
-  [[nodiscard]] Point size() const { return static_cast<Point>(volumes.size()); }
-  [[nodiscard]] std::span<const Edge> edges_of(Point point) const {
+  [[nodiscard]] StarVertex size() const { return static_cast<StarVertex>(volumes.size()); }
+  [[nodiscard]] std::span<const Edge> edges_of(StarVertex point) const {
     return {edges.data() + offsets[point], edges.data() + offsets[point + 1]};
   }
   void close_point(double volume) {
@@ -32,11 +32,11 @@ struct Graph {
 /// Sums edge weights by the community that they lead to.
 class Ties {
  public:
-  explicit Ties(Point size) : weights_(size, 0) {}
+  explicit Ties(StarVertex size) : weights_(size, 0) {}
 
-  void add(std::span<const Edge> edges, const std::vector<Point>& community_of) {
+  void add(std::span<const Edge> edges, const std::vector<StarVertex>& community_of) {
     for (const Edge& edge : edges) {
-      const Point community = community_of[edge.to];
+      const StarVertex community = community_of[edge.to];
       if (weights_[community] == 0) {
         reached_.push_back(community);
       }
@@ -44,11 +44,11 @@ class Ties {
     }
   }
 
-  [[nodiscard]] float to(Point community) const { return weights_[community]; }
+  [[nodiscard]] float to(StarVertex community) const { return weights_[community]; }
 
   template <class Visit>
   void drain(Visit visit) {
-    for (const Point community : reached_) {
+    for (const StarVertex community : reached_) {
       visit(community, std::exchange(weights_[community], 0));
     }
     reached_.clear();
@@ -56,7 +56,7 @@ class Ties {
 
  private:
   std::vector<float> weights_;
-  std::vector<Point> reached_;
+  std::vector<StarVertex> reached_;
 };
 
 /// The vertices keep their numbers, and the nets follow.
@@ -64,7 +64,7 @@ Graph incidence_graph(const Hypergraph& graph, Tie tie) {
   Graph result;
   result.edges.reserve(2 * graph.pin_count());
   double volume = 0;
-  const auto add_edge = [&](Point to, Vertex pin, Net net) {
+  const auto add_edge = [&](StarVertex to, Vertex pin, Net net) {
     auto weight = static_cast<float>(graph.net_weight(net));
     if (tie == Tie::by_degree) {
       weight *= static_cast<float>(graph.nets(pin).size()) / graph.pins(net).size();
@@ -87,10 +87,10 @@ Graph incidence_graph(const Hypergraph& graph, Tie tie) {
   return result;
 }
 
-Labels renumber(std::vector<Point> community_of) {
-  std::vector<Point> numbers(community_of.size(), unlabelled);
+Labels renumber(std::vector<StarVertex> community_of) {
+  std::vector<StarVertex> numbers(community_of.size(), unlabelled);
   Labels labels{.of = std::move(community_of)};
-  for (Point& community : labels.of) {
+  for (StarVertex& community : labels.of) {
     if (numbers[community] == unlabelled) {
       numbers[community] = labels.count++;
     }
@@ -103,21 +103,21 @@ Labels renumber(std::vector<Point> community_of) {
 Labels move_points(const Graph& graph, Random& random) {
   constexpr int most_sweeps = 3;
   const double total = std::reduce(graph.volumes.begin(), graph.volumes.end());
-  const std::vector<Point> order = random.permutation(graph.size());
+  const std::vector<StarVertex> order = random.permutation(graph.size());
   std::vector<double> volumes = graph.volumes;
-  std::vector<Point> community_of(graph.size());
+  std::vector<StarVertex> community_of(graph.size());
   std::iota(community_of.begin(), community_of.end(), 0);
   Ties ties(graph.size());
-  Point moved = graph.size();
+  StarVertex moved = graph.size();
   for (int sweep = 0; sweep < most_sweeps && moved > graph.size() / 100; ++sweep) {
     moved = 0;
-    for (const Point point : order) {
+    for (const StarVertex point : order) {
       ties.add(graph.edges_of(point), community_of);
       const double share = graph.volumes[point] / total;
-      Point best = community_of[point];
+      StarVertex best = community_of[point];
       volumes[best] -= graph.volumes[point];
       double best_gain = ties.to(best) - share * volumes[best];
-      ties.drain([&](Point community, float weight) {
+      ties.drain([&](StarVertex community, float weight) {
         if (const double gain = weight - share * volumes[community]; gain > best_gain) {
           best_gain = gain;
           best = community;
@@ -131,20 +131,20 @@ Labels move_points(const Graph& graph, Random& random) {
 }
 
 Graph contract(const Graph& graph, const Labels& communities) {
-  std::vector<Point> first(communities.count, unlabelled);
-  std::vector<Point> next(graph.size());
-  for (Point point = 0; point < graph.size(); ++point) {
+  std::vector<StarVertex> first(communities.count, unlabelled);
+  std::vector<StarVertex> next(graph.size());
+  for (StarVertex point = 0; point < graph.size(); ++point) {
     next[point] = std::exchange(first[communities.of[point]], point);
   }
   Graph result;
   Ties ties(communities.count);
-  for (Point community = 0; community < communities.count; ++community) {
+  for (StarVertex community = 0; community < communities.count; ++community) {
     double volume = 0;
-    for (Point point = first[community]; point != unlabelled; point = next[point]) {
+    for (StarVertex point = first[community]; point != unlabelled; point = next[point]) {
       ties.add(graph.edges_of(point), communities.of);
       volume += graph.volumes[point];
     }
-    ties.drain([&](Point other, float weight) {
+    ties.drain([&](StarVertex other, float weight) {
       if (other != community) {
         result.edges.push_back({other, weight});
       }
@@ -157,11 +157,11 @@ Graph contract(const Graph& graph, const Labels& communities) {
 }  // namespace
 
 std::vector<std::int32_t> find_communities(const Hypergraph& graph, Tie tie, Random& random) {
-  std::vector<Point> community_of(graph.vertex_count());
+  std::vector<StarVertex> community_of(graph.vertex_count());
   std::iota(community_of.begin(), community_of.end(), 0);
   for (Graph level = incidence_graph(graph, tie); !level.edges.empty();) {
     const Labels communities = move_points(level, random);
-    for (Point& community : community_of) {
+    for (StarVertex& community : community_of) {
       community = communities.of[community];
     }
     if (communities.count >= level.size() - level.size() / 100) {
