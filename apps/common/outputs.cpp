@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/partition/files.hpp>
 
 #include "common/library.hpp"
 #include "partition/text/output_file.hpp"

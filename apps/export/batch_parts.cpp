@@ -6,7 +6,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "export/quoting.hpp"
 #include "partition/text/messages.hpp"
 

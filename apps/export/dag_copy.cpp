@@ -4,14 +4,10 @@
 
 #include <fmt/format.h>
 
-#include <kinplace/partition/errors.hpp>
-
-#include "common/library.hpp"
 #include "export/dag_parts.hpp"
 #include "export/quoting.hpp"
 #include "partition/dag.hpp"
 #include "partition/text/fields.hpp"
-#include "partition/text/messages.hpp"
 #include "partition/text/text_window.hpp"
 
 namespace kinplace::app {

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "common/library.hpp"
 #include "export/dag_parts.hpp"
 #include "export/quoting.hpp"
 #include "partition/text/fields.hpp"

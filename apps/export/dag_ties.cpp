@@ -2,7 +2,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "export/dag_parts.hpp"
 #include "partition/text/messages.hpp"
 

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/partition/files.hpp>
 
-#include "common/library.hpp"
 #include "export/quoting.hpp"
 #include "export/request.hpp"
 #include "partition/inputs.hpp"

@@ -5,7 +5,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "export/export_plan.hpp"
 #include "export/request.hpp"
 #include "partition/inputs.hpp"
 #include "partition/tables/csv_table.hpp"

@@ -4,7 +4,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "export/request.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"

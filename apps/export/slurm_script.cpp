@@ -9,7 +9,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "export/batch_parts.hpp"
 #include "partition/inputs.hpp"
 #include "partition/text/messages.hpp"

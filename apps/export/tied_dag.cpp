@@ -7,7 +7,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "common/submit/dag_submits.hpp"
 #include "export/dag_parts.hpp"
 #include "export/quoting.hpp"

@@ -8,7 +8,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "jobs/resume.hpp"
 #include "partition/text/messages.hpp"
 

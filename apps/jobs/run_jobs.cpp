@@ -8,7 +8,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "common/mpi/hosts.hpp"
 #include "jobs/coordinator.hpp"
 #include "jobs/groups.hpp"

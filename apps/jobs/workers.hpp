@@ -5,7 +5,6 @@
 
 #include <kinplace/partition/machine.hpp>
 
-#include "common/library.hpp"
 #include "jobs/processes/keeper.hpp"
 #include "runtime/communicator.hpp"
 

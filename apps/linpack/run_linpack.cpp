@@ -6,9 +6,7 @@
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/partition/files.hpp>
 
-#include "common/library.hpp"
 #include "linpack/capacity.hpp"
 #include "linpack/hpl_format.hpp"
 #include "linpack/steps.hpp"

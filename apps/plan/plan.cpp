@@ -1,4 +1,3 @@
-#include <kinplace/partition.hpp>
 
 #include "common/offline_call.hpp"
 #include "common/summary.hpp"

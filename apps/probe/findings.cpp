@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "common/hardware/microbenchmarks.hpp"
-#include "common/library.hpp"
 #include "partition/text/messages.hpp"
 #include "probe/steps.hpp"
 

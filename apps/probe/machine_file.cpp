@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "common/library.hpp"
 #include "partition/tables/csv_table.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/output_file.hpp"

@@ -9,7 +9,6 @@
 #include <kinplace/runtime/ranks.hpp>
 
 #include "common/hardware/microbenchmarks.hpp"
-#include "common/library.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/plain_simd.hpp"
 #include "partition/text/messages.hpp"

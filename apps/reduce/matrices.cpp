@@ -8,7 +8,6 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
-#include "common/library.hpp"
 #include "partition/text/input_limits.hpp"
 #include "reduce/matrix_csv.hpp"
 #include "reduce/npy_file.hpp"

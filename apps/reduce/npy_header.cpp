@@ -11,7 +11,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 #include "reduce/npy_file.hpp"

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include <kinplace/partition/errors.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
 #include "reduce/roofline.hpp"

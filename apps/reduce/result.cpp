@@ -5,7 +5,6 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include "common/library.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/input_file.hpp"
 #include "partition/text/output_file.hpp"

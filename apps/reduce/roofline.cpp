@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "common/hardware/microbenchmarks.hpp"
-#include "common/library.hpp"
 #include "kernels/backend.hpp"
 
 namespace kinplace::app {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "balance/contraction.hpp"
+#include "balance/steps.hpp"
 #include "scattered.hpp"
 
 namespace kinplace::test {

@@ -2,7 +2,6 @@
 
 #include "common/hardware/memory_limits.hpp"
 #include "common/hardware/microbenchmarks.hpp"
-#include "common/library.hpp"
 #include "kernels/plain_simd.hpp"
 
 namespace kinplace::app {

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <kinplace/partition/errors.hpp>
-
 #include "common/outputs.hpp"
 
 namespace kinplace::app {

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "common/library.hpp"
 #include "common/mpi/hosts.hpp"
 #include "partition/text/messages.hpp"
 #include "partition/text/output_file.hpp"

@@ -5,8 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include <sys/types.h>
-
 #include "jobs/workflows/workflow.hpp"
 
 namespace kinplace::app {

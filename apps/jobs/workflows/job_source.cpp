@@ -8,7 +8,6 @@
 
 #include "common/library.hpp"
 #include "jobs/workflows/workflow.hpp"
-#include "partition/journal.hpp"
 
 namespace kinplace::app {
 namespace {

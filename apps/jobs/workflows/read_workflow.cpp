@@ -5,7 +5,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "jobs/workflows/dagman.hpp"
 #include "jobs/workflows/workflow.hpp"
 #include "partition/inputs.hpp"

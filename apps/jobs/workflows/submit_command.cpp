@@ -5,7 +5,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
 #include "jobs/workflows/dagman.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"

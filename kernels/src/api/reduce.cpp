@@ -1,6 +1,5 @@
 // Translates every kind of reduction into a Fold, the one form that back ends implement.
 #include <array>
-#include <limits>
 #include <string>
 #include <type_traits>
 #include <vector>

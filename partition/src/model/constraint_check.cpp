@@ -1,5 +1,3 @@
-#include "model/constraint_check.hpp"
-
 #include <utility>
 #include <vector>
 
@@ -7,6 +5,7 @@
 
 #include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
+#include "model/plan_checks.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

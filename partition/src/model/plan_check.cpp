@@ -1,11 +1,10 @@
-#include "model/plan_check.hpp"
-
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
+#include "model/plan_checks.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

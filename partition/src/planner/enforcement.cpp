@@ -1,6 +1,5 @@
 #include "planner/enforcement.hpp"
 
-#include <algorithm>
 #include <string_view>
 #include <utility>
 

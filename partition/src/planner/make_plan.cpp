@@ -10,10 +10,9 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/replan.hpp>
 
-#include "model/constraint_check.hpp"
 #include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
-#include "model/plan_check.hpp"
+#include "model/plan_checks.hpp"
 #include "planner/constraints/binding.hpp"
 #include "planner/constraints/proofs.hpp"
 #include "planner/enforcement.hpp"

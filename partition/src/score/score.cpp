@@ -7,14 +7,12 @@
 
 #include <fmt/format.h>
 
-#include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/score.hpp>
 
-#include "model/constraint_check.hpp"
 #include "model/constraint_data.hpp"
 #include "model/limits.hpp"
 #include "model/machine_data.hpp"
-#include "model/plan_check.hpp"
+#include "model/plan_checks.hpp"
 #include "model/prefetch.hpp"
 #include "partition/text/messages.hpp"
 #include "score/bounds.hpp"

@@ -13,7 +13,6 @@
 #include <sys/stat.h>
 
 #include <kinplace/partition/errors.hpp>
-#include <kinplace/partition/files.hpp>
 
 #include "partition/text/fields.hpp"
 #include "partition/text/input_file.hpp"

@@ -1,11 +1,9 @@
-#include "balance/borders.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-#include "balance/nets.hpp"
+#include "balance/steps.hpp"
 
 namespace kinplace::detail {
 namespace {

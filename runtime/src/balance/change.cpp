@@ -7,7 +7,6 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "balance/migration_data.hpp"
-#include "distribution/cycles.hpp"
 #include "distribution/id_table.hpp"
 #include "distribution/linking.hpp"
 #include "runtime/agreement.hpp"

@@ -1,5 +1,3 @@
-#include "balance/coarse_plan.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -10,7 +8,7 @@
 
 #include <kinplace/partition.hpp>
 
-#include "balance/nets.hpp"
+#include "balance/steps.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -1,7 +1,7 @@
-#include "balance/contraction.hpp"
-
 #include <algorithm>
 #include <utility>
+
+#include "balance/steps.hpp"
 
 namespace kinplace::detail {
 namespace {

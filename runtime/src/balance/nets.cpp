@@ -1,11 +1,11 @@
-#include "balance/nets.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
+#include "balance/steps.hpp"
 #include "distribution/id_table.hpp"
 #include "kernels/exact/long_sum.hpp"
+#include "partition/scramble.hpp"
 
 namespace kinplace::detail {
 namespace {

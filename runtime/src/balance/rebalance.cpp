@@ -9,8 +9,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "balance/borders.hpp"
 #include "balance/migration_data.hpp"
+#include "balance/steps.hpp"
 #include "distribution/linking.hpp"
 #include "kernels/checks.hpp"
 #include "runtime/agreement.hpp"

@@ -1,9 +1,8 @@
-#include "distribution/cycles.hpp"
-
 #include <algorithm>
 #include <vector>
 
 #include "distribution/fragments.hpp"
+#include "distribution/linking.hpp"
 
 namespace kinplace::detail {
 namespace {

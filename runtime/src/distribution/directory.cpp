@@ -1,10 +1,9 @@
-#include "distribution/directory.hpp"
-
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
 #include "distribution/id_table.hpp"
+#include "distribution/linking.hpp"
 
 namespace kinplace::detail {
 namespace {

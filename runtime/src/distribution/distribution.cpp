@@ -4,7 +4,6 @@
 #include <kinplace/runtime/distribution.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
-#include "distribution/cycles.hpp"
 #include "distribution/distribution_data.hpp"
 #include "distribution/linking.hpp"
 

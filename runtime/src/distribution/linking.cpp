@@ -1,14 +1,12 @@
 #include "distribution/linking.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "distribution/directory.hpp"
 #include "distribution/id_table.hpp"
 
 namespace kinplace::detail {

@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include <kinplace/kernels/errors.hpp>
 #include <kinplace/runtime/halo.hpp>
 
 #include "distribution/distribution_data.hpp"

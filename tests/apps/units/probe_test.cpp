@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <kinplace/kernels/errors.hpp>
 #include <kinplace/partition.hpp>
 
 #include "common/hardware/memory_limits.hpp"

@@ -15,7 +15,7 @@
 #include "planner/coarsening/levels.hpp"
 #include "planner/core/best_of.hpp"
 #include "planner/flows/pair_flows.hpp"
-#include "planner/initial/metis_bisection.hpp"
+#include "planner/initial/starts.hpp"
 #include "planner/objective.hpp"
 #include "planner/refinement/refine.hpp"
 

@@ -1,6 +1,5 @@
 #include <kinplace/runtime/exact_sum.hpp>
 
-#include "mpi/fields.hpp"
 #include "mpi/handles.hpp"
 
 namespace kinplace::c_api {

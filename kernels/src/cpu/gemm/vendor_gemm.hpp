@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include <kinplace/kernels/gemm.hpp>
 
 namespace kinplace::detail {

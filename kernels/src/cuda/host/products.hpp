@@ -1,7 +1,6 @@
 // Launches products whose operands are in device memory.
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include <kinplace/kernels/gemm.hpp>

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "partition/text/fields.hpp"
 #include "partition/text/input_limits.hpp"
 #include "partition/text/messages.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/common/labels.hpp"
+#include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 #include "text/unicode.hpp"
 

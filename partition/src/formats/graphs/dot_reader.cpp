@@ -15,7 +15,6 @@
 #include "formats/common/pairings.hpp"
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/graphs/graph_draft.hpp"
-#include "partition/text/fields.hpp"
 #include "partition/text/input_limits.hpp"
 #include "partition/text/text_window.hpp"
 

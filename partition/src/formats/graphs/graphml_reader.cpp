@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include "formats/common/hierarchy_readers.hpp"
-#include "formats/common/labels.hpp"
 #include "formats/graphs/graph_draft.hpp"
 #include "formats/graphs/xml_stream.hpp"
 #include "partition/text/fields.hpp"

@@ -8,7 +8,6 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/common/labels.hpp"
 #include "formats/machines/host_list.hpp"
 #include "formats/machines/readers.hpp"
 #include "formats/machines/slots.hpp"

@@ -8,12 +8,12 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
-#include "formats/common/labels.hpp"
 #include "formats/plans/plan_files.hpp"
 #include "model/machine_data.hpp"
 #include "partition/entity_rows.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
+#include "text/unicode.hpp"
 #include "text/word_reader.hpp"
 
 namespace kinplace {

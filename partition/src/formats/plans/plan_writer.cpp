@@ -9,7 +9,7 @@
 #include "formats/plans/plan_files.hpp"
 #include "model/hierarchy_data.hpp"
 #include "model/machine_data.hpp"
-#include "model/plan_check.hpp"
+#include "model/plan_checks.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/output_file.hpp"
 

@@ -6,7 +6,6 @@
 #include "model/hierarchy_data.hpp"
 #include "partition/tables/csv_table.hpp"
 #include "partition/text/fields.hpp"
-#include "partition/text/text_window.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -6,7 +6,8 @@
 
 #include "formats/common/labels.hpp"
 #include "model/hierarchy_data.hpp"
-#include "model/names.hpp"
+#include "partition/entity_lookup.hpp"
+#include "text/unicode.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -1,6 +1,5 @@
 #include "planner/coarsening/communities.hpp"
 
-#include <algorithm>
 #include <numeric>
 #include <utility>
 

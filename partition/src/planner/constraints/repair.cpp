@@ -1,7 +1,5 @@
 #include "planner/constraints/repair.hpp"
 
-#include <utility>
-
 #include "planner/moves/swapping.hpp"
 
 namespace kinplace::detail {

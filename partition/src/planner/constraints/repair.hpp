@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include "planner/constraints/constraint_problem.hpp"
 #include "planner/moves/shedding.hpp"
 

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "model/prefetch.hpp"
+#include "partition/scramble.hpp"
 #include "planner/core/components.hpp"
-#include "planner/core/random.hpp"
 
 namespace kinplace::detail {
 namespace {

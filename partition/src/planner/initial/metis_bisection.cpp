@@ -1,15 +1,14 @@
-#include "planner/initial/metis_bisection.hpp"
-
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <new>
-#include <numeric>
 #include <vector>
 
 #include <metis.h>
+
+#include "planner/initial/starts.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -1,5 +1,3 @@
-#include "planner/initial/recursive_bisection.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -12,7 +10,7 @@
 #include "planner/coarsening/levels.hpp"
 #include "planner/core/best_of.hpp"
 #include "planner/core/whole_loop.hpp"
-#include "planner/initial/metis_bisection.hpp"
+#include "planner/initial/starts.hpp"
 #include "planner/initial/two_way_fm.hpp"
 
 namespace kinplace::detail {

@@ -1,9 +1,8 @@
-#include "planner/initial/ruled_starts.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
+#include "planner/initial/starts.hpp"
 #include "planner/packing/packing.hpp"
 
 namespace kinplace::detail {

@@ -9,7 +9,7 @@
 #include "planner/coarsening/communities.hpp"
 #include "planner/coarsening/levels.hpp"
 #include "planner/core/best_of.hpp"
-#include "planner/initial/recursive_bisection.hpp"
+#include "planner/initial/starts.hpp"
 #include "planner/trees/tree_cutting.hpp"
 
 namespace kinplace::detail {

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <unordered_map>
 #include <utility>
 
 #include "planner/coarsening/levels.hpp"
 #include "planner/coarsening/peeling.hpp"
 #include "planner/core/best_of.hpp"
-#include "planner/initial/ruled_starts.hpp"
+#include "planner/initial/starts.hpp"
 #include "planner/search/solve.hpp"
 
 namespace kinplace::detail {
