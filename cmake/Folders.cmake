@@ -33,7 +33,7 @@ endfunction()
 function(kinplace_check_includes target root)
   get_property(folders DIRECTORY PROPERTY KINPLACE_FOLDERS)
   list(TRANSFORM folders APPEND /*.*pp OUTPUT_VARIABLE patterns)
-  file(GLOB files ${patterns})
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
   set(stamp ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
   add_custom_command(
     OUTPUT ${stamp}

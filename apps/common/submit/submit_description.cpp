@@ -11,11 +11,15 @@
 
 #include "common/library.hpp"
 #include "partition/text/fields.hpp"
-#include "partition/text/input_limits.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::app {
 namespace {
+
+/// The most bytes that submit macros may expand to. Linux allows no more for a command line.
+constexpr std::size_t max_macro_size = std::size_t{2} << 20;
+/// The most macro substitutions in one value of a submit file.
+constexpr int max_macro_uses = 10'000;
 
 /// Built-in macros that only HTCondor can supply. Any other unset macro expands to nothing.
 constexpr std::string_view pool_macros =

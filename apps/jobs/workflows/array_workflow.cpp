@@ -9,12 +9,14 @@
 #include "common/library.hpp"
 #include "jobs/workflows/workflow.hpp"
 #include "partition/text/fields.hpp"
-#include "partition/text/input_limits.hpp"
 #include "partition/text/messages.hpp"
 #include "partition/text/text_window.hpp"
 
 namespace kinplace::app {
 namespace {
+
+/// The most jobs in a job array. Rank 0 keeps a few hundred bytes for each.
+constexpr std::int64_t max_array_jobs = 10'000'000;
 
 /// Splits a value into fields at its tabs, or at its spaces if it has no tab.
 std::vector<std::string_view> fields_of(std::string_view value) {

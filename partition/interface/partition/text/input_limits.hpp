@@ -38,16 +38,10 @@ inline constexpr int max_xml_entities = 1000;
 inline constexpr std::int64_t max_unmentioned_vertices = 1 << 20;
 /// The most nodes that host ranges and slot counts may expand to.
 inline constexpr std::int64_t max_listed_nodes = 1 << 20;
-/// The most jobs in a job array. Rank 0 keeps a few hundred bytes for each.
-inline constexpr std::int64_t max_array_jobs = 10'000'000;
 /// The most links from statements that join each of several entities to each of several others.
 inline constexpr std::int64_t max_crossed_links = 50'000'000;
 /// The most splices and includes in a DAG, counted through all its levels.
 inline constexpr std::int64_t max_includes = 1 << 18;
-/// The most bytes that submit macros may expand to. Linux allows no more for a command line.
-inline constexpr std::size_t max_macro_size = std::size_t{2} << 20;
-/// The most macro substitutions in one value of a submit file.
-inline constexpr int max_macro_uses = 10'000;
 
 /// A limit on expansion that grows with the size of the input: base + factor * input size.
 struct GrowthLimit {
