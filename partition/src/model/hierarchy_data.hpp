@@ -15,6 +15,14 @@ using Weight = std::int64_t;
 
 inline constexpr EntityIndex no_parent = -1;
 
+/// A further weight of every entity, such as a second phase's work. Plans balance each separately.
+struct WeightColumn {
+  std::string name;
+  /// The user's weights times 10^places. Their sum is below 2^62.
+  std::vector<Weight> weights;
+  int places = 0;
+};
+
 /// The flat arrays behind a Hierarchy. The sum of `weights`, and the sum over families of
 /// weight * (children + 1), are both below 2^62, so no load, cost or gain can overflow.
 struct HierarchyData {
@@ -26,6 +34,8 @@ struct HierarchyData {
   int weight_places = 0;
   /// The user's original weights. They are kept only if scaling rounded some weight.
   std::vector<double> given_weights;
+  /// The weights after the first, where each entity has several.
+  std::vector<WeightColumn> further_weights;
   /// For each entity, whether the file gave no weight for it. It is empty if no weight is missing.
   std::vector<bool> lacks_weight;
   /// The number of entities that the file names only as parents. They come last.

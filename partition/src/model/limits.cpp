@@ -57,4 +57,19 @@ std::vector<Weight> load_limits(Weight total, const MachineData& machine, double
   return limits;
 }
 
+std::vector<Weight> least_loads(Weight total, const MachineData& machine, double fraction) {
+  if (std::isnan(fraction) || fraction < 0 || fraction > 1) {
+    throw InputError(fmt::format(
+        "the least load is {}; give a fraction from 0 to 1, such as 0.9 for 90%", fraction));
+  }
+  const Wide all = machine.speeds.empty()
+                       ? machine.node_count
+                       : std::accumulate(machine.speeds.begin(), machine.speeds.end(), Wide{0});
+  std::vector<Weight> loads(machine.node_count);
+  for (NodeId node = 0; node < machine.node_count; ++node) {
+    loads[node] = part_of(static_cast<Weight>(Wide{total} * machine.speed(node) / all), fraction);
+  }
+  return loads;
+}
+
 }  // namespace kinplace::detail

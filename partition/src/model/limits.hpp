@@ -35,4 +35,9 @@ inline constexpr Weight weight_ceiling = Weight{1} << 62;
 [[nodiscard]] std::vector<Weight> load_limits(Weight total, const MachineData& machine,
                                               double imbalance);
 
+/// Returns the least load of each node, exactly floor(fraction * floor(its share of `total`)).
+/// Throws InputError unless `fraction` is from 0 to 1.
+[[nodiscard]] std::vector<Weight> least_loads(Weight total, const MachineData& machine,
+                                              double fraction);
+
 }  // namespace kinplace::detail

@@ -29,6 +29,11 @@ struct PlanOptions {
   std::uint64_t seed = 0;
   /// The thread count, or 0 for every core the process may use. The plan does not depend on it.
   int threads = 0;
+  /// Every node gets at least this fraction of its share of each weight, rounded down.
+  double min_load = 0;
+  /// Whether the entities that a node gets from one connected component must be connected. Two
+  /// entities are adjacent if they are in one family, whose parent counts as a member.
+  bool connected = false;
 };
 
 /// An assignment of every entity to a node.
