@@ -66,6 +66,17 @@ Flag Subcommand::add_repeated(Text flag, Text kind, std::vector<std::string>& va
   return Flag(app_->add_option(flag, values, help)->type_name(kind)->allow_extra_args(false));
 }
 
+Flag Subcommand::add_repeated(Text flag, Text kind, std::string& first,
+                              std::vector<std::string>& further, Text help) {
+  const auto set = [&first, &further](const std::vector<std::string>& values) {
+    first = values.front();
+    further.assign(values.begin() + 1, values.end());
+  };
+  return Flag(app_->add_option_function<std::vector<std::string>>(flag, set, help)
+                  ->type_name(kind)
+                  ->allow_extra_args(false));
+}
+
 Flag Subcommand::add_path(Text flag, std::optional<std::filesystem::path>& path, Text help,
                           Text kind) {
   return add(flag, kind, help, [&path](Text text) { path = text; });

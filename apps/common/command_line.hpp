@@ -62,6 +62,10 @@ class Subcommand {
   Flag add_switch(Text flag, bool& value, Text help);
   Flag add_text(Text flag, Text kind, std::string& value, Text help);
   Flag add_repeated(Text flag, Text kind, std::vector<std::string>& values, Text help);
+  /// Adds a flag that may be repeated. Its first value goes to `first`, and the others to
+  /// `further`.
+  Flag add_repeated(Text flag, Text kind, std::string& first, std::vector<std::string>& further,
+                    Text help);
   Flag add_path(Text flag, std::optional<std::filesystem::path>& path, Text help,
                 Text kind = "FILE");
   /// Adds a flag that takes 0.05 or 5%. If not `is_share`, the value may be 1 or more, but only as

@@ -1,5 +1,6 @@
 #include "common/failure.hpp"
 
+#include <algorithm>
 #include <new>
 #include <string_view>
 
@@ -35,6 +36,10 @@ void warn_of_limits(const Score& score, bool strict, Console& console) {
   if (!score.balanced && (!strict || !score.broken_constraint.empty())) {
     console.warn("the plan misses its limits: " + score.imbalance_cause);
   }
+  if (!score.disconnection.empty() &&
+      (!strict || !score.broken_constraint.empty() || !score.balanced)) {
+    console.warn(score.disconnection);
+  }
 }
 
 void enforce_verdict(const Score& score, bool strict) {
@@ -42,9 +47,14 @@ void enforce_verdict(const Score& score, bool strict) {
     throw PlanRefused("the plan breaks a hard constraint: " + score.broken_constraint);
   }
   if (!score.balanced && strict) {
-    throw PlanRefused(
-        fmt::format("the plan misses its limits: {}; raise --imbalance or leave out --strict",
-                    score.imbalance_cause));
+    const bool is_over = std::ranges::any_of(
+        score.loads, [](const Balance& balance) { return balance.overloaded_nodes > 0; });
+    throw PlanRefused(fmt::format("the plan misses its limits: {}; {} or leave out --strict",
+                                  score.imbalance_cause,
+                                  is_over ? "raise --imbalance" : "lower --min-load"));
+  }
+  if (!score.disconnection.empty() && strict) {
+    throw PlanRefused(score.disconnection + "; raise --imbalance or leave out --strict");
   }
 }
 

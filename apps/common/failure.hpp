@@ -32,7 +32,7 @@ struct Failure {
 /// Returns the exit code and the message with which `error` ends a program.
 [[nodiscard]] Failure describe_failure(const std::exception& error);
 
-/// Warns of missed limits, unless enforce_verdict will refuse the plan for them.
+/// Warns of missed limits and disconnected nodes, unless enforce_verdict will name them.
 void warn_of_limits(const Score& score, bool strict, Console& console);
 
 /// Throws PlanRefused for a broken constraint, and under `strict` for missed limits.

@@ -18,7 +18,10 @@ Flag add_input_flags(Subcommand& command, InputFlags& input) {
   add("--format", layout.format, "Its format, where neither name nor content tells");
   add("--id-column", layout.id_column, "The header of the column of ids");
   add("--parent-column", layout.parent_column, "The header of the column of parents");
-  add("--weight-column", layout.weight_column, "The header of the column of weights, or none");
+  command
+      .add_repeated("--weight-column", "NAME", layout.weight_column, layout.further_weight_columns,
+                    "The header of the column of weights, or none; repeat it to balance several")
+      .group("Reading INPUT");
   add("--parent-separator", layout.parent_separator,
       "What stands between several parents in one cell", "TEXT");
   for (Flag flag :
@@ -57,7 +60,12 @@ void add_score_flags(Subcommand& command, PlanFlags& flags) {
                      "Fewest splits, then strays (siblings, the default), or their least sum");
   command.add_fraction("--imbalance", flags.options.imbalance, false,
                        "How far a node's load may exceed its share (default 0.03, or 3%)");
-  command.add_switch("--strict", flags.strict, "Exit with 3 if the plan misses its limits");
+  command.add_fraction("--min-load", flags.options.min_load, true,
+                       "The least part of its share that every node gets (default 0)");
+  command.add_switch("--connected", flags.options.connected,
+                     "Keep each node's entities connected, within each component");
+  command.add_switch("--strict", flags.strict,
+                     "Exit with 3 if the plan misses its limits or --connected");
   command.add_number("--threads", "N", flags.options.threads, 0,
                      "a whole number, or 0 for every core",
                      "Most threads to use (default 0: every core); no result depends on it");

@@ -19,7 +19,8 @@ Flag add_machine_flag(Subcommand& command, MachineFlags& machine);
 /// Adds --nodes and --machine, which exclude each other.
 void add_machine_flags(Subcommand& command, MachineFlags& machine, bool is_required);
 
-/// Adds --objective, --imbalance, --strict, --threads and --json, for a command that scores a plan.
+/// Adds --objective, --imbalance, --min-load, --connected, --strict, --threads and --json, for a
+/// command that scores a plan.
 void add_score_flags(Subcommand& command, PlanFlags& flags);
 
 /// Adds --effort and --seed, for a command that makes a plan.

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/outputs.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -45,9 +46,22 @@ std::string verdict(const Score& score) {
   return score.lower_bound ? fmt::format(" (lower bound {})", readable(*score.lower_bound)) : "";
 }
 
-std::string describe_load(const Score& score) {
-  return fmt::format("{} on the fullest node, {} the limit of {}", readable(score.max_load),
-                     score.balanced ? "within" : "OVER", readable(score.limit));
+std::string describe_max_load(const Balance& balance) {
+  return fmt::format("{} on the fullest node, {} the limit of {}", readable(balance.max_load),
+                     balance.overloaded_nodes == 0 ? "within" : "OVER", readable(balance.limit));
+}
+
+std::string describe_min_load(const Balance& balance) {
+  const NodeId under = balance.underloaded_nodes;
+  return fmt::format(
+      "{} on the lightest node{}", readable(balance.min_load),
+      under == 0 ? "" : fmt::format(", with {} UNDER --min-load", counted(under, "node", "nodes")));
+}
+
+/// Tells whether planning for traffic would probably lower it. That is so where strays are most of
+/// the traffic, unless the traffic is as little as the one link for each node that trees need.
+bool has_avoidable_strays(const Score& score, NodeId nodes) {
+  return score.strays.digits > score.splits.digits && score.traffic.to_double() > 2.0 * nodes;
 }
 
 }  // namespace
@@ -124,6 +138,7 @@ void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Obje
   add_member("lower_bound", score.lower_bound ? score.lower_bound->to_string() : "null");
   add_member("max_load", score.max_load.to_string());
   add_member("limit", score.limit.to_string());
+  add_member("min_load", score.min_load.to_string());
   add_truth("balanced", score.balanced);
 
   add_line("hierarchy",
@@ -141,7 +156,32 @@ void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Obje
     add_line("hosts", fmt::format("{} of the splits and {} of the traffic are between hosts",
                                   readable(*score.host_splits), readable(*score.host_traffic)));
   }
-  add_line("load", describe_load(score));
+  add_loads(score);
+  if (!by_traffic && has_avoidable_strays(score, machine.node_count())) {
+    add_line(
+        "note",
+        "most of the traffic is strays; a plan for --objective traffic would probably send less");
+  }
+}
+
+void Summary::add_loads(const Score& score) {
+  std::vector<Summary> parts;
+  for (const Balance& balance : score.loads) {
+    Summary& load = parts.emplace_back(part());
+    load.add_text("name", balance.name);
+    load.add_member("max_load", balance.max_load.to_string());
+    load.add_member("limit", balance.limit.to_string());
+    load.add_member("min_load", balance.min_load.to_string());
+    const std::string name = score.loads.size() > 1 ? detail::abridged(balance.name) + ": " : "";
+    add_line("load", name + describe_max_load(balance));
+    add_line("min load", name + describe_min_load(balance));
+  }
+  add_parts("loads", parts);
+  if (const std::optional<NodeId> count = score.disconnected_nodes) {
+    add_count("disconnected_nodes", *count);
+    add_line("connected",
+             *count == 0 ? "every node" : "NOT on " + counted(*count, "node", "nodes"));
+  }
 }
 
 void Summary::add_moves(const Moves& moves) {

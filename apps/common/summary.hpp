@@ -47,6 +47,7 @@ class Summary {
   [[nodiscard]] std::string render(bool json) const;
 
  private:
+  void add_loads(const Score& score);
   void add_member(std::string_view key, std::string_view json_value);
   [[nodiscard]] std::string json_object() const;
 

@@ -50,6 +50,9 @@ std::vector<std::string> runner_command(const OfflineCall& call) {
   add("--id-column", layout.id_column);
   add("--parent-column", layout.parent_column);
   add("--weight-column", layout.weight_column);
+  for (const std::string& name : layout.further_weight_columns) {
+    add("--weight-column", name);
+  }
   add("--parent-separator", layout.parent_separator);
   add("--encoding", layout.encoding);
   add("--decimal", layout.decimal == DecimalMark::point   ? "point"
@@ -62,6 +65,8 @@ std::vector<std::string> runner_command(const OfflineCall& call) {
     add("--imbalance", options.imbalance < 1 ? fmt::format("{}", options.imbalance)
                                              : fmt::format("{:.15g}%", 100 * options.imbalance));
   }
+  add("--min-load", options.min_load > 0 ? fmt::format("{}", options.min_load) : "");
+  words.insert(words.end(), options.connected ? 1 : 0, "--connected");
   return words;
 }
 

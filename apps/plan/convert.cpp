@@ -42,6 +42,22 @@ void add_counts(const Hierarchy& hierarchy, Summary& summary) {
   summary.add_count("links", links);
 }
 
+void warn_of_assumed_weights(const Hierarchy& hierarchy, Console& console) {
+  const auto is_assumed = [&](EntityIndex entity) {
+    return std::ranges::any_of(std::views::iota(0, hierarchy.weight_count()), [&](int which) {
+      return !hierarchy.has_weight(entity, which) && hierarchy.weight(entity, which) > 0;
+    });
+  };
+  const auto count =
+      std::ranges::count_if(std::views::iota(0, hierarchy.entity_count()), is_assumed);
+  if (count > 0) {
+    console.warn(
+        fmt::format("the load of 1 that is assumed for {} with no weight is written as a weight, "
+                    "so sums will count it",
+                    counted(count, "entity", "entities")));
+  }
+}
+
 ExitCode run_convert(const ConvertCall& call, Console& console) {
   require_usable_inputs(call.input.files());
   require_usable_output(call.output, call.input.files(), call.json);
@@ -53,18 +69,7 @@ ExitCode run_convert(const ConvertCall& call, Console& console) {
 
   Phases phases(&console);
   const Hierarchy hierarchy = phases.run("read", [&] { return read_input(call.input, reading); });
-  const auto entities = std::views::iota(0, hierarchy.entity_count());
-  if (const auto count = std::ranges::count_if(entities,
-                                               [&](EntityIndex entity) {
-                                                 return !hierarchy.has_weight(entity) &&
-                                                        hierarchy.weight(entity) > 0;
-                                               });
-      count > 0) {
-    console.warn(
-        fmt::format("the load of 1 that is assumed for {} with no weight is written as a weight, "
-                    "so sums will count it",
-                    counted(count, "entity", "entities")));
-  }
+  warn_of_assumed_weights(hierarchy, console);
   const std::int64_t marked_ids =
       phases.run("write", [&] { return write_hierarchy(call.output, hierarchy, options); });
 

@@ -7,6 +7,7 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/runtime/ranks.hpp>
 
+#include "partition/text/messages.hpp"
 #include "reduce/npy_file.hpp"
 #include "reduce/steps.hpp"
 #include "reduce/values_csv.hpp"
@@ -83,22 +84,41 @@ Values scatter_rows(const PlannedShare& share, Index width, const NextRow& next)
   return values;
 }
 
+/// Puts the entity's weights in `row`, and returns false if it has none.
+bool read_weights(const Hierarchy& hierarchy, EntityIndex entity, std::span<double> row) {
+  for (int which = 0; which < hierarchy.weight_count(); ++which) {
+    if (hierarchy.has_weight(entity, which) != hierarchy.has_weight(entity)) {
+      throw InputError(fmt::format(
+          "{} has only some of its weights; fill in the others, or reduce one weight at a time",
+          detail::in_quotes(hierarchy.name(entity))));
+    }
+    row[which] = hierarchy.weight(entity, which);
+  }
+  return hierarchy.has_weight(entity);
+}
+
 Values load_weights(const PlannedShare& share) {
   const Hierarchy* hierarchy = share.hierarchy;
+  const int count = share.comm.broadcast(share.comm.is_root() ? hierarchy->weight_count() : 0);
   EntityIndex entity = -1;
-  bool are_whole = true;
-  Values values = scatter_rows(share, 1, [&](std::span<double> row) -> std::optional<EntityIndex> {
+  std::vector<bool> are_whole(count, true);
+  const auto next = [&](std::span<double> row) -> std::optional<EntityIndex> {
     while (++entity < hierarchy->entity_count()) {
-      if (hierarchy->has_weight(entity)) {
-        row[0] = hierarchy->weight(entity);
-        are_whole = are_whole && row[0] == std::trunc(row[0]) && row[0] < 0x1p64;
+      if (read_weights(*hierarchy, entity, row)) {
+        for (int at = 0; at < count; ++at) {
+          are_whole[at] = are_whole[at] && row[at] == std::trunc(row[at]) && row[at] < 0x1p64;
+        }
         return entity;
       }
     }
     return std::nullopt;
-  });
-  values.names = {"weight"};
-  values.whole_columns = {are_whole};
+  };
+  Values values = scatter_rows(share, count, next);
+  values.names.assign(count, "weight");
+  for (int which = 0; count > 1 && share.comm.is_root() && which < count; ++which) {
+    values.names[which] = hierarchy->weight_name(which);
+  }
+  values.whole_columns.assign(are_whole.begin(), are_whole.end());
   return values;
 }
 

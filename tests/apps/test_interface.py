@@ -8,7 +8,7 @@ INPUT = (
     "--constraints --weights --format --id-column --parent-column --weight-column --json"
     " --encoding --decimal --parent-separator --literal"
 )
-SCORE = f"{INPUT} --machine --objective --imbalance --strict --threads"
+SCORE = f"{INPUT} --machine --objective --imbalance --min-load --connected --strict --threads"
 SEARCH = f"{SCORE} --nodes --effort --seed"
 MEASURE = "--device --threads --json --trace"
 FLAGS = {
@@ -30,7 +30,8 @@ FIGURES = "entities nodes objective splits strays traffic lower_bound max_load l
 # For each call, the keys of its whole object under "", and those of the objects within it.
 KEYS = {
     "kinplace plan h.csv --machine hosts --from p.csv -o p.csv": {
-        "": f"{FIGURES} host_splits host_traffic moved_weight",
+        "": f"{FIGURES} host_splits host_traffic moved_weight min_load",
+        "loads": "name max_load limit min_load",
         "seconds": "read plan score write",
     },
     "kinplace check h.csv p.csv --machine hosts": {"": FIGURES, "seconds": "read score"},

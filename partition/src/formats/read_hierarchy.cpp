@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -11,8 +12,11 @@
 #include "formats/du/du_entries.hpp"
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/hierarchy_formats.hpp"
+#include "model/draft.hpp"
 #include "partition/dag_lines.hpp"
+#include "partition/tables/column_names.hpp"
 #include "partition/text/fields.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -103,14 +107,27 @@ const HierarchyFormat& find_format(InputFile& file) {
 /// Refuses column options for a format without columns. Ignoring them would give a wrong plan.
 void refuse_columns(const HierarchyFormat& format, const ReadOptions& options,
                     std::string_view file_name) {
-  const std::string_view column =
-      !options.id_column.empty()                                                ? "an id"
-      : !options.parent_column.empty()                                          ? "a parent"
-      : !options.weight_column.empty() && !is_among(format.name, "dot graphml") ? "a weight"
-                                                                                : "";
+  const bool names_weight =
+      !options.weight_column.empty() || !options.further_weight_columns.empty();
+  const std::string_view column = !options.id_column.empty()       ? "an id"
+                                  : !options.parent_column.empty() ? "a parent"
+                                  : names_weight && !is_among(format.name, "dot graphml")
+                                      ? "a weight"
+                                      : "";
   if (format.name != "csv" && !column.empty()) {
     throw InputError(fmt::format("{}: {} column is named, but a {} file has none; leave that out",
                                  file_name, column, format.title));
+  }
+}
+
+void require_distinct_weights(const ReadOptions& options) {
+  require_weight_count(std::ssize(options.further_weight_columns) + 1);
+  std::set<std::string> names{ColumnName(options.weight_column).exact};
+  for (const std::string& name : options.further_weight_columns) {
+    if (name.empty() || !names.insert(ColumnName(name).exact).second) {
+      throw InputError(fmt::format("the weight column {} is {}; name each weight once",
+                                   in_quotes(name), name.empty() ? "no name" : "named twice"));
+    }
   }
 }
 
@@ -119,6 +136,7 @@ void refuse_columns(const HierarchyFormat& format, const ReadOptions& options,
 HierarchyFile open_hierarchy(const std::filesystem::path& path, const ReadOptions& options) {
   // Check the format's name first, since opening a pipe may block.
   const auto* forced = options.format.empty() ? nullptr : &format_named(options.format);
+  require_distinct_weights(options);
   InputFile file(path, options);
   const HierarchyFormat& format = forced != nullptr ? *forced : find_format(file);
   refuse_columns(format, options, file.name());

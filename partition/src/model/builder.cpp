@@ -57,6 +57,10 @@ HierarchyBuilder::~HierarchyBuilder() = default;
 EntityIndex HierarchyBuilder::add_entity(std::string_view name, double weight) {
   const EntityIndex entity = draft_->names.size();
   require_room(entity, "entities");
+  if (!draft_->further_weights.empty()) {
+    throw InputError(fmt::format("{} would lack a weight; add all entities before further weights",
+                                 detail::in_quotes(name)));
+  }
   if (name.empty()) {
     throw InputError(fmt::format("entity {} has an empty name", entity));
   }
@@ -70,6 +74,19 @@ EntityIndex HierarchyBuilder::add_entity(std::string_view name, double weight) {
   draft_->names.push_back(name);
   draft_->weights.push_back(weight);
   return entity;
+}
+
+void HierarchyBuilder::add_weights(std::span<const double> weights, std::string_view name) {
+  if (weights.size() != draft_->weights.size()) {
+    throw InputError(fmt::format("there are {} further weights for {} entities; give one for each",
+                                 weights.size(), draft_->weights.size()));
+  }
+  for (EntityIndex entity = 0; entity < std::ssize(weights); ++entity) {
+    if (!is_weight(weights[entity])) {
+      refuse_weight(detail::in_quotes(draft_->names.name(entity)), weights[entity]);
+    }
+  }
+  detail::add_weight_column(draft_->further_weights, name, {weights.begin(), weights.end()});
 }
 
 void HierarchyBuilder::add_link(EntityIndex child, EntityIndex parent) {

@@ -1,6 +1,7 @@
 #include "model/draft.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
@@ -157,6 +158,33 @@ void HierarchyDraft::add_group(std::span<const EntityIndex> members, double weig
   }
 }
 
+void require_weight_count(std::int64_t count) {
+  if (count < 1 || count > max_weights) {
+    throw InputError(
+        fmt::format("an entity can have from 1 to {} weights, not {}", max_weights, count));
+  }
+}
+
+void add_weight_column(std::vector<WeightColumn>& further, std::string_view name,
+                       std::vector<double> given) {
+  const std::int64_t number = std::ssize(further) + 2;
+  require_weight_count(number);
+  std::vector<bool> lacks;
+  for (std::size_t entity = 0; entity < given.size(); ++entity) {
+    if (std::isnan(given[entity])) {
+      lacks.resize(given.size());
+      lacks[entity] = true;
+      given[entity] = 0;
+    }
+  }
+  ScaledWeights scaled = scale_weights(given);
+  further.push_back({.name = name.empty() ? fmt::format("weight_{}", number) : std::string(name),
+                     .weights = std::move(scaled.weights),
+                     .places = scaled.places,
+                     .given = scaled.rounded ? std::move(given) : std::vector<double>(),
+                     .lacks = std::move(lacks)});
+}
+
 Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
   HierarchyData data;
   unlink_own_only_parents(draft);
@@ -165,6 +193,8 @@ Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
   sort_children(data);
   data.name_arena = std::move(draft.names.arena);
   data.name_offsets = std::move(draft.names.offsets);
+  data.weight_name = std::move(draft.weight_name);
+  data.further_weights = std::move(draft.further_weights);
   data.lacks_weight = std::move(draft.lacks_weight);
   data.implied_count = draft.implied_count;
   set_entity_weights(std::move(draft.weights), data);
@@ -178,6 +208,7 @@ Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights,
   HierarchyData data = hierarchy.data();
   data.lacks_weight = std::move(is_estimate);
   data.given_weights.clear();
+  data.weight_name = "weight";
   set_entity_weights(std::move(weights), data);
   return {Hierarchy(std::move(data)), hierarchy.constraint_data()};
 }

@@ -18,7 +18,9 @@ namespace kinplace::detail {
 struct HierarchyDraft {
   NameList names;
   std::vector<double> weights;
-  /// These two members are as in HierarchyData, and are passed to it unchanged.
+  /// These four members are as in HierarchyData, and are passed to it unchanged.
+  std::string weight_name = "weight";
+  std::vector<WeightColumn> further_weights;
   std::vector<bool> lacks_weight;
   EntityIndex implied_count = 0;
   /// The weight of each entity's family of children. Entities past the end have the default, 1.
@@ -41,14 +43,23 @@ struct HierarchyDraft {
   void add_group(std::span<const EntityIndex> members, double weight);
 };
 
+/// Scales one more weight of every entity, and appends it to `further`. An empty name stands for
+/// the default. A NaN marks a missing weight, which counts as 0. Throws InputError past
+/// max_weights.
+void add_weight_column(std::vector<WeightColumn>& further, std::string_view name,
+                       std::vector<double> given);
+
+/// Throws InputError if `count` weights for each entity are too few or too many.
+void require_weight_count(std::int64_t count);
+
 /// A function that returns the prefix of a message about a link, such as "cells.csv:41: ".
 using LinkLocator = std::function<std::string(std::size_t link)>;
 
 /// Sorts links into families and scales the weights. Throws InputError for a cycle.
 [[nodiscard]] Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate = {});
 
-/// Returns `hierarchy` with other weights, which are finite and not negative. Where `is_estimate`
-/// is set, the weight is used for planning only, and has_weight() is false.
+/// Returns `hierarchy` with other first weights, which are finite and not negative. Where
+/// `is_estimate` is set, the weight is used for planning only, and has_weight() is false.
 [[nodiscard]] Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights,
                                      std::vector<bool> is_estimate);
 

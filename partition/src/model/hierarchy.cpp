@@ -26,15 +26,25 @@ std::string_view Hierarchy::name(EntityIndex entity) const {
   return data_->name(entity);
 }
 
-double Hierarchy::weight(EntityIndex entity) const {
-  if (!data_->given_weights.empty()) {
-    return data_->given_weights[entity];
-  }
-  return Decimal{data_->weights[entity], data_->weight_places}.to_double();
+int Hierarchy::weight_count() const {
+  return data_->weight_count();
 }
 
-bool Hierarchy::has_weight(EntityIndex entity) const {
-  return data_->lacks_weight.empty() || !data_->lacks_weight[entity];
+std::string_view Hierarchy::weight_name(int which) const {
+  return which == 0 ? data_->weight_name : data_->further_weights[which - 1].name;
+}
+
+double Hierarchy::weight(EntityIndex entity, int which) const {
+  const auto& given = which == 0 ? data_->given_weights : data_->further_weights[which - 1].given;
+  if (!given.empty()) {
+    return given[entity];
+  }
+  return Decimal{data_->weights_of(which)[entity], data_->places_of(which)}.to_double();
+}
+
+bool Hierarchy::has_weight(EntityIndex entity, int which) const {
+  const auto& lacks = which == 0 ? data_->lacks_weight : data_->further_weights[which - 1].lacks;
+  return lacks.empty() || !lacks[entity];
 }
 
 EntityIndex Hierarchy::implied_count() const {

@@ -21,6 +21,9 @@ struct WeightColumn {
   /// The user's weights times 10^places. Their sum is below 2^62.
   std::vector<Weight> weights;
   int places = 0;
+  /// These two members are as `given_weights` and `lacks_weight` in HierarchyData.
+  std::vector<double> given{};
+  std::vector<bool> lacks{};
 };
 
 /// The flat arrays behind a Hierarchy. The sum of `weights`, and the sum over families of
@@ -29,6 +32,7 @@ struct HierarchyData {
   std::string name_arena;
   std::vector<std::int64_t> name_offsets{0};
 
+  std::string weight_name = "weight";
   /// The user's weights times 10^weight_places. The exponent is negative for very large weights.
   std::vector<Weight> weights;
   int weight_places = 0;
@@ -50,6 +54,14 @@ struct HierarchyData {
 
   [[nodiscard]] EntityIndex entity_count() const {
     return static_cast<EntityIndex>(weights.size());
+  }
+  [[nodiscard]] int weight_count() const { return 1 + static_cast<int>(further_weights.size()); }
+  /// Return the scaled weights and their exponent, for the first weight (0) or a further one.
+  [[nodiscard]] const std::vector<Weight>& weights_of(int which) const {
+    return which == 0 ? weights : further_weights[which - 1].weights;
+  }
+  [[nodiscard]] int places_of(int which) const {
+    return which == 0 ? weight_places : further_weights[which - 1].places;
   }
   [[nodiscard]] std::string_view name(EntityIndex entity) const {
     return {name_arena.data() + name_offsets[entity], name_arena.data() + name_offsets[entity + 1]};

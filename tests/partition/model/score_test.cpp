@@ -112,6 +112,70 @@ TEST(Score, EqualsItsDefinitionOnRandomPlans) {
   }
 }
 
+/// Labels each entity with the least one that it reaches, on its own node or through any.
+std::vector<int> reach(const Sample& sample, const Plan& plan, bool stays_on_node) {
+  std::vector<int> labels(sample.weights.size());
+  std::iota(labels.begin(), labels.end(), 0);
+  for (std::size_t round = 0; round < labels.size(); ++round) {
+    for (auto [parent, members, weight] : sample.families) {
+      members.push_back(parent.value_or(members[0]));
+      for (const EntityIndex one : members) {
+        for (const EntityIndex other : members) {
+          if (!stays_on_node || plan.node_of[one] == plan.node_of[other]) {
+            labels[one] = std::min(labels[one], labels[other]);
+          }
+        }
+      }
+    }
+  }
+  return labels;
+}
+
+TEST(Score, CountsTheNodesThatHoldTwoPiecesOfAComponent) {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const Sample sample = random_sample(random);
+    Plan plan{.node_of = std::vector<NodeId>(sample.weights.size())};
+    std::ranges::generate(plan.node_of, [&] { return static_cast<NodeId>(random() % 3); });
+    const std::vector<int> components = reach(sample, plan, false);
+    const std::vector<int> pieces = reach(sample, plan, true);
+    std::set<NodeId> expected;
+    for (std::size_t one = 0; one < pieces.size(); ++one) {
+      for (std::size_t other = 0; other < one; ++other) {
+        if (plan.node_of[one] == plan.node_of[other] && components[one] == components[other] &&
+            pieces[one] != pieces[other]) {
+          expected.insert(plan.node_of[one]);
+        }
+      }
+    }
+    const Score score = score_plan(sample.build(), Machine::uniform(3), plan, {.connected = true});
+    ASSERT_EQ(score.disconnected_nodes, std::ssize(expected)) << trial;
+    ASSERT_EQ(score.disconnection.empty(), expected.empty()) << trial;
+    ASSERT_TRUE(expected.empty() || !score.optimal) << trial;
+  }
+}
+
+TEST(Score, HoldsEachWeightToItsOwnLimitsOnUnequalNodes) {
+  HierarchyBuilder builder;
+  for (const char* name : {"a", "b", "c", "d"}) {
+    builder.add_entity(name);
+  }
+  EXPECT_TRUE(mentions(refusal_of([&] { builder.add_weights(std::array{1.0}); }), {"4 entities"}));
+  builder.add_weights(std::array{0.9, 0.1, 0.1, 0.5}, "io");
+  EXPECT_TRUE(mentions(refusal_of([&] { return builder.add_entity("e"); }), {"lack a weight"}));
+  const Hierarchy hierarchy = builder.build();
+  EXPECT_EQ(hierarchy.weight(3, 1), 0.5);
+  const Machine machine({{.name = "fast", .speed = 3}, {.name = "slow"}});
+  const auto cause = [&](const Plan& plan, const PlanOptions& options) {
+    return score_plan(hierarchy, machine, plan, options).imbalance_cause;
+  };
+  EXPECT_EQ(cause({{0, 0, 0, 1}}, {.imbalance = 0.25, .min_load = 0.9}), "");
+  EXPECT_EQ(cause({{1, 0, 0, 0}}, {.imbalance = 0.25}),
+            "for 'io', node slow is over the limit of 0.5, with a load of 0.9");
+  EXPECT_EQ(cause({{0, 1, 0, 0}}, {.imbalance = 0.25, .min_load = 0.5}),
+            "for 'io', node slow is under the least load of 0.2, with a load of 0.1");
+}
+
 TEST(Score, IsOptimalOnlyWhereItsOwnObjectiveMeetsTheBound) {
   // e0 and e1 have two children each. The plan splits no family, but both parents are strays.
   const Hierarchy hierarchy = Sample{{1, 1, 1, 1, 1, 1}, {{0, {2, 3}}, {1, {4, 5}}}}.build();

@@ -31,6 +31,10 @@ class HierarchyBuilder {
   /// Adds an entity and returns its index, in call order. Names must be distinct and not empty.
   EntityIndex add_entity(std::string_view name, double weight = 1);
 
+  /// Gives every entity one more weight, which plans balance separately. `weights` has an element
+  /// for each entity, so no entity can be added afterwards.
+  void add_weights(std::span<const double> weights, std::string_view name = {});
+
   /// Links a child to a parent. A repeated link counts once, and an entity that is its own only
   /// parent is a root.
   void add_link(EntityIndex child, EntityIndex parent);

@@ -10,6 +10,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <kinplace/partition/replan.hpp>
 
@@ -49,6 +50,8 @@ struct ReadOptions {
   bool sums_weights = false;
   /// Called with each file that is opened or that a DAGMan file refers to. It may throw.
   std::function<void(const std::filesystem::path&)> on_input{};
+  /// The headers of the columns of further weights, each of which plans balance separately.
+  std::vector<std::string> further_weight_columns{};
 };
 
 /// Reads a hierarchy file, plain or compressed with gzip or xz; "-" is standard input. Throws
@@ -61,8 +64,8 @@ struct ReadOptions {
                                          const Hierarchy& hierarchy,
                                          const ReadOptions& options = {});
 
-/// Returns `hierarchy` with the run times in a journal of `kinplace-run jobs` as its weights. An
-/// entity with no successful run keeps its weight, scaled to match the others. Throws InputError.
+/// Returns `hierarchy` with the run times in a journal of `kinplace-run jobs` as its first weights.
+/// An entity with no successful run keeps its own, scaled to match the others. Throws InputError.
 [[nodiscard]] Hierarchy read_weights(const std::filesystem::path& journal,
                                      const Hierarchy& hierarchy, const ReadOptions& options = {});
 

@@ -20,6 +20,9 @@ using EntityIndex = std::int32_t;
 /// A family's position in its hierarchy, from 0.
 using FamilyIndex = std::int32_t;
 
+/// The most weights that an entity may have.
+inline constexpr int max_weights = 32;
+
 namespace detail {
 struct ConstraintData;
 struct HierarchyData;
@@ -37,11 +40,16 @@ class Hierarchy {
 
   [[nodiscard]] EntityIndex entity_count() const;
   [[nodiscard]] std::string_view name(EntityIndex entity) const;
+  /// Returns how many weights each entity has, from 1 to max_weights. Plans balance each of them
+  /// separately. The calls below number them from 0.
+  [[nodiscard]] int weight_count() const;
+  /// Returns the name of a weight's column. The defaults are "weight", "weight_2" and so on.
+  [[nodiscard]] std::string_view weight_name(int which) const;
   /// Returns the entity's weight as the user gave it.
-  [[nodiscard]] double weight(EntityIndex entity) const;
+  [[nodiscard]] double weight(EntityIndex entity, int which = 0) const;
   /// Returns false if the file gives weights, but none for this entity. Its weight() is then only
   /// the load that plans assume, and a reduction of weights leaves the entity out.
-  [[nodiscard]] bool has_weight(EntityIndex entity) const;
+  [[nodiscard]] bool has_weight(EntityIndex entity, int which = 0) const;
   /// Returns how many entities the file names only as parents, with no row. They come last.
   [[nodiscard]] EntityIndex implied_count() const;
 

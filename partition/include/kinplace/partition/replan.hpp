@@ -27,7 +27,7 @@ struct OldPlan {
 [[nodiscard]] Plan replan(const Hierarchy& hierarchy, const Machine& machine, const OldPlan& old,
                           const PlanOptions& options = {}, double max_moved = 1);
 
-/// The number and the weight of the entities that changed node between two plans.
+/// The number and the (first) weight of the entities that changed node between two plans.
 struct Moves {
   EntityIndex entities = 0;
   Decimal weight{};

@@ -116,6 +116,25 @@ void fill_blank_weights(const HierarchyRows& rows, HierarchyDraft& draft) {
   }
 }
 
+/// Adds the weights after the first. The column `none` gives every entity 1, even with no row.
+void add_further_weights(HierarchyRows& rows, HierarchyDraft& draft) {
+  const ReadOptions& options = rows.table.options();
+  draft.weight_name = options.weight_column.empty() ? "weight" : options.weight_column;
+  for (std::size_t at = 0; at < rows.further_weights.size(); ++at) {
+    const std::string& name = options.further_weight_columns[at];
+    std::vector<double> weights =
+        merge_rows<double>(rows, draft, std::move(rows.further_weights[at]), NAN, in_quotes(name));
+    if (name == "none" && std::ranges::count(rows.table.names(), name) == 0) {
+      std::ranges::fill(weights, 1);
+    } else if (std::ranges::all_of(weights, [](double weight) { return is_blank(weight); })) {
+      rows.lines.refuse(
+          0, fmt::format("the column {} is empty; fill it, or do not name it as a weight",
+                         in_quotes(name)));
+    }
+    add_weight_column(draft.further_weights, name, std::move(weights));
+  }
+}
+
 }  // namespace
 
 CommandTable read_commands_csv(InputFile file, const ReadOptions& options, bool are_jobs) {
@@ -136,6 +155,7 @@ CommandTable read_commands_csv(InputFile file, const ReadOptions& options, bool 
     refuse_doubtful_rows(rows, draft);
   }
   fill_blank_weights(rows, draft);
+  add_further_weights(rows, draft);
   draft.family_weights =
       merge_rows<double>(rows, draft, std::move(rows.family_weights), NAN, "family weight");
   std::ranges::replace_if(

@@ -15,8 +15,7 @@ namespace {
 
 using Column = std::optional<std::size_t>;
 
-Column named_weight_column(CsvTable& table) {
-  const std::string& chosen = table.options().weight_column;
+Column named_weight_column(CsvTable& table, const std::string& chosen) {
   if (chosen == "none" && std::ranges::count(table.names(), chosen) == 0) {
     return std::nullopt;
   }
@@ -128,6 +127,7 @@ struct OtherColumns {
   Column weight{};
   Column family_weight{};
   Column command{};
+  std::vector<Column> further_weights{};
 };
 
 OtherColumns claim_columns(HierarchyRows& rows) {
@@ -135,7 +135,12 @@ OtherColumns claim_columns(HierarchyRows& rows) {
   const ReadOptions& options = table.options();
   // Columns that the user named are claimed first, since one may have another's default name.
   const bool is_weight_named = !options.weight_column.empty();
-  OtherColumns columns{.weight = is_weight_named ? named_weight_column(table) : Column()};
+  OtherColumns columns{.weight = is_weight_named ? named_weight_column(table, options.weight_column)
+                                                 : Column()};
+  for (const std::string& name : options.further_weight_columns) {
+    columns.further_weights.push_back(named_weight_column(table, name));
+    rows.further_weights.emplace_back();
+  }
   const Column parent = options.parent_column.empty()
                             ? Column()
                             : table.require_named(column::parent, options.parent_column);
@@ -162,6 +167,10 @@ void add_other_cells(HierarchyRows& rows, const OtherColumns& columns, std::stri
   }
   if (columns.weight) {
     rows.weights.push_back(read_weight(rows.table, *columns.weight, id, "weight"));
+  }
+  for (std::size_t at = 0; at < columns.further_weights.size(); ++at) {
+    const Column column = columns.further_weights[at];
+    rows.further_weights[at].push_back(column ? read_weight(rows.table, *column, id, "weight") : 1);
   }
   if (columns.family_weight) {
     rows.family_weights.push_back(

@@ -30,6 +30,7 @@ struct HierarchyRows {
   std::vector<EntityIndex> parent_cell_of_row;
   /// The values of each row, or empty vectors for absent columns. A missing weight is NaN.
   std::vector<double> weights;
+  std::vector<std::vector<double>> further_weights;
   std::vector<double> family_weights;
   std::vector<std::string> commands;
   /// The rows that end before the parent's column.

@@ -29,12 +29,18 @@ bool is_absent_number(std::string_view text) {
   return marks_no_value(text) && !is_dash(text);
 }
 
+[[noreturn]] void refuse_missing_weight(std::string_view file_name, std::string_view name) {
+  throw InputError(fmt::format("{}: no node has the attribute {} to take its weight from",
+                               file_name, in_quotes(name)));
+}
+
 }  // namespace
 
 void GraphDraft::Values::override_with(const Values& other) {
-  std::ranges::transform(
-      other.by_attribute, by_attribute, by_attribute.begin(),
-      [](ValueIndex its, ValueIndex own) { return its == no_value ? own : its; });
+  const auto choose = [](ValueIndex its, ValueIndex own) { return its == no_value ? own : its; };
+  std::ranges::transform(other.by_attribute, by_attribute, by_attribute.begin(), choose);
+  further_weights.resize(std::max(further_weights.size(), other.further_weights.size()), no_value);
+  std::ranges::transform(other.further_weights, further_weights, further_weights.begin(), choose);
 }
 
 GraphDraft::GraphDraft(std::string file_name, ReadOptions options)
@@ -56,6 +62,12 @@ const GraphDraft::Meaning& GraphDraft::meaning_of(std::string_view name) {
     return meaning;
   }
   const ColumnName parts(name);
+  for (std::size_t which = 0; which < options_.further_weight_columns.size(); ++which) {
+    if (parts.exact == ColumnName(options_.further_weight_columns[which]).exact) {
+      meaning.further_weight = which;
+      return meaning;
+    }
+  }
   meaning.unit = parts.unit;
   for (const Attribute attribute : attributes) {
     const ColumnRole& role = attribute_roles[static_cast<std::size_t>(attribute)];
@@ -86,9 +98,14 @@ const GraphDraft::Meaning& GraphDraft::meaning_of(std::string_view name) {
 
 void GraphDraft::set(Values& values, std::string_view name, std::string_view text,
                      std::int64_t line) {
-  const auto& [attribute, suspected, unit] = meaning_of(name);
+  const auto& [attribute, suspected, unit, further_weight] = meaning_of(name);
   text = trimmed(text);
-  if (attribute == Attribute::pin && is_drawing_pin(text)) {
+  if (further_weight) {
+    values.further_weights.resize(options_.further_weight_columns.size(), no_value);
+    values.further_weights[*further_weight] = value_texts_.size();
+    value_texts_.push_back(text);
+    value_lines_.push_back(line);
+  } else if (attribute == Attribute::pin && is_drawing_pin(text)) {
     unused_.add("node attributes", name);
   } else if (attribute) {
     has_weights_ = has_weights_ || attribute == Attribute::weight;
@@ -158,10 +175,12 @@ double GraphDraft::parse_weight(std::string_view text, EntityIndex node, std::in
 
 void GraphDraft::require_bounded_defaults() const {
   double bytes = 0;
+  const auto add = [&](ValueIndex value) {
+    bytes += value == no_value ? 0 : static_cast<double>(value_texts_.name(value).size());
+  };
   for (const Values& values : node_values_) {
-    for (const ValueIndex value : values.by_attribute) {
-      bytes += value == no_value ? 0 : static_cast<double>(value_texts_.name(value).size());
-    }
+    std::ranges::for_each(values.by_attribute, add);
+    std::ranges::for_each(values.further_weights, add);
   }
   const std::size_t given = value_texts_.arena.size() + entities_.list().arena.size();
   if (!max_written_out.allows(bytes, static_cast<double>(given))) {
@@ -205,6 +224,27 @@ void GraphDraft::apply(Attribute attribute) {
   }
 }
 
+void GraphDraft::apply_further_weight(std::size_t which) {
+  const std::string& name = options_.further_weight_columns[which];
+  std::vector<double> weights(node_values_.size(), 1);
+  std::vector<bool> lacks(node_values_.size());
+  for (EntityIndex node = 0; node < std::ssize(node_values_); ++node) {
+    const std::vector<ValueIndex>& values = node_values_[node].further_weights;
+    const ValueIndex value = values.empty() ? no_value : values[which];
+    const std::string_view text = value == no_value ? "" : value_texts_.name(value);
+    lacks[node] = text.empty() || is_absent_number(text);
+    if (!text.empty()) {
+      weights[node] = lacks[node] ? 0 : parse_weight(text, node, value_lines_[value]);
+    }
+  }
+  const bool is_unused = std::ranges::count(lacks, false) == 0;
+  if (is_unused && name != "none") {
+    refuse_missing_weight(file_name_, name);
+  }
+  add_weight_column(draft_.further_weights, name, std::move(weights));
+  draft_.further_weights.back().lacks = is_unused ? std::vector<bool>() : std::move(lacks);
+}
+
 Hierarchy GraphDraft::finish() && {
   if (node_values_.empty()) {
     throw InputError(fmt::format("{}: the graph has no nodes", file_name_));
@@ -213,8 +253,7 @@ Hierarchy GraphDraft::finish() && {
     throw InputError(weight_doubt_);
   }
   if (!has_weights_ && !options_.weight_column.empty() && options_.weight_column != "none") {
-    throw InputError(fmt::format("{}: no node has the attribute {} to take its weight from",
-                                 file_name_, in_quotes(options_.weight_column)));
+    refuse_missing_weight(file_name_, options_.weight_column);
   }
   require_bounded_defaults();
   draft_.names = entities_.list();
@@ -222,6 +261,10 @@ Hierarchy GraphDraft::finish() && {
   draft_.family_weights.assign(node_values_.size(), 1);
   for (const Attribute attribute : attributes) {
     apply(attribute);
+  }
+  draft_.weight_name = options_.weight_column.empty() ? "weight" : options_.weight_column;
+  for (std::size_t which = 0; which < options_.further_weight_columns.size(); ++which) {
+    apply_further_weight(which);
   }
   if (links_.has_loop()) {
     unused_.add("edges from a root to itself");

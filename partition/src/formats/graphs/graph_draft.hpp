@@ -33,6 +33,8 @@ class GraphDraft {
     void override_with(const Values& other);
 
     std::array<ValueIndex, attributes.size()> by_attribute{};
+    /// The values of the further weights. Those past the end have none.
+    std::vector<ValueIndex> further_weights{};
   };
 
   GraphDraft(std::string file_name, ReadOptions options);
@@ -76,12 +78,15 @@ class GraphDraft {
     /// The Attribute that an unrecognised name may have been meant as.
     std::optional<Attribute> suspected{};
     std::string unit{};
+    /// The position of the name among ReadOptions::further_weight_columns.
+    std::optional<std::size_t> further_weight{};
   };
 
   [[nodiscard]] const Meaning& meaning_of(std::string_view name);
   /// Throws if the defaults, which are parsed once for every node, exceed max_written_out.
   void require_bounded_defaults() const;
   void apply(Attribute attribute);
+  void apply_further_weight(std::size_t which);
   void apply_number(EntityIndex node, Attribute attribute, std::string_view text,
                     std::int64_t line);
   /// Parses the weight of `node`, or of an edge if `node` is not_found.

@@ -126,9 +126,13 @@ HierarchyDraft draft_metis_graph(WordReader& reader, const ReadOptions& options)
   const std::int64_t vertices = reader.whole_number("the vertex count", 1, max_count);
   const std::int64_t edges = reader.whole_number("the edge count", 0, max_count);
   const Layout layout = read_layout(reader, 111);
-  if (reader.has_word() && reader.whole_number("the header's ncon", 0, max_count) > 1) {
-    reader.fail("a vertex has several weights, but plans balance one; set ncon to 1 and keep one");
+  const std::int64_t ncon =
+      reader.has_word() ? reader.whole_number("the header's ncon", 0, max_weights) : 1;
+  if (ncon > 1 && !layout.has_vertex_weights) {
+    reader.fail(
+        fmt::format("ncon is {}, but fmt announces no vertex weights; set fmt to 010", ncon));
   }
+  std::vector<std::vector<double>> further(std::max<std::int64_t>(ncon - 1, 0));
   reader.require_line_end("the header is 'vertices edges [fmt [ncon]]'");
   if (layout.has_vertex_sizes) {
     warn(options, header + "ignoring the vertex sizes, which do not count towards the edge cut");
@@ -144,7 +148,13 @@ HierarchyDraft draft_metis_graph(WordReader& reader, const ReadOptions& options)
       std::ignore = reader.weight("the vertex's size");
     }
     draft.weights.push_back(layout.has_vertex_weights ? reader.weight("the vertex's weight") : 1);
+    for (std::vector<double>& weights : further) {
+      weights.push_back(reader.weight("a further weight of the vertex"));
+    }
     read_neighbours(reader, layout, vertices, graph);
+  }
+  for (std::vector<double>& weights : further) {
+    add_weight_column(draft.further_weights, "", std::move(weights));
   }
   require_file_end(reader);
   add_edges(graph, reader.file_name(), draft);

@@ -2,6 +2,8 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "formats/writers/entity_texts.hpp"
 #include "model/hierarchy_data.hpp"
 #include "partition/tables/csv_table.hpp"
@@ -29,6 +31,13 @@ bool append_id(std::string& text, std::string_view id, bool is_raw) {
     text.insert(start, 1, '"').push_back('"');
   }
   return is_marked;
+}
+
+void append_further_weights(std::string& text, const Hierarchy& hierarchy, EntityIndex entity) {
+  for (int which = 1; which < hierarchy.weight_count(); ++which) {
+    const double weight = hierarchy.weight(entity, which);
+    text += weight == 0 && !hierarchy.has_weight(entity, which) ? "," : fmt::format(",{}", weight);
+  }
 }
 
 /// Returns the (entity, parent) of each row, sorted.
@@ -64,6 +73,10 @@ void write_csv(const Hierarchy& hierarchy, Document& document) {
   for (const Attribute attribute : texts.used()) {
     document.append({",", name_of(attribute)});
   }
+  // A weight's own name, such as memory, might be read back as another kind of column.
+  for (int which = 1; which < hierarchy.weight_count(); ++which) {
+    text += fmt::format(",weight_{}", which + 1);
+  }
   text += '\n';
   EntityIndex previous = -1;
   for (const auto& [entity, parent] : list_rows(hierarchy.data(), document)) {
@@ -77,6 +90,7 @@ void write_csv(const Hierarchy& hierarchy, Document& document) {
       append_csv_field(
           text, value == EntityTexts::no_weight && attribute == Attribute::weight ? "" : value);
     }
+    append_further_weights(text, hierarchy, entity);
     text += '\n';
   }
 }

@@ -28,6 +28,12 @@ void Document::lose(std::string_view what, std::string_view example, std::string
   }
 }
 
+void lose_further_weights(const Hierarchy& hierarchy, Document& document) {
+  for (int which = 1; which < hierarchy.weight_count(); ++which) {
+    document.lose("weights after the first", hierarchy.weight_name(which));
+  }
+}
+
 std::string family_weight_text(const HierarchyData& data, FamilyIndex family) {
   return Decimal{data.family_weights[family], data.family_weight_places}.to_string();
 }

@@ -39,6 +39,9 @@ struct Document {
 /// Returns the family's weight in the user's units, with all of its digits.
 [[nodiscard]] std::string family_weight_text(const HierarchyData& data, FamilyIndex family);
 
+/// Notes the loss of the weights after the first, for a format that holds only one.
+void lose_further_weights(const Hierarchy& hierarchy, Document& document);
+
 // Each writer stores as much of the hierarchy as its format holds, and notes the rest as losses.
 void write_csv(const Hierarchy& hierarchy, Document& document);
 void write_dot(const Hierarchy& hierarchy, Document& document);

@@ -71,6 +71,7 @@ void write_family(const HierarchyData& data, const EntityTexts& texts, FamilyInd
 void write_dot(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
   const EntityTexts texts(hierarchy, {dot_can_spell, can_label_node}, document);
+  lose_further_weights(hierarchy, document);
   const bool is_directed = data.parents.empty() || data.parents.front() != no_parent;
   document.text += is_directed ? "digraph {\n" : "graph {\n";
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {

@@ -23,7 +23,7 @@ EntityTexts::EntityTexts(const Hierarchy& hierarchy, const Spelling& spelling, D
     : hierarchy_(hierarchy) {
   rename(spelling, document);
   for (EntityIndex entity = 0; entity < hierarchy.entity_count() && used_.empty(); ++entity) {
-    if (hierarchy.weight(entity) != 1) {
+    if (hierarchy.weight(entity) != 1 || hierarchy.weight_count() > 1) {
       used_.push_back(Attribute::weight);
     }
   }

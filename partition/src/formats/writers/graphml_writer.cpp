@@ -86,6 +86,7 @@ void write_parentless(const HierarchyData& data, const EntityTexts& texts, Famil
 void write_graphml(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
   const EntityTexts texts(hierarchy, {xml_can_spell, can_label_node}, document);
+  lose_further_weights(hierarchy, document);
   const bool is_directed = data.parents.empty() || data.parents.front() != no_parent;
   document.text += R"(<?xml version="1.0" encoding="UTF-8"?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">

@@ -13,6 +13,7 @@
 #include "formats/writers/document.hpp"
 #include "model/hierarchy_data.hpp"
 #include "partition/text/input_limits.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -26,12 +27,12 @@ bool has_other_than_one(const std::vector<Weight>& weights) {
   return std::ranges::any_of(weights, [](Weight weight) { return weight != 1; });
 }
 
-/// Returns the header's `fmt` field and the line feed after it.
+/// Returns the header's `fmt` field.
 std::string_view layout_of(bool has_vertex_weights, bool has_family_weights) {
   if (has_vertex_weights) {
-    return has_family_weights ? " 11\n" : " 10\n";
+    return has_family_weights ? " 11" : " 10";
   }
-  return has_family_weights ? " 1\n" : "\n";
+  return has_family_weights ? " 1" : "";
 }
 
 std::string_view name_of_family(const HierarchyData& data, FamilyIndex family) {
@@ -55,19 +56,16 @@ void lose_constraints(const HierarchyData& data, const ConstraintData& constrain
   }
 }
 
+std::string scaled_by(int places) {
+  return fmt::format("all are multiplied by 10^{} and rounded", places);
+}
+
 /// Records the losses of both METIS formats, which have no names, fractions or constraints.
 void lose_what_neither_holds(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
-  const auto scaled_by = [](int places) {
-    return fmt::format("all are multiplied by 10^{} and rounded", places);
-  };
-  const std::string weights_scaled = scaled_by(data.weight_places);
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
     if (data.name(entity) != fmt::format_int(entity + 1).c_str()) {
       document.lose("names", data.name(entity), "entities are numbered from 1, in order");
-    }
-    if (hierarchy.weight(entity) != static_cast<double>(data.weights[entity])) {
-      document.lose("the unit of the weights", data.name(entity), weights_scaled);
     }
   }
   const std::string families_scaled = scaled_by(data.family_weight_places);
@@ -106,9 +104,19 @@ std::vector<Weight> fit_32_bits(std::vector<Weight> weights, std::string_view ki
   return weights;
 }
 
-std::vector<Weight> vertex_weights(const HierarchyData& data, Document& document) {
+std::vector<Weight> vertex_weights(const Hierarchy& hierarchy, int which, Document& document) {
+  const HierarchyData& data = hierarchy.data();
+  const std::string kind =
+      which == 0 ? "weights" : "weights " + in_quotes(hierarchy.weight_name(which));
+  const std::string unit = "the unit of the " + kind;
+  const std::string scaled = scaled_by(data.places_of(which));
+  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+    if (hierarchy.weight(entity, which) != static_cast<double>(data.weights_of(which)[entity])) {
+      document.lose(unit, data.name(entity), scaled);
+    }
+  }
   return fit_32_bits(
-      data.weights, "weights", [&](EntityIndex at) { return data.name(at); }, document);
+      data.weights_of(which), kind, [&](EntityIndex at) { return data.name(at); }, document);
 }
 
 /// An edge as one of its ends lists it.
@@ -173,17 +181,23 @@ void write_metis_graph(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
   lose_what_neither_holds(hierarchy, document);
   const std::vector<Arc> arcs = list_arcs(data, document);
-  const std::vector<Weight> weights = vertex_weights(data, document);
-  const bool has_vertex_weights = has_other_than_one(data.weights);
+  const int ncon = data.weight_count();
+  const bool has_vertex_weights =
+      ncon > 1 || has_other_than_one(data.weights) || data.weight_places != 0;
+  std::vector<std::vector<Weight>> weights(has_vertex_weights ? ncon : 0);
+  for (int which = 0; which < std::ssize(weights); ++which) {
+    weights[which] = vertex_weights(hierarchy, which, document);
+  }
   const bool has_edge_weights =
       std::ranges::any_of(arcs, [](const Arc& arc) { return arc.weight != 1; });
   std::string& text = document.text;
-  text = fmt::format("{} {}{}", data.entity_count(), arcs.size() / 2,
-                     layout_of(has_vertex_weights, has_edge_weights));
+  text = fmt::format("{} {}{}{}\n", data.entity_count(), arcs.size() / 2,
+                     layout_of(!weights.empty(), has_edge_weights),
+                     ncon > 1 ? fmt::format(" {}", ncon) : "");
   auto arc = arcs.begin();
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
-    if (has_vertex_weights) {
-      append_number(text, weights[entity]);
+    for (const std::vector<Weight>& column : weights) {
+      append_number(text, column[entity]);
     }
     for (; arc != arcs.end() && arc->from == entity; ++arc) {
       append_number(text, arc->to + 1);
@@ -198,7 +212,8 @@ void write_metis_graph(const Hierarchy& hierarchy, Document& document) {
 void write_hmetis_hypergraph(const Hierarchy& hierarchy, Document& document) {
   const HierarchyData& data = hierarchy.data();
   lose_what_neither_holds(hierarchy, document);
-  const std::vector<Weight> weights = vertex_weights(data, document);
+  lose_further_weights(hierarchy, document);
+  const std::vector<Weight> weights = vertex_weights(hierarchy, 0, document);
   const auto name_at = [&](FamilyIndex at) { return name_of_family(data, at); };
   const std::vector<Weight> net_weights =
       fit_32_bits(data.family_weights, "family weights", name_at, document);
@@ -207,7 +222,7 @@ void write_hmetis_hypergraph(const Hierarchy& hierarchy, Document& document) {
       data.entity_count() > std::ssize(data.child_list) + max_unmentioned_vertices;
   const bool has_net_weights = has_other_than_one(data.family_weights);
   std::string& text = document.text;
-  text = fmt::format("{} {}{}", data.family_count(), data.entity_count(),
+  text = fmt::format("{} {}{}\n", data.family_count(), data.entity_count(),
                      layout_of(has_vertex_weights, has_net_weights));
   for (FamilyIndex family = 0; family < data.family_count(); ++family) {
     if (has_net_weights) {
