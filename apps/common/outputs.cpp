@@ -49,7 +49,8 @@ void require_other_file(const std::filesystem::path& output, const std::filesyst
 
 void require_format(const std::filesystem::path& output, std::string_view formats) {
   constexpr std::string_view known =
-      ".csv .tsv .npy .json .html .xml .dot .gv .graphml .graph .hgr .dag ";
+      ".csv .tsv .npy .json .html .xml .dot .gv .graphml .graph .hgr .dag .mesh .mtx .edges .obo "
+      ".dmp ";
   const bool is_compressed = output.extension() == ".gz" || output.extension() == ".xz";
   std::string extension = (is_compressed ? output.stem() : output).extension();
   std::ranges::transform(extension, extension.begin(),

@@ -21,6 +21,11 @@ constexpr auto formats = std::to_array<HierarchyFormat>({
     {"graphml", "GraphML", ".graphml", read_graphml, write_graphml},
     {"metis", "METIS", ".graph", read_metis_graph, write_metis_graph},
     {"hmetis", "hMETIS", ".hgr", read_hmetis_hypergraph, write_hmetis_hypergraph},
+    {"mesh", "METIS mesh", ".mesh", read_metis_mesh, nullptr},
+    {"mtx", "Matrix Market", ".mtx", read_matrix_market, nullptr},
+    {"edges", "edge list", ".edges .edgelist", read_edge_list, nullptr},
+    {"obo", "OBO", ".obo", read_obo, nullptr},
+    {"ncbi", "NCBI taxonomy", ".dmp", read_ncbi_nodes, nullptr},
     {"wfformat", "WfFormat", ".json", read_wfformat, nullptr},
     {"dagman", "DAGMan", ".dag", read_dagman, nullptr},
     {"du", "du", ".du", read_du_listing, nullptr},
@@ -34,6 +39,13 @@ std::string format_names(bool only_writable) {
     }
   }
   return names;
+}
+
+/// Tells whether the name is one that MPAS gives a METIS graph: x1.2562.graph.info, or that and a
+/// date.
+bool is_mpas_graph(const std::filesystem::path& path) {
+  const std::string name = lower_case((is_named_compressed(path) ? path.stem() : path).native());
+  return name.substr(0, name.find_last_not_of(".0123456789") + 1).ends_with("graph.info");
 }
 
 }  // namespace
@@ -51,7 +63,7 @@ const HierarchyFormat& format_named(std::string_view name) {
 }
 
 const HierarchyFormat* format_of_path(const std::filesystem::path& path) {
-  const std::string extension = format_extension(path);
+  const std::string extension = is_mpas_graph(path) ? ".graph" : format_extension(path);
   const auto* found = std::ranges::find_if(formats, [&](const HierarchyFormat& format) {
     return is_among(extension, format.extensions);
   });

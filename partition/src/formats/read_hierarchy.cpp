@@ -3,6 +3,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -56,8 +57,33 @@ bool starts_with_sizes(std::string_view text) {
   return has_size(take_line(text)) && (text.empty() || has_size(take_line(text)));
 }
 
+/// Returns the format that a banner, a stanza or a separator of its own marks, or "".
+std::string_view format_by_mark(std::string_view text) {
+  const std::string_view first = take_line(text);
+  if (lower_case(first).starts_with("%%matrixmarket")) {
+    return "mtx";
+  }
+  if (first.starts_with("format-version:") || first == "[Term]") {
+    return "obo";
+  }
+  const std::vector<std::string_view> cells = split(first, "\t");
+  if (cells.size() > 4 && cells[1] == "|" && cells[3] == "|" && parse_whole_number(cells[0])) {
+    return "ncbi";
+  }
+  // SNAP names the columns in the last line of its opening comment.
+  for (std::string_view line = first; line.starts_with('#'); line = take_line(text)) {
+    if (line.starts_with("# FromNodeId")) {
+      return "edges";
+    }
+  }
+  return "";
+}
+
 std::string_view format_of_text(std::string_view text, std::string_view file_name) {
   const std::string_view start = trimmed(text);
+  if (const std::string_view marked = format_by_mark(start); !marked.empty()) {
+    return marked;
+  }
   if (start.starts_with("<?xml") || start.starts_with("<!") || start.starts_with("<graphml")) {
     return "graphml";
   }
@@ -74,15 +100,17 @@ std::string_view format_of_text(std::string_view text, std::string_view file_nam
     return "du";
   }
   if (starts_like_metis(text)) {
-    throw InputError(fmt::format(
-        "{}: the file starts like both METIS and hMETIS; give its format as metis or hmetis "
-        "(--format), or name it *.graph or *.hgr",
-        file_name));
+    throw InputError(
+        fmt::format("{}: the file starts like both METIS and hMETIS, or an edge list; give its "
+                    "format as metis, "
+                    "hmetis or edges (--format), or name it *.graph, *.hgr or *.edges",
+                    file_name));
   }
   if (starts_with_sizes(text)) {
     throw InputError(fmt::format(
         "{}: the rows start with numbers and have no header; for a listing from du give --format "
-        "du, and for a table add a header such as id,parent,weight",
+        "du, for an edge list --format edges, and for a table add a header such as "
+        "id,parent,weight",
         file_name));
   }
   return "csv";
@@ -107,16 +135,19 @@ const HierarchyFormat& find_format(InputFile& file) {
 /// Refuses column options for a format without columns. Ignoring them would give a wrong plan.
 void refuse_columns(const HierarchyFormat& format, const ReadOptions& options,
                     std::string_view file_name) {
-  const bool names_weight =
-      !options.weight_column.empty() || !options.further_weight_columns.empty();
-  const std::string_view column = !options.id_column.empty()       ? "an id"
-                                  : !options.parent_column.empty() ? "a parent"
+  // An edge list has a column for its one weight, and OBO's relations stand for a parent column.
+  const bool names_weight = (!options.weight_column.empty() && format.name != "edges") ||
+                            !options.further_weight_columns.empty();
+  const bool names_parent = !options.parent_column.empty() && format.name != "obo";
+  const std::string_view column = !options.id_column.empty() ? "an id"
+                                  : names_parent             ? "a parent"
                                   : names_weight && !is_among(format.name, "dot graphml")
                                       ? "a weight"
                                       : "";
   if (format.name != "csv" && !column.empty()) {
-    throw InputError(fmt::format("{}: {} column is named, but a {} file has none; leave that out",
-                                 file_name, column, format.title));
+    throw InputError(
+        fmt::format("{}: {} column is named, but {} {} file has none; leave that out", file_name,
+                    column, is_among(format.name, "edges obo ncbi") ? "an" : "a", format.title));
   }
 }
 

@@ -34,7 +34,7 @@ inline constexpr int max_xml_entities = 1000;
 
 // Limits on what a few bytes may expand to. Each amount is checked before it is allocated.
 
-/// The most vertices on no net in an hMETIS file without vertex weights, where they take no bytes.
+/// The most vertices of an hMETIS file, or rows of a matrix, that no line can name.
 inline constexpr std::int64_t max_unmentioned_vertices = 1 << 20;
 /// The most nodes that host ranges and slot counts may expand to.
 inline constexpr std::int64_t max_listed_nodes = 1 << 20;
@@ -62,6 +62,8 @@ inline constexpr GrowthLimit max_written_out{256 << 20, 100};
 inline constexpr GrowthLimit max_from_dtd{8 << 20, 10};
 /// Limits the link ends that subgraphs or splices expand to, relative to the names in the file.
 inline constexpr GrowthLimit max_link_ends{8'000'000, 10};
+/// Limits the pairs of elements that meet at the nodes of a mesh, relative to its corners.
+inline constexpr GrowthLimit max_element_pairs{10'000'000, 50};
 
 /// Describes a limit on bytes for a message, as in "over 64 MiB plus 250 times its size".
 [[nodiscard]] std::string past(const GrowthLimit& limit);

@@ -8,6 +8,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/common/hierarchy_readers.hpp"
+#include "formats/common/numbered.hpp"
 #include "model/draft.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
@@ -56,15 +57,6 @@ void require_file_end(WordReader& reader) {
 
 EntityIndex read_vertex(WordReader& reader, std::int64_t vertices) {
   return static_cast<EntityIndex>(reader.whole_number("a vertex", 1, vertices) - 1);
-}
-
-Hierarchy name_and_assemble(HierarchyDraft draft) {
-  draft.names.offsets.reserve(draft.weights.size() + 1);
-  for (std::size_t number = 1; number <= draft.weights.size(); ++number) {
-    const fmt::format_int name(number);
-    draft.names.push_back({name.data(), name.size()});
-  }
-  return assemble(std::move(draft));
 }
 
 /// A graph as its file lists it: every edge from both of its ends.
