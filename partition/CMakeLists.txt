@@ -30,7 +30,7 @@ kinplace_add_folders(kinplace_partition report src/report)
 kinplace_check_includes(kinplace_partition src)
 
 # The report's page. Its scripts are listed in the order in which they run.
-set(scripts text nodes verdict loads icicle_tree icicle_view icicle traffic families main)
+set(scripts text nodes verdict loads moves icicle_tree icicle_view icicle traffic families main)
 list(TRANSFORM scripts REPLACE ".+" page/\\0.js)
 file(GLOB page_files src/report/page/*)
 add_custom_command(

@@ -15,7 +15,7 @@ struct OfflineCall {
   MachineFlags machine{};
   /// The plan that `check`, `report` and `export` read.
   std::string plan{};
-  /// The plan that `plan` starts from, and may replace.
+  /// The plan that `plan` starts from and may replace, or that `report` compares with.
   std::optional<std::filesystem::path> old_plan{};
   std::optional<std::filesystem::path> output{};
   PlanFlags flags{};

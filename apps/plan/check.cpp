@@ -25,6 +25,13 @@ std::string report_title(const OfflineCall& call) {
   return fmt::format("{} for {}", shown(call.plan), shown(call.input.path));
 }
 
+void warn_of_empty_nodes(const Score& score, NodeId nodes, EntityIndex entities, Console& console) {
+  if (score.empty_nodes > 0 && score.empty_nodes > nodes - entities) {
+    console.warn(fmt::format("the plan leaves {} of the {} nodes empty; was it made for fewer?",
+                             score.empty_nodes, nodes));
+  }
+}
+
 /// Runs `check`, or `report` if the call has an output.
 ExitCode run_check(const OfflineCall& call, Console& console) {
   const PlanOptions& options = call.flags.options;
@@ -33,7 +40,15 @@ ExitCode run_check(const OfflineCall& call, Console& console) {
   const auto [reading, machine, hierarchy] = read_inputs(call, ".html", console, phases);
   const Plan plan =
       phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
+  std::optional<OldPlan> old;
+  if (call.old_plan) {
+    phases.run("read", [&] { old = read_old_plan(*call.old_plan, hierarchy, machine, reading); });
+  }
   const Score score = phases.run(call.output ? "write" : "score", [&] {
+    if (call.output && old) {
+      return write_report(*call.output, hierarchy, machine, *old, plan, options,
+                          report_title(call));
+    }
     return call.output
                ? write_report(*call.output, hierarchy, machine, plan, options, report_title(call))
                : score_plan(hierarchy, machine, plan, options);
@@ -41,15 +56,14 @@ ExitCode run_check(const OfflineCall& call, Console& console) {
 
   Summary summary;
   summary.add_score(hierarchy, machine, options.objective, score);
+  if (old) {
+    summary.add_moves(count_moves(hierarchy, *old, plan));
+  }
   summary.add_times(phases.times());
   if (call.output) {
     summary.add_line("report", call.output->native());
   }
-  const NodeId nodes = machine.node_count();
-  if (score.empty_nodes > 0 && score.empty_nodes > nodes - hierarchy.entity_count()) {
-    console.warn(fmt::format("the plan leaves {} of the {} nodes empty; was it made for fewer?",
-                             score.empty_nodes, nodes));
-  }
+  warn_of_empty_nodes(score, machine.node_count(), hierarchy.entity_count(), console);
   warn_of_limits(score, call.flags.strict, console);
   printer.print(summary);
   enforce_verdict(score, call.flags.strict);
@@ -77,6 +91,7 @@ void add_report_command(Program& program, Console& console) {
       program.add_command("report", "Show any plan as one HTML page", report_footer);
   OfflineCall& call = add_check_flags(command, console);
   command.add_path("-o,--output", call.output, "The page to write").required();
+  command.add_path("--from", call.old_plan, "Show what moved since this earlier plan");
 }
 
 }  // namespace kinplace::app

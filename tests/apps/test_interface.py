@@ -14,7 +14,7 @@ MEASURE = "--device --threads --json --trace"
 FLAGS = {
     "kinplace plan": f"{SEARCH} -o --output --from --max-moved --raw-ids",
     "kinplace check": f"{SCORE} --nodes",
-    "kinplace report": f"{SCORE} --nodes -o --output",
+    "kinplace report": f"{SCORE} --nodes -o --output --from",
     "kinplace export": f"{SCORE} -o --output --to --cores --queue --module --time"
     " --seconds-per-weight",
     "kinplace convert": f"{INPUT} -o --output --to --lossy --raw-ids",

@@ -63,7 +63,7 @@ def test_a_bad_plan_gets_its_page_with_the_verdict_and_loads(scattered):
     limits = limits_of(CLUSTER, loads.total())
     for rank, (shown, node) in enumerate(zip(figures["nodes"], CLUSTER, strict=True)):
         assert (shown["name"], shown["speed"]) == (node["node"], node["speed"])
-        assert (int(shown["load"]), int(shown["limit"])) == (loads[rank], limits[node["node"]])
+        assert (shown["load"], shown["limit"]) == ([str(loads[rank])], [str(limits[node["node"]])])
         assert (shown["memory"], shown["memory_limit"]) == (memory[rank], node["memory"])
 
 
@@ -124,7 +124,7 @@ def test_long_names_on_many_nodes_are_summed_up_to_fit(report, write):
     assert named + sum(cell["label"] for cell in cells if cell["kind"] == "r") == len(names)
     assert sum(cell["weight"] for cell in cells) == sum(weights.values())
     loads = sums_by_node(weights, rank_of)
-    assert max(int(node["load"]) for node in figures["nodes"]) == max(loads.values())
+    assert max(int(node["load"][0]) for node in figures["nodes"]) == max(loads.values())
     traffic = sum(int(value) for _, _, value in figures["traffic"]["groups"])
     assert traffic == int(figures["verdict"]["traffic"])
 
@@ -155,3 +155,57 @@ def test_families_that_share_children_can_be_too_heavy_together(report):
     node_of = {"p": 0, "q": 1, "a": 0, "b": 1, "c": 1}
     (family,) = report(hierarchy, node_of, "--nodes", 2)["families"]
     assert family["reason"].items() >= {"kind": "component", "amount": "6", "room": "3"}.items()
+
+
+YED = """<graphml xmlns:y="y"><key id="d" yfiles.type="nodegraphics"/><graph>
+<node id="0"><data key="d"><y:GroupNode><y:NodeLabel>all<y:LabelModel/></y:NodeLabel></y:GroupNode>
+<y:GroupNode><y:NodeLabel>Folder 1</y:NodeLabel></y:GroupNode></data></node>
+<node id="1"><data key="label">align
+ sample: a</data></node><node id="2"/></graph></graphml>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("g.dot", r'digraph { node [label="\N"] 0 [label=all] 1 [label="align\nsample: a"] 2 }'),
+        ("g.dot", "digraph { node [label=all] 0 1 2 [label=2] 1 [label=<align<br/>sample: a>] }"),
+        ("g.graphml", YED),
+        ("g.obo", "[Term]\nid: 0\nname: all\n[Term]\nid: 2\n[Term]\nname: align sample: a\nid: 1"),
+    ],
+)
+def test_labels_are_shown_before_the_ids(kinplace, write, name, text):
+    plan = write("p.part", "0\n0\n0\n")
+    kinplace("report", write(name, text), plan, "--nodes", 1, "-o", "r.html")
+    icicle = json.loads(FIGURES.search(Path("r.html").read_text(encoding="utf-8"))[1])["icicle"]
+    shown = {cell["label"] for cell in cells_of(icicle) if cell["kind"] == "e"}
+    assert shown == {"all (0)", "align sample: a (1)", "2"}
+
+
+def test_the_moves_are_those_between_the_two_plans(report, write):
+    rng = random.Random(4)
+    sample = random_sample(rng, 400)
+    new = {name: rng.randrange(4) for name in sample.weights}
+    old = {name: rng.randrange(5) for name in list(sample.weights)[7:]}
+    moved = {name: (old[name], new[name]) for name in old if old[name] != new[name]}
+    flags = "--nodes", 4, "--from", write("old.csv", plan_csv(old))
+    moves = report(sample.csv(), new, *flags)["moves"]
+
+    def ends(row):
+        return 4 if row["from"] < 0 else row["from"], row["to"]
+
+    weights = sums_by_node({name: sample.weights[name] for name in moved}, moved)
+    assert (moves["entities"], moves["added"]) == (len(moved), 7)
+    assert Fraction(moves["weight"]) == weights.total()
+    assert {ends(row): row["entities"] for row in moves["routes"]} == Counter(moved.values())
+    assert {ends(row): Fraction(row["weight"]) for row in moves["routes"]} == dict(weights)
+    assert all(moved[row["name"]] == ends(row) for row in moves["heaviest"])
+    heaviest = sorted((sample.weights[name] for name in moved), reverse=True)[:200]
+    assert [Fraction(row["weight"]) for row in moves["heaviest"]] == heaviest
+
+
+def test_the_page_never_replaces_the_old_plan(kinplace, write):
+    files = write("h.csv", "id,parent\na,\n"), write("p.csv", "id,node\na,0\n")
+    old = write("old", "id,node\na,0\n")
+    said = kinplace("report", *files, "--nodes", 1, "--from", old, "-o", old, code=2).err
+    assert "would overwrite the input" in said
+    assert Path(old).read_text() == "id,node\na,0\n"

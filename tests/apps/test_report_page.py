@@ -136,3 +136,58 @@ def test_a_lone_entity_of_no_weight_is_shown(show, write):
     assert "fewest splits possible" in page.text("verdict-title")
     assert "Nothing crosses" in page.text("traffic-note")
     assert tip_at(page, 0.5, 1)[0] == "only"
+
+
+def test_labels_are_found_and_stay_text(show, write):
+    write("g.dot", r'digraph { 0 [label="<img src=x>\nall"] 1 [label=align] 0 -> 1 }')
+    page = show("g.dot", write("p.part", "0\n0\n"), "--nodes", 1)
+    assert tip_at(page, 0.2, 1)[0] == "<img src=x> all (0)"
+    page.point("search", 0.5, 10, click=True)
+    page.call("Input.insertText", text="ALIGN")
+    assert page.text("matches") == "align (1)"
+    assert page.evaluate("document.querySelectorAll('img').length") == 0
+    assert page.evaluate("document.getElementById('moves').offsetHeight") == 0
+
+
+def test_nodes_that_are_nearly_out_of_memory_are_named(show, write):
+    write("h.csv", "id,parent,memory\na,,899\nb,,900\nc,,1000\n")
+    write("m.csv", "node,memory\nx,1000\ny,1000\nz,1000\n")
+    page = show("h.csv", write("p.part", "0\n1\n2\n"), "--machine", "m.csv")
+    warning = "2 nodes are nearly out of memory, with 90% or more in use: y, z."
+    assert warning in page.text("verdict-text")
+    assert page.text("load-table").count("nearly out") == 2
+    assert "nearly out: 900 B of 1000 B" in page.text("load-table")
+
+
+def test_the_page_shows_what_moved(show, write):
+    old = {"left": 0, "right": 1, "a": 1, "b": 1, "c": 7}
+    files = write("h.csv", TREE), write("p.csv", plan_csv(NODE_OF))
+    page = show(*files, "--nodes", 2, "--from", write("old.csv", plan_csv(old)))
+    assert "2 entities of weight 4 changed node, which is 50% of" in page.text("moves-note")
+    assert "1 entity is not in the old plan" in page.text("moves-note")
+    rows = "[...document.querySelectorAll('#moved-table tbody tr')]"
+    assert page.evaluate(f"{rows}.map((row) => [...row.cells].map((x) => x.textContent))") == [
+        ["a", "node 1", "node 0", "3"],
+        ["c", "a removed node", "node 0", "1"],
+    ]
+    page = show(*files, "--nodes", 2, "--from", "p.csv")
+    assert page.text("moves-note") == "No entity changed node."
+
+
+def test_each_weight_has_its_loads_and_can_be_a_reason(show, write):
+    write("h.csv", "id,parent,cpu,<i>io\nr,,0,0\na,r,1,4.5\nb,r,1,2.5\nc,,1,0.5\nd,,1,0.5\n")
+    weights = "--weight-column", "cpu", "--weight-column", "<i>io"
+    page = show("h.csv", write("p.part", "0\n0\n1\n0\n1\n"), "--nodes", 2, *weights)
+    assert "misses its limits" in page.text("verdict-title")
+    assert "Fullest node by cpu" in page.text("tiles")
+    assert "Fullest node by <i>io" in page.text("tiles")
+    loads = page.text("load-table")
+    assert loads.count("2 of 2") == 2 and "over: 5 of 4.1" in loads and "3 of 4.1" in loads
+    assert "weigh 7 in <i>io, and no node may take more than 4.1" in page.text("family-table")
+    assert page.evaluate("document.querySelectorAll('i').length") == 0
+
+
+def test_the_verdict_tells_of_a_node_in_pieces(show, write):
+    path = write("g.edges", "1 2\n2 3\n3 4\n")
+    page = show(path, write("p.part", "0\n1\n1\n0\n"), "--nodes", 2, "--connected")
+    assert page.text("verdict-title") == "This plan is not connected"

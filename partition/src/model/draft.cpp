@@ -193,6 +193,7 @@ Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
   sort_children(data);
   data.name_arena = std::move(draft.names.arena);
   data.name_offsets = std::move(draft.names.offsets);
+  data.captions = std::move(draft.captions);
   data.weight_name = std::move(draft.weight_name);
   data.further_weights = std::move(draft.further_weights);
   data.lacks_weight = std::move(draft.lacks_weight);

@@ -18,7 +18,8 @@ namespace kinplace::detail {
 struct HierarchyDraft {
   NameList names;
   std::vector<double> weights;
-  /// These four members are as in HierarchyData, and are passed to it unchanged.
+  /// These five members are as in HierarchyData, and are passed to it unchanged.
+  std::vector<std::string> captions;
   std::string weight_name = "weight";
   std::vector<WeightColumn> further_weights;
   std::vector<bool> lacks_weight;

@@ -31,6 +31,9 @@ struct WeightColumn {
 struct HierarchyData {
   std::string name_arena;
   std::vector<std::int64_t> name_offsets{0};
+  /// The text that the report shows beside each name, such as a DOT label. Entities past the end
+  /// have none.
+  std::vector<std::string> captions;
 
   std::string weight_name = "weight";
   /// The user's weights times 10^weight_places. The exponent is negative for very large weights.

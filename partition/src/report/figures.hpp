@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <kinplace/partition/score.hpp>
+#include <kinplace/partition/replan.hpp>
 
 namespace kinplace::detail {
 
@@ -16,6 +16,8 @@ struct Subject {
   const PlanOptions& options;
   const Score& score;
   std::string_view title;
+  /// The plan to compare with, or null.
+  const OldPlan* old = nullptr;
 };
 
 /// Returns the data that the page shows, as JSON that is safe inside a script element. Detail is

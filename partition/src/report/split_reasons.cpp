@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
@@ -31,14 +32,17 @@ class Attempt {
     std::iota(allowed_.begin(), allowed_.end(), 0);
   }
 
-  std::optional<SplitReason> first_obstacle(std::span<const Weight> limits) {
+  std::optional<SplitReason> first_obstacle(const LimitsByWeight& limits) {
     const ConstraintData& constraints = hierarchy_.constraint_data();
     const auto memory_of = [&](NodeId node) { return machine_.memory(node); };
-    const auto limit_of = [&](NodeId node) { return limits[node]; };
-    const bool is_stopped = keeps_apart(constraints.apart) || pins_disagree(constraints.pins) ||
-                            lacks_tags(constraints.needs) ||
-                            exceeds(Kind::memory, constraints.memory, memory_of) ||
-                            exceeds(Kind::weight, hierarchy_.data().weights, limit_of);
+    bool is_stopped = keeps_apart(constraints.apart) || pins_disagree(constraints.pins) ||
+                      lacks_tags(constraints.needs) ||
+                      exceeds(Kind::memory, constraints.memory, memory_of);
+    for (int which = 0; !is_stopped && which < std::ssize(limits); ++which) {
+      reason_.which = which;
+      is_stopped = exceeds(Kind::weight, hierarchy_.data().weights_of(which),
+                           [&](NodeId node) { return limits[which][node]; });
+    }
     return is_stopped ? std::optional(reason_) : std::nullopt;
   }
 
@@ -120,7 +124,7 @@ class Attempt {
 }  // namespace
 
 SplitReasons::SplitReasons(const Hierarchy& hierarchy, const Machine& machine,
-                           std::span<const Weight> limits, Objective objective)
+                           const LimitsByWeight& limits, Objective objective)
     : hierarchy_(hierarchy), machine_(machine), limits_(limits) {
   const HierarchyData& data = hierarchy.data();
   const Marks& together = hierarchy.constraint_data().together;
@@ -137,9 +141,11 @@ SplitReasons::SplitReasons(const Hierarchy& hierarchy, const Machine& machine,
     }
   }
   components_ = finder.labels();
-  component_weights_.resize(components_.count);
-  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
-    component_weights_[components_.of[entity]] += data.weights[entity];
+  for (int which = 0; which < data.weight_count(); ++which) {
+    std::vector<Weight>& sums = component_weights_.emplace_back(components_.count);
+    for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+      sums[components_.of[entity]] += data.weights_of(which)[entity];
+    }
   }
 }
 
@@ -149,10 +155,12 @@ std::optional<SplitReason> SplitReasons::find(FamilyIndex family) const {
           Attempt(hierarchy_, machine_.data(), groups_, children).first_obstacle(limits_)) {
     return reason;
   }
-  const Weight weight = component_weights_[components_.of[children.front()]];
-  const Weight room = std::ranges::max(limits_);
-  if (weight > room) {
-    return SplitReason{.kind = Kind::component, .amount = weight, .room = room};
+  for (int which = 0; which < std::ssize(limits_); ++which) {
+    const Weight weight = component_weights_[which][components_.of[children.front()]];
+    const Weight room = std::ranges::max(limits_[which]);
+    if (weight > room) {
+      return SplitReason{.kind = Kind::component, .amount = weight, .room = room, .which = which};
+    }
   }
   return std::nullopt;
 }

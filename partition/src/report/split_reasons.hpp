@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -25,16 +24,21 @@ struct SplitReason {
   /// The memory or weight that must fit on one node, and the most that any allowed node can hold.
   std::int64_t amount = 0;
   std::int64_t room = 0;
+  /// The weight that `amount` and `room` concern, for the kinds weight and component.
+  int which = 0;
   /// Whether the reason also involves entities that must stay together with one of the children.
   bool has_companions = false;
   /// Whether pins and tags had already ruled out some of the nodes.
   bool is_restricted = false;
 };
 
+/// The load limit of each node, for each weight.
+using LimitsByWeight = std::vector<std::vector<Weight>>;
+
 /// Explains why families are split. The constructor's arguments must outlive it.
 class SplitReasons {
  public:
-  SplitReasons(const Hierarchy& hierarchy, const Machine& machine, std::span<const Weight> limits,
+  SplitReasons(const Hierarchy& hierarchy, const Machine& machine, const LimitsByWeight& limits,
                Objective objective);
 
   [[nodiscard]] std::optional<SplitReason> find(FamilyIndex family) const;
@@ -42,11 +46,12 @@ class SplitReasons {
  private:
   const Hierarchy& hierarchy_;
   const Machine& machine_;
-  std::span<const Weight> limits_;
+  const LimitsByWeight& limits_;
   /// Each entity's `together` group, and its connected component through groups and families.
   Labels groups_;
   Labels components_;
-  std::vector<Weight> component_weights_;
+  /// For each weight, its sum over each component.
+  std::vector<std::vector<Weight>> component_weights_;
 };
 
 }  // namespace kinplace::detail

@@ -7,19 +7,35 @@
 #include "report/page.hpp"
 
 namespace kinplace {
+namespace {
 
-Score write_report(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                   const Machine& machine, const Plan& plan, const PlanOptions& options,
-                   std::string_view title) {
+Score write_page(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                 const Machine& machine, const OldPlan* old, const Plan& plan,
+                 const PlanOptions& options, std::string_view title) {
   // With the page around them, the figures stay under 5 MB.
   constexpr std::size_t most_bytes = 4'500'000;
   Score score = score_plan(hierarchy, machine, plan, options);
   detail::OutputFile file(path);
   file.write(detail::page_before_figures);
-  file.write(detail::figures_of({hierarchy, machine, plan, options, score, title}, most_bytes));
+  file.write(
+      detail::figures_of({hierarchy, machine, plan, options, score, title, old}, most_bytes));
   file.write(detail::page_after_figures);
   file.commit();
   return score;
+}
+
+}  // namespace
+
+Score write_report(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                   const Machine& machine, const Plan& plan, const PlanOptions& options,
+                   std::string_view title) {
+  return write_page(path, hierarchy, machine, nullptr, plan, options, title);
+}
+
+Score write_report(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                   const Machine& machine, const OldPlan& old, const Plan& plan,
+                   const PlanOptions& options, std::string_view title) {
+  return write_page(path, hierarchy, machine, &old, plan, options, title);
 }
 
 }  // namespace kinplace

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include <kinplace/partition/score.hpp>
+#include <kinplace/partition/replan.hpp>
 
 namespace kinplace {
 
@@ -16,5 +16,10 @@ namespace kinplace {
 Score write_report(const std::filesystem::path& path, const Hierarchy& hierarchy,
                    const Machine& machine, const Plan& plan, const PlanOptions& options = {},
                    std::string_view title = {});
+
+/// Writes the same page, and also shows what moved between `old` and `plan`.
+Score write_report(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                   const Machine& machine, const OldPlan& old, const Plan& plan,
+                   const PlanOptions& options = {}, std::string_view title = {});
 
 }  // namespace kinplace

@@ -66,6 +66,24 @@ std::string DotLexer::take_id(std::string_view what) {
   return id;
 }
 
+std::string DotLexer::take_label() {
+  const bool is_html = is_html_;
+  const std::string label = take_id("a value");
+  std::string text;
+  for (std::size_t at = 0; at < label.size(); ++at) {
+    if (is_html && label[at] == '<') {
+      at = std::min(label.find('>', at), label.size());
+      text += ' ';
+    } else if (!is_html && label[at] == '\\' && at + 1 < label.size()) {
+      const char escaped = label[++at];
+      text += std::string_view("nlrN").find(escaped) == std::string_view::npos ? escaped : ' ';
+    } else {
+      text += label[at];
+    }
+  }
+  return text;
+}
+
 void DotLexer::fail(std::string_view cause) const {
   refuse_line(file_name_, token_line_, cause);
 }
@@ -112,6 +130,7 @@ void DotLexer::advance() {
     return;
   }
   const char first = rest_.front();
+  is_html_ = first == '<';
   if (first == '"' || first == '<') {
     read_strings();
   } else if (rest_.starts_with("->") || rest_.starts_with("--")) {

@@ -25,6 +25,8 @@ class DotLexer {
   void expect(std::string_view symbol);
   /// Consumes an id and returns its text, or throws an error that says that `what` is missing.
   std::string take_id(std::string_view what);
+  /// Consumes a label and returns its words, without HTML tags, line breaks and the id's mark \N.
+  std::string take_label();
 
   [[noreturn]] void fail(std::string_view cause) const;
   [[noreturn]] void fail_expecting(std::string_view what) const;
@@ -44,6 +46,7 @@ class DotLexer {
   std::int64_t line_ = 1;
   std::string token_;
   bool is_id_ = false;
+  bool is_html_ = false;
   std::int64_t token_line_ = 1;
 };
 

@@ -270,7 +270,7 @@ class DotParser {
         const std::string name = lexer_.take_id("an attribute or ']'");
         lexer_.expect("=");
         const std::int64_t line = lexer_.line();
-        take(name, lexer_.take_id("a value"), line);
+        take(name, name == "label" ? lexer_.take_label() : lexer_.take_id("a value"), line);
         if (!lexer_.accept(",")) {
           lexer_.accept(";");
         }

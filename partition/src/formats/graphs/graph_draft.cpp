@@ -39,6 +39,7 @@ bool is_absent_number(std::string_view text) {
 void GraphDraft::Values::override_with(const Values& other) {
   const auto choose = [](ValueIndex its, ValueIndex own) { return its == no_value ? own : its; };
   std::ranges::transform(other.by_attribute, by_attribute, by_attribute.begin(), choose);
+  caption = choose(other.caption, caption);
   further_weights.resize(std::max(further_weights.size(), other.further_weights.size()), no_value);
   std::ranges::transform(other.further_weights, further_weights, further_weights.begin(), choose);
 }
@@ -113,6 +114,10 @@ void GraphDraft::set(Values& values, std::string_view name, std::string_view tex
     value_texts_.push_back(std::string(text) +
                            (attribute == Attribute::memory && parse_number(text) ? unit : ""));
     value_lines_.push_back(line);
+  } else if (name == "label" || name == "Label") {
+    values.caption = value_texts_.size();
+    value_texts_.push_back(text);
+    value_lines_.push_back(line);
   } else if (suspected == Attribute::weight) {
     if (weight_doubt_.empty() && parse_number(text)) {
       weight_doubt_ = fmt::format(
@@ -181,6 +186,7 @@ void GraphDraft::require_bounded_defaults() const {
   for (const Values& values : node_values_) {
     std::ranges::for_each(values.by_attribute, add);
     std::ranges::for_each(values.further_weights, add);
+    add(values.caption);
   }
   const std::size_t given = value_texts_.arena.size() + entities_.list().arena.size();
   if (!max_written_out.allows(bytes, static_cast<double>(given))) {
@@ -245,6 +251,15 @@ void GraphDraft::apply_further_weight(std::size_t which) {
   draft_.further_weights.back().lacks = is_unused ? std::vector<bool>() : std::move(lacks);
 }
 
+void GraphDraft::apply_captions() {
+  for (std::size_t node = 0; node < node_values_.size(); ++node) {
+    if (const ValueIndex value = node_values_[node].caption; value != no_value) {
+      draft_.captions.resize(node_values_.size());
+      draft_.captions[node] = value_texts_.name(value);
+    }
+  }
+}
+
 Hierarchy GraphDraft::finish() && {
   if (node_values_.empty()) {
     throw InputError(fmt::format("{}: the graph has no nodes", file_name_));
@@ -266,6 +281,7 @@ Hierarchy GraphDraft::finish() && {
   for (std::size_t which = 0; which < options_.further_weight_columns.size(); ++which) {
     apply_further_weight(which);
   }
+  apply_captions();
   if (links_.has_loop()) {
     unused_.add("edges from a root to itself");
   }

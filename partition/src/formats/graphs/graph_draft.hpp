@@ -33,6 +33,7 @@ class GraphDraft {
     void override_with(const Values& other);
 
     std::array<ValueIndex, attributes.size()> by_attribute{};
+    ValueIndex caption = no_value;
     /// The values of the further weights. Those past the end have none.
     std::vector<ValueIndex> further_weights{};
   };
@@ -86,6 +87,7 @@ class GraphDraft {
   /// Throws if the defaults, which are parsed once for every node, exceed max_written_out.
   void require_bounded_defaults() const;
   void apply(Attribute attribute);
+  void apply_captions();
   void apply_further_weight(std::size_t which);
   void apply_number(EntityIndex node, Attribute attribute, std::string_view text,
                     std::int64_t line);

@@ -32,7 +32,7 @@ struct Edge {
   std::vector<EntityIndex> ends{};  ///< Indices into GraphmlHandler::end_names_.
 };
 
-enum class Kind { document, key, key_default, graph, node, edge, data, other };
+enum class Kind { document, key, key_default, graph, node, edge, data, node_label, other };
 
 /// An element whose end tag has not been read yet.
 struct Element {
@@ -57,6 +57,10 @@ class GraphmlHandler final : public XmlHandler {
     const bool counts = tag.space == space_ && element.kind != Kind::other && !holds_value();
     element.kind = counts ? open_element(tag, element) : Kind::other;
     has_markup_ = has_markup_ || !counts;
+    if (tag.name == "NodeLabel" && element.node != not_found) {  // as yEd writes it
+      element.kind = Kind::node_label;
+      text_.clear();
+    }
     if (element.kind == Kind::node || element.kind == Kind::edge || element.kind == Kind::graph) {
       read_xml_attributes(tag, element);
     }
@@ -71,6 +75,13 @@ class GraphmlHandler final : public XmlHandler {
 
   void close() override {
     const Kind kind = open_.back().kind;
+    if (kind == Kind::node_label) {
+      // A group has a label for its open state first, and then one for its closed state.
+      GraphDraft::Values& values = graph_.values_of(open_.back().node);
+      if (values.caption == node_defaults_.caption) {
+        graph_.set(values, "label", std::exchange(text_, {}), value_line_);
+      }
+    }
     open_.pop_back();
     if (kind == Kind::key_default) {
       set_default();
@@ -95,7 +106,8 @@ class GraphmlHandler final : public XmlHandler {
 
  private:
   [[nodiscard]] bool holds_value() const {
-    return open_.back().kind == Kind::data || open_.back().kind == Kind::key_default;
+    const Kind kind = open_.back().kind;
+    return kind == Kind::data || kind == Kind::key_default || kind == Kind::node_label;
   }
 
   [[noreturn]] void fail(const XmlTag& tag, std::string_view cause) const {

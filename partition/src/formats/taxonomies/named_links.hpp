@@ -23,6 +23,8 @@ class NamedLinks {
   void add_parent(std::string_view parent, std::int64_t line);
   /// Adds another id by which links may name that record, unless some record has it as its own.
   void add_alias(std::string_view alias);
+  /// Gives that record a text for the report.
+  void set_caption(std::string caption);
   /// Ends a record. Records with one id are merged.
   void end_record(std::string_view id, std::int64_t line);
 
@@ -33,11 +35,15 @@ class NamedLinks {
   [[nodiscard]] Hierarchy finish(const ReadOptions& options) &&;
 
  private:
+  /// Resolves the parents that are no record's id: each is an alias, or else a new entity.
+  void add_implied_parents(const std::vector<EntityIndex>& entity_of_record,
+                           const ReadOptions& options, HierarchyDraft& draft) const;
   void require_single_parents(const HierarchyDraft& draft) const;
 
   std::string file_name_;
   bool is_tree_;
   NameList ids_;
+  std::vector<std::string> captions_;
   /// Each link's parent, record and line.
   NameList parents_;
   std::vector<EntityIndex> link_records_;

@@ -19,9 +19,10 @@ namespace kinplace::detail {
 namespace {
 
 /// Returns a value without its escapes, and without the {modifiers} and the ! comment after it.
-std::string plain_obo_value(std::string_view text) {
+std::string plain_obo_value(std::string_view text, std::string_view ends = "!{") {
   std::string value;
-  for (std::size_t at = 0; at < text.size() && text[at] != '!' && text[at] != '{'; ++at) {
+  for (std::size_t at = 0; at < text.size() && ends.find(text[at]) == std::string_view::npos;
+       ++at) {
     if (text[at] != '\\' || at + 1 == text.size()) {
       value += text[at];
     } else {
@@ -143,6 +144,10 @@ class OboReader {
                          in_quotes(id_)));
       }
       id_ = only_id(tag, value);
+    } else if (tag == "name") {
+      // Chemical names have braces that are not escaped, so only a comment ends a name.
+      links_.set_caption(plain_obo_value(value, "!"));
+      unused_.add("tags", tag);
     } else if (tag == "alt_id") {
       links_.add_alias(plain_obo_value(take_obo_word(value)));
     } else if (tag == "is_a" || tag == "relationship") {

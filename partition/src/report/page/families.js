@@ -42,7 +42,8 @@ function explainSize({reason, parent}) {
   }
   const start = kind === 'weight' ? `${who} weigh` : 'With the families linked to it, it weighs';
   const end = `no ${candidate(reason)} may take more than ${grouped(room)}`;
-  return `${start} ${grouped(amount)}, and ${end}`;
+  const unit = hasSeveralWeights ? ` in ${figures.weights[reason.which].name}` : '';
+  return `${start} ${grouped(amount)}${unit}, and ${end}`;
 }
 
 function reasonCell(family) {

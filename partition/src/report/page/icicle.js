@@ -164,6 +164,8 @@ class Icicle {
         ? 'Children stand below their parent, which is as wide as all of them and itself.'
         : 'No entity has a parent, so they stand side by side, sorted by node.',
     ];
+    if (hasSeveralWeights)
+      notes.push(`Only the first weight, ${figures.weights[0].name}, is drawn.`);
     if (counts.has_shared_children)
       notes.push('A child of several parents stands once, below the one nearest to a root.');
     if (this.tree.kind.includes('c')) notes.push('The members of a long chain stand side by side.');

@@ -1,19 +1,21 @@
 // Shows load and memory against their limits: a table of nodes, and a chart if there are many.
 
 const resources = [
-  {
-    name: 'Load',
-    used: (node) => node.load,
-    room: (node) => node.limit,
+  ...figures.weights.map(({name}, which) => ({
+    name: hasSeveralWeights ? name : 'Load',
+    used: (node) => node.load[which],
+    room: (node) => node.limit[which],
     show: grouped,
-    isOver: (node) => node.over,
-  },
+    isOver: (node) => node.over[which],
+    isNearlyOut: () => false,
+  })),
   {
     name: 'Memory',
     used: (node) => node.memory,
     room: (node) => node.memory_limit,
     show: bytes,
     isOver: (node) => node.memory > node.memory_limit,
+    isNearlyOut: (node) => node.nearly_out,
   },
 ].filter(({room}) => figures.nodes.some((node) => room(node) !== undefined));
 
@@ -24,6 +26,7 @@ const fullness = (resource, node) =>
 function describeUse(resource, node) {
   if (!isLimited(resource, node)) return element('span.note', 'no limit');
   const text = `${resource.show(resource.used(node))} of ${resource.show(resource.room(node))}`;
+  if (resource.isNearlyOut(node)) return element('span.warn', `nearly out: ${text}`);
   return resource.isOver(node) ? element('span.bad', `over: ${text}`) : text;
 }
 
@@ -94,7 +97,8 @@ function showLoadChart(resource) {
       if (!columns[column] || full(node) > full(columns[column])) columns[column] = node;
     });
     columns.forEach((node, at) => {
-      pen.fillStyle = resource.isOver(node) ? theme('bad') : palette[0];
+      const colour = resource.isNearlyOut(node) ? theme('warn') : palette[0];
+      pen.fillStyle = resource.isOver(node) ? theme('bad') : colour;
       const [from, to] = [at, at + 1].map((edge) => Math.round(left + edge * step));
       pen.fillRect(from, yOf(full(node)), to - from - (step > 4 ? 1 : 0), yOf(0) - yOf(full(node)));
     });
@@ -116,6 +120,7 @@ function showLoads() {
   const notes = [
     'A node’s limit is its share of the weight, which follows its speed, plus the imbalance.',
   ];
+  if (hasSeveralWeights) notes.push('Each weight has its own limit.');
   if (verdict.empty_nodes > 0)
     notes.push(`${counted(verdict.empty_nodes, 'node is', 'nodes are')} empty.`);
   if (nodes.length < counts.nodes)

@@ -1,6 +1,7 @@
 showHeading();
 showVerdict();
 showLoads();
+showMoves();
 showTraffic();
 const icicle = new Icicle();
 showFamilies(icicle);

@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const figures = JSON.parse(byId('figures').textContent);
+const hasSeveralWeights = figures.weights.length > 1;
 
 /** Formats a number, or an exact figure in a string, with commas between thousands. */
 function grouped(figure) {

@@ -19,6 +19,7 @@ function judge(verdict) {
   const faults = [];
   if (verdict.broken_constraint) faults.push(`Broken: ${verdict.broken_constraint}.`);
   if (!verdict.balanced) faults.push(`Missed: ${verdict.imbalance_cause}.`);
+  if (verdict.disconnection) faults.push(`Missed: ${verdict.disconnection}.`);
   if (verdict.broken_constraint) {
     const also = verdict.balanced ? '' : ' and misses its limits';
     const title = `This plan breaks a hard constraint${also}`;
@@ -28,6 +29,8 @@ function judge(verdict) {
     const lines = [...faults, 'A plan that misses its limits has no lower bound to compare with.'];
     return {tone: 'warn', mark: '!', title: 'This plan misses its limits', lines};
   }
+  if (verdict.disconnection)
+    return {tone: 'warn', mark: '!', title: 'This plan is not connected', lines: faults};
   const held = verdict.has_constraints ? ', and every constraint holds' : '';
   const sound = `Every node is within its limit${held}.`;
   const less = verdict.objective === 'traffic' ? 'less traffic' : 'fewer splits';
@@ -82,11 +85,11 @@ function showTiles(verdict) {
     ['Splits', grouped(verdict.splits), 'extra nodes that families reach'],
     ['Strays', grouped(verdict.strays), 'parents away from all their children'],
     ['Traffic', grouped(verdict.traffic), 'splits plus strays'],
-    [
-      'Fullest node',
-      percent(ratio(verdict.max_load, verdict.limit)),
-      `of its limit: ${grouped(verdict.max_load)} of ${grouped(verdict.limit)}`,
-    ],
+    ...figures.weights.map(({name, max_load: load, limit}) => [
+      hasSeveralWeights ? `Fullest node by ${name}` : 'Fullest node',
+      percent(ratio(load, limit)),
+      `of its limit: ${grouped(load)} of ${grouped(limit)}`,
+    ]),
   ];
   if (verdict.host_splits !== null) {
     tiles.splice(3, 0, [
@@ -95,9 +98,24 @@ function showTiles(verdict) {
       `with traffic of ${grouped(verdict.host_traffic)}`,
     ]);
   }
+  if (figures.moves) tiles.push(['Moved', percent(figures.moves.fraction), 'of the weight']);
   byId('tiles').append(
     ...tiles.map(([label, figure, note]) =>
       element('div', label, element('strong', figure), element('p.note', note)),
+    ),
+  );
+}
+
+function warnOfMemory() {
+  const count = figures.counts.nearly_out_of_memory;
+  if (count === 0) return;
+  const names = figures.nodes.filter((node) => node.nearly_out).slice(0, 6);
+  byId('verdict-text').append(
+    element(
+      'p.warn',
+      `${counted(count, 'node is', 'nodes are')} nearly out of memory, with 90% or more in use`,
+      ...names.flatMap(({rank}, at) => [at === 0 ? ': ' : ', ', named(nodeName(rank))]),
+      names.length < count ? ', …' : '.',
     ),
   );
 }
@@ -108,6 +126,7 @@ function showVerdict() {
   byId('verdict-mark').append(mark);
   byId('verdict-title').append(title);
   byId('verdict-text').append(...lines.map((line) => element('p', line)));
+  warnOfMemory();
   showGap(figures.verdict);
   showTiles(figures.verdict);
 }
