@@ -72,11 +72,14 @@ void add_score_flags(Subcommand& command, PlanFlags& flags) {
   add_json_flag(command, flags.json);
 }
 
-void add_search_flags(Subcommand& command, PlanFlags& flags) {
+void add_effort_flag(Subcommand& command, PlanFlags& flags, const char* help) {
   command.add_choice(
       "--effort", flags.options.effort,
-      {{"fast", Effort::fast}, {"default", Effort::standard}, {"best", Effort::best}},
-      "How long to search for a better plan");
+      {{"fast", Effort::fast}, {"default", Effort::standard}, {"best", Effort::best}}, help);
+}
+
+void add_search_flags(Subcommand& command, PlanFlags& flags) {
+  add_effort_flag(command, flags, "How long to search for a better plan and a better lower bound");
   command.add_number("--seed", "N", flags.options.seed, 0, "a whole number from 0 to 2^64 - 1",
                      "The same seed gives the same plan (default 0)");
 }

@@ -23,6 +23,8 @@ void add_machine_flags(Subcommand& command, MachineFlags& machine, bool is_requi
 /// command that scores a plan.
 void add_score_flags(Subcommand& command, PlanFlags& flags);
 
+void add_effort_flag(Subcommand& command, PlanFlags& flags, const char* help);
+
 /// Adds --effort and --seed, for a command that makes a plan.
 void add_search_flags(Subcommand& command, PlanFlags& flags);
 

@@ -43,7 +43,8 @@ std::string verdict(const Score& score) {
   if (score.optimal) {
     return " (optimal)";
   }
-  return score.lower_bound ? fmt::format(" (lower bound {})", readable(*score.lower_bound)) : "";
+  const bool is_telling = score.lower_bound && !score.bound_is_loose;
+  return is_telling ? fmt::format(" (lower bound {})", readable(*score.lower_bound)) : "";
 }
 
 std::string describe_max_load(const Balance& balance) {

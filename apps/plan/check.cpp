@@ -75,6 +75,7 @@ OfflineCall& add_check_flags(Subcommand& command, Console& console) {
   add_input_flags(command, call->input);
   add_machine_flags(command, call->machine, true);
   add_given_plan(command, *call);
+  add_effort_flag(command, call->flags, "With best, search longer for a better lower bound");
   command.run = [call, &console] { return run_check(*call, console); };
   return *call;
 }

@@ -13,8 +13,8 @@ SEARCH = f"{SCORE} --nodes --effort --seed"
 MEASURE = "--device --threads --json --trace"
 FLAGS = {
     "kinplace plan": f"{SEARCH} -o --output --from --max-moved --raw-ids",
-    "kinplace check": f"{SCORE} --nodes",
-    "kinplace report": f"{SCORE} --nodes -o --output --from",
+    "kinplace check": f"{SCORE} --nodes --effort",
+    "kinplace report": f"{SCORE} --nodes --effort -o --output --from",
     "kinplace export": f"{SCORE} -o --output --to --cores --queue --module --time"
     " --seconds-per-weight",
     "kinplace convert": f"{INPUT} -o --output --to --lossy --raw-ids",

@@ -8,6 +8,13 @@
 
 namespace kinplace::detail {
 
+/// Calls work() so that its parallel loops use at most `threads` threads (0 for every core).
+template <class Work>
+void on_threads(int threads, const Work& work) {
+  const int cores = tbb::this_task_arena::max_concurrency();
+  tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);
+}
+
 /// Calls work(begin, end) on ranges that cover [0, count), on at most `threads` threads (0 for
 /// every core). A small count runs on the calling thread.
 template <class Index, class Work>
@@ -17,8 +24,7 @@ void for_ranges(Index count, int threads, const Work& work) {
     work(Index{0}, count);
     return;
   }
-  const int cores = tbb::this_task_arena::max_concurrency();
-  tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute([&] {
+  on_threads(threads, [&] {
     tbb::parallel_for(all, [&](const auto& range) { work(range.begin(), range.end()); });
   });
 }

@@ -106,7 +106,7 @@ Json moves_of(const Subject& subject, const OldPlan& old) {
 Json verdict_of(const Subject& subject) {
   const Score& score = subject.score;
   const bool by_traffic = subject.options.objective == Objective::traffic;
-  std::optional<Decimal> gap = score.lower_bound;
+  std::optional<Decimal> gap = score.bound_is_loose ? std::nullopt : score.lower_bound;
   if (gap) {
     gap->digits = (by_traffic ? score.traffic : score.splits).digits - gap->digits;
   }

@@ -5,6 +5,7 @@
 #include "partition/text/output_file.hpp"
 #include "report/figures.hpp"
 #include "report/page.hpp"
+#include "score/lower_bound.hpp"
 
 namespace kinplace {
 namespace {
@@ -15,6 +16,9 @@ Score write_page(const std::filesystem::path& path, const Hierarchy& hierarchy,
   // With the page around them, the figures stay under 5 MB.
   constexpr std::size_t most_bytes = 4'500'000;
   Score score = score_plan(hierarchy, machine, plan, options);
+  if (score.balanced && !score.optimal && options.effort != Effort::best) {
+    detail::score_lower_bound(hierarchy, machine, options, detail::report_steps, score);
+  }
   detail::OutputFile file(path);
   file.write(detail::page_before_figures);
   file.write(

@@ -4,13 +4,12 @@
 
 #include <kinplace/partition/score.hpp>
 
-#include "model/limits.hpp"
 #include "model/machine_data.hpp"
 #include "model/plan_checks.hpp"
 #include "model/prefetch.hpp"
-#include "score/bounds.hpp"
 #include "score/connectedness.hpp"
 #include "score/loads.hpp"
+#include "score/lower_bound.hpp"
 
 namespace kinplace {
 namespace {
@@ -83,13 +82,8 @@ Score score_plan(const Hierarchy& hierarchy, const Machine& machine, const Plan&
     detail::score_connectedness(hierarchy, machine, plan, score);
   }
   if (score.balanced) {
-    // Further weights, least loads and connectedness only rule out plans, so the bound holds.
-    const std::vector<Weight> limits = detail::load_limits(
-        std::reduce(data.weights.begin(), data.weights.end()), machine.data(), options.imbalance);
-    const Weight cost = options.objective == Objective::traffic ? splits + strays : splits;
-    const Weight bound = cost == 0 ? 0 : detail::lower_bound(data, limits, options.objective);
-    score.lower_bound = Decimal{bound, places};
-    score.optimal = bound == cost && score.disconnection.empty();
+    const std::int64_t steps = options.effort == Effort::best ? detail::unlimited_steps : 0;
+    detail::score_lower_bound(hierarchy, machine, options, steps, score);
   }
   if (machine.data().shares_hosts()) {
     add_host_cost(data, machine.data(), plan, score);

@@ -12,7 +12,8 @@
 namespace kinplace {
 
 /// Writes a self-contained HTML page of less than 5 MB about any plan, atomically. Returns the
-/// plan's score, as score_plan does. Throws InputError or OutputError.
+/// plan's score, as score_plan does, but with a better lower bound. Throws InputError or
+/// OutputError.
 Score write_report(const std::filesystem::path& path, const Hierarchy& hierarchy,
                    const Machine& machine, const Plan& plan, const PlanOptions& options = {},
                    std::string_view title = {});

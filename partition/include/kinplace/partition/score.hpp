@@ -72,10 +72,14 @@ struct Score {
   std::optional<NodeId> disconnected_nodes{};
   /// A sentence that names such a node. It is empty if there is none.
   std::string disconnection{};
+  /// Whether the gap to `lower_bound` says little about the plan. That is so if the bound is under
+  /// a quarter of the cost, and comes from a method that is known to be weak on this input.
+  bool bound_is_loose = false;
 };
 
-/// Scores any plan under `options`, of which it ignores the seed. Throws InputError if the plan
-/// does not give every entity one of the machine's nodes.
+/// Scores any plan under `options`, of which it ignores the seed. Effort::best gives a far better
+/// lower bound where families overlap, and takes much longer. Throws InputError if the plan does
+/// not give every entity one of the machine's nodes.
 [[nodiscard]] Score score_plan(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
                                const PlanOptions& options = {});
 

@@ -41,6 +41,10 @@ function judge(verdict) {
     const title = `This plan has the ${bySplits ? 'fewest splits' : 'least traffic'} possible`;
     return {tone: 'good', mark: '✓', title, lines};
   }
+  if (verdict.gap === null) {
+    const lines = [sound, 'To compare it with a lower bound, write the report with --effort best.'];
+    return {tone: 'accent', mark: '✓', title: 'This plan is valid', lines};
+  }
   const gap =
     verdict.objective === 'traffic'
       ? `${grouped(verdict.gap)} of its traffic`
@@ -56,7 +60,7 @@ function judge(verdict) {
 
 function showGap({lower_bound: bound, gap, objective, splits, traffic}) {
   const cost = objective === 'traffic' ? traffic : splits;
-  if (bound === null || Number(cost) === 0) return;
+  if (gap === null || Number(cost) === 0) return;
   const above =
     Number(gap) > 0 && Number(gap) <= Number(bound)
       ? ` (${percent(gap / bound)} above the bound)`
