@@ -15,7 +15,9 @@ Flag add_input_flags(Subcommand& command, InputFlags& input) {
                        const char* kind = "NAME") {
     command.add_text(flag, kind, value, help).group("Reading INPUT");
   };
-  add("--format", layout.format, "Its format, where neither name nor content tells");
+  add("--format", layout.format,
+      "Its format, where neither name nor content tells: csv, dot, graphml, metis, hmetis, mesh, "
+      "mtx, edges, obo, ncbi, wfformat, dagman or du");
   add("--id-column", layout.id_column, "The header of the column of ids");
   add("--parent-column", layout.parent_column, "The header of the column of parents");
   command

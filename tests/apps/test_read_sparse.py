@@ -56,7 +56,7 @@ def test_a_rectangular_matrix_has_a_family_for_each_column(kinplace):
         "% sym unweighted\n  10   2 \r\n\r\n7\t 2 # the last\r\n",
         "2,10\n7, 2\n10,2\n",
         "id_1,id_2\n10,2\n2,7\nid_1,id_2\n",
-        "Target;Source\n2;10\n;\n2;7\n",
+        "sep=;\nTarget;Source\n2;10\n;\n2;7\n",
         ',"from","to"\n0,"10","2"\n1,"2","7"\n',
         "10 2 {}\n2 7 {'colour': 'red'}\n",
     ],
@@ -75,7 +75,7 @@ def test_edge_lists_as_people_save_them(kinplace, write, text):
         ("gene_a,gene_b,weight\na z,b,2.5\nb,c,1\n", []),
         ("Source,Target,Type,Id,Weight\na z,b,Directed,0,2.5\nb,c,Directed,1,1\n", []),
         ("\"a z\" b {'kind': 1, 'weight': 2.5}\nb c {}\n", []),
-        ("from,to,bytes\na z,b,2.5\nb,c,1\n", ["--weight-column", "Bytes"]),
+        ("one,other,bytes\na z,b,2.5\nb,c,1\n", ["--weight-column", "Bytes"]),
         ("a z,b,2.5,1700000000\nb,c,1,1700000001\n", ["--weight-column", "3"]),
     ],
 )
@@ -90,6 +90,7 @@ def test_weights_of_listed_edges(kinplace, write, text, flags):
         ("a b 2\nb a 3\n", ":2: the edge between 'a' and 'b'", "--literal", ["a-b=2", "a-b=3"]),
         ("1 2 1082040961\n", ":1: the third column may hold", "--weight-column=none", ["1-2"]),
         ("1 2 -1\n", ":1: the edge's weight is '-1'", "--weight-column=none", ["1-2"]),
+        ("a b ?\nc d 1\n", ":1: the edge's weight is", "--weight-column=none", ["a-b", "c-d"]),
         ("1 2 3 4\n", ":1: a column after the two ends", "--weight-column=4", ["1-2=4"]),
         ("3 1\n1 2\n", ":1: this line may be an edge or the counts", "--literal", ["1-2", "1-3"]),
         (

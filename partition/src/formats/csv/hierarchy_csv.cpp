@@ -141,7 +141,8 @@ CommandTable read_commands_csv(InputFile file, const ReadOptions& options, bool 
   CsvTable table(std::move(file), options,
                  {{column::id, column::parent},
                   {},
-                  "id,parent,weight (or say which to take with --id-column and --parent-column)"});
+                  "id,parent,weight (or say which to take with --id-column and --parent-column, or "
+                  "give --format edges for a graph)"});
   HierarchyRows rows(table, are_jobs);
   if (!options.literal) {
     unmark_formulas(rows);

@@ -13,6 +13,8 @@
 namespace kinplace::detail {
 namespace {
 
+constexpr std::string_view weight_keys = "weight weights w";
+
 /// Returns the first column whose name is one of `keys`, which are written as ColumnName::key.
 std::optional<std::size_t> column_among(std::span<const std::string_view> cells,
                                         std::string_view keys) {
@@ -21,20 +23,31 @@ std::optional<std::size_t> column_among(std::span<const std::string_view> cells,
   return found == cells.end() ? std::nullopt : std::optional<std::size_t>(found - cells.begin());
 }
 
-/// Finds the header, if any: it has the usual names, or has only words above a line with numbers.
-EdgeColumns find_edge_ends(const EdgeRows& first, const EdgeRows& second) {
+/// Returns the column with this header, in any letter case.
+std::optional<std::size_t> column_named(std::span<const std::string_view> cells,
+                                        std::string_view name) {
+  const auto found = std::ranges::find(
+      cells, ColumnName(name).exact, [](std::string_view cell) { return ColumnName(cell).exact; });
+  return name.empty() || found == cells.end() ? std::nullopt
+                                              : std::optional<std::size_t>(found - cells.begin());
+}
+
+/// Finds the header, if any. It names the ends or the weight, or has words above two numbers.
+EdgeColumns find_edge_ends(const EdgeRows& first, const EdgeRows& second,
+                           std::string_view weight_name) {
   const auto cells = first.fields();
   const auto source = column_among(cells, "source sourceid src from fromid fromnode fromnodeid");
   const auto target =
       column_among(cells, "target targetid dst dest destination to toid tonode tonodeid");
+  const auto weight = weight_name.empty() || weight_name == "none"
+                          ? column_among(cells, weight_keys)
+                          : column_named(cells, weight_name);
   const std::size_t start = cells[0].empty() ? 1 : 0;  // pandas and R leave row numbers unnamed
-  const auto is_number = [&](std::size_t at) {
-    return looks_like_number(second.field(start + at));
-  };
+  const bool is_above_numbers =
+      looks_like_number(second.field(start)) && looks_like_number(second.field(start + 1));
   EdgeColumns columns{.header = {}, .count = cells.size(), .weight = {}};
-  if ((source && target) ||
-      (std::ranges::none_of(cells, looks_like_number) &&
-       ((is_number(0) && is_number(1)) || (cells.size() > start + 2 && is_number(2))))) {
+  if ((source && target) || (std::ranges::none_of(cells, looks_like_number) &&
+                             (is_above_numbers || weight >= start + 2))) {
     columns.header.assign(cells.begin(), cells.end());
     columns.source = source && target ? *source : start;
     columns.target = source && target ? *target : start + 1;
@@ -44,11 +57,8 @@ EdgeColumns find_edge_ends(const EdgeRows& first, const EdgeRows& second) {
 
 std::size_t chosen_edge_weight(const EdgeRows& first, const EdgeColumns& columns,
                                const std::string& name) {
-  const auto named = std::ranges::find(columns.header, ColumnName(name).exact,
-                                       [](const auto& cell) { return ColumnName(cell).exact; });
-  const std::size_t column = named != columns.header.end()
-                                 ? named - columns.header.begin()
-                                 : parse_whole_number(name).value_or(0) - 1;
+  const auto named = columns.header.empty() ? std::nullopt : column_named(first.fields(), name);
+  const std::size_t column = named.value_or(parse_whole_number(name).value_or(0) - 1);
   if (column >= columns.count || column == columns.source || column == columns.target) {
     first.fail(
         fmt::format("--weight-column {} is no column of edge weights; give its header, or "
@@ -68,7 +78,7 @@ EdgeColumns find_edge_columns(std::string_view text, std::string_view file_name,
     first.fail("the file has no edges; it needs lines such as 'a b'");
   }
   static_cast<void>(second.next() && second.next());
-  EdgeColumns columns = find_edge_ends(first, second);
+  EdgeColumns columns = find_edge_ends(first, second, options.weight_column);
   const std::size_t further =
       columns.count - std::min<std::size_t>(columns.count, first.field(0).empty() ? 3 : 2);
   if (options.weight_column == "none" || further == 0) {
@@ -77,7 +87,7 @@ EdgeColumns find_edge_columns(std::string_view text, std::string_view file_name,
   if (!options.weight_column.empty()) {
     columns.weight = chosen_edge_weight(first, columns, options.weight_column);
   } else if (!columns.header.empty()) {
-    columns.weight = column_among(first.fields(), "weight weights w");
+    columns.weight = column_among(first.fields(), weight_keys);
   } else if (further == 1) {
     columns.weight = 2;
   }

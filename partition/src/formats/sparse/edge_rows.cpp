@@ -49,8 +49,9 @@ bool EdgeRows::next() {
     if (line.starts_with("% bip ")) {
       fail("the two columns of this bipartite graph number different vertices; give each a prefix");
     }
-    if (const std::string_view start = trimmed(line);
-        start.empty() || start[0] == '#' || start[0] == '%') {
+    if (const std::string_view start = trimmed(line); start.empty() || start[0] == '#' ||
+                                                      start[0] == '%' ||
+                                                      (line_ == 1 && start.starts_with("sep="))) {
       continue;
     }
     line = without_remark(line);
