@@ -14,9 +14,7 @@ PLAN = Path("plan.csv")
 TWO_FAMILIES = "id,parent\np,\nq,\na,p\nb,p\nc,q\nd,q\n"
 KEYS = {
     *("format_version", "entities", "nodes", "objective", "splits", "strays", "traffic"),
-    *("lower_bound", "max_load",
-    "min_load",
-    "loads", "limit", "balanced", "seconds", "warnings"),
+    *("lower_bound", "max_load", "limit", "min_load", "loads", "balanced", "seconds", "warnings"),
 }
 
 
