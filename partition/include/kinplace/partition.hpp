@@ -7,6 +7,7 @@
 //   kinplace::write_plan("plan.csv", hierarchy, machine, plan);
 #pragma once
 
+#include <kinplace/partition/arrays.hpp>
 #include <kinplace/partition/builder.hpp>
 #include <kinplace/partition/constraints.hpp>
 #include <kinplace/partition/errors.hpp>

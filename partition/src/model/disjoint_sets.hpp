@@ -4,7 +4,10 @@
 #include <atomic>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
+
+#include "model/huge_pages.hpp"
 
 namespace kinplace::detail {
 
@@ -12,7 +15,8 @@ namespace kinplace::detail {
 /// element, so the result does not depend on the order of the calls.
 class DisjointSets {
  public:
-  explicit DisjointSets(std::int32_t size) : parents_(size) {
+  explicit DisjointSets(std::int32_t size) {
+    assign_huge(parents_, size, 0);
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
@@ -36,6 +40,15 @@ class DisjointSets {
         return;
       }
     }
+  }
+
+  /// Returns the set of each element. Sets are numbered from 0, in the order of their least ones.
+  [[nodiscard]] std::vector<std::int32_t> labels() && {
+    std::int32_t count = 0;
+    for (std::int32_t element = 0; element < std::ssize(parents_); ++element) {
+      parents_[element] = parents_[element] == element ? count++ : parents_[parents_[element]];
+    }
+    return std::move(parents_);
   }
 
  private:

@@ -119,15 +119,6 @@ void require_no_cycle(const HierarchyDraft& draft, const HierarchyData& data,
   throw InputError((locate ? locate(link) : std::string()) + describe_cycle(data, cycle));
 }
 
-void set_entity_weights(std::vector<double> given, HierarchyData& data) {
-  ScaledWeights scaled = scale_weights(given);
-  data.weights = std::move(scaled.weights);
-  data.weight_places = scaled.places;
-  if (scaled.rounded) {
-    data.given_weights = std::move(given);
-  }
-}
-
 void set_family_weights(const HierarchyDraft& draft, HierarchyData& data) {
   std::vector<double> given;
   given.reserve(data.parents.size());
@@ -162,6 +153,15 @@ void require_weight_count(std::int64_t count) {
   if (count < 1 || count > max_weights) {
     throw InputError(
         fmt::format("an entity can have from 1 to {} weights, not {}", max_weights, count));
+  }
+}
+
+void set_entity_weights(std::vector<double> given, HierarchyData& data) {
+  ScaledWeights scaled = scale_weights(given);
+  data.weights = std::move(scaled.weights);
+  data.weight_places = scaled.places;
+  if (scaled.rounded) {
+    data.given_weights = std::move(given);
   }
 }
 

@@ -44,6 +44,9 @@ struct HierarchyDraft {
   void add_group(std::span<const EntityIndex> members, double weight);
 };
 
+/// Scales the first weight of every entity, and stores it in `data`.
+void set_entity_weights(std::vector<double> given, HierarchyData& data);
+
 /// Scales one more weight of every entity, and appends it to `further`. An empty name stands for
 /// the default. A NaN marks a missing weight, which counts as 0. Throws InputError past
 /// max_weights.

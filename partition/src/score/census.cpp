@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <mutex>
 #include <numeric>
 #include <utility>
 #include <vector>
 
 #include "model/disjoint_sets.hpp"
+#include "model/huge_pages.hpp"
 #include "model/limits.hpp"
 #include "model/threads.hpp"
 
@@ -57,7 +59,7 @@ struct Demand {
 
 /// The figures of one connected component.
 struct Tally {
-  Demand demand;
+  Demand demand{};
   Weight forced_cuts = 0;  ///< The splits in families that are too heavy for one node.
   Weight forced_cost = 0;
   Weight cheapest_family = weight_ceiling;
@@ -70,6 +72,14 @@ struct Tally {
     cheapest_family = std::min(cheapest_family, weight);
     dearest_family = std::max(dearest_family, weight);
     joins += members - 1;
+  }
+
+  void add_families_of(const Tally& other) {
+    forced_cuts += other.forced_cuts;
+    forced_cost += other.forced_cost;
+    cheapest_family = std::min(cheapest_family, other.cheapest_family);
+    dearest_family = std::max(dearest_family, other.dearest_family);
+    joins += other.joins;
   }
 
   /// A component that spans p nodes has at least p - 1 splits among its families. Splits that heavy
@@ -86,53 +96,86 @@ struct Tally {
 /// The greatest number of whole components per node for which `crowding_cost` is tried.
 constexpr int most_each = 32;
 
-/// Joins the members of each family in `sets`, and returns the cuts that each family must have.
-std::vector<NodeId> join_members(const BoundProblem& problem, const Capacity& capacity, int threads,
-                                 DisjointSets& sets) {
-  std::vector<NodeId> forced_cuts(problem.data.family_count());
-  for_ranges(problem.data.family_count(), threads, [&](FamilyIndex begin, FamilyIndex end) {
+/// Returns the connected component of each entity. They are numbered in the order of the entities.
+std::vector<std::int32_t> label_components(const BoundProblem& problem, int threads) {
+  const HierarchyData& data = problem.data;
+  DisjointSets sets(data.entity_count());
+  for_ranges(data.family_count(), threads, [&](FamilyIndex begin, FamilyIndex end) {
     for (FamilyIndex family = begin; family < end; ++family) {
-      if (problem.can_cost(family)) {
-        Demand demand;
-        const EntityIndex first = problem.first_member(family);
-        problem.for_members(family, [&](EntityIndex member) {
-          demand.add(problem.weights[member], capacity.largest());
-          sets.join(member, first);
-        });
-        forced_cuts[family] = static_cast<NodeId>(demand.extra_nodes(capacity));
+      if (data.family_weights[family] > 0) {
+        const std::span<const EntityIndex> children = data.children(family);
+        for (const EntityIndex child : children.subspan(1)) {
+          sets.join(child, children[0]);
+        }
+        if (problem.counts_parent(family)) {
+          sets.join(data.parents[family], children[0]);
+        }
       }
     }
   });
-  return forced_cuts;
+  return std::move(sets).labels();
 }
 
-/// Fills `component_of`, and returns the components that matter, with their entities counted.
+/// Returns the components that matter, with their entities counted, and renumbers `component_of`.
 std::vector<Tally> list_components(const std::vector<Weight>& weights, Weight limit,
-                                   DisjointSets& sets, std::vector<std::int32_t>& component_of) {
-  const auto count = static_cast<EntityIndex>(weights.size());
-  std::vector<Weight> set_weights(count);
-  component_of.resize(count);
-  for (EntityIndex entity = 0; entity < count; ++entity) {
-    component_of[entity] = sets.find(entity);
-    set_weights[component_of[entity]] += weights[entity];
+                                   std::vector<std::int32_t>& component_of) {
+  std::vector<Demand> demands;
+  for (std::size_t entity = 0; entity < weights.size();) {
+    const std::int32_t component = component_of[entity];
+    demands.resize(std::max<std::size_t>(demands.size(), component + 1));
+    Demand demand = demands[component];
+    for (; entity < weights.size() && component_of[entity] == component; ++entity) {
+      demand.add(weights[entity], limit);
+    }
+    demands[component] = demand;
   }
-  // A set is named by its least entity, so that one gets its final label before the others.
   std::vector<Tally> tallies;
-  for (EntityIndex entity = 0; entity < count; ++entity) {
-    std::int32_t& label = component_of[entity];
-    if (label != entity) {
-      label = component_of[label];
-    } else if (set_weights[entity] > limit / (most_each + 1)) {
-      label = static_cast<std::int32_t>(tallies.size());
-      tallies.emplace_back();
-    } else {
-      label = Census::unlisted;
+  std::vector<std::int32_t> positions(demands.size(), Census::unlisted);
+  for (std::size_t component = 0; component < demands.size(); ++component) {
+    if (demands[component].weight > limit / (most_each + 1)) {
+      positions[component] = static_cast<std::int32_t>(tallies.size());
+      tallies.push_back({.demand = demands[component]});
     }
-    if (label != Census::unlisted) {
-      tallies[label].demand.add(weights[entity], limit);
-    }
+  }
+  if (tallies.size() < demands.size()) {
+    std::ranges::transform(component_of, component_of.begin(),
+                           [&](std::int32_t old) { return positions[old]; });
   }
   return tallies;
+}
+
+/// Adds each family to its component's tally, and fills the census's `forced_cuts`.
+void tally_families(const BoundProblem& problem, const Capacity& capacity, int threads,
+                    Census& census, std::vector<Tally>& tallies) {
+  const Weight heaviest = problem.weights.empty() ? 0 : std::ranges::max(problem.weights);
+  const std::int64_t surely_fitting = capacity.largest() / std::max<Weight>(heaviest, 1);
+  assign_huge(census.forced_cuts, problem.data.family_count(), 0, threads);
+  std::mutex mutex;
+  const auto tally_range = [&](FamilyIndex begin, FamilyIndex end) {
+    std::vector<Tally> own(tallies.size());
+    for (FamilyIndex family = begin; family < end; ++family) {
+      const std::int32_t component = census.component_of_family(problem, family);
+      if (component == Census::unlisted) {
+        continue;
+      }
+      const std::int64_t members = problem.member_count(family);
+      if (members > surely_fitting) {
+        Demand demand;
+        problem.for_members(family, [&](EntityIndex member) {
+          demand.add(problem.weights[member], capacity.largest());
+        });
+        census.forced_cuts[family] = static_cast<NodeId>(demand.extra_nodes(capacity));
+      }
+      own[component].add_family(problem.data.family_weights[family], members,
+                                census.forced_cuts[family]);
+    }
+    const std::scoped_lock lock(mutex);
+    for (std::size_t component = 0; component < own.size(); ++component) {
+      tallies[component].add_families_of(own[component]);
+    }
+  };
+  for_ranges(problem.data.family_count(), threads, tally_range,
+             std::max(static_cast<int>(tallies.size()), 1 << 15));
 }
 
 /// Bounds the cost of components that fit a node but find no room. A node holds at most `each`
@@ -162,20 +205,12 @@ Weight crowding_cost(const std::vector<Tally>& components, NodeId nodes, Weight 
 }  // namespace
 
 Census take_census(const BoundProblem& problem, int threads) {
-  const HierarchyData& data = problem.data;
   const Capacity capacity(problem.limits);
-  DisjointSets sets(data.entity_count());
   Census census;
-  census.forced_cuts = join_members(problem, capacity, threads, sets);
+  census.component_of = label_components(problem, threads);
   std::vector<Tally> tallies =
-      list_components(problem.weights, capacity.largest(), sets, census.component_of);
-  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
-    if (const auto component = census.component_of_family(problem, family);
-        component != Census::unlisted) {
-      tallies[component].add_family(data.family_weights[family], problem.member_count(family),
-                                    census.forced_cuts[family]);
-    }
-  }
+      list_components(problem.weights, capacity.largest(), census.component_of);
+  tally_families(problem, capacity, threads, census, tallies);
   for (const Tally& tally : tallies) {
     census.components.push_back(tally.verdict(capacity));
   }

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <atomic>
 #include <functional>
 #include <numeric>
 #include <vector>
@@ -7,6 +9,7 @@
 #include "model/machine_data.hpp"
 #include "model/plan_checks.hpp"
 #include "model/prefetch.hpp"
+#include "model/threads.hpp"
 #include "score/connectedness.hpp"
 #include "score/loads.hpp"
 #include "score/lower_bound.hpp"
@@ -24,10 +27,19 @@ struct Cost {
   Weight strays = 0;
 };
 
-Cost cost_of(const HierarchyData& data, const Plan& plan, NodeId nodes) {
+/// Returns the cost of the families in [begin, end).
+Cost cost_of_range(const HierarchyData& data, const Plan& plan, NodeId nodes, FamilyIndex begin,
+                   FamilyIndex end) {
   Cost cost;
   std::vector<FamilyIndex> last_family(nodes, -1);
-  for (FamilyIndex family = 0; family < data.family_count(); ++family) {
+  for (FamilyIndex family = begin; family < end; ++family) {
+    const std::span<const EntityIndex> children = data.children(family);
+    const EntityIndex parent = data.parents[family];
+    if (parent == detail::no_parent && children.size() == 2) {
+      const bool is_cut = plan.node_of[children[0]] != plan.node_of[children[1]];
+      cost.splits += is_cut ? data.family_weights[family] : 0;
+      continue;
+    }
     Weight holders = 0;
     for (auto at = data.child_offsets[family]; at < data.child_offsets[family + 1]; ++at) {
       prefetch_ahead(plan.node_of, data.child_list, at);
@@ -36,12 +48,24 @@ Cost cost_of(const HierarchyData& data, const Plan& plan, NodeId nodes) {
       last = family;
     }
     cost.splits += data.family_weights[family] * (holders - 1);
-    const EntityIndex parent = data.parents[family];
     if (parent != detail::no_parent && last_family[plan.node_of[parent]] != family) {
       cost.strays += data.family_weights[family];
     }
   }
   return cost;
+}
+
+Cost cost_of(const HierarchyData& data, const Plan& plan, NodeId nodes, int threads) {
+  std::atomic<Weight> splits = 0;
+  std::atomic<Weight> strays = 0;
+  const auto add_range = [&](FamilyIndex begin, FamilyIndex end) {
+    const Cost cost = cost_of_range(data, plan, nodes, begin, end);
+    splits += cost.splits;
+    strays += cost.strays;
+  };
+  // Each range has a table of the nodes, so it must have about as many families.
+  detail::for_ranges(data.family_count(), threads, add_range, std::max(nodes, 1 << 15));
+  return {splits, strays};
 }
 
 /// Counts the nodes with no entity. A node that holds only entities of weight 0 is not empty.
@@ -53,11 +77,12 @@ NodeId count_empty_nodes(const Plan& plan, NodeId nodes) {
   return std::reduce(is_empty.begin(), is_empty.end(), NodeId{0}, std::plus<NodeId>{});
 }
 
-void add_host_cost(const HierarchyData& data, const MachineData& machine, Plan plan, Score& score) {
+void add_host_cost(const HierarchyData& data, const MachineData& machine, Plan plan, int threads,
+                   Score& score) {
   for (NodeId& node : plan.node_of) {
     node = machine.host(node);
   }
-  const auto [splits, strays] = cost_of(data, plan, machine.host_count);
+  const auto [splits, strays] = cost_of(data, plan, machine.host_count, threads);
   score.host_splits = Decimal{splits, data.family_weight_places};
   score.host_traffic = Decimal{splits + strays, data.family_weight_places};
 }
@@ -69,7 +94,7 @@ Score score_plan(const Hierarchy& hierarchy, const Machine& machine, const Plan&
   detail::require_valid_plan(hierarchy, machine, plan);
   const HierarchyData& data = hierarchy.data();
   const NodeId nodes = machine.node_count();
-  const auto [splits, strays] = cost_of(data, plan, nodes);
+  const auto [splits, strays] = cost_of(data, plan, nodes, options.threads);
 
   const int places = data.family_weight_places;
   Score score{.splits = {splits, places},
@@ -86,7 +111,7 @@ Score score_plan(const Hierarchy& hierarchy, const Machine& machine, const Plan&
     detail::score_lower_bound(hierarchy, machine, options, steps, score);
   }
   if (machine.data().shares_hosts()) {
-    add_host_cost(data, machine.data(), plan, score);
+    add_host_cost(data, machine.data(), plan, options.threads, score);
   }
   return score;
 }

@@ -151,6 +151,20 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+// Counts in bytes, a block at a time, which vectorises several times better than std::count.
+std::int64_t count_line_feeds(std::string_view text) {
+  constexpr std::size_t block = 128;
+  std::int64_t total = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    std::uint8_t count = 0;
+    for (const char letter : text.substr(0, block)) {
+      count += letter == '\n' ? 1 : 0;
+    }
+    total += count;
+  }
+  return total + std::ranges::count(text, '\n');
+}
+
 std::string_view take_word(std::string_view& text) {
   constexpr std::string_view white = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(white), text.size()));

@@ -115,20 +115,6 @@ auto decompressing(StoredBytes stored, std::string_view format) {
   };
 }
 
-/// Counts in bytes, a block at a time, which vectorises several times better than std::count.
-std::int64_t count_line_feeds(std::string_view text) {
-  constexpr std::size_t block = 128;
-  std::int64_t total = 0;
-  for (; text.size() >= block; text.remove_prefix(block)) {
-    std::uint8_t count = 0;
-    for (const char letter : text.substr(0, block)) {
-      count += letter == '\n' ? 1 : 0;
-    }
-    total += count;
-  }
-  return total + std::ranges::count(text, '\n');
-}
-
 }  // namespace
 
 InputFile::InputFile(const std::filesystem::path& path, const ReadOptions& options)

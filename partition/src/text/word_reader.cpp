@@ -17,9 +17,20 @@ WordReader::WordReader(InputFile file)
       text_(read_whole_text(std::move(file), TextUnit::word)),
       lines_(text_) {}
 
+WordReader::WordReader(std::string file_name, std::string_view text, std::int64_t lines_before)
+    : file_name_(std::move(file_name)), lines_(text), line_(lines_before) {}
+
 bool WordReader::next_line(bool may_be_blank) {
   while (!lines_.empty()) {
-    words_ = trimmed(take_line(lines_));
+    if (has_returns_) {
+      words_ = take_line(lines_);
+    } else {
+      words_ = lines_.substr(0, lines_.find('\n'));
+      lines_.remove_prefix(std::min(words_.size() + 1, lines_.size()));
+    }
+    // Many files have a space at an end of each line, which trimmed() is slow to remove.
+    skip_word(0);
+    words_ = trimmed(words_.substr(0, words_.size() - (words_.ends_with(' ') ? 1 : 0)));
     ++line_;
     if (!words_.starts_with('%') && (may_be_blank || has_word())) {
       return true;
@@ -32,24 +43,27 @@ std::string_view WordReader::word(std::string_view what) {
   if (!has_word()) {
     fail(fmt::format("the line ends where {} should be", what));
   }
-  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
   const std::string_view word(words_.begin(), std::ranges::find_if(words_, is_blank));
-  words_ = {std::find_if_not(word.end(), words_.end(), is_blank), words_.end()};
+  skip_word(word.size());
   return word;
 }
 
-std::int64_t WordReader::whole_number(std::string_view what, std::int64_t least,
-                                      std::int64_t most) {
-  const std::string_view text = word(what);
+WordReader::Digits WordReader::digits_one_by_one() const {
+  const std::string_view text(words_.begin(), std::ranges::find_if(words_, is_blank));
   const std::optional<std::int64_t> value = parse_whole_number(text);
-  if (!value || *value < least || *value > most) {
-    fail(fmt::format("{} is {}; it must be a whole number from {} to {}", what, in_quotes(text),
-                     least, most));
-  }
-  return *value;
+  return value ? Digits{*value, text.size()} : Digits{};
+}
+
+void WordReader::refuse_whole_number(std::string_view what, std::int64_t least, std::int64_t most) {
+  fail(fmt::format("{} is {}; it must be a whole number from {} to {}", what, in_quotes(word(what)),
+                   least, most));
 }
 
 double WordReader::weight(std::string_view what) {
+  if (const Digits digits = leading_digits(); digits.count > 0 && digits.count < 16) {
+    skip_word(digits.count);
+    return static_cast<double>(digits.value);
+  }
   const std::string_view text = word(what);
   const std::optional<double> value = parse_number(text);
   if (!value || !std::isfinite(*value) || *value < 0 || is_rounded_whole(text, *value)) {

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <array>
+#include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -60,6 +64,119 @@ TEST(Metis, RefusesBadFilesByLineAndCause) {
                                  {"2 1 1\n2 -5\n1 -5\n", ":2: an edge's weight is '-5'"},
                                  {"2 2\n2\n1\n", ":1: the header promises 2 edges"},
                              });
+}
+
+/// A random graph whose file is read in many pieces. Edge (a, b) has the weight a + b.
+struct LargeGraph {
+  static constexpr int vertices = 30'000;
+  std::set<std::pair<EntityIndex, EntityIndex>> edges;
+  /// The header, and a comment and a row for each vertex.
+  std::vector<std::string> lines{""};
+
+  explicit LargeGraph(bool has_weights) {
+    std::mt19937 random(3);
+    for (int vertex = 0; vertex < vertices; ++vertex) {
+      lines.insert(lines.end(), {"%", has_weights ? std::to_string(vertex) + " 0.5" : ""});
+    }
+    for (int trial = 0; trial < 3 * vertices; ++trial) {
+      const int one = static_cast<int>(random() % (trial % 10 == 0 ? 5 : vertices));
+      const int other = static_cast<int>(random() % vertices);
+      if (one != other && edges.insert(std::minmax(one, other)).second) {
+        const std::string weight = has_weights ? " " + std::to_string(one + other) : "";
+        row(one) += " " + std::to_string(other + 1) + weight;
+        row(other) += "\t" + std::to_string(one + 1) + weight;
+      }
+    }
+    lines[0] = "30000 " + std::to_string(edges.size()) + (has_weights ? " 11 2" : "");
+  }
+
+  std::string& row(int vertex) { return lines[2 + 2 * vertex]; }
+
+  /// Reads it with the comments of only the first 100 vertices, or of all.
+  [[nodiscard]] Hierarchy read(int threads, std::string_view line_end = "\n",
+                               bool has_all_comments = false) const {
+    std::string text;
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+      if (has_all_comments || at <= 200 || at % 2 == 0) {
+        text.append(lines[at]).append(line_end);
+      }
+    }
+    return read_hierarchy(ScratchFolder().write("g.graph", text), {.threads = threads});
+  }
+};
+
+void expect_same(const LargeGraph& graph, const Hierarchy& read, bool has_weights) {
+  ASSERT_EQ(read.entity_count(), LargeGraph::vertices);
+  ASSERT_EQ(read.family_count(), std::ssize(graph.edges));
+  Plan plan;
+  for (EntityIndex vertex = 0; vertex < LargeGraph::vertices; ++vertex) {
+    ASSERT_EQ(read.name(vertex), std::to_string(vertex + 1));
+    ASSERT_EQ(read.weight(vertex), has_weights ? vertex : 1);
+    ASSERT_EQ(read.weight(vertex, read.weight_count() - 1), has_weights ? 0.5 : 1);
+    plan.node_of.push_back(vertex % 3);
+  }
+  std::int64_t expected = 0;
+  for (FamilyIndex family = 0; const auto& [lower, higher] : graph.edges) {
+    ASSERT_TRUE(std::ranges::equal(read.children(family++), std::array{lower, higher}));
+    expected += lower % 3 == higher % 3 ? 0 : has_weights ? lower + higher : 1;
+  }
+  EXPECT_EQ(cut(read, plan.node_of), std::to_string(expected));
+}
+
+TEST(Metis, ReadsALargeFileAlikeOnAnyThreadsAndWithAnyLineEnds) {
+  for (const bool has_weights : {false, true}) {
+    const LargeGraph graph(has_weights);
+    expect_same(graph, graph.read(1), has_weights);
+    expect_same(graph, graph.read(3), has_weights);
+    expect_same(graph, graph.read(3, " \r\n"), has_weights);
+    expect_same(graph, graph.read(3, "\r", true), has_weights);
+  }
+}
+
+TEST(Metis, NamesTheFirstFaultOfALargeFileOnAnyThreads) {
+  LargeGraph graph(false);
+  const auto expect_fault = [&](std::string_view fault) {
+    for (const int threads : {1, 3}) {
+      EXPECT_TRUE(mentions(refusal_of([&] { return graph.read(threads); }), {fault}));
+      EXPECT_TRUE(mentions(refusal_of([&] { return graph.read(threads, "\r\n"); }), {fault}));
+    }
+  };
+  graph.row(25'000) += " 29000";
+  graph.row(20'000) += " 51";
+  expect_fault(":20102: vertex 20001 lists 51, but line 103 lacks");
+  graph.row(29'999) += " 1x";
+  expect_fault(":30101: a vertex is '1x'");
+  graph.row(9'000) += " 9001";
+  expect_fault(":9102: vertex 9001 lists itself");
+}
+
+TEST(Metis, ParsesNumbersOfEveryLength) {
+  for (std::string digits = "9"; digits.size() < 16; digits += std::to_string(digits.size() % 10)) {
+    const Hierarchy graph =
+        read("g.graph", "2 0 10\n" + digits + "\n0" + digits + " \n% the end\n");
+    EXPECT_EQ(graph.weight(0), std::stod(digits));
+    EXPECT_EQ(graph.weight(1), std::stod(digits));
+  }
+}
+
+TEST(Hmetis, ReadsALargeFileWithBlankLines) {
+  constexpr int count = 50'000;
+  std::string text = "49999 50000 11\n";
+  for (int net = 1; net < count; ++net) {
+    text +=
+        "2 " + std::to_string(net + 1) + ' ' + std::to_string(net) + (net % 7 == 0 ? "\n\n" : "\n");
+  }
+  for (int vertex = 0; vertex < count; ++vertex) {
+    text += std::to_string(vertex) + '\n';
+  }
+  const Hierarchy path = read("h.hgr", text);
+  std::vector<NodeId> nodes{0};
+  for (EntityIndex vertex = 1; vertex < count; ++vertex) {
+    ASSERT_EQ(path.weight(vertex), vertex);
+    ASSERT_TRUE(std::ranges::equal(path.children(vertex - 1), std::array{vertex - 1, vertex}));
+    nodes.push_back(vertex % 2);
+  }
+  EXPECT_EQ(cut(path, nodes), "99998");
 }
 
 TEST(Hmetis, MakesAFamilyOfEachNet) {

@@ -62,6 +62,8 @@ namespace kinplace::detail {
 /// Removes the first line from `text`, and returns it without its LF, CRLF or CR.
 std::string_view take_line(std::string_view& text);
 
+[[nodiscard]] std::int64_t count_line_feeds(std::string_view text);
+
 /// Removes the first word and the white space before it from `text`. Returns the word, or "".
 std::string_view take_word(std::string_view& text);
 

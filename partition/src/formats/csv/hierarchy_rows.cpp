@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
 #include <numeric>
 
 #include <fmt/format.h>
-#include <sys/mman.h>
 
+#include "model/huge_pages.hpp"
 #include "partition/text/fields.hpp"
 
 namespace kinplace::detail {
@@ -108,14 +107,7 @@ void add_link_cells(HierarchyRows& rows, std::string_view id) {
 /// would touch twice the memory, while reserved pages that stay untouched cost nothing.
 void reserve_rest(HierarchyRows& rows, double progress) {
   const auto reserve = [progress](auto& list) {
-    list.reserve(static_cast<std::size_t>(1.5 * static_cast<double>(list.size()) / progress));
-    // With small pages, page faults take a quarter of the time of reading.
-    constexpr std::size_t huge_page = 2 << 20;
-    void* start = list.data();
-    std::size_t bytes = list.capacity() * sizeof(list[0]);
-    if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
-      ::madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-    }
+    reserve_huge(list, static_cast<std::size_t>(1.5 * static_cast<double>(list.size()) / progress));
   };
   [&](auto&... lists) { (reserve(lists), ...); }(
       rows.ids.arena, rows.ids.offsets, rows.parent_cells.arena, rows.parent_cells.offsets,

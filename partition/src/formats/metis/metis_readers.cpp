@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <array>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -8,11 +8,10 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "formats/common/hierarchy_readers.hpp"
-#include "formats/common/numbered.hpp"
-#include "model/draft.hpp"
+#include "formats/metis/row_reader.hpp"
 #include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
 #include "partition/text/messages.hpp"
-#include "text/word_reader.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -37,20 +36,54 @@ Layout read_layout(WordReader& reader, std::int64_t most) {
           .has_family_weights = code % 10 == 1};
 }
 
-void require_header(WordReader& reader, std::string_view form) {
-  if (!reader.next_line()) {
-    reader.fail(fmt::format("the file is empty; it needs the header '{}'", form));
+struct MetisHeader {
+  /// The prefix of a message about the header.
+  std::string place;
+  std::int64_t vertices = 0;
+  std::int64_t families = 0;
+  Layout layout{};
+  int weight_count = 1;
+
+  [[nodiscard]] NumberedEntities entities() const {
+    return {.count = static_cast<EntityIndex>(vertices), .weight_count = weight_count};
+  }
+};
+
+MetisHeader read_graph_header(WordReader& reader) {
+  MetisHeader header{.place = locate(reader.file_name(), reader.line()),
+                     .vertices = reader.whole_number("the vertex count", 1, max_count),
+                     .families = reader.whole_number("the edge count", 0, max_count),
+                     .layout = read_layout(reader, 111)};
+  const std::int64_t ncon =
+      reader.has_word() ? reader.whole_number("the header's ncon", 0, max_weights) : 1;
+  if (ncon > 1 && !header.layout.has_vertex_weights) {
+    reader.fail(
+        fmt::format("ncon is {}, but fmt announces no vertex weights; set fmt to 010", ncon));
+  }
+  header.weight_count = std::max(static_cast<int>(ncon), 1);
+  reader.require_line_end("the header is 'vertices edges [fmt [ncon]]'");
+  return header;
+}
+
+MetisHeader read_hypergraph_header(WordReader& reader) {
+  MetisHeader header{.place = locate(reader.file_name(), reader.line())};
+  header.families = reader.whole_number("the net count", 0, max_count);
+  header.vertices = reader.whole_number("the vertex count", 1, max_count);
+  header.layout = read_layout(reader, 11);
+  reader.require_line_end("the header is 'nets vertices [fmt]'");
+  return header;
+}
+
+void require_rows(const RowReader& rows, std::int64_t found, std::int64_t promised,
+                  std::string_view things) {
+  if (found < promised) {
+    rows.fail(fmt::format("the file ends after {} of the {} {} that its header promises", found,
+                          promised, things));
   }
 }
 
-[[noreturn]] void refuse_early_end(const WordReader& reader, std::int64_t found,
-                                   std::int64_t promised, std::string_view things) {
-  reader.fail(fmt::format("the file ends after {} of the {} {} that its header promises", found,
-                          promised, things));
-}
-
-void require_file_end(WordReader& reader) {
-  if (reader.next_line()) {
+void require_no_row(const WordReader& reader) {
+  if (reader.has_word()) {
     reader.fail("this line is more than the header promises; check its counts and its fmt");
   }
 }
@@ -59,160 +92,101 @@ EntityIndex read_vertex(WordReader& reader, std::int64_t vertices) {
   return static_cast<EntityIndex>(reader.whole_number("a vertex", 1, vertices) - 1);
 }
 
-/// A graph as its file lists it: every edge from both of its ends.
-struct Adjacency {
-  using Neighbour = std::pair<EntityIndex, double>;
-
-  std::vector<std::int64_t> offsets{0};
-  std::vector<Neighbour> neighbours;  ///< Sorted within each vertex's list.
-  std::vector<std::int64_t> lines;
-
-  [[nodiscard]] std::span<const Neighbour> of(EntityIndex vertex) const {
-    return {neighbours.data() + offsets[vertex], neighbours.data() + offsets[vertex + 1]};
+void read_graph_row(WordReader& reader, const MetisHeader& header, std::int64_t vertex,
+                    RowBlock& block) {
+  if (vertex >= header.vertices) {
+    require_no_row(reader);
+    return;
   }
-};
-
-void read_neighbours(WordReader& reader, const Layout& layout, std::int64_t vertices,
-                     Adjacency& graph) {
+  if (header.layout.has_vertex_sizes) {
+    std::ignore = reader.weight("the vertex's size");
+  }
+  for (int which = 0; header.layout.has_vertex_weights && which < header.weight_count; ++which) {
+    block.entity_weights.push_back(
+        reader.weight(which == 0 ? "the vertex's weight" : "a further weight of the vertex"));
+  }
   while (reader.has_word()) {
-    const EntityIndex neighbour = read_vertex(reader, vertices);
-    if (neighbour == std::ssize(graph.lines)) {
+    block.members.push_back(read_vertex(reader, header.vertices));
+    if (block.members.back() == vertex) {
       reader.fail(fmt::format("vertex {} lists itself; remove the loop, or check the header's fmt",
-                              neighbour + 1));
+                              vertex + 1));
     }
-    graph.neighbours.emplace_back(
-        neighbour, layout.has_family_weights ? reader.weight("an edge's weight") : 1);
-  }
-  const auto listed = std::span(graph.neighbours).subspan(graph.offsets.back());
-  std::ranges::sort(listed);
-  const auto repeat = std::ranges::adjacent_find(listed, {}, &Adjacency::Neighbour::first);
-  if (repeat != listed.end()) {
-    reader.fail(fmt::format("vertex {} is listed twice; merge the two edges", repeat->first + 1));
-  }
-  graph.offsets.push_back(std::ssize(graph.neighbours));
-  graph.lines.push_back(reader.line());
-}
-
-/// Adds each edge once, after checking that its ends agree on it.
-void add_edges(const Adjacency& graph, std::string_view file_name, HierarchyDraft& draft) {
-  draft.group_members.reserve(graph.neighbours.size());
-  for (EntityIndex vertex = 0; vertex < std::ssize(graph.lines); ++vertex) {
-    for (const auto& [neighbour, weight] : graph.of(vertex)) {
-      if (!std::ranges::binary_search(graph.of(neighbour), std::pair(vertex, weight))) {
-        throw InputError(fmt::format(
-            "{}vertex {} lists {}, but line {} lacks that edge or gives it another weight; list "
-            "every edge alike at both ends",
-            locate(file_name, graph.lines[vertex]), vertex + 1, neighbour + 1,
-            graph.lines[neighbour]));
-      }
-      if (vertex < neighbour) {
-        draft.add_group(std::array{vertex, neighbour}, weight);
-      }
+    if (header.layout.has_family_weights) {
+      block.family_weights.push_back(reader.weight("an edge's weight"));
     }
+  }
+  if (const std::optional<EntityIndex> repeat = block.end_vertex()) {
+    reader.fail(fmt::format("vertex {} is listed twice; merge the two edges", *repeat + 1));
   }
 }
 
-HierarchyDraft draft_metis_graph(WordReader& reader, const ReadOptions& options) {
-  require_header(reader, "vertices edges [fmt [ncon]]");
-  const std::string header = locate(reader.file_name(), reader.line());
-  const std::int64_t vertices = reader.whole_number("the vertex count", 1, max_count);
-  const std::int64_t edges = reader.whole_number("the edge count", 0, max_count);
-  const Layout layout = read_layout(reader, 111);
-  const std::int64_t ncon =
-      reader.has_word() ? reader.whole_number("the header's ncon", 0, max_weights) : 1;
-  if (ncon > 1 && !layout.has_vertex_weights) {
-    reader.fail(
-        fmt::format("ncon is {}, but fmt announces no vertex weights; set fmt to 010", ncon));
-  }
-  std::vector<std::vector<double>> further(std::max<std::int64_t>(ncon - 1, 0));
-  reader.require_line_end("the header is 'vertices edges [fmt [ncon]]'");
-  if (layout.has_vertex_sizes) {
-    warn(options, header + "ignoring the vertex sizes, which do not count towards the edge cut");
-  }
-
-  HierarchyDraft draft;
-  Adjacency graph;
-  for (std::int64_t vertex = 0; vertex < vertices; ++vertex) {
-    if (!reader.next_line(true)) {
-      refuse_early_end(reader, vertex, vertices, "vertices");
+void read_hypergraph_row(WordReader& reader, const MetisHeader& header, std::int64_t row,
+                         RowBlock& block) {
+  if (row < header.families) {
+    if (header.layout.has_family_weights) {
+      block.family_weights.push_back(reader.weight("the net's weight"));
     }
-    if (layout.has_vertex_sizes) {
-      std::ignore = reader.weight("the vertex's size");
-    }
-    draft.weights.push_back(layout.has_vertex_weights ? reader.weight("the vertex's weight") : 1);
-    for (std::vector<double>& weights : further) {
-      weights.push_back(reader.weight("a further weight of the vertex"));
-    }
-    read_neighbours(reader, layout, vertices, graph);
-  }
-  for (std::vector<double>& weights : further) {
-    add_weight_column(draft.further_weights, "", std::move(weights));
-  }
-  require_file_end(reader);
-  add_edges(graph, reader.file_name(), draft);
-  if (std::ssize(draft.group_weights) != edges) {
-    throw InputError(fmt::format("{}the header promises {} edges, but the file has {}", header,
-                                 edges, draft.group_weights.size()));
-  }
-  return draft;
-}
-
-void read_nets(WordReader& reader, const Layout& layout, std::int64_t nets, std::int64_t vertices,
-               HierarchyDraft& draft) {
-  std::vector<EntityIndex> members;
-  for (std::int64_t net = 0; net < nets; ++net) {
-    if (!reader.next_line()) {
-      refuse_early_end(reader, net, nets, "nets");
-    }
-    const double weight = layout.has_family_weights ? reader.weight("the net's weight") : 1;
-    members.clear();
     do {
-      members.push_back(read_vertex(reader, vertices));
+      block.members.push_back(read_vertex(reader, header.vertices));
     } while (reader.has_word());
-    draft.add_group(members, weight);
-  }
-}
-
-void read_vertex_weights(WordReader& reader, std::int64_t vertices, HierarchyDraft& draft) {
-  for (std::int64_t vertex = 0; vertex < vertices; ++vertex) {
-    if (!reader.next_line()) {
-      refuse_early_end(reader, vertex, vertices, "vertex weights");
-    }
-    draft.weights.push_back(reader.weight("the vertex's weight"));
+    block.end_net();
+  } else if (header.layout.has_vertex_weights && row < header.families + header.vertices) {
+    block.entity_weights.push_back(reader.weight("the vertex's weight"));
     reader.require_line_end("after the nets, a line holds the weight of one vertex");
+  } else {
+    require_no_row(reader);
   }
 }
 
 }  // namespace
 
 Hierarchy read_metis_graph(InputFile file, const ReadOptions& options) {
-  WordReader reader(std::move(file));
-  return name_and_assemble(draft_metis_graph(reader, options));
+  RowReader rows(std::move(file), "vertices edges [fmt [ncon]]");
+  const MetisHeader header = read_graph_header(rows.header());
+  if (header.layout.has_vertex_sizes) {
+    warn(options,
+         header.place + "ignoring the vertex sizes, which do not count towards the edge cut");
+  }
+  std::vector<RowBlock> blocks = rows.read_rows(
+      true, options.threads, [&](WordReader& reader, std::int64_t row, RowBlock& block) {
+        read_graph_row(reader, header, row, block);
+      });
+  require_rows(rows, rows.row_count(), header.vertices, "vertices");
+  const auto describe = [&lines = rows.row_lines()](EntityIndex vertex, EntityIndex neighbour) {
+    return fmt::format(
+        "{}vertex {} lists {}, but line {} lacks that edge or gives it another weight; list every "
+        "edge alike at both ends",
+        lines.locate(vertex), vertex + 1, neighbour + 1, lines.line(neighbour));
+  };
+  Hierarchy graph = assemble_graph(std::move(blocks), header.entities(), options.threads, describe);
+  if (graph.family_count() != header.families) {
+    throw InputError(fmt::format("{}the header promises {} edges, but the file has {}",
+                                 header.place, header.families, graph.family_count()));
+  }
+  return graph;
 }
 
-Hierarchy read_hmetis_hypergraph(InputFile file, const ReadOptions& /*options*/) {
-  WordReader reader(std::move(file));
-  require_header(reader, "nets vertices [fmt]");
-  const std::string header = locate(reader.file_name(), reader.line());
-  const std::int64_t nets = reader.whole_number("the net count", 0, max_count);
-  const std::int64_t vertices = reader.whole_number("the vertex count", 1, max_count);
-  const Layout layout = read_layout(reader, 11);
-  reader.require_line_end("the header is 'nets vertices [fmt]'");
-
-  HierarchyDraft draft;
-  read_nets(reader, layout, nets, vertices, draft);
-  if (layout.has_vertex_weights) {
-    read_vertex_weights(reader, vertices, draft);
+Hierarchy read_hmetis_hypergraph(InputFile file, const ReadOptions& options) {
+  RowReader rows(std::move(file), "nets vertices [fmt]");
+  const MetisHeader header = read_hypergraph_header(rows.header());
+  std::vector<RowBlock> blocks = rows.read_rows(
+      false, options.threads, [&](WordReader& reader, std::int64_t row, RowBlock& block) {
+        read_hypergraph_row(reader, header, row, block);
+      });
+  require_rows(rows, rows.row_count(), header.families, "nets");
+  std::int64_t mentions = rows.row_count() - header.families;
+  if (header.layout.has_vertex_weights) {
+    require_rows(rows, mentions, header.vertices, "vertex weights");
   }
-  require_file_end(reader);
-  if (vertices >
-      std::ssize(draft.weights) + std::ssize(draft.group_members) + max_unmentioned_vertices) {
+  for (const RowBlock& block : blocks) {
+    mentions += std::ssize(block.members);
+  }
+  if (header.vertices > mentions + max_unmentioned_vertices) {
     throw InputError(fmt::format(
         "{}the header promises {} vertices, but over {} of them are on no net; check the count",
-        header, vertices, max_unmentioned_vertices));
+        header.place, header.vertices, max_unmentioned_vertices));
   }
-  draft.weights.resize(vertices, 1.0);
-  return name_and_assemble(std::move(draft));
+  return assemble_hypergraph(std::move(blocks), header.entities(), options.threads);
 }
 
 }  // namespace kinplace::detail

@@ -50,8 +50,9 @@ struct RowStyle {
 std::int64_t format_rows(const detail::HierarchyData& data, const Plan& plan, EntityIndex begin,
                          EntityIndex end, RowStyle style, const NodeFields& nodes,
                          std::string& rows) {
-  const std::string_view names(data.name_arena.data() + data.name_offsets[begin],
-                               data.name_arena.data() + data.name_offsets[end]);
+  const std::string_view names(
+      data.name_arena.data() + data.name_offsets[begin],
+      data.name_arena.data() + data.name_offsets[style.has_ids ? end : begin]);
   const bool is_plain = detail::is_plain_throughout(names);
   constexpr std::size_t marks = 5;  // two quotes, an apostrophe, a comma and a line feed
   rows.resize((is_plain ? 1 : 2) * names.size() + (end - begin) * (nodes.longest() + marks));
