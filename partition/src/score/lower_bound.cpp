@@ -26,8 +26,8 @@ bool has_loose_component(const Census& census) {
 }
 
 /// Returns the steps for a graph, where all the graphs of one weight have the size `total`. Like
-/// the time of planning, they grow with the logarithm of the nodes, and small inputs get a few
-/// more.
+/// the time of planning, they grow with the logarithm of the nodes. Tiny inputs get enough to
+/// settle.
 PackingSteps steps_for(const BoundProblem& problem, const NetGraph& graph, double total,
                        std::int64_t most_steps) {
   const double passes = 250 * std::clamp(std::log2(problem.limits.size()), 2.0, 6.0);
@@ -49,8 +49,8 @@ void pack_loose_components(const BoundProblem& problem, std::int64_t most_steps,
   tbb::parallel_for(std::size_t{0}, graphs.size(), [&](std::size_t at) {
     Census::Component& component = census.components[at];
     if (component.is_loose) {
-      const auto [cost, is_cut_short] = pack_trees(
-          graphs[at], component.weight, steps_for(problem, graphs[at], total, most_steps));
+      const auto [cost, is_cut_short] =
+          pack_trees(graphs[at], steps_for(problem, graphs[at], total, most_steps));
       component.cost = std::max(component.cost, cost);
       component.is_loose = is_cut_short && most_steps != unlimited_steps;
     }

@@ -68,8 +68,10 @@ std::vector<NetGraph> net_graphs(const BoundProblem& problem, const Census& cens
     graph.pin_offsets.push_back(std::ssize(graph.pin_list));
   }
   const Weight limit = std::ranges::max(problem.limits);
-  for (NetGraph& graph : graphs) {
+  for (std::size_t component = 0; component < graphs.size(); ++component) {
+    NetGraph& graph = graphs[component];
     graph.limit = limit;
+    graph.full_nodes = census.components[component].weight / limit;
     graph.net_offsets.push_back(std::ssize(graph.net_list));
   }
   return graphs;

@@ -18,7 +18,8 @@ struct NetGraph {
     NodeId most_cuts = 0;
   };
 
-  Weight limit = 0;  ///< The greatest load limit of any node.
+  Weight limit = 0;       ///< The greatest load limit of any node.
+  Weight full_nodes = 0;  ///< How many nodes with that limit the component fills.
   std::vector<Net> nets;
   /// For each net, the weight of its members that are no vertices.
   std::vector<Weight> leaf_weights;

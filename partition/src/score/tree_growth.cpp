@@ -20,14 +20,14 @@ std::size_t bucket_of(double distance) {
 
 inline void TreeGrower::reach(const NetGraph& graph, std::span<const double> prices,
                               std::int32_t vertex, std::int32_t branch, double distance) {
-  const std::uint32_t search = search_;
-  vertex_marks_[vertex] = search;
+  const std::uint32_t number = search_;
+  vertex_marks_[vertex] = number;
   steps_ += std::ssize(graph.nets_of(vertex));
   for (const std::int32_t net : graph.nets_of(vertex)) {
     // A net is as long from one pin as from another, so its first distance is final.
-    if (net_marks_[net] != search) {
-      net_marks_[net] = search;
-      const double further = distance + prices[net];
+    if (const std::uint32_t mark = net_marks_[net]; mark != number) {
+      net_marks_[net] = number;
+      const double further = distance + (mark == number - 1 ? 0 : prices[net]);
       const std::size_t bucket = bucket_of(further);
       buckets_[bucket].push_back({net, branch, further});
       last_bucket_ = std::max(last_bucket_, bucket);
@@ -51,32 +51,16 @@ Weight TreeGrower::add_branch(const NetGraph& graph, std::span<const double> pri
   return weight;
 }
 
-void TreeGrower::write_terms(Weight excess, Weight limit, TreeInequality& tree) {
-  const Weight most = std::min(excess, limit);
-  const double unit = 1 / static_cast<double>(excess);
-  for (const Branch& branch : std::views::reverse(branches_)) {
-    if (branch.above != no_branch) {
-      branches_[branch.above].weight += branch.weight;
-    }
-    if (branch.weight > 0) {
-      tree.terms.push_back({branch.net, static_cast<double>(std::min(branch.weight, most)) * unit});
-    }
-  }
-}
-
-void TreeGrower::grow(const NetGraph& graph, std::span<const double> prices, std::int32_t root,
-                      TreeInequality& tree) {
-  buckets_.resize(bucket_count);
-  vertex_marks_.resize(graph.vertex_weights.size());
-  net_marks_.resize(graph.nets.size());
+Weight TreeGrower::search(const NetGraph& graph, std::span<const double> prices, std::int32_t root,
+                          double trunk_price) {
   branches_.clear();
   last_bucket_ = 0;
-  steps_ = 100;  // for the walk over the buckets
-  ++search_;
+  steps_ += 100;  // for the walk over the buckets
+  search_ += 2;
 
   reach(graph, prices, root, no_branch, 0);
   Weight excess = graph.vertex_weights[root] - graph.limit;
-  double distances = 0;  // the sum over the tree's entities of weight * distance
+  double distances = trunk_price;  // plus weight * distance for each of the tree's entities
   bool is_done = false;
   for (std::size_t bucket = 0; bucket <= last_bucket_; ++bucket) {
     for (std::size_t at = 0; at < buckets_[bucket].size() && !is_done; ++at) {
@@ -90,10 +74,44 @@ void TreeGrower::grow(const NetGraph& graph, std::span<const double> prices, std
     }
     buckets_[bucket].clear();
   }
-  tree.terms.clear();
+  for (const Branch& branch : std::views::reverse(branches_)) {
+    if (branch.above != no_branch) {
+      branches_[branch.above].weight += branch.weight;
+    }
+  }
+  return excess;
+}
+
+/// Marks the last tree's trunk for the next search, and returns its price times its weight.
+double TreeGrower::mark_trunk(const NetGraph& graph, std::span<const double> prices) {
+  double price = 0;
+  for (const Branch& branch : branches_) {
+    if (branch.weight > graph.limit / 2) {
+      net_marks_[branch.net] = search_ + 1;
+      price += prices[branch.net] * static_cast<double>(std::min(branch.weight, graph.limit));
+    }
+  }
+  return price;
+}
+
+void TreeGrower::grow(const NetGraph& graph, std::span<const double> prices, std::int32_t root,
+                      TreeInequality& tree) {
+  constexpr Weight many_nodes = 16;
+  buckets_.resize(bucket_count);
+  vertex_marks_.resize(graph.vertex_weights.size());
+  net_marks_.resize(graph.nets.size());
+  steps_ = 0;
+  Weight excess = search(graph, prices, root, 0);
+  if (graph.full_nodes >= many_nodes) {
+    excess = search(graph, prices, root, mark_trunk(graph, prices));
+  }
   tree.steps = steps_;
-  if (excess > 0) {
-    write_terms(excess, graph.limit, tree);
+  tree.terms.clear();
+  const Weight most = std::min(excess, graph.limit);
+  for (const Branch& branch : branches_) {
+    if (const Weight share = std::min(branch.weight, most); share > 0) {
+      tree.terms.push_back({branch.net, static_cast<double>(share) / static_cast<double>(excess)});
+    }
   }
 }
 

@@ -1,8 +1,11 @@
 // Grows the trees that tree_packing.hpp packs. Dijkstra's search adds nets in the order of their
 // distance from a root, with their prices as lengths. It stops when the tree is too heavy for a
-// node and the next net would raise its price, which is the weighted sum of the distances over the
-// excess weight. The queue has buckets that are 1% wide, so a search takes linear time. That makes
-// the paths only nearly shortest, but every tree gives a valid inequality.
+// node and the next net would raise its price, which is at most the weighted sum of the distances
+// over the excess weight. The queue has buckets that are about 1% wide, so a search takes linear
+// time. The paths are then only nearly shortest, but every tree gives a valid inequality.
+//
+// A net that leads to a whole node's weight costs no more if it leads to more. So where there are
+// many nodes, a second search counts the first tree's heavy nets, its trunk, as paid for.
 #pragma once
 
 #include <cstdint>
@@ -48,16 +51,20 @@ class TreeGrower {
     Weight weight;
   };
 
+  /// Fills `branches_`, and returns by how much the tree's weight exceeds the limit.
+  [[nodiscard]] Weight search(const NetGraph& graph, std::span<const double> prices,
+                              std::int32_t root, double trunk_price);
+  [[nodiscard]] double mark_trunk(const NetGraph& graph, std::span<const double> prices);
   void reach(const NetGraph& graph, std::span<const double> prices, std::int32_t vertex,
              std::int32_t branch, double distance);
   [[nodiscard]] Weight add_branch(const NetGraph& graph, std::span<const double> prices,
                                   Candidate candidate);
-  void write_terms(Weight excess, Weight limit, TreeInequality& tree);
 
   std::vector<std::vector<Candidate>> buckets_;
   std::size_t last_bucket_ = 0;
   std::vector<Branch> branches_;
-  /// The number of the last search that saw each vertex and each net.
+  /// The number of the last search that saw each vertex and each net. The numbers are even, and a
+  /// net in the trunk has the odd number before that of the search that will use it.
   std::vector<std::uint32_t> vertex_marks_;
   std::vector<std::uint32_t> net_marks_;
   std::uint32_t search_ = 0;

@@ -38,9 +38,10 @@ class TreePacking {
     for (std::size_t net = 0; net < uses_.size(); ++net) {
       Use& use = uses_[net];
       use.load *= kept;
+      use.least_price = graph_.nets[net].least_cuts;
       use.rate = steepness / graph_.nets[net].weight;
       use.congestion = std::exp(std::min(use.rate * use.load - steepness, 100.0));
-      prices_[net] = graph_.nets[net].least_cuts + use.congestion;
+      prices_[net] = use.least_price + use.congestion;
     }
   }
 
@@ -50,9 +51,10 @@ class TreePacking {
     double slope = 0;    // the price's derivative by the amount
     double fastest = 0;  // the greatest such derivative of the logarithm of a congestion
     for (const auto [net, share] : tree.terms) {
-      const double rate = uses_[net].rate * share;
-      price += share * prices_[net];
-      slope += share * uses_[net].congestion * rate;
+      const Use& use = uses_[net];
+      const double rate = use.rate * share;
+      price += share * (use.least_price + use.congestion);
+      slope += share * use.congestion * rate;
       fastest = std::max(fastest, rate);
     }
     if (tree.terms.empty() || price >= 1) {
@@ -66,7 +68,7 @@ class TreePacking {
       Use& use = uses_[net];
       use.load += share * amount;
       use.congestion *= growth_factor(use.rate * share * amount);
-      prices_[net] = graph_.nets[net].least_cuts + use.congestion;
+      prices_[net] = use.least_price + use.congestion;
     }
     return price;
   }
@@ -94,6 +96,7 @@ class TreePacking {
  private:
   struct Use {
     double load = 0;
+    double least_price = 0;
     double congestion = 0;
     double rate = 0;  ///< The steepness over the net's weight.
   };
@@ -131,8 +134,8 @@ class TreePacking {
 class TreeBatches {
  public:
   /// A tree weighs a few limits, so a batch of this size overlaps little unless the nodes are few.
-  TreeBatches(const NetGraph& graph, Weight weight)
-      : graph_(graph), trees_(std::clamp<Weight>(weight / graph.limit / 8, 8, 256)) {}
+  explicit TreeBatches(const NetGraph& graph)
+      : graph_(graph), trees_(std::clamp<Weight>(graph.full_nodes / 8, 8, 256)) {}
 
   [[nodiscard]] std::int64_t steps() const { return steps_; }
 
@@ -183,9 +186,9 @@ void run_round(int round, std::int64_t budget, TreeBatches& batches, TreePacking
 
 }  // namespace
 
-PackedBound pack_trees(const NetGraph& graph, Weight weight, PackingSteps steps) {
+PackedBound pack_trees(const NetGraph& graph, PackingSteps steps) {
   TreePacking packing(graph);
-  TreeBatches batches(graph, weight);
+  TreeBatches batches(graph);
   PackedBound best;
   for (int round = 0; round < most_rounds; ++round) {
     const bool is_filling = round < filling_rounds;

@@ -40,8 +40,8 @@ struct PackedBound {
   bool is_cut_short = false;
 };
 
-/// Packs trees into a graph of the given total weight, in the caller's task arena. Some plan must
+/// Packs trees into the graph of a loose component, in the caller's task arena. Some plan must
 /// meet the limits.
-[[nodiscard]] PackedBound pack_trees(const NetGraph& graph, Weight weight, PackingSteps steps);
+[[nodiscard]] PackedBound pack_trees(const NetGraph& graph, PackingSteps steps);
 
 }  // namespace kinplace::detail

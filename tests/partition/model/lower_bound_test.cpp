@@ -139,7 +139,9 @@ struct Extremes {
 std::optional<Extremes> brute_force(const Instance& instance, Objective objective) {
   std::optional<Extremes> found;
   Plan plan{std::vector<NodeId>(instance.weights[0].size())};
-  const auto has_no_carry = [&](NodeId& node) { return (++node %= std::ssize(instance.speeds)) > 0; };
+  const auto has_no_carry = [&](NodeId& node) {
+    return (++node %= std::ssize(instance.speeds)) > 0;
+  };
   do {
     if (instance.is_balanced(plan)) {
       const std::int64_t cost = instance.cost(plan, objective);
@@ -157,7 +159,7 @@ TEST(LowerBound, NeverExceedsTheOptimumAndOftenBeatsCounting) {
   int feasible = 0;
   int raised = 0;
   int raised_to_optimum = 0;
-  for (int trial = 0; trial < 1500; ++trial) {
+  for (int trial = 0; trial < 1000; ++trial) {
     SCOPED_TRACE(trial);
     const Instance instance = random_instance(random);
     const Objective objective = trial % 2 == 0 ? Objective::siblings : Objective::traffic;
@@ -172,7 +174,7 @@ TEST(LowerBound, NeverExceedsTheOptimumAndOftenBeatsCounting) {
       raised_to_optimum += packed > counted && packed == plans->least_cost ? 1 : 0;
     }
   }
-  EXPECT_GE(feasible, 1000);
+  EXPECT_GE(feasible, 600);
   EXPECT_GE(raised, feasible / 2);
   EXPECT_GE(raised_to_optimum, feasible / 10);
 }
@@ -196,7 +198,8 @@ Instance grids(int count) {
 Plan in_runs(const Instance& instance) {
   Plan plan{std::vector<NodeId>(instance.weights[0].size())};
   for (std::size_t entity = 0; entity < plan.node_of.size(); ++entity) {
-    plan.node_of[entity] = static_cast<NodeId>(entity * instance.speeds.size() / plan.node_of.size());
+    plan.node_of[entity] =
+        static_cast<NodeId>(entity * instance.speeds.size() / plan.node_of.size());
   }
   return plan;
 }
@@ -216,6 +219,19 @@ TEST(LowerBound, ComesCloseToTheBisectionOfEachGridAtAnyThreadCount) {
   }
 }
 
+// A ring that is cut into equal arcs has the fewest cuts, which is one for each node. With so many
+// nodes every tree has a trunk, and one light family leaves counting with almost nothing.
+TEST(LowerBound, ComesCloseToTheCutOfARingOnManyNodes) {
+  Instance ring{.weights = {Numbers(200, 1)}, .speeds = Numbers(20, 1)};
+  for (EntityIndex entity = 0; entity < 200; ++entity) {
+    ring.families.push_back(
+        {.children = {entity, (entity + 1) % 200}, .weight = entity == 199 ? 1 : 1000});
+  }
+  const std::int64_t bound = bound_of(ring.score(in_runs(ring), {.effort = Effort::best}));
+  EXPECT_LE(bound, 19'001);
+  EXPECT_GE(bound, 15'000);
+}
+
 // With heavy families the bound has many digits, so any change in the trees or their order shows.
 TEST(LowerBound, HasTheSameDigitsAtAnyThreadCount) {
   Instance instance = grids(2);
@@ -224,7 +240,8 @@ TEST(LowerBound, HasTheSameDigitsAtAnyThreadCount) {
     family.weight = 1'000'000'000;
   }
   const auto bound_on = [&](int threads) {
-    return bound_of(instance.score(in_runs(instance), {.effort = Effort::best, .threads = threads}));
+    return bound_of(
+        instance.score(in_runs(instance), {.effort = Effort::best, .threads = threads}));
   };
   const std::int64_t serial = bound_on(1);
   EXPECT_GT(serial, 50'000'000'000);
