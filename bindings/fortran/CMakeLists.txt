@@ -6,6 +6,7 @@ endif()
 
 add_library(
   kinplace_fortran STATIC
+  src/arrays.f90
   src/checkpoints.f90
   src/distributions.f90
   src/errors.f90

@@ -54,6 +54,8 @@ def test_it_runs_alone_as_one_rank_and_reports_every_key(reduce, write):
         "lower_bound": 0,
         "max_load": 6,
         "limit": 6,
+        "min_load": 6,
+        "loads": [{"name": "weight", "max_load": 6, "limit": 6, "min_load": 6}],
         "balanced": True,
         "ranks": 1,
         "device": "cpu",

@@ -99,6 +99,15 @@ def test_reduce_takes_each_weight_as_a_column(reduce, write):
     assert "'e' has only some of its weights" in reduce(2, "h.csv", *BOTH, code=2).err
 
 
+def test_an_exported_script_passes_the_flags_on(kinplace, write):
+    files = (write("h.csv", TABLE), parts(0, 0, 1, 1), "--machine", "n[1-2]")
+    kinplace(
+        "export", *files, *BOTH, "--min-load", "90%", "--connected", "--to", "slurm", "-o", "s"
+    )
+    script = " ".join(Path("s").read_text().replace("\\\n", " ").split())
+    assert " ".join(BOTH) in script and "--min-load 0.9 --connected" in script
+
+
 def test_a_missed_least_load_is_reported(kinplace, write):
     write("g.graph", "9 0\n" + "\n" * 9)
     check = ("check", "g.graph", parts(0, 0, 0, 0, 1, 1, 1, 1, 2), "--nodes", 3, "--imbalance", 0.5)

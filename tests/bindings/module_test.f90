@@ -16,6 +16,8 @@ program module_test
   call get_command_argument(1, data)
   call get_command_argument(2, output)
   call plans_arrays()
+  if (rank == 0) call plans_csr_arrays()
+  if (rank == 0) call adds_weights()
   if (rank == 0) call plans_files()
   call distributes()
   call reduces()
@@ -97,6 +99,54 @@ contains
     call kinplace_free(builder)
     call kinplace_free(hierarchy)
     call kinplace_free(machine)
+  end subroutine
+
+  ! The path 1 - 2 - 3 - 4, whose edges weigh 5, 1 and 7.
+  subroutine plans_csr_arrays()
+    integer, parameter :: offsets(5) = [1, 2, 4, 6, 7], neighbours(6) = [2, 1, 3, 2, 4, 3]
+    real(real64) :: edges(2, 6) = 0
+    type(kinplace_hierarchy) :: graph
+    type(kinplace_machine) :: pair
+    type(kinplace_score) :: score
+    integer :: plan(4)
+    edges(1, :) = [5, 5, 1, 1, 7, 7]
+    call kinplace_machine_create(2, pair, status)
+    call kinplace_graph_from_csr(offsets, neighbours, graph, status, weights=[1d0], weight_count=2)
+    call expect_error(kinplace_shape_error, 'weights has a length of 1, but needs 8')
+    call kinplace_graph_from_csr(offsets, neighbours - 1, graph, status)
+    call expect_error(kinplace_input_error, 'entity 1 lists itself')
+    call kinplace_graph_from_csr(offsets, neighbours, graph, status, family_weights=edges(1, :), &
+                                 weights=1d0 * [1, 2, 1, 3, 1, 3, 1, 2], weight_count=2)
+    call kinplace_make_plan(graph, pair, plan, status)
+    call kinplace_score_plan(graph, pair, plan, score, status, weight=2)
+    call expect_ok('a graph', score%splits == 1 .and. score%min_load == 5)
+    call kinplace_score_plan(graph, pair, [0, 1, 1, 0], score, status, &
+                             kinplace_plan_options(imbalance=0.5d0, min_load=1d0, connected=1))
+    call expect_ok('its shape', score%disconnected_nodes == 1 .and. score%balanced == 0)
+    call kinplace_free(graph)
+
+    call kinplace_hypergraph_from_csr(4, [0_int64, 3_int64], [0, 1, 3], graph, status, first=0)
+    call kinplace_score_plan(graph, pair, [0, 0, 1, 1], score, status)
+    call expect_ok('a hypergraph', score%splits == 1)
+    call kinplace_free(graph)
+    call kinplace_free(pair)
+  end subroutine
+
+  subroutine adds_weights()
+    type(kinplace_builder) :: builder
+    type(kinplace_hierarchy) :: hierarchy
+    call kinplace_builder_create(2, builder, status)
+    call kinplace_add_weights(builder, [1d0], status)
+    call expect_error(kinplace_shape_error, 'weights has a length of 1, but needs 2')
+    call kinplace_add_weights(builder, [1d0, 2d0], status, name='io')
+    call kinplace_build(builder, hierarchy, status)
+    call expect_ok('two weights', kinplace_weight_count(hierarchy) == 2)
+    call kinplace_free(builder)
+    call kinplace_free(hierarchy)
+    call kinplace_read_hierarchy(trim(data)//'/weather.csv', hierarchy, status, &
+                                 further_weight_columns=['none  '])
+    call expect_ok('two columns', kinplace_weight_count(hierarchy) == 2)
+    call kinplace_free(hierarchy)
   end subroutine
 
   subroutine plans_files()

@@ -50,6 +50,67 @@ static void plans_and_scores_arrays(const kinplace_machine* pair) {
   kinplace_hierarchy_free(hierarchy);
 }
 
+static void balances_further_weights(const kinplace_machine* pair) {
+  const double io[count] = {0, 0, 0.5, 0.5, 0.5, 0, 0, 0.5};
+  const int32_t plan[count] = {0, 1, 0, 0, 0, 1, 1, 1};
+  kinplace_builder* builder = two_families();
+  FAILS(kinplace_add_weights(builder, "io", 7, io), KINPLACE_SHAPE_ERROR, "needs 8");
+  OK(kinplace_add_weights(builder, "io", count, io));
+  kinplace_hierarchy* hierarchy = finish(builder);
+  CHECK(kinplace_weight_count(hierarchy) == 2);
+
+  kinplace_score score = KINPLACE_SCORE_INIT;
+  OK(kinplace_score_plan(hierarchy, pair, NULL, count, plan, &score));
+  CHECK(score.max_load == 4 && score.min_load == 4 && !score.balanced);
+  CHECK(strstr(kinplace_last_warnings(), "for 'io'") != NULL);
+  OK(kinplace_score_weight(hierarchy, pair, NULL, count, plan, 1, &score));
+  CHECK(score.max_load == 1.5 && score.limit == 1 && score.min_load == 0.5);
+  FAILS(kinplace_score_weight(hierarchy, pair, NULL, count, plan, 2, &score), KINPLACE_INPUT_ERROR,
+        "is 2");
+  kinplace_hierarchy_free(hierarchy);
+}
+
+/* The path 0 - 1 - 2 - 3, whose edges weigh 5, 1 and 7. */
+static void takes_csr_arrays(const kinplace_machine* pair) {
+  const int64_t offsets[] = {0, 1, 3, 5, 6};
+  const int32_t neighbours[] = {1, 0, 2, 1, 3, 2};
+  const double edges[] = {5, 5, 1, 1, 7, 7};
+  const double weights[] = {1, 2, 1, 3, 1, 3, 1, 2};
+  kinplace_csr_options parts = KINPLACE_CSR_OPTIONS_INIT;
+  parts.weights = weights;
+  parts.weight_count = 2;
+  parts.family_weights = edges;
+  kinplace_hierarchy* graph = NULL;
+  FAILS(kinplace_graph_from_csr(4, offsets, 5, neighbours, NULL, &graph), KINPLACE_INPUT_ERROR,
+        "offsets runs from 0 to 6");
+  FAILS(kinplace_graph_from_csr(4, NULL, 6, neighbours, NULL, &graph), KINPLACE_INPUT_ERROR,
+        "null");
+  OK(kinplace_graph_from_csr(4, offsets, 6, neighbours, &parts, &graph));
+
+  int32_t plan[4];
+  kinplace_score score = KINPLACE_SCORE_INIT;
+  OK(kinplace_make_plan(graph, pair, NULL, 4, plan));
+  OK(kinplace_score_weight(graph, pair, NULL, 4, plan, 1, &score));
+  CHECK(score.splits == 1 && score.max_load == 5 && score.balanced);
+
+  const int32_t ends_apart[] = {0, 1, 1, 0};
+  kinplace_plan_options options = KINPLACE_PLAN_OPTIONS_INIT;
+  options.imbalance = 0.5;
+  options.connected = 1;
+  OK(kinplace_score_plan(graph, pair, &options, 4, ends_apart, &score));
+  CHECK(score.disconnected_nodes == 1 && score.balanced && *kinplace_last_warnings() != '\0');
+  options.min_load = 1;
+  OK(kinplace_score_plan(graph, pair, &options, 4, ends_apart, &score));
+  CHECK(!score.balanced);
+  kinplace_hierarchy_free(graph);
+
+  /* As nets, the same rows are {1}, {0, 2}, {1, 3} and {2}, with the weights 5, 5, 1 and 1. */
+  OK(kinplace_hypergraph_from_csr(4, 4, offsets, 6, neighbours, &parts, &graph));
+  OK(kinplace_score_plan(graph, pair, NULL, 4, ends_apart, &score));
+  CHECK(score.splits == 6);
+  kinplace_hierarchy_free(graph);
+}
+
 static void honours_nodes_and_constraints(const kinplace_machine* pair) {
   const char* const names[] = {"slow", "fast"};
   const char* const tags[] = {NULL, " ssd  big"};
@@ -122,6 +183,13 @@ static void plans_files(const char* data, const char* output) {
   FAILS(kinplace_read_hierarchy(in(data, "weather.csv"), &options, &hierarchy),
         KINPLACE_INPUT_ERROR, "price");
   CHECK(hierarchy == NULL);
+  const char* const further[] = {"none"};
+  options.weight_column = NULL;
+  options.further_weight_count = 1;
+  options.further_weight_columns = further;
+  OK(kinplace_read_hierarchy(in(data, "weather.csv"), &options, &hierarchy));
+  CHECK(kinplace_weight_count(hierarchy) == 2);
+  kinplace_hierarchy_free(hierarchy);
 }
 
 static void refuses_bad_arguments(const kinplace_machine* pair) {
@@ -160,6 +228,8 @@ int main(int argc, char** argv) {
     return 2;
   }
   plans_and_scores_arrays(pair);
+  balances_further_weights(pair);
+  takes_csr_arrays(pair);
   honours_nodes_and_constraints(pair);
   plans_files(argv[1], argv[2]);
   refuses_bad_arguments(pair);

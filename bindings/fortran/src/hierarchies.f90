@@ -4,7 +4,8 @@ module kinplace_hierarchies
   private
   public :: kinplace_builder_create, kinplace_add_links, kinplace_add_family, &
     kinplace_set_family_weight, kinplace_constrain, kinplace_build, kinplace_read_hierarchy, &
-    kinplace_read_constraints, kinplace_entity_count, kinplace_entity_name, kinplace_free
+    kinplace_read_constraints, kinplace_entity_count, kinplace_entity_name, kinplace_free, &
+    kinplace_add_weights, kinplace_weight_count
 
   ! Each handle exposes its C pointer, for programs that mix Fortran and C.
   type, public :: kinplace_builder
@@ -29,12 +30,14 @@ module kinplace_hierarchies
     integer(c_size_t) :: size
     type(c_ptr) :: format, id_column, parent_column, weight_column
     type(c_ptr) :: encoding, decimal, parent_separator
-    integer(c_int64_t) :: literal
+    integer(c_int64_t) :: literal = 0, further_weight_count = 0
+    type(c_ptr) :: further_weight_columns = c_null_ptr
   end type
 
   procedure(c_free), bind(c, name='kinplace_builder_free') :: c_builder_free
   procedure(c_free), bind(c, name='kinplace_hierarchy_free') :: c_hierarchy_free
   procedure(c_on_handle), bind(c, name='kinplace_entity_count') :: c_entity_count
+  procedure(c_on_handle), bind(c, name='kinplace_weight_count') :: c_weight_count
 
   interface
     integer(c_int) function c_builder_create(count, first, names, weights, builder) &
@@ -43,6 +46,15 @@ module kinplace_hierarchies
       integer(c_int32_t), value :: count, first
       type(c_ptr), value :: names, weights
       type(c_ptr), intent(out) :: builder
+    end function
+
+    integer(c_int) function c_add_weights(builder, name, count, weights) &
+        bind(c, name='kinplace_add_weights')
+      import
+      type(c_ptr), value :: builder
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int32_t), value :: count
+      real(c_double), intent(in) :: weights(*)
     end function
 
     integer(c_int) function c_add_links(builder, count, children, parents) &
@@ -129,6 +141,14 @@ contains
     if (status == 0) status = c_builder_create(count, 1, names_at, weights_at, builder%c)
   end subroutine
 
+  subroutine kinplace_add_weights(builder, weights, status, name)
+    type(kinplace_builder), intent(in) :: builder
+    real(c_double), intent(in) :: weights(:)
+    integer, intent(out) :: status
+    character(*), intent(in), optional :: name
+    status = c_add_weights(builder%c, c_text(name), size(weights), weights)
+  end subroutine
+
   subroutine kinplace_add_links(builder, children, parents, status)
     type(kinplace_builder), intent(in) :: builder
     integer(c_int32_t), intent(in) :: children(:), parents(:)
@@ -181,15 +201,18 @@ contains
   end subroutine
 
   subroutine kinplace_read_hierarchy(path, hierarchy, status, format, id_column, parent_column, &
-                                     weight_column, encoding, decimal, parent_separator, literal)
+                                     weight_column, encoding, decimal, parent_separator, literal, &
+                                     further_weight_columns)
     character(*), intent(in) :: path
     type(kinplace_hierarchy), intent(out) :: hierarchy
     integer, intent(out) :: status
     character(*), intent(in), optional :: format, id_column, parent_column, weight_column
     character(*), intent(in), optional :: encoding, decimal, parent_separator
+    character(*), intent(in), optional :: further_weight_columns(:)
     logical, intent(in), optional :: literal
     character(kind=c_char), allocatable, target :: c_format(:), c_id(:), c_parent(:), c_weight(:)
     character(kind=c_char), allocatable, target :: c_encoding(:), c_decimal(:), c_separator(:)
+    type(c_texts), target :: kept
     type(c_read_options) :: given
     allocate (c_format, source=c_text(format))
     allocate (c_id, source=c_text(id_column))
@@ -200,8 +223,12 @@ contains
     allocate (c_separator, source=c_text(parent_separator))
     given = c_read_options(c_sizeof(given), c_loc(c_format), c_loc(c_id), c_loc(c_parent), &
                            c_loc(c_weight), c_loc(c_encoding), c_loc(c_decimal), &
-                           c_loc(c_separator), 0)
+                           c_loc(c_separator))
     if (present(literal)) given%literal = merge(1, 0, literal)
+    if (present(further_weight_columns)) given%further_weight_count = size(further_weight_columns)
+    status = 0
+    call keep_texts(further_weight_columns, int(given%further_weight_count), &
+                    'further_weight_columns', kept, given%further_weight_columns, status)
     status = c_read_hierarchy(c_text(path), given, hierarchy%c)
   end subroutine
 
@@ -215,6 +242,11 @@ contains
   integer function kinplace_entity_count(hierarchy)
     type(kinplace_hierarchy), intent(in) :: hierarchy
     kinplace_entity_count = c_entity_count(hierarchy%c)
+  end function
+
+  integer function kinplace_weight_count(hierarchy)
+    type(kinplace_hierarchy), intent(in) :: hierarchy
+    kinplace_weight_count = c_weight_count(hierarchy%c)
   end function
 
   subroutine kinplace_entity_name(hierarchy, entity, name, status)

@@ -2,6 +2,7 @@
 ! <kinplace/kinplace_mpi.h> does, and gives a status. Entities and rows count from 1; nodes and
 ! ranks count from 0. A communicator is an integer or a type(MPI_Comm).
 module kinplace
+  use kinplace_arrays
   use kinplace_checkpoints
   use kinplace_distributions
   use kinplace_errors

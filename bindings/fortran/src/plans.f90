@@ -17,16 +17,20 @@ module kinplace_plans
   end type
 
   type, bind(c), public :: kinplace_plan_options
-    integer(c_size_t), private :: size = 56
+    integer(c_size_t), private :: size = 72
     integer(c_int64_t) :: objective = kinplace_siblings, effort = kinplace_standard
     real(c_double) :: imbalance = 0.03_c_double, max_moved = 1
     integer(c_int64_t) :: seed = 0, threads = 0
+    real(c_double) :: min_load = 0
+    integer(c_int64_t) :: connected = 0
   end type
 
   type, bind(c), public :: kinplace_score
-    integer(c_size_t), private :: size = 72
+    integer(c_size_t), private :: size = 88
     real(c_double) :: splits = 0, strays = 0, traffic = 0, lower_bound = 0, max_load = 0, limit = 0
     integer(c_int64_t) :: balanced = 0, constraints_hold = 0
+    real(c_double) :: min_load = 0
+    integer(c_int64_t) :: disconnected_nodes = 0
   end type
 
   interface kinplace_free
@@ -89,12 +93,12 @@ module kinplace_plans
       real(c_double), intent(inout) :: moved
     end function
 
-    integer(c_int) function c_score_plan(hierarchy, machine, options, count, plan, score) &
-        bind(c, name='kinplace_score_plan')
+    integer(c_int) function c_score(hierarchy, machine, options, count, plan, which, score) &
+        bind(c, name='kinplace_score_weight')
       import
       type(c_ptr), value :: hierarchy, machine
       type(kinplace_plan_options), intent(in) :: options
-      integer(c_int32_t), value :: count
+      integer(c_int32_t), value :: count, which
       integer(c_int32_t), intent(in) :: plan(*)
       type(kinplace_score), intent(inout) :: score
     end function
@@ -160,14 +164,19 @@ contains
     status = c_replan(hierarchy%c, machine%c, or_defaults(options), size(plan), plan, moved)
   end subroutine
 
-  subroutine kinplace_score_plan(hierarchy, machine, plan, score, status, options)
+  ! The score has the loads of weight number `weight`, from 1, which is 1 by default.
+  subroutine kinplace_score_plan(hierarchy, machine, plan, score, status, options, weight)
     type(kinplace_hierarchy), intent(in) :: hierarchy
     type(kinplace_machine), intent(in) :: machine
     integer(c_int32_t), intent(in) :: plan(:)
     type(kinplace_score), intent(out) :: score
     integer, intent(out) :: status
     type(kinplace_plan_options), intent(in), optional :: options
-    status = c_score_plan(hierarchy%c, machine%c, or_defaults(options), size(plan), plan, score)
+    integer, intent(in), optional :: weight
+    integer(c_int32_t) :: which
+    which = 0
+    if (present(weight)) which = weight - 1
+    status = c_score(hierarchy%c, machine%c, or_defaults(options), size(plan), plan, which, score)
   end subroutine
 
   subroutine kinplace_read_plan(path, hierarchy, machine, plan, status)

@@ -11,12 +11,13 @@ from ._constraints import Constraints
 from ._errors import ConflictError, Error, InputError, InputWarning, OutputError, PlanWarning
 from ._hierarchy import Hierarchy
 from ._machine import Machine, Node
-from ._plan import Plan, Score
+from ._plan import Balance, Plan, Score
 from ._planning import check, plan
 from ._sums import reduce, sum
 
 __version__ = _core.version
 __all__ = [
+    "Balance",
     "ConflictError",
     "Constraints",
     "Error",

@@ -20,7 +20,7 @@ class Reading(NamedTuple):
     format: str = ""
     id_column: str = ""
     parent_column: str = ""
-    weight_column: str = ""
+    weight_columns: tuple[str, ...] = ()
     encoding: str = ""
     decimal: str = ""
     parent_separator: str = ""
@@ -75,15 +75,20 @@ def array(what: str, values: Any) -> NDArray[Any]:
     return found
 
 
-def indices(what: str, values: Any, least: int, count: int) -> NDArray[np.int32]:
-    """Converts `values` to a vector of integers in range(least, count), or raises InputError."""
+def integers(what: str, values: Any, least: int, count: int) -> NDArray[Any]:
+    """Returns `values` as a vector of whole numbers in range(least, count), in their own type."""
     found = array(what, values)
     if found.ndim != 1:
-        raise InputError(f"{what} has the shape {found.shape}; give one number for each entity")
+        raise InputError(f"{what} has the shape {found.shape}; give a vector of whole numbers")
     wrong = np.flatnonzero((found < least) | (found >= count) | (found != np.floor(found)))
     if wrong.size:
         raise InputError(
             f"{what}[{wrong[0]}] is {found[wrong[0]]}; "
             f"give a whole number from {least} to {count - 1}"
         )
-    return found.astype(np.int32)
+    return found
+
+
+def indices(what: str, values: Any, least: int, count: int) -> NDArray[np.int32]:
+    """Converts `values` to a vector of integers in range(least, count), or raises InputError."""
+    return integers(what, values, least, count).astype(np.int32)

@@ -21,9 +21,20 @@ class Hierarchy:
     def build(
         ids: list[str | int],
         weights: NDArray[np.float64],
+        weight_count: int,
         links: _Indices,
         family_weights: NDArray[np.float64],
         families: Sequence[Sequence[int]],
+        /,
+    ) -> Hierarchy: ...
+    @staticmethod
+    def from_csr(
+        count: int | None,
+        offsets: NDArray[np.int64],
+        members: _Indices,
+        weights: NDArray[np.float64],
+        weight_count: int,
+        family_weights: NDArray[np.float64],
         /,
     ) -> Hierarchy: ...
     @staticmethod
@@ -37,6 +48,7 @@ class Hierarchy:
     def write(self, path: _Path, /) -> None: ...
     def __len__(self) -> int: ...
     def names(self) -> list[str]: ...
+    def weight_count(self) -> int: ...
     def weights(self) -> NDArray[np.float64]: ...
     def parents(self) -> list[int]: ...
 
@@ -57,6 +69,8 @@ class Problem:
         machine: Machine,
         objective: int,
         imbalance: float,
+        min_load: float,
+        connected: bool,
         effort: int,
         seed: int,
         threads: int,

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arguments import Path, Reading, array, indices, whole
+from ._arguments import Path, Reading, array, indices, integers, labels, whole
 from ._errors import InputError, with_warnings
 from ._ids import Id, Positions, as_id
 from ._links import Links, id_tuple, number_links
 
-Weights: TypeAlias = Mapping[Any, float] | ArrayLike
+Weights: TypeAlias = Mapping[Any, float | Sequence[float]] | ArrayLike
 
 
 class Hierarchy:
@@ -38,6 +38,7 @@ class Hierarchy:
         `ids` lists all entities in order. Without it they come as they first appear: as children,
         as parents, in `families`, and then in `weights`. `weights` and `family_weights` (of a
         parent's children) map ids to numbers, 1 by default, or are arrays in the order of `ids`.
+        Where each entity has a row of several `weights`, plans balance each of them.
         `families` are further families with no parent, such as the edges of a graph.
         """
         if ids is None and not all(
@@ -71,6 +72,64 @@ class Hierarchy:
         return hierarchy
 
     @classmethod
+    def from_graph(
+        cls,
+        offsets: ArrayLike,
+        neighbours: ArrayLike,
+        *,
+        weights: Weights | None = None,
+        family_weights: ArrayLike | None = None,
+    ) -> Hierarchy:
+        """Makes a graph of the ids 0 to n - 1 from CSR arrays, such as SciPy's indptr and indices.
+
+        Entity i has the neighbours `neighbours[offsets[i]:offsets[i + 1]]`, and is not among them.
+        Each edge is listed at both ends. `family_weights` has a number for each of `neighbours`.
+        """
+        return cls._from_csr(None, offsets, neighbours, weights, family_weights)
+
+    @classmethod
+    def from_hypergraph(
+        cls,
+        count: int,
+        offsets: ArrayLike,
+        members: ArrayLike,
+        *,
+        weights: Weights | None = None,
+        family_weights: ArrayLike | None = None,
+    ) -> Hierarchy:
+        """Makes a hypergraph of the ids 0 to `count` - 1 from CSR arrays.
+
+        Net i has the members `members[offsets[i]:offsets[i + 1]]`, and weighs `family_weights[i]`.
+        """
+        return cls._from_csr(whole("count", count), offsets, members, weights, family_weights)
+
+    @classmethod
+    def _from_csr(
+        cls,
+        hypergraph_count: int | None,
+        offsets: ArrayLike,
+        members: ArrayLike,
+        weights: Weights | None,
+        family_weights: ArrayLike | None,
+    ) -> Hierarchy:
+        starts = integers("offsets", offsets, 0, 2**53).astype(np.int64)
+        is_graph = hypergraph_count is None
+        count = max(starts.size - 1, 0) if hypergraph_count is None else hypergraph_count
+        listed = indices("neighbours" if is_graph else "members", members, 0, count)
+        costs = _decimals("family_weights", () if family_weights is None else family_weights)
+        needed = listed.shape if is_graph else starts[1:].shape
+        if family_weights is not None and costs.shape != needed:
+            raise InputError(f"family_weights has the shape {costs.shape}, but needs {needed}")
+        hierarchy = cls.__new__(cls)
+        hierarchy._positions = Positions(list(range(count)))
+        hierarchy._require_order("weights", weights)
+        rows = _weight_rows(weights, hierarchy._positions)
+        hierarchy._core = _core.Hierarchy.from_csr(
+            hypergraph_count, starts, listed, rows.ravel(), rows.shape[1], costs
+        )
+        return hierarchy
+
+    @classmethod
     def read(
         cls,
         path: Path,
@@ -78,7 +137,7 @@ class Hierarchy:
         format: str = "",
         id_column: str = "",
         parent_column: str = "",
-        weight_column: str = "",
+        weight_column: str | Sequence[str] = "",
         encoding: str = "",
         decimal: str = "",
         parent_separator: str = "",
@@ -88,8 +147,10 @@ class Hierarchy:
         """Reads any hierarchy file that the command-line programs read. Ids are strings.
 
         The keywords act as the flags do, and also apply to its constraint and plan files.
+        `weight_column` may list several columns, each of which plans balance.
         """
-        columns = (id_column, parent_column, weight_column)
+        weight_columns = () if weight_column == "" else labels("weight_column", weight_column)
+        columns = (id_column, parent_column, weight_columns)
         reading = Reading(format, *columns, encoding, decimal, parent_separator, literal)
         return cls._read(path, reading, whole("threads", threads))
 
@@ -118,8 +179,9 @@ class Hierarchy:
 
     @property
     def weights(self) -> NDArray[np.float64]:
-        """A new array of the entities' weights."""
-        return self._core.weights()
+        """A new array of the entities' weights, with a row for each entity if it has several."""
+        count = self._core.weight_count()
+        return self._core.weights().reshape((-1,) if count == 1 else (-1, count))
 
     def __len__(self) -> int:
         return len(self._core)
@@ -138,8 +200,8 @@ class Hierarchy:
             return
         if index.name is None and list(index) == list(range(len(index))):
             return
-        labels, ids = list(map(str, index)), list(map(str, self.ids))
-        if labels != ids and set(labels) == set(ids):
+        names, ids = list(map(str, index)), list(map(str, self.ids))
+        if names != ids and set(names) == set(ids):
             raise InputError(
                 f"the index of {what} has the ids in another order than `ids`; "
                 "pass its .loc[list(ids)], or to go by position its .to_numpy()"
@@ -156,9 +218,11 @@ class Hierarchy:
         self._positions = positions
         self._require_order("weights", weights)
         self._require_order("family_weights", family_weights)
+        rows = _weight_rows(weights, positions)
         self._core = _core.Hierarchy.build(
             positions.ids,
-            _by_entity("weights", weights, positions),
+            rows.T.ravel(),
+            rows.shape[1],
             links.ravel(),
             _by_entity("family_weights", family_weights, positions),
             families,
@@ -176,17 +240,25 @@ def as_hierarchy(given: HierarchyLike, sums_weights: bool = False) -> Hierarchy:
     return Hierarchy(given)
 
 
-def _by_entity(what: str, given: Weights | None, positions: Positions) -> NDArray[np.float64]:
-    values = np.ones(len(positions.ids))
+def _by_entity(
+    what: str, given: Weights | None, positions: Positions, *, has_rows: bool = False
+) -> NDArray[np.float64]:
+    """Returns a number for each entity, or if `has_rows` perhaps a row of numbers for each."""
+    count = len(positions.ids)
+    if given is None:
+        return np.ones(count)
+    values = _decimals(what, given.values() if isinstance(given, Mapping) else given)
     if isinstance(given, Mapping):
-        values[[positions.require(what, id_) for id_ in given]] = _decimals(what, given.values())
-    elif given is not None:
-        values = _decimals(what, given)
-        if values.shape != (len(positions.ids),):
-            raise InputError(
-                f"{what} has the shape {values.shape}, but there are {len(positions.ids)} entities"
-            )
+        listed, values = values, np.ones((count, *values.shape[1:]))
+        values[[positions.require(what, id_) for id_ in given]] = listed
+    if values.shape[:1] != (count,) or values.ndim > 1 + has_rows or 0 in values.shape[1:]:
+        raise InputError(f"{what} has the shape {values.shape}, but there are {count} entities")
     return values
+
+
+def _weight_rows(given: Weights | None, positions: Positions) -> NDArray[np.float64]:
+    values = _by_entity("weights", given, positions, has_rows=True)
+    return values if values.ndim == 2 else values[:, np.newaxis]
 
 
 def _decimals(what: str, given: Any) -> NDArray[np.float64]:

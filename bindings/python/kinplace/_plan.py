@@ -15,6 +15,16 @@ from ._machine import Machine
 
 
 @dataclass(frozen=True)
+class Balance:
+    """How a plan spreads one of the entities' weights. The figures are as in Score."""
+
+    name: str
+    max_load: float
+    limit: float
+    min_load: float
+
+
+@dataclass(frozen=True)
 class Score:
     """The costs and the balance of a plan. Whole numbers are given as ints."""
 
@@ -29,11 +39,11 @@ class Score:
     optimal: bool
     """Whether the plan meets its lower bound."""
     max_load: float
-    """The load of the node that is fullest relative to its share."""
+    """The load of the node that is fullest relative to its share, in the first weight."""
     limit: float
     """The load limit of the node that has `max_load`."""
     balanced: bool
-    """Whether every node is within its limit."""
+    """Whether every node is within its limit and has its least load, for every weight."""
     empty_nodes: int
     host_splits: float | None
     """The splits between hosts. It is None unless nodes share a host."""
@@ -42,6 +52,16 @@ class Score:
     """Why the plan is not balanced."""
     broken_constraint: str | None
     """A hard constraint that a checked plan breaks."""
+    min_load: float
+    """The load of the lightest node, in the first weight."""
+    loads: tuple[Balance, ...]
+    """The balance of each weight."""
+    disconnected_nodes: int | None
+    """How many nodes are not connected. It is None unless `connected` is asked for."""
+    disconnection: str | None
+    """A sentence that names such a node."""
+    bound_is_loose: bool
+    """Whether the gap to `lower_bound` is known to say little about the plan."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

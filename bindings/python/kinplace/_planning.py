@@ -11,7 +11,7 @@ from ._errors import InputError, PlanWarning, warn, with_warnings
 from ._hierarchy import Hierarchy, HierarchyLike, as_hierarchy
 from ._machine import Machine, MachineLike, as_machine
 from ._placements import Placement, nodes_to_check, old_nodes
-from ._plan import Plan, Score
+from ._plan import Balance, Plan, Score
 
 # The values are in the order of the C++ enumerations.
 Objective: TypeAlias = Literal["siblings", "traffic"]
@@ -26,6 +26,8 @@ def plan(
     constraints: AllConstraints | None = None,
     objective: Objective = "siblings",
     imbalance: float = 0.03,
+    min_load: float = 0,
+    connected: bool = False,
     effort: Effort = "default",
     seed: int = 0,
     threads: int = 0,
@@ -39,11 +41,11 @@ def plan(
     fraction `max_moved` of the weight. 0 `threads` use every core.
 
     Raises ConflictError if the hard constraints cannot be met, and gives a PlanWarning if the
-    limits are missed.
+    limits, `min_load` or `connected` are missed.
     """
     if old is None and max_moved != 1:
         raise InputError("max_moved needs an old plan; give `old` too")
-    goal = choice("objective", objective, get_args(Objective)), real("imbalance", imbalance)
+    goal = _goal(objective, imbalance, min_load, connected)
     search = choice("effort", effort, get_args(Effort)), whole("seed", seed, bits=64)
     hierarchy, machine = as_hierarchy(hierarchy), as_machine(machine)
     bound = _constrained(hierarchy, machine, constraints)
@@ -56,7 +58,7 @@ def plan(
         node_of = problem.replan(before, real("max_moved", max_moved))
         moved_weight = problem.moved_weight(before, node_of)
     node_of.flags.writeable = False
-    score = _warned(Score(**problem.score(node_of)))
+    score = _warned(problem.score(node_of))
     return Plan(hierarchy, machine, node_of, score, moved_weight, problem)
 
 
@@ -68,6 +70,8 @@ def check(
     constraints: AllConstraints | None = None,
     objective: Objective = "siblings",
     imbalance: float = 0.03,
+    min_load: float = 0,
+    connected: bool = False,
     threads: int = 0,
 ) -> Score:
     """Scores any plan, as `kinplace check` does.
@@ -75,12 +79,19 @@ def check(
     `plan` may be a Plan, a mapping from ids to nodes' numbers or names, an array of numbers in the
     order of `hierarchy.ids`, or a file. A missed limit or broken constraint gives a PlanWarning.
     """
-    goal = choice("objective", objective, get_args(Objective)), real("imbalance", imbalance)
+    goal = _goal(objective, imbalance, min_load, connected)
     hierarchy, machine = as_hierarchy(hierarchy), as_machine(machine)
     bound = _constrained(hierarchy, machine, constraints)
     search = get_args(Effort).index("default"), 0
     problem = _core.Problem(bound, machine._core, *goal, *search, whole("threads", threads))
-    return _warned(Score(**problem.score(nodes_to_check(plan, hierarchy, machine, problem))))
+    return _warned(problem.score(nodes_to_check(plan, hierarchy, machine, problem)))
+
+
+def _goal(
+    objective: Objective, imbalance: float, min_load: float, connected: bool
+) -> tuple[int, float, float, bool]:
+    index = choice("objective", objective, get_args(Objective))
+    return index, real("imbalance", imbalance), real("min_load", min_load), bool(connected)
 
 
 def _constrained(
@@ -107,9 +118,13 @@ def _constrained(
     return hierarchy._core.constrained(rows)
 
 
-def _warned(score: Score) -> Score:
+def _warned(fields: dict[str, Any]) -> Score:
+    fields["loads"] = tuple(Balance(*row) for row in fields["loads"])
+    score = Score(**fields)
     if not score.balanced:
         warn(f"the plan misses its limits: {score.imbalance_cause}", PlanWarning)
+    if score.disconnection:
+        warn(score.disconnection, PlanWarning)
     if score.broken_constraint:
         warn(f"the plan breaks a hard constraint: {score.broken_constraint}", PlanWarning)
     return score

@@ -45,8 +45,8 @@ auto to_numpy(std::vector<T> values) {
 nb::object decode(std::string_view text, const char* errors = "backslashreplace");
 
 /// The fields of the Python class Reading (in _arguments.py), in their order.
-using Reading = std::tuple<std::string, std::string, std::string, std::string, std::string,
-                           std::string, std::string, bool, bool>;
+using Reading = std::tuple<std::string, std::string, std::string, std::vector<std::string>,
+                           std::string, std::string, std::string, bool, bool>;
 
 /// Returns read options that append each warning to `warnings`, which must outlive them.
 ReadOptions collecting(nb::handle warnings, const Reading& reading, int threads = 0);

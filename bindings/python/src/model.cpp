@@ -19,15 +19,20 @@ nb::bytes name_of(nb::handle id) {
   return nb::steal<nb::bytes>(encoded);
 }
 
-Hierarchy build(const nb::list& ids, const Vector<double>& weights,
+/// `weights` holds the first weight of every entity, then the second, and so on.
+Hierarchy build(const nb::list& ids, const Vector<double>& weights, int weight_count,
                 const Vector<EntityIndex>& links, const Vector<double>& family_weights,
                 const std::vector<std::vector<EntityIndex>>& families) {
   HierarchyBuilder builder;
-  for (std::size_t entity = 0; entity < weights.size(); ++entity) {
+  const std::size_t count = ids.size();
+  for (std::size_t entity = 0; entity < count; ++entity) {
     const nb::bytes name = name_of(ids[entity]);
     builder.add_entity({name.c_str(), name.size()}, weights(entity));
   }
   const nb::gil_scoped_release release;
+  for (int which = 1; which < weight_count; ++which) {
+    builder.add_weights(span_of(weights).subspan(which * count, count));
+  }
   for (std::size_t at = 0; at + 1 < links.size(); at += 2) {
     builder.add_link(links(at), links(at + 1));
   }
@@ -38,6 +43,18 @@ Hierarchy build(const nb::list& ids, const Vector<double>& weights,
     builder.add_family(members);
   }
   return builder.build();
+}
+
+/// Makes a hypergraph of `count` entities, or a graph if there is no count.
+Hierarchy from_csr(std::optional<EntityIndex> count, const Vector<std::int64_t>& offsets,
+                   const Vector<EntityIndex>& members, const Vector<double>& weights,
+                   int weight_count, const Vector<double>& family_weights) {
+  const nb::gil_scoped_release release;
+  const CsrOptions options{.weights = span_of(weights),
+                           .weight_count = weight_count,
+                           .family_weights = span_of(family_weights)};
+  return count ? hypergraph_from_csr(*count, span_of(offsets), span_of(members), options)
+               : graph_from_csr(span_of(offsets), span_of(members), options);
 }
 
 /// Returns `hierarchy` with the constraints in `rows` added. The Python code has checked them.
@@ -64,9 +81,12 @@ nb::list names_of(const Hierarchy& hierarchy) {
 }
 
 auto weights_of(const Hierarchy& hierarchy) {
-  std::vector<double> weights(hierarchy.entity_count());
+  std::vector<double> weights;
+  weights.reserve(std::size_t{1} * hierarchy.entity_count() * hierarchy.weight_count());
   for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
-    weights[entity] = hierarchy.weight(entity);
+    for (int which = 0; which < hierarchy.weight_count(); ++which) {
+      weights.push_back(hierarchy.weight(entity, which));
+    }
   }
   return to_numpy(std::move(weights));
 }
@@ -101,6 +121,8 @@ void bind_model(nb::module_& module) {
   using Path = const std::filesystem::path&;
   nb::class_<Hierarchy>(module, "Hierarchy")
       .def_static("build", build)
+      .def_static("from_csr", from_csr, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),
+                  nb::arg(), nb::arg())
       .def_static("read", read_file, WithoutGil())
       .def("constrained", constrained, WithoutGil())
       .def(
@@ -114,6 +136,7 @@ void bind_model(nb::module_& module) {
           WithoutGil())
       .def("__len__", &Hierarchy::entity_count)
       .def("names", names_of)
+      .def("weight_count", &Hierarchy::weight_count)
       .def("weights", weights_of)
       .def("parents", parents_of);
 

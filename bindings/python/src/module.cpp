@@ -43,9 +43,13 @@ ReadOptions collecting(nb::handle warnings, const Reading& reading, int threads)
   };
   ReadOptions options{.on_warning = append, .threads = threads};
   std::string decimal;
-  std::tie(options.format, options.id_column, options.parent_column, options.weight_column,
+  std::tie(options.format, options.id_column, options.parent_column, options.further_weight_columns,
            options.encoding, decimal, options.parent_separator, options.literal,
            options.sums_weights) = reading;
+  if (auto& columns = options.further_weight_columns; !columns.empty()) {
+    options.weight_column = columns.front();
+    columns.erase(columns.begin());
+  }
   options.decimal = decimal_mark_named(decimal);
   return options;
 }

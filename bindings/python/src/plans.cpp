@@ -42,6 +42,16 @@ nb::object sentence(const std::string& text) {
   return text.empty() ? nb::none() : decode(text);
 }
 
+/// Returns the fields of the Python class Balance for each weight.
+nb::list balances(const Score& score) {
+  nb::list all;
+  for (const Balance& one : score.loads) {
+    all.append(nb::make_tuple(decode(one.name), number(one.max_load), number(one.limit),
+                              number(one.min_load)));
+  }
+  return all;
+}
+
 nb::dict figures(const Problem& problem, const Vector<NodeId>& node_of) {
   Score score;
   {
@@ -56,6 +66,11 @@ nb::dict figures(const Problem& problem, const Vector<NodeId>& node_of) {
   fields["optimal"] = score.optimal;
   fields["max_load"] = number(score.max_load);
   fields["limit"] = number(score.limit);
+  fields["min_load"] = number(score.min_load);
+  fields["loads"] = balances(score);
+  fields["disconnected_nodes"] = score.disconnected_nodes;
+  fields["disconnection"] = sentence(score.disconnection);
+  fields["bound_is_loose"] = score.bound_is_loose;
   fields["balanced"] = score.balanced;
   fields["empty_nodes"] = score.empty_nodes;
   fields["host_splits"] = number(score.host_splits);
@@ -67,12 +82,12 @@ nb::dict figures(const Problem& problem, const Vector<NodeId>& node_of) {
 
 void bind_planning(nb::class_<Problem>& type) {
   type.def("__init__", [](Problem* self, const Hierarchy& hierarchy, const Machine& machine,
-                          int objective, double imbalance, int effort, std::uint64_t seed,
-                          int threads) {
-    new (self) Problem{
-        hierarchy,
-        machine,
-        {static_cast<Objective>(objective), imbalance, static_cast<Effort>(effort), seed, threads}};
+                          int objective, double imbalance, double min_load, bool connected,
+                          int effort, std::uint64_t seed, int threads) {
+    new (self) Problem{hierarchy,
+                       machine,
+                       {static_cast<Objective>(objective), imbalance, static_cast<Effort>(effort),
+                        seed, threads, min_load, connected}};
   });
   type.def("plan", [](const Problem& self) {
     return nodes_without_gil([&] { return make_plan(self.hierarchy, self.machine, self.options); });

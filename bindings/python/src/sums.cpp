@@ -34,6 +34,17 @@ void sum_columns(const Matrix<const T>& values, const Matrix<T>& out, int thread
   }
 }
 
+/// Tells whether the entity has its weights. A row cannot hold only some of them.
+bool has_weights(const Hierarchy& hierarchy, EntityIndex entity) {
+  for (int which = 1; which < hierarchy.weight_count(); ++which) {
+    if (hierarchy.has_weight(entity, which) != hierarchy.has_weight(entity)) {
+      throw InputError("'" + std::string(hierarchy.name(entity)) +
+                       "' has only some of its weights; fill in the others, or pass values");
+    }
+  }
+  return hierarchy.has_weight(entity);
+}
+
 template <class T>
 void reduce_children(const Hierarchy& hierarchy, const Matrix<const T>& values, int op,
                      const Matrix<T>& out, int threads, bool are_weights) {
@@ -44,7 +55,7 @@ void reduce_children(const Hierarchy& hierarchy, const Matrix<const T>& values, 
     if (hierarchy.parent(family)) {
       std::ranges::copy_if(
           hierarchy.children(family), std::back_inserter(rows),
-          [&](EntityIndex child) { return !are_weights || hierarchy.has_weight(child); });
+          [&](EntityIndex child) { return !are_weights || has_weights(hierarchy, child); });
       offsets.push_back(std::ssize(rows));
     }
   }

@@ -53,6 +53,10 @@ typedef struct kinplace_hierarchy kinplace_hierarchy;
  * If `names` is NULL, entities are named by their numbers. If `weights` is NULL, each weighs 1. */
 kinplace_status kinplace_builder_create(int32_t count, int32_t first, const char* const* names,
                                         const double* weights, kinplace_builder** builder);
+/* Gives each of the `count` entities one more weight, which plans balance separately. `name` is for
+ * messages, and may be NULL. */
+kinplace_status kinplace_add_weights(kinplace_builder* builder, const char* name, int32_t count,
+                                     const double* weights);
 kinplace_status kinplace_add_links(kinplace_builder* builder, int64_t count,
                                    const int32_t* children, const int32_t* parents);
 /* Adds a family with no parent, such as a graph's edge. */
@@ -77,6 +81,30 @@ kinplace_status kinplace_constrain(kinplace_builder* builder, int32_t entity,
 kinplace_status kinplace_build(kinplace_builder* builder, kinplace_hierarchy** hierarchy);
 void kinplace_builder_free(kinplace_builder* builder);
 
+/* The optional parts of a graph or hypergraph in compressed sparse row form. NULL weights are 1. */
+typedef struct {
+  size_t size;
+  const double* weights;        /* all weights of the first entity, then of the second, and so on */
+  int64_t weight_count;         /* the number of weights of each entity */
+  const double* family_weights; /* one for each of a graph's `neighbours`, or for each net */
+  int64_t first;                /* the number of the first entity and of the first offset, 0 or 1 */
+} kinplace_csr_options;
+#define KINPLACE_CSR_OPTIONS_INIT {sizeof(kinplace_csr_options), NULL, 1, NULL, 0}
+
+/* Makes a hierarchy of a graph, as METIS takes it. `offsets` has count + 1 elements, and
+ * `neighbours` has `length`. Each edge is listed at both ends, and no entity lists itself. */
+kinplace_status kinplace_graph_from_csr(int32_t count, const int64_t* offsets, int64_t length,
+                                        const int32_t* neighbours,
+                                        const kinplace_csr_options* options,
+                                        kinplace_hierarchy** hierarchy);
+/* Makes a hierarchy of a hypergraph with `count` entities, as hMETIS takes it. `offsets` has
+ * net_count + 1 elements, and `members` has `length`. */
+kinplace_status kinplace_hypergraph_from_csr(int32_t count, int32_t net_count,
+                                             const int64_t* offsets, int64_t length,
+                                             const int32_t* members,
+                                             const kinplace_csr_options* options,
+                                             kinplace_hierarchy** hierarchy);
+
 /* Options for reading a hierarchy. A NULL format or column name is detected from the file. */
 typedef struct {
   size_t size;
@@ -90,9 +118,12 @@ typedef struct {
   const char* decimal;
   const char* parent_separator;
   int64_t literal;
+  /* The headers of the columns of further weights, each of which plans balance separately. */
+  int64_t further_weight_count;
+  const char* const* further_weight_columns;
 } kinplace_read_options;
 #define KINPLACE_READ_OPTIONS_INIT \
-  {sizeof(kinplace_read_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0}
+  {sizeof(kinplace_read_options), NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, 0, NULL}
 
 kinplace_status kinplace_read_hierarchy(const char* path, const kinplace_read_options* options,
                                         kinplace_hierarchy** hierarchy);
@@ -100,6 +131,8 @@ kinplace_status kinplace_read_hierarchy(const char* path, const kinplace_read_op
 kinplace_status kinplace_read_constraints(const char* path, kinplace_hierarchy* hierarchy);
 /* Returns the number of entities, or 0 if `hierarchy` is NULL. */
 int32_t kinplace_entity_count(const kinplace_hierarchy* hierarchy);
+/* Returns the number of weights of each entity, or 0 if `hierarchy` is NULL. */
+int32_t kinplace_weight_count(const kinplace_hierarchy* hierarchy);
 /* Gets the name of `entity` (from 0). It has no final NUL, and lives as long as the hierarchy. */
 kinplace_status kinplace_entity_name(const kinplace_hierarchy* hierarchy, int32_t entity,
                                      const char** name, size_t* length);
@@ -143,10 +176,12 @@ typedef struct {
   double imbalance;
   double max_moved; /* the fraction of the total weight that kinplace_replan may move */
   uint64_t seed;
-  int64_t threads; /* 0 uses every core */
+  int64_t threads;   /* 0 uses every core */
+  double min_load;   /* the fraction of its share of each weight that every node gets at least */
+  int64_t connected; /* 1 keeps each node's entities connected, within each component */
 } kinplace_plan_options;
 #define KINPLACE_PLAN_OPTIONS_INIT \
-  {sizeof(kinplace_plan_options), KINPLACE_SIBLINGS, KINPLACE_STANDARD, 0.03, 1, 0, 0}
+  {sizeof(kinplace_plan_options), KINPLACE_SIBLINGS, KINPLACE_STANDARD, 0.03, 1, 0, 0, 0, 0}
 
 kinplace_status kinplace_make_plan(const kinplace_hierarchy* hierarchy,
                                    const kinplace_machine* machine,
@@ -164,17 +199,25 @@ typedef struct {
   double strays;
   double traffic;
   double lower_bound; /* NaN if the plan misses the load limits */
-  double max_load;
+  double max_load;    /* of the first weight, as are `limit` and `min_load` */
   double limit;
-  int64_t balanced;         /* 1, or 0 with the cause in kinplace_last_warnings() */
-  int64_t constraints_hold; /* 1, or 0 with a broken one in kinplace_last_warnings() */
+  /* 1 if every weight is balanced, or 0 with the cause in kinplace_last_warnings() */
+  int64_t balanced;
+  int64_t constraints_hold;   /* 1, or 0 with a broken one in kinplace_last_warnings() */
+  double min_load;            /* the load of the lightest node */
+  int64_t disconnected_nodes; /* counted only if the options ask for `connected` */
 } kinplace_score;
-#define KINPLACE_SCORE_INIT {sizeof(kinplace_score), 0, 0, 0, 0, 0, 0, 0, 0}
+#define KINPLACE_SCORE_INIT {sizeof(kinplace_score), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
 
 kinplace_status kinplace_score_plan(const kinplace_hierarchy* hierarchy,
                                     const kinplace_machine* machine,
                                     const kinplace_plan_options* options, int32_t count,
                                     const int32_t* plan, kinplace_score* score);
+/* Scores as kinplace_score_plan does, but gives the loads of weight number `which`, from 0. */
+kinplace_status kinplace_score_weight(const kinplace_hierarchy* hierarchy,
+                                      const kinplace_machine* machine,
+                                      const kinplace_plan_options* options, int32_t count,
+                                      const int32_t* plan, int32_t which, kinplace_score* score);
 
 kinplace_status kinplace_read_plan(const char* path, const kinplace_hierarchy* hierarchy,
                                    const kinplace_machine* machine, int32_t count, int32_t* plan);

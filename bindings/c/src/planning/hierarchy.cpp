@@ -46,6 +46,15 @@ kinplace_status kinplace_builder_create(int32_t count, int32_t first, const char
   });
 }
 
+kinplace_status kinplace_add_weights(kinplace_builder* builder, const char* name, int32_t count,
+                                     const double* weights) {
+  return guarded([&] {
+    auto& self = checked(builder, "builder");
+    require_count(count, self.count, "weights");
+    self.value.add_weights(checked(weights, count, "weights"), optional_text(name));
+  });
+}
+
 kinplace_status kinplace_add_links(kinplace_builder* builder, int64_t count,
                                    const int32_t* children, const int32_t* parents) {
   return guarded([&] {
@@ -111,6 +120,10 @@ kinplace_status kinplace_read_hierarchy(const char* path, const kinplace_read_op
     reading.id_column = optional_text(given.id_column);
     reading.parent_column = optional_text(given.parent_column);
     reading.weight_column = optional_text(given.weight_column);
+    for (const char* name : checked(given.further_weight_columns, given.further_weight_count,
+                                    "further_weight_columns")) {
+      reading.further_weight_columns.push_back(text(name, "a further weight column"));
+    }
     reading.encoding = optional_text(given.encoding);
     reading.decimal = decimal_mark_named(optional_text(given.decimal));
     reading.parent_separator = optional_text(given.parent_separator);
@@ -129,6 +142,10 @@ kinplace_status kinplace_read_constraints(const char* path, kinplace_hierarchy* 
 
 int32_t kinplace_entity_count(const kinplace_hierarchy* hierarchy) {
   return hierarchy == nullptr ? 0 : hierarchy->value.entity_count();
+}
+
+int32_t kinplace_weight_count(const kinplace_hierarchy* hierarchy) {
+  return hierarchy == nullptr ? 0 : hierarchy->value.weight_count();
 }
 
 kinplace_status kinplace_entity_name(const kinplace_hierarchy* hierarchy, int32_t entity,

@@ -44,19 +44,23 @@ PlanOptions plan_options(const kinplace_plan_options* options) {
           .imbalance = given.imbalance,
           .effort = static_cast<Effort>(given.effort),
           .seed = given.seed,
-          .threads = static_cast<int>(given.threads)};
+          .threads = static_cast<int>(given.threads),
+          .min_load = given.min_load,
+          .connected = given.connected != 0};
 }
 
-kinplace_score plain(const Score& score) {
+kinplace_score plain(const Score& score, const Balance& balance) {
   return {.size = sizeof(kinplace_score),
           .splits = score.splits.to_double(),
           .strays = score.strays.to_double(),
           .traffic = score.traffic.to_double(),
           .lower_bound = score.lower_bound ? score.lower_bound->to_double() : NAN,
-          .max_load = score.max_load.to_double(),
-          .limit = score.limit.to_double(),
+          .max_load = balance.max_load.to_double(),
+          .limit = balance.limit.to_double(),
           .balanced = score.balanced,
-          .constraints_hold = score.broken_constraint.empty()};
+          .constraints_hold = score.broken_constraint.empty(),
+          .min_load = balance.min_load.to_double(),
+          .disconnected_nodes = score.disconnected_nodes.value_or(0)};
 }
 
 }  // namespace
@@ -90,13 +94,24 @@ kinplace_status kinplace_score_plan(const kinplace_hierarchy* hierarchy,
                                     const kinplace_machine* machine,
                                     const kinplace_plan_options* options, int32_t count,
                                     const int32_t* plan, kinplace_score* score) {
+  return kinplace_score_weight(hierarchy, machine, options, count, plan, 0, score);
+}
+
+kinplace_status kinplace_score_weight(const kinplace_hierarchy* hierarchy,
+                                      const kinplace_machine* machine,
+                                      const kinplace_plan_options* options, int32_t count,
+                                      const int32_t* plan, int32_t which, kinplace_score* score) {
   return guarded([&] {
     const Problem given(hierarchy, machine, count, plan);
+    require_range(which, 0, given.hierarchy.weight_count() - 1, "the weight, counted from 0,");
     const Score found =
         score_plan(given.hierarchy, given.machine, {given.nodes()}, plan_options(options));
-    fill(score, plain(found), "score");
+    fill(score, plain(found, found.loads[which]), "score");
     if (!found.balanced) {
       warn(found.imbalance_cause);
+    }
+    if (!found.disconnection.empty()) {
+      warn(found.disconnection);
     }
     if (!found.broken_constraint.empty()) {
       warn(found.broken_constraint);
