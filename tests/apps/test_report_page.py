@@ -1,6 +1,7 @@
 """The report as Chromium shows it, opened from a file."""
 
 import os
+import random
 import shutil
 
 import pytest
@@ -191,3 +192,12 @@ def test_the_verdict_tells_of_a_node_in_pieces(show, write):
     path = write("g.edges", "1 2\n2 3\n3 4\n")
     page = show(path, write("p.part", "0\n1\n1\n0\n"), "--nodes", 2, "--connected")
     assert page.text("verdict-title") == "This plan is not connected"
+
+
+def test_the_page_shows_no_gap_to_a_bound_that_was_cut_short(show, write):
+    rng = random.Random(1)
+    edges = "".join("{} {}\n".format(*rng.sample(range(1, 20_001), 2)) for _ in range(80_000))
+    files = write("g.hgr", f"80000 20000\n{edges}"), write("g.part", "0\n1\n" * 10_000)
+    page = show(*files, "--nodes", 2)
+    assert "with --effort best" in page.text("verdict-text")
+    assert page.text("gap") == ""
