@@ -11,7 +11,7 @@ SIDE = 8
 
 @pytest.fixture
 def halved_grid(write):
-    """Returns the arguments for a grid of 8 by 24, halved across its short side, which is optimal."""
+    """The arguments for a grid of 8 by 24, halved across its short side, which is optimal."""
     count = 3 * SIDE * SIDE
     edges = [(at - 1, at) for at in range(count) if at % SIDE]
     edges += [(at - SIDE, at) for at in range(SIDE, count)]

@@ -204,3 +204,10 @@ def test_other_threads_run_during_a_call(monkeypatch):
 def test_bad_arguments_are_refused_with_their_cause(call, message):
     with pytest.raises(InputError, match=message):
         call(Hierarchy([("a", "b")]))
+
+
+def test_check_at_best_effort_proves_that_a_ring_needs_two_cuts():
+    ring = kinplace.Hierarchy(families=[(at, (at + 1) % 20) for at in range(20)])
+    halves = {at: at // 10 for at in range(20)}
+    assert kinplace.check(ring, halves, 2).lower_bound == 1
+    assert kinplace.check(ring, halves, 2, effort="best").lower_bound == 2

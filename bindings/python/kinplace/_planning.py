@@ -72,17 +72,19 @@ def check(
     imbalance: float = 0.03,
     min_load: float = 0,
     connected: bool = False,
+    effort: Effort = "default",
     threads: int = 0,
 ) -> Score:
     """Scores any plan, as `kinplace check` does.
 
     `plan` may be a Plan, a mapping from ids to nodes' numbers or names, an array of numbers in the
     order of `hierarchy.ids`, or a file. A missed limit or broken constraint gives a PlanWarning.
+    The effort "best" gives a better lower bound where families overlap.
     """
     goal = _goal(objective, imbalance, min_load, connected)
     hierarchy, machine = as_hierarchy(hierarchy), as_machine(machine)
     bound = _constrained(hierarchy, machine, constraints)
-    search = get_args(Effort).index("default"), 0
+    search = choice("effort", effort, get_args(Effort)), 0
     problem = _core.Problem(bound, machine._core, *goal, *search, whole("threads", threads))
     return _warned(problem.score(nodes_to_check(plan, hierarchy, machine, problem)))
 

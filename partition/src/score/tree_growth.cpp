@@ -7,7 +7,7 @@
 namespace kinplace::detail {
 namespace {
 
-constexpr std::int64_t bucket_count = 24 * 64;
+constexpr std::int64_t bucket_count = std::int64_t{24} * 64;
 
 /// The top bits of a positive double rise with it. These give 64 buckets to each power of two from
 /// 2^-18 to 2^6, and distances beyond that range share the first and the last.
