@@ -1,6 +1,6 @@
-! Graphs and hypergraphs from compressed sparse row arrays. Entities and offsets count from 1, unless
-! `first` is 0. The offsets may have 32 or 64 bits. `weights` holds all `weight_count` weights of the
-! first entity, then those of the second, and so on.
+! Graphs and hypergraphs from compressed sparse row arrays. Entities and offsets count from 1,
+! unless `first` is 0. The offsets may have 32 or 64 bits. `weights` holds all `weight_count`
+! weights of the first entity, then those of the second, and so on.
 module kinplace_arrays
   use kinplace_hierarchies, only: kinplace_hierarchy
   use kinplace_interop

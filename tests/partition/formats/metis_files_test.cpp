@@ -152,8 +152,9 @@ TEST(Metis, NamesTheFirstFaultOfALargeFileOnAnyThreads) {
 
 TEST(Metis, ParsesNumbersOfEveryLength) {
   for (std::string digits = "9"; digits.size() < 16; digits += std::to_string(digits.size() % 10)) {
-    const Hierarchy graph =
-        read("g.graph", "2 0 10\n" + digits + "\n0" + digits + " \n% the end\n");
+    std::string text = "2 0 10\n";
+    text.append(digits).append("\n0").append(digits).append(" \n% the end\n");
+    const Hierarchy graph = read("g.graph", text);
     EXPECT_EQ(graph.weight(0), std::stod(digits));
     EXPECT_EQ(graph.weight(1), std::stod(digits));
   }

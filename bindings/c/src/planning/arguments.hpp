@@ -37,7 +37,7 @@ template <class T>
 [[nodiscard]] std::span<T> checked(T* first, std::int64_t count, const char* name) {
   require_range(count, 0, PTRDIFF_MAX / sizeof(T), (std::string("the count of ") + name).c_str());
   if (count > 0) {
-    require_pointer(first, name);
+    require_pointer(static_cast<const void*>(first), name);
   }
   return {first, static_cast<std::size_t>(count)};
 }
