@@ -142,7 +142,7 @@ void name_by_number(NumberedEntities entities, HierarchyData& data) {
   }
 }
 
-void weigh_entities(const std::vector<RowBlock>& blocks, NumberedEntities entities,
+void weigh_entities(const std::vector<RowBlock>& blocks, NumberedEntities entities, int threads,
                     HierarchyData& data) {
   for (int which = 0; which < entities.weight_count; ++which) {
     std::vector<double> given;
@@ -155,7 +155,7 @@ void weigh_entities(const std::vector<RowBlock>& blocks, NumberedEntities entiti
     if (which > 0) {
       add_weight_column(data.further_weights, "", std::move(given));
     } else if (given.empty()) {
-      assign_huge(data.weights, entities.count, 1);
+      assign_huge(data.weights, entities.count, 1, threads);
     } else {
       set_entity_weights(std::move(given), data);
     }
@@ -173,13 +173,9 @@ void offset_pairs(std::int64_t families, HierarchyData& data) {
 /// Fills the arrays that `data` still lacks, each in a task of its own. It has its member list, and
 /// its offsets unless the families are pairs.
 Hierarchy complete(HierarchyData data, std::int64_t families, const std::vector<double>& weights,
-                   std::vector<RowBlock>& blocks, NumberedEntities entities, int threads) {
-  for (RowBlock& block : blocks) {
-    block = {.offsets = {}, .entity_weights = std::move(block.entity_weights)};
-  }
+                   NumberedEntities entities, int threads) {
   const auto tasks = std::to_array<std::function<void()>>({
       [&] { name_by_number(entities, data); },
-      [&] { weigh_entities(blocks, entities, data); },
       [&] { assign_huge(data.parents, families, no_parent); },
       [&] { assign_huge(data.family_weights, weights.empty() ? families : 0, 1); },
       [&] {
@@ -188,7 +184,7 @@ Hierarchy complete(HierarchyData data, std::int64_t families, const std::vector<
         }
       },
   });
-  for_tasks(tasks.size(), blocks.size() > 1 ? threads : 1, [&](std::size_t at) { tasks[at](); });
+  for_tasks(tasks.size(), families > 1 << 15 ? threads : 1, [&](std::size_t at) { tasks[at](); });
   if (!weights.empty()) {
     ScaledWeights scaled = scale_weights(weights, data.child_offsets);
     data.family_weights = std::move(scaled.weights);
@@ -248,6 +244,7 @@ Hierarchy assemble_graph(std::vector<RowBlock> blocks, NumberedEntities entities
     throw InputError(fmt::format("a graph can have at most {} edges", max_count));
   }
   HierarchyData data;
+  weigh_entities(blocks, entities, threads, data);
   std::vector<double> weights;
   assign_huge(data.child_list, 2 * edges, 0, threads);
   assign_huge(weights, has_family_weights(blocks) ? edges : 0, 0, threads);
@@ -256,7 +253,8 @@ Hierarchy assemble_graph(std::vector<RowBlock> blocks, NumberedEntities entities
                std::span(data.child_list).subspan(2 * starts[at], 2 * blocks[at].edge_count),
                std::span(weights).subspan(weights.empty() ? 0 : starts[at]));
   });
-  return complete(std::move(data), edges, weights, blocks, entities, threads);
+  blocks.clear();
+  return complete(std::move(data), edges, weights, entities, threads);
 }
 
 Hierarchy assemble_hypergraph(std::vector<RowBlock> blocks, NumberedEntities entities,
@@ -265,6 +263,7 @@ Hierarchy assemble_hypergraph(std::vector<RowBlock> blocks, NumberedEntities ent
   const auto starts =
       block_starts(blocks, [](const RowBlock& block) { return block.offsets.back(); });
   HierarchyData data;
+  weigh_entities(blocks, entities, threads, data);
   std::vector<double> weights(has_family_weights(blocks) ? nets.back() : 0);
   assign_huge(data.child_offsets, nets.back() + 1, 0);
   assign_huge(data.child_list, starts.back(), 0, threads);
@@ -278,7 +277,8 @@ Hierarchy assemble_hypergraph(std::vector<RowBlock> blocks, NumberedEntities ent
       std::ranges::copy(block.family_weights, weights.begin() + nets[at]);
     }
   });
-  return complete(std::move(data), nets.back(), weights, blocks, entities, threads);
+  blocks.clear();
+  return complete(std::move(data), nets.back(), weights, entities, threads);
 }
 
 }  // namespace kinplace::detail
