@@ -76,9 +76,7 @@ def read_csv(path: Path) -> Hierarchy:
         weights.setdefault(parent, no_weight)
     index = {name: at for at, name in enumerate(weights)}
     families = [
-        Family(
-            index[name], sorted({index[c] for c in members}), family_weights.get(name, no_weight)
-        )
+        Family(index[name], sorted({index[c] for c in members}), family_weights.get(name, 1))
         for name, members in children.items()
     ]
     return Hierarchy(list(weights.values()), families)
