@@ -10,8 +10,8 @@ if(KINPLACE_SANITIZE STREQUAL address)
 elseif(KINPLACE_SANITIZE STREQUAL thread)
   set(sanitizer_flags -fsanitize=thread)
   set(stand_ins ${PROJECT_BINARY_DIR}/stand_ins)
-  foreach(header blocked_range enumerable_thread_specific info parallel_for parallel_for_each
-                 task_arena task_group)
+  foreach(header blocked_range enumerable_thread_specific global_control info parallel_for task_arena
+                 task_group)
     file(CONFIGURE OUTPUT ${stand_ins}/tbb/${header}.h
          CONTENT "#include \"${PROJECT_SOURCE_DIR}/tests/sanitizers/tbb_on_threads.hpp\"\n")
   endforeach()
@@ -24,6 +24,10 @@ function(kinplace_instrument folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${folder})
   if(place MATCHES "^(tests|apps/benchmarks)")
+    if(planner_test IN_LIST targets)
+      # It makes objects that hold oneTBB's types, so it must agree with the library on those.
+      target_include_directories(planner_test BEFORE PRIVATE ${stand_ins})
+    endif()
     list(FILTER targets INCLUDE REGEX "^(kernels_test_support|harness_test)$")
   elseif(KINPLACE_SANITIZE STREQUAL thread)
     list(REMOVE_ITEM targets kinplace_partition_cold)  # it starts no threads

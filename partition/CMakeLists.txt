@@ -21,11 +21,12 @@ kinplace_add_folders(kinplace_partition model src/model src/formats/common src/f
 kinplace_add_folders(kinplace_partition sparse src/formats/sparse src/formats/taxonomies)
 kinplace_add_folders(kinplace_partition_cold formats src/formats/graphs src/formats/writers src/formats/machines)
 kinplace_add_folders(kinplace_partition_cold formats src/formats/dagman src/formats/workflows src/formats/du src/formats)
+kinplace_add_folders(kinplace_partition score src/score)
 kinplace_add_folders(kinplace_partition planner src/planner/core src/planner/packing src/planner/trees
                      src/planner/coarsening src/planner/initial)
-kinplace_add_folders(kinplace_partition planner src/planner/moves src/planner/flows
+kinplace_add_folders(kinplace_partition moves src/planner/moves src/planner/flows
                      src/planner/constraints src/planner/refinement)
-kinplace_add_folders(kinplace_partition search src/score src/planner/search src/planner)
+kinplace_add_folders(kinplace_partition search src/planner/search src/planner)
 kinplace_add_folders(kinplace_partition report src/report)
 kinplace_check_includes(kinplace_partition src)
 

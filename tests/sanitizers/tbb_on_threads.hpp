@@ -100,21 +100,13 @@ void parallel_for(const blocked_range<Index>& range, const Body& body,
   });
 }
 
-template <class Item>
-struct feeder {
-  std::vector<Item> items;
-
-  void add(Item item) { items.push_back(std::move(item)); }
+struct global_control {
+  enum Parameter { max_allowed_parallelism };
+  global_control(Parameter /*parameter*/, std::size_t /*value*/) {}
 };
 
-template <class Item, class Body>
-void parallel_for_each(const std::vector<Item>& items, const Body& body,
-                       const task_group_context& /*context*/ = task_group_context()) {
-  parallel_for(std::size_t{0}, items.size(), [&](std::size_t at) {
-    feeder<Item> more;
-    body(items[at], more);
-    parallel_for_each(more.items, body);
-  });
+inline bool is_current_task_group_canceling() {
+  return false;
 }
 
 template <class Value>

@@ -93,6 +93,12 @@ def layout(header: list[str]) -> tuple[bool, bool, bool]:
     return code >= 100, code // 10 % 10 == 1, code % 10 == 1
 
 
+def has_several_weights(path: Path) -> bool:
+    """Whether it is a METIS graph whose header gives an ncon above 1."""
+    header = read_words(path)[0] if path.suffix == ".graph" else []
+    return len(header) > 3 and int(header[3]) > 1
+
+
 def read_hmetis(path: Path) -> Hierarchy:
     header, *lines = filter(None, read_words(path))
     nets, vertices = int(header[0]), int(header[1])

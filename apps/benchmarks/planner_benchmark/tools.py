@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from inputs import Hierarchy, copy_uncompressed, plain_name, read_hierarchy
+from inputs import Hierarchy, copy_uncompressed, has_several_weights, plain_name, read_hierarchy
 from peer_files import write_graph, write_hypergraph
 from runs import Case, Run
 
@@ -131,6 +131,8 @@ class Bench:
     @functools.cached_property
     def _graph(self) -> Path:
         path = self._folder / "peer" / "input.graph"
+        if has_several_weights(self._input):
+            return shutil.copyfile(self._input, path)
         write_graph(self._hierarchy, path)
         return path
 

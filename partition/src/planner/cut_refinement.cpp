@@ -11,10 +11,10 @@ namespace {
 Hypergraph graph_of(const PlacedHypergraph& placed) {
   NetList list;
   for_each_net(placed.nets, [&](auto pins, std::int32_t weight) {
-    list.pins.insert(list.pins.end(), pins.begin(), pins.end());
+    list.pins.items.insert(list.pins.items.end(), pins.begin(), pins.end());
     list.close(weight);
   });
-  return {placed.weights, std::move(list)};
+  return {{placed.weights}, std::move(list)};
 }
 
 }  // namespace
@@ -62,7 +62,8 @@ RefinedCut refine_cut(const PlacedHypergraph& placed, std::vector<Weight> limits
   goal.occupied = goal.node_count();
   const Candidate before = evaluate(graph, goal, {placed.node_of.begin(), placed.node_of.end()});
   Random random(seed);
-  Candidate after = combine(graph, goal, before, before, Refinement::flows, random);
+  Candidate after = run_v_cycle(graph, goal, before.node_of, {before.node_of},
+                                {.refinement = {.overloads = true, .flows = true}}, random);
   return {std::move(after.node_of),
           after.quality.meets_goal() ? before.quality.cost - after.quality.cost : 0};
 }

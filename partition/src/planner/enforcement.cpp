@@ -3,8 +3,8 @@
 #include <string_view>
 #include <utility>
 
-#include "planner/constraints/repair.hpp"
 #include "planner/refinement/refine.hpp"
+#include "planner/refinement/repair.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -64,7 +64,7 @@ Assignment enforce_rules(const Hypergraph& graph, const Goal& goal, Assignment n
     require("placing these entities moves more weight than the cap (--max-moved) allows");
   }
   adopt_solution(gains, problem, node_of);
-  return refine(graph, goal, gains.placement().assignment(), Refinement::moves, random).node_of;
+  return refine(graph, goal, gains.placement().assignment(), quick_refinement, random).node_of;
 }
 
 }  // namespace kinplace::detail

@@ -20,7 +20,9 @@
 #include "planner/objective.hpp"
 #include "planner/on_hosts.hpp"
 #include "planner/search/ruled.hpp"
+#include "planner/shaping.hpp"
 #include "planner/shares.hpp"
+#include "planner/weighing.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -47,9 +49,12 @@ std::vector<HostId> hosts_of(const std::vector<NodeId>& nodes, const MachineData
 }
 
 /// Without rules, oversize vertices and their nodes simply take no part.
-Assignment place_freely(const Families& families, const MachineData& machine, const Shares& shares,
-                        const Search& search) {
-  std::vector<NodeId> own_node(shares.oversize.empty() ? 0 : families.vertex_count(), unlabelled);
+Assignment place_freely(const Families& families, const Goal& whole, const MachineData& machine,
+                        const Shares& shares, const Search& search) {
+  if (shares.oversize.empty()) {
+    return place_on_hosts(families, whole, search);
+  }
+  std::vector<NodeId> own_node(families.vertex_count(), unlabelled);
   std::vector<bool> is_taken(machine.node_count, false);
   for (const auto& [vertex, node] : shares.oversize) {
     own_node[vertex] = node;
@@ -66,9 +71,6 @@ Assignment place_freely(const Families& families, const MachineData& machine, co
   goal.hosts = hosts_of(nodes, machine);
   goal.occupied =
       std::min<NodeId>(goal.node_count(), families.vertex_count() - std::ssize(shares.oversize));
-  if (shares.oversize.empty()) {
-    return place_on_hosts(families, goal, search);
-  }
   const Labels rest = Labels::select(families.vertex_count(),
                                      [&](Vertex vertex) { return own_node[vertex] == unlabelled; });
   const Assignment placed = place_on_hosts(families.contract(rest), goal, search);
@@ -90,10 +92,9 @@ Families hold_oversize(Families families, const Shares& shares) {
   return families;
 }
 
-Assignment place_by_rules(const Families& families, Goal goal, const Shares& shares, Search search,
-                          const ConflictReporter& reporter) {
+Assignment place_by_rules(const Families& families, const Goal& goal, const Shares& shares,
+                          Search search, const ConflictReporter& reporter) {
   const Rules& rules = *families.rules();
-  goal.limits = shares.limits;
   require_space(rules, goal, reporter);
   const auto place = rules.previous_loads.empty() ? place_on_hosts : place_near_old_plan;
   Assignment node_of = shares.oversize.empty()
@@ -140,21 +141,31 @@ std::vector<NodeId> place_entities(const Request& request) {
   const Hierarchy& hierarchy = request.hierarchy;
   const MachineData& machine = request.machine.data();
   const PlanOptions& options = request.options;
+  auto [entities, balance] = weigh(hierarchy.data(), machine, options);
   Labels vertices;
-  Families families(hierarchy.data(), vertices);
+  Families families(hierarchy.data(), std::move(entities), vertices);
   if (!hierarchy.constraint_data().together.empty()) {
     const Labels groups = join_together(hierarchy, vertices);
     families = families.contract(groups);
     vertices = {vertices.expand(groups.of), groups.count};
   }
   const ConflictReporter reporter(hierarchy, vertices);
-  const Goal hard = apply_rules(request, vertices, reporter, families);
-  const Shares shares = share_out(families, machine, hard, options.imbalance);
+  Goal goal = apply_rules(request, vertices, reporter, families);
+  const Shares shares = balance.limits.empty()
+                            ? share_out(families, machine, goal, options.imbalance)
+                            : Shares{balance.limits, {}};
+  goal.limits = shares.limits;
+  goal.column_limits = std::move(balance.column_limits);
   const Search search{options.objective, preset_for(families, options.effort),
                       Random(options.seed)};
-  return vertices.expand(families.rules() == nullptr
-                             ? place_freely(families, machine, shares, search)
-                             : place_by_rules(families, hard, shares, search, reporter));
+  Assignment node_of = families.rules() == nullptr
+                           ? place_freely(families, goal, machine, shares, search)
+                           : place_by_rules(families, goal, shares, search, reporter);
+  if (options.connected || !balance.least.empty()) {
+    goal.least = std::move(balance.least);
+    node_of = shape_nodes(families, std::move(goal), options.connected, search, std::move(node_of));
+  }
+  return vertices.expand(node_of);
 }
 
 Plan fulfil(const Request& request) {
@@ -163,6 +174,7 @@ Plan fulfil(const Request& request) {
     throw InputError(fmt::format("threads must be 0 or more, not {}", threads));
   }
   static_cast<void>(load_limit(0, 1, request.options.imbalance));  // refuses a bad imbalance
+  static_cast<void>(least_loads(0, Machine::uniform(1).data(), request.options.min_load));
   Plan plan;
   if (request.hierarchy.entity_count() > 0) {
     const int cores = tbb::info::default_concurrency();

@@ -10,7 +10,7 @@ namespace kinplace::detail {
 namespace {
 
 bool meets_goal(const Families& families, const Goal& goal, const Assignment& node_of) {
-  return evaluate(families.vertex_weights(), goal, node_of).meets_goal() &&
+  return Loads(families.vertices(), goal, node_of).quality().meets_goal() &&
          tally(*families.rules(), goal, node_of).broken() == 0;
 }
 
@@ -33,8 +33,7 @@ Weight share_of_new_nodes(const Families& families, const Goal& goal) {
   for (const PreviousLoad& previous_load : families.rules()->previous_loads.items()) {
     limits[previous_load.previous_node] = 0;
   }
-  const std::vector<Weight>& weights = families.vertex_weights();
-  return part_of(std::reduce(weights.begin(), weights.end()),
+  return part_of(families.vertices().movable_weight(),
                  std::accumulate(limits.begin(), limits.end(), 0.0) / all);
 }
 
@@ -58,12 +57,16 @@ Assignment place_near_old_plan(const Families& families, const Goal& goal, const
   if (previous_nodes.empty() || tally(*families.rules(), goal, previous_nodes).broken() > 0) {
     return move_little(families, goal, search);
   }
-  const Quality before = evaluate(families.vertex_weights(), goal, previous_nodes);
-  if (before.meets_goal() || goal.most_moved == 0) {
+  const Quality before = Loads(families.vertices(), goal, previous_nodes).quality();
+  // The cap measures the first weight, so with several a vertex that has none of it may still move.
+  const bool moves_are_free =
+      std::ranges::any_of(families.rules()->previous_loads.items(),
+                          [](const PreviousLoad& load) { return load.weight == 0; });
+  if (before.meets_goal() || (goal.most_moved == 0 && !moves_are_free)) {
     return previous_nodes;
   }
   Assignment node_of = move_little(families, goal, search);
-  const Quality after = evaluate(families.vertex_weights(), goal, node_of);
+  const Quality after = Loads(families.vertices(), goal, node_of).quality();
   const bool is_worth_it = after.overload == 0 || after.missing_nodes < before.missing_nodes ||
                            after.peak < before.peak - goal.largest_limit() / 200 ||
                            (after.peak <= before.peak && after.overload < before.overload / 2);

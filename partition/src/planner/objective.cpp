@@ -42,17 +42,17 @@ Ranking rank_splits_first(const Families& families) {
 
 NetList reserve_nets(const Families& families, std::size_t nets_per_family) {
   NetList nets;
-  nets.pins.reserve(nets_per_family * families.link_count() + families.count());
-  nets.offsets.reserve(nets_per_family * families.count() + 1);
+  nets.pins.items.reserve(nets_per_family * families.link_count() + families.count());
+  nets.pins.offsets.reserve(nets_per_family * families.count() + 1);
   nets.weights.reserve(nets_per_family * families.count());
   return nets;
 }
 
 void add_net(NetList& nets, Vertex parent, std::span<const Vertex> children, Weight weight) {
   if (parent != unlabelled) {
-    nets.pins.push_back(parent);
+    nets.pins.items.push_back(parent);
   }
-  nets.pins.insert(nets.pins.end(), children.begin(), children.end());
+  nets.pins.items.insert(nets.pins.items.end(), children.begin(), children.end());
   nets.close(weight);
 }
 
@@ -73,18 +73,61 @@ NetList ranked_nets(const Families& families) {
   return nets;
 }
 
+/// Returns the two ends of the family's net, or twice the same where the net has one pin.
+std::pair<Vertex, Vertex> ends_of(const Families& families, FamilyIndex family, Measure measure) {
+  const auto children = families.children(family);
+  const bool has_parent = measure == Measure::traffic && families.parent(family) != unlabelled;
+  return {has_parent ? families.parent(family) : children.front(), children.back()};
+}
+
+/// Tells whether the nets make a plain graph that is worth its own layout. Those with rules, and
+/// small ones and near-forests, go to methods that work on nets.
+bool is_plain_graph(const Families& families, Measure measure) {
+  constexpr Vertex few = 64;
+  const std::int64_t vertices = families.vertex_count();
+  if (families.rules() != nullptr || vertices < few || families.count() < vertices + vertices / 8) {
+    return false;
+  }
+  const auto weight_of = [&](FamilyIndex family, FamilyIndex end) {
+    Weight sum = 0;
+    for (; family < end && sum <= most_plain_weight; ++family) {
+      const bool has_parent = measure == Measure::traffic && families.parent(family) != unlabelled;
+      const bool is_edge = std::ssize(families.children(family)) + int{has_parent} <= 2;
+      sum += is_edge ? families.weight(family) : most_plain_weight + 1;
+    }
+    return std::min(sum, most_plain_weight + 1);
+  };
+  return sum_chunks(families.count(), light_chunk, weight_of) <= most_plain_weight;
+}
+
+Lists<Arc> arcs_of(const Families& families, Measure measure) {
+  const auto both_ways = [&](FamilyIndex family, const auto& emit) {
+    const auto [a, b] = ends_of(families, family, measure);
+    if (const auto weight = static_cast<std::int32_t>(families.weight(family));
+        a != b && weight > 0) {
+      emit(a, {b, weight});
+      emit(b, {a, weight});
+    }
+  };
+  return group_by_key<Arc>(families.vertex_count(), families.count(), families.link_count(),
+                           both_ways);
+}
+
 }  // namespace
 
 Hypergraph objective_graph(const Families& families, Measure measure) {
   if (measure == Measure::splits_then_strays) {
-    return {families.vertex_weights(), ranked_nets(families), families.rules()};
+    return {families.vertices(), ranked_nets(families)};
+  }
+  if (is_plain_graph(families, measure)) {
+    return {families.vertices(), arcs_of(families, measure)};
   }
   NetList nets = reserve_nets(families, 1);
   for (FamilyIndex family = 0; family < families.count(); ++family) {
     add_net(nets, measure == Measure::traffic ? families.parent(family) : unlabelled,
             families.children(family), families.weight(family));
   }
-  return {families.vertex_weights(), std::move(nets), families.rules()};
+  return {families.vertices(), std::move(nets)};
 }
 
 bool is_ranking_rounded(const Families& families) {
@@ -103,7 +146,7 @@ Hypergraph traffic_between(const Families& families, const Labels& pieces) {
   for (FamilyIndex family = 0; family < families.count(); ++family) {
     const auto add_pin = [&](Vertex piece) {
       if (piece != unlabelled && std::exchange(last_family_of[piece], family) != family) {
-        nets.pins.push_back(piece);
+        nets.pins.items.push_back(piece);
       }
     };
     add_pin(parents[family]);
@@ -112,8 +155,7 @@ Hypergraph traffic_between(const Families& families, const Labels& pieces) {
     }
     nets.close(families.weight(family));
   }
-  return {pieces.sum(families.vertex_weights()), std::move(nets),
-          contract(families.rules().get(), pieces)};
+  return {families.vertices().contract(pieces), std::move(nets)};
 }
 
 }  // namespace kinplace::detail

@@ -6,23 +6,11 @@
 #include <tuple>
 #include <utility>
 
-#include <tbb/parallel_for.h>
-
-#include "planner/core/whole_loop.hpp"
 #include "planner/objective.hpp"
 #include "planner/search/ruled.hpp"
 
 namespace kinplace::detail {
 namespace {
-
-/// The elements of each label, in order.
-std::vector<std::vector<std::int32_t>> members_of(const Labels& labels) {
-  std::vector<std::vector<std::int32_t>> members(labels.count);
-  for (std::int32_t element = 0; element < std::ssize(labels.of); ++element) {
-    members[labels.of[element]].push_back(element);
-  }
-  return members;
-}
 
 /// Places the vertices on hosts, and then those of each host on its nodes.
 class TwoLevels {
@@ -32,13 +20,13 @@ class TwoLevels {
         goal_(goal),
         search_(search),
         hosts_{goal.hosts, std::ranges::max(goal.hosts) + 1},
-        nodes_on_(members_of(hosts_)) {}
+        nodes_on_(hosts_.members()) {}
 
   /// Hosts get `share` of their nodes' spare room, and the rest is for cutting within them.
   [[nodiscard]] Assignment run(double share) const {
     const Labels parts{place_on_whole_hosts(share), hosts_.count};
     std::vector<Families> divided = families_.divide(parts);
-    const auto vertices_on = members_of(parts);
+    const auto vertices_on = parts.members();
     Assignment node_of(families_.vertex_count());
     const auto place_on = [&](std::int32_t host) {
       const Assignment within = place_within(host, std::move(divided[host]), vertices_on[host]);
@@ -46,8 +34,7 @@ class TwoLevels {
         node_of[vertices_on[host][at]] = nodes_on_[host][within[at]];
       }
     };
-    WholeLoop loop;
-    tbb::parallel_for(0, hosts_.count, place_on, loop);
+    for_each_task(hosts_.count, place_on);
     return node_of;
   }
 
@@ -61,17 +48,28 @@ class TwoLevels {
     return sums;
   }
 
+  [[nodiscard]] std::vector<Weight> host_limits(const std::vector<Weight>& weights,
+                                                const std::vector<Weight>& by_node,
+                                                double share) const {
+    std::vector<Weight> limits = sum_by_host(by_node);
+    const double full = static_cast<double>(std::reduce(weights.begin(), weights.end())) /
+                        std::accumulate(limits.begin(), limits.end(), 1e-9);
+    for (std::int32_t host = 0; host < hosts_.count && full < 1; ++host) {
+      const double kept = nodes_on_[host].size() > 1 ? (1 - share) * (1 - full) : 0;
+      limits[host] -= part_of(limits[host], kept);
+    }
+    return limits;
+  }
+
   [[nodiscard]] Assignment place_on_whole_hosts(double share) const {
-    const std::vector<Weight>& weights = families_.vertex_weights();
-    Goal goal{.limits = sum_by_host(goal_.limits),
+    const VertexData& vertices = families_.vertices();
+    Goal goal{.limits = host_limits(vertices.weights, goal_.limits, share),
               .occupied = std::min(hosts_.count, families_.vertex_count()),
               .memory = sum_by_host(goal_.memory),
               .most_moved = goal_.most_moved};
-    const double full = static_cast<double>(std::reduce(weights.begin(), weights.end())) /
-                        std::accumulate(goal.limits.begin(), goal.limits.end(), 1e-9);
-    for (std::int32_t host = 0; host < hosts_.count && full < 1; ++host) {
-      const double kept = nodes_on_[host].size() > 1 ? (1 - share) * (1 - full) : 0;
-      goal.limits[host] -= part_of(goal.limits[host], kept);
+    for (std::size_t column = 0; column < vertices.columns.size(); ++column) {
+      goal.column_limits.push_back(
+          host_limits(vertices.columns[column], goal_.column_limits[column], share));
     }
     if (families_.rules() == nullptr) {
       return place_on_nodes(families_, std::move(goal), search_);
@@ -85,7 +83,7 @@ class TwoLevels {
 
   [[nodiscard]] Assignment place_within(std::int32_t host, Families part,
                                         std::span<const Vertex> vertices) const {
-    Goal goal;
+    Goal goal{.limits = {}, .column_limits = Columns(goal_.column_limits.size())};
     std::vector<NodeId> node_for(families_.rules() == nullptr ? 0 : goal_.node_count(), unlabelled);
     for (const NodeId node : nodes_on_[host]) {
       if (!node_for.empty()) {
@@ -95,6 +93,9 @@ class TwoLevels {
         goal.memory.push_back(goal_.memory[node]);
       }
       goal.limits.push_back(goal_.limits[node]);
+      for (std::size_t column = 0; column < goal_.column_limits.size(); ++column) {
+        goal.column_limits[column].push_back(goal_.column_limits[column][node]);
+      }
     }
     goal.occupied = std::min(goal.node_count(), part.vertex_count());
     if (families_.rules() != nullptr) {
@@ -110,7 +111,7 @@ class TwoLevels {
   const Goal& goal_;
   const Search& search_;
   Labels hosts_;
-  std::vector<std::vector<NodeId>> nodes_on_;
+  Lists<NodeId> nodes_on_;
 };
 
 /// Keeps the best of the assignments that it is offered.
@@ -127,7 +128,7 @@ class Judge {
     const bool meets_goal = found.quality.meets_goal();
     consider(found);
     if (!meets_goal) {
-      consider(refine(graph_, goal_, std::move(found.node_of), Refinement::repair, random_));
+      consider(refine(graph_, goal_, std::move(found.node_of), repair_only, random_));
     }
     return meets_goal;
   }

@@ -7,8 +7,11 @@
 #include <tuple>
 #include <utility>
 
+#include "planner/core/connectivity.hpp"
 #include "planner/objective.hpp"
 #include "planner/packing/packing.hpp"
+#include "planner/refinement/evening.hpp"
+#include "planner/refinement/repair.hpp"
 #include "planner/search/exact.hpp"
 #include "planner/search/multilevel.hpp"
 #include "planner/search/ruled.hpp"
@@ -42,7 +45,7 @@ class Planner {
 
   Assignment run() {
     Candidate best = plan();
-    if (best.quality.overload > 0 && best.quality.broken == 0) {
+    if (best.quality.overload > 0 && best.quality.broken == 0 && goal_.column_limits.empty()) {
       best = families_.rules() == nullptr ? plan_beyond_limits(std::move(best))
                                           : plan_beyond_limits_with_rules(std::move(best));
     }
@@ -58,10 +61,7 @@ class Planner {
   const Goal& goal_for(const Hypergraph& graph) { return goal_ = with_move_price(graph, goal_); }
 
   Candidate plan() {
-    const bool has_strays = std::ranges::any_of(
-        std::views::iota(0, families_.count()),
-        [&](FamilyIndex family) { return families_.parent(family) != unlabelled; });
-    if (objective_ == Objective::traffic || !has_strays) {
+    if (objective_ == Objective::traffic || !families_.has_parents()) {
       const Hypergraph graph = objective_graph(families_, Measure::traffic);
       Candidate found = solve(graph, goal_for(graph), preset_, random_);
       return deserves_polish(found) ? polish(graph, std::move(found.node_of)) : found;
@@ -74,7 +74,7 @@ class Planner {
     const Hypergraph graph = objective_graph(families_, Measure::splits_then_strays);
     const Goal& goal = goal_for(graph);
     Candidate polished =
-        polish(graph, refine(graph, goal, node_of, Refinement::moves, random_).node_of);
+        polish(graph, refine(graph, goal, node_of, quick_refinement, random_).node_of);
     if (!is_ranking_rounded(families_)) {
       return polished;
     }
@@ -101,8 +101,9 @@ class Planner {
       broken = quality.broken;
       pieces = connected_pieces(siblings, node_of, goal_.node_count());
       start = pieces.condense(node_of);
-      if (families_.rules() == nullptr) {
-        regrouped = regroup_split_families(families_, siblings, pieces, goal_.largest_limit());
+      if (families_.rules() == nullptr && goal_.column_limits.empty()) {
+        regrouped = regroup_split_families(families_, GeneralLayout(siblings).graph(), pieces,
+                                           goal_.largest_limit());
       }
     }
     if (regrouped) {
@@ -115,8 +116,8 @@ class Planner {
     const Hypergraph graph = traffic_between(families_, pieces);
     Candidate best = solve(graph, goal_for(graph), preset_.lighter(), random_);
     if (!best.quality.meets_goal()) {
-      const Candidate known = evaluate(graph, goal_, std::move(start));
-      best.keep_better(combine(graph, goal_, known, known, preset_.refinement, random_));
+      best.keep_better(
+          run_v_cycle(graph, goal_, start, {start}, preset_.phases_for(graph), random_));
     }
     // What a piece breaks within itself does not show between pieces.
     best.quality.broken += broken;
@@ -136,25 +137,39 @@ class Planner {
     if (std::max(graph.vertex_count(), goal_.node_count()) <= most_exact_vertices) {
       best = search_exactly(graph, goal_, std::move(best), preset_.exact_steps);
     }
-    return has_previous_nodes() || has_equal_limits(goal_)
+    return has_previous_nodes() || has_equal_limits(goal_) || !graph.columns().empty()
                ? best
                : even_out_shares(graph, goal_, std::move(best));
   }
 
-  /// Where the limits are out of reach, the lowest peak that packing finds takes their place.
+  /// Where the limits are out of reach, the lowest peak that packing finds takes their place. If
+  /// that peak is within a thousandth of them and costs very much, the whole thousandth does.
   Candidate plan_beyond_limits(Candidate missed) {
     const std::vector<Weight>& weights = families_.vertex_weights();
+    const Goal strict = goal_;
+    const auto plan_with = [&](Weight excess) {
+      goal_ = strict.loosened(excess);
+      Candidate relaxed = plan();
+      relaxed.quality.peak += excess;
+      return relaxed;
+    };
     const Weight excess =
         std::min(pack(weights, goal_).quality.peak,
                  evaluate(weights, goal_, pack_greedily(weights, goal_.limits)).peak);
+    if (const Weight thousandth = strict.largest_limit() / 1000; excess < thousandth) {
+      const Hypergraph graph = objective_graph(families_, first_measure(objective_));
+      Candidate loose = plan_with(thousandth);
+      if (loose.quality.overload == 0 &&
+          net_cost(graph, loose.node_of, goal_.node_count()) <
+              net_cost(graph, missed.node_of, goal_.node_count()) / 2) {
+        return loose;
+      }
+    }
     if (missed.quality.peak < excess) {
       return missed;
     }
-    for (Weight& limit : goal_.limits) {
-      limit += excess;
-    }
-    Candidate relaxed = plan();
-    return relaxed.quality.peak + excess <= missed.quality.peak ? relaxed : missed;
+    Candidate relaxed = plan_with(excess);
+    return relaxed.quality.peak <= missed.quality.peak ? relaxed : missed;
   }
 
   /// With rules, the most even loads that moves reach take their place.

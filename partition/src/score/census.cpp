@@ -58,7 +58,7 @@ struct Demand {
 };
 
 /// The figures of one connected component.
-struct Tally {
+struct NodeTally {
   Demand demand{};
   Weight forced_cuts = 0;  ///< The splits in families that are too heavy for one node.
   Weight forced_cost = 0;
@@ -74,7 +74,7 @@ struct Tally {
     joins += members - 1;
   }
 
-  void add_families_of(const Tally& other) {
+  void add_families_of(const NodeTally& other) {
     forced_cuts += other.forced_cuts;
     forced_cost += other.forced_cost;
     cheapest_family = std::min(cheapest_family, other.cheapest_family);
@@ -117,8 +117,8 @@ std::vector<std::int32_t> label_components(const BoundProblem& problem, int thre
 }
 
 /// Returns the components that matter, with their entities counted, and renumbers `component_of`.
-std::vector<Tally> list_components(const std::vector<Weight>& weights, Weight limit,
-                                   std::vector<std::int32_t>& component_of) {
+std::vector<NodeTally> list_components(const std::vector<Weight>& weights, Weight limit,
+                                       std::vector<std::int32_t>& component_of) {
   std::vector<Demand> demands;
   for (std::size_t entity = 0; entity < weights.size();) {
     const std::int32_t component = component_of[entity];
@@ -129,7 +129,7 @@ std::vector<Tally> list_components(const std::vector<Weight>& weights, Weight li
     }
     demands[component] = demand;
   }
-  std::vector<Tally> tallies;
+  std::vector<NodeTally> tallies;
   std::vector<std::int32_t> positions(demands.size(), Census::unlisted);
   for (std::size_t component = 0; component < demands.size(); ++component) {
     if (demands[component].weight > limit / (most_each + 1)) {
@@ -146,13 +146,13 @@ std::vector<Tally> list_components(const std::vector<Weight>& weights, Weight li
 
 /// Adds each family to its component's tally, and fills the census's `forced_cuts`.
 void tally_families(const BoundProblem& problem, const Capacity& capacity, int threads,
-                    Census& census, std::vector<Tally>& tallies) {
+                    Census& census, std::vector<NodeTally>& tallies) {
   const Weight heaviest = problem.weights.empty() ? 0 : std::ranges::max(problem.weights);
   const std::int64_t surely_fitting = capacity.largest() / std::max<Weight>(heaviest, 1);
   assign_huge(census.forced_cuts, problem.data.family_count(), 0, threads);
   std::mutex mutex;
   const auto tally_range = [&](FamilyIndex begin, FamilyIndex end) {
-    std::vector<Tally> own(tallies.size());
+    std::vector<NodeTally> own(tallies.size());
     for (FamilyIndex family = begin; family < end; ++family) {
       const std::int32_t component = census.component_of_family(problem, family);
       if (component == Census::unlisted) {
@@ -180,11 +180,12 @@ void tally_families(const BoundProblem& problem, const Capacity& capacity, int t
 
 /// Bounds the cost of components that fit a node but find no room. A node holds at most `each`
 /// whole ones above limit / (`each` + 1), so the others are split, cheapest first.
-Weight crowding_cost(const std::vector<Tally>& components, NodeId nodes, Weight limit, int each) {
+Weight crowding_cost(const std::vector<NodeTally>& components, NodeId nodes, Weight limit,
+                     int each) {
   const Weight least = limit / (each + 1);
   std::int64_t places = std::int64_t{each} * nodes;
   std::vector<Weight> costs;
-  for (const Tally& component : components) {
+  for (const NodeTally& component : components) {
     if (component.demand.weight <= least || component.demand.weight > limit) {
       continue;
     }
@@ -208,10 +209,10 @@ Census take_census(const BoundProblem& problem, int threads) {
   const Capacity capacity(problem.limits);
   Census census;
   census.component_of = label_components(problem, threads);
-  std::vector<Tally> tallies =
+  std::vector<NodeTally> tallies =
       list_components(problem.weights, capacity.largest(), census.component_of);
   tally_families(problem, capacity, threads, census, tallies);
-  for (const Tally& tally : tallies) {
+  for (const NodeTally& tally : tallies) {
     census.components.push_back(tally.verdict(capacity));
   }
   const auto nodes = static_cast<NodeId>(problem.limits.size());

@@ -48,6 +48,34 @@ std::vector<Constraints> random_constraints(const ClusterSample& cluster, std::m
   return all;
 }
 
+/// Draws weights that are all 0, all 1, varied, mostly 0, or 0 outside a third of the entities.
+std::vector<std::int64_t> random_column(EntityIndex entities, std::mt19937_64& random) {
+  const std::int64_t kind = draw(random, 0, 6);
+  const std::int64_t third = draw(random, 0, 2);
+  std::vector<std::int64_t> column(entities);
+  for (EntityIndex entity = 0; entity < entities; ++entity) {
+    const bool is_zero =
+        (kind == 3 && !chance(random, 4)) || (kind >= 5 && 3 * entity / entities != third);
+    column[entity] = kind < 2 ? kind : draw(random, 1, 5) * (is_zero ? 0 : 1);
+  }
+  return column;
+}
+
+/// Raises weights by 1, in turns, until every position modulo `period` has the same sum.
+void level_positions(std::vector<std::int64_t>& column, std::size_t period) {
+  std::vector<std::int64_t> sums(period, 0);
+  for (std::size_t at = 0; at < column.size(); ++at) {
+    sums[at % period] += column[at];
+  }
+  const std::int64_t most = std::ranges::max(sums);
+  for (std::size_t at = 0; std::ranges::min(sums) < most; at = (at + 1) % column.size()) {
+    if (sums[at % period] < most) {
+      ++sums[at % period];
+      ++column[at];
+    }
+  }
+}
+
 }  // namespace
 
 Nodes ClusterSample::plan(PlanOptions options) const {
@@ -83,34 +111,55 @@ bool ClusterSample::meets_constraints(const Nodes& node_of) const {
   return holds;
 }
 
-std::vector<std::int64_t> ClusterSample::limits() const {
-  std::int64_t speeds = 0;
-  for (const Node& node : nodes) {
-    speeds += static_cast<std::int64_t>(node.speed);
-  }
+std::vector<std::int64_t> ClusterSample::limits(int which) const {
+  const std::int64_t total = total_weight(which);
+  const std::int64_t speeds = total_speed();
   std::vector<std::int64_t> result;
   for (const Node& node : nodes) {
-    const auto share =
-        (total_weight() * static_cast<std::int64_t>(node.speed) + speeds - 1) / speeds;
+    const auto share = (total * static_cast<std::int64_t>(node.speed) + speeds - 1) / speeds;
     result.push_back(share * (100 + percent) / 100);
   }
   return result;
 }
 
-std::vector<std::int64_t> ClusterSample::loads(const Nodes& node_of) const {
+std::vector<std::int64_t> ClusterSample::loads(const Nodes& node_of, int which) const {
   std::vector<std::int64_t> result(nodes.size(), 0);
   for (EntityIndex entity = 0; entity < sample.size(); ++entity) {
-    result.at(node_of.at(entity)) += sample.weights[entity];
+    result.at(node_of.at(entity)) += sample.column(which)[entity];
   }
   return result;
 }
 
 bool ClusterSample::meets_limits(const Nodes& node_of) const {
-  return std::ranges::equal(loads(node_of), limits(), std::less_equal{});
+  bool holds = true;
+  for (int which = 0; which < sample.weight_count() && holds; ++which) {
+    holds = std::ranges::equal(loads(node_of, which), limits(which), std::less_equal{});
+  }
+  return holds;
 }
 
-std::int64_t ClusterSample::total_weight() const {
-  return std::reduce(sample.weights.begin(), sample.weights.end());
+bool ClusterSample::meets_least_loads(const Nodes& node_of, int least_percent) const {
+  bool holds = true;
+  for (int which = 0; which < sample.weight_count() && holds; ++which) {
+    const std::int64_t total = total_weight(which);
+    holds = std::ranges::equal(loads(node_of, which), nodes, [&](auto load, const Node& node) {
+      const auto share = total * static_cast<std::int64_t>(node.speed) / total_speed();
+      return load >= share * least_percent / 100;
+    });
+  }
+  return holds;
+}
+
+std::int64_t ClusterSample::total_speed() const {
+  std::int64_t speeds = 0;
+  for (const Node& node : nodes) {
+    speeds += static_cast<std::int64_t>(node.speed);
+  }
+  return speeds;
+}
+
+std::int64_t ClusterSample::total_weight(int which) const {
+  return std::reduce(sample.column(which).begin(), sample.column(which).end());
 }
 
 std::int64_t ClusterSample::moved_weight(const Nodes& node_of) const {
@@ -173,6 +222,38 @@ ClusterSample tiny_cluster_sample(std::mt19937_64& random) {
   }
   cluster.constraints = random_constraints(cluster, random);
   return cluster;
+}
+
+Nodes plant_weights(ClusterSample& cluster, int count, std::mt19937_64& random) {
+  Nodes turns;
+  for (NodeId node = 0; node < cluster.node_count(); ++node) {
+    turns.insert(turns.end(), static_cast<std::size_t>(cluster.nodes[node].speed), node);
+  }
+  Sample& sample = cluster.sample;
+  sample.further_weights.resize(count - 1);
+  for (int which = 0; which < count; ++which) {
+    auto& column = which == 0 ? sample.weights : sample.further_weights[which - 1];
+    column = random_column(sample.size(), random);
+    level_positions(column, turns.size());
+    const std::int64_t scale = chance(random, 3) ? 100'000'000'003 : 1;
+    std::ranges::for_each(column, [&](std::int64_t& weight) { weight *= scale; });
+  }
+  Nodes witness(sample.size());
+  for (EntityIndex entity = 0; entity < sample.size(); ++entity) {
+    witness[entity] = turns[entity % turns.size()];
+  }
+  return witness;
+}
+
+ClusterSample varied_cluster_sample(int kind, std::mt19937_64& random) {
+  std::vector<int> speeds(draw(random, 2, 8));
+  const int fastest = chance(random, 2) ? 1 : 3;
+  std::ranges::generate(speeds, [&] { return draw(random, 1, fastest); });
+  const auto rows = static_cast<EntityIndex>(draw(random, 15, 40));
+  return {.sample = kind % 3 == 0
+                        ? grid(rows, 30)
+                        : random_sample({.entities = rows * 30, .most_parents = kind % 3}, random),
+          .nodes = nodes_with(speeds, chance(random, 3) ? 2 : 1)};
 }
 
 void plant_constraints(ClusterSample& cluster, const Nodes& witness, int one_in, int spare_percent,

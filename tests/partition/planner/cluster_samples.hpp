@@ -30,10 +30,13 @@ struct ClusterSample {
 
   /// Tells whether the plan meets all hard constraints, including the cap on moved weight.
   [[nodiscard]] bool meets_constraints(const Nodes& node_of) const;
-  [[nodiscard]] std::vector<std::int64_t> limits() const;
-  [[nodiscard]] std::vector<std::int64_t> loads(const Nodes& node_of) const;
+  [[nodiscard]] std::vector<std::int64_t> limits(int which = 0) const;
+  [[nodiscard]] std::vector<std::int64_t> loads(const Nodes& node_of, int which = 0) const;
+  /// These two look at every weight.
   [[nodiscard]] bool meets_limits(const Nodes& node_of) const;
-  [[nodiscard]] std::int64_t total_weight() const;
+  [[nodiscard]] bool meets_least_loads(const Nodes& node_of, int least_percent) const;
+  [[nodiscard]] std::int64_t total_speed() const;
+  [[nodiscard]] std::int64_t total_weight(int which = 0) const;
   [[nodiscard]] std::int64_t moved_weight(const Nodes& node_of) const;
   [[nodiscard]] Figures figures(const Nodes& node_of) const;
   /// Returns the figures with each host counted as one node.
@@ -47,6 +50,14 @@ std::vector<Node> nodes_with(const std::vector<int>& speeds, int per_host = 1);
 
 /// Returns a case small enough to try every plan, with random speeds, hosts and constraints.
 ClusterSample tiny_cluster_sample(std::mt19937_64& random);
+
+/// Draws `count` weights of different kinds and scales for each entity. Returns a plan that gives
+/// every node exactly its share of each, and that pays no heed to families.
+Nodes plant_weights(ClusterSample& cluster, int count, std::mt19937_64& random);
+
+/// Returns a grid, a tree or a DAG, by `kind` modulo 3, of about a thousand entities of weight 1.
+/// Its nodes have random speeds and hosts.
+ClusterSample varied_cluster_sample(int kind, std::mt19937_64& random);
 
 /// Adds constraints of every kind to about one entity in `one_in`, and gives the nodes memory with
 /// `spare_percent` to spare, such that the plan `witness` meets them all.

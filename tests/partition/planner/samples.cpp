@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <string>
+#include <utility>
 
 namespace kinplace::test {
 namespace {
@@ -20,6 +21,9 @@ Hierarchy Sample::build(const std::vector<Constraints>& constraints) const {
   for (EntityIndex entity = 0; entity < size(); ++entity) {
     builder.add_entity(std::to_string(entity), static_cast<double>(weights[entity]));
     builder.constrain(entity, constraints.empty() ? Constraints{} : constraints[entity]);
+  }
+  for (const std::vector<std::int64_t>& further : further_weights) {
+    builder.add_weights(std::vector<double>(further.begin(), further.end()));
   }
   for (const Family& family : families) {
     if (family.parent == no_parent) {
@@ -86,6 +90,55 @@ Sample grid(EntityIndex rows, EntityIndex columns) {
     }
   }
   return sample;
+}
+
+Sample geometric_graph(EntityIndex points, int degree, std::mt19937_64& random) {
+  constexpr std::int64_t side = 10'000;
+  const std::int64_t squared_reach = side * side * degree / 3 / points;
+  Sample sample{.weights = std::vector<std::int64_t>(points, 1)};
+  std::vector<std::pair<std::int64_t, std::int64_t>> places;
+  for (EntityIndex point = 0; point < points; ++point) {
+    const std::int64_t x = draw(random, 0, side);
+    const std::int64_t y = draw(random, 0, side);
+    for (EntityIndex other = 0; other < point; ++other) {
+      const std::int64_t dx = x - places[other].first;
+      const std::int64_t dy = y - places[other].second;
+      if (dx * dx + dy * dy <= squared_reach) {
+        sample.families.push_back({.children = {other, point}});
+      }
+    }
+    places.emplace_back(x, y);
+  }
+  return sample;
+}
+
+std::vector<int> pieces_of(const Sample& sample, const std::vector<NodeId>& node_of) {
+  std::vector<std::vector<EntityIndex>> neighbours(sample.size());
+  for (const Sample::Family& family : sample.families) {
+    std::vector<EntityIndex> members = family.children;
+    members.push_back(family.parent == Sample::no_parent ? members.front() : family.parent);
+    for (const EntityIndex member : members) {
+      neighbours[member].insert(neighbours[member].end(), members.begin(), members.end());
+    }
+  }
+  std::vector<int> piece_of(sample.size(), -1);
+  int pieces = 0;
+  for (EntityIndex first = 0; first < sample.size(); ++first) {
+    std::vector<EntityIndex> queue;
+    if (piece_of[first] < 0) {
+      piece_of[first] = pieces++;
+      queue.push_back(first);
+    }
+    for (std::size_t at = 0; at < queue.size(); ++at) {
+      for (const EntityIndex next : neighbours[queue[at]]) {
+        if (piece_of[next] < 0 && node_of[next] == node_of[first]) {
+          piece_of[next] = piece_of[first];
+          queue.push_back(next);
+        }
+      }
+    }
+  }
+  return piece_of;
 }
 
 Figures figures_of(const Sample& sample, const std::vector<NodeId>& node_of, NodeId nodes) {

@@ -21,7 +21,13 @@ struct Sample {
 
   std::vector<std::int64_t> weights{};
   std::vector<Family> families{};
+  /// An array like `weights` for each weight beyond the first.
+  std::vector<std::vector<std::int64_t>> further_weights{};
 
+  [[nodiscard]] int weight_count() const { return 1 + static_cast<int>(further_weights.size()); }
+  [[nodiscard]] const std::vector<std::int64_t>& column(int which) const {
+    return which == 0 ? weights : further_weights[which - 1];
+  }
   [[nodiscard]] EntityIndex size() const { return static_cast<EntityIndex>(weights.size()); }
   [[nodiscard]] Hierarchy build(const std::vector<Constraints>& constraints = {}) const;
 };
@@ -45,6 +51,12 @@ Sample random_sample(const Shape& shape, std::mt19937_64& random);
 Sample varied_sample(EntityIndex entities, std::mt19937_64& random);
 /// Returns a grid graph, with a parentless family for each edge.
 Sample grid(EntityIndex rows, EntityIndex columns);
+/// Returns a graph on random points in a square, in which each has about `degree` near neighbours.
+Sample geometric_graph(EntityIndex points, int degree, std::mt19937_64& random);
+
+/// Labels the sets of entities that families connect within a node, by breadth-first search. The
+/// labels are in the order of the sets' first entities.
+std::vector<int> pieces_of(const Sample& sample, const std::vector<NodeId>& node_of);
 
 struct Figures {
   std::int64_t splits = 0;

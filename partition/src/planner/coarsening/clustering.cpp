@@ -1,201 +1,206 @@
 #include "planner/coarsening/clustering.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
-#include <unordered_map>
 #include <utility>
-#include <vector>
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
-
-#include "planner/core/whole_loop.hpp"
+#include "planner/coarsening/sub_rounds.hpp"
+#include "planner/core/tally.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-constexpr Vertex nobody = -1;
-
-/// The ratings of one vertex's neighbouring clusters.
-struct Ratings {
-  std::vector<float> of;
-  std::vector<Vertex> rated;
-};
-
-struct Choice {
-  Vertex cluster = nobody;    ///< The best that has room.
-  Vertex favourite = nobody;  ///< The best of all.
-};
-
-/// Vertices choose in parallel, a batch at a time, and then join in order, so the clusters do not
-/// depend on the threads (Gottesbüren and Hamann).
 class Clusterer {
  public:
   Clusterer(const Hypergraph& graph, std::span<const std::int32_t> regions,
-            const ClusterRules& rules, Random& random)
+            const ClusterLimits& limits, Random& random)
       : graph_(graph),
         regions_(regions),
-        rules_(rules),
+        limits_(limits),
         mean_weight_(static_cast<float>(graph.total_weight() + 1) / graph.vertex_count()),
         salt_(random.next()),
-        order_(random.permutation(graph.vertex_count())),
-        leader_(graph.vertex_count()),
-        weights_(graph.weights().begin(), graph.weights().end()),
-        alone_(graph.vertex_count(), 1),
-        choices_(graph.vertex_count()),
-        count_(graph.vertex_count()) {
-    std::iota(leader_.begin(), leader_.end(), 0);
-  }
+        leader_(tabulate(graph.vertex_count(), [](Vertex vertex) { return vertex; })),
+        clusters_(tabulate(graph.vertex_count(), [&](Vertex vertex) {
+          return Cluster{graph.weight(vertex), 1, unlabelled};
+        })) {}
 
-  void join_neighbours() {
-    constexpr Vertex batches = 32;
-    constexpr Vertex grain = 128;
-    const Vertex size = graph_.vertex_count();
-    const Vertex batch = size / batches + 1;
-    tbb::enumerable_thread_specific<Ratings> scratch;
-    for (Vertex first = 0; first < size && count_ > rules_.count; first += batch) {
-      const tbb::blocked_range<Vertex> range(first, first + std::min(batch, size - first), grain);
-      const auto choose_all = [&](const tbb::blocked_range<Vertex>& part) {
-        choose_each(part.begin(), part.end(), scratch.local());
-      };
-      WholeLoop loop;
-      range.is_divisible() ? tbb::parallel_for(range, choose_all, loop) : choose_all(range);
-      for (Vertex i = range.begin(); i < range.end(); ++i) {
-        if (const Vertex cluster = choices_[order_[i]].cluster; cluster != nobody) {
-          join(order_[i], leader_[cluster]);
-        }
+  Labels run() {
+    constexpr std::int64_t window = 1 << 16;  // its arcs stay in the cache through all sub-rounds
+    const std::int64_t size = graph_.vertex_count();
+    std::int64_t joined = 0;
+    for (std::int64_t begin = 0; begin < size; begin += window) {
+      const std::int64_t end = std::min(begin + window, size);
+      const SubRounds order(begin, end, graph_.vertex_chunk(), salt_);
+      const std::int64_t wanted = (size - limits_.count) * end / size;
+      for (int sub_round = 0; sub_round < SubRounds::count && joined < wanted; ++sub_round) {
+        joined += grant(gather_requests(order, sub_round));
       }
     }
-  }
-
-  /// Leaves around a full cluster, and vertices without nets, would stall the coarsening. They
-  /// join others that wanted the same cluster.
-  void join_rejected() {
-    if (count_ < graph_.vertex_count() - graph_.vertex_count() / 4) {
-      return;
+    if (joined < std::min(size / 4, size - limits_.count)) {
+      join_rejected();
     }
-    std::unordered_map<std::int64_t, Vertex> open_cluster;
-    for (Vertex vertex = 0; vertex < graph_.vertex_count(); ++vertex) {
-      if (alone_[vertex] != 0 && choices_[vertex].cluster == nobody) {
-        const std::int64_t wish = (std::int64_t{region(vertex)} << 32) + choices_[vertex].favourite;
-        const auto [open, is_first] = open_cluster.try_emplace(wish, vertex);
-        if (!is_first && !join(vertex, open->second)) {
-          open->second = vertex;
-        }
-      }
-    }
-  }
-
-  [[nodiscard]] Labels labels() const {
-    const Labels leaders = Labels::select(graph_.vertex_count(),
-                                          [&](Vertex vertex) { return leader_[vertex] == vertex; });
-    Labels labels{.of = leader_, .count = leaders.count};
-    for (auto& label : labels.of) {
-      label = leaders.of[label];
-    }
-    return labels;
+    return Labels::by_leader(leader_);
   }
 
  private:
+  struct Cluster {
+    Weight weight;
+    std::int32_t size;
+    /// For a vertex that found no cluster with room, the best that it rated.
+    Vertex favourite;
+  };
+
+  struct Request {
+    Vertex vertex;
+    Vertex cluster;
+  };
+
   [[nodiscard]] std::int32_t region(Vertex vertex) const {
     return regions_.empty() ? 0 : regions_[vertex];
   }
-
-  bool join(Vertex vertex, Vertex cluster) {
-    if (alone_[vertex] == 0 || vertex == cluster || count_ <= rules_.count ||
-        weights_[vertex] + weights_[cluster] > rules_.weight) {
-      return false;
-    }
-    leader_[vertex] = cluster;
-    weights_[cluster] += weights_[vertex];
-    alone_[vertex] = alone_[cluster] = 0;
-    --count_;
-    return true;
+  [[nodiscard]] bool is_alone(Vertex vertex) const {
+    return leader_[vertex] == vertex && clusters_[vertex].size == 1;
   }
 
-  void choose_each(Vertex first, Vertex end, Ratings& ratings) {
-    ratings.of.resize(graph_.vertex_count());
-    for (Vertex i = first; i < end; ++i) {
-      if (const Vertex vertex = order_[i]; alone_[vertex] != 0) {
-        rate_neighbours(vertex, ratings);
-        choices_[vertex] = choose(vertex, ratings);
+  Buffer<Request> gather_requests(const SubRounds& order, int sub_round) {
+    return order.collect<Request>(sub_round, [&](const auto& vertices, Buffer<Request>& requests) {
+      Tally<float>& ratings = ratings_.local();
+      ratings.reserve(graph_.vertex_count());
+      vertices([&](Vertex vertex) {
+        if (is_alone(vertex)) {
+          rate_neighbours(vertex, ratings);
+          if (const Vertex cluster = choose(vertex, ratings); cluster != unlabelled) {
+            requests.push_back({vertex, cluster});
+          }
+        }
+      });
+    });
+  }
+
+  void rate_neighbours(Vertex vertex, Tally<float>& ratings) const {
+    constexpr std::size_t sample = 16;
+    if (graph_.is_plain()) {
+      for (const Arc& arc : graph_.arcs(vertex)) {
+        ratings.add(leader_[arc.to], static_cast<float>(arc.weight));
       }
+      return;
     }
-  }
-
-  /// A large net is rated on a window of its pins, so that no family costs its size squared.
-  void rate_neighbours(Vertex vertex, Ratings& ratings) const {
-    constexpr std::size_t window = 16;
     for (const Net net : graph_.nets(vertex)) {
       auto pins = graph_.pins(net);
       const float share = static_cast<float>(graph_.net_weight(net)) / (pins.size() - 1);
-      if (pins.size() > 2 * window) {
-        pins = pins.subspan(scramble(salt_ + vertex) % (pins.size() - window + 1), window);
+      if (pins.size() > 2 * sample) {
+        pins = pins.subspan(scramble(salt_ + vertex) % (pins.size() - sample + 1), sample);
       }
       for (const Vertex pin : pins) {
-        float& rating = ratings.of[leader_[pin]];
-        if (rating == 0) {
-          ratings.rated.push_back(leader_[pin]);
+        ratings.add(leader_[pin], share);
+      }
+    }
+  }
+
+  /// A cluster's appeal is its rating over the root of its weight, here squared. Among equals a
+  /// vertex that is still alone wins, and then chance decides.
+  Vertex choose(Vertex vertex, Tally<float>& ratings) {
+    const auto seed = static_cast<std::uint32_t>(salt_ + vertex * 0x85ebca6bULL);
+    const Weight room = limits_.weight - graph_.weight(vertex);
+    std::pair<float, Vertex> best{0, unlabelled};
+    std::pair<float, Vertex> favourite{0, unlabelled};
+    ratings.drain([&](Vertex leader, float rating) {
+      if (leader == vertex || region(leader) != region(vertex)) {
+        return;
+      }
+      const Cluster& cluster = clusters_[leader];
+      if (cluster.weight > room) {
+        favourite = std::max(favourite, {rating, leader});
+        return;
+      }
+      const auto chance = static_cast<float>((seed ^ leader) * 0x9e3779b9U >> 22);
+      float appeal = rating * (1 + chance * 1e-6F + (cluster.size == 1 ? 2e-3F : 0));
+      if (limits_.favour_light) {
+        appeal *= appeal / (static_cast<float>(cluster.weight) + mean_weight_);
+      }
+      best = appeal > best.first ? std::pair(appeal, leader) : best;
+    });
+    clusters_[vertex].favourite = favourite.second;
+    return best.second;
+  }
+
+  /// All requests first claim their room. Those for a cluster that is then too heavy, and those of
+  /// a vertex that is itself asked for, conflict. Returns how many vertices have joined a cluster.
+  std::int64_t grant(std::span<const Request> requests) {
+    constexpr std::int32_t chunk = 1024;
+    const auto claim = [&](const Request& request, int sign) {
+      add_shared(clusters_[request.cluster].weight, sign * graph_.weight(request.vertex));
+      add_shared(clusters_[request.cluster].size, sign);
+    };
+    if (std::ssize(requests) <= chunk) {
+      return std::ranges::count_if(requests, [&](const Request& one) { return join(one); });
+    }
+    for_each_index(std::ssize(requests), [&](int at) { claim(requests[at], 1); }, chunk);
+    const auto confirm = [&](std::int32_t begin, std::int32_t end, Buffer<Request>& conflicts) {
+      for (const Request& request : requests.subspan(begin, end - begin)) {
+        if (clusters_[request.vertex].size > 1 ||
+            clusters_[request.cluster].weight > limits_.weight) {
+          conflicts.push_back(request);
+        } else {
+          leader_[request.vertex] = request.cluster;
         }
-        rating += share;
       }
-    }
+    };
+    const Buffer<Request> conflicts = collect<Request>(std::ssize(requests), chunk, confirm);
+    std::ranges::for_each(conflicts, [&](const Request& request) { claim(request, -1); });
+    return std::ssize(requests) -
+           std::ranges::count_if(conflicts, [&](const Request& one) { return !join(one); });
   }
 
-  /// Among equal ratings a vertex that is still alone wins, and then chance decides.
-  [[nodiscard]] float appeal(Vertex vertex, Vertex cluster, float rating) const {
-    const auto chance = scramble(salt_ + cluster + (std::uint64_t(vertex) << 32)) % 1024;
-    rating *= 1 + static_cast<float>(chance) * 1e-6F + static_cast<float>(alone_[cluster]) * 2e-3F;
-    return rules_.favour_light ? rating / std::sqrt(weights_[cluster] + mean_weight_) : rating;
+  bool join(const Request& request) {
+    const Vertex leader = leader_[request.cluster];
+    Cluster& cluster = clusters_[leader];
+    const Weight weight = graph_.weight(request.vertex);
+    if (!is_alone(request.vertex) || leader == request.vertex ||
+        cluster.weight + weight > limits_.weight) {
+      return false;
+    }
+    leader_[request.vertex] = leader;
+    cluster.weight += weight;
+    ++cluster.size;
+    return true;
   }
 
-  Choice choose(Vertex vertex, Ratings& ratings) const {
-    Choice choice;
-    float best = 0;
-    float best_of_all = 0;
-    for (const Vertex cluster : ratings.rated) {
-      const float rating = std::exchange(ratings.of[cluster], 0);
-      if (cluster == vertex || region(cluster) != region(vertex)) {
-        continue;
+  /// Leaves around a full cluster, and vertices without nets, would stall the coarsening. They join
+  /// others that wanted the same cluster (two-hop clustering).
+  void join_rejected() {
+    const Vertex size = graph_.vertex_count();
+    const std::int32_t wishes = size + (regions_.empty() ? 0 : std::ranges::max(regions_)) + 1;
+    const auto alike =
+        group_by_key<Vertex>(wishes, size, size, [&](Vertex vertex, const auto& emit) {
+          if (const Vertex favourite = clusters_[vertex].favourite;
+              is_alone(vertex) &&
+              (favourite != unlabelled || graph_.degree(vertex) == 0 || !regions_.empty())) {
+            emit(favourite == unlabelled ? size + region(vertex) : favourite, vertex);
+          }
+        });
+    for_each_index(wishes, [&](std::int32_t wish) {
+      Vertex open = unlabelled;
+      for (const Vertex vertex : alike[wish]) {
+        open = open != unlabelled && join({vertex, open}) ? open : vertex;
       }
-      if (rating > best_of_all) {
-        best_of_all = rating;
-        choice.favourite = cluster;
-      }
-      if (weights_[vertex] + weights_[cluster] > rules_.weight) {
-        continue;
-      }
-      if (const float score = appeal(vertex, cluster, rating); score > best) {
-        best = score;
-        choice.cluster = cluster;
-      }
-    }
-    ratings.rated.clear();
-    return choice;
+    });
   }
 
   const Hypergraph& graph_;
   std::span<const std::int32_t> regions_;
-  ClusterRules rules_;
+  ClusterLimits limits_;
   float mean_weight_;
   std::uint64_t salt_;
-  std::vector<Vertex> order_;
-  std::vector<Vertex> leader_;
-  std::vector<Weight> weights_;  ///< Of clusters, by leader.
-  std::vector<std::uint8_t> alone_;
-  std::vector<Choice> choices_;
-  Vertex count_;
+  Buffer<Vertex> leader_;
+  Buffer<Cluster> clusters_;  ///< Each is at the index of its leader.
+  PerThread<Tally<float>> ratings_;
 };
 
 }  // namespace
 
 Labels find_clusters(const Hypergraph& graph, std::span<const std::int32_t> regions,
-                     const ClusterRules& rules, Random& random) {
-  Clusterer clusterer(graph, regions, rules, random);
-  clusterer.join_neighbours();
-  clusterer.join_rejected();
-  return clusterer.labels();
+                     const ClusterLimits& limits, Random& random) {
+  return Clusterer(graph, regions, limits, random).run();
 }
 
 }  // namespace kinplace::detail

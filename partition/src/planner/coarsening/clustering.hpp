@@ -1,3 +1,8 @@
+// Heavy-edge clustering. Each vertex that is still alone rates the clusters around it by the weight
+// of the small nets that they share, and asks to join the best. The vertices of a sub-round choose
+// in parallel, and only requests that conflict are settled one by one, so the clusters do not
+// depend on the threads (Gottesbüren and Hamann, "Deterministic Parallel Hypergraph Partitioning").
+// It takes linear time, since a large net is rated on a sample of its pins.
 #pragma once
 
 #include <span>
@@ -7,16 +12,14 @@
 
 namespace kinplace::detail {
 
-struct ClusterRules {
+struct ClusterLimits {
   Weight weight;             ///< No cluster of several vertices is heavier.
-  Vertex count;              ///< Clustering stops at this many.
+  Vertex count;              ///< Clustering stops at about this many clusters.
   bool favour_light = true;  ///< Whether a heavy cluster needs a stronger tie to attract a vertex.
-  bool peel = false;  ///< Whether levels are made by peeling for as long as that shrinks them well.
 };
 
-/// Joins vertices to the neighbouring cluster with which they share the heaviest small nets.
-/// Unless `regions` is empty, every cluster stays within one region, numbered from 0.
+/// Unless `regions` is empty, every cluster stays within one region. Regions are numbered from 0.
 [[nodiscard]] Labels find_clusters(const Hypergraph& graph, std::span<const std::int32_t> regions,
-                                   const ClusterRules& rules, Random& random);
+                                   const ClusterLimits& limits, Random& random);
 
 }  // namespace kinplace::detail

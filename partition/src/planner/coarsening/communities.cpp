@@ -3,172 +3,131 @@
 #include <numeric>
 #include <utility>
 
+#include "planner/coarsening/sub_rounds.hpp"
+#include "planner/core/contraction.hpp"
+#include "planner/core/tally.hpp"
+
 namespace kinplace::detail {
 namespace {
 
-using StarVertex = std::int32_t;
+/// The ties of an incidence graph are scaled to about this sum, and are then at least 1 each.
+constexpr std::int64_t all_ties = most_plain_weight / 2;
 
-struct Edge {
-  StarVertex to;
-  float weight;
-};
+/// The vertices keep their numbers, and the nets follow. Each weighs as much as its edges.
+Hypergraph incidence_graph(const Hypergraph& graph, Tie tie) {
+  const auto strength = [&](Vertex pin, Net net) {
+    const auto weight = static_cast<double>(graph.net_weight(net));
+    return tie == Tie::by_weight ? weight : weight * graph.degree(pin) / graph.pins(net).size();
+  };
+  const Buffer<double> sums = tabulate(graph.net_count(), [&](Net net) {
+    return std::accumulate(graph.pins(net).begin(), graph.pins(net).end(), 0.0,
+                           [&](double sum, Vertex pin) { return sum + strength(pin, net); });
+  });
+  const double scale = all_ties / std::accumulate(sums.begin(), sums.end(), 0.0);
+  const Vertex vertices = graph.vertex_count();
+  const Vertex size = vertices + graph.net_count();
+  Lists<Arc> arcs{tabulate(size + 1, [&](Vertex at) {
+    return at < vertices ? graph.degree(at) : at < size ? std::ssize(graph.pins(at - vertices)) : 0;
+  })};
+  arcs.items.resize(prefix_sums<std::int64_t>(arcs.offsets));
+  VertexData volumes{std::vector<Weight>(size)};
+  const auto fill = [&](Vertex at) {
+    Arc* next = arcs[at].data();
+    for (const std::int32_t end : at < vertices ? graph.nets(at) : graph.pins(at - vertices)) {
+      const double weight = at < vertices ? strength(at, end) : strength(end, at - vertices);
+      *next = {at < vertices ? vertices + end : end, static_cast<std::int32_t>(weight * scale) + 1};
+      volumes.weights[at] += next++->weight;
+    }
+  };
+  for_each_index(size, fill, graph.chunk_of(size));
+  return {std::move(volumes), std::move(arcs)};
+}
 
-struct Graph {
-  std::vector<std::int64_t> offsets{0};
-  std::vector<Edge> edges;
-  std::vector<double> volumes;  ///< The weight of a point's edges, those contracted away included.
-
-  [[nodiscard]] StarVertex size() const { return static_cast<StarVertex>(volumes.size()); }
-  [[nodiscard]] std::span<const Edge> edges_of(StarVertex point) const {
-    return {edges.data() + offsets[point], edges.data() + offsets[point + 1]};
-  }
-  void close_point(double volume) {
-    offsets.push_back(std::ssize(edges));
-    volumes.push_back(volume);
-  }
-};
-
-/// Sums edge weights by the community that they lead to.
-class Ties {
+/// One level of the Louvain method, in which vertices join the neighbouring community that raises
+/// the modularity most.
+class LocalMoving {
  public:
-  explicit Ties(StarVertex size) : weights_(size, 0) {}
+  explicit LocalMoving(const Hypergraph& graph)
+      : graph_(graph),
+        community_of_(tabulate(graph.vertex_count(), [](Vertex vertex) { return vertex; })),
+        volumes_(graph.weights().begin(), graph.weights().end()) {}
 
-  void add(std::span<const Edge> edges, const std::vector<StarVertex>& community_of) {
-    for (const Edge& edge : edges) {
-      const StarVertex community = community_of[edge.to];
-      if (weights_[community] == 0) {
-        reached_.push_back(community);
+  Labels run(Random& random) {
+    constexpr int most_sweeps = 3;
+    const Vertex size = graph_.vertex_count();
+    std::int64_t moved = size;
+    for (int sweep = 0; sweep < most_sweeps && moved > size / 100; ++sweep) {
+      const SubRounds order(0, size, graph_.vertex_chunk(), random.next());
+      moved = 0;
+      for (int sub_round = 0; sub_round < SubRounds::count; ++sub_round) {
+        moved += move(order, sub_round);
       }
-      weights_[community] += edge.weight;
     }
-  }
-
-  [[nodiscard]] float to(StarVertex community) const { return weights_[community]; }
-
-  template <class Visit>
-  void drain(Visit visit) {
-    for (const StarVertex community : reached_) {
-      visit(community, std::exchange(weights_[community], 0));
-    }
-    reached_.clear();
+    std::vector<std::uint8_t> is_used(size, 0);
+    for_each_index(size, [&](Vertex vertex) { store_shared(is_used[community_of_[vertex]], 1); });
+    const Labels used = Labels::select(size, [&](Vertex vertex) { return is_used[vertex] != 0; });
+    return {Labels{{community_of_.begin(), community_of_.end()}}.expand(used.of), used.count};
   }
 
  private:
-  std::vector<float> weights_;
-  std::vector<StarVertex> reached_;
-};
+  using Change = std::pair<Vertex, Vertex>;
 
-/// The vertices keep their numbers, and the nets follow.
-Graph incidence_graph(const Hypergraph& graph, Tie tie) {
-  Graph result;
-  result.edges.reserve(2 * graph.pin_count());
-  double volume = 0;
-  const auto add_edge = [&](StarVertex to, Vertex pin, Net net) {
-    auto weight = static_cast<float>(graph.net_weight(net));
-    if (tie == Tie::by_degree) {
-      weight *= static_cast<float>(graph.nets(pin).size()) / graph.pins(net).size();
-    }
-    result.edges.push_back({to, weight});
-    volume += weight;
-  };
-  for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
-    for (const Net net : graph.nets(vertex)) {
-      add_edge(graph.vertex_count() + net, vertex, net);
-    }
-    result.close_point(std::exchange(volume, 0));
-  }
-  for (Net net = 0; net < graph.net_count(); ++net) {
-    for (const Vertex pin : graph.pins(net)) {
-      add_edge(pin, pin, net);
-    }
-    result.close_point(std::exchange(volume, 0));
-  }
-  return result;
-}
-
-Labels renumber(std::vector<StarVertex> community_of) {
-  std::vector<StarVertex> numbers(community_of.size(), unlabelled);
-  Labels labels{.of = std::move(community_of)};
-  for (StarVertex& community : labels.of) {
-    if (numbers[community] == unlabelled) {
-      numbers[community] = labels.count++;
-    }
-    community = numbers[community];
-  }
-  return labels;
-}
-
-/// Each point in turn joins the neighbouring community that raises the modularity most.
-Labels move_points(const Graph& graph, Random& random) {
-  constexpr int most_sweeps = 3;
-  const double total = std::reduce(graph.volumes.begin(), graph.volumes.end());
-  const std::vector<StarVertex> order = random.permutation(graph.size());
-  std::vector<double> volumes = graph.volumes;
-  std::vector<StarVertex> community_of(graph.size());
-  std::iota(community_of.begin(), community_of.end(), 0);
-  Ties ties(graph.size());
-  StarVertex moved = graph.size();
-  for (int sweep = 0; sweep < most_sweeps && moved > graph.size() / 100; ++sweep) {
-    moved = 0;
-    for (const StarVertex point : order) {
-      ties.add(graph.edges_of(point), community_of);
-      const double share = graph.volumes[point] / total;
-      StarVertex best = community_of[point];
-      volumes[best] -= graph.volumes[point];
-      double best_gain = ties.to(best) - share * volumes[best];
-      ties.drain([&](StarVertex community, float weight) {
-        if (const double gain = weight - share * volumes[community]; gain > best_gain) {
-          best_gain = gain;
-          best = community;
+  std::int64_t move(const SubRounds& order, int sub_round) {
+    const auto changes = order.collect<Change>(sub_round, [&](const auto& vertices, auto& found) {
+      Tally<std::uint32_t>& ties = ties_.local();
+      ties.reserve(graph_.vertex_count());
+      vertices([&](Vertex vertex) {
+        if (const Vertex best = best_community(vertex, ties); best != community_of_[vertex]) {
+          found.emplace_back(vertex, best);
         }
       });
-      volumes[best] += graph.volumes[point];
-      moved += std::exchange(community_of[point], best) != best ? 1 : 0;
+    });
+    for (const auto& [vertex, community] : changes) {
+      volumes_[std::exchange(community_of_[vertex], community)] -= graph_.weight(vertex);
+      volumes_[community] += graph_.weight(vertex);
     }
+    return std::ssize(changes);
   }
-  return renumber(std::move(community_of));
-}
 
-Graph contract(const Graph& graph, const Labels& communities) {
-  std::vector<StarVertex> first(communities.count, unlabelled);
-  std::vector<StarVertex> next(graph.size());
-  for (StarVertex point = 0; point < graph.size(); ++point) {
-    next[point] = std::exchange(first[communities.of[point]], point);
-  }
-  Graph result;
-  Ties ties(communities.count);
-  for (StarVertex community = 0; community < communities.count; ++community) {
-    double volume = 0;
-    for (StarVertex point = first[community]; point != unlabelled; point = next[point]) {
-      ties.add(graph.edges_of(point), communities.of);
-      volume += graph.volumes[point];
+  Vertex best_community(Vertex vertex, Tally<std::uint32_t>& ties) const {
+    for (const Arc& arc : graph_.arcs(vertex)) {
+      ties.add(community_of_[arc.to], arc.weight);
     }
-    ties.drain([&](StarVertex other, float weight) {
-      if (other != community) {
-        result.edges.push_back({other, weight});
+    const double share = static_cast<double>(graph_.weight(vertex)) / graph_.total_weight();
+    Vertex best = community_of_[vertex];
+    double best_gain = ties[best] - share * (volumes_[best] - graph_.weight(vertex));
+    ties.drain([&](Vertex community, std::uint32_t weight) {
+      if (const double gain = weight - share * volumes_[community]; gain > best_gain) {
+        best_gain = gain;
+        best = community;
       }
     });
-    result.close_point(volume);
+    return best;
   }
-  return result;
-}
+
+  const Hypergraph& graph_;
+  Buffer<Vertex> community_of_;
+  std::vector<Weight> volumes_;
+  PerThread<Tally<std::uint32_t>> ties_;
+};
 
 }  // namespace
 
 std::vector<std::int32_t> find_communities(const Hypergraph& graph, Tie tie, Random& random) {
-  std::vector<StarVertex> community_of(graph.vertex_count());
-  std::iota(community_of.begin(), community_of.end(), 0);
-  for (Graph level = incidence_graph(graph, tie); !level.edges.empty();) {
-    const Labels communities = move_points(level, random);
-    for (StarVertex& community : community_of) {
-      community = communities.of[community];
-    }
-    if (communities.count >= level.size() - level.size() / 100) {
+  Labels communities{std::vector<std::int32_t>(graph.vertex_count(), 0)};
+  if (graph.net_count() == 0 || graph.pin_count() + graph.vertex_count() > all_ties) {
+    return communities.of;
+  }
+  std::iota(communities.of.begin(), communities.of.end(), 0);
+  for (Hypergraph level = incidence_graph(graph, tie); level.pin_count() > 0;) {
+    const Labels merged = LocalMoving(level).run(random);
+    communities.of = communities.expand(merged.of);
+    if (merged.count >= level.vertex_count() - level.vertex_count() / 100) {
       break;
     }
-    level = contract(level, communities);
+    level = contract(level, merged);
   }
-  return community_of;
+  return std::move(communities.of);
 }
 
 }  // namespace kinplace::detail

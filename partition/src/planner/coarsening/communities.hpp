@@ -1,3 +1,7 @@
+// Community detection by the Louvain method, on the graph that joins each net to its pins. Clusters
+// that stay within communities keep the sparse cuts between them open (Heuer and Schlag, "Improving
+// Coarsening Schemes for Hypergraph Partitioning by Exploiting Community Structure"). Vertices move
+// in synchronous sub-rounds, so it is parallel and deterministic. It takes linear time.
 #pragma once
 
 #include <vector>
@@ -13,8 +17,7 @@ enum class Tie {
   by_degree,  ///< Less in a large net, and more for a pin of many nets.
 };
 
-/// A community for each vertex, by the Louvain method on the graph that joins each net to its pins.
-/// Clusters that stay within communities keep the sparse cuts between them open (Heuer and Schlag).
+/// Returns a community for each vertex of a hypergraph in the general layout.
 [[nodiscard]] std::vector<std::int32_t> find_communities(const Hypergraph& graph, Tie tie,
                                                          Random& random);
 

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "planner/coarsening/peeling.hpp"
+#include "planner/core/contraction.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-constexpr double most_shrinkage = 2.5;
 /// Coarsening stops at a step that achieves less.
 constexpr double least_shrinkage = 1.05;
 /// A level that is closer to the finer one is not worth refining, and gives way to the next.
@@ -16,18 +16,20 @@ constexpr double least_spacing = 1.5;
 
 /// Clusters stay near the mean weight of their level. So a heavy vertex stays alone until the light
 /// ones have caught up, and can move without dragging them along.
-ClusterRules rules_for_next(const Hypergraph& graph, ClusterRules rules) {
+ClusterLimits limits_for_next(const Hypergraph& graph, const Coarsening& coarsening) {
+  ClusterLimits limits = coarsening.limits;
   constexpr double most_over_mean = 2;
-  rules.count = std::max(rules.count, static_cast<Vertex>(graph.vertex_count() / most_shrinkage));
-  const double weight = most_over_mean * static_cast<double>(graph.total_weight()) / rules.count;
-  rules.weight = static_cast<Weight>(std::min(weight + 1, static_cast<double>(rules.weight)));
-  return rules;
+  limits.count =
+      std::max(limits.count, static_cast<Vertex>(graph.vertex_count() / coarsening.shrinkage));
+  const double weight = most_over_mean * static_cast<double>(graph.total_weight()) / limits.count;
+  limits.weight = static_cast<Weight>(std::min(weight + 1, static_cast<double>(limits.weight)));
+  return limits;
 }
 
 Labels next_clusters(const Hypergraph& graph, std::span<const std::int32_t> regions,
-                     const ClusterRules& rules, Random& random) {
-  const ClusterRules next = rules_for_next(graph, rules);
-  if (rules.peel) {
+                     const Coarsening& coarsening, Random& random) {
+  const ClusterLimits next = limits_for_next(graph, coarsening);
+  if (coarsening.peels) {
     Labels peeled = peel(graph, regions, next.weight);
     if (peeled.count * least_spacing < graph.vertex_count()) {
       return peeled;
@@ -39,11 +41,11 @@ Labels next_clusters(const Hypergraph& graph, std::span<const std::int32_t> regi
 }  // namespace
 
 Levels::Levels(const Hypergraph& finest, std::vector<std::int32_t> regions,
-               const ClusterRules& rules, Random& random)
+               const Coarsening& coarsening, Random& random)
     : finest_(finest) {
-  while (coarsest().vertex_count() > rules.count) {
+  while (coarsest().vertex_count() > coarsening.limits.count * least_shrinkage) {
     const Vertex size = coarsest().vertex_count();
-    Labels clusters = next_clusters(coarsest(), regions, rules, random);
+    Labels clusters = next_clusters(coarsest(), regions, coarsening, random);
     if (clusters.count * least_shrinkage > size) {
       break;
     }

@@ -7,12 +7,21 @@
 
 namespace kinplace::detail {
 
+struct Coarsening {
+  /// The limits of the coarsest level.
+  ClusterLimits limits;
+  /// The most by which a level is smaller than the one before it.
+  double shrinkage = 2.5;
+  /// Whether levels are made by peeling for as long as that shrinks them well.
+  bool peels = false;
+};
+
 /// A hypergraph and ever coarser contractions of it, as a stack.
 class Levels {
  public:
-  /// Contracts until `rules.count` vertices are left or no more can join. Unless `regions` is
-  /// empty, no cluster spans two regions.
-  Levels(const Hypergraph& finest, std::vector<std::int32_t> regions, const ClusterRules& rules,
+  /// Contracts until about `limits.count` vertices are left or no more can join. Unless `regions`
+  /// is empty, no cluster spans two regions.
+  Levels(const Hypergraph& finest, std::vector<std::int32_t> regions, const Coarsening& coarsening,
          Random& random);
 
   [[nodiscard]] const Hypergraph& coarsest() const {

@@ -135,7 +135,7 @@ class Peeler {
 }  // namespace
 
 Labels peel(const Hypergraph& graph, std::span<const std::int32_t> regions, Weight heaviest) {
-  return Peeler(graph, regions, heaviest).run();
+  return Peeler(GeneralLayout(graph).graph(), regions, heaviest).run();
 }
 
 }  // namespace kinplace::detail

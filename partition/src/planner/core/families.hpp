@@ -13,11 +13,13 @@ class Families {
  public:
   /// Makes a vertex of each entity, and says which in `vertices`. Siblings get consecutive numbers,
   /// and roots the last ones, so that passes over families read memory in order however the
-  /// entities were listed.
-  Families(const HierarchyData& data, Labels& vertices);
+  /// entities were listed. Where no family has a parent, the entities keep their numbers. `data`
+  /// must outlive the families.
+  Families(const HierarchyData& data, VertexData entities, Labels& vertices);
 
-  [[nodiscard]] Vertex vertex_count() const { return static_cast<Vertex>(vertex_weights_.size()); }
-  [[nodiscard]] const std::vector<Weight>& vertex_weights() const { return vertex_weights_; }
+  [[nodiscard]] Vertex vertex_count() const { return vertices_.count(); }
+  [[nodiscard]] const VertexData& vertices() const { return vertices_; }
+  [[nodiscard]] const std::vector<Weight>& vertex_weights() const { return vertices_.weights; }
   [[nodiscard]] std::int64_t link_count() const { return std::ssize(children_); }
 
   [[nodiscard]] FamilyIndex count() const { return static_cast<FamilyIndex>(weights_.size()); }
@@ -29,10 +31,15 @@ class Families {
     return {children_.data() + offsets_[family], children_.data() + offsets_[family + 1]};
   }
 
+  /// Tells whether any family has a parent.
+  [[nodiscard]] bool has_parents() const { return has_parents_; }
+
   /// Null where the vertices may go anywhere.
-  [[nodiscard]] const std::shared_ptr<const Rules>& rules() const { return rules_; }
+  [[nodiscard]] const std::shared_ptr<const Rules>& rules() const { return vertices_.rules; }
   void set_rules(Rules rules);
 
+  /// Returns the families with a weight of 1 for those that have none.
+  [[nodiscard]] Families with_positive_weights() const;
   /// With a vertex for each label, without the unlabelled vertices, and without rules.
   [[nodiscard]] Families contract(const Labels& labels) const;
   /// The vertices of each part in their order, with what their families hold of it, and without
@@ -40,16 +47,20 @@ class Families {
   [[nodiscard]] std::vector<Families> divide(const Labels& parts) const;
 
  private:
-  Families() = default;
-  /// Ends the family whose children have been appended, if there are any.
-  void close(Vertex parent, Weight weight);
+  struct Arrays;
 
-  std::vector<Weight> vertex_weights_;
-  std::vector<Weight> weights_;
-  std::vector<Vertex> parents_;
-  std::vector<std::int64_t> offsets_{0};
-  std::vector<Vertex> children_;
-  std::shared_ptr<const Rules> rules_;
+  Families(VertexData vertices, Arrays arrays);
+  /// Gives siblings consecutive numbers, and roots the last ones.
+  void renumber(Labels& vertices);
+
+  VertexData vertices_;
+  bool has_parents_;
+  /// The arrays that are not borrowed from the hierarchy. Copies share them.
+  std::shared_ptr<const Arrays> own_;
+  std::span<const Weight> weights_;
+  std::span<const Vertex> parents_;
+  std::span<const std::int64_t> offsets_;
+  std::span<const Vertex> children_;
 };
 
 }  // namespace kinplace::detail

@@ -17,6 +17,18 @@ Weight Goal::largest_limit() const {
   return std::ranges::max(limits);
 }
 
+Goal Goal::loosened(Weight extra) const {
+  Goal loose = *this;
+  const auto raise = [&](std::vector<Weight>& by_node) {
+    for (Weight& limit : by_node) {
+      limit += std::min(extra, weight_ceiling - limit);
+    }
+  };
+  raise(loose.limits);
+  std::ranges::for_each(loose.column_limits, raise);
+  return loose;
+}
+
 Weight Goal::slack(Weight total) const {
   // The mean room, summed as quotients and remainders, since the sum of limits may overflow.
   Weight whole = -(total / node_count());
@@ -59,7 +71,7 @@ Quality evaluate(std::span<const Weight> weights, const Goal& goal, const Assign
 }
 
 Candidate evaluate(const Hypergraph& graph, const Goal& goal, Assignment node_of) {
-  Quality quality = evaluate(graph.weights(), goal, node_of);
+  Quality quality = Loads(graph.vertices(), goal, node_of).quality();
   quality.cost = net_cost(graph, node_of, goal.node_count());
   if (graph.rules() != nullptr) {
     const RuleTracker tracker = tally(*graph.rules(), goal, node_of);

@@ -14,6 +14,10 @@ struct Goal {
   /// How many nodes must hold a vertex. It is below their number where the vertices are only a
   /// part of the input, and the other parts will fill the remaining nodes.
   NodeId occupied = 0;
+  /// The limits of each weight column, where the vertices have columns.
+  Columns column_limits{};
+  /// The least load of each node, for each column or else for the one weight. It may be empty.
+  Columns least{};
 
   /// The rest matters only to vertices with rules. By node; empty where no vertex needs memory.
   std::vector<Weight> memory{};
@@ -29,6 +33,8 @@ struct Goal {
   [[nodiscard]] Weight migration_cost(Weight moved) const;
   [[nodiscard]] NodeId node_count() const { return static_cast<NodeId>(limits.size()); }
   [[nodiscard]] Weight largest_limit() const;
+  /// Returns the goal with all limits raised by `extra`.
+  [[nodiscard]] Goal loosened(Weight extra) const;
   /// A vertex up to this weight finds room however the rest of `total` is placed.
   [[nodiscard]] Weight slack(Weight total) const;
   /// The fewest nodes, from the first on, that are enough for `occupied` and hold `total`.
@@ -40,13 +46,14 @@ struct Quality {
   std::int64_t broken = 0;   ///< Hard constraints, as RuleTracker counts them.
   Weight overload = 0;       ///< Sum over nodes of the load beyond the limit.
   NodeId missing_nodes = 0;  ///< How many more must hold a vertex.
+  Weight shortfall = 0;      ///< Sum over nodes of what they lack for their least loads.
   Weight cost = 0;           ///< Of the nets, with the migration cost for moves.
   Weight moved = 0;
   Weight peak = 0;  ///< Greatest load - limit.
 
   auto operator<=>(const Quality&) const = default;
   [[nodiscard]] bool meets_goal() const {
-    return broken == 0 && overload == 0 && missing_nodes == 0;
+    return broken == 0 && overload == 0 && missing_nodes == 0 && shortfall == 0;
   }
 };
 

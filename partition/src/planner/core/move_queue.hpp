@@ -13,16 +13,19 @@ namespace kinplace::detail {
 template <class Key>
 class MoveQueue {
  public:
-  explicit MoveQueue(Vertex vertices) : position_(vertices, absent) {}
+  /// The queue grows if a vertex is beyond `vertices`.
+  explicit MoveQueue(Vertex vertices = 0) : position_(vertices, absent) {}
 
   [[nodiscard]] bool empty() const { return heap_.empty(); }
-  [[nodiscard]] bool contains(Vertex vertex) const { return position_[vertex] != absent; }
   [[nodiscard]] Vertex top() const { return heap_.front().vertex; }
   [[nodiscard]] Key top_key() const { return heap_.front().key; }
 
   /// Inserts the vertex, or changes its key.
   void set(Vertex vertex, Key key) {
-    if (!contains(vertex)) {
+    if (vertex >= std::ssize(position_)) {
+      position_.resize(2 * std::size_t(vertex) + 1, absent);
+    }
+    if (position_[vertex] == absent) {
       position_[vertex] = static_cast<std::int32_t>(heap_.size());
       heap_.emplace_back();
     }

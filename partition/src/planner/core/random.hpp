@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -30,7 +31,7 @@ class Random {
   /// An independent stream; this one advances.
   Random fork() { return Random(next()); }
 
-  void shuffle(std::vector<std::int32_t>& items) {
+  void shuffle(std::span<std::int32_t> items) {
     for (auto size = std::ssize(items); size > 1; --size) {
       std::swap(items[size - 1], items[below(size)]);
     }

@@ -2,6 +2,14 @@
 
 namespace kinplace::detail {
 
+RuleTracker::RuleTracker(const Rules& rules, const Goal& goal)
+    : rules_(rules), goal_(goal), memory_(goal.memory) {
+  const auto groups = rules.apart.items();
+  const std::int64_t size =
+      groups.empty() ? 0 : (std::ranges::max(groups) + std::int64_t{1}) * goal.node_count();
+  member_table_.resize(size <= 16 * std::ssize(groups) ? size : 0);
+}
+
 bool RuleTracker::permits_but_for_memory(Vertex vertex, NodeId from, NodeId to) const {
   const bool is_placed = from != unlabelled;
   const Weight further = rules_.moved(vertex, to) - (is_placed ? rules_.moved(vertex, from) : 0);
@@ -15,8 +23,11 @@ bool RuleTracker::permits_but_for_memory(Vertex vertex, NodeId from, NodeId to) 
 std::int64_t RuleTracker::rivals(Vertex vertex, NodeId node) const {
   std::int64_t sum = 0;
   for (const std::int32_t group : rules_.apart[vertex]) {
-    const auto found = members_.find(key(group, node));
-    sum += found == members_.end() ? 0 : found->second;
+    if (!member_table_.empty()) {
+      sum += member_table_[key(group, node)];
+    } else if (const auto found = member_map_.find(key(group, node)); found != member_map_.end()) {
+      sum += found->second;
+    }
   }
   return sum;
 }
@@ -28,7 +39,8 @@ void RuleTracker::count(Vertex vertex, NodeId node, int sign) {
     memory_.use(node, sign * need(vertex));
   }
   for (const std::int32_t group : rules_.apart[vertex]) {
-    std::int32_t& members = members_[key(group, node)];
+    std::int32_t& members =
+        member_table_.empty() ? member_map_[key(group, node)] : member_table_[key(group, node)];
     misplaced_ += std::min(members, members + sign) > 0 ? sign : 0;
     members += sign;
   }

@@ -7,39 +7,15 @@
 #include <utility>
 #include <vector>
 
-#include "planner/core/goal.hpp"
+#include "planner/core/loads.hpp"
 
 namespace kinplace::detail {
-
-/// What is left on each node of something that vertices use up.
-class Budget {
- public:
-  explicit Budget(std::vector<Weight> limits) : rooms_(std::move(limits)) {}
-
-  /// Negative on a node that is beyond its limit.
-  [[nodiscard]] Weight room(NodeId node) const { return rooms_[node]; }
-  [[nodiscard]] std::span<const Weight> rooms() const { return rooms_; }
-  /// Sum over nodes of the use beyond the limit.
-  [[nodiscard]] Weight excess() const { return excess_; }
-
-  /// A negative amount gives some back.
-  void use(NodeId node, Weight amount) {
-    excess_ += std::min<Weight>(rooms_[node], 0);
-    rooms_[node] -= amount;
-    excess_ -= std::min<Weight>(rooms_[node], 0);
-  }
-
- private:
-  std::vector<Weight> rooms_;
-  Weight excess_ = 0;
-};
 
 /// How the vertices that have been placed stand with their rules.
 class RuleTracker {
  public:
   /// With no vertex placed.
-  RuleTracker(const Rules& rules, const Goal& goal)
-      : rules_(rules), goal_(goal), memory_(goal.memory) {}
+  RuleTracker(const Rules& rules, const Goal& goal);
 
   void add(Vertex vertex, NodeId node) { count(vertex, node, 1); }
   void remove(Vertex vertex, NodeId node) { count(vertex, node, -1); }
@@ -75,13 +51,15 @@ class RuleTracker {
     return goal_.memory.empty() ? 0 : rules_.memory(vertex);
   }
   [[nodiscard]] std::int64_t key(std::int32_t group, NodeId node) const {
-    return (std::int64_t{group} << 32) + goal_.host(node);
+    return std::int64_t{group} * goal_.node_count() + goal_.host(node);
   }
 
   const Rules& rules_;
   const Goal& goal_;
   Budget memory_;
-  std::unordered_map<std::int64_t, std::int32_t> members_;  ///< By apart group and host.
+  /// How many vertices each apart group has on each host. The table is used unless it is too large.
+  std::vector<std::int32_t> member_table_;
+  std::unordered_map<std::int64_t, std::int32_t> member_map_;
   std::int64_t misplaced_ = 0;
   Weight moved_ = 0;
 };

@@ -10,7 +10,7 @@
 
 #include "model/hierarchy_data.hpp"
 #include "planner/core/labels.hpp"
-#include "planner/core/sparse_lists.hpp"
+#include "planner/core/lists.hpp"
 
 namespace kinplace::detail {
 

@@ -1,7 +1,10 @@
 #include "planner/flows/pair_flows.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "planner/flows/region.hpp"
 
@@ -41,56 +44,101 @@ std::vector<Border> find_borders(const Placement& placement, const std::vector<b
   return borders;
 }
 
+/// Takes from the borders the first ones that share no node.
+std::vector<Border> take_matching(std::vector<Border>& borders, NodeId nodes) {
+  std::vector<bool> is_taken(nodes, false);
+  std::vector<Border> matching;
+  std::vector<Border> rest;
+  for (Border& border : borders) {
+    const bool is_free = !is_taken[border.nodes[0]] && !is_taken[border.nodes[1]];
+    if (is_free) {
+      is_taken[border.nodes[0]] = is_taken[border.nodes[1]] = true;
+    }
+    (is_free ? matching : rest).push_back(std::move(border));
+  }
+  borders = std::move(rest);
+  return matching;
+}
+
 class PairFlows {
  public:
-  explicit PairFlows(Gains& gains) : gains_(gains), region_(gains.placement()) {}
+  explicit PairFlows(Gains& gains)
+      : gains_(gains), placement_(gains.placement()), moved_(placement_.graph().vertex_count()) {}
 
-  std::vector<Vertex> run(Random& random) {
+  Bitmap run(Random& random) {
     constexpr int most_rounds = 4;
     constexpr std::int64_t work_per_pin = 30;
-    const Placement& placement = gains_.placement();
-    const std::int64_t most_work = work_per_pin * placement.graph().pin_count();
-    std::vector<bool> active(placement.goal().node_count(), true);
+    const std::int64_t most_work = work_per_pin * placement_.graph().pin_count();
+    std::vector<bool> active(placement_.goal().node_count(), true);
     for (int round = 0; round < most_rounds && work_ < most_work; ++round) {
-      std::vector<Border> borders = find_borders(placement, active);
+      std::vector<Border> borders = find_borders(placement_, active);
       active.assign(active.size(), false);
-      for (Border& border : borders) {
-        random.shuffle(border.nets);
-        if (work_ < most_work && improve(border)) {
-          active[border.nodes[0]] = active[border.nodes[1]] = true;
-        }
+      while (!borders.empty() && work_ < most_work) {
+        work_ += std::ssize(borders);
+        improve(take_matching(borders, placement_.goal().node_count()), active, random.fork());
       }
     }
     return std::move(moved_);
   }
 
  private:
-  bool improve(const Border& border) {
-    const CutProblem problem = region_.around(border.nodes, border.nets);
-    const auto sides = find_balanced_cut(problem, work_);
-    if (!sides) {
-      return false;
-    }
-    const auto vertices = region_.vertices();
-    for (std::size_t point = 0; point < vertices.size(); ++point) {
-      const NodeId node = border.nodes[(*sides)[point]];
-      if (vertices[point] != unlabelled && gains_.placement().node_of(vertices[point]) != node) {
-        gains_.move(vertices[point], node);
-        moved_.push_back(vertices[point]);
+  void improve(std::vector<Border> matching, std::vector<bool>& active, const Random& random) {
+    std::vector<std::vector<Move>> moves(matching.size());
+    for_each_task(static_cast<std::int32_t>(matching.size()), [&](std::int32_t pair) {
+      random.branch(pair).shuffle(matching[pair].nets);
+      moves[pair] = find_moves(matching[pair]);
+    });
+    for (std::size_t pair = 0; pair < matching.size(); ++pair) {
+      if (!moves[pair].empty() && make(moves[pair])) {
+        active[matching[pair].nodes[0]] = active[matching[pair].nodes[1]] = true;
       }
     }
-    return true;
+  }
+
+  std::vector<Move> find_moves(const Border& border) {
+    std::optional<Region>& own = regions_.local();
+    Region& region = own ? *own : own.emplace(placement_);
+    std::int64_t work = 0;
+    const auto sides = find_balanced_cut(region.around(border.nodes, border.nets), work);
+    work_ += work;
+    std::vector<Move> moves;
+    for (std::size_t point = 0; sides && point < region.vertices().size(); ++point) {
+      const Move move{region.vertices()[point], border.nodes[(*sides)[point]]};
+      if (move.vertex != unlabelled && placement_.node_of(move.vertex) != move.to) {
+        moves.push_back(move);
+      }
+    }
+    return moves;
+  }
+
+  /// A cut knows of one limit for each node, so it is undone if it harms the rest of the goal.
+  bool make(std::vector<Move>& moves) {
+    const Quality before = placement_.quality();
+    const auto exchange_all = [&] {
+      for (Move& move : moves) {
+        const NodeId from = placement_.node_of(move.vertex);
+        gains_.move(move.vertex, std::exchange(move.to, from));
+        moved_.insert(move.vertex);
+      }
+    };
+    exchange_all();
+    const bool is_better = placement_.quality() < before;
+    if (!is_better) {
+      exchange_all();
+    }
+    return is_better;
   }
 
   Gains& gains_;
-  Region region_;
-  std::vector<Vertex> moved_;
-  std::int64_t work_ = 0;
+  const Placement& placement_;
+  PerThread<std::optional<Region>> regions_;
+  Bitmap moved_;
+  std::atomic<std::int64_t> work_ = 0;
 };
 
 }  // namespace
 
-std::vector<Vertex> improve_by_flows(Gains& gains, Random& random) {
+Bitmap improve_by_flows(Gains& gains, Random& random) {
   return PairFlows(gains).run(random);
 }
 

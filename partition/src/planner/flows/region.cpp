@@ -9,7 +9,7 @@ namespace {
 constexpr Point no_point = -1;
 
 /// The region does not grow through a net with more pins.
-constexpr std::size_t largest_followed_net = 1000;
+constexpr std::size_t largest_grown_net = 1000;
 constexpr std::int64_t most_pins_per_side = 1 << 20;
 
 }  // namespace
@@ -32,7 +32,7 @@ CutProblem Region::around(const NodePair& nodes, std::span<const Net> cut_nets) 
   problem.points = static_cast<Point>(vertices_.size());
   for (const Point side : {source, sink}) {
     problem.limits[side] = placement_.goal().limits[nodes[side]];
-    problem.weights.push_back(placement_.load(nodes[side]));
+    problem.weights.push_back(placement_.loads().load(nodes[side]));
   }
   for (Point point = first_movable; point < problem.points; ++point) {
     problem.weights.push_back(graph_.weight(vertices_[point]));
@@ -51,19 +51,20 @@ CutProblem Region::around(const NodePair& nodes, std::span<const Net> cut_nets) 
 /// Breadth first, to more weight than the other node has room for, since some will come back.
 std::vector<Vertex> Region::grow(NodeId node, NodeId other, std::span<const Net> cut_nets) {
   constexpr int depth = 3;
-  const Weight load = placement_.load(node);
+  const Weight load = placement_.loads().load(node);
   Weight weight_left = std::min(placement_.room(other), load / 4) + load / 5 * 2;
   std::int64_t pins_left = most_pins_per_side;
   std::vector<Vertex> found;
   ++visit_;
   const auto follow = [&](Net net) {
     if (std::exchange(net_visits_[net], visit_) == visit_ ||
-        graph_.pins(net).size() > largest_followed_net) {
+        graph_.pins(net).size() > largest_grown_net) {
       return;
     }
     for (const Vertex pin : graph_.pins(net)) {
       if (placement_.node_of(pin) == node && graph_.weight(pin) <= weight_left && pins_left > 0 &&
-          std::ssize(found) + 1 < placement_.size(node) &&
+          (graph_.rules() == nullptr || !graph_.rules()->binds(pin)) &&
+          std::ssize(found) + 1 < placement_.loads().size(node) &&
           std::exchange(vertex_visits_[pin], visit_) != visit_) {
         found.push_back(pin);
         weight_left -= graph_.weight(pin);
@@ -97,8 +98,8 @@ void Region::count_pins(Point first_of_sink_side) {
 /// A net is a pipe of its weight, which every pin feeds and is fed by. Pins outside the region
 /// make a terminal one end of it.
 void Region::add_net(const NodePair& nodes, Inside& inside, CutProblem& problem) const {
-  const std::array all{placement_.pins_on(inside.net, nodes[source]),
-                       placement_.pins_on(inside.net, nodes[sink])};
+  const std::array all{placement_.share(inside.net, nodes[source]).count,
+                       placement_.share(inside.net, nodes[sink]).count};
   const bool at_source = all[source] > inside.pins[source];
   const bool at_sink = all[sink] > inside.pins[sink];
   inside.entry = inside.exit = no_point;

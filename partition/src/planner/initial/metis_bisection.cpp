@@ -8,7 +8,7 @@
 
 #include <metis.h>
 
-#include "planner/initial/starts.hpp"
+#include "planner/initial/bisection.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -33,26 +33,30 @@ StarGraph star_graph(const Hypergraph& graph) {
   }
   const double edge_scale = std::min(1.0, weight_range / all_edges);
   const double vertex_scale = std::min(1.0, weight_range / graph.total_weight());
+  std::vector<std::span<const Weight>> columns(graph.columns().begin(), graph.columns().end());
+  columns.resize(std::max<std::size_t>(columns.size(), 1), graph.weights());
   StarGraph star;
   const auto add_edge = [&](idx_t neighbour, Net net) {
     star.neighbours.push_back(neighbour);
     star.edge_weights.push_back(std::max<idx_t>(1, graph.net_weight(net) * edge_scale));
   };
-  const auto close_vertex = [&](Weight weight) {
+  const auto close_vertex = [&](Vertex vertex) {
     star.offsets.push_back(static_cast<idx_t>(star.neighbours.size()));
-    star.vertex_weights.push_back(static_cast<idx_t>(weight * vertex_scale));
+    for (const std::span<const Weight> weights : columns) {
+      star.vertex_weights.push_back(vertex == unlabelled ? 0 : weights[vertex] * vertex_scale);
+    }
   };
   for (Vertex vertex = 0; vertex < graph.vertex_count(); ++vertex) {
     for (const Net net : graph.nets(vertex)) {
       const Vertex other_end = graph.pins(net)[0] ^ graph.pins(net)[1] ^ vertex;
       add_edge(stars.of[net] == unlabelled ? other_end : graph.vertex_count() + stars.of[net], net);
     }
-    close_vertex(graph.weight(vertex));
+    close_vertex(vertex);
   }
   for (Net net = 0; net < graph.net_count(); ++net) {
     if (stars.of[net] != unlabelled) {
       std::ranges::for_each(graph.pins(net), [&](Vertex pin) { add_edge(pin, net); });
-      close_vertex(0);
+      close_vertex(unlabelled);
     }
   }
   return star;
@@ -94,38 +98,41 @@ class MetisTurn {
 }  // namespace
 
 // Asked for two parts only, METIS never meets the empty subgraph that makes it print.
-std::optional<Assignment> bisect_with_metis(const Hypergraph& graph, const SideLimits& limits,
+std::optional<Assignment> bisect_with_metis(const Hypergraph& graph, const Goal& sides,
                                             Random& random) {
-  if (graph.net_count() == 0 || graph.total_weight() == 0 || std::ranges::min(limits) <= 0 ||
+  if (graph.net_count() == 0 || graph.total_weight() == 0 || std::ranges::min(sides.limits) <= 0 ||
       static_cast<double>(graph.pin_count() + graph.vertex_count()) > weight_range) {
     return std::nullopt;
   }
-  StarGraph star = star_graph(graph);
+  StarGraph star = star_graph(GeneralLayout(graph).graph());
+  const std::vector<Weight>& limits = sides.limits;
+  const std::size_t columns = std::max<std::size_t>(graph.columns().size(), 1);
   const double room = static_cast<double>(limits[0]) + static_cast<double>(limits[1]);
   const auto share = static_cast<real_t>(std::clamp(limits[0] / room, 0.01, 0.99));
-  std::array<real_t, 2> shares{share, 1 - share};
-  auto tolerance = static_cast<real_t>(std::clamp(room / graph.total_weight(), 1.001, 1.5));
+  std::vector<real_t> shares(columns, share);
+  shares.resize(2 * columns, 1 - share);
+  std::vector<real_t> tolerances(columns, std::clamp(room / graph.total_weight(), 1.001, 1.5));
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
   options[METIS_OPTION_SEED] = random.below(1 << 30);
 
-  auto vertices = static_cast<idx_t>(star.vertex_weights.size());
-  idx_t constraints = 1;
+  auto vertices = static_cast<idx_t>(star.offsets.size() - 1);
+  auto constraints = static_cast<idx_t>(columns);
   idx_t parts = 2;
   idx_t cut = 0;
-  std::vector<idx_t> sides(vertices);
+  std::vector<idx_t> side_of(vertices);
   const MetisTurn turn;
   const int status = METIS_PartGraphRecursive(
       &vertices, &constraints, star.offsets.data(), star.neighbours.data(),
       star.vertex_weights.data(), nullptr, star.edge_weights.data(), &parts, shares.data(),
-      &tolerance, options.data(), &cut, sides.data());
+      tolerances.data(), options.data(), &cut, side_of.data());
   if (status == METIS_ERROR_MEMORY) {
     throw std::bad_alloc();  // to go on without it would make the plan depend on the memory
   }
   if (status != METIS_OK) {
     return std::nullopt;
   }
-  return Assignment(sides.begin(), sides.begin() + graph.vertex_count());
+  return Assignment(side_of.begin(), side_of.begin() + graph.vertex_count());
 }
 
 }  // namespace kinplace::detail

@@ -1,12 +1,18 @@
+#include "planner/initial/ruled_starts.hpp"
+
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
-#include "planner/initial/starts.hpp"
-#include "planner/packing/packing.hpp"
+#include "planner/core/connectivity.hpp"
+#include "planner/packing/ruled_packing.hpp"
 
 namespace kinplace::detail {
 namespace {
+
+/// No search for a node looks at more than this many.
+constexpr std::size_t most_choices = 256;
 
 class Growth {
  public:
@@ -54,7 +60,6 @@ class Growth {
 
   /// Each pin without a node takes the roomiest that the net spans already.
   void follow(Net net) {
-    constexpr std::size_t most_choices = 256;
     spanned_.clear();
     for (const Vertex pin : graph_.pins(net)) {
       const NodeId node = node_of_[pin];
@@ -95,13 +100,14 @@ class Growth {
       return std::pair(rules_.domain(vertex) == anywhere, -weights[components.of[vertex]]);
     });
     Rooms order(rooms_);
+    DomainRooms by_domain(rules_.domains, rooms_);
     for (const Vertex vertex : rest) {
       if (node_of_[vertex] == unlabelled) {
-        const auto domain = rules_.domains.nodes(rules_.domain(vertex));
-        const NodeId node = domain.empty() ? order.roomiest() : roomiest(vertex, domain);
+        const Domain domain = rules_.domain(vertex);
+        const NodeId node = domain == anywhere ? order.roomiest() : by_domain.roomiest(domain);
         place(vertex, node);
         spread();
-        order.add(node, order.room(node) - rooms_[node]);
+        order.set(node, rooms_[node]);
       }
     }
   }
@@ -161,15 +167,21 @@ Assignment grow_from_rules(const Hypergraph& graph, const Goal& goal) {
 Assignment match_to_rules(const Hypergraph& graph, const Goal& goal, const Assignment& node_of) {
   std::vector<NodeId> new_node(goal.node_count(), unlabelled);
   std::vector<bool> taken(goal.node_count(), false);
+  std::vector<std::size_t> first_free(graph.rules()->domains.count(), 0);
   for (const auto& [strength, wish] : gather_wishes(graph, goal, node_of)) {
     const auto nodes = wish.domain == anywhere ? std::span<const NodeId>(&wish.previous_node, 1)
                                                : graph.rules()->domains.nodes(wish.domain);
-    for (auto to = nodes.begin(); to != nodes.end() && new_node[wish.contents] == unlabelled;
-         ++to) {
-      if (!taken[*to] && goal.limits[*to] == goal.limits[wish.contents]) {
-        taken[*to] = true;
-        new_node[wish.contents] = *to;
-      }
+    std::size_t& first = first_free[wish.domain];
+    while (wish.domain != anywhere && first < nodes.size() && taken[nodes[first]]) {
+      ++first;
+    }
+    const auto choices = nodes.subspan(first) | std::views::take(most_choices);
+    const auto to = std::ranges::find_if(choices, [&](NodeId node) {
+      return !taken[node] && goal.limits[node] == goal.limits[wish.contents];
+    });
+    if (to != choices.end() && new_node[wish.contents] == unlabelled) {
+      taken[*to] = true;
+      new_node[wish.contents] = *to;
     }
   }
   // In order of their limits, the contents that are left pair up with the nodes that are left.

@@ -10,9 +10,9 @@ constexpr NodeId neither = -1;
 
 }  // namespace
 
-TwoWayFm::TwoWayFm(const Hypergraph& graph, const SideLimits& limits)
+TwoWayFm::TwoWayFm(const Hypergraph& graph, const Goal& sides)
     : graph_(graph),
-      limits_(limits),
+      goal_(sides),
       queues_{MoveQueue<Weight>(graph.vertex_count()), MoveQueue<Weight>(graph.vertex_count())} {}
 
 Candidate TwoWayFm::refine(Assignment sides, Random& random) {
@@ -25,14 +25,14 @@ Candidate TwoWayFm::grow(NodeId side, Random& random) {
   load(Assignment(graph_.vertex_count(), rest));
   const std::vector<Vertex> seeds = random.permutation(graph_.vertex_count());
   auto seed = seeds.begin();
-  while (loads_[rest] - limits_[rest] > loads_[side] - limits_[side]) {
+  while (excess_[0][rest] > excess_[0][side]) {
     seed = std::find_if(seed, seeds.end(), [&](Vertex vertex) { return locked_[vertex] == 0; });
     if (seed == seeds.end()) {
       break;
     }
     const Vertex vertex = queues_[rest].empty() ? *seed : queues_[rest].pop();
     locked_[vertex] = 1;
-    if (loads_[side] + graph_.weight(vertex) <= limits_[side]) {
+    if (excess(side, vertex) <= 0) {
       move<true>(vertex);
     }
   }
@@ -41,14 +41,52 @@ Candidate TwoWayFm::grow(NodeId side, Random& random) {
 
 void TwoWayFm::load(Assignment sides) {
   sides_ = std::move(sides);
-  loads_ = {};
   cut_ = 0;
-  nets_.assign(graph_.net_count(), {});
+  excess_.assign(1, {-goal_.limits[0], -goal_.limits[1]});
+  for (const std::vector<Weight>& limits : goal_.column_limits) {
+    excess_.push_back({-limits[0], -limits[1]});
+  }
   gains_.assign(graph_.vertex_count(), 0);
   locked_.assign(graph_.vertex_count(), 0);
   for (Vertex vertex = 0; vertex < graph_.vertex_count(); ++vertex) {
-    loads_[sides_[vertex]] += graph_.weight(vertex);
+    shift_load(vertex, sides_[vertex], 1);
   }
+  graph_.is_plain() ? load_arcs() : load_nets();
+}
+
+void TwoWayFm::shift_load(Vertex vertex, NodeId side, Weight sign) {
+  excess_[0][side] += sign * graph_.weight(vertex);
+  for (std::size_t column = 1; column < excess_.size(); ++column) {
+    excess_[column][side] += sign * graph_.columns()[column - 1][vertex];
+  }
+}
+
+Weight TwoWayFm::excess(NodeId side, Vertex added) const {
+  Weight most = excess_[0][side] + (added == unlabelled ? 0 : graph_.weight(added));
+  for (std::size_t column = 1; column < excess_.size(); ++column) {
+    const Weight more = added == unlabelled ? 0 : graph_.columns()[column - 1][added];
+    most = std::max(most, excess_[column][side] + more);
+  }
+  return most;
+}
+
+void TwoWayFm::load_arcs() {
+  volumes_.resize(graph_.vertex_count());
+  for (Vertex vertex = 0; vertex < graph_.vertex_count(); ++vertex) {
+    Weight volume = 0;
+    Weight cut = 0;
+    for (const Arc& arc : graph_.arcs(vertex)) {
+      volume += arc.weight;
+      cut += (sides_[arc.to] ^ sides_[vertex]) * arc.weight;
+    }
+    volumes_[vertex] = volume;
+    gains_[vertex] = 2 * cut - volume;
+    cut_ += sides_[vertex] * cut;
+  }
+}
+
+void TwoWayFm::load_nets() {
+  nets_.assign(graph_.net_count(), {});
   for (Net net = 0; net < graph_.net_count(); ++net) {
     NetState& state = nets_[net];
     for (const Vertex pin : graph_.pins(net)) {
@@ -72,7 +110,7 @@ void TwoWayFm::load(Assignment sides) {
 }
 
 Candidate TwoWayFm::improve(Random& random) {
-  constexpr int most_passes = 6;
+  constexpr int most_passes = 5;
   for (int passes = 0; passes < most_passes && pass(random); ++passes) {
   }
   queues_[0].clear();
@@ -81,19 +119,18 @@ Candidate TwoWayFm::improve(Random& random) {
 }
 
 bool TwoWayFm::pass(Random& random) {
-  const std::size_t stopping = std::clamp<int>(graph_.vertex_count() / 8, 12, 100);
+  const std::size_t patience = std::clamp<int>(graph_.vertex_count() / 8, 12, 100);
   enqueue_boundary(random);
   const Quality start = quality();
   Quality best = start;
   std::size_t best_length = 0;
   moved_.clear();
-  for (NodeId side = next_side(); side != neither && moved_.size() < best_length + stopping;
+  for (NodeId side = next_side(); side != neither && moved_.size() < best_length + patience;
        side = next_side()) {
     const Vertex vertex = queues_[side].pop();
     locked_[vertex] = 1;
     // One move may overshoot, since the next ones come back; a heavy vertex would end the pass.
-    const Weight excess = loads_[1 - side] + graph_.weight(vertex) - limits_[1 - side];
-    if (excess > std::max(graph_.total_weight() / 32, loads_[side] - limits_[side])) {
+    if (excess(1 - side, vertex) > std::max(graph_.total_weight() / 32, excess(side))) {
       continue;
     }
     move<true>(vertex);
@@ -112,7 +149,8 @@ bool TwoWayFm::pass(Random& random) {
 void TwoWayFm::enqueue_boundary(Random& random) {
   std::ranges::fill(locked_, 0);
   std::vector<Vertex> boundary;
-  for (Net net = 0; net < graph_.net_count(); ++net) {
+  const std::array must_shed{excess(0) > 0, excess(1) > 0};
+  for (Net net = 0; net < std::ssize(nets_); ++net) {
     if (nets_[net].count[0] > 0 && nets_[net].count[1] > 0) {
       for (const Vertex pin : graph_.pins(net)) {
         if (std::exchange(locked_[pin], 1) == 0) {
@@ -122,8 +160,9 @@ void TwoWayFm::enqueue_boundary(Random& random) {
     }
   }
   for (Vertex vertex = 0; vertex < graph_.vertex_count(); ++vertex) {
-    const bool must_shed = loads_[sides_[vertex]] > limits_[sides_[vertex]];
-    if (std::exchange(locked_[vertex], 0) == 0 && (must_shed || graph_.nets(vertex).empty())) {
+    const bool is_free =
+        graph_.degree(vertex) == 0 || (graph_.is_plain() && gains_[vertex] > -volumes_[vertex]);
+    if (std::exchange(locked_[vertex], 0) == 0 && (must_shed[sides_[vertex]] || is_free)) {
       boundary.push_back(vertex);
     }
   }
@@ -136,9 +175,9 @@ void TwoWayFm::enqueue_boundary(Random& random) {
 }
 
 NodeId TwoWayFm::next_side() const {
-  const NodeId fuller = loads_[0] - limits_[0] > loads_[1] - limits_[1] ? 0 : 1;
+  const NodeId fuller = excess(0) > excess(1) ? 0 : 1;
   const NodeId lighter = 1 - fuller;
-  if (loads_[fuller] > limits_[fuller] || queues_[lighter].empty()) {
+  if (excess(fuller) > 0 || queues_[lighter].empty()) {
     return queues_[fuller].empty() ? neither : fuller;
   }
   return queues_[fuller].empty() || queues_[lighter].top_key() > queues_[fuller].top_key() ? lighter
@@ -146,7 +185,7 @@ NodeId TwoWayFm::next_side() const {
 }
 
 Quality TwoWayFm::quality() const {
-  const Weight peak = std::max(loads_[0] - limits_[0], loads_[1] - limits_[1]);
+  const Weight peak = std::max(excess(0), excess(1));
   return {.overload = std::max<Weight>(peak, 0), .cost = cut_, .peak = peak};
 }
 
@@ -156,9 +195,16 @@ void TwoWayFm::move(Vertex vertex) {
   const NodeId to = 1 - from;
   const Weight gain = gains_[vertex];
   sides_[vertex] = to;
-  loads_[from] -= graph_.weight(vertex);
-  loads_[to] += graph_.weight(vertex);
+  shift_load(vertex, from, -1);
+  shift_load(vertex, to, 1);
   cut_ -= gain;
+  if (graph_.is_plain()) {
+    for (const Arc& arc : graph_.arcs(vertex)) {
+      adjust<requeue>(arc.to, Weight{sides_[arc.to] == from ? 2 : -2} * arc.weight);
+    }
+    gains_[vertex] = -gain;
+    return;
+  }
   for (const Net net : graph_.nets(vertex)) {
     NetState& state = nets_[net];
     const Weight weight = graph_.net_weight(net);

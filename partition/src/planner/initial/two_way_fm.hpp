@@ -10,14 +10,11 @@
 
 namespace kinplace::detail {
 
-/// The most weight that each side of a bisection may get.
-using SideLimits = std::array<Weight, 2>;
-
 /// Fiduccia and Mattheyses's local search on a bisection. With two sides every gain is one number,
 /// which makes it several times faster than the search for any number of nodes.
 class TwoWayFm {
  public:
-  TwoWayFm(const Hypergraph& graph, const SideLimits& limits);
+  TwoWayFm(const Hypergraph& graph, const Goal& sides);
 
   /// Improves `sides` until a pass finds nothing.
   [[nodiscard]] Candidate refine(Assignment sides, Random& random);
@@ -34,6 +31,11 @@ class TwoWayFm {
   };
 
   void load(Assignment sides);
+  void load_arcs();
+  void load_nets();
+  /// Returns the side's greatest load minus limit, with the vertex added unless it is `unlabelled`.
+  [[nodiscard]] Weight excess(NodeId side, Vertex added = unlabelled) const;
+  void shift_load(Vertex vertex, NodeId side, Weight sign);
   Candidate improve(Random& random);
   bool pass(Random& random);
   void enqueue_boundary(Random& random);
@@ -45,9 +47,12 @@ class TwoWayFm {
   void adjust(Vertex vertex, Weight change);
 
   const Hypergraph& graph_;
-  SideLimits limits_;
+  const Goal& goal_;
   Assignment sides_;
-  std::array<Weight, 2> loads_{};
+  /// The load minus the limit of each side, in the main weight and then in each column.
+  std::vector<std::array<Weight, 2>> excess_;
+  /// For a plain graph, the weight of each vertex's edges.
+  std::vector<Weight> volumes_;
   Weight cut_ = 0;
   std::vector<NetState> nets_;
   std::vector<Weight> gains_;

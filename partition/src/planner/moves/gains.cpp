@@ -1,175 +1,282 @@
 #include "planner/moves/gains.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
+
+#include "partition/scramble.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-constexpr std::size_t widest_net = 128;
-/// A row holds its heaviest links only, if there are more than this.
-constexpr std::size_t most_links = 1024;
-constexpr std::int16_t spare_links = 2;
+Gains::Link* allocate_links(std::int32_t count, Gains::Reader& reader) {
+  return std::pmr::polymorphic_allocator<Gains::Link>(&reader.arena).allocate(count);
+}
 
 }  // namespace
 
 Gains::Gains(const Hypergraph& graph, const Goal& goal, Assignment node_of)
     : placement_(graph, goal, std::move(node_of)),
-      ignored_(graph.net_count()),
-      entries_(graph.vertex_count()),
-      weight_to_(goal.node_count(), 0) {
-  for (Net net = 0; net < graph.net_count(); ++net) {
-    ignored_[net] = placement_.shares(net).size() > widest_net;
+      states_(graph.vertex_count(), State::unused),
+      entries_(graph.vertex_count()) {}
+
+void Gains::compute_once(Vertex vertex, Reader& reader) {
+  const std::atomic_ref state(states_[vertex]);
+  for (State seen = state.load(); seen != State::known; seen = state.load()) {
+    if (seen == State::computing || !state.compare_exchange_strong(seen, State::computing)) {
+      std::this_thread::yield();
+      continue;
+    }
+    if (seen == State::unused) {
+      entries_[vertex] = {};
+    }
+    try {
+      compute(vertex, reader);
+    } catch (...) {
+      state.store(State::unused);  // or other threads would wait for ever
+      throw;
+    }
+    state.store(State::known, std::memory_order_release);
   }
 }
 
-void Gains::move(Vertex vertex, NodeId to) {
-  apply<false>(vertex, to);
+std::int32_t Gains::most_links(Vertex vertex) const {
+  return static_cast<std::int32_t>(
+      std::clamp<std::int64_t>(2 * placement_.graph().degree(vertex), 16, 1024));
 }
 
-std::span<const Vertex> Gains::move_and_list(Vertex vertex, NodeId to) {
-  listed_.clear();
-  apply<true>(vertex, to);
-  return listed_;
+void Gains::compute(Vertex vertex, Reader& reader) {
+  const Hypergraph& graph = placement_.graph();
+  const NodeId own = placement_.node_of(vertex);
+  Tally<Weight>& affinities = reader.affinities;
+  affinities.reserve(placement_.goal().node_count());
+  Weight base = 0;
+  if (graph.is_plain()) {
+    for (const Arc& arc : graph.arcs(vertex)) {
+      const NodeId node = placement_.node_of(arc.to);
+      node == own ? void(base -= arc.weight) : affinities.add(node, arc.weight);
+    }
+  } else {
+    for (const Net net : graph.nets(vertex)) {
+      const Weight weight = graph.net_weight(net);
+      const auto shares = placement_.shares(net);
+      for (const Placement::Share& share :
+           shares.first(shares.size() > widest_net ? 0 : shares.size())) {
+        share.node == own ? void(base -= share.count > 1 ? weight : 0)
+                          : affinities.add(share.node, weight);
+      }
+    }
+  }
+  Entry& entry = entries_[vertex];
+  const auto all = static_cast<std::int32_t>(affinities.size());
+  entry.base = base;
+  entry.size = all <= 16 ? all : std::min(all, most_links(vertex));
+  if (entry.size > entry.capacity) {
+    entry.capacity = entry.size + entry.size / 2 + 1;
+    entry.links = allocate_links(entry.capacity, reader);
+  }
+  reader.links.resize(all > entry.size ? all : 0);
+  Link* next = reader.links.empty() ? entry.links : reader.links.data();
+  affinities.drain([&](NodeId node, Weight weight) { *next++ = {weight, node}; });
+  if (!reader.links.empty()) {
+    std::ranges::nth_element(reader.links, reader.links.begin() + entry.size, {}, [&](Link link) {
+      return std::pair(-link.weight, scramble(std::uint64_t(vertex) << 32 | link.node));
+    });
+    std::copy_n(reader.links.begin(), entry.size, entry.links);
+  }
+}
+
+void Gains::change(Vertex vertex, NodeId node, Weight amount) {
+  if (states_[vertex] != State::known) {
+    return;
+  }
+  Entry& entry = entries_[vertex];
+  if (node == placement_.node_of(vertex)) {
+    entry.base -= amount;
+    return;
+  }
+  const std::span links(entry.links, entry.size);
+  work_ += entry.size / 4;
+  if (const auto link = std::ranges::find(links, node, &Link::node); link != links.end()) {
+    if ((link->weight += amount) <= 0) {
+      *link = links[--entry.size];
+    }
+  } else if (amount > 0 && entry.size >= most_links(vertex)) {
+    Link& weakest = *std::ranges::min_element(links, {}, &Link::weight);
+    weakest = weakest.weight <= amount ? Link{amount, node} : weakest;
+  } else if (amount > 0) {
+    if (entry.size == entry.capacity) {
+      entry.capacity = 2 * entry.size + 1;
+      entry.links = allocate_links(entry.capacity, own_reader_);
+      std::ranges::copy(links, entry.links);
+    }
+    entry.links[entry.size++] = {amount, node};
+  }
+}
+
+void Gains::forget(Vertex vertex) {
+  const std::atomic_ref state(states_[vertex]);
+  if (state.load(std::memory_order_relaxed) == State::known) {
+    state.store(State::stale, std::memory_order_relaxed);
+  }
+}
+
+std::span<const Vertex> Gains::move(Vertex vertex, NodeId to) {
+  const Hypergraph& graph = placement_.graph();
+  const NodeId from = placement_.node_of(vertex);
+  followers_.clear();
+  forget(vertex);
+  placement_.reassign(vertex, to);
+  work_ += graph.degree(vertex);
+  if (!graph.is_plain()) {
+    for (const Net net : graph.nets(vertex)) {
+      move_pin(net, vertex, from, to);
+    }
+    return followers_;
+  }
+  for (const Arc& arc : graph.arcs(vertex)) {
+    const NodeId node = placement_.node_of(arc.to);
+    placement_.cost_ += (node == from ? arc.weight : 0) - (node == to ? arc.weight : 0);
+    change(arc.to, from, -arc.weight);
+    change(arc.to, to, arc.weight);
+    if (node != to) {
+      followers_.push_back(arc.to);
+    }
+  }
+  return followers_;
+}
+
+void Gains::move_pin(Net net, Vertex vertex, NodeId from, NodeId to) {
+  const Weight weight = placement_.graph().net_weight(net);
+  const auto pins = placement_.graph().pins(net);
+  const bool was_wide = placement_.shares(net).size() > widest_net;
+  const Placement::Share left = placement_.remove_pin(net, vertex, from);
+  const Placement::Share joined = placement_.add_pin(net, vertex, to);
+  placement_.cost_ += (joined.count == 1 ? weight : 0) - (left.count == 0 ? weight : 0);
+  work_ += std::ssize(placement_.shares(net));
+  if (was_wide != (placement_.shares(net).size() > widest_net)) {
+    std::ranges::for_each(pins, [&](Vertex pin) { forget(pin); });
+  }
+  if (was_wide) {
+    return;
+  }
+  const auto change_all = [&](NodeId node, Weight amount) {
+    work_ += std::ssize(pins);
+    std::ranges::for_each(pins, [&](Vertex pin) { change(pin, node, amount); });
+  };
+  if (left.count <= 1) {
+    left.count == 0 ? change_all(from, -weight) : change(left.pin_xor, from, -weight);
+  }
+  if (joined.count <= 2) {
+    joined.count == 1 ? change_all(to, weight) : change(joined.pin_xor ^ vertex, to, weight);
+  }
+  // The followers are the pins that can now come for free, and the last few that stay behind.
+  if (joined.count == 1 && pins.size() <= largest_followed_net) {
+    followers_.insert(followers_.end(), pins.begin(), pins.end());
+  } else if (left.count == 1) {
+    followers_.push_back(left.pin_xor);
+  } else if (left.count > 1 && left.count <= few_pins && pins.size() <= largest_followed_net) {
+    std::ranges::copy_if(pins, std::back_inserter(followers_),
+                         [&](Vertex pin) { return placement_.node_of(pin) == from; });
+  }
+}
+
+void Gains::move_all(std::span<const Move> moves, Bitmap& touched) {
+  const Hypergraph& graph = placement_.graph();
+  if (graph.is_plain()) {
+    targets_.resize(graph.vertex_count());
+    for (const auto [vertex, to] : moves) {
+      targets_[vertex] = to + 1;
+    }
+    placement_.cost_ += sum_chunks(std::ssize(moves), 256, [&](int begin, int end) {
+      return move_ends(moves.subspan(begin, end - begin), touched);
+    });
+  } else {
+    // Each net belongs to one thread, which makes the moves on it in their order.
+    const std::int64_t work = 8 * std::ssize(moves) * graph.pin_count() / graph.vertex_count();
+    const std::int32_t parts = std::min(count_parts(work, 0), 16);
+    std::atomic<Weight> rise = 0;
+    for_parts(graph.net_count(), parts,
+              [&](int, Net begin, Net end) { rise += move_pins(moves, begin, end, touched); });
+    placement_.cost_ += rise;
+  }
+  for (const auto [vertex, to] : moves) {
+    forget(vertex);
+    touched.insert(vertex);
+    placement_.reassign(vertex, to);
+    if (graph.is_plain()) {
+      targets_[vertex] = 0;
+    }
+  }
+}
+
+/// Returns the rise in cost. An edge whose ends both move is counted at the lower one.
+Weight Gains::move_ends(std::span<const Move> moves, Bitmap& touched) {
+  Weight rise = 0;
+  for (const auto [vertex, to] : moves) {
+    const NodeId from = placement_.node_of(vertex);
+    for (const Arc& arc : placement_.graph().arcs(vertex)) {
+      const NodeId before = placement_.node_of(arc.to);
+      const bool stays = targets_[arc.to] == 0;
+      const NodeId after = stays ? before : targets_[arc.to] - 1;
+      const Weight weight = stays || vertex < arc.to ? arc.weight : 0;
+      rise += (after != to ? weight : 0) - (before != from ? weight : 0);
+      forget(arc.to);
+      touched.insert_shared(arc.to);
+    }
+  }
+  return rise;
+}
+
+/// Makes the moves on the nets from `begin` to `end`, and returns the rise in cost.
+Weight Gains::move_pins(std::span<const Move> moves, Net begin, Net end, Bitmap& touched) {
+  const Hypergraph& graph = placement_.graph();
+  const auto touch = [&](Vertex pin) {
+    forget(pin);
+    touched.insert_shared(pin);
+  };
+  Bitmap changed(end - begin);
+  Weight rise = 0;
+  for (const auto [vertex, to] : moves) {
+    const auto nets = graph.nets(vertex);
+    for (auto net = std::ranges::lower_bound(nets, begin); net != nets.end() && *net < end; ++net) {
+      const Placement::Share left = placement_.remove_pin(*net, vertex, placement_.node_of(vertex));
+      const Placement::Share joined = placement_.add_pin(*net, vertex, to);
+      rise += graph.net_weight(*net) * (int{joined.count == 1} - int{left.count == 0});
+      if (left.count == 1) {
+        touch(left.pin_xor);
+      }
+      if (joined.count == 2) {
+        touch(joined.pin_xor ^ vertex);
+      }
+      if (left.count == 0 || joined.count == 1) {
+        changed.insert(*net - begin);
+      }
+    }
+  }
+  changed.for_each(0, end - begin, [&](Net offset) {
+    const auto pins = graph.pins(begin + offset);
+    for (const Vertex pin : pins) {
+      pins.size() <= largest_followed_net ? touch(pin) : forget(pin);
+    }
+  });
+  return rise;
 }
 
 void Gains::adopt(const Assignment& node_of) {
-  for (Vertex vertex = 0; vertex < std::ssize(node_of); ++vertex) {
-    if (node_of[vertex] != placement_.node_of(vertex)) {
-      move(vertex, node_of[vertex]);
-    }
-  }
+  Bitmap touched(placement_.graph().vertex_count());
+  adopt(node_of, touched);
 }
 
-template <bool list>
-void Gains::apply(Vertex vertex, NodeId to) {
-  const Hypergraph& graph = placement_.graph();
-  entries_[vertex].size = unknown;
-  placement_.move(vertex, to, [&](Net net, Placement::Share left, Placement::Share joined) {
-    work_ += std::ssize(placement_.shares(net));
-    if (is_ignored_after_move(net)) {
-      return;
-    }
-    const Weight weight = graph.net_weight(net);
-    if (left.count == 1) {
-      entries_[left.pin_xor].base += weight;
-    }
-    if (joined.count == 2) {
-      entries_[joined.pin_xor ^ vertex].base -= weight;
-    }
-    if (left.count == 0 || joined.count == 1) {
-      work_ += std::ssize(graph.pins(net));
-      for (const Vertex pin : graph.pins(net)) {
-        if (left.count == 0) {
-          change_link(pin, left.node, -weight);
-        }
-        if (joined.count == 1) {
-          change_link(pin, to, weight);
-        }
+void Gains::adopt(const Assignment& node_of, Bitmap& touched) {
+  const auto differences = [&](Vertex vertex, Vertex end, Buffer<Move>& moves) {
+    for (; vertex < end; ++vertex) {
+      if (node_of[vertex] != placement_.node_of(vertex)) {
+        moves.push_back({vertex, node_of[vertex]});
       }
     }
-    if constexpr (list) {
-      list_followers(net, left, joined);
-    }
-  });
-}
-
-bool Gains::is_ignored_after_move(Net net) {
-  if (!ignored_[net] && placement_.shares(net).size() > widest_net) {
-    ignored_[net] = true;
-    for (const Vertex pin : placement_.graph().pins(net)) {
-      entries_[pin].size = unknown;
-    }
-  }
-  return ignored_[net];
-}
-
-/// Pins that can now follow for free, and the last few that keep a net on the old node.
-void Gains::list_followers(Net net, const Placement::Share& left, const Placement::Share& joined) {
-  constexpr std::size_t largest_scanned = 200;
-  constexpr std::int32_t few = 4;
-  const auto pins = placement_.graph().pins(net);
-  if (joined.count == 1 && pins.size() <= largest_scanned) {
-    listed_.insert(listed_.end(), pins.begin(), pins.end());
-  } else if (left.count == 1) {
-    listed_.push_back(left.pin_xor);
-  } else if (left.count > 1 && left.count <= few && pins.size() <= largest_scanned) {
-    work_ += std::ssize(pins);
-    std::ranges::copy_if(pins, std::back_inserter(listed_),
-                         [&](Vertex pin) { return placement_.node_of(pin) == left.node; });
-  }
-}
-
-void Gains::compute(Vertex vertex) {
-  const Hypergraph& graph = placement_.graph();
-  const NodeId own = placement_.node_of(vertex);
-  Weight base = 0;
-  linked_.clear();
-  for (const Net net : graph.nets(vertex)) {
-    if (ignored_[net]) {
-      continue;
-    }
-    const Weight weight = graph.net_weight(net);
-    work_ += std::ssize(placement_.shares(net));
-    for (const Placement::Share& share : placement_.shares(net)) {
-      if (share.node == own) {
-        base -= share.count > 1 ? weight : 0;
-        continue;
-      }
-      if (weight_to_[share.node] == 0) {
-        linked_.push_back(share.node);
-      }
-      weight_to_[share.node] += weight;
-    }
-  }
-  store(entries_[vertex]);
-  entries_[vertex].base = base;
-}
-
-void Gains::store(Entry& entry) {
-  if (linked_.size() > most_links) {
-    std::ranges::stable_sort(linked_, std::greater{}, [&](NodeId to) { return weight_to_[to]; });
-  }
-  const auto size = static_cast<std::int16_t>(std::min(linked_.size(), most_links));
-  if (size > entry.capacity) {
-    const std::int64_t pins = placement_.graph().pin_count();
-    if (std::ssize(links_) > std::clamp<std::int64_t>(2 * pins, 1 << 20, 1 << 30)) {
-      links_.clear();
-      std::ranges::fill(entries_, Entry{});
-    }
-    entry.first = static_cast<std::uint32_t>(links_.size());
-    entry.capacity = static_cast<std::int16_t>(size + spare_links);
-    links_.resize(links_.size() + entry.capacity);
-  }
-  entry.size = size;
-  for (std::int16_t i = 0; i < size; ++i) {
-    links_[entry.first + i] = {weight_to_[linked_[i]], linked_[i]};
-  }
-  for (const NodeId node : linked_) {
-    weight_to_[node] = 0;
-  }
-}
-
-void Gains::change_link(Vertex vertex, NodeId node, Weight change) {
-  Entry& entry = entries_[vertex];
-  if (entry.size == unknown) {
-    return;
-  }
-  Link* const links = links_.data() + entry.first;
-  for (std::int16_t i = 0; i < entry.size; ++i) {
-    if (links[i].node == node) {
-      links[i].weight += change;
-      if (links[i].weight <= 0) {
-        links[i] = links[--entry.size];
-      }
-      return;
-    }
-  }
-  if (entry.size == entry.capacity || change < 0) {
-    entry.size = unknown;
-  } else {
-    links[entry.size++] = {change, node};
-  }
+  };
+  move_all(collect<Move>(std::ssize(node_of), light_chunk, differences), touched);
 }
 
 }  // namespace kinplace::detail

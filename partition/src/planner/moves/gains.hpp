@@ -1,21 +1,27 @@
+// The gain of every move. A vertex's affinity to a node is the weight of its nets that have another
+// pin there, and a move gains the affinity to the new node minus that to the old one. For a plain
+// graph that is the gain in edge cut.
+//
+// A vertex's affinities are worked out when they are first asked for, and are then kept in a cache
+// whose size follows the pins. Nets that span very many nodes are left out, and a vertex keeps only
+// its strongest links. So gains guide a search, and the placement's cost decides.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
+#include "planner/core/tally.hpp"
 #include "planner/moves/placement.hpp"
 
 namespace kinplace::detail {
 
-/// A Placement that knows by how much each move would lower the cost. A vertex's gains are worked
-/// out when first asked for and then kept current, in a cache whose size follows the pins.
-///
-/// Nets that reach very many nodes are left out of the gains, since each of their pins would
-/// list all those nodes. So gains guide a search, and the placement's cost decides.
+/// A Placement that knows by how much each move would lower its cost.
 class Gains {
  public:
-  /// A node that a vertex's nets reach, and the weight of those nets.
+  /// A vertex's affinity to another node than its own.
   struct Link {
     Weight weight;
     NodeId node;
@@ -27,54 +33,76 @@ class Gains {
     std::span<const Link> links;
   };
 
+  /// What one thread needs to read rows.
+  struct Reader {
+    Tally<Weight> affinities;
+    std::vector<Link> links;
+    std::pmr::monotonic_buffer_resource arena;
+  };
+
+  /// Nets that span more nodes than this are left out of the gains.
+  static constexpr std::size_t widest_net = 128;
+
   Gains(const Hypergraph& graph, const Goal& goal, Assignment node_of);
 
   [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] Reader& reader() { return readers_.local(); }
 
-  /// Valid until the next call of any other method.
-  [[nodiscard]] Row row(Vertex vertex) {
-    if (entries_[vertex].size == unknown) {
-      compute(vertex);
+  /// Returns a row that is valid until the next move. Between moves, all threads may ask for rows.
+  [[nodiscard]] Row row(Vertex vertex, Reader& reader) {
+    if (std::atomic_ref(states_[vertex]).load(std::memory_order_acquire) != State::known) {
+      compute_once(vertex, reader);
     }
     const Entry& entry = entries_[vertex];
-    return {entry.base, {links_.data() + entry.first, static_cast<std::size_t>(entry.size)}};
+    return {entry.base, {entry.links, static_cast<std::size_t>(entry.size)}};
   }
+  /// Returns a row to serial code.
+  [[nodiscard]] Row row(Vertex vertex) { return row(vertex, own_reader_); }
 
-  void move(Vertex vertex, NodeId to);
-  /// Moves, and lists the vertices that the move made more attractive to move, with repeats.
-  std::span<const Vertex> move_and_list(Vertex vertex, NodeId to);
+  /// Moves one vertex. Returns the vertices that it made more attractive to move, with repeats.
+  std::span<const Vertex> move(Vertex vertex, NodeId to);
+  /// Moves distinct vertices in parallel, and adds those whose gains change to `touched`.
+  void move_all(std::span<const Move> moves, Bitmap& touched);
   /// Moves every vertex that `node_of` places elsewhere.
   void adopt(const Assignment& node_of);
+  void adopt(const Assignment& node_of, Bitmap& touched);
 
-  /// Grows with the time that all calls have taken, and is the same in every run.
+  /// Returns a count that grows with the time that single moves have taken.
   [[nodiscard]] std::int64_t work() const { return work_; }
 
  private:
-  static constexpr std::int16_t unknown = -1;
+  enum class State : std::uint8_t { unused, stale, computing, known };
 
   struct Entry {
-    Weight base = 0;
-    std::uint32_t first = 0;
-    std::int16_t size = unknown;
-    std::int16_t capacity = 0;
+    Weight base;
+    Link* links;
+    std::int32_t size;
+    std::int32_t capacity;
   };
 
-  template <bool list>
-  void apply(Vertex vertex, NodeId to);
-  bool is_ignored_after_move(Net net);
-  void list_followers(Net net, const Placement::Share& left, const Placement::Share& joined);
-  void compute(Vertex vertex);
-  void store(Entry& entry);
-  void change_link(Vertex vertex, NodeId node, Weight change);
+  void compute_once(Vertex vertex, Reader& reader);
+  void compute(Vertex vertex, Reader& reader);
+  [[nodiscard]] std::int32_t most_links(Vertex vertex) const;
+  void change(Vertex vertex, NodeId node, Weight amount);
+  void forget(Vertex vertex);
+  void move_pin(Net net, Vertex vertex, NodeId from, NodeId to);
+  Weight move_pins(std::span<const Move> moves, Net begin, Net end, Bitmap& touched);
+  Weight move_ends(std::span<const Move> moves, Bitmap& touched);
 
   Placement placement_;
-  std::vector<bool> ignored_;  ///< By net.
-  std::vector<Entry> entries_;
-  std::vector<Link> links_;
-  std::vector<Weight> weight_to_;  ///< By node; all zero between calls.
-  std::vector<NodeId> linked_;
-  std::vector<Vertex> listed_;
+  std::vector<State> states_;
+  Buffer<Entry> entries_;
+  PerThread<Reader> readers_;
+  Reader own_reader_;
+  std::vector<Vertex> followers_;
+  /// While a plain graph's vertices move together, 1 + the node to which each goes, or else 0.
+  std::vector<NodeId> targets_;
   std::int64_t work_ = 0;
 };
+
+/// A move lists as followers no pins of a larger net than this, except the last on a node.
+inline constexpr std::size_t largest_followed_net = 200;
+/// With more pins of a net than this on a node, no short search takes the net off that node.
+inline constexpr std::int32_t few_pins = 4;
 
 }  // namespace kinplace::detail

@@ -1,56 +1,49 @@
+// Localised k-way Fiduccia-Mattheyses refinement: many small searches, each of which spreads from
+// a few vertices and keeps the best prefix of its moves (Sanders and Schulz). Searches may overload
+// nodes at a price, which lets heavy vertices and full nodes take part (Maas, Gottesbüren and
+// Seemaier, "Parallel Unconstrained Local Search for Partitioning Irregular Graphs").
+//
+// The searches of a batch run in parallel on a placement that does not change. What they found is
+// then replayed in their order, and kept as far as it still pays and breaks no rule. So the result
+// does not depend on the threads, and only the moves that are kept take serial time.
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <vector>
 
-#include "planner/core/move_queue.hpp"
 #include "planner/core/random.hpp"
-#include "planner/moves/gains.hpp"
+#include "planner/moves/trial.hpp"
 
 namespace kinplace::detail {
 
-/// Many small FM searches, each spreading from a few vertices, and each keeping the best prefix of
-/// its moves (Sanders and Schulz). Searches may overload nodes at a price, which lets heavy
-/// vertices and full nodes take part (Maas, Gottesbüren and Seemaier).
+struct SearchOptions {
+  /// A search ends after this many moves without a gain.
+  int patience = 16;
+  /// A round ends after this many steps for each pin of the hypergraph.
+  int work_per_pin = 12;
+};
+
 class LocalSearch {
  public:
-  /// No move adds overload.
-  static constexpr double forbidden = std::numeric_limits<double>::infinity();
+  LocalSearch(Gains& gains, const SearchOptions& options);
 
-  explicit LocalSearch(Gains& gains);
-
-  /// Lowers cost + `price` * overload, starting from each of `seeds`. Returns the seeds for another
-  /// round: the vertices around the moves that were kept.
-  std::vector<Vertex> round(std::vector<Vertex> seeds, double price, Random& random);
+  /// Lowers cost + `price` * overload, starting from each of the seeds. No vertex is tried in two
+  /// batches. Returns the seeds for another round: the vertices around the moves that gained.
+  Bitmap round(const Bitmap& seeds, double price, Random& random);
 
  private:
-  struct Move {
-    NodeId to;
-    double value;
-  };
-
-  struct Step {
-    Vertex vertex;
-    NodeId from;
-    std::size_t reached;  ///< The length of `reached_` after this step.
-  };
-
-  [[nodiscard]] std::optional<Move> best_move(Vertex vertex);
-  void enqueue(Vertex vertex);
-  void search();
-  bool step();
-  void keep(std::size_t steps);
+  /// Returns cost + `price` * overload + migration cost, less that of `since`.
+  [[nodiscard]] double loss(const Quality& since, double price) const;
+  void replay(const Findings& findings, double price, Bitmap& next_seeds);
 
   Gains& gains_;
   const Placement& placement_;
-  double price_ = forbidden;
-  MoveQueue<double> queue_;
-  std::vector<std::uint8_t> locked_;
-  std::vector<Step> steps_;
+  SearchOptions options_;
+  PerThread<std::optional<Trial>> trials_;
+  std::int64_t batch_ = 0;
+  std::vector<Move> reversals_;
   std::vector<Vertex> reached_;
-  std::vector<Vertex> next_seeds_;
 };
 
 }  // namespace kinplace::detail

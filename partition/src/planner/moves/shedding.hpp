@@ -18,7 +18,7 @@ enum class Excess {
 };
 
 /// On a coarse level, the moves that a finer one would make at less cost are left to it.
-struct StoppingRule {
+struct Deferral {
   /// The weight of the level's usual vertex, or 0 for no stopping rule.
   Weight grain = 0;
   /// The weight of the usual net.
@@ -29,6 +29,6 @@ struct StoppingRule {
 
 /// Moves vertices until the excess is gone or no move helps, those that lose least for their help
 /// first. Returns the vertices that moved.
-std::vector<Vertex> shed(Gains& gains, Excess excess, const StoppingRule& stopping = {});
+std::vector<Vertex> shed(Gains& gains, Excess excess, const Deferral& deferral = {});
 
 }  // namespace kinplace::detail

@@ -54,6 +54,17 @@ class Leveller {
     }
   }
 
+  void raise_floor() {
+    work_left_ = std::max(work_left_, least_work);
+    for (bool raised = true; raised && work_left_ > 0;) {
+      const NodeId roomiest = rooms_.roomiest();
+      raised = false;
+      for (NodeId other = 0; other < std::ssize(items_) && work_left_ > 0; ++other) {
+        raised = exchange(other, roomiest) || raised;
+      }
+    }
+  }
+
   void lower_peak() {
     bool lowered = true;
     while (lowered && work_left_ > 0) {
@@ -144,9 +155,9 @@ std::optional<NodeId> Rooms::tightest_fit(Weight weight) const {
   return found == order_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Rooms::add(NodeId node, Weight weight) {
+void Rooms::set(NodeId node, Weight room) {
   auto entry = order_.extract({rooms_[node], node});
-  entry.value().first = rooms_[node] -= weight;
+  entry.value().first = rooms_[node] = room;
   order_.insert(std::move(entry));
 }
 
@@ -185,10 +196,40 @@ Candidate pack(std::span<const Weight> weights, const Goal& goal) {
   return best;
 }
 
+Assignment pack_evenly(const VertexData& vertices, const Goal& goal) {
+  if (vertices.columns.empty()) {
+    return level(vertices.weights, goal, pack_greedily(vertices.weights, goal.limits)).node_of;
+  }
+  std::vector<Rooms> rooms(goal.column_limits.begin(), goal.column_limits.end());
+  const auto columns = std::views::iota(std::size_t{0}, rooms.size());
+  Assignment node_of(vertices.count());
+  for (const Vertex vertex : heaviest_first(vertices.weights)) {
+    const auto weight = [&](std::size_t column) { return vertices.columns[column][vertex]; };
+    // Of the nodes with most room for its greatest weight, it takes the one that it fills least.
+    std::pair<Weight, NodeId> best{-weight_ceiling, 0};
+    const auto consider = [&](NodeId node) {
+      Weight least = weight_ceiling;
+      for (const std::size_t column : columns) {
+        least =
+            weight(column) > 0 ? std::min(least, rooms[column].room(node) - weight(column)) : least;
+      }
+      best = std::max(best, {least, node});
+      return false;
+    };
+    std::ignore = rooms[std::ranges::max(columns, {}, weight)].roomiest_that(consider, 32);
+    node_of[vertex] = best.second;
+    for (const std::size_t column : columns) {
+      rooms[column].add(best.second, weight(column));
+    }
+  }
+  return node_of;
+}
+
 Candidate level(std::span<const Weight> weights, const Goal& goal, Assignment node_of) {
   Leveller leveller(weights, goal, node_of);
   leveller.occupy_empty_nodes();
   leveller.lower_peak();
+  leveller.raise_floor();
   const Quality quality = evaluate(weights, goal, node_of);
   return {std::move(node_of), quality};
 }

@@ -31,7 +31,8 @@ class Rooms {
   /// The node with the least room that holds `weight`.
   [[nodiscard]] std::optional<NodeId> tightest_fit(Weight weight) const;
   /// Adds load to a node; a negative weight removes some.
-  void add(NodeId node, Weight weight);
+  void add(NodeId node, Weight weight) { set(node, rooms_[node] - weight); }
+  void set(NodeId node, Weight room);
 
  private:
   std::vector<Weight> rooms_;
@@ -48,7 +49,11 @@ class Rooms {
 /// Meets the limits whenever `pack_greedily` does, and tries harder where that fails.
 [[nodiscard]] Candidate pack(std::span<const Weight> weights, const Goal& goal);
 
-/// Occupies empty nodes, then lowers the peak by moves and swaps. Never makes the quality worse.
+/// Packs the vertices as evenly as it can, in every weight and with no regard to their nets.
+[[nodiscard]] Assignment pack_evenly(const VertexData& vertices, const Goal& goal);
+
+/// Occupies empty nodes, and then lowers the peak and raises the lightest node by moves and swaps.
+/// Never makes the quality worse.
 [[nodiscard]] Candidate level(std::span<const Weight> weights, const Goal& goal,
                               Assignment node_of);
 

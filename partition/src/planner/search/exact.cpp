@@ -42,6 +42,7 @@ class BranchAndBound {
         order_(branching_order(graph)),
         node_of_(graph.vertex_count(), unlabelled),
         rooms_(goal.limits),
+        column_rooms_(goal.column_limits),
         sizes_(goal.node_count(), 0),
         pins_on_(static_cast<std::size_t>(graph.net_count()) * goal.node_count(), 0),
         pins_placed_(graph.net_count(), 0) {
@@ -76,8 +77,11 @@ class BranchAndBound {
     }
     for (++node; node < goal_.node_count(); ++node) {
       const bool twin_is_empty = !tracker_ && node > 0 && sizes_[node] + sizes_[node - 1] == 0 &&
-                                 rooms_[node] == rooms_[node - 1];
-      if (!twin_is_empty && rooms_[node] >= graph_.weight(vertex) &&
+                                 rooms_[node] == rooms_[node - 1] &&
+                                 std::ranges::all_of(column_rooms_, [&](const auto& rooms) {
+                                   return rooms[node] == rooms[node - 1];
+                                 });
+      if (!twin_is_empty && fits(vertex, node) &&
           (!tracker_ || tracker_->permits(vertex, unlabelled, node))) {
         node_of_[vertex] = node;
         count(vertex, node, 1);
@@ -88,9 +92,21 @@ class BranchAndBound {
     return false;
   }
 
+  [[nodiscard]] bool fits(Vertex vertex, NodeId node) const {
+    for (std::size_t column = 0; column < column_rooms_.size(); ++column) {
+      if (column_rooms_[column][node] < graph_.columns()[column][vertex]) {
+        return false;
+      }
+    }
+    return rooms_[node] >= graph_.weight(vertex);
+  }
+
   void count(Vertex vertex, NodeId node, int sign) {
     const int alone = sign > 0 ? 1 : 0;  // a count at which the vertex is or was the only one
     rooms_[node] -= sign * graph_.weight(vertex);
+    for (std::size_t column = 0; column < column_rooms_.size(); ++column) {
+      column_rooms_[column][node] -= sign * graph_.columns()[column][vertex];
+    }
     if (tracker_) {
       sign > 0 ? tracker_->add(vertex, node) : tracker_->remove(vertex, node);
     }
@@ -108,10 +124,14 @@ class BranchAndBound {
   /// No completion by `left` more vertices is better.
   [[nodiscard]] Quality bound(Vertex left) const {
     const Weight moved = tracker_ ? tracker_->moved() : 0;
+    Weight room = std::ranges::min(rooms_);
+    for (const std::vector<Weight>& rooms : column_rooms_) {
+      room = std::min(room, std::ranges::min(rooms));
+    }
     return {.missing_nodes = std::max(goal_.occupied - occupied_ - left, 0),
             .cost = cost_ + goal_.migration_cost(moved),
             .moved = moved,
-            .peak = -std::ranges::min(rooms_)};
+            .peak = -room};
   }
 
   [[nodiscard]] bool promising(Vertex left) const { return bound(left) < best_.quality; }
@@ -122,6 +142,7 @@ class BranchAndBound {
   std::vector<Vertex> order_;
   Assignment node_of_;
   std::vector<Weight> rooms_;
+  Columns column_rooms_;
   std::optional<RuleTracker> tracker_;
   std::vector<int> sizes_;
   std::vector<int> pins_on_;  ///< By net and node.

@@ -8,14 +8,12 @@
 
 #include "planner/coarsening/communities.hpp"
 #include "planner/coarsening/levels.hpp"
-#include "planner/core/best_of.hpp"
-#include "planner/initial/starts.hpp"
-#include "planner/trees/tree_cutting.hpp"
+#include "planner/initial/division.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-/// No way to coarsen suits every input, so runs take turns with them.
+/// No way to coarsen suits every input, so runs take turns with these.
 struct Style {
   std::optional<Tie> communities;
   bool favour_light;
@@ -28,95 +26,121 @@ constexpr std::array<Style, 6> styles{{{Tie::by_degree, true},
                                        {Tie::by_weight, true},
                                        {std::nullopt, false}}};
 
-/// Aims at `per_node` clusters for each node, of at most twice their mean weight.
-ClusterRules cluster_rules(const Hypergraph& graph, const Goal& goal, std::int64_t per_node) {
-  const std::int64_t count = per_node * goal.nodes_needed(graph.total_weight());
-  return {.weight = 2 * graph.total_weight() / count + 1,
-          .count = static_cast<Vertex>(std::min<std::int64_t>(count, graph.vertex_count()))};
+/// Aims at `count` clusters, of at most twice their mean weight.
+ClusterLimits limits_for(const Hypergraph& graph, std::int64_t count, bool favour_light) {
+  return {.weight = 2 * (graph.total_weight() / count) + 2,
+          .count = static_cast<Vertex>(std::min<std::int64_t>(count, graph.vertex_count())),
+          .favour_light = favour_light};
 }
 
-Candidate partition_coarsest(const Hypergraph& graph, const Goal& goal, const Preset& preset,
-                             int run, Random& random) {
-  const std::array headrooms{0.03, 0.12, 0.0, 0.25};
-  const Refinement refinement = preset.refinement;
-  return best_of(preset.initial_attempts + 1, random.fork(), [&](int attempt, Random& own) {
-    if (attempt == preset.initial_attempts) {
-      return refine(graph, goal, cut_forest(graph, Forest(graph), goal).node_of, refinement, own);
+/// An assignment on its way from the coarsest level to the finest.
+class Ascent {
+ public:
+  Ascent(const Hypergraph& input, const Phases& phases, Division division, Assignment start,
+         std::optional<Deferral> deferral = {})
+      : input_(&input),
+        phases_(&phases),
+        deferral_(deferral),
+        division_(std::move(division)),
+        found_{std::move(start), {}} {}
+
+  [[nodiscard]] Candidate& found() { return found_; }
+
+  /// Bisects the parts for as long as the level is fine enough, and then repairs and refines.
+  void work_on(const Hypergraph& level, Random& random) {
+    const bool is_input = &level == input_;
+    const std::int64_t per_part = 2 * std::int64_t{phases_->vertices_per_part};
+    while (!division_.is_complete() &&
+           (is_input || division_.part_count() == 1 ||
+            level.vertex_count() >= per_part * division_.part_count())) {
+      BisectionEffort effort = phases_->bisection;
+      effort.asks_metis = division_.part_count() <= phases_->most_parts_for_metis;
+      found_.node_of = division_.bisect_parts(level, std::move(found_.node_of), effort, random);
     }
-    const BisectionPlan plan{preset.bisection_tries, headrooms[(run + attempt) % headrooms.size()]};
-    return refine(graph, goal, bisect_recursively(graph, goal, plan, own.fork()), refinement, own);
+    found_ = refine(level, division_.goal_for(level), std::move(found_.node_of),
+                    phases_->refinement, random, is_input ? std::nullopt : deferral_);
+  }
+
+  /// Works on each level that is finer than the coarsest.
+  void uncoarsen(Levels& levels, Random& random) {
+    while (!levels.at_finest()) {
+      found_.node_of = levels.uncoarsen(found_.node_of);
+      work_on(levels.coarsest(), random);
+    }
+  }
+
+ private:
+  const Hypergraph* input_;
+  const Phases* phases_;
+  std::optional<Deferral> deferral_;
+  Division division_;
+  Candidate found_;
+};
+
+/// The coarse levels are cheap and decide much, so those up to `level` are made and partitioned
+/// several times.
+Ascent best_start(const Hypergraph& input, const Hypergraph& level, const Goal& goal,
+                  const Phases& phases, int run, const Random& random) {
+  constexpr std::array headrooms{0.03, 0.12, 0.0, 0.25};
+  const Vertex count =
+      phases.vertices_per_part > 0 ? 2 * phases.vertices_per_part : level.vertex_count();
+  std::vector<std::optional<Ascent>> attempts(phases.start_attempts);
+  for_each_task(phases.start_attempts, [&](int attempt) {
+    Random own = random.branch(attempt);
+    Levels levels(level, {}, {limits_for(level, count, true), phases.shrinkage}, own);
+    Ascent& ascent = attempts[attempt].emplace(
+        input, phases, Division(goal, headrooms[(run + attempt) % headrooms.size()]),
+        Assignment(levels.coarsest().vertex_count(), 0));
+    ascent.work_on(levels.coarsest(), own);
+    ascent.uncoarsen(levels, own);
   });
-}
-
-Candidate uncoarsen(Levels& levels, const Goal& goal, Candidate candidate, Refinement refinement,
-                    Random& random) {
-  while (!levels.at_finest()) {
-    Assignment node_of = levels.uncoarsen(candidate.node_of);
-    candidate = refine(levels.coarsest(), goal, std::move(node_of), refinement, random);
-  }
-  return candidate;
-}
-
-/// A region for each pair of nodes that the two assignments give to some vertex.
-std::vector<std::int32_t> overlay(const Assignment& first, const Assignment& second) {
-  std::unordered_map<std::int64_t, std::int32_t> region_of_pair;
-  std::vector<std::int32_t> regions(first.size());
-  for (std::size_t vertex = 0; vertex < first.size(); ++vertex) {
-    const std::int64_t pair = (std::int64_t{first[vertex]} << 32) + second[vertex];
-    regions[vertex] = region_of_pair.try_emplace(pair, region_of_pair.size()).first->second;
-  }
-  return regions;
-}
-
-/// Coarsens, partitions the coarsest level with a portfolio, and refines on the way back.
-Candidate partition_multilevel(const Hypergraph& graph, const Goal& goal, const Preset& preset,
-                               int run, Random& random) {
-  constexpr int per_node = 100;
-  const Style& style = styles[run % styles.size()];
-  ClusterRules rules = cluster_rules(graph, goal, per_node);
-  rules.favour_light = style.favour_light;
-  std::vector<std::int32_t> regions;
-  if (preset.finds_communities && style.communities && graph.vertex_count() > rules.count) {
-    regions = find_communities(graph, *style.communities, random);
-  }
-  Levels levels(graph, std::move(regions), rules, random);
-  return uncoarsen(levels, goal, partition_coarsest(levels.coarsest(), goal, preset, run, random),
-                   preset.refinement, random);
+  const auto quality = [](std::optional<Ascent>& ascent) { return ascent->found().quality; };
+  return std::move(**std::ranges::min_element(attempts, {}, quality));
 }
 
 }  // namespace
 
-Candidate combine(const Hypergraph& graph, const Goal& goal, const Candidate& better,
-                  const Candidate& other, Refinement refinement, Random& random) {
-  constexpr int per_node = 8;
-  ClusterRules rules = cluster_rules(graph, goal, per_node);
-  rules.favour_light = random.below(2) == 0;
-  Levels levels(graph, overlay(better.node_of, other.node_of), rules, random);
-  Candidate coarse =
-      refine(levels.coarsest(), goal, levels.condense(better.node_of), refinement, random);
-  return uncoarsen(levels, goal, std::move(coarse), refinement, random);
+Candidate partition_multilevel(const Hypergraph& graph, const Goal& goal, const Phases& phases,
+                               int run, Random& random) {
+  const Style& style = styles[run % styles.size()];
+  const std::int64_t count = std::min<std::int64_t>(
+      std::int64_t{phases.start_vertices_per_node} * goal.nodes_needed(graph.total_weight()),
+      std::max(graph.vertex_count() / phases.start_shrinkage, 2 * phases.vertices_per_part));
+  std::vector<std::int32_t> regions;
+  if (phases.finds_communities && style.communities && graph.vertex_count() > count) {
+    regions = find_communities(graph, *style.communities, random);
+  }
+  Levels levels(graph, std::move(regions),
+                {limits_for(graph, count, style.favour_light), phases.shrinkage}, random);
+  Ascent ascent = best_start(graph, levels.coarsest(), goal, phases, run, random.fork());
+  ascent.uncoarsen(levels, random);
+  return std::move(ascent.found());
 }
 
-Candidate evolve(const Hypergraph& graph, const Goal& goal, Candidate seed, const Preset& preset,
-                 Random& random) {
-  std::vector<Candidate> population = ranked_attempts(
-      preset.starts, random.fork(),
-      [&](int run, Random& own) { return partition_multilevel(graph, goal, preset, run, own); });
-  if (!seed.node_of.empty()) {
-    population.push_back(refine(graph, goal, std::move(seed.node_of), preset.refinement, random));
-    std::ranges::stable_sort(population, {}, &Candidate::quality);
+Candidate run_v_cycle(const Hypergraph& graph, const Goal& goal, const Assignment& start,
+                      VCycle cycle, const Phases& phases, Random& random) {
+  const bool peels = cycle.deferral.has_value();
+  const std::int64_t count =
+      std::int64_t{cycle.vertices_per_node} * goal.nodes_needed(graph.total_weight());
+  const ClusterLimits limits = limits_for(graph, count, peels || random.below(2) == 0);
+  Levels levels(graph, std::move(cycle.regions), {limits, phases.shrinkage, peels}, random);
+  Ascent ascent(graph, phases, Division(goal), levels.condense(start), cycle.deferral);
+  ascent.work_on(levels.coarsest(), random);
+  ascent.uncoarsen(levels, random);
+  return std::move(ascent.found());
+}
+
+std::vector<std::int32_t> overlay(std::span<const std::int32_t> first,
+                                  std::span<const std::int32_t> second) {
+  std::unordered_map<std::int64_t, std::int32_t> region_of_pair;
+  std::vector<std::int32_t> regions(first.size());
+  for (std::size_t at = 0; at < first.size(); ++at) {
+    const std::int64_t pair = (std::int64_t{first[at]} << 32) + second[at];
+    const bool repeats = at > 0 && first[at] == first[at - 1] && second[at] == second[at - 1];
+    regions[at] = repeats ? regions[at - 1]
+                          : region_of_pair.try_emplace(pair, region_of_pair.size()).first->second;
   }
-  for (int generation = 0; generation < preset.generations; ++generation) {
-    const int size = static_cast<int>(population.size());
-    const int children = std::min<int>(size, 2);
-    auto offspring = ranked_attempts(children, random.fork(), [&](int child, Random& own) {
-      const int mate = size == 1 ? 0 : (child + 1 + own.below(size - 1)) % size;
-      return combine(graph, goal, population[child], population[mate], Refinement::flows, own);
-    });
-    std::ranges::move(offspring, population.begin());
-    std::ranges::stable_sort(population, {}, &Candidate::quality);
-  }
-  return std::move(population.front());
+  return regions;
 }
 
 }  // namespace kinplace::detail

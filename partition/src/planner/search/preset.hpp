@@ -1,20 +1,53 @@
+// How hard each effort searches. All of it counts steps and never seconds, so plans repeat.
 #pragma once
 
 #include <cstdint>
 
 #include <kinplace/partition/plan.hpp>
 
+#include "planner/initial/bisection.hpp"
 #include "planner/refinement/refine.hpp"
 
 namespace kinplace::detail {
 
-/// How hard the search tries. All of it counts steps, never seconds, so plans repeat.
+/// The phases of a multilevel search, in their order.
+struct Phases {
+  /// The number of independent multilevel runs.
+  int runs = 1;
+  /// Whether clusters stay within communities.
+  bool finds_communities = true;
+  /// The most by which a level is smaller than the one before it.
+  double shrinkage = 2.5;
+  /// The start is made on a level with this many vertices for each node,
+  int start_vertices_per_node = 50;
+  /// or on one that is this many times smaller than the input, if that is coarser.
+  int start_shrinkage = 1;
+  /// The start is the best of this many attempts.
+  int start_attempts = 2;
+  /// A part is bisected once each half would get this many vertices. With 0, all bisections are
+  /// made on the level of the start.
+  int vertices_per_part = 0;
+  BisectionEffort bisection{.runs = 2};
+  /// METIS joins the bisections while there are at most this many parts. Its calls take turns.
+  NodeId most_parts_for_metis = 32;
+  Refinement refinement{.jet = {.temperature = 0.1, .patience = 2}, .overloads = true};
+  /// The number of rounds in which the best results are combined, or for one run, of V-cycles.
+  int generations = 1;
+  /// Whether those rounds refine by flows too.
+  bool combines_with_flows = false;
+};
+
 struct Preset {
-  int starts = 2;            ///< Independent multilevel runs.
-  int generations = 0;       ///< Rounds in which the runs are combined.
-  int initial_attempts = 1;  ///< Recursive bisections of the coarsest level, per run.
-  int bisection_tries = 2;
-  Refinement refinement = Refinement::overloading;
+  Phases for_hypergraphs{};
+  Phases for_graphs{.finds_communities = false,
+                    .shrinkage = 5,
+                    .start_vertices_per_node = 400,
+                    .start_shrinkage = 32,
+                    .start_attempts = 4,
+                    .vertices_per_part = 60,
+                    .bisection = {},
+                    .most_parts_for_metis = 8,
+                    .refinement = {.jet = {.patience = 5, .rounds = 2}, .search_rounds = 2}};
   /// Forests with more pins than this are left to the tree method alone.
   std::int64_t largest_searched_forest = 20'000;
   /// Hierarchies with more links than this are hurried if they are forests, or nearly.
@@ -23,50 +56,21 @@ struct Preset {
   /// over single entities. On a large forest, more would take longer than all the rest, and gain
   /// next to nothing.
   bool is_hurried = false;
-  bool finds_communities = true;
+  /// How often nodes are made connected, from different starts, before the best is kept.
+  int connecting_attempts = 6;
+  /// The steps of branch and bound on a tiny input.
   std::int64_t exact_steps = 300'000;
-  /// For the hard constraints alone, before the planner gives up.
+  /// The steps of the search for the hard constraints alone, before the planner gives up.
   std::int64_t constraint_steps = 30'000'000;
 
-  [[nodiscard]] static Preset of(Effort effort) {
-    switch (effort) {
-      case Effort::fast:
-        return {.starts = 1,
-                .generations = 0,
-                .initial_attempts = 1,
-                .bisection_tries = 1,
-                .refinement = Refinement::moves,
-                .largest_searched_forest = 0,
-                .exact_steps = 10'000,
-                .constraint_steps = 5'000'000};
-      case Effort::best:
-        return {.starts = 8,
-                .generations = 4,
-                .largest_searched_forest = 500'000,
-                .largest_polished_forest = 20'000'000,
-                .exact_steps = 20'000'000,
-                .constraint_steps = 300'000'000};
-      case Effort::standard:
-        break;
-    }
-    return {};
-  }
+  [[nodiscard]] static Preset of(Effort effort);
 
-  /// For what comes second in the objective.
-  [[nodiscard]] Preset lighter() const {
-    Preset preset = *this;
-    preset.starts = (starts + 3) / 4;
-    preset.generations = generations / 4;
-    preset.bisection_tries = 1;
-    return preset;
-  }
-
-  /// For what peeling leaves.
-  [[nodiscard]] Preset for_core() const {
-    Preset preset = is_hurried ? lighter() : *this;
-    preset.finds_communities = !is_hurried;
-    return preset;
-  }
+  /// Returns the phases that suit the hypergraph's layout and its number of weights.
+  [[nodiscard]] Phases phases_for(const Hypergraph& graph) const;
+  /// Returns a preset for what comes second in the objective.
+  [[nodiscard]] Preset lighter() const;
+  /// Returns a preset for what peeling leaves.
+  [[nodiscard]] Preset for_core() const;
 };
 
 }  // namespace kinplace::detail

@@ -5,7 +5,10 @@
 #include <utility>
 
 #include "planner/coarsening/peeling.hpp"
+#include "planner/core/connectivity.hpp"
+#include "planner/core/contraction.hpp"
 #include "planner/packing/packing.hpp"
+#include "planner/search/evolution.hpp"
 #include "planner/search/multilevel.hpp"
 #include "planner/search/ruled.hpp"
 #include "planner/trees/tree_cutting.hpp"
@@ -28,9 +31,6 @@ bool is_optimal(const Hypergraph& graph, const Goal& goal, const Quality& qualit
 
 /// The tree method's result, or nothing if the hypergraph has cycles.
 Candidate cut_if_forest(const Hypergraph& graph, const Goal& goal) {
-  if (graph.pin_count() - graph.net_count() >= graph.vertex_count()) {
-    return {};
-  }
   const Forest forest(graph);
   return forest.complete ? cut_forest(graph, forest, goal) : Candidate{};
 }
@@ -46,10 +46,15 @@ Candidate cut_with_cycles(const Hypergraph& graph, const Goal& goal, const Prese
   return {core.expand(found.node_of), found.quality};
 }
 
-Candidate cut(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random) {
+Candidate cut(const Hypergraph& given, const Goal& goal, const Preset& preset, Random& random) {
+  if (given.pin_count() - given.net_count() >= given.vertex_count()) {
+    return cut_with_cycles(given, goal, preset, random);
+  }
+  const GeneralLayout layout(given);
+  const Hypergraph& graph = layout.graph();
   Candidate tree = cut_if_forest(graph, goal);
   if (tree.node_of.empty()) {
-    return cut_with_cycles(graph, goal, preset, random);
+    return cut_with_cycles(given, goal, preset, random);
   }
   // The tree method counts cuts and pays little heed to their prices, so unequal ones need a
   // search.
@@ -59,7 +64,7 @@ Candidate cut(const Hypergraph& graph, const Goal& goal, const Preset& preset, R
   if (prices.empty() || graph.pin_count() > most_pins || is_optimal(graph, goal, tree.quality)) {
     return tree.quality.meets_goal()
                ? tree
-               : refine(graph, goal, std::move(tree.node_of), Refinement::moves, random);
+               : refine(graph, goal, std::move(tree.node_of), quick_refinement, random);
   }
   return evolve(graph, goal, std::move(tree), preset, random);
 }
@@ -140,7 +145,7 @@ Candidate solve_in_order(const Hypergraph& graph, const Goal& goal, const Preset
   const auto repaired = [&](Candidate candidate) {
     return candidate.quality.meets_goal()
                ? candidate
-               : refine(graph, goal, std::move(candidate.node_of), Refinement::moves, random);
+               : refine(graph, goal, std::move(candidate.node_of), quick_refinement, random);
   };
   Candidate first = planner.plan(goal.largest_limit());
   const Weight slack = goal.slack(graph.total_weight());
@@ -154,11 +159,33 @@ Candidate solve_in_order(const Hypergraph& graph, const Goal& goal, const Preset
   return best;
 }
 
+/// Packing components and cutting trees know of one weight, so several go to the multilevel driver.
+Candidate solve_with_columns(const Hypergraph& graph, const Goal& goal, const Preset& preset,
+                             Random& random) {
+  Candidate best = cut_with_cycles(graph, goal, preset, random);
+  if (!best.quality.meets_goal()) {
+    best = refine(graph, goal, std::move(best.node_of), quick_refinement, random);
+  }
+  if (best.quality.overload > 0) {
+    Candidate packed =
+        refine(graph, goal, pack_evenly(graph.vertices(), goal), repair_only, random);
+    if (packed.quality.overload == 0) {
+      best = run_v_cycle(graph, goal, packed.node_of, {packed.node_of}, preset.phases_for(graph),
+                         random);
+      best.keep_better(std::move(packed));
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 Candidate solve(const Hypergraph& graph, const Goal& goal, const Preset& preset, Random& random) {
   if (graph.rules() != nullptr) {
     return solve_with_rules(graph, goal, preset, random);
+  }
+  if (!graph.columns().empty()) {
+    return solve_with_columns(graph, goal, preset, random);
   }
   if (std::ranges::is_sorted(goal.limits, std::greater{})) {
     return solve_in_order(graph, goal, preset, random);

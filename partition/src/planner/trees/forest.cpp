@@ -81,7 +81,7 @@ Forest::Forest(const Hypergraph& graph) {
   }
   first_brood.push_back(static_cast<std::int32_t>(broods.size()));
   weight.resize(size());
-  std::ranges::transform(vertex, weight.begin(), [&](Vertex own) { return graph.weight(own); });
+  for_each_index(size(), [&](Position at) { weight[at] = graph.weight(vertex[at]); });
 }
 
 Weight Forest::cost(std::span<const NodeId> node_at, NodeId nodes) const {

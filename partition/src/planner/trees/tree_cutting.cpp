@@ -6,6 +6,7 @@
 #include <queue>
 #include <utility>
 
+#include "planner/core/best_of.hpp"
 #include "planner/packing/packing.hpp"
 #include "planner/trees/pieces.hpp"
 
@@ -153,14 +154,13 @@ Candidate cut_forest(const Hypergraph& graph, const Forest& forest, const Goal& 
   const Weight even = std::min((graph.total_weight() + nodes - 1) / nodes, limit);
   const std::array sweeps{Sweep{limit, even, limit}, Sweep{limit, limit, limit},
                           Sweep{limit, limit, limit / 16}, Sweep{limit, limit, limit / 6}};
-  Candidate best;
-  for (const Sweep& sweep : sweeps) {
-    best.keep_better(run_sweep(forest, goal, sweep));
-  }
+  const Candidate best = best_of(sweeps.size(), Random(0), [&](int sweep, Random&) {
+    return run_sweep(forest, goal, sweeps[sweep]);
+  });
   Assignment node_of(forest.size());
-  for (Position position = 0; position < forest.size(); ++position) {
+  for_each_index(forest.size(), [&](Position position) {
     node_of[forest.vertex[position]] = best.node_of[position];
-  }
+  });
   return forest.complete ? Candidate{std::move(node_of), best.quality}
                          : evaluate(graph, goal, std::move(node_of));
 }
