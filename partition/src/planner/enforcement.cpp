@@ -9,7 +9,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Leaves out each vertex without which the others still cannot be placed.
+/// Shrinks a conflict by leaving out each vertex without which the others still cannot be placed.
 std::vector<Vertex> smallest_conflict(ConstraintProblem problem, const Assignment& node_of,
                                       Random& random) {
   constexpr std::int64_t most_vertices = 64;

@@ -36,7 +36,7 @@ struct Request {
   double max_moved = 1;
 };
 
-/// Numbers the hosts of some nodes from 0. Empty where no two of them share one.
+/// Numbers the hosts of some nodes from 0. The result is empty if no two of them share a host.
 std::vector<HostId> hosts_of(const std::vector<NodeId>& nodes, const MachineData& machine) {
   std::vector<HostId> number(machine.host_count, unlabelled);
   std::vector<HostId> hosts;
@@ -48,7 +48,7 @@ std::vector<HostId> hosts_of(const std::vector<NodeId>& nodes, const MachineData
   return count < std::ssize(nodes) ? hosts : std::vector<HostId>{};
 }
 
-/// Without rules, oversize vertices and their nodes simply take no part.
+/// Places vertices that have no rules. Oversize vertices and their nodes stay out of the search.
 Assignment place_freely(const Families& families, const Goal& whole, const MachineData& machine,
                         const Shares& shares, const Search& search) {
   if (shares.oversize.empty()) {
@@ -81,7 +81,7 @@ Assignment place_freely(const Families& families, const Goal& whole, const Machi
   return own_node;
 }
 
-/// With each oversize vertex pinned to the node that it has taken.
+/// Returns the families with each oversize vertex pinned to the node that it has taken.
 Families hold_oversize(Families families, const Shares& shares) {
   Rules rules = *families.rules();
   rules.domain_of.resize(families.vertex_count(), anywhere);
@@ -136,7 +136,7 @@ Preset preset_for(const Families& families, Effort effort) {
   return preset;
 }
 
-/// A vertex is an entity, or several that must be together.
+/// Returns a node for each entity. Entities that must be together are placed as one vertex.
 std::vector<NodeId> place_entities(const Request& request) {
   const Hierarchy& hierarchy = request.hierarchy;
   const MachineData& machine = request.machine.data();

@@ -14,7 +14,7 @@ bool meets_goal(const Families& families, const Goal& goal, const Assignment& no
          tally(*families.rules(), goal, node_of).broken() == 0;
 }
 
-/// Empty unless every vertex has exactly one.
+/// Returns the previous node of each vertex, or nothing unless every vertex has exactly one.
 Assignment previous_nodes_of(const Families& families) {
   Assignment previous_nodes;
   for (Vertex vertex = 0; vertex < families.vertex_count(); ++vertex) {
@@ -26,7 +26,7 @@ Assignment previous_nodes_of(const Families& families) {
   return previous_nodes;
 }
 
-/// The part of the total weight that falls to the nodes that are no vertex's previous node.
+/// Returns the share of the total weight that falls to nodes that are no vertex's previous node.
 Weight share_of_new_nodes(const Families& families, const Goal& goal) {
   std::vector<Weight> limits = goal.limits;
   const double all = std::accumulate(limits.begin(), limits.end(), 1e-9);

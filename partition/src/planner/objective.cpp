@@ -16,8 +16,8 @@ struct Ranking {
   [[nodiscard]] Weight reduce(Weight weight) const { return (weight + divisor - 1) / divisor; }
 };
 
-/// The ranking is exact where its costs fit in 62 bits. Elsewhere weights are rounded up to a
-/// coarser unit until they do.
+/// Finds net weights that rank splits above strays. The ranking is exact if its costs fit in 62
+/// bits. Otherwise weights are rounded up to a coarser unit until they do.
 Ranking rank_splits_first(const Families& families) {
   constexpr Weight most = Weight{1} << 62;
   Weight common = 0;

@@ -22,7 +22,8 @@ class TwoLevels {
         hosts_{goal.hosts, std::ranges::max(goal.hosts) + 1},
         nodes_on_(hosts_.members()) {}
 
-  /// Hosts get `share` of their nodes' spare room, and the rest is for cutting within them.
+  /// Returns a plan in which hosts get `share` of their nodes' spare room. The rest is kept for
+  /// partitioning within the hosts.
   [[nodiscard]] Assignment run(double share) const {
     const Labels parts{place_on_whole_hosts(share), hosts_.count};
     std::vector<Families> divided = families_.divide(parts);
@@ -122,7 +123,7 @@ class Judge {
         graph_(objective_graph(families, first_measure(search.objective))),
         goal_(with_move_price(graph_, goal)) {}
 
-  /// Returns whether it met the goal as it came.
+  /// Considers the assignment, repaired if need be. Returns whether it met the goal without repair.
   bool offer(Assignment node_of) {
     Candidate found = evaluate(graph_, goal_, std::move(node_of));
     const bool meets_goal = found.quality.meets_goal();

@@ -25,7 +25,7 @@ bool has_equal_limits(const Goal& goal) {
   return std::ranges::min(goal.limits) == goal.largest_limit();
 }
 
-/// Evens out the loads for the nodes' shares, which for unequal nodes is not equal room.
+/// Evens out the loads in proportion to the nodes' limits, and keeps the result if it is no worse.
 Candidate even_out_shares(const Hypergraph& graph, const Goal& goal, Candidate best) {
   Goal shares = goal;
   shares.limits = load_limits(graph.total_weight(), goal.limits, 0);
@@ -57,7 +57,7 @@ class Planner {
     return families_.rules() != nullptr && !families_.rules()->previous_loads.empty();
   }
 
-  /// The price of moves suits one hypergraph, so this sets it for the one that comes next.
+  /// Sets the price of moves to suit this hypergraph's costs, and returns the goal.
   const Goal& goal_for(const Hypergraph& graph) { return goal_ = with_move_price(graph, goal_); }
 
   Candidate plan() {
@@ -88,8 +88,8 @@ class Planner {
     return rank(before.quality) < rank(best.quality) ? before : best;
   }
 
-  /// First the fewest splits. Then the pieces that this leaves are placed for the least traffic,
-  /// each whole, which adds no split and so minimises strays.
+  /// Minimises splits, and then places the resulting pieces for the least traffic. Each piece stays
+  /// whole, so the second step adds no split and minimises strays.
   Candidate keep_siblings_together() {
     Labels pieces;
     std::optional<Labels> regrouped;
@@ -119,12 +119,13 @@ class Planner {
       best.keep_better(
           run_v_cycle(graph, goal_, start, {start}, preset_.phases_for(graph), random_));
     }
-    // What a piece breaks within itself does not show between pieces.
+    // Rules that are broken within a piece do not show in the contracted hypergraph.
     best.quality.broken += broken;
     return {pieces.expand(best.node_of), best.quality};
   }
 
-  /// In replanning, polishing would move more.
+  /// Tells whether to polish. A valid plan that is hurried or a replan is polished only if it is
+  /// tiny; in replanning, polishing would move more weight.
   [[nodiscard]] bool deserves_polish(const Candidate& found) const {
     return !found.quality.meets_goal() || families_.vertex_count() <= most_exact_vertices ||
            (!preset_.is_hurried && !has_previous_nodes());
@@ -142,8 +143,9 @@ class Planner {
                : even_out_shares(graph, goal_, std::move(best));
   }
 
-  /// Where the limits are out of reach, the lowest peak that packing finds takes their place. If
-  /// that peak is within a thousandth of them and costs very much, the whole thousandth does.
+  /// Plans again with the limits raised to the lowest peak that packing finds. If that peak is
+  /// within a thousandth of the limits, they rise by the whole thousandth, provided that this
+  /// halves the cost.
   Candidate plan_beyond_limits(Candidate missed) {
     const std::vector<Weight>& weights = families_.vertex_weights();
     const Goal strict = goal_;
@@ -172,7 +174,8 @@ class Planner {
     return relaxed.quality.peak <= missed.quality.peak ? relaxed : missed;
   }
 
-  /// With rules, the most even loads that moves reach take their place.
+  /// Plans again with the limits raised to just above the most even loads that moves within the
+  /// rules reach.
   Candidate plan_beyond_limits_with_rules(Candidate missed) {
     const Hypergraph graph = objective_graph(families_, first_measure(objective_));
     const Goal& goal = goal_for(graph);

@@ -23,7 +23,7 @@ class Remainder {
         speed_(std::accumulate(speeds_.begin(), speeds_.end(), Wide{0})),
         weight_(total) {}
 
-  /// 0 for a node that is taken.
+  /// Returns the node's speed, or 0 if it is taken.
   [[nodiscard]] Weight speed(NodeId node) const { return speeds_[node]; }
   [[nodiscard]] NodeId fastest() const { return order_[first_]; }
   [[nodiscard]] Weight limit(NodeId node) const {
@@ -41,13 +41,13 @@ class Remainder {
  private:
   double imbalance_;
   std::vector<Weight> speeds_;
-  std::vector<NodeId> order_;  ///< Fastest first.
-  std::size_t first_ = 0;      ///< In `order_`, of those that are left.
+  std::vector<NodeId> order_;  ///< The nodes, fastest first.
+  std::size_t first_ = 0;      ///< The index in `order_` of the first node that is not taken.
   Wide speed_;
   Weight weight_;
 };
 
-/// The weight of each domain's vertices, up to some weight each.
+/// Returns the total weight of each domain's vertices, without those heavier than `heaviest`.
 std::vector<Weight> confined_weights(const Families& families, Weight heaviest) {
   const Rules& rules = *families.rules();
   std::vector<Weight> sums(rules.domains.count(), 0);
@@ -78,7 +78,7 @@ class NodeChooser {
     }
   }
 
-  /// `unlabelled` where there is none.
+  /// Returns a node for the oversize vertex, or `unlabelled` if there is none.
   NodeId choose(Vertex vertex, const Remainder& rest) {
     if (rules_.is_pinned(vertex)) {
       return rest.speed(pin(vertex)) > 0 ? pin(vertex) : unlabelled;
@@ -110,7 +110,7 @@ class NodeChooser {
   const Families& families_;
   const Rules& rules_;
   RuleTracker tracker_;
-  std::vector<double> wanted_;  ///< By node, its part of the weight that has a domain.
+  std::vector<double> wanted_;  ///< Each node's share of the weight that is confined to domains.
 };
 
 void set_oversize_aside(const Families& families, const Goal& hard, NodeId nodes, Remainder& rest,
@@ -132,7 +132,8 @@ void set_oversize_aside(const Families& families, const Goal& hard, NodeId nodes
   }
 }
 
-/// Domains that hold more than their nodes' limits share it among them, small domains first.
+/// Raises the limits of each domain whose vertices weigh more than its nodes hold, small ones
+/// first.
 void make_room_in_domains(const Families& families, const MachineData& machine, double imbalance,
                           Shares& shares) {
   const Rules& rules = *families.rules();
@@ -167,8 +168,8 @@ void make_room_in_domains(const Families& families, const MachineData& machine, 
   }
 }
 
-/// Where more must leave its previous nodes than may move, the fullest nodes come down to a common
-/// level.
+/// Raises the limits if meeting them would move more weight than the cap allows. The fullest nodes
+/// then have to come down only to a common level.
 void make_room_under_cap(const Families& families, Weight most_moved, std::vector<Weight>& limits) {
   std::vector<Weight> loads(limits.size(), 0);
   for (const PreviousLoad& previous_load : families.rules()->previous_loads.items()) {

@@ -1,3 +1,7 @@
+// Computes the load limits that the planner aims at. Each vertex above every limit takes a node for
+// itself: its previous node, or a fast one that the rules allow and other vertices need little. The
+// other nodes share the rest and so get lower limits, and this repeats. Limits rise where more
+// weight is confined to some nodes than they hold, or must leave them than may move.
 #pragma once
 
 #include <utility>
@@ -16,10 +20,7 @@ struct Shares {
   std::vector<std::pair<Vertex, NodeId>> oversize;
 };
 
-/// Each vertex above every limit takes its previous node, or the fastest node that the rules leave
-/// to it. The other nodes share the rest, and then have lower limits, so this repeats. Limits rise
-/// where more weight is confined to some nodes than they hold, or must leave them than may move.
-/// `hard` has all of a goal but its limits.
+/// Returns the limits and the oversize vertices. `hard` is a goal that lacks only its limits.
 [[nodiscard]] Shares share_out(const Families& families, const MachineData& machine,
                                const Goal& hard, double imbalance);
 

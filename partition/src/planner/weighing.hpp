@@ -13,7 +13,7 @@ namespace kinplace::detail {
 /// main weight, and the limits of the columns imply its limits.
 struct Weighing {
   VertexData entities;
-  /// It has the least loads if there are any. It has the limits only if there are columns.
+  /// The goal has the least loads if there are any, and the limits only if there are columns.
   Goal goal;
 };
 

@@ -45,7 +45,7 @@ class Clusterer {
   struct Cluster {
     Weight weight;
     std::int32_t size;
-    /// For a vertex that found no cluster with room, the best that it rated.
+    /// The best-rated cluster that had no room for this leader, or `unlabelled`.
     Vertex favourite;
   };
 
@@ -96,8 +96,8 @@ class Clusterer {
     }
   }
 
-  /// A cluster's appeal is its rating over the root of its weight, here squared. Among equals a
-  /// vertex that is still alone wins, and then chance decides.
+  /// Returns the cluster with the best rating, which `favour_light` divides by the root of its
+  /// weight. Among equals a vertex that is still alone wins, and then chance decides.
   Vertex choose(Vertex vertex, Tally<float>& ratings) {
     const auto seed = static_cast<std::uint32_t>(salt_ + vertex * 0x85ebca6bULL);
     const Weight room = limits_.weight - graph_.weight(vertex);
@@ -123,8 +123,9 @@ class Clusterer {
     return best.second;
   }
 
-  /// All requests first claim their room. Those for a cluster that is then too heavy, and those of
-  /// a vertex that is itself asked for, conflict. Returns how many vertices have joined a cluster.
+  /// Grants the requests, and returns how many vertices have joined a cluster. All first claim
+  /// their room in parallel. Those that overfill a cluster, or whose vertex is itself asked for,
+  /// are then settled one by one.
   std::int64_t grant(std::span<const Request> requests) {
     constexpr std::int32_t chunk = 1024;
     const auto claim = [&](const Request& request, int sign) {

@@ -13,7 +13,8 @@ namespace {
 /// The ties of an incidence graph are scaled to about this sum, and are then at least 1 each.
 constexpr std::int64_t all_ties = most_plain_weight / 2;
 
-/// The vertices keep their numbers, and the nets follow. Each weighs as much as its edges.
+/// Returns the bipartite graph of vertices and nets. The vertices keep their numbers, and the nets
+/// follow. Each weighs as much as its edges.
 Hypergraph incidence_graph(const Hypergraph& graph, Tie tie) {
   const auto strength = [&](Vertex pin, Net net) {
     const auto weight = static_cast<double>(graph.net_weight(net));

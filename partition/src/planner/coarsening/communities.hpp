@@ -13,8 +13,8 @@ namespace kinplace::detail {
 
 /// How strongly a net ties each of its pins.
 enum class Tie {
-  by_weight,  ///< As the net weighs, whatever its size.
-  by_degree,  ///< Less in a large net, and more for a pin of many nets.
+  by_weight,  ///< The tie is the net's weight, whatever its size.
+  by_degree,  ///< The tie is weaker in a large net, and stronger for a pin of many nets.
 };
 
 /// Returns a community for each vertex of a hypergraph in the general layout.

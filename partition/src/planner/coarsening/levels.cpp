@@ -9,9 +9,9 @@
 namespace kinplace::detail {
 namespace {
 
-/// Coarsening stops at a step that achieves less.
+/// Coarsening stops when a step shrinks the hypergraph by less than this factor.
 constexpr double least_shrinkage = 1.05;
-/// A level that is closer to the finer one is not worth refining, and gives way to the next.
+/// A level that shrinks by less than this factor is not worth refining, and the next replaces it.
 constexpr double least_spacing = 1.5;
 
 /// Clusters stay near the mean weight of their level. So a heavy vertex stays alone until the light

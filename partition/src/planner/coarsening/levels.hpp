@@ -1,3 +1,5 @@
+// Builds the hierarchy of a multilevel cycle. Each level contracts the clusters that peeling or
+// heavy-edge clustering finds on the level before it, in time linear in that level's pins.
 #pragma once
 
 #include <deque>
@@ -36,7 +38,7 @@ class Levels {
 
  private:
   struct Level {
-    Labels clusters;  ///< Of the next finer level's vertices.
+    Labels clusters;  ///< The cluster of each vertex of the next finer level.
     Hypergraph graph;
   };
 

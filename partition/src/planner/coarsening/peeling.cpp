@@ -80,7 +80,8 @@ class Peeler {
     return true;
   }
 
-  /// Returns whether the leaf starts a cluster.
+  /// Adds the leaf to the net's open cluster if it fits. Returns whether it starts a cluster
+  /// instead.
   bool bundle(Vertex leaf, Net net) {
     Opening& open = open_[region(leaf)];
     if (open.net == net && join(leaf, open.cluster)) {
@@ -126,9 +127,9 @@ class Peeler {
   std::span<const std::int32_t> regions_;
   Weight heaviest_;
   std::vector<Weight> weights_;
-  std::vector<std::int32_t> degrees_;     ///< The nets that are not gone.
-  std::vector<std::int32_t> inner_pins_;  ///< By net, those with several nets.
-  std::vector<Opening> open_;             ///< By region.
+  std::vector<std::int32_t> degrees_;     ///< The number of each vertex's remaining nets.
+  std::vector<std::int32_t> inner_pins_;  ///< The number of each net's pins that are not leaves.
+  std::vector<Opening> open_;             ///< The open cluster of each region.
   std::vector<std::pair<Vertex, Vertex>> joins_;
 };
 

@@ -1,3 +1,6 @@
+// Contracts the tree-like fringe of a hypergraph. From the leaves inwards, the vertices that hang
+// from the rest by one net are gathered into clusters. Such a cluster can leave its node at the
+// price of that net, as each of its vertices could. It takes linear time.
 #pragma once
 
 #include <span>
@@ -6,10 +9,8 @@
 
 namespace kinplace::detail {
 
-/// Gathers what hangs from the rest by one net into clusters of at most `heaviest`, from the leaves
-/// inwards and in linear time. Any such cluster can leave its node at the price of that net, as
-/// each of its vertices could. Whole components are gathered too. Unless `regions` is empty, every
-/// cluster stays within one region, numbered from 0.
+/// Returns the clusters, and joins no vertices beyond the weight `heaviest`. Whole components are
+/// gathered too. Unless `regions` is empty, every cluster stays within one region, numbered from 0.
 [[nodiscard]] Labels peel(const Hypergraph& graph, std::span<const std::int32_t> regions,
                           Weight heaviest);
 

@@ -14,8 +14,8 @@ class SubRounds {
  public:
   static constexpr std::int32_t count = 16;
 
-  /// Covers the vertices from `begin`, a multiple of `count`, to `end`. A task takes the runs in
-  /// `chunk` * `count` / 4 vertices.
+  /// Covers the vertices from `begin`, a multiple of `count`, to `end`. Each parallel task takes
+  /// `chunk` / 4 runs.
   SubRounds(std::int32_t begin, std::int32_t end, std::int32_t chunk, std::uint64_t salt)
       : begin_(begin), end_(end), chunk_(chunk / 4), salt_(salt) {}
 

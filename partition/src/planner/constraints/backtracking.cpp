@@ -44,7 +44,7 @@ class Backtracker {
   }
 
  private:
-  /// How far a vertex has come through its nodes. They are listed only if the first one fails.
+  /// The search state of one vertex. Its other nodes are listed only if the first one fails.
   struct Turn {
     NodeId node = unlabelled;
     bool is_listed = false;
@@ -84,7 +84,8 @@ class Backtracker {
            tracker_.permits(vertex, unlabelled, node);
   }
 
-  /// The most promising last, and only one of those that are alike for the rest of the search.
+  /// Returns the nodes that can take the vertex, the most promising last. Of nodes that are
+  /// interchangeable for the rest of the search, it keeps one.
   std::vector<NodeId> open_nodes(Vertex vertex) {
     const auto domain = rules_.domains.nodes(rules_.domain(vertex));
     std::vector<NodeId> nodes;

@@ -1,3 +1,5 @@
+// Translates the user's constraints and an old plan into the planner's rules. Pins and needs become
+// domains, which are sets of allowed nodes, and `together` groups become single vertices.
 #pragma once
 
 #include <kinplace/partition/replan.hpp>
@@ -6,12 +8,12 @@
 
 namespace kinplace::detail {
 
-/// The rules of each entity on this machine, but for `together`. A domain may be void. `old` may be
-/// null.
+/// Returns the rules of each entity on this machine, except `together`. A domain may have no nodes.
+/// `old` may be null.
 [[nodiscard]] Rules bind_rules(const Hierarchy& hierarchy, const MachineData& machine,
                                const OldPlan* old);
 
-/// A label for each set of vertices that must share a node, given the vertex of each entity.
+/// Labels the sets of vertices that must share a node. `vertices` has the vertex of each entity.
 [[nodiscard]] Labels join_together(const Hierarchy& hierarchy, const Labels& vertices);
 
 }  // namespace kinplace::detail

@@ -16,7 +16,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// As in "'db' (pin n1, together store)".
+/// Returns the entity's name with its constraints, as in "'db' (pin n1, together store)".
 std::string describe(const Hierarchy& hierarchy, EntityIndex entity) {
   constexpr std::size_t most_shown = 6;
   const ConstraintData& all = hierarchy.constraint_data();

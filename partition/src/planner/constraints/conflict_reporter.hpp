@@ -22,7 +22,7 @@ class ConflictReporter {
 
   [[noreturn]] void entities(std::string_view cause, std::span<const EntityIndex> entities,
                              Verdict verdict = Verdict::impossible) const;
-  /// Names the vertices' entities in that order.
+  /// Throws the error for the entities of these vertices, and names them in that order.
   [[noreturn]] void vertices(std::string_view cause, std::span<const Vertex> vertices,
                              Verdict verdict = Verdict::impossible) const;
 

@@ -22,7 +22,7 @@ std::vector<Vertex> hardest_first(const ConstraintProblem& problem) {
   return order;
 }
 
-/// The sets that apart groups connect, each in breadth-first order so that clashes show early.
+/// Returns the sets that apart groups connect, in breadth-first order so that clashes show early.
 std::vector<std::vector<Vertex>> rival_sets(const Rules& rules, const std::vector<Vertex>& order) {
   std::unordered_map<std::int32_t, std::vector<Vertex>> members;
   for (const Vertex vertex : order) {
@@ -73,7 +73,7 @@ Outcome solve(const ConstraintProblem& problem, Assignment& node_of, std::int64_
   if (!goal.memory.empty() || !problem.weights.empty() || goal.most_moved < weight_ceiling) {
     return solve_in_order(part, node_of, steps, random);
   }
-  // With no budget to share, vertices that are not rivals leave each other alone.
+  // Without a shared budget, sets that no apart group connects can be solved independently.
   for (std::vector<Vertex>& set : rival_sets(problem.rules, part.vertices)) {
     part.vertices = std::move(set);
     Outcome outcome = solve_in_order(part, node_of, steps, random);

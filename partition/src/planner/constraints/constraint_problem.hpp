@@ -1,3 +1,7 @@
+// Searches for nodes that satisfy the hard constraints, whatever the cost. A short backtracking
+// search stays near the given assignment. If it is inconclusive, min-conflicts local search (Minton
+// and others) follows, and then backtracking by best fit. Only backtracking can prove that there is
+// no solution. A budget of steps bounds the time.
 #pragma once
 
 #include <cstdint>
@@ -9,12 +13,13 @@
 
 namespace kinplace::detail {
 
-/// To find nodes for some vertices that break no rule, at any cost and as if there were no others.
+/// The problem of finding nodes for some vertices so that no rule breaks. It ignores the cost and
+/// all other vertices.
 struct ConstraintProblem {
   const Rules& rules;
-  /// Memory counts only if it has some.
+  /// Memory counts only if the goal has memory limits.
   const Goal& goal;
-  /// By vertex. Empty where the limits do not count.
+  /// The weight of each vertex. It is empty if the load limits do not count.
   std::span<const Weight> weights;
   std::vector<Vertex> vertices;
 
@@ -30,8 +35,8 @@ struct ConstraintProblem {
 enum class Verdict { solved, impossible, unknown };
 
 enum class Fit {
-  near,   ///< A vertex tries the node that it has, and then the roomiest.
-  tight,  ///< It tries the fullest first.
+  near,   ///< A vertex tries its current node first, and then the roomiest.
+  tight,  ///< A vertex tries the fullest node first.
 };
 
 /// Tries every placement, vertex by vertex in their order, for as long as it has steps. Changes
@@ -51,7 +56,8 @@ struct Outcome {
   std::vector<Vertex> culprits{};
 };
 
-/// Both searches, from the nodes that the vertices have. Takes about `steps` beyond linear time.
+/// Runs backtracking and min-conflicts, starting from `node_of`. It takes linear time plus about
+/// `steps` steps.
 [[nodiscard]] Outcome solve(const ConstraintProblem& problem, Assignment& node_of,
                             std::int64_t steps, Random& random);
 

@@ -74,7 +74,7 @@ class ConflictSearch {
     }
   }
 
-  /// Returns the change that undoes it.
+  /// Makes the change, and returns the change that undoes it.
   Change apply(std::int32_t at, const Change& change) {
     const Change back{nodes_[at], change.partner};
     for (const auto& [mover, to] : {std::pair(at, change.to), std::pair(change.partner, back.to)}) {
@@ -91,7 +91,7 @@ class ConflictSearch {
     return std::max<Weight>(tracker_.moved() - problem_.goal.most_moved, 0);
   }
 
-  /// About how many vertices would have to go.
+  /// Estimates how many vertices would have to move for all rules to hold.
   [[nodiscard]] double penalty() const {
     const auto vertices = [](Weight excess, double mean) {
       return excess == 0 ? 0 : static_cast<double>(excess) / mean;
@@ -120,7 +120,7 @@ class ConflictSearch {
     return breaking;
   }
 
-  /// A move or a swap within the domains, or one to `unlabelled` if the draw found none.
+  /// Draws a move or a swap within the domains. Its target is `unlabelled` if the draw fails.
   Change draw_change(std::int32_t at, int turn) {
     const Vertex vertex = problem_.vertices[at];
     if (turn % 2 == 0) {
@@ -135,7 +135,7 @@ class ConflictSearch {
     return fits ? Change{nodes_[partner], partner} : Change{};
   }
 
-  /// Takes the best of some changes unless it is a loss, and now and then even so.
+  /// Makes the best of a few random changes. One that raises the penalty is made only rarely.
   void step(std::int32_t at) {
     constexpr int losses_refused = 200;
     const double before = penalty();
@@ -162,7 +162,7 @@ class ConflictSearch {
   Random& random_;
   RuleTracker tracker_;
   Budget loads_;
-  std::vector<NodeId> nodes_;  ///< By position among the constraint problem's vertices.
+  std::vector<NodeId> nodes_;  ///< The node of each of `problem_.vertices`, in their order.
   double mean_memory_ = 0;
   double mean_weight_ = 0;
   double mean_previous_load_ = 0;

@@ -17,7 +17,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Blames the entities of the first label for which `is_known` fails.
+/// Throws for the first label that `is_known` rejects, and names the entities that have it.
 template <class IsKnown>
 void require_known(const Marks& marks, IsKnown is_known, std::string_view lack,
                    const ConflictReporter& reporter) {
@@ -109,8 +109,8 @@ class Space {
 
   [[nodiscard]] const Offer& offer(Domain domain) const { return offers_[domain]; }
 
-  /// Calls `check(domain, those within it)` for the whole machine and the domains of `vertices`.
-  /// Among very many domains, it takes each on its own.
+  /// Calls `check(domain, vertices confined to it)` for each domain of `vertices` and for the whole
+  /// machine. If there are very many domains, it ignores that some contain others.
   template <class Check>
   void for_each_domain(const std::vector<Vertex>& vertices, Check check) const {
     constexpr std::size_t most_compared = 64;
@@ -176,8 +176,8 @@ void require_hosts(const Rules& rules, Vertex vertices, const Space& space,
   }
 }
 
-/// Nodes hold only so many of the largest vertices, whatever room they leave. Tries the few largest
-/// sizes of `needy`, which come largest first.
+/// Throws if the nodes cannot hold enough vertices of some memory size, whatever room is left over.
+/// It tries the largest few sizes in `needy`, which is sorted largest first.
 void require_slots(const Rules& rules, const Goal& goal, const std::vector<Vertex>& needy,
                    const ConflictReporter& reporter) {
   int sizes_left = 32;
@@ -238,8 +238,8 @@ void require_memory(const Rules& rules, const Goal& goal, const Space& space,
   require_slots(rules, goal, needy, reporter);
 }
 
-/// The weight of the entity that has to move, if its vertex is on the best previous node in its
-/// domain.
+/// Returns the entity's weight if it has to move even when its vertex takes the best previous node
+/// in its domain, and otherwise 0.
 Weight forced_move(const Rules& rules, Vertex vertex, NodeId old_node, Weight weight) {
   const PreviousLoad* best = nullptr;
   for (const PreviousLoad& previous_load : rules.previous_loads[vertex]) {

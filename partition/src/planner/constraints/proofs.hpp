@@ -1,3 +1,6 @@
+// Proves by counting that hard constraints conflict, before any search. It compares the hosts,
+// memory and migration that vertices need with what is available to them, in near-linear time. Each
+// function throws ConflictError for the first conflict that it finds.
 #pragma once
 
 #include <kinplace/partition/replan.hpp>
@@ -6,17 +9,16 @@
 
 namespace kinplace::detail {
 
-// Conflicts that counting proves, in near-linear time. Each function throws for the first it finds.
-
-/// Within one entity, or among those of one vertex. `rules` are by entity.
+/// Throws if the constraints of one entity, or of entities that must be together, contradict each
+/// other. `rules` are indexed by entity.
 void require_compatible(const Rules& rules, const MachineData& machine,
                         const ConflictReporter& reporter);
 
-/// Too many vertices for the hosts or the memory that are open to them.
+/// Throws if some vertices need more hosts or memory than their domains offer.
 void require_space(const Rules& rules, const Goal& goal, const ConflictReporter& reporter);
 
 /// Returns the most weight that may leave its previous node, once that of lost nodes has moved.
-/// Throws if that is less than domains alone move. `rules` are by vertex.
+/// Throws if lost nodes and domains alone exceed the cap. `rules` are indexed by vertex.
 [[nodiscard]] Weight require_moves_allowed(const Rules& rules, const OldPlan& old, double max_moved,
                                            const ConflictReporter& reporter);
 

@@ -26,7 +26,7 @@ class ComponentFinder {
     }
   }
 
-  /// Components in order of their first element.
+  /// Labels the components in the order of their first elements.
   [[nodiscard]] Labels labels() {
     Labels labels{.of = std::vector<std::int32_t>(parents_.size(), unlabelled)};
     for (std::int32_t element = 0; element < std::ssize(parents_); ++element) {

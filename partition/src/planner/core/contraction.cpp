@@ -59,8 +59,8 @@ class NetContraction {
  private:
   struct CoarseNet {
     Weight weight;
-    std::uint32_t hash;  ///< It does not depend on the order of the pins.
-    std::int32_t size;   ///< Below 2 for a net that is dropped.
+    std::uint32_t hash;  ///< A hash that does not depend on the order of the pins.
+    std::int32_t size;   ///< The number of pins, which is below 2 for a net that is dropped.
   };
 
   std::span<Vertex> pins(Net net) {
@@ -133,7 +133,7 @@ class NetContraction {
   const Hypergraph& graph_;
   const Labels& labels_;
   std::int32_t chunk_;
-  Buffer<Vertex> pins_;  ///< The clusters of each net, where the net has its pins.
+  Buffer<Vertex> pins_;  ///< The coarse pins of each net, at the offset of its fine pins.
   Buffer<CoarseNet> nets_;
   PerThread<std::vector<Net>> last_nets_;
 };

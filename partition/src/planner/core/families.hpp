@@ -24,9 +24,9 @@ class Families {
 
   [[nodiscard]] FamilyIndex count() const { return static_cast<FamilyIndex>(weights_.size()); }
   [[nodiscard]] Weight weight(FamilyIndex family) const { return weights_[family]; }
-  /// `unlabelled` where there is none that could stray.
+  /// Returns the family's parent, or `unlabelled` if it has none that could stray.
   [[nodiscard]] Vertex parent(FamilyIndex family) const { return parents_[family]; }
-  /// Distinct, and at least one.
+  /// Returns the family's children, which are distinct. There is at least one.
   [[nodiscard]] std::span<const Vertex> children(FamilyIndex family) const {
     return {children_.data() + offsets_[family], children_.data() + offsets_[family + 1]};
   }
@@ -34,16 +34,15 @@ class Families {
   /// Tells whether any family has a parent.
   [[nodiscard]] bool has_parents() const { return has_parents_; }
 
-  /// Null where the vertices may go anywhere.
+  /// Returns null if the vertices may go anywhere.
   [[nodiscard]] const std::shared_ptr<const Rules>& rules() const { return vertices_.rules; }
   void set_rules(Rules rules);
 
   /// Returns the families with a weight of 1 for those that have none.
   [[nodiscard]] Families with_positive_weights() const;
-  /// With a vertex for each label, without the unlabelled vertices, and without rules.
+  /// Returns the families over a vertex for each label, without the unlabelled vertices.
   [[nodiscard]] Families contract(const Labels& labels) const;
-  /// The vertices of each part in their order, with what their families hold of it, and without
-  /// rules.
+  /// Returns the families restricted to each part, without rules. The vertices keep their order.
   [[nodiscard]] std::vector<Families> divide(const Labels& parts) const;
 
  private:

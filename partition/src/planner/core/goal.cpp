@@ -30,7 +30,7 @@ Goal Goal::loosened(Weight extra) const {
 }
 
 Weight Goal::slack(Weight total) const {
-  // The mean room, summed as quotients and remainders, since the sum of limits may overflow.
+  // The mean room is summed as quotients and remainders, since the sum of limits may overflow.
   Weight whole = -(total / node_count());
   Weight remainders = -(total % node_count());
   for (const Weight limit : limits) {

@@ -10,7 +10,7 @@ namespace kinplace::detail {
 
 /// What an assignment must meet before its cost counts.
 struct Goal {
-  std::vector<Weight> limits;  ///< By node.
+  std::vector<Weight> limits;  ///< The load limit of each node.
   /// How many nodes must hold a vertex. It is below their number where the vertices are only a
   /// part of the input, and the other parts will fill the remaining nodes.
   NodeId occupied = 0;
@@ -19,9 +19,9 @@ struct Goal {
   /// The least load of each node, for each column or else for the one weight. It may be empty.
   Columns least{};
 
-  /// The rest matters only to vertices with rules. By node; empty where no vertex needs memory.
+  /// The memory of each node. It is empty if no vertex needs memory.
   std::vector<Weight> memory{};
-  /// By node, from 0. Empty where each node is its own host.
+  /// The host of each node, numbered from 0. It is empty if each node is its own host.
   std::vector<std::int32_t> hosts{};
   /// The most weight that may leave the node it had in the old plan.
   Weight most_moved = weight_ceiling;
@@ -29,27 +29,27 @@ struct Goal {
   double move_price = 0;
 
   [[nodiscard]] std::int32_t host(NodeId node) const { return hosts.empty() ? node : hosts[node]; }
-  /// What that much moved weight adds to the cost.
+  /// Returns what that much moved weight adds to the cost.
   [[nodiscard]] Weight migration_cost(Weight moved) const;
   [[nodiscard]] NodeId node_count() const { return static_cast<NodeId>(limits.size()); }
   [[nodiscard]] Weight largest_limit() const;
   /// Returns the goal with all limits raised by `extra`.
   [[nodiscard]] Goal loosened(Weight extra) const;
-  /// A vertex up to this weight finds room however the rest of `total` is placed.
+  /// Returns the weight up to which a vertex finds room however the rest of `total` is placed.
   [[nodiscard]] Weight slack(Weight total) const;
-  /// The fewest nodes, from the first on, that are enough for `occupied` and hold `total`.
+  /// Returns how many nodes, from the first on, it takes to hold `total` and to reach `occupied`.
   [[nodiscard]] NodeId nodes_needed(Weight total) const;
 };
 
-/// Smaller is better, and the members are in order of priority.
+/// The rank of an assignment. Smaller is better, and the members are in order of priority.
 struct Quality {
-  std::int64_t broken = 0;   ///< Hard constraints, as RuleTracker counts them.
-  Weight overload = 0;       ///< Sum over nodes of the load beyond the limit.
-  NodeId missing_nodes = 0;  ///< How many more must hold a vertex.
-  Weight shortfall = 0;      ///< Sum over nodes of what they lack for their least loads.
-  Weight cost = 0;           ///< Of the nets, with the migration cost for moves.
+  std::int64_t broken = 0;   ///< The broken hard constraints, as RuleTracker counts them.
+  Weight overload = 0;       ///< The sum over nodes of the load beyond the limit.
+  NodeId missing_nodes = 0;  ///< How many more nodes must hold a vertex.
+  Weight shortfall = 0;      ///< The sum over nodes of what they lack for their least loads.
+  Weight cost = 0;           ///< The cost of the nets plus the migration cost.
   Weight moved = 0;
-  Weight peak = 0;  ///< Greatest load - limit.
+  Weight peak = 0;  ///< The greatest load minus limit of any node.
 
   auto operator<=>(const Quality&) const = default;
   [[nodiscard]] bool meets_goal() const {
@@ -66,7 +66,7 @@ struct Candidate {
   void keep_better(Candidate other);
 };
 
-/// The quality of weights that no net connects.
+/// Returns the quality of an assignment of bare weights, with no nets or rules.
 [[nodiscard]] Quality evaluate(std::span<const Weight> weights, const Goal& goal,
                                const Assignment& node_of);
 

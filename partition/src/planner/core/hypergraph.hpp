@@ -26,11 +26,13 @@ using Columns = std::vector<std::vector<Weight>>;
 
 /// What the vertices weigh and ask for.
 struct VertexData {
-  /// Where there are columns, this is about their mean. Phases that know of one weight use it.
+  /// The main weight of each vertex, for phases that balance only one. With columns, it is about
+  /// their mean.
   std::vector<Weight> weights;
-  /// Empty where the vertices have one weight. All columns are scaled to about the same total.
+  /// The columns are scaled to about the same total. There are none if the vertices have one
+  /// weight.
   Columns columns{};
-  /// Null where the vertices may go anywhere.
+  /// The rules are null if the vertices may go anywhere.
   std::shared_ptr<const Rules> rules{};
 
   [[nodiscard]] Vertex count() const { return static_cast<Vertex>(weights.size()); }
@@ -93,7 +95,7 @@ class Hypergraph {
   /// Only a plain graph has arcs.
   [[nodiscard]] std::span<const Arc> arcs(Vertex vertex) const { return arcs_[vertex]; }
 
-  /// These five are for the general layout only.
+  /// The accessors from here to `first_pin` need the general layout.
   [[nodiscard]] Weight net_weight(Net net) const { return nets_.weights[net]; }
   [[nodiscard]] std::span<const Weight> net_weights() const { return nets_.weights; }
   [[nodiscard]] std::span<const Vertex> pins(Net net) const { return nets_.pins[net]; }

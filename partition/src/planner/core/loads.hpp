@@ -28,7 +28,7 @@ class Budget {
     return std::max<Weight>(amount - std::max<Weight>(rooms_[node], 0), 0);
   }
 
-  /// A negative amount gives some back.
+  /// Adds to the node's use. A negative amount gives some back.
   void use(NodeId node, Weight amount) {
     excess_ += std::min<Weight>(rooms_[node], 0);
     rooms_[node] -= amount;
@@ -40,7 +40,7 @@ class Budget {
   Weight excess_ = 0;
 };
 
-/// How the nodes stand with the limits and the least loads of a goal, in every weight.
+/// Tracks the load of each node against a goal's limits and least loads, in every weight.
 class Loads {
  public:
   Loads(const VertexData& vertices, const Goal& goal, const Assignment& node_of);
@@ -53,7 +53,7 @@ class Loads {
   /// Returns the budget of each weight column.
   [[nodiscard]] std::span<const Budget> columns() const { return columns_; }
 
-  /// These sum over the weights. Overload is load beyond a limit.
+  /// Returns the load beyond the limits, summed over the nodes and the weights.
   [[nodiscard]] Weight overload() const {
     return sum([](const Budget& budget, const auto&) { return budget.excess(); });
   }
@@ -74,7 +74,7 @@ class Loads {
 
   /// Returns how much load the node lacks for its least loads.
   [[nodiscard]] Weight shortfall(NodeId node) const;
-  /// Returns how much of that the vertex would bring.
+  /// Returns how much of the node's shortfall the vertex would make up.
   [[nodiscard]] Weight supply(Vertex vertex, NodeId to) const;
   [[nodiscard]] NodeId missing_nodes() const { return std::max(goal_->occupied - occupied_, 0); }
   /// Tells whether enough nodes stay occupied without the vertex, and its node keeps its least

@@ -18,17 +18,17 @@ class Random {
 
   std::uint64_t next() { return scramble(state_ += 0x9e3779b97f4a7c15); }
 
-  /// From 0 to `bound` - 1.
+  /// Returns a number from 0 to `bound` - 1.
   std::int32_t below(std::int64_t bound) {
     return static_cast<std::int32_t>(((next() >> 32) * static_cast<std::uint64_t>(bound)) >> 32);
   }
 
-  /// An independent stream for each `index`; this one does not advance.
+  /// Returns an independent stream for each `index`, without advancing this one.
   [[nodiscard]] Random branch(std::uint64_t index) const {
     return Random(scramble(state_ ^ scramble(index + 1)));
   }
 
-  /// An independent stream; this one advances.
+  /// Returns an independent stream, and advances this one.
   Random fork() { return Random(next()); }
 
   void shuffle(std::span<std::int32_t> items) {

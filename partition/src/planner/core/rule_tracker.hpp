@@ -11,16 +11,16 @@
 
 namespace kinplace::detail {
 
-/// How the vertices that have been placed stand with their rules.
+/// Tracks the memory, moved weight and broken rules of the vertices that have been placed.
 class RuleTracker {
  public:
-  /// With no vertex placed.
+  /// Starts with no vertex placed.
   RuleTracker(const Rules& rules, const Goal& goal);
 
   void add(Vertex vertex, NodeId node) { count(vertex, node, 1); }
   void remove(Vertex vertex, NodeId node) { count(vertex, node, -1); }
 
-  /// Whether the vertex would break no rule on `to`. It is on `from`, or `unlabelled`.
+  /// Tells whether the vertex would break no rule on `to`. `from` is its node, or `unlabelled`.
   [[nodiscard]] bool permits(Vertex vertex, NodeId from, NodeId to) const {
     return has_memory_for(vertex, to) && permits_but_for_memory(vertex, from, to);
   }
@@ -28,19 +28,19 @@ class RuleTracker {
   [[nodiscard]] bool has_memory_for(Vertex vertex, NodeId node) const {
     return need(vertex) == 0 || need(vertex) <= memory_.room(node);
   }
-  /// Whether a vertex that is on `node` is outside its domain, or on a host with one that it must
+  /// Tells whether a vertex on `node` is outside its domain, or shares a host with one that it must
   /// be apart from.
   [[nodiscard]] bool is_misplaced(Vertex vertex, NodeId node) const {
     return !rules_.allows(vertex, node) || rivals(vertex, node) > std::ssize(rules_.apart[vertex]);
   }
-  /// Sum over the vertex's apart groups of their vertices on the node's host.
+  /// Counts the members of the vertex's apart groups on the node's host, once for each group.
   [[nodiscard]] std::int64_t rivals(Vertex vertex, NodeId node) const;
 
   [[nodiscard]] const Budget& memory() const { return memory_; }
   [[nodiscard]] Weight moved() const { return moved_; }
-  /// Vertices outside their domains, and those beyond the first of an apart group on a host.
+  /// Counts the vertices outside their domains, and those after an apart group's first on a host.
   [[nodiscard]] std::int64_t misplaced() const { return misplaced_; }
-  /// 0 where every rule holds.
+  /// Counts the misplaced vertices, plus 1 each if memory or the cap on moved weight is exceeded.
   [[nodiscard]] std::int64_t broken() const {
     return misplaced_ + (memory_.excess() > 0 ? 1 : 0) + (moved_ > goal_.most_moved ? 1 : 0);
   }
@@ -64,7 +64,7 @@ class RuleTracker {
   Weight moved_ = 0;
 };
 
-/// The tracker with every vertex placed.
+/// Returns a tracker with every vertex placed as in `node_of`.
 [[nodiscard]] RuleTracker tally(const Rules& rules, const Goal& goal, const Assignment& node_of);
 
 }  // namespace kinplace::detail

@@ -6,7 +6,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// The items of each label's members, which `tidy` then rids of repeats.
+/// Joins the lists of each label's members, and calls `tidy` to remove the repeats.
 template <class Item, class Tidy>
 SparseLists<Item> merge_lists(const SparseLists<Item>& lists, const Labels& labels, Tidy tidy) {
   if (lists.empty()) {

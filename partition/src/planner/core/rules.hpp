@@ -24,7 +24,7 @@ inline constexpr Domain anywhere = 0;
 /// Distinct sets of nodes. The set of `anywhere` is not stored.
 class Domains {
  public:
-  /// `nodes` ascend, and may be none.
+  /// Returns the domain of these nodes, which must be in ascending order. There may be none.
   Domain add(std::vector<NodeId> nodes);
   Domain intersect(Domain a, Domain b);
 
@@ -49,14 +49,14 @@ struct PreviousLoad {
   Weight weight;
 };
 
-/// What vertices ask of their nodes. Members are by vertex, and empty where no vertex asks.
+/// What vertices ask of their nodes. The arrays are indexed by vertex, and empty if unused.
 struct Rules {
   Domains domains;
   std::vector<Domain> domain_of;
   std::vector<Weight> memory_of;
-  /// Groups whose vertices are on different hosts.
+  /// The apart groups of each vertex. The vertices of a group must be on different hosts.
   SparseLists<std::int32_t> apart;
-  /// One for each previous node, the heaviest first.
+  /// The weight that each vertex had on each of its previous nodes, the heaviest first.
   SparseLists<PreviousLoad> previous_loads;
 
   [[nodiscard]] Domain domain(Vertex vertex) const {
@@ -71,12 +71,12 @@ struct Rules {
   [[nodiscard]] Weight memory(Vertex vertex) const {
     return memory_of.empty() ? 0 : memory_of[vertex];
   }
-  /// `unlabelled` where it has none.
+  /// Returns the node that had most of the vertex's weight in the old plan, or `unlabelled`.
   [[nodiscard]] NodeId previous_node(Vertex vertex) const {
     return previous_loads[vertex].empty() ? unlabelled
                                           : previous_loads[vertex].front().previous_node;
   }
-  /// The weight that has moved if the vertex is on that node.
+  /// Returns the weight that has moved if the vertex is on that node.
   [[nodiscard]] Weight moved(Vertex vertex, NodeId node) const {
     Weight weight = 0;
     for (const PreviousLoad& previous_load : previous_loads[vertex]) {
@@ -84,7 +84,7 @@ struct Rules {
     }
     return weight;
   }
-  /// Whether it has a hard constraint of its own, or moves weight wherever it is.
+  /// Tells whether the vertex has a hard constraint of its own, or moves weight wherever it is.
   [[nodiscard]] bool binds(Vertex vertex) const {
     return domain(vertex) != anywhere || memory(vertex) > 0 || !apart[vertex].empty() ||
            previous_loads[vertex].size() > 1;
@@ -94,12 +94,13 @@ struct Rules {
   }
 };
 
-/// The rules of a vertex for each label. What its members cannot meet on one node is dropped, and
-/// shows again among the members.
+/// Returns the rules of a vertex for each label. Rules that its members cannot meet on one node are
+/// dropped, and apply again on the finer level.
 [[nodiscard]] Rules contract(const Rules& rules, const Labels& labels);
 
-/// The rules of some vertices, in their order, on other nodes. `node_for` gives the new number of
-/// each old node, or `unlabelled`; several may get one. A domain with no node left is dropped.
+/// Returns the rules of some vertices, in their order, with the nodes renumbered. `node_for` has
+/// the new number of each node, or `unlabelled`; several may share one. A domain left empty is
+/// dropped.
 [[nodiscard]] Rules translate(const Rules& rules, std::span<const Vertex> vertices,
                               std::span<const NodeId> node_for);
 

@@ -45,12 +45,12 @@ class FlowCutter {
     return excess(side) <= 0 && total_ - loads_[side] <= problem_.limits[1 - side];
   }
 
-  /// The movable points in order of their distance from the terminal.
+  /// Returns the movable point at that index, counted from the side's terminal.
   [[nodiscard]] Point nth_from(Point side, Point index) const {
     return side == source ? first_movable + index : end_ - 1 - index;
   }
 
-  /// Puts the point on a side, with all that must follow it for the cut to stay minimal.
+  /// Puts the point on a side, with all that must follow it for the cut to stay a minimum cut.
   void spread(Point start, Point side) {
     side_of_[start] = side;
     pending_.assign(1, start);
@@ -101,7 +101,8 @@ class FlowCutter {
     tied_[point] = true;
   }
 
-  /// Takes back some points that the other side has won from this one, if possible along the cut.
+  /// Ties to this side some of its points that the other side has won, preferably along the cut.
+  /// Returns whether it took back any weight.
   bool pierce(Point side) {
     const Point own_points = side == source ? problem_.first_of_sink_side - first_movable
                                             : end_ - problem_.first_of_sink_side;
@@ -126,7 +127,7 @@ class FlowCutter {
 
   const CutProblem& problem_;
   FlowNetwork network_;
-  Point end_;  ///< Of the points with weights.
+  Point end_;  ///< The number of points that have weights.
   Weight total_;
   std::vector<bool> tied_;
   std::vector<Point> side_of_;

@@ -1,3 +1,6 @@
+// Finds a balanced cut by incremental maximum flows (Hamann and Strasser's FlowCutter). While the
+// minimum cut is too uneven, its light side gets more points tied to its terminal, and the flow is
+// augmented. It gives up after 32 rounds, or when the flow reaches the weight of the known cut.
 #pragma once
 
 #include <array>
@@ -19,12 +22,11 @@ struct CutProblem {
   std::vector<Weight> weights;
   Point first_of_sink_side = 0;
   Weight known_cut = 0;
-  std::array<Weight, 2> limits{};  ///< By terminal.
+  std::array<Weight, 2> limits{};  ///< The weight limit of each terminal's side.
 };
 
-/// The terminal of each point with a weight, in a cut within the limits that is cheaper than the
-/// known one. While the minimum cut is too uneven, its light side gets more points tied to its
-/// terminal (Hamann and Strasser's FlowCutter). Adds the steps that it takes to `work`.
+/// Returns the terminal of each weighted point in a cut that is within the limits and cheaper than
+/// the known one, if it finds such a cut. Adds the steps that it takes to `work`.
 [[nodiscard]] std::optional<std::vector<Point>> find_balanced_cut(const CutProblem& problem,
                                                                   std::int64_t& work);
 

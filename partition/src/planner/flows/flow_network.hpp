@@ -1,3 +1,5 @@
+// Incremental maximum flow, by Boost.Graph's Boykov-Kolmogorov algorithm. The residual capacities
+// are kept between calls, so each call has to find only the additional flow.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +20,7 @@ inline constexpr Point sink = 1;
 /// A network whose flow only grows, as more points are tied to its two terminals.
 class FlowNetwork {
  public:
-  /// Above every finite cut, with room for any flow on top.
+  /// This capacity exceeds every finite cut, and leaves room to add any flow without overflow.
   static constexpr Weight unbounded = Weight{1} << 62;
 
   /// An arc and its reverse.

@@ -17,7 +17,7 @@ struct Border {
   Weight weight = 0;
 };
 
-/// The borders that have an active node on a side, heaviest first.
+/// Returns the borders that have an active node on either side, heaviest first.
 std::vector<Border> find_borders(const Placement& placement, const std::vector<bool>& active) {
   constexpr std::size_t widest_net = 8;
   std::map<NodePair, Border> by_pair;
@@ -111,7 +111,8 @@ class PairFlows {
     return moves;
   }
 
-  /// A cut knows of one limit for each node, so it is undone if it harms the rest of the goal.
+  /// Makes the moves, and returns whether it kept them. A cut respects only one limit for each
+  /// node, so the moves are undone unless the whole quality improves.
   bool make(std::vector<Move>& moves) {
     const Quality before = placement_.quality();
     const auto exchange_all = [&] {

@@ -1,3 +1,6 @@
+// Flow-based refinement (Gottesbüren, Heuer and Sanders, "Parallel Flow-Based Hypergraph
+// Partitioning"). It replaces the cut between two nodes by a minimum cut within their limits. Pairs
+// that share no node are solved in parallel, until a work budget linear in the pins is spent.
 #pragma once
 
 #include "planner/core/random.hpp"
@@ -5,10 +8,8 @@
 
 namespace kinplace::detail {
 
-/// Replaces the cut between two nodes by a minimum cut within their limits (Gottesbüren, Heuer and
-/// Sanders, "Parallel Flow-Based Hypergraph Partitioning"). Pairs that share no node are solved in
-/// parallel. Vertices with rules stay where they are. The hypergraph is in the general layout.
-/// Returns the vertices that moved.
+/// Returns the vertices that it moved, even if it moved them back. Vertices that rules bind stay
+/// where they are. The hypergraph must be in the general layout.
 Bitmap improve_by_flows(Gains& gains, Random& random);
 
 }  // namespace kinplace::detail

@@ -48,7 +48,8 @@ CutProblem Region::around(const NodePair& nodes, std::span<const Net> cut_nets) 
   return problem;
 }
 
-/// Breadth first, to more weight than the other node has room for, since some will come back.
+/// Collects vertices of `node` breadth first from the cut. It takes more weight than `other` has
+/// room for, since some weight will move the opposite way.
 std::vector<Vertex> Region::grow(NodeId node, NodeId other, std::span<const Net> cut_nets) {
   constexpr int depth = 3;
   const Weight load = placement_.loads().load(node);
@@ -95,8 +96,8 @@ void Region::count_pins(Point first_of_sink_side) {
   }
 }
 
-/// A net is a pipe of its weight, which every pin feeds and is fed by. Pins outside the region
-/// make a terminal one end of it.
+/// Adds the net as a pipe of its weight, which every pin feeds and is fed by. If the net has pins
+/// on a node outside the region, that node's terminal is one end of the pipe.
 void Region::add_net(const NodePair& nodes, Inside& inside, CutProblem& problem) const {
   const std::array all{placement_.share(inside.net, nodes[source]).count,
                        placement_.share(inside.net, nodes[sink]).count};

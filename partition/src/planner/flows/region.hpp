@@ -1,3 +1,6 @@
+// Builds the flow problem for a pair of nodes. A bounded breadth-first search collects the vertices
+// near their cut, and the nets of those vertices become Lawler's network. The rest of each node is
+// contracted into a terminal. It takes time for the region's nets only.
 #pragma once
 
 #include <array>
@@ -9,11 +12,11 @@
 
 namespace kinplace::detail {
 
-/// Two nodes, by terminal.
+/// The nodes that the source and the sink stand for.
 using NodePair = std::array<NodeId, 2>;
 
-/// The vertices near the cut between two nodes, as a flow problem (Lawler's network). A cut that
-/// is cheaper by some amount lowers the cost of the placement by just that amount.
+/// The vertices near the cut between two nodes. A cut of their network that is cheaper by some
+/// amount lowers the cost of the placement by just that amount.
 class Region {
  public:
   explicit Region(const Placement& placement);
@@ -21,7 +24,7 @@ class Region {
   /// Grows the region from nets that span both nodes. Each node keeps a vertex outside it.
   [[nodiscard]] CutProblem around(const NodePair& nodes, std::span<const Net> cut_nets);
 
-  /// By point of the latest problem. The terminals have none.
+  /// Returns the vertex of each point of the latest problem, with `unlabelled` for the terminals.
   [[nodiscard]] std::span<const Vertex> vertices() const { return vertices_; }
 
  private:
@@ -42,7 +45,8 @@ class Region {
   const Hypergraph& graph_;
   std::vector<Vertex> vertices_;
   std::vector<Inside> nets_;
-  std::vector<std::int32_t> index_of_net_;  ///< Into `nets_`; all `unlabelled` between calls.
+  /// Indices into `nets_`, all `unlabelled` between calls.
+  std::vector<std::int32_t> index_of_net_;
   std::vector<std::int32_t> vertex_visits_;
   std::vector<std::int32_t> net_visits_;
   std::int32_t visit_ = 0;

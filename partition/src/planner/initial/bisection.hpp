@@ -14,7 +14,7 @@ struct BisectionEffort {
   int runs = 1;
   /// Each run coarsens to this many vertices.
   Vertex coarsest = 60;
-  /// It grows this many starts there.
+  /// Each run grows this many starts on its coarsest level.
   int growths = 4;
   bool asks_metis = true;
 };

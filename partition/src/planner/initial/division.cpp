@@ -36,8 +36,8 @@ Division::NodeRange Division::needed_nodes(NodeRange nodes, Weight load) const {
   return {nodes.first, end};
 }
 
-/// Spreads the room evenly over the bisections that lead to these parts and those to come (Schlag
-/// and others, "k-way Hypergraph Partitioning via n-Level Recursive Bisection").
+/// Returns limits for the parts that spread the room evenly over the bisections so far and those to
+/// come (Schlag and others, "k-way Hypergraph Partitioning via n-Level Recursive Bisection").
 Goal Division::share_room(const VertexData& vertices, std::span<const NodeRange> parts) const {
   const auto limits_for = [&](std::span<const Weight> weights, std::span<const Weight> by_node) {
     const Weight total = std::reduce(weights.begin(), weights.end());

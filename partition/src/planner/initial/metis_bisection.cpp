@@ -23,7 +23,7 @@ struct StarGraph {
   std::vector<idx_t> vertex_weights;
 };
 
-/// The vertices keep their numbers, and the centres of the stars follow with no weight.
+/// Returns the star expansion. The vertices keep their numbers, and weightless centres follow.
 StarGraph star_graph(const Hypergraph& graph) {
   const Labels stars =
       Labels::select(graph.net_count(), [&](Net net) { return graph.pins(net).size() > 2; });

@@ -58,7 +58,7 @@ class Growth {
     }
   }
 
-  /// Each pin without a node takes the roomiest that the net spans already.
+  /// Puts each unplaced pin on the roomiest allowed node that the net already spans.
   void follow(Net net) {
     spanned_.clear();
     for (const Vertex pin : graph_.pins(net)) {
@@ -86,7 +86,8 @@ class Growth {
     return best;
   }
 
-  /// Vertices with a domain first, and those of heavy components before others.
+  /// Starts new growth from the unplaced vertices: first those with a domain, and among equals
+  /// those of heavy components.
   void seed_the_rest() {
     const Labels components = connected_components(graph_);
     const std::vector<Weight> weights = components.sum(graph_.weights());
@@ -123,7 +124,7 @@ class Growth {
   std::vector<NodeId> spanned_;
 };
 
-/// That the contents of a node should go to a previous node, or else into a domain.
+/// A preference that the contents of a node go to a previous node, or else into a domain.
 struct Wish {
   NodeId contents;
   NodeId previous_node;
@@ -132,7 +133,7 @@ struct Wish {
   auto operator<=>(const Wish&) const = default;
 };
 
-/// Strongest first. A vertex outside its domain may cost all its nets.
+/// Returns the wishes, strongest first. A vertex outside its domain may cost all its nets.
 std::vector<std::pair<double, Wish>> gather_wishes(const Hypergraph& graph, const Goal& goal,
                                                    const Assignment& node_of) {
   const Rules& rules = *graph.rules();

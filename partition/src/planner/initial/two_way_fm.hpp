@@ -1,3 +1,6 @@
+// Fiduccia and Mattheyses's local search on a bisection. A pass moves each vertex at most once,
+// best gain first, and keeps the best prefix of its moves. It takes near-linear time in the pins.
+// With two sides every gain is one number, which makes it several times faster than k-way search.
 #pragma once
 
 #include <array>
@@ -10,13 +13,12 @@
 
 namespace kinplace::detail {
 
-/// Fiduccia and Mattheyses's local search on a bisection. With two sides every gain is one number,
-/// which makes it several times faster than the search for any number of nodes.
+/// Grows and refines bisections of one hypergraph. `sides` is a goal with two nodes.
 class TwoWayFm {
  public:
   TwoWayFm(const Hypergraph& graph, const Goal& sides);
 
-  /// Improves `sides` until a pass finds nothing.
+  /// Improves `sides` until a pass finds nothing, in at most five passes.
   [[nodiscard]] Candidate refine(Assignment sides, Random& random);
 
   /// Grows `side` from a random vertex, best gain first, and refines the result.
@@ -51,7 +53,7 @@ class TwoWayFm {
   Assignment sides_;
   /// The load minus the limit of each side, in the main weight and then in each column.
   std::vector<std::array<Weight, 2>> excess_;
-  /// For a plain graph, the weight of each vertex's edges.
+  /// The total weight of each vertex's edges. Only a plain graph uses it.
   std::vector<Weight> volumes_;
   Weight cut_ = 0;
   std::vector<NetState> nets_;

@@ -210,7 +210,8 @@ void Gains::move_all(std::span<const Move> moves, Bitmap& touched) {
   }
 }
 
-/// Returns the rise in cost. An edge whose ends both move is counted at the lower one.
+/// Moves the ends of edges and returns the rise in cost. If both ends move, the lower one counts
+/// it.
 Weight Gains::move_ends(std::span<const Move> moves, Bitmap& touched) {
   Weight rise = 0;
   for (const auto [vertex, to] : moves) {

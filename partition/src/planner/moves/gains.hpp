@@ -56,7 +56,7 @@ class Gains {
     const Entry& entry = entries_[vertex];
     return {entry.base, {entry.links, static_cast<std::size_t>(entry.size)}};
   }
-  /// Returns a row to serial code.
+  /// Returns the vertex's row. Only serial code may call this overload.
   [[nodiscard]] Row row(Vertex vertex) { return row(vertex, own_reader_); }
 
   /// Moves one vertex. Returns the vertices that it made more attractive to move, with repeats.

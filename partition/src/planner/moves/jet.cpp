@@ -150,7 +150,8 @@ class Jet {
     return collect<Move>(std::ssize(proposers), graph_.vertex_chunk() / 2, filter_each);
   }
 
-  /// A vertex that moves is locked for the next iteration, so that it does not come straight back.
+  /// Makes the moves, and locks their vertices for the next iteration so that they do not move
+  /// back.
   void make(std::span<const Move> moves, std::span<const Vertex> proposers) {
     for_each_index(std::ssize(proposers), [&](int at) { proposals_[proposers[at]].rank = 0; });
     locked_.clear();
@@ -173,10 +174,10 @@ class Jet {
   const Placement& placement_;
   const Hypergraph& graph_;
   JetOptions options_;
-  Bitmap boundary_;  ///< It holds at least the vertices that are linked to another node.
+  Bitmap boundary_;  ///< This set includes every vertex that is linked to another node.
   Bitmap active_;    ///< The vertices that may have a move to propose.
   Bitmap locked_;
-  Bitmap displaced_;  ///< It holds at least the vertices that are not where `best_` has them.
+  Bitmap displaced_;  ///< This set includes every vertex that is not where `best_` has it.
   Buffer<Proposal> proposals_;
   Assignment best_;
   Quality best_quality_;

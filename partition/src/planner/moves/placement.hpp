@@ -92,7 +92,7 @@ class Placement {
     }
   }
 
-  /// These two return the share as it is afterwards.
+  /// Takes the pin off the node, and returns the share as it is afterwards, as `add_pin` does.
   Share remove_pin(Net net, Vertex pin, NodeId node) {
     Share* const first = shares_.data() + graph_.first_pin(net);
     Share* share = first;
@@ -122,7 +122,7 @@ class Placement {
   Assignment node_of_;
   Loads loads_;
   std::optional<RuleTracker> tracker_;
-  Buffer<Share> shares_;  ///< A net owns as many as it has pins.
+  Buffer<Share> shares_;  ///< Each net owns as many shares as it has pins.
   Buffer<NodeId> spans_;  ///< How many of its shares each net uses.
   Weight cost_ = 0;
 };

@@ -54,8 +54,9 @@ class Rebalancer {
     return collect<Offer>(graph_.vertex_count(), 2 * graph_.vertex_chunk(), offer_each);
   }
 
-  /// With one weight a vertex needs room. With several it may add overload in one weight if it
-  /// removes more in another, so that nodes which are full of one each can trade.
+  /// Tells whether the move lowers the overload. With one weight the vertex needs room. With
+  /// several it may add overload in one weight if it removes more in another, so that nodes can
+  /// trade.
   [[nodiscard]] bool helps(const Loads& loads, Vertex vertex, NodeId to) const {
     const Weight burden = loads.burden(vertex, to);
     return burden == 0 ||

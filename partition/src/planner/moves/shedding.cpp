@@ -12,7 +12,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// The part of `amount` that is beyond the limit on a node with that room.
+/// Returns the part of `amount` that is beyond the limit on a node with that room.
 double beyond(Weight amount, Weight room) {
   return static_cast<double>(std::clamp<Weight>(-room, 0, amount));
 }
@@ -88,7 +88,7 @@ class Shedder {
     double priority;
   };
 
-  /// How much of the excess the vertex takes away from its node, in units of weight.
+  /// Returns how much excess the vertex takes away from its node, in units of weight.
   [[nodiscard]] double relief(Vertex vertex) const {
     const NodeId from = placement_.node_of(vertex);
     if (excess_ == Excess::misplaced) {
@@ -102,7 +102,7 @@ class Shedder {
                : load + weight_per_byte_ * beyond(memory(vertex), tracker_->memory().room(from));
   }
 
-  /// How much it adds to that of another node. Nothing where it may not go there.
+  /// Returns how much excess the vertex adds to `to`, or nothing if it may not go there.
   [[nodiscard]] std::optional<double> burden(Vertex vertex, NodeId to) const {
     const NodeId from = placement_.node_of(vertex);
     const auto overload = static_cast<double>(placement_.loads().burden(vertex, to));
@@ -122,8 +122,8 @@ class Shedder {
 
   [[nodiscard]] Weight memory(Vertex vertex) const { return graph_.rules()->memory(vertex); }
 
-  /// Whether a finer level would do better: by cutting fewer nets, by a part of the vertex that
-  /// moves less weight, or by cutting nets for more relief.
+  /// Tells whether a finer level would do better than this move: it may cut fewer nets, move only a
+  /// part of the vertex, or remove more excess for the same cut.
   [[nodiscard]] bool should_wait(Vertex vertex, NodeId to, Weight gain, double help) const {
     if (deferral_.grain == 0) {
       return false;
@@ -194,8 +194,9 @@ class Shedder {
     return best;
   }
 
-  /// Looks through all nodes. The search for a vertex of an apart group goes on where the last one
-  /// for that group ended, so that filling a large group's hosts takes linear time.
+  /// Returns any node that may take the vertex. The search for a vertex of an apart group goes on
+  /// where the last one for that group ended, so that filling a large group's hosts takes linear
+  /// time.
   std::optional<NodeId> next_open_node(Vertex vertex) {
     const Rules& rules = *graph_.rules();
     const auto domain = rules.domains.nodes(rules.domain(vertex));
@@ -212,7 +213,7 @@ class Shedder {
     return std::nullopt;
   }
 
-  /// To a linked node, its previous node, or a roomy node.
+  /// Returns the vertex's best move to a linked node, its previous node or a roomy node.
   std::optional<Exit> best_move(Vertex vertex) {
     const double own_relief = relief(vertex);
     if (own_relief <= 0) {
@@ -273,7 +274,7 @@ class Shedder {
   std::vector<Ranking> rankings_;
   /// How many more nodes `next_open_node` may look at. It keeps the time linear where none is open.
   std::int64_t scans_left_ = 1'000'000 + 16 * std::int64_t{graph_.vertex_count()};
-  std::unordered_map<std::int32_t, std::size_t> cursors_;  ///< For `next_open_node`.
+  std::unordered_map<std::int32_t, std::size_t> cursors_;  ///< Where each group's last scan ended.
   double weight_per_byte_ = 0;
   MoveQueue<double> queue_;
 };

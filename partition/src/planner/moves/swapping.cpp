@@ -203,14 +203,15 @@ class Swapper {
   Gains& gains_;
   const Placement& placement_;
   const Hypergraph& graph_;
-  std::vector<std::vector<Vertex>> on_;  ///< By node, lightest first, without the pinned.
+  std::vector<std::vector<Vertex>> on_;  ///< Each node's unpinned vertices, lightest first.
   Rooms rooms_;
-  /// For an apart group and a node, the vertex of the group that was last put there.
+  /// Maps an apart group and a node to the vertex of the group that was last put there.
   std::unordered_map<std::int64_t, Vertex> rivals_;
   NodeId next_node_ = 0;
   Random random_{0};
   std::int64_t work_left_;
-  std::int64_t swaps_left_ = graph_.vertex_count();  ///< Further swaps earn no work.
+  /// How many more swaps may add to the work budget.
+  std::int64_t swaps_left_ = graph_.vertex_count();
 };
 
 }  // namespace

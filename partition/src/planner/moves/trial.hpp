@@ -34,7 +34,7 @@ struct SearchTerms {
   int patience;
   /// A search also ends after this much work.
   std::int64_t most_work;
-  /// It differs from that of the last batch, so that a search knows to read the loads again.
+  /// The number of the batch. When it changes, a search reads the loads again.
   std::int64_t batch;
 };
 
@@ -69,8 +69,8 @@ class Trial {
 
   std::int32_t copy_of(Vertex vertex);
   void change(std::int32_t copy, NodeId node, Weight amount);
-  /// Returns the link's affinity less the price of moving there, or -infinity if that is no more
-  /// than `least` or the move is not allowed.
+  /// Returns the link's affinity less the price of moving there, or -infinity if that is below
+  /// `least` or the move is not allowed.
   [[nodiscard]] double worth(const Copy& copy, const Gains::Link& link, double least) const;
   /// Returns what moving gains before any link is counted.
   [[nodiscard]] double worth_of_leaving(const Copy& copy) const;

@@ -84,10 +84,11 @@ class Leveller {
   struct Exchange {
     std::int32_t given = nothing;
     std::int32_t taken = nothing;
-    Weight benefit = 0;  ///< By how much the lesser of the two rooms grows.
+    Weight benefit = 0;  ///< How much the lesser of the two rooms grows.
   };
 
-  /// The exchange that comes closest to halving `gap`, by one sweep over both sorted lists.
+  /// Returns the exchange that shifts closest to half of `gap`, by one sweep over both sorted
+  /// lists.
   [[nodiscard]] Exchange best_exchange(NodeId full, NodeId other, Weight gap) const {
     Exchange best;
     const auto consider = [&](std::int32_t given, std::int32_t taken) {
@@ -138,7 +139,7 @@ class Leveller {
   std::span<const Weight> weights_;
   Assignment& node_of_;
   Rooms rooms_;
-  std::vector<std::vector<std::int32_t>> items_;  ///< By node, lightest first.
+  std::vector<std::vector<std::int32_t>> items_;  ///< Each node's items, lightest first.
   std::int64_t work_left_;
 };
 

@@ -1,3 +1,6 @@
+// Greedy packing under rules, with no regard to nets. The most confined vertices come first, each
+// apart group together, and then the heaviest. Each takes the roomiest node that its rules allow,
+// among a bounded number of candidates, so it takes near-linear time.
 #pragma once
 
 #include <map>
@@ -36,9 +39,7 @@ class DomainRooms {
   std::map<Domain, Rooms> orders_;
 };
 
-/// Packs greedily with no regard to the nets. The most confined vertices come first, each apart
-/// group together, and then the heaviest first. Each takes the roomiest node that its rules allow.
-/// The result is empty if some vertex finds none.
+/// Returns the packing, which may miss the limits. It is empty if some vertex finds no node.
 [[nodiscard]] Assignment pack_by_rules(const VertexData& vertices, const Goal& goal);
 
 }  // namespace kinplace::detail

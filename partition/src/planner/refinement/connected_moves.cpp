@@ -40,8 +40,9 @@ void ConnectedMoves::undo() {
   }
 }
 
-/// Searches the vertex's node from each of its nets. The first search that does not end, or else
-/// the last of all, is in the main part, which stays. Those that end have found what is cut off.
+/// Collects the vertex and all that its move would cut off, by searching its node from each of its
+/// nets. The first search that does not end, or else the last, is in the main part, which stays.
+/// Returns false if it cannot tell which part that is.
 bool ConnectedMoves::find_cut_off(Vertex vertex) {
   group_.assign(1, vertex);
   open_mark_ = ++search_;

@@ -14,7 +14,7 @@ namespace kinplace::detail {
 namespace {
 
 /// Tells for each piece whether it is the main one of its node and component. That is one with a
-/// vertex that is confined to some nodes, or else the heaviest.
+/// pinned vertex, or else the heaviest.
 std::vector<bool> find_main_pieces(const Placement& placement, const Labels& pieces) {
   const Hypergraph& graph = placement.graph();
   const std::vector<NodeId> node_of = pieces.condense(placement.assignment());
@@ -152,7 +152,8 @@ class Connector {
     return distance;
   }
 
-  /// The nodes that are furthest from help come first, so that a load passes along a whole path.
+  /// Runs one round of diffusion. The nodes furthest from spare room or load come first, so that a
+  /// load passes along a whole path.
   void diffuse_once(bool pulls, int idle) {
     using Key = std::pair<std::int32_t, Weight>;
     const std::vector<Vertex> boundary = placement_.boundary().to_list();

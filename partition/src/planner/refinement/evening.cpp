@@ -16,7 +16,7 @@ struct Target {
   Weight gain;
 };
 
-/// The best move to a linked node with room.
+/// Returns the vertex's best move to a linked node with room.
 std::optional<Target> best_move_with_room(Gains& gains, Vertex vertex) {
   const Placement& placement = gains.placement();
   const Gains::Row row = gains.row(vertex);

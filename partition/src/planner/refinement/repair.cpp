@@ -11,7 +11,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Heaviest first, each to its old node if it still fits there, and otherwise to the roomiest.
+/// Packs heaviest first. Each item keeps its node if it still fits, or else takes the roomiest.
 Assignment pack_near(std::span<const Weight> weights, const Goal& goal, Assignment node_of) {
   Rooms rooms(goal.limits);
   for (const auto item : heaviest_first(weights)) {

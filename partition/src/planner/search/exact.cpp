@@ -11,7 +11,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// Each next vertex is the one most tied to those before it, so that costs show early.
+/// Orders the vertices so that each is the one most tied to those before it, and costs show early.
 std::vector<Vertex> branching_order(const Hypergraph& graph) {
   std::vector<Vertex> order;
   std::vector<std::pair<Weight, Weight>> ties(graph.vertex_count());
@@ -121,7 +121,7 @@ class BranchAndBound {
     }
   }
 
-  /// No completion by `left` more vertices is better.
+  /// Returns a lower bound on the quality of any way to place the `left` remaining vertices.
   [[nodiscard]] Quality bound(Vertex left) const {
     const Weight moved = tracker_ ? tracker_->moved() : 0;
     Weight room = std::ranges::min(rooms_);
@@ -145,7 +145,7 @@ class BranchAndBound {
   Columns column_rooms_;
   std::optional<RuleTracker> tracker_;
   std::vector<int> sizes_;
-  std::vector<int> pins_on_;  ///< By net and node.
+  std::vector<int> pins_on_;  ///< The number of placed pins of each net on each node.
   std::vector<int> pins_placed_;
   NodeId occupied_ = 0;
   Weight cost_ = 0;

@@ -1,3 +1,6 @@
+// Depth-first branch and bound for tiny inputs. It places the most strongly connected vertices
+// first, prunes by the cost so far and, without rules, skips interchangeable empty nodes. The time
+// is exponential, so a budget of steps bounds it.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +12,7 @@ namespace kinplace::detail {
 /// The most vertices, and nodes, that `search_exactly` takes on.
 inline constexpr Vertex most_exact_vertices = 32;
 
-/// Branch and bound. Returns the best assignment there is if `steps` are enough, and one no worse
-/// than `known` in any case.
+/// Returns an optimal assignment if `steps` are enough, and one no worse than `known` in any case.
 [[nodiscard]] Candidate search_exactly(const Hypergraph& graph, const Goal& goal, Candidate known,
                                        std::int64_t steps);
 

@@ -77,8 +77,8 @@ class Ascent {
   Candidate found_;
 };
 
-/// The coarse levels are cheap and decide much, so those up to `level` are made and partitioned
-/// several times.
+/// Coarsens and partitions `level` several times, and returns the best attempt. The coarse levels
+/// are cheap and decide much of the final cost.
 Ascent best_start(const Hypergraph& input, const Hypergraph& level, const Goal& goal,
                   const Phases& phases, int run, const Random& random) {
   constexpr std::array headrooms{0.03, 0.12, 0.0, 0.25};

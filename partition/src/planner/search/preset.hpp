@@ -18,9 +18,9 @@ struct Phases {
   bool finds_communities = true;
   /// The most by which a level is smaller than the one before it.
   double shrinkage = 2.5;
-  /// The start is made on a level with this many vertices for each node,
+  /// The start is made on a level with at most about this many vertices for each node.
   int start_vertices_per_node = 50;
-  /// or on one that is this many times smaller than the input, if that is coarser.
+  /// The start's level is coarser still if shrinking the input by this factor makes it so.
   int start_shrinkage = 1;
   /// The start is the best of this many attempts.
   int start_attempts = 2;
@@ -52,9 +52,9 @@ struct Preset {
   std::int64_t largest_searched_forest = 20'000;
   /// Hierarchies with more links than this are hurried if they are forests, or nearly.
   std::int64_t largest_polished_forest = 200'000;
-  /// Whether to search only the core that has cycles or rules, and that lightly, with no last pass
-  /// over single entities. On a large forest, more would take longer than all the rest, and gain
-  /// next to nothing.
+  /// Whether to search only the core that has cycles or rules, and only lightly, with no last pass
+  /// over single entities. On a large forest, a full search would dominate the time and gain
+  /// little.
   bool is_hurried = false;
   /// How often nodes are made connected, from different starts, before the best is kept.
   int connecting_attempts = 6;
@@ -67,9 +67,9 @@ struct Preset {
 
   /// Returns the phases that suit the hypergraph's layout and its number of weights.
   [[nodiscard]] Phases phases_for(const Hypergraph& graph) const;
-  /// Returns a preset for what comes second in the objective.
+  /// Returns a cheaper preset, for the secondary part of the objective.
   [[nodiscard]] Preset lighter() const;
-  /// Returns a preset for what peeling leaves.
+  /// Returns a preset for the core that remains after peeling.
   [[nodiscard]] Preset for_core() const;
 };
 

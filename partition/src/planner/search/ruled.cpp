@@ -29,7 +29,7 @@ double usual_net_weight(const Hypergraph& graph) {
   return static_cast<double>(*middle);
 }
 
-/// A region for each previous node and value of `kind`.
+/// Returns a region for each pair of a previous node and a value of `kind`.
 template <class Kind>
 std::vector<std::int32_t> regions_by_previous_node(const Hypergraph& graph, Kind kind) {
   const auto previous_node = [&](Vertex vertex) { return graph.rules()->previous_node(vertex); };
@@ -37,7 +37,7 @@ std::vector<std::int32_t> regions_by_previous_node(const Hypergraph& graph, Kind
                  tabulate(graph.vertex_count(), previous_node));
 }
 
-/// Clusters of vertices with the same rules, light enough to leave the plan nearly free.
+/// Peels vertices with the same rules into clusters that are light enough to barely limit the plan.
 Labels peel_alike(const Hypergraph& graph, const Goal& goal) {
   const Rules& rules = *graph.rules();
   const auto kind = [&](Vertex vertex) {
@@ -48,7 +48,7 @@ Labels peel_alike(const Hypergraph& graph, const Goal& goal) {
               graph.total_weight() / goal.node_count() / per_node);
 }
 
-/// A V-cycle from a start that may be far from the goal.
+/// Runs a V-cycle from a start that may be far from the goal.
 Candidate settle(const Hypergraph& graph, const Goal& goal, const Assignment& start,
                  Deferral deferral, const Phases& phases, Random& random) {
   constexpr int per_node = 4;
@@ -59,7 +59,7 @@ Candidate settle(const Hypergraph& graph, const Goal& goal, const Assignment& st
                      {regions_by_previous_node(graph, kind), per_node, deferral}, phases, random);
 }
 
-/// The best assignment for the nets alone, with its vertices then moved into their domains.
+/// Partitions without the rules, and then moves the vertices into their domains.
 Assignment start_from_nets(const Hypergraph& graph, const Goal& goal, const Preset& preset,
                            Random& random) {
   const Goal plain{goal.limits, std::min(goal.occupied, graph.vertex_count()), goal.column_limits};
@@ -69,7 +69,7 @@ Assignment start_from_nets(const Hypergraph& graph, const Goal& goal, const Pres
   return gains.placement().assignment();
 }
 
-/// Whether so much has to find a new node that a new plan may do better than the old one mended.
+/// Tells whether so much weight must move that a fresh partition may beat a repaired old plan.
 bool is_upheaval(const Hypergraph& graph, const Goal& goal, const Assignment& grown) {
   return evaluate(graph.weights(), goal, grown).overload > graph.total_weight() / 8;
 }

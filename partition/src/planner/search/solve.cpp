@@ -16,7 +16,8 @@
 namespace kinplace::detail {
 namespace {
 
-/// Whether a forest's cost is that of the fewest and cheapest cuts that make enough pieces.
+/// Tells whether a forest's assignment meets the goal at the lower bound on its cost, which is the
+/// fewest cuts that make enough pieces, each at the lowest net weight.
 bool is_optimal(const Hypergraph& graph, const Goal& goal, const Quality& quality) {
   const Labels components = connected_components(graph);
   const Weight limit = std::max<Weight>(goal.largest_limit(), 1);
@@ -29,7 +30,7 @@ bool is_optimal(const Hypergraph& graph, const Goal& goal, const Quality& qualit
   return quality.meets_goal() && (quality.cost + cheapest - 1) / cheapest <= cuts;
 }
 
-/// The tree method's result, or nothing if the hypergraph has cycles.
+/// Returns the tree method's result, or nothing if the hypergraph has cycles.
 Candidate cut_if_forest(const Hypergraph& graph, const Goal& goal) {
   const Forest forest(graph);
   return forest.complete ? cut_forest(graph, forest, goal) : Candidate{};
@@ -135,10 +136,10 @@ class ComponentPlanner {
   const Preset& preset_;
   Random& random_;
   Labels components_;
-  std::vector<Weight> weights_;  ///< By component.
+  std::vector<Weight> weights_;  ///< The weight of each component.
 };
 
-/// The limits never rise from one node to the next.
+/// Solves for a goal whose limits are in descending order.
 Candidate solve_in_order(const Hypergraph& graph, const Goal& goal, const Preset& preset,
                          Random& random) {
   ComponentPlanner planner(graph, goal, preset, random);
@@ -159,7 +160,8 @@ Candidate solve_in_order(const Hypergraph& graph, const Goal& goal, const Preset
   return best;
 }
 
-/// Packing components and cutting trees know of one weight, so several go to the multilevel driver.
+/// Solves for several weights by the multilevel driver, since packing components and cutting trees
+/// handle only one.
 Candidate solve_with_columns(const Hypergraph& graph, const Goal& goal, const Preset& preset,
                              Random& random) {
   Candidate best = cut_with_cycles(graph, goal, preset, random);

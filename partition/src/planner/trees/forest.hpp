@@ -1,3 +1,5 @@
+// Builds a rooted spanning forest of a hypergraph by breadth-first search, in linear time. The
+// vertices are stored in the order of the search, so a backward scan visits them bottom-up.
 #pragma once
 
 #include <cstdint>
@@ -32,12 +34,12 @@ struct Forest {
     return {broods.data() + first_brood[position], broods.data() + first_brood[position + 1]};
   }
 
-  /// The cost of the nets as far as the forest holds them, given a node for every position.
+  /// Returns the cost of the nets as far as the forest holds them, given a node for every position.
   [[nodiscard]] Weight cost(std::span<const NodeId> node_at, NodeId nodes) const;
 
   std::vector<Vertex> vertex;
   std::vector<Weight> weight;
-  std::vector<Position> parent;  ///< no_position for a root.
+  std::vector<Position> parent;  ///< The parent of each position, or `no_position` for a root.
   std::vector<std::int32_t> first_brood;
   std::vector<Brood> broods;
   /// Whether the forest has every pin of every net, so that it is the whole hypergraph.

@@ -1,3 +1,6 @@
+// Records the cuts in a forest and the subtree weights that they leave. To fill a given room, it
+// searches the subtrees that are too heavy for it for a set of siblings that fits. All searches
+// share a work budget that is linear in the size of the forest.
 #pragma once
 
 #include <cstdint>
@@ -20,17 +23,17 @@ class Pieces {
   [[nodiscard]] PieceIndex count() const { return static_cast<PieceIndex>(pieces_.size()); }
   [[nodiscard]] Weight weight(PieceIndex piece) const { return pieces_[piece].weight; }
 
-  /// The weight of a position and of what is attached below it, as far as it has been gathered.
+  /// Returns the weight of a position and of what is attached below it, as far as it is gathered.
   [[nodiscard]] Weight subtree(Position position) const { return subtree_[position]; }
   /// Adds a position's subtree, unless it is cut off, to its parent's. Call it bottom-up.
   void gather(Position position);
 
   [[nodiscard]] Weight attached_weight(const Forest::Brood& brood) const;
-  /// The members that are attached and weigh something.
+  /// Returns a pool of the brood's members that are attached and weigh something.
   [[nodiscard]] SubtreePool shelve(const Forest::Brood& brood) const;
 
-  /// Makes a piece of `tops`, which are siblings or one root. Their weight leaves their parent,
-  /// and no ancestor above it.
+  /// Makes a piece of `tops`, which are siblings or one root. Their weight is subtracted from their
+  /// parent's subtree, but not from higher ancestors.
   PieceIndex cut(std::vector<Position> tops);
 
   /// Cuts the heaviest piece within `room` that it finds anywhere below `top`, which has not been
@@ -40,7 +43,7 @@ class Pieces {
   /// Cuts the heaviest part within `room` that it finds from a piece heavier than that.
   std::optional<PieceIndex> split(PieceIndex piece, Weight room);
 
-  /// A node for every position.
+  /// Returns a node for every position, given the node of each piece.
   [[nodiscard]] std::vector<NodeId> spread(const std::vector<NodeId>& node_of_piece) const;
 
  private:
@@ -62,9 +65,9 @@ class Pieces {
 
   const Forest& forest_;
   std::vector<Weight> subtree_;
-  std::vector<PieceIndex> piece_at_;  ///< For the tops of pieces; `attached` elsewhere.
+  std::vector<PieceIndex> piece_at_;  ///< The piece of each top; other positions are `attached`.
   std::vector<Piece> pieces_;
-  std::int64_t work_left_;  ///< Keeps all searches together linear in the size of the forest.
+  std::int64_t work_left_;  ///< This budget keeps all searches together linear in the forest.
 };
 
 }  // namespace kinplace::detail

@@ -7,7 +7,7 @@
 namespace kinplace::detail {
 namespace {
 
-/// A child, and the weight of the descendants that it would like room for.
+/// A child, and the weight of the descendants to keep room for beside it.
 struct Member {
   Vertex vertex;
   Weight below;
@@ -69,7 +69,8 @@ class Dealer {
     return labels;
   }
 
-  /// What is left of `nodes` nodes, even if each but the last ends in a gap that no child fits.
+  /// Returns the room that the family leaves on `nodes` nodes, even if each but the last ends in a
+  /// gap that no child fits.
   [[nodiscard]] Weight spare_room(FamilyIndex family, std::int64_t nodes) const {
     Weight load = 0;
     Weight heaviest = 1;
@@ -82,7 +83,7 @@ class Dealer {
                                      : std::max<Weight>(limit_ - load + (nodes - 1) * filled, 0);
   }
 
-  /// Childless members come last.
+  /// Returns the children by ascending weight of their descendants, with the childless ones last.
   std::vector<Member> lightest_subtrees_first(FamilyIndex family) {
     std::vector<Member> members;
     for (const Vertex child : families_.children(family)) {
@@ -99,7 +100,8 @@ class Dealer {
     return members;
   }
 
-  /// More than the limit for a subtree that is too large to be worth room.
+  /// Returns the weight of the descendants, or more than the limit if they are too many or too
+  /// heavy.
   Weight weight_below(Vertex top) {
     std::int64_t visits_left = 32;
     Weight weight = 0;
@@ -126,11 +128,11 @@ class Dealer {
   const Families& families_;
   const std::vector<Weight>& weights_;
   Weight limit_;
-  std::vector<FamilyIndex> family_of_;  ///< By parent.
+  std::vector<FamilyIndex> family_of_;  ///< The family of which each vertex is the parent.
   std::vector<FamilyIndex> pending_;
 };
 
-/// Whether the family is too heavy for a node, and the only tie between its children and others.
+/// Tells whether the family is too heavy for a node, and its children are in no other net.
 bool can_be_dealt(const Families& families, const Hypergraph& siblings, FamilyIndex family,
                   Weight limit) {
   Weight load = 0;

@@ -1,3 +1,6 @@
+// Lowers strays without changing splits. The children of a family that is too heavy for a node are
+// redistributed among its pieces by next fit. Spare room goes beside the children with the lightest
+// subtrees, so that these need not stray. It takes near-linear time.
 #pragma once
 
 #include <optional>
@@ -6,10 +9,8 @@
 
 namespace kinplace::detail {
 
-/// Deals the children of each family that is too heavy for a node anew among its `pieces`, with no
-/// change in splits. The spare room of those nodes goes beside the children with the lightest
-/// subtrees, so that these need not stray. `siblings` is the hypergraph of splits. Empty where no
-/// family can be dealt anew.
+/// Returns `pieces` with the heavy families regrouped, or nothing if no family can be regrouped.
+/// `siblings` is the hypergraph of Measure::splits.
 [[nodiscard]] std::optional<Labels> regroup_split_families(const Families& families,
                                                            const Hypergraph& siblings,
                                                            const Labels& pieces, Weight limit);

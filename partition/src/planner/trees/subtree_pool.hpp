@@ -1,3 +1,6 @@
+// A subset-sum heuristic for sibling subtrees. It takes the heaviest that fit, and backtracks a
+// bounded number of times. After one sort, a subset costs time for its own size, so a family of a
+// million can be cut into thousands of pieces.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +10,7 @@
 
 namespace kinplace::detail {
 
-/// Sibling subtrees from which subsets of a wanted weight are taken, one after another. A subset
-/// costs time for its own size, so a family of a million can be cut into thousands of pieces.
+/// Sibling subtrees from which subsets of a wanted weight are taken, one after another.
 class SubtreePool {
  public:
   struct Item {
@@ -23,9 +25,9 @@ class SubtreePool {
 
   explicit SubtreePool(std::vector<Item> items);
 
-  /// The weight of the heaviest item left, or 0.
+  /// Returns the weight of the heaviest item left, or 0.
   [[nodiscard]] Weight heaviest();
-  /// The heaviest subset within `room` that a short backtracking search finds.
+  /// Returns the heaviest subset within `room` that a short backtracking search finds.
   [[nodiscard]] Subset fullest_subset(Weight room);
   /// Removes the subset from the pool.
   std::vector<Position> take(const Subset& subset);
@@ -34,8 +36,8 @@ class SubtreePool {
   std::int32_t next_left(std::int32_t slot);
   std::int32_t next_within(std::int32_t slot, Weight room);
 
-  std::vector<Item> items_;         ///< Heaviest first.
-  std::vector<std::int32_t> next_;  ///< Leads past taken slots; one more than there are items.
+  std::vector<Item> items_;         ///< The items, heaviest first.
+  std::vector<std::int32_t> next_;  ///< Links that skip taken slots, with a sentinel at the end.
 };
 
 }  // namespace kinplace::detail

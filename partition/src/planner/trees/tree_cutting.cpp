@@ -13,17 +13,17 @@
 namespace kinplace::detail {
 namespace {
 
-/// A node with one piece costs one cut, and a node with two costs two. So a sweep wants pieces
-/// that fill a node alone, and the others in pairs that fill one together.
+/// The parameters of one bottom-up sweep. Each piece costs a cut, so a sweep aims at pieces that
+/// fill a node alone, and pairs up the others to fill one together.
 struct Sweep {
   Weight limit;   ///< No piece is heavier.
   Weight target;  ///< The weight that pieces aim for.
-  /// A piece short of the target by more than this gets a partner at the next awkward place.
+  /// If a piece falls short of the target by more than this, the sweep tries to carve a partner for
+  /// it where the next piece would fall short too.
   Weight tolerance;
 };
 
-/// Kundu and Misra's bottom-up cutting, with siblings that leave together at the price of one net
-/// (Kanne and Moerkotte).
+/// Cuts pieces from each subtree that exceeds the limit, from the leaves up.
 class BottomUpCutter {
  public:
   BottomUpCutter(const Forest& forest, Pieces& pieces, const Sweep& sweep)
@@ -88,7 +88,7 @@ class BottomUpCutter {
 
 using PieceQueue = std::priority_queue<std::pair<Weight, PieceIndex>>;
 
-/// Every occupied node needs a piece, so the cuts that make enough of them are free.
+/// Halves the heaviest pieces until there are `wanted`, since every occupied node needs a piece.
 void halve_until_enough(Pieces& pieces, PieceQueue& queue, NodeId wanted) {
   PieceQueue indivisible;
   while (pieces.count() < wanted && !queue.empty()) {
@@ -106,7 +106,7 @@ void halve_until_enough(Pieces& pieces, PieceQueue& queue, NodeId wanted) {
   }
 }
 
-/// Best fit, heaviest first. A piece that fits nowhere is split to fill the roomiest node.
+/// Packs by best fit, heaviest first. A piece that fits nowhere is split to fill the roomiest node.
 Assignment pack_with_splitting(Pieces& pieces, const Goal& goal) {
   PieceQueue queue;
   for (PieceIndex piece = 0; piece < pieces.count(); ++piece) {
@@ -131,7 +131,7 @@ Assignment pack_with_splitting(Pieces& pieces, const Goal& goal) {
   return node_of;
 }
 
-/// The result has a node for every position, and the forest's cost.
+/// Cuts and packs the forest once. The result is indexed by position, and has the forest's cost.
 Candidate run_sweep(const Forest& forest, const Goal& goal, const Sweep& sweep) {
   Pieces pieces(forest);
   BottomUpCutter(forest, pieces, sweep).run();
