@@ -53,7 +53,9 @@ class Ascent {
     while (!division_.is_complete() &&
            (is_input || division_.part_count() == 1 ||
             level.vertex_count() >= per_part * division_.part_count())) {
-      BisectionEffort effort = phases_->bisection;
+      BisectionEffort effort = division_.part_count() <= phases_->most_parts_for_full_effort
+                                   ? phases_->bisection
+                                   : BisectionEffort{.growths = 2};
       effort.asks_metis = division_.part_count() <= phases_->most_parts_for_metis;
       found_.node_of = division_.bisect_parts(level, std::move(found_.node_of), effort, random);
     }
@@ -123,7 +125,8 @@ Candidate run_v_cycle(const Hypergraph& graph, const Goal& goal, const Assignmen
   const std::int64_t count =
       std::int64_t{cycle.vertices_per_node} * goal.nodes_needed(graph.total_weight());
   const ClusterLimits limits = limits_for(graph, count, peels || random.below(2) == 0);
-  Levels levels(graph, std::move(cycle.regions), {limits, phases.shrinkage, peels}, random);
+  Levels levels(graph, std::move(cycle.regions),
+                {limits, peels ? phases.shrinkage : phases.v_cycle_shrinkage, peels}, random);
   Ascent ascent(graph, phases, Division(goal), levels.condense(start), cycle.deferral);
   ascent.work_on(levels.coarsest(), random);
   ascent.uncoarsen(levels, random);

@@ -29,11 +29,14 @@ Preset best_preset() {
                 .constraint_steps = 300'000'000};
   for (Phases* phases : {&preset.for_hypergraphs, &preset.for_graphs}) {
     phases->runs = 8;
+    phases->v_cycle_shrinkage = phases->shrinkage;
+    phases->most_parts_for_full_effort = every_part;
     phases->refinement.overloads = true;
     phases->refinement.search.work_per_pin = 30;
     phases->generations = 4;
     phases->combines_with_flows = true;
   }
+  preset.for_hypergraphs.start_vertices_per_node = 50;
   preset.for_hypergraphs.generations = 10;
   return preset;
 }
@@ -50,6 +53,8 @@ Phases Preset::phases_for(const Hypergraph& graph) const {
     // Several weights need finer levels to balance a bisection, and few moves keep all limits.
     phases.vertices_per_part *= 3;
     phases.bisection.runs = std::max(phases.bisection.runs, std::min(phases.start_attempts, 2));
+    phases.start_vertices_per_node = std::max(phases.start_vertices_per_node, 100);
+    phases.most_parts_for_full_effort = every_part;
     phases.most_parts_for_metis = 1024;
     phases.refinement.overloads = true;
   }

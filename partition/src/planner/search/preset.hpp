@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 #include <kinplace/partition/plan.hpp>
 
@@ -9,6 +10,9 @@
 #include "planner/refinement/refine.hpp"
 
 namespace kinplace::detail {
+
+/// More parts than any machine has nodes.
+inline constexpr NodeId every_part = std::numeric_limits<NodeId>::max();
 
 /// The phases of a multilevel search, in their order.
 struct Phases {
@@ -18,8 +22,10 @@ struct Phases {
   bool finds_communities = true;
   /// The most by which a level is smaller than the one before it.
   double shrinkage = 2.5;
+  /// The same limit for a V-cycle from a start that meets the goal.
+  double v_cycle_shrinkage = 4;
   /// The start is made on a level with at most about this many vertices for each node.
-  int start_vertices_per_node = 50;
+  int start_vertices_per_node = 30;
   /// The start's level is coarser still if shrinking the input by this factor makes it so.
   int start_shrinkage = 1;
   /// The start is the best of this many attempts.
@@ -28,6 +34,8 @@ struct Phases {
   /// made on the level of the start.
   int vertices_per_part = 0;
   BisectionEffort bisection{.runs = 2};
+  /// Later bisections decide less, so beyond this many parts each gets one run with two growths.
+  NodeId most_parts_for_full_effort = 4;
   /// METIS joins the bisections while there are at most this many parts. Its calls take turns.
   NodeId most_parts_for_metis = 32;
   Refinement refinement{.jet = {.temperature = 0.1, .patience = 2}, .overloads = true};
@@ -41,11 +49,13 @@ struct Preset {
   Phases for_hypergraphs{};
   Phases for_graphs{.finds_communities = false,
                     .shrinkage = 5,
+                    .v_cycle_shrinkage = 5,
                     .start_vertices_per_node = 400,
                     .start_shrinkage = 32,
                     .start_attempts = 4,
                     .vertices_per_part = 60,
                     .bisection = {},
+                    .most_parts_for_full_effort = every_part,
                     .most_parts_for_metis = 8,
                     .refinement = {.jet = {.patience = 5, .rounds = 2}, .search_rounds = 2}};
   /// Forests with more pins than this are left to the tree method alone.
