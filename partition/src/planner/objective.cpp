@@ -100,7 +100,7 @@ bool is_plain_graph(const Families& families, Measure measure) {
   return sum_chunks(families.count(), light_chunk, weight_of) <= most_plain_weight;
 }
 
-Lists<Arc> arcs_of(const Families& families, Measure measure) {
+RaggedArray<Arc> arcs_of(const Families& families, Measure measure) {
   const auto both_ways = [&](FamilyIndex family, const auto& emit) {
     const auto [a, b] = ends_of(families, family, measure);
     if (const auto weight = static_cast<std::int32_t>(families.weight(family));

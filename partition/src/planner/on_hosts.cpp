@@ -112,7 +112,7 @@ class TwoLevels {
   const Goal& goal_;
   const Search& search_;
   Labels hosts_;
-  Lists<NodeId> nodes_on_;
+  RaggedArray<NodeId> nodes_on_;
 };
 
 /// Keeps the best of the assignments that it is offered.

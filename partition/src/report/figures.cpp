@@ -86,7 +86,7 @@ Json moves_of(const Subject& subject, const OldPlan& old) {
   json["routes"] = json["heaviest"] = Json::array();
   const auto route_weight = [&](std::int32_t at) { return moved.routes[at].weight; };
   for (const std::int32_t at : greatest(moved.routes.size(), most_moves, route_weight)) {
-    const Route& route = moved.routes[at];
+    const MovesBetweenNodes& route = moved.routes[at];
     json["routes"].push_back({{"from", route.from},
                               {"to", route.to},
                               {"entities", route.entities},

@@ -7,13 +7,14 @@ namespace kinplace::detail {
 
 Migration migration_of(const HierarchyData& data, const OldPlan& old, const Plan& plan) {
   Migration migration;
-  std::map<std::pair<NodeId, NodeId>, Route> routes;
+  std::map<std::pair<NodeId, NodeId>, MovesBetweenNodes> routes;
   for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
     const NodeId from = old.node_of[entity];
     const NodeId to = plan.node_of[entity];
     if (from != OldPlan::new_entity && from != to) {
       migration.entities.push_back(entity);
-      Route& route = routes.try_emplace({from, to}, Route{from, to}).first->second;
+      MovesBetweenNodes& route =
+          routes.try_emplace({from, to}, MovesBetweenNodes{from, to}).first->second;
       ++route.entities;
       route.weight += data.weights[entity];
     }

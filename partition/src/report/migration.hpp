@@ -9,7 +9,7 @@
 namespace kinplace::detail {
 
 /// The entities that moved from one node to another. `from` may be OldPlan::lost_node.
-struct Route {
+struct MovesBetweenNodes {
   NodeId from = 0;
   NodeId to = 0;
   EntityIndex entities = 0;
@@ -20,7 +20,7 @@ struct Migration {
   /// The entities that changed node, in ascending order.
   std::vector<EntityIndex> entities;
   /// Their sums for each pair of nodes, in the order of `from` and `to`.
-  std::vector<Route> routes;
+  std::vector<MovesBetweenNodes> routes;
 };
 
 /// Lists what moved between two plans, each of which has a node for every entity.

@@ -27,7 +27,7 @@ Hypergraph incidence_graph(const Hypergraph& graph, Tie tie) {
   const double scale = all_ties / std::accumulate(sums.begin(), sums.end(), 0.0);
   const Vertex vertices = graph.vertex_count();
   const Vertex size = vertices + graph.net_count();
-  Lists<Arc> arcs{tabulate(size + 1, [&](Vertex at) {
+  RaggedArray<Arc> arcs{tabulate(size + 1, [&](Vertex at) {
     return at < vertices ? graph.degree(at) : at < size ? std::ssize(graph.pins(at - vertices)) : 0;
   })};
   arcs.items.resize(prefix_sums<std::int64_t>(arcs.offsets));

@@ -28,8 +28,8 @@ class SubRounds {
       const auto vertices = [&](const auto& visit) {
         for (std::int32_t run = first; run < last; ++run) {
           const std::int32_t start = begin_ + run * count;
-          const auto offset =
-              static_cast<std::int32_t>((scramble(salt_ + start) + 7 * sub_round) % count);
+          const auto offset = static_cast<std::int32_t>(
+              (scramble(salt_ + start) + std::uint64_t{7} * sub_round) % count);
           if (offset < end_ - start) {
             visit(start + offset);
           }

@@ -10,28 +10,29 @@
 namespace kinplace::detail {
 namespace {
 
-Lists<Arc> contract_arcs(const Hypergraph& graph, const Labels& labels) {
-  const Lists<Vertex> members = labels.members();
+RaggedArray<Arc> contract_arcs(const Hypergraph& graph, const Labels& labels) {
+  const RaggedArray<Vertex> members = labels.members();
   const std::int32_t chunk = graph.chunk_of(labels.count);
   PerThread<Tally<std::uint32_t>> tallies;
-  return make_lists<Arc>(labels.count, chunk, [&](Vertex begin, Vertex end, Lists<Arc>& arcs) {
-    Tally<std::uint32_t>& tally = tallies.local();
-    tally.reserve(labels.count + 1);
-    arcs.items.reserve(graph.pin_count() * (end - begin) / (labels.count + 1));
-    for (Vertex cluster = begin; cluster < end; ++cluster) {
-      for (const Vertex member : members[cluster]) {
-        for (const Arc& arc : graph.arcs(member)) {
-          tally.add(labels.of[arc.to] - unlabelled, arc.weight);
-        }
-      }
-      tally.drain([&](std::int32_t key, std::uint32_t weight) {
-        if (const Vertex other = key + unlabelled; other != cluster && other != unlabelled) {
-          arcs.items.push_back({other, static_cast<std::int32_t>(weight)});
+  return make_lists<Arc>(
+      labels.count, chunk, [&](Vertex begin, Vertex end, RaggedArray<Arc>& arcs) {
+        Tally<std::uint32_t>& tally = tallies.local();
+        tally.reserve(labels.count + 1);
+        arcs.items.reserve(graph.pin_count() * (end - begin) / (labels.count + 1));
+        for (Vertex cluster = begin; cluster < end; ++cluster) {
+          for (const Vertex member : members[cluster]) {
+            for (const Arc& arc : graph.arcs(member)) {
+              tally.add(labels.of[arc.to] - unlabelled, arc.weight);
+            }
+          }
+          tally.drain([&](std::int32_t key, std::uint32_t weight) {
+            if (const Vertex other = key + unlabelled; other != cluster && other != unlabelled) {
+              arcs.items.push_back({other, static_cast<std::int32_t>(weight)});
+            }
+          });
+          arcs.close();
         }
       });
-      arcs.close();
-    }
-  });
 }
 
 class NetContraction {
@@ -158,7 +159,7 @@ Subgraphs::Subgraphs(const Hypergraph& graph, const Labels& parts)
 Hypergraph Subgraphs::extract(std::int32_t part) const {
   VertexData vertices = graph_.vertices().select(members(part));
   if (graph_.is_plain()) {
-    Lists<Arc> arcs;
+    RaggedArray<Arc> arcs;
     for (const Vertex vertex : members(part)) {
       for (const Arc& arc : graph_.arcs(vertex)) {
         if (parts_.of[arc.to] == part) {

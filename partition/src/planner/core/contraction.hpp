@@ -23,7 +23,7 @@ class Subgraphs {
  private:
   const Hypergraph& graph_;
   const Labels& parts_;
-  Lists<Vertex> members_;
+  RaggedArray<Vertex> members_;
   Buffer<Vertex> position_;  ///< The position of each vertex among the members of its part.
 };
 

@@ -11,7 +11,7 @@ namespace kinplace::detail {
 struct Families::Arrays {
   std::vector<Weight> weights;
   std::vector<Vertex> parents;
-  Lists<Vertex> children;
+  RaggedArray<Vertex> children;
 
   /// Ends the family whose children have been appended, if there are any.
   void close(Vertex parent, Weight weight) {
@@ -108,7 +108,7 @@ Families Families::contract(const Labels& labels) const {
 
 std::vector<Families> Families::divide(const Labels& parts) const {
   std::vector<Arrays> arrays(parts.count);
-  const Lists<Vertex> members = parts.members();
+  const RaggedArray<Vertex> members = parts.members();
   std::vector<Vertex> number(vertex_count());
   for (Vertex at = 0; at < vertex_count(); ++at) {
     const Vertex vertex = members.items[at];

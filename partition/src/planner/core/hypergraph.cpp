@@ -83,7 +83,7 @@ Hypergraph::Hypergraph(VertexData vertices, NetList nets)
       });
 }
 
-Hypergraph::Hypergraph(VertexData vertices, Lists<Arc> arcs)
+Hypergraph::Hypergraph(VertexData vertices, RaggedArray<Arc> arcs)
     : vertices_(std::move(vertices)),
       total_weight_(sum_of(vertices_.weights)),
       is_plain_(true),

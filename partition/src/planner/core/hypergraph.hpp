@@ -46,7 +46,7 @@ struct VertexData {
 
 /// Nets under construction: append distinct pins, then call `close`.
 struct NetList {
-  Lists<Vertex> pins;
+  RaggedArray<Vertex> pins;
   Buffer<Weight> weights;
 
   /// Ends the open net, and discards one that can never cost anything.
@@ -67,7 +67,7 @@ class Hypergraph {
  public:
   Hypergraph(VertexData vertices, NetList nets);
   /// Makes a plain graph. Each edge is listed at both of its ends.
-  Hypergraph(VertexData vertices, Lists<Arc> arcs);
+  Hypergraph(VertexData vertices, RaggedArray<Arc> arcs);
 
   [[nodiscard]] const VertexData& vertices() const { return vertices_; }
   [[nodiscard]] const Rules* rules() const { return vertices_.rules.get(); }
@@ -111,8 +111,8 @@ class Hypergraph {
   Weight total_weight_;
   bool is_plain_;
   NetList nets_;
-  Lists<Net> incidence_;
-  Lists<Arc> arcs_;
+  RaggedArray<Net> incidence_;
+  RaggedArray<Arc> arcs_;
 };
 
 /// A hypergraph in the general layout. It is a copy only if the original is plain.

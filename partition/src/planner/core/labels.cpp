@@ -35,7 +35,7 @@ std::vector<std::int64_t> Labels::sum(std::span<const std::int64_t> by_element) 
   return sum_by_label(of, count, by_element);
 }
 
-Lists<std::int32_t> Labels::members() const {
+RaggedArray<std::int32_t> Labels::members() const {
   const auto size = static_cast<std::int32_t>(of.size());
   return group_by_key<std::int32_t>(count, size, size, [&](std::int32_t element, const auto& emit) {
     if (of[element] != unlabelled) {

@@ -38,7 +38,7 @@ struct Labels {
   /// Returns for each label the sum over its elements.
   [[nodiscard]] std::vector<std::int64_t> sum(std::span<const std::int64_t> by_element) const;
   /// Returns the elements of each label, in ascending order.
-  [[nodiscard]] Lists<std::int32_t> members() const;
+  [[nodiscard]] RaggedArray<std::int32_t> members() const;
 };
 
 /// Returns for each of `count` labels the sum of `values` over the elements that have it. Without

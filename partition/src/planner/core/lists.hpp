@@ -11,7 +11,7 @@ namespace kinplace::detail {
 
 /// A list for every index, in compressed sparse row form.
 template <class Item>
-struct Lists {
+struct RaggedArray {
   Buffer<std::int64_t> offsets{0};
   Buffer<Item> items{};
 
@@ -29,8 +29,9 @@ struct Lists {
 /// Builds `count` lists in parallel. For each chunk of indices, fill(begin, end, lists) appends and
 /// closes the lists of those indices.
 template <class Item, class Fill>
-[[nodiscard]] Lists<Item> make_lists(std::int32_t count, std::int32_t chunk, const Fill& fill) {
-  Lists<Item> all;
+[[nodiscard]] RaggedArray<Item> make_lists(std::int32_t count, std::int32_t chunk,
+                                           const Fill& fill) {
+  RaggedArray<Item> all;
   if (count <= chunk) {
     all.offsets.reserve(count + 1);
     fill(0, count, all);
@@ -39,7 +40,7 @@ template <class Item, class Fill>
   all.offsets.resize(count + 1);
   all.offsets.back() = 0;
   all.items = collect<Item>(count, chunk, [&](std::int32_t begin, std::int32_t end, auto& items) {
-    Lists<Item> own;
+    RaggedArray<Item> own;
     own.offsets.reserve(end - begin + 1);
     fill(begin, end, own);
     std::adjacent_difference(own.offsets.begin() + 1, own.offsets.end(), &all.offsets[begin]);
@@ -53,8 +54,8 @@ template <class Item, class Fill>
 /// below `sources`, visit(index, emit) calls emit(key, item) for its items. `work` is about the
 /// number of all items.
 template <class Item, class Visit>
-[[nodiscard]] Lists<Item> group_by_key(std::int32_t keys, std::int32_t sources, std::int64_t work,
-                                       const Visit& visit) {
+[[nodiscard]] RaggedArray<Item> group_by_key(std::int32_t keys, std::int32_t sources,
+                                             std::int64_t work, const Visit& visit) {
   const std::int32_t parts = count_parts(work, keys / 2);
   std::vector<std::vector<std::int32_t>> cursors(parts);
   for_parts(sources, parts, [&](std::int32_t part, std::int32_t begin, std::int32_t end) {
@@ -64,7 +65,7 @@ template <class Item, class Visit>
       visit(source, [&](std::int32_t key, const Item&) { ++counts[key]; });
     }
   });
-  Lists<Item> lists{.offsets = Buffer<std::int64_t>(keys + 1)};
+  RaggedArray<Item> lists{.offsets = Buffer<std::int64_t>(keys + 1)};
   lists.offsets.back() = 0;
   for_each_index(keys, [&](std::int32_t key) {
     std::int32_t sum = 0;
@@ -110,7 +111,7 @@ class SparseLists {
   }
 
  private:
-  Lists<Item> lists_;
+  RaggedArray<Item> lists_;
 };
 
 }  // namespace kinplace::detail

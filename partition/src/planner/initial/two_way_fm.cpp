@@ -77,7 +77,7 @@ void TwoWayFm::load_arcs() {
     Weight cut = 0;
     for (const Arc& arc : graph_.arcs(vertex)) {
       volume += arc.weight;
-      cut += (sides_[arc.to] ^ sides_[vertex]) * arc.weight;
+      cut += Weight{sides_[arc.to] ^ sides_[vertex]} * arc.weight;
     }
     volumes_[vertex] = volume;
     gains_[vertex] = 2 * cut - volume;

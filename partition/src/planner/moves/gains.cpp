@@ -13,6 +13,40 @@ Gains::Link* allocate_links(std::int32_t count, Gains::Reader& reader) {
   return std::pmr::polymorphic_allocator<Gains::Link>(&reader.arena).allocate(count);
 }
 
+/// Tallies the vertex's affinities to other nodes, and returns that to its own.
+Weight tally_arcs(const Placement& placement, Vertex vertex, Tally<Weight>& affinities) {
+  const NodeId own = placement.node_of(vertex);
+  Weight to_own = 0;
+  for (const Arc& arc : placement.graph().arcs(vertex)) {
+    if (const NodeId node = placement.node_of(arc.to); node == own) {
+      to_own += arc.weight;
+    } else {
+      affinities.add(node, arc.weight);
+    }
+  }
+  return to_own;
+}
+
+/// Does what tally_arcs does, in the general layout.
+Weight tally_nets(const Placement& placement, Vertex vertex, Tally<Weight>& affinities) {
+  const NodeId own = placement.node_of(vertex);
+  Weight to_own = 0;
+  for (const Net net : placement.graph().nets(vertex)) {
+    if (placement.shares(net).size() > Gains::widest_net) {
+      continue;
+    }
+    const Weight weight = placement.graph().net_weight(net);
+    for (const Placement::Share& share : placement.shares(net)) {
+      if (share.node != own) {
+        affinities.add(share.node, weight);
+      } else if (share.count > 1) {
+        to_own += weight;
+      }
+    }
+  }
+  return to_own;
+}
+
 }  // namespace
 
 Gains::Gains(const Hypergraph& graph, const Goal& goal, Assignment node_of)
@@ -46,27 +80,10 @@ std::int32_t Gains::most_links(Vertex vertex) const {
 }
 
 void Gains::compute(Vertex vertex, Reader& reader) {
-  const Hypergraph& graph = placement_.graph();
-  const NodeId own = placement_.node_of(vertex);
   Tally<Weight>& affinities = reader.affinities;
   affinities.reserve(placement_.goal().node_count());
-  Weight base = 0;
-  if (graph.is_plain()) {
-    for (const Arc& arc : graph.arcs(vertex)) {
-      const NodeId node = placement_.node_of(arc.to);
-      node == own ? void(base -= arc.weight) : affinities.add(node, arc.weight);
-    }
-  } else {
-    for (const Net net : graph.nets(vertex)) {
-      const Weight weight = graph.net_weight(net);
-      const auto shares = placement_.shares(net);
-      for (const Placement::Share& share :
-           shares.first(shares.size() > widest_net ? 0 : shares.size())) {
-        share.node == own ? void(base -= share.count > 1 ? weight : 0)
-                          : affinities.add(share.node, weight);
-      }
-    }
-  }
+  const Weight base = -(placement_.graph().is_plain() ? tally_arcs(placement_, vertex, affinities)
+                                                      : tally_nets(placement_, vertex, affinities));
   Entry& entry = entries_[vertex];
   const auto all = static_cast<std::int32_t>(affinities.size());
   entry.base = base;
@@ -98,7 +115,8 @@ void Gains::change(Vertex vertex, NodeId node, Weight amount) {
   const std::span links(entry.links, entry.size);
   work_ += entry.size / 4;
   if (const auto link = std::ranges::find(links, node, &Link::node); link != links.end()) {
-    if ((link->weight += amount) <= 0) {
+    link->weight += amount;
+    if (link->weight <= 0) {
       *link = links[--entry.size];
     }
   } else if (amount > 0 && entry.size >= most_links(vertex)) {

@@ -90,18 +90,26 @@ ConnectedMoves::Reach ConnectedMoves::search_from(Net first, Vertex vertex,
       }
       group_.push_back(pin);
       pins += graph_.degree(pin);
-      for (const Net net : graph_.nets(pin)) {
-        if (net_marks_[net] > open_mark_ && net_marks_[net] < search_) {
-          return Reach::joins_main;
-        }
-        open_nets -= net_marks_[net] == open_mark_ ? 1 : 0;
-        if (std::exchange(net_marks_[net], search_) != search_) {
-          queue_.push_back(net);
-        }
+      if (!follow_nets(pin, open_nets)) {
+        return Reach::joins_main;
       }
     }
   }
   return Reach::closed;
+}
+
+/// Queues the pin's nets. Returns false if an earlier search, which did not end, has reached one.
+bool ConnectedMoves::follow_nets(Vertex pin, std::int32_t& open_nets) {
+  for (const Net net : graph_.nets(pin)) {
+    if (net_marks_[net] > open_mark_ && net_marks_[net] < search_) {
+      return false;
+    }
+    open_nets -= net_marks_[net] == open_mark_ ? 1 : 0;
+    if (std::exchange(net_marks_[net], search_) != search_) {
+      queue_.push_back(net);
+    }
+  }
+  return true;
 }
 
 }  // namespace kinplace::detail

@@ -29,6 +29,7 @@ class ConnectedMoves {
 
   bool find_cut_off(Vertex vertex);
   Reach search_from(Net first, Vertex vertex, std::int32_t& open_nets);
+  bool follow_nets(Vertex pin, std::int32_t& open_nets);
 
   Gains& gains_;
   const Placement& placement_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "planner/core/connectivity.hpp"
@@ -47,7 +49,7 @@ class Connector {
   void attach_pieces() {
     const Labels pieces =
         connected_pieces(graph_, placement_.assignment(), placement_.goal().node_count());
-    const Lists<Vertex> members = pieces.members();
+    const RaggedArray<Vertex> members = pieces.members();
     std::vector<bool> is_settled = find_main_pieces(placement_, pieces);
     std::vector<std::int32_t> loose(pieces.count);
     std::iota(loose.begin(), loose.end(), 0);
