@@ -32,7 +32,7 @@ Weight tally_nets(const Placement& placement, Vertex vertex, Tally<Weight>& affi
   const NodeId own = placement.node_of(vertex);
   Weight to_own = 0;
   for (const Net net : placement.graph().nets(vertex)) {
-    if (placement.shares(net).size() > Gains::widest_net) {
+    if (is_wide(placement, net)) {
       continue;
     }
     const Weight weight = placement.graph().net_weight(net);
@@ -167,12 +167,12 @@ std::span<const Vertex> Gains::move(Vertex vertex, NodeId to) {
 void Gains::move_pin(Net net, Vertex vertex, NodeId from, NodeId to) {
   const Weight weight = placement_.graph().net_weight(net);
   const auto pins = placement_.graph().pins(net);
-  const bool was_wide = placement_.shares(net).size() > widest_net;
+  const bool was_wide = is_wide(placement_, net);
   const Placement::Share left = placement_.remove_pin(net, vertex, from);
   const Placement::Share joined = placement_.add_pin(net, vertex, to);
   placement_.cost_ += (joined.count == 1 ? weight : 0) - (left.count == 0 ? weight : 0);
   work_ += std::ssize(placement_.shares(net));
-  if (was_wide != (placement_.shares(net).size() > widest_net)) {
+  if (was_wide != is_wide(placement_, net)) {
     std::ranges::for_each(pins, [&](Vertex pin) { forget(pin); });
   }
   if (was_wide) {

@@ -18,6 +18,14 @@
 
 namespace kinplace::detail {
 
+/// Tells whether a net is left out of the gains, because its pins would all list very many nodes. A
+/// large net that spans nearly all nodes would add the same to nearly every link anyway.
+[[nodiscard]] inline bool is_wide(const Placement& placement, Net net) {
+  const auto span = std::ssize(placement.shares(net));
+  return span > 16 && (span > 128 || (8 * span >= 7 * std::int64_t{placement.goal().node_count()} &&
+                                      placement.graph().pins(net).size() > 10'000));
+}
+
 /// A Placement that knows by how much each move would lower its cost.
 class Gains {
  public:
@@ -39,9 +47,6 @@ class Gains {
     std::vector<Link> links;
     std::pmr::monotonic_buffer_resource arena;
   };
-
-  /// Nets that span more nodes than this are left out of the gains.
-  static constexpr std::size_t widest_net = 128;
 
   Gains(const Hypergraph& graph, const Goal& goal, Assignment node_of);
 

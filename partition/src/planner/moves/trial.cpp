@@ -177,7 +177,9 @@ std::optional<double> Trial::step(Findings& findings) {
       continue;
     }
     queue_.pop();
-    if (to == unlabelled || !loads_.may_leave(vertex, from)) {
+    // Every search of a batch would move the same hub, and spend all its work on that.
+    const bool is_hub = 8 * graph_.degree(vertex) > terms_->most_work;
+    if (to == unlabelled || is_hub || !loads_.may_leave(vertex, from)) {
       continue;
     }
     copy.is_fixed = true;
@@ -213,7 +215,7 @@ Weight Trial::move_pin(Net net, Vertex vertex, NodeId from, NodeId to) {
   const Placement::Share left = change_share(net, from, vertex, -1);
   const Placement::Share joined = change_share(net, to, vertex, 1);
   const Weight gain = (left.count == 0 ? weight : 0) - (joined.count == 1 ? weight : 0);
-  if (placement_.shares(net).size() > Gains::widest_net) {
+  if (is_wide(placement_, net)) {
     return gain;
   }
   if (joined.count == 2) {
