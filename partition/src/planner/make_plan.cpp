@@ -19,6 +19,7 @@
 #include "planner/near_old_plan.hpp"
 #include "planner/objective.hpp"
 #include "planner/on_hosts.hpp"
+#include "planner/search/exact.hpp"
 #include "planner/search/ruled.hpp"
 #include "planner/shaping.hpp"
 #include "planner/shares.hpp"
@@ -133,7 +134,9 @@ Preset preset_for(const Families& families, Effort effort) {
   const std::int64_t links = families.link_count();
   preset.is_hurried =
       links > preset.largest_polished_forest && links - links / 16 < families.vertex_count();
-  return preset;
+  const bool is_small =
+      links <= preset.largest_small_input && families.vertex_count() > most_exact_vertices;
+  return is_small ? preset.for_small_input() : preset;
 }
 
 /// Returns a node for each entity. Entities that must be together are placed as one vertex.

@@ -9,6 +9,7 @@
 #include "planner/coarsening/communities.hpp"
 #include "planner/coarsening/levels.hpp"
 #include "planner/initial/division.hpp"
+#include "planner/trees/tree_cutting.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -96,6 +97,15 @@ Ascent best_start(const Hypergraph& input, const Hypergraph& level, const Goal& 
     ascent.work_on(levels.coarsest(), own);
     ascent.uncoarsen(levels, own);
   });
+  // Where few nets close cycles, cutting a spanning forest is often the best start.
+  if (phases.vertices_per_part == 0 && !level.is_plain() && level.columns().empty() &&
+      level.pin_count() - level.net_count() < std::int64_t{3} * level.vertex_count() / 2) {
+    Random own = random.branch(phases.start_attempts);
+    Assignment cut = cut_forest(level, Forest(level), goal).node_of;
+    attempts.emplace_back()
+        .emplace(input, phases, Division(goal), std::move(cut))
+        .work_on(level, own);
+  }
   const auto quality = [](std::optional<Ascent>& ascent) { return ascent->found().quality; };
   return std::move(**std::ranges::min_element(attempts, {}, quality));
 }

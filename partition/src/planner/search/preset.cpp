@@ -7,6 +7,7 @@ namespace {
 
 Preset fast_preset() {
   Preset preset{.largest_searched_forest = 0,
+                .largest_small_input = 0,
                 .connecting_attempts = 2,
                 .exact_steps = 10'000,
                 .constraint_steps = 5'000'000};
@@ -67,6 +68,15 @@ Preset Preset::lighter() const {
     phases->runs = (phases->runs + 3) / 4;
     phases->bisection.runs = 1;
     phases->generations /= 4;
+  }
+  return preset;
+}
+
+Preset Preset::for_small_input() const {
+  Preset preset = *this;
+  for (Phases* phases : {&preset.for_hypergraphs, &preset.for_graphs}) {
+    phases->runs = std::max(phases->runs, 6);
+    phases->generations = std::max(phases->generations, 4);
   }
   return preset;
 }

@@ -66,6 +66,8 @@ struct Preset {
   /// over single entities. On a large forest, a full search would dominate the time and gain
   /// little.
   bool is_hurried = false;
+  /// Hierarchies with at most this many links get more runs, which take only milliseconds there.
+  std::int64_t largest_small_input = 1000;
   /// How often nodes are made connected, from different starts, before the best is kept.
   int connecting_attempts = 6;
   /// The steps of branch and bound on a tiny input.
@@ -79,6 +81,8 @@ struct Preset {
   [[nodiscard]] Phases phases_for(const Hypergraph& graph) const;
   /// Returns a cheaper preset, for the secondary part of the objective.
   [[nodiscard]] Preset lighter() const;
+  /// Returns a preset with several runs and generations.
+  [[nodiscard]] Preset for_small_input() const;
   /// Returns a preset for the core that remains after peeling.
   [[nodiscard]] Preset for_core() const;
 };
