@@ -78,12 +78,13 @@ ConnectedMoves::Reach ConnectedMoves::search_from(Net first, Vertex vertex,
   --open_nets;
   queue_.assign(1, first);
   std::int64_t pins = 0;
-  for (std::size_t next = 0; next < queue_.size(); ++next) {
-    pins += std::ssize(graph_.pins(queue_[next]));
+  for (std::size_t next = 0; next < queue_.size();) {
+    const Net net = queue_[next++];
+    pins += std::ssize(graph_.pins(net));
     if (open_nets == 0 || pins > most_pins) {
       return Reach::too_far;
     }
-    for (const Vertex pin : graph_.pins(queue_[next])) {
+    for (const Vertex pin : graph_.pins(net)) {
       if (placement_.node_of(pin) != node ||
           std::exchange(vertex_marks_[pin], search_) == search_) {
         continue;
