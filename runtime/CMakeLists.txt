@@ -15,7 +15,8 @@ foreach(target kinplace_runtime_core kinplace_runtime)
 endforeach()
 
 # A folder may include only those before it.
-kinplace_add_folders(kinplace_runtime_core core src/mpi src/distribution src/operations)
+kinplace_add_folders(kinplace_runtime_core files src/mpi src/files)
+kinplace_add_folders(kinplace_runtime_core core src/distribution src/operations)
 kinplace_add_folders(kinplace_runtime balance src/balance)
 kinplace_add_folders(kinplace_runtime checkpoint src/checkpoint)
 kinplace_check_includes(kinplace_runtime_core src)

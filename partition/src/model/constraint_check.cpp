@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
 #include "model/plan_checks.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

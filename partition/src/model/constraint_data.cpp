@@ -1,4 +1,4 @@
-#include "model/constraint_data.hpp"
+#include "partition/constraint_data.hpp"
 
 #include <algorithm>
 #include <array>

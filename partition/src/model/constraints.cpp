@@ -5,7 +5,7 @@
 #include <kinplace/partition/constraints.hpp>
 #include <kinplace/partition/errors.hpp>
 
-#include "model/constraint_data.hpp"
+#include "partition/constraint_data.hpp"
 
 namespace kinplace {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "model/constraint_data.hpp"
-#include "model/hierarchy_data.hpp"
 #include "model/names.hpp"
+#include "partition/constraint_data.hpp"
+#include "partition/hierarchy_data.hpp"
 #include "partition/text/input_limits.hpp"
 
 namespace kinplace::detail {

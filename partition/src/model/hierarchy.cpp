@@ -3,8 +3,8 @@
 #include <kinplace/partition/hierarchy.hpp>
 #include <kinplace/partition/score.hpp>
 
-#include "model/constraint_data.hpp"
-#include "model/hierarchy_data.hpp"
+#include "partition/constraint_data.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace {
 

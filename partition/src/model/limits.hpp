@@ -5,7 +5,7 @@
 
 #include <kinplace/partition/machine.hpp>
 
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace::detail {
 

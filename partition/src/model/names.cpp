@@ -5,9 +5,9 @@
 #include <atomic>
 #include <cstring>
 
-#include "model/hierarchy_data.hpp"
 #include "model/prefetch.hpp"
 #include "model/threads.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace::detail {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace::detail {
 

@@ -10,9 +10,9 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/replan.hpp>
 
-#include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
 #include "model/plan_checks.hpp"
+#include "partition/constraint_data.hpp"
 #include "planner/constraints/binding.hpp"
 #include "planner/constraints/proofs.hpp"
 #include "planner/enforcement.hpp"

@@ -9,9 +9,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/constraint_data.hpp"
 #include "model/limits.hpp"
 #include "model/machine_data.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 #include "report/icicle.hpp"

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace::detail {
 

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <span>
 
-#include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
+#include "partition/constraint_data.hpp"
 #include "planner/core/components.hpp"
 
 namespace kinplace::detail {

@@ -9,8 +9,8 @@
 
 #include <kinplace/partition/plan.hpp>
 
-#include "model/hierarchy_data.hpp"
 #include "model/prefetch.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace::detail {
 

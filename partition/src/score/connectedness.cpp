@@ -8,8 +8,8 @@
 #include <fmt/format.h>
 
 #include "model/disjoint_sets.hpp"
-#include "model/hierarchy_data.hpp"
 #include "model/machine_data.hpp"
+#include "partition/hierarchy_data.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

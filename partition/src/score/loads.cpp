@@ -9,9 +9,9 @@
 
 #include <fmt/format.h>
 
-#include "model/constraint_data.hpp"
 #include "model/limits.hpp"
 #include "model/machine_data.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/text/messages.hpp"
 #include "score/bounds.hpp"
 

@@ -3,7 +3,7 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/replan.hpp>
 
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace {
 

@@ -11,6 +11,7 @@
 #include <kinplace/kernels.hpp>
 #include <kinplace/partition.hpp>
 #include <kinplace/runtime/checkpoint.hpp>
+#include <kinplace/runtime/distributed_hierarchy.hpp>
 #include <kinplace/runtime/distribution.hpp>
 #include <kinplace/runtime/exact_sum.hpp>
 #include <kinplace/runtime/halo.hpp>

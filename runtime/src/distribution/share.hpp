@@ -5,8 +5,8 @@
 
 #include <kinplace/runtime/distribution.hpp>
 
-#include "distribution/lists.hpp"
 #include "mpi/exchange_pattern.hpp"
+#include "runtime/lists.hpp"
 
 namespace kinplace::detail {
 

@@ -2,8 +2,8 @@
 #include <utility>
 #include <vector>
 
-#include "model/constraint_data.hpp"
 #include "partition/checks.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/formats/scratch_folder.hpp"
 #include "partition/text/fields.hpp"
 

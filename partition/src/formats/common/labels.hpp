@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/constraint_data.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/text/fields.hpp"
 
 namespace kinplace::detail {

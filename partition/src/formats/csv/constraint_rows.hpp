@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "formats/csv/row_lines.hpp"
-#include "model/constraint_data.hpp"
 #include "model/names.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/tables/csv_table.hpp"
 
 namespace kinplace::detail {

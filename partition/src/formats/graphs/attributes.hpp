@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "model/constraint_data.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/tables/column_names.hpp"
 #include "partition/text/fields.hpp"
 

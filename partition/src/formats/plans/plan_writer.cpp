@@ -7,9 +7,9 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/plans/plan_files.hpp"
-#include "model/hierarchy_data.hpp"
 #include "model/machine_data.hpp"
 #include "model/plan_checks.hpp"
+#include "partition/hierarchy_data.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/output_file.hpp"
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "formats/writers/entity_texts.hpp"
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 #include "partition/tables/csv_table.hpp"
 #include "partition/text/fields.hpp"
 

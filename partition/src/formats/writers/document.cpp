@@ -4,7 +4,7 @@
 
 #include <kinplace/partition/score.hpp>
 
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

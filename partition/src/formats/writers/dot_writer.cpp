@@ -1,7 +1,7 @@
 #include <string>
 
 #include "formats/writers/entity_texts.hpp"
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "formats/common/labels.hpp"
-#include "model/hierarchy_data.hpp"
 #include "partition/entity_lookup.hpp"
+#include "partition/hierarchy_data.hpp"
 #include "text/unicode.hpp"
 
 namespace kinplace::detail {

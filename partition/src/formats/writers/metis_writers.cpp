@@ -11,7 +11,7 @@
 
 #include "formats/graphs/attributes.hpp"
 #include "formats/writers/document.hpp"
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 #include "partition/text/input_limits.hpp"
 #include "partition/text/messages.hpp"
 

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
+#include "partition/constraint_data.hpp"
 #include "planner/core/components.hpp"
 
 namespace kinplace::detail {

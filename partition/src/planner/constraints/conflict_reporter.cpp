@@ -10,7 +10,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "model/constraint_data.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

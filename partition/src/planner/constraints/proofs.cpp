@@ -10,8 +10,8 @@
 
 #include <fmt/format.h>
 
-#include "model/constraint_data.hpp"
 #include "model/machine_data.hpp"
+#include "partition/constraint_data.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

@@ -8,7 +8,7 @@
 
 #include <kinplace/partition/machine.hpp>
 
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 #include "planner/core/labels.hpp"
 #include "planner/core/lists.hpp"
 

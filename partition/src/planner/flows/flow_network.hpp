@@ -8,7 +8,7 @@
 
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 
-#include "model/hierarchy_data.hpp"
+#include "partition/hierarchy_data.hpp"
 
 namespace kinplace::detail {
 

@@ -25,6 +25,8 @@ namespace kinplace {
 /// The global id of an entity. In a Distribution made from a Hierarchy it is the EntityIndex.
 using EntityId = std::int64_t;
 
+class DistributedHierarchy;
+
 namespace detail {
 struct DistributionData;
 }
@@ -106,6 +108,10 @@ class Distribution {
   /// ranks may pass null. Each receives only its own entities, in an order that keeps siblings
   /// together. Throws InputError.
   Distribution(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan);
+
+  /// Collective. Sends the entities of each rank's block to the ranks that its `plan` names, where
+  /// siblings are kept together. Their ids are their numbers. Throws InputError.
+  Distribution(const DistributedHierarchy& hierarchy, const Plan& plan);
 
   /// Collective. Each rank passes its own entities, with any ids, and the links from them. No rank
   /// gathers the whole hierarchy. A repeated parent counts once, and an entity that is its own only
