@@ -18,7 +18,7 @@ namespace {
 constexpr const char* usage_text =
     "usage: mpirun -n 2 runtime-benchmark [halos] [totals] [rebalance]\n"
     "                     [--file HIERARCHY | --entities N] [--rounds N] [--no-zoltan]\n"
-    "       mpirun -n RANKS runtime-benchmark memory [--entities PER_RANK]";
+    "       mpirun -n RANKS runtime-benchmark memory|changes [--entities PER_RANK]";
 
 struct Options {
   std::set<std::string> parts;
@@ -47,7 +47,7 @@ Options parse(std::span<char*> words) {
       options.rebalancing.rounds = positive(words[++i]);
     } else if (word == "--no-zoltan") {
       options.rebalancing.with_zoltan = false;
-    } else if (timed_parts.contains(word) || word == "memory") {
+    } else if (timed_parts.contains(word) || word == "memory" || word == "changes") {
       options.parts.insert(word);
     } else {
       throw std::invalid_argument(usage_text);
@@ -70,6 +70,7 @@ void run_parts(const Options& options) {
     }
   };
   run("memory", [&] { run_memory(options.rebalancing.entities); });
+  run("changes", [&] { run_changes(options.rebalancing.entities); });
   run("halos", run_halos);
   run("totals", run_totals);
   run("rebalance", [&] { run_rebalancing(options.rebalancing); });

@@ -13,6 +13,7 @@ struct RebalancingSetup {
   bool with_zoltan = true;
 };
 
+void run_changes(int entities_per_rank);
 void run_halos();
 void run_totals();
 void run_rebalancing(const RebalancingSetup& setup);

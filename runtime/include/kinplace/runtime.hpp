@@ -16,3 +16,4 @@
 #include <kinplace/runtime/exact_sum.hpp>
 #include <kinplace/runtime/halo.hpp>
 #include <kinplace/runtime/ranks.hpp>
+#include <kinplace/runtime/transfers.hpp>

@@ -12,6 +12,15 @@ namespace kinplace {
 namespace detail {
 namespace {
 
+std::vector<std::int32_t> kept_rows(const MigrationData& data) {
+  if (data.kept) {
+    return *data.kept;
+  }
+  std::vector<std::int32_t> all(data.before.entities);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
 /// Collective. Migrates the rows of `from`, already checked, into dense host memory at `to`.
 void carry_rows(const MigrationData& data, const AnyConstField& from, std::byte* to) {
   const Communicator& comm = data.context->comm;
@@ -19,15 +28,14 @@ void carry_rows(const MigrationData& data, const AnyConstField& from, std::byte*
   const Index size = row_bytes(from);
   std::vector<std::byte> leaving;
   comm.together([&] {
-    leaving.resize(data.router.order().size() * size);
-    gather_rows(device, from, data.router.order(), leaving.data());
-    gather_rows(device, from, data.kept, to);
+    leaving.resize(data.sent.size() * size);
+    gather_rows(device, from, data.sent, leaving.data());
+    gather_rows(device, from, kept_rows(data), to);
   });
-  std::byte* const arrivals = to + data.kept.size() * size;
+  std::byte* const arrivals = to + data.kept_count() * size;
   Requests requests;
-  start_transfer(comm, data.router.outgoing(), leaving.data(), data.router.incoming(), arrivals,
-                 size, requests);
-  std::fill(arrivals + item_count(data.router.incoming()) * size, to + data.after.entities * size,
+  start_transfer(comm, data.outgoing, leaving.data(), data.incoming, arrivals, size, requests);
+  std::fill(arrivals + item_count(data.incoming) * size, to + data.after.entities * size,
             std::byte{0});
   requests.wait();
 }
@@ -73,9 +81,10 @@ void Migration::migrate(AnyConstField from, AnyField to) const {
   const detail::Context& context = *data_->context;
   const Index size = detail::row_bytes(from);
   std::vector<std::byte> staged;
-  detail::require_agreement(context.comm.get(), "migrate", {{"the bytes in a row", size}}, [&] {
+  detail::require_agreement(context.comm.get(), data_->call, {{"the bytes in a row", size}}, [&] {
     const AnyConstField result = detail::read_only(to);
-    detail::require_field("the field to migrate", from, data_->before, context.device);
+    detail::require_field(fmt::format("the field to {}", data_->call), from, data_->before,
+                          context.device);
     detail::require_field("the result", result, data_->after, context.device);
     detail::require_same_rows(from, result);
     detail::require_apart(from, result);
@@ -97,14 +106,13 @@ void Migration::migrate_flat(std::span<const std::byte> from, Index width, Index
   const Index rows = width > 0 ? count / width : 0;
   void* to = nullptr;
   detail::require_agreement(
-      data_->context->comm.get(), "migrate",
+      data_->context->comm.get(), data_->call,
       {{"the values in a row", width}, {"the bytes in a value", element_size}}, [&] {
         const detail::RowCounts counts = data_->before;
         if (width < 1 || count % width != 0 ||
             (rows != counts.entities && rows != counts.with_ghosts)) {
-          throw ShapeError(
-              fmt::format("the field to migrate has {} values, but must have {} rows of {}", count,
-                          counts.entities, width));
+          throw ShapeError(fmt::format("the field to {} has {} values, but must have {} rows of {}",
+                                       data_->call, count, counts.entities, width));
         }
         to = room.make(room.context, new_count() * width);
       });
@@ -119,7 +127,8 @@ std::vector<Index> Migration::migrate_ragged(std::span<const Index> offsets,
   std::vector<Index> lengths;
   std::vector<Index> new_offsets;
   detail::require_agreement(
-      comm.get(), "migrate rows of any length", {{"the bytes in a value", element_size}}, [&] {
+      comm.get(), fmt::format("{} rows of any length", data_->call),
+      {{"the bytes in a value", element_size}}, [&] {
         detail::require_offsets(offsets, std::ssize(values), element_size, data_->before);
         detail::require_on_host("rows of different lengths", {values.data()});
         lengths.resize(offsets.size());
@@ -143,16 +152,16 @@ std::vector<Index> Migration::migrate_ragged(std::span<const Index> offsets,
   detail::Routes incoming;
   comm.together([&] {
     std::vector<Index> ends{0};
-    for (const std::int32_t row : data_->router.order()) {
+    for (const std::int32_t row : data_->sent) {
       ends.push_back(ends.back() + lengths[row + 1]);
     }
     leaving.resize(ends.back() * element_size);
-    copy_rows(data_->router.order(), leaving.data());
+    copy_rows(data_->sent, leaving.data());
     auto* const to = static_cast<std::byte*>(room.make(room.context, new_offsets.back()));
-    arrivals = copy_rows(data_->kept, to);
-    outgoing = detail::in_elements(data_->router.outgoing(), ends);
-    incoming = detail::in_elements(data_->router.incoming(),
-                                   std::span(new_offsets).subspan(data_->kept.size()));
+    arrivals = copy_rows(detail::kept_rows(*data_), to);
+    outgoing = detail::in_elements(data_->outgoing, ends);
+    incoming =
+        detail::in_elements(data_->incoming, std::span(new_offsets).subspan(data_->kept_count()));
   });
   detail::Requests requests;
   detail::start_transfer(comm, outgoing, leaving.data(), incoming, arrivals, element_size,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "distribution/distribution_data.hpp"
@@ -11,11 +13,26 @@ namespace kinplace::detail {
 /// The new rows are those that are kept, then those that arrive, then those that were added.
 struct MigrationData {
   std::shared_ptr<Context> context;
+  /// The public call that carries the fields, for messages.
+  const char* call = "migrate";
   RowCounts before{};
   RowCounts after{};
-  std::vector<std::int32_t> kept{};
-  Router router{};  ///< Routes the old rows that leave this rank.
+  /// The old rows that stay on this rank. If it is not set, all stay, in their order.
+  std::optional<std::vector<std::int32_t>> kept{};
+  std::vector<std::int32_t> sent{};  ///< The old rows that are sent, in the order of `outgoing`.
+  Routes outgoing{};
+  Routes incoming{};
   Index moved = 0;
+
+  [[nodiscard]] Index kept_count() const { return kept ? std::ssize(*kept) : before.entities; }
 };
+
+/// Returns a migration that leaves every entity where it is.
+[[nodiscard]] std::shared_ptr<MigrationData> keep_entities(const DistributionData& data);
+
+/// Collective. Moves each entity, with its links, to its element of `ranks`, and replaces `data` by
+/// the new state. If no entity leaves its rank, `data` stays as it is.
+[[nodiscard]] std::shared_ptr<MigrationData> move_entities(std::shared_ptr<DistributionData>& data,
+                                                           std::span<const int> ranks);
 
 }  // namespace kinplace::detail

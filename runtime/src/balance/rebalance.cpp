@@ -11,7 +11,6 @@
 
 #include "balance/migration_data.hpp"
 #include "balance/steps.hpp"
-#include "distribution/linking.hpp"
 #include "kernels/checks.hpp"
 #include "runtime/agreement.hpp"
 
@@ -81,8 +80,8 @@ class Rebalancer {
     }
   }
 
-  /// Returns the routes of the entities that leave this rank, or nothing if no rank moves any.
-  std::optional<Router> decide() {
+  /// Returns the new rank of each entity, or nothing if no rank moves any.
+  std::optional<std::vector<NodeId>> decide() {
     if (total_ == 0 || comm_.size() == 1) {
       return std::nullopt;
     }
@@ -106,8 +105,7 @@ class Rebalancer {
     const Index moves = item_count(router.outgoing()) + item_count(router.incoming());
     const bool is_worth_it =
         options_.always || pays(before - after, ideal, std::max(moves - plan.paid_moves, Index{0}));
-    return is_worth_it && comm_.combine(moves, MPI_MAX) > 0 ? std::optional(std::move(router))
-                                                            : std::nullopt;
+    return is_worth_it ? std::optional(plan.ranks) : std::nullopt;
   }
 
  private:
@@ -148,64 +146,12 @@ class Rebalancer {
   double total_ = 0;
 };
 
-/// Collective. Moves each link to the new rank of the entity that it starts from.
-std::vector<Link> migrate_links(const Migration& migration, const Communicator& comm,
-                                const Share& share, std::vector<Link> (*links_of)(const Share&)) {
-  return migration
-      .migrate(comm.together([&] {
-        Ragged<Link> links{.values = links_of(share)};
-        for (const EntityId id : share.entities) {
-          Index end = links.offsets.back();
-          while (end < std::ssize(links.values) && links.values[end].from == id) {
-            ++end;
-          }
-          links.offsets.push_back(end);
-        }
-        return links;
-      }))
-      .values;
-}
-
-MigrationData plan_migration(const DistributionData& data, Router router) {
-  MigrationData migration{.context = data.context, .before = data.share, .after = data.share};
-  std::vector<bool> leaves(data.share.entities.size());
-  for (const std::int32_t row : router.order()) {
-    leaves[row] = true;
-  }
-  for (std::int32_t row = 0; row < std::ssize(leaves); ++row) {
-    if (!leaves[row]) {
-      migration.kept.push_back(row);
-    }
-  }
-  migration.after.entities = std::ssize(migration.kept) + item_count(router.incoming());
-  migration.router = std::move(router);
-  return migration;
-}
-
 }  // namespace
 }  // namespace detail
 
 Migration Distribution::rebalance(Field<const double> costs, const RebalanceOptions& options) {
-  const detail::Communicator& comm = data_->comm;
-  std::optional<detail::Router> router = detail::Rebalancer(*data_, costs, options).decide();
-  const auto plan = comm.together([&] {
-    return std::make_shared<detail::MigrationData>(
-        detail::plan_migration(*data_, router ? std::move(*router) : detail::Router()));
-  });
-  Migration migration(plan);
-  if (!router) {
-    return migration;
-  }
-  plan->moved = comm.combine(std::ssize(plan->router.order()), MPI_SUM);
-  const detail::Share& share = data_->share;
-  const std::vector<EntityId> ids = migration.migrate(share.entities);
-  const auto parents = detail::migrate_links(migration, comm, share, detail::parent_links_of);
-  const auto neighbours = detail::migrate_links(migration, comm, share, detail::neighbour_links_of);
-  auto moved = std::make_shared<detail::DistributionData>(
-      data_->context, detail::link_share(comm, {ids, parents, neighbours}));
-  plan->after = moved->share;
-  std::exchange(data_, std::move(moved))->is_outdated = true;
-  return migration;
+  const auto ranks = detail::Rebalancer(*data_, costs, options).decide();
+  return Migration(ranks ? detail::move_entities(data_, *ranks) : detail::keep_entities(*data_));
 }
 
 }  // namespace kinplace

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -6,6 +7,7 @@
 
 #include "distribution/distribution_data.hpp"
 #include "distribution/linking.hpp"
+#include "runtime/agreement.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -25,6 +27,17 @@ std::vector<std::int32_t> find_root_rows(const Share& share) {
   return roots;
 }
 
+/// Returns the share with its ids indexed, if they are not yet.
+Share indexed(Share share) {
+  if (!share.index) {
+    IdIndex index;
+    index.extend(share.entities);
+    share.index = std::make_shared<const IdIndex>(std::move(index));
+    share.ghost_index.extend(share.ghosts);
+  }
+  return share;
+}
+
 }  // namespace
 
 Context::Context(MPI_Comm users_comm)
@@ -35,7 +48,7 @@ Context::Context(MPI_Comm users_comm)
 DistributionData::DistributionData(std::shared_ptr<Context> own_context, Share own_share)
     : context(std::move(own_context)),
       comm(context->comm),
-      share(std::move(own_share)),
+      share(comm.together([&] { return indexed(std::move(own_share)); })),
       pattern(build_pattern(comm, share)),
       halo(comm, share.ghost_places),
       root_rows(comm.together([&] { return find_root_rows(share); })),
@@ -64,13 +77,11 @@ std::vector<Link> parent_links_of(const Share& share) {
 }
 
 std::vector<Link> neighbour_links_of(const Share& share) {
-  const Index count = share.entity_count();
   std::vector<Link> links;
   links.reserve(share.neighbours.items.size());
-  for (Index row = 0; row < count; ++row) {
+  for (Index row = 0; row < share.entity_count(); ++row) {
     for (const std::int32_t other : share.neighbours[row]) {
-      links.push_back({share.entities[row],
-                       other < count ? share.entities[other] : share.ghosts[other - count]});
+      links.push_back({share.entities[row], share.id_of(other)});
     }
   }
   return links;
@@ -82,15 +93,20 @@ Distribution::Distribution(MPI_Comm comm, const Hierarchy* hierarchy, const Plan
   const auto context = std::make_shared<detail::Context>(comm);
   data_ = std::make_shared<detail::DistributionData>(
       context, detail::scatter_shares(context->comm, hierarchy, plan));
+  const std::vector<Link> edges = detail::scatter_edges(context->comm, hierarchy, plan);
+  if (context->comm.combine(std::ssize(edges), MPI_MAX) > 0) {
+    detail::apply_edit(data_, {.changes = {.neighbour_links = edges}});
+  }
 }
 
 Distribution::Distribution(MPI_Comm comm, std::span<const EntityId> ids,
                            std::span<const Link> parent_links,
-                           std::span<const Link> neighbour_links) {
-  const auto context = std::make_shared<detail::Context>(comm);
-  data_ = std::make_shared<detail::DistributionData>(
-      context, detail::link_share(context->comm, {ids, parent_links, neighbour_links}));
-  detail::require_no_cycle(*data_);
+                           std::span<const Link> neighbour_links)
+    : data_(std::make_shared<detail::DistributionData>(std::make_shared<detail::Context>(comm),
+                                                       detail::Share())) {
+  detail::apply_edit(
+      data_, {.changes = {
+                  .added = ids, .parent_links = parent_links, .neighbour_links = neighbour_links}});
 }
 
 Distribution::Distribution(Distribution&& other) noexcept = default;
@@ -111,6 +127,35 @@ std::span<const EntityId> Distribution::ghosts() const {
 
 Index Distribution::row_count() const {
   return data_->share.row_count();
+}
+
+Index Distribution::global_count() const {
+  return data_->entity_count;
+}
+
+std::optional<Index> Distribution::row_of(EntityId id) const {
+  const std::int32_t row = data_->share.row_of(id);
+  return row < 0 ? std::nullopt : std::optional<Index>(row);
+}
+
+std::vector<int> Distribution::owner_of(std::span<const EntityId> ids) const {
+  std::vector<int> owners;
+  detail::require_agreement(data_->comm.get(), "owner_of", {}, [&] { owners.resize(ids.size()); });
+  std::ranges::transform(detail::places_of(*data_, ids), owners.begin(), &detail::Place::rank);
+  return owners;
+}
+
+std::vector<std::int32_t> Distribution::request_ghosts(std::span<const EntityId> ids) {
+  std::vector<EntityId> wanted;  // a copy, since `ids` may view the old ghosts
+  std::vector<std::int32_t> rows;
+  detail::require_agreement(data_->comm.get(), "request_ghosts", {}, [&] {
+    wanted.assign(ids.begin(), ids.end());
+    rows.resize(ids.size());
+  });
+  detail::apply_edit(data_, {.requested = wanted});
+  std::ranges::transform(wanted, rows.begin(),
+                         [&](EntityId id) { return data_->share.row_of(id); });
+  return rows;
 }
 
 Segments Distribution::neighbours() const {

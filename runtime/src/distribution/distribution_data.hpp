@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "distribution/directory.hpp"
 #include "distribution/pattern.hpp"
 #include "distribution/share.hpp"
 
@@ -17,6 +18,10 @@ struct Context {
   Communicator comm;
   Device cpu;
   Device device;
+  /// The number of changes so far, by which a pattern knows that it is outdated.
+  Index version = 0;
+  /// The owner of each id. It is missing on all ranks or on none, and is then built when needed.
+  std::unique_ptr<IdDirectory> directory;
 };
 
 /// The state of a Distribution between two changes. Operations in progress share ownership of it.

@@ -1,162 +1,150 @@
 #include "distribution/linking.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "distribution/id_table.hpp"
+#include "distribution/family_edit.hpp"
+#include "distribution/neighbour_edit.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-/// A link between local numbers. This rank's ids are numbered first, and other ranks' ids after.
-struct NumberedLink {
-  std::int32_t from = 0;
-  std::int32_t to = 0;
+/// How much all ranks change together.
+struct EditSize {
+  /// Collective.
+  EditSize(const Communicator& comm, const NewRows& rows, const Changes& changes) {
+    std::array counts{
+        static_cast<double>(rows.removed.size()), static_cast<double>(changes.added.size()),
+        static_cast<double>(changes.parent_links.size() + changes.cleared_parents.size())};
+    comm.add_up(counts);
+    removed = static_cast<Index>(counts[0]);
+    added = static_cast<Index>(counts[1]);
+    touches_families = removed + added > 0 || counts[2] > 0;
+  }
+
+  Index removed = 0;
+  Index added = 0;
+  bool touches_families = false;
 };
 
-class Linker {
- public:
-  Linker(const LinkedIds& outline, int rank)
-      : outline_(outline), rank_(rank), own_count_(std::ssize(outline.ids)) {
-    require_rank_count(own_count_, "entities");
-    table_ = IdTable(outline.ids.size());
-    for (const EntityId id : outline.ids) {
-      if (!table_.insert(id).second) {
-        throw InputError(fmt::format("rank {} owns entity {} twice; pass each id once", rank, id));
-      }
-    }
-    parent_links_ = number(outline.parent_links, "parent");
-    neighbour_links_ = number(outline.neighbour_links, "neighbour");
+/// Collective. Takes the directory out of the context, so that an error discards it, and brings it
+/// up to date. It is built afresh where that is cheaper, or frees many entries.
+std::unique_ptr<IdDirectory> take_directory(const DistributionData& data, const NewRows& rows,
+                                            const Changes& changes, const EditSize& size) {
+  std::unique_ptr<IdDirectory> directory = std::move(data.context->directory);
+  if (!directory || directory->removed_count + size.removed + size.added > data.entity_count) {
+    directory.reset();
+    return std::make_unique<IdDirectory>(data.comm, rows.ids());
   }
-
-  [[nodiscard]] std::span<const EntityId> foreign_ids() const {
-    return std::span(table_.ids()).subspan(own_count_);
+  if (size.removed > 0) {
+    directory->remove(rows.removed);
+    directory->removed_count += size.removed;
   }
-
-  [[nodiscard]] Share finish(std::vector<Place> foreign_places) {
-    foreign_places_ = std::move(foreign_places);
-    require_owners(parent_links_, "parent");
-    require_owners(std::span(neighbour_links_).subspan(outline_.droppable), "neighbour");
-    std::erase_if(neighbour_links_, [&](NumberedLink link) { return !place(link.to).exists(); });
-    drop_links_of_roots();
-    Share share;
-    share.entities.assign(outline_.ids.begin(), outline_.ids.end());
-    add_families(share);
-    add_neighbours(share);
-    return share;
+  if (size.added > 0) {
+    directory->add(changes.added);
   }
+  return directory;
+}
 
- private:
-  [[nodiscard]] EntityId id(std::int32_t number) const { return table_.ids()[number]; }
-  [[nodiscard]] Place place(std::int32_t number) const {
-    return number < own_count_ ? Place{rank_, number} : foreign_places_[number - own_count_];
+/// Collective. Returns whether a new parent link starts from an entity that has children. Only such
+/// a link can close a cycle.
+bool relinks_a_parent(const DistributionData& data, const Changes& changes) {
+  const bool relinks = std::ranges::any_of(changes.parent_links, [&](const Link& link) {
+    return std::ranges::binary_search(data.pattern.parents, link.from);
+  });
+  return data.comm.combine(Index{relinks}, MPI_MAX) != 0;
+}
+
+/// Collective. Returns a state with the new entities and families, and no neighbours yet.
+std::shared_ptr<DistributionData> with_new_families(const DistributionData& old, NewRows& rows,
+                                                    const Edit& edit,
+                                                    const IdDirectory& directory) {
+  Share share = edit_families(old.comm, old.share, rows, edit.changes, directory);
+  old.comm.together([&] { share.entities = rows.take_ids(); });
+  share.index = rows.index;
+  auto data = std::make_shared<DistributionData>(old.context, std::move(share));
+  if (!edit.is_acyclic && (old.entity_count == 0 || relinks_a_parent(*data, edit.changes))) {
+    require_no_cycle(*data);
   }
-
-  std::vector<NumberedLink> number(std::span<const Link> links, const char* kind) {
-    require_rank_count(std::ssize(table_.ids()) + std::ssize(links), "entities and links");
-    std::vector<NumberedLink> numbered;
-    numbered.reserve(links.size());
-    std::int32_t from = 0;
-    for (const Link& link : links) {
-      // Links mostly come in the order of their entities.
-      if (from + 1 < own_count_ && id(from + 1) == link.from) {
-        ++from;
-      } else if (from >= own_count_ || id(from) != link.from) {
-        from = table_.find(link.from);
-      }
-      if (from < 0 || from >= own_count_) {
-        throw InputError(fmt::format(
-            "rank {} links entity {} to the {} {}, but does not own {}; a link starts from an "
-            "entity of the rank that passes it",
-            rank_, link.from, kind, link.to, link.from));
-      }
-      numbered.push_back({from, table_.insert(link.to).first});
-    }
-    return numbered;
-  }
-
-  void require_owners(std::span<const NumberedLink> links, const char* kind) const {
-    for (const auto& [from, to] : links) {
-      if (!place(to).exists()) {
-        throw InputError(
-            fmt::format("entity {} has the {} {}, which no rank owns; add it, or change the link",
-                        id(from), kind, id(to)));
-      }
-    }
-  }
-
-  /// Drops the parent links of entities that are their own only parent, which makes them roots.
-  void drop_links_of_roots() {
-    std::vector<bool> has_other_parent(own_count_);
-    for (const auto& [from, to] : parent_links_) {
-      has_other_parent[from] = has_other_parent[from] || from != to;
-    }
-    std::erase_if(parent_links_, [&](NumberedLink link) { return !has_other_parent[link.from]; });
-  }
-
-  void add_families(Share& share) const {
-    Lists<std::int32_t> by_parent(std::ssize(table_.ids()), [&](const auto& add) {
-      for (const auto& [from, to] : parent_links_) {
-        add(to, from);
-      }
-    });
-    std::vector<std::pair<EntityId, std::int32_t>> parents;
-    for (std::int32_t parent = 0; parent < by_parent.count(); ++parent) {
-      if (!by_parent[parent].empty()) {
-        parents.emplace_back(id(parent), parent);
-      }
-    }
-    std::ranges::sort(parents);
-    share.children.items.reserve(parent_links_.size());
-    for (const auto& [parent_id, parent] : parents) {
-      share.family_parents.push_back(parent_id);
-      share.parent_places.push_back(place(parent));
-      std::ranges::sort(by_parent[parent]);
-      std::ranges::unique_copy(by_parent[parent], std::back_inserter(share.children.items));
-      share.children.close();
-    }
-  }
-
-  void add_neighbours(Share& share) const {
-    std::vector<std::int32_t> ghost_rows(foreign_places_.size(), -1);
-    std::vector<std::pair<Place, std::int32_t>> ghosts;
-    for (const auto& [from, to] : neighbour_links_) {
-      if (to >= own_count_ && std::exchange(ghost_rows[to - own_count_], 0) < 0) {
-        ghosts.emplace_back(place(to), to);
-      }
-    }
-    std::ranges::sort(ghosts);
-    for (const auto& [ghost_place, ghost] : ghosts) {
-      ghost_rows[ghost - own_count_] = static_cast<std::int32_t>(share.row_count());
-      share.ghosts.push_back(id(ghost));
-      share.ghost_places.push_back(ghost_place);
-    }
-    share.neighbours = {own_count_, [&](const auto& add) {
-                          for (const auto& [from, to] : neighbour_links_) {
-                            add(from, to < own_count_ ? to : ghost_rows[to - own_count_]);
-                          }
-                        }};
-  }
-
-  const LinkedIds& outline_;
-  int rank_;
-  Index own_count_;
-  IdTable table_;
-  std::vector<NumberedLink> parent_links_;
-  std::vector<NumberedLink> neighbour_links_;
-  std::vector<Place> foreign_places_;
-};
+  return data;
+}
 
 }  // namespace
 
-Share link_share(const Communicator& comm, const LinkedIds& outline) {
-  Linker linker = comm.together([&] { return Linker(outline, comm.rank()); });
-  std::vector<Place> places = find_places(comm, outline.ids, linker.foreign_ids());
-  return comm.together([&] { return linker.finish(std::move(places)); });
+std::optional<std::vector<std::int32_t>> apply_edit(std::shared_ptr<DistributionData>& data,
+                                                    const Edit& edit) {
+  const Communicator& comm = data->comm;
+  NewRows rows = comm.together([&] { return NewRows(data->share, edit.changes, comm.rank()); });
+  const EditSize size(comm, rows, edit.changes);
+  std::unique_ptr<IdDirectory> directory = take_directory(*data, rows, edit.changes, size);
+  NeighbourEdit neighbours(comm, data->share, rows, edit, *directory);
+  std::shared_ptr<DistributionData> next =
+      size.touches_families ? with_new_families(*data, rows, edit, *directory) : nullptr;
+
+  // An operation in progress shares the old state, which must then be copied and not taken.
+  const bool is_shared = data.use_count() > 1;
+  const bool takes_lists = !is_shared && neighbours.fits(data->share.neighbours);
+  Lists<std::int32_t> lists;
+  comm.together([&] {
+    if (!takes_lists) {
+      neighbours.make_room(lists);
+      lists = data->share.neighbours;
+    }
+    if (!next && is_shared) {
+      next = std::make_shared<DistributionData>(*data);
+    }
+  });
+  if (takes_lists) {
+    lists = std::move(data->share.neighbours);
+  }
+  if (!next) {
+    next = std::make_shared<DistributionData>(std::move(*data));
+  }
+  next->share.neighbours = std::move(lists);
+  neighbours.apply(rows, next->share);
+  next->halo = std::move(neighbours.halo);
+  next->context->directory = std::move(directory);
+  ++next->context->version;
+  std::exchange(data, std::move(next))->is_outdated = true;
+  return std::move(rows.kept);
+}
+
+std::vector<Place> places_of(const DistributionData& data, std::span<const EntityId> ids) {
+  const Communicator& comm = data.comm;
+  std::unique_ptr<IdDirectory>& directory = data.context->directory;
+  if (!directory) {
+    directory = std::make_unique<IdDirectory>(comm, data.share.entities);
+  }
+  LinkTargets targets(comm, data.share.entities, *data.share.index);
+  std::vector<Place> places;
+  comm.together([&] {
+    places.reserve(ids.size());
+    for (const EntityId id : ids) {
+      places.push_back({.row = targets.number(id)});
+    }
+  });
+  targets.locate(*directory);
+  for (Place& place : places) {
+    place = targets.place(place.row);
+  }
+  return places;
+}
+
+std::vector<Place> owned_places(const DistributionData& data, std::span<const EntityId> ids,
+                                const char* use) {
+  std::vector<Place> places = places_of(data, ids);
+  data.comm.together([&] {
+    if (const auto lost = std::ranges::find(places, -1, &Place::rank); lost != places.end()) {
+      throw InputError(
+          fmt::format("entity {} {}, but no rank owns it", ids[lost - places.begin()], use));
+    }
+  });
+  return places;
 }
 
 }  // namespace kinplace::detail

@@ -1,5 +1,7 @@
 #include "distribution/share.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
@@ -68,7 +70,38 @@ void for_each_array(Share& share, const Visit& visit) {
   visit(share.children.items);
 }
 
+std::vector<Link> list_edges(const Hierarchy& hierarchy) {
+  Lists<EntityIndex> ends(hierarchy.entity_count(), [&](const auto& add) {
+    for (FamilyIndex family = hierarchy.family_count() - 1;
+         family >= 0 && !hierarchy.parent(family); --family) {
+      if (const auto pair = hierarchy.children(family); pair.size() == 2) {
+        add(pair[0], pair[1]);
+        add(pair[1], pair[0]);
+      }
+    }
+  });
+  std::vector<Link> links;
+  links.reserve(ends.items.size());
+  for (EntityIndex entity = 0; entity < ends.count(); ++entity) {
+    std::ranges::sort(ends[entity]);
+    for (const EntityIndex other : ends[entity]) {
+      if (const Link link{entity, other}; links.empty() || links.back() != link) {
+        links.push_back(link);
+      }
+    }
+  }
+  return links;
+}
+
 }  // namespace
+
+std::int32_t Share::row_of(EntityId id) const {
+  if (const std::int32_t row = index->find(entities, id); row >= 0) {
+    return row;
+  }
+  const std::int32_t ghost = ghost_index.find(ghosts, id);
+  return ghost < 0 ? -1 : static_cast<std::int32_t>(entity_count()) + ghost;
+}
 
 Lists<std::int32_t> Share::families_by_child() const {
   return {entity_count(), [&](const auto& add) {
@@ -115,6 +148,13 @@ Share scatter_shares(const Communicator& comm, const Hierarchy* hierarchy, const
   error.attempt([&] { own.neighbours.offsets.resize(own.entities.size() + 1); });
   error.raise_everywhere(comm.get());
   return own;
+}
+
+std::vector<Link> scatter_edges(const Communicator& comm, const Hierarchy* hierarchy,
+                                const Plan* plan) {
+  const std::vector<Link> links =
+      comm.together([&] { return comm.is_root() ? list_edges(*hierarchy) : std::vector<Link>(); });
+  return send_each(comm, links, [&](const Link& link) { return plan->node_of[link.from]; });
 }
 
 }  // namespace kinplace::detail

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include <kinplace/partition/errors.hpp>
+#include <kinplace/runtime/ranks.hpp>
 
 namespace kinplace::detail {
 
@@ -143,3 +144,13 @@ void Communicator::start_broadcast(std::span<std::byte> bytes, int root, Request
 }
 
 }  // namespace kinplace::detail
+
+int kinplace::this_rank(MPI_Comm comm) {
+  detail::require_communicator(comm);
+  return detail::rank_in(comm);
+}
+
+int kinplace::rank_count(MPI_Comm comm) {
+  detail::require_communicator(comm);
+  return detail::size_of(comm);
+}

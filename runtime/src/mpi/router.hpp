@@ -54,6 +54,21 @@ class Router {
     return carry(incoming_, outgoing_, answer);
   }
 
+  /// Sends question(item) for each of `count` items, and returns answer(question) as the receiving
+  /// rank evaluates it. An item that is not sent gets `none`.
+  template <class T, class Question, class Answer>
+  [[nodiscard]] std::vector<T> ask(Index count, T none, const Question& question,
+                                   const Answer& answer) const {
+    std::vector<T> answers;
+    const auto asked = deliver(question);
+    const std::vector<T> replies = reply([&](Index arrival) { return answer(asked[arrival]); });
+    comm_->together([&] { answers.assign(count, none); });
+    for (std::size_t position = 0; position < replies.size(); ++position) {
+      answers[order_[position]] = replies[position];
+    }
+    return answers;
+  }
+
  private:
   template <class Make, class T = std::decay_t<std::invoke_result_t<Make, Index>>>
   [[nodiscard]] std::vector<T> carry(const Routes& out, const Routes& in, const Make& make) const {

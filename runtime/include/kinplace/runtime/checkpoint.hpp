@@ -95,12 +95,8 @@ class CheckpointReader {
   [[nodiscard]] Ragged<T> read_ragged(std::string_view name,
                                       const Distribution& distribution) const {
     static_assert(std::is_trivially_copyable_v<T>);
-    const auto resize = [](void* values, Index count) -> void* {
-      static_cast<std::vector<T>*>(values)->resize(count);
-      return static_cast<std::vector<T>*>(values)->data();
-    };
     Ragged<T> field;
-    field.offsets = read_ragged(name, distribution, sizeof(T), {&field.values, resize});
+    field.offsets = read_ragged(name, distribution, sizeof(T), Migration::Room::in(field.values));
     return field;
   }
 

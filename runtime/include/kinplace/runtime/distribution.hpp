@@ -80,6 +80,9 @@ struct Changes {
   /// New links. They replace all old links of the same kind from the entities that they start from.
   std::span<const Link> parent_links{};
   std::span<const Link> neighbour_links{};
+  /// Own entities that lose all their old links to parents, or to neighbours.
+  std::span<const EntityId> cleared_parents{};
+  std::span<const EntityId> cleared_neighbours{};
 };
 
 struct RebalanceOptions {
@@ -106,7 +109,8 @@ class Distribution {
  public:
   /// Collective. Scatters rank 0's hierarchy by its plan, whose nodes are the ranks. The other
   /// ranks may pass null. Each receives only its own entities, in an order that keeps siblings
-  /// together. Throws InputError.
+  /// together. Each edge of a graph (a family of two with no parent) becomes a neighbour link in
+  /// both directions, and an entity's neighbours are in ascending order. Throws InputError.
   Distribution(MPI_Comm comm, const Hierarchy* hierarchy, const Plan* plan);
 
   /// Collective. Sends the entities of each rank's block to the ranks that its `plan` names, where
@@ -127,14 +131,17 @@ class Distribution {
   /// Sets the device for this rank's operations and fields. The default is its share of the cores.
   void set_device(const Device& device);
 
-  // The views below stay valid until the next call to change() or rebalance().
+  // The views below stay valid until a call changes the entities, their links or the ghosts.
 
   /// Returns this rank's entities in row order: row i of a field belongs to entity i.
   [[nodiscard]] std::span<const EntityId> entities() const;
-  /// Returns the ghosts: the neighbours that other ranks own. Their rows follow the entities' rows.
+  /// Returns the ghosts: the neighbours and the requested entities that other ranks own. Their rows
+  /// follow the entities' rows.
   [[nodiscard]] std::span<const EntityId> ghosts() const;
   /// Returns the number of entities plus ghosts.
   [[nodiscard]] Index row_count() const;
+  /// Returns the number of entities on all ranks.
+  [[nodiscard]] Index global_count() const;
   /// Returns a segment for each entity that lists its neighbours' rows, in the order of its links.
   [[nodiscard]] Segments neighbours() const;
   /// Returns this rank's entities that have children, by ascending id. A result has a row for each.
@@ -147,6 +154,17 @@ class Distribution {
   /// Return the links from this rank's entities, in the order of the entities.
   [[nodiscard]] std::vector<Link> parent_links() const;
   [[nodiscard]] std::vector<Link> neighbour_links() const;
+
+  /// Returns the row of one of this rank's entities or ghosts, or nothing for any other id. Several
+  /// threads may call it at once.
+  [[nodiscard]] std::optional<Index> row_of(EntityId id) const;
+  /// Collective. Returns the rank that owns each id, or -1 if none does. Each rank passes any ids.
+  [[nodiscard]] std::vector<int> owner_of(std::span<const EntityId> ids) const;
+
+  /// Collective. Makes ghosts of those `ids` that other ranks own, and returns the row of each id.
+  /// The request replaces this rank's last one, and holds through changes and moves. The rows of
+  /// all ghosts may change, so make new halos. Throws InputError for an id that no rank owns.
+  std::vector<std::int32_t> request_ghosts(std::span<const EntityId> ids);
 
   /// Collective. For each of parents(), combines its children's rows of `values` with `op`, from
   /// all ranks, into one row of `out`.
@@ -188,6 +206,10 @@ class Distribution {
   /// entities come last, in order. Throws InputError as the constructor does, changing nothing.
   [[nodiscard]] Migration change(const Changes& changes);
 
+  /// Collective. Moves each entity, with its links, to the rank in its row of `ranks`. If no entity
+  /// leaves its rank, nothing changes. Throws InputError for a rank that does not exist.
+  [[nodiscard]] Migration migrate_to(Field<const int> ranks);
+
   /// Collective. Moves entities, with their links, to balance `costs` (each entity's cost for one
   /// step) while keeping families and neighbours together. If the gain does not outweigh the move,
   /// nothing changes and Migration::moved() is 0. Throws InputError for a cost that is negative or
@@ -199,8 +221,6 @@ class Distribution {
   [[nodiscard]] const detail::DistributionData& data() const { return *data_; }
 
  private:
-  friend class Halo;
-
   std::shared_ptr<detail::DistributionData> data_;
 };
 

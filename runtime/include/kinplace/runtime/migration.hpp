@@ -1,4 +1,4 @@
-// A Migration moves the caller's arrays along with the entities after a rebalance or change:
+// A Migration moves the caller's arrays along with the entities after a move or a change:
 //
 //   Migration move = cells.rebalance(measured_cost);
 //   mass = move.migrate(mass);
@@ -45,7 +45,7 @@ class Migration {
   [[nodiscard]] std::vector<T> migrate(const std::vector<T>& from, Index width = 1) const {
     static_assert(std::is_trivially_copyable_v<T>);
     std::vector<T> to;
-    migrate_flat(std::as_bytes(std::span(from)), width, sizeof(T), {&to, resize<T>});
+    migrate_flat(std::as_bytes(std::span(from)), width, sizeof(T), Room::in(to));
     return to;
   }
 
@@ -54,7 +54,7 @@ class Migration {
     static_assert(std::is_trivially_copyable_v<T>);
     Ragged<T> to;
     to.offsets = migrate_ragged(from.offsets, std::as_bytes(std::span(from.values)), sizeof(T),
-                                {&to.values, resize<T>});
+                                Room::in(to.values));
     return to;
   }
 
@@ -62,6 +62,15 @@ class Migration {
   struct Room {
     void* context;
     void* (*make)(void* context, Index count);
+
+    /// Returns a callback that resizes `values`.
+    template <class T>
+    [[nodiscard]] static Room in(std::vector<T>& values) {
+      return {&values, [](void* vector, Index count) -> void* {
+                static_cast<std::vector<T>*>(vector)->resize(count);
+                return static_cast<std::vector<T>*>(vector)->data();
+              }};
+    }
   };
 
   /// Migrates ragged rows of a type known only at run time into `room`. Returns the new offsets.
@@ -70,13 +79,6 @@ class Migration {
                                                   Index element_size, Room room) const;
 
  private:
-  template <class T>
-  static void* resize(void* context, Index count) {
-    auto& values = *static_cast<std::vector<T>*>(context);
-    values.resize(count);
-    return values.data();
-  }
-
   void migrate_flat(std::span<const std::byte> from, Index width, Index element_size,
                     Room room) const;
 

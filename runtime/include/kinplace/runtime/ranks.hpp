@@ -13,6 +13,11 @@
 
 namespace kinplace {
 
+/// Return this process's rank in `comm`, and the number of its ranks. Both throw InputError if MPI
+/// is not running.
+[[nodiscard]] int this_rank(MPI_Comm comm);
+[[nodiscard]] int rank_count(MPI_Comm comm);
+
 /// Collective. Runs `work`, which must not communicate. If it throws on any rank, every rank throws
 /// the error of the lowest such rank. std::bad_alloc and Kinplace's errors
 /// keep their type; others become std::runtime_error. A rank sleeps if it has to wait long.
