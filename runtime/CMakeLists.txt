@@ -17,6 +17,7 @@ endforeach()
 # A folder may include only those before it.
 kinplace_add_folders(kinplace_runtime_core files src/mpi src/files)
 kinplace_add_folders(kinplace_runtime_core core src/distribution src/operations)
+kinplace_add_folders(kinplace_runtime_core sweeps src/sweeps)
 kinplace_add_folders(kinplace_runtime balance src/balance)
 kinplace_add_folders(kinplace_runtime transfers src/transfers)
 kinplace_add_folders(kinplace_runtime checkpoint src/checkpoint)

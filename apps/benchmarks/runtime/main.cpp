@@ -16,7 +16,7 @@ namespace benchmark {
 namespace {
 
 constexpr const char* usage_text =
-    "usage: mpirun -n 2 runtime-benchmark [halos] [totals] [rebalance]\n"
+    "usage: mpirun -n 2 runtime-benchmark [halos] [totals] [reductions] [sweeps] [rebalance]\n"
     "                     [--file HIERARCHY | --entities N] [--rounds N] [--no-zoltan]\n"
     "       mpirun -n RANKS runtime-benchmark memory|changes [--entities PER_RANK]";
 
@@ -35,7 +35,7 @@ int positive(const char* word) {
 }
 
 Options parse(std::span<char*> words) {
-  const std::set<std::string> timed_parts{"halos", "totals", "rebalance"};
+  const std::set<std::string> timed_parts{"halos", "totals", "reductions", "sweeps", "rebalance"};
   Options options;
   for (std::size_t i = 1; i < words.size(); ++i) {
     const bool has_value = i + 1 < words.size();
@@ -73,6 +73,8 @@ void run_parts(const Options& options) {
   run("changes", [&] { run_changes(options.rebalancing.entities); });
   run("halos", run_halos);
   run("totals", run_totals);
+  run("reductions", run_reductions);
+  run("sweeps", run_sweeps);
   run("rebalance", [&] { run_rebalancing(options.rebalancing); });
 }
 

@@ -16,6 +16,8 @@ struct RebalancingSetup {
 void run_changes(int entities_per_rank);
 void run_halos();
 void run_totals();
+void run_reductions();
+void run_sweeps();
 void run_rebalancing(const RebalancingSetup& setup);
 /// Prints the process's peak memory after each operation, so no other part may run before it.
 void run_memory(int entities_per_rank);

@@ -28,10 +28,11 @@ double seconds_together(const std::function<void()>& work) {
 }
 
 std::vector<double> median_seconds(const std::vector<std::function<void()>>& contestants,
-                                   int rounds) {
+                                   int rounds, const std::function<void()>& prepare) {
   std::vector<std::vector<double>> times(contestants.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t i = 0; i < contestants.size(); ++i) {
+      prepare();
       times[i].push_back(seconds_together(contestants[i]));
     }
   }

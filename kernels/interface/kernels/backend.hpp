@@ -14,6 +14,7 @@
 namespace kinplace::detail {
 
 class LuKernels;
+struct LinkSums;
 
 /// The input rows of a kernel: for each position of `segments`, that row of `x`, times the
 /// segment's matrix if `times` is set. Any strides are allowed, and any dimension may be 0.
@@ -124,10 +125,14 @@ class Backend {
   /// Returns the LU kernels, which live as long as the back end.
   [[nodiscard]] virtual LuKernels& lu() = 0;
 
-  // The defaults below assume host memory, so a GPU overrides them all. No size is ever 0.
+  // The defaults below assume host memory, so a GPU overrides those that it is asked for. No size
+  // is ever 0.
 
   virtual void finish_sums(const Sums<float>& sums);
   virtual void finish_sums(const Sums<double>& sums);
+
+  /// Computes one batch of a sweep.
+  virtual void sum_links(const LinkSums& job);
 
   /// Returns whether `memory` is the device's own, which the host cannot access.
   [[nodiscard]] virtual bool holds(const void* /*memory*/) { return false; }
@@ -144,9 +149,11 @@ class Backend {
   return op == Op::mean ? Op::sum : op;
 }
 
-/// Estimates the sum of `x`, or its dot product with `y`, in one fast pass with an error bound.
-[[nodiscard]] Estimate estimate_sum(const Device& cpu, MatrixView<const double> x,
-                                    const std::optional<MatrixView<const double>>& y);
+/// Estimates the sum of `x`, or its dot product with `y`, in one fast pass with an error bound. T
+/// is float or double.
+template <class T>
+[[nodiscard]] Estimate estimate_sum(const Device& cpu, MatrixView<const T> x,
+                                    const std::optional<MatrixView<const T>>& y);
 
 /// Combines the rows listed in `rows.segments.rows`, or all rows if none are listed, into one
 /// unrounded partial result. The segments' offsets are ignored.

@@ -180,16 +180,22 @@ MatrixView<T> only(T& result) {
 
 }  // namespace
 
-Estimate estimate_sum(const Device& cpu, MatrixView<const double> x,
-                      const std::optional<MatrixView<const double>>& y) {
+template <class T>
+Estimate estimate_sum(const Device& cpu, MatrixView<const T> x,
+                      const std::optional<MatrixView<const T>>& y) {
   Estimate found{.error_bound = 0};
   if (x.rows() > 0 && x.cols() > 0) {
-    fold_all<double>(
+    fold_all<T>(
         cpu, {.op = y ? FoldOp::dot : FoldOp::sum, .x = x, .y = y.value_or(x), .estimate = &found},
         Op::sum);
   }
   return found;
 }
+
+template Estimate estimate_sum(const Device&, MatrixView<const float>,
+                               const std::optional<MatrixView<const float>>&);
+template Estimate estimate_sum(const Device&, MatrixView<const double>,
+                               const std::optional<MatrixView<const double>>&);
 
 void throw_overflow(Index segment, Index col) {
   throw OverflowError("the exact result (" + std::to_string(segment) + ", " + std::to_string(col) +

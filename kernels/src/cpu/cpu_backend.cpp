@@ -6,6 +6,7 @@
 #include "cpu/fold/fold.hpp"
 #include "cpu/gemm/grouped_gemm.hpp"
 #include "cpu/rows/row_kernels.hpp"
+#include "cpu/rows/simd_links.hpp"
 #include "kernels/backend.hpp"
 
 namespace kinplace::detail {
@@ -80,6 +81,10 @@ class CpuBackend final : public Backend {
 
   void gemm(std::span<const Product<double>> products, GemmMode mode) override {
     grouped_gemm(workers_, doubles_, products, mode);
+  }
+
+  void sum_links(const LinkSums& job) override {
+    job.op == Op::sum ? sum_links_on(workers_, job) : Backend::sum_links(job);
   }
 
   LuKernels& lu() override { return *lu_; }

@@ -16,4 +16,5 @@
 #include <kinplace/runtime/exact_sum.hpp>
 #include <kinplace/runtime/halo.hpp>
 #include <kinplace/runtime/ranks.hpp>
+#include <kinplace/runtime/sweep.hpp>
 #include <kinplace/runtime/transfers.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "distribution/directory.hpp"
 #include "distribution/pattern.hpp"
@@ -36,6 +37,9 @@ struct DistributionData {
   ExchangePattern halo;  ///< The exchange that fetches the ghosts, with one slot for each.
   /// The pattern for reduce_subtrees, which is built on first use.
   std::shared_ptr<SubtreePattern> subtrees;
+  /// The children of each of `pattern.parents` if all are on this rank, or else none. It is built
+  /// on first use.
+  std::optional<Lists<std::int32_t>> whole_families;
   /// Whether a change or rebalance has replaced this state.
   bool is_outdated = false;
 

@@ -2,8 +2,15 @@
 
 namespace kinplace::detail {
 
-ExactRows::ExactRows(Op op, Index count, Index width)
-    : op_(op), count_(count), width_(width), cells_(count * width, {identity(op), 0}) {}
+ExactRows::ExactRows(Op op, Index count, Index width, NumberType type)
+    : op_(op),
+      type_(type),
+      empty_{op != Op::sum && type == NumberType::int64
+                 ? std::bit_cast<double>(extreme_value<Index>(op, worst_key))
+                 : identity(op)},
+      count_(count),
+      width_(width),
+      cells_(count * width, empty_) {}
 
 LongSum& ExactRows::lengthened(PairSum& cell) {
   if (!is_long(cell)) {
@@ -34,12 +41,21 @@ void ExactRows::add_row(Index row, const ExactRows& from, Index from_row) {
   }
 }
 
+void ExactRows::add_arrivals(std::span<const double> terms, std::span<const std::int32_t> rows) {
+  for (Index first = 0; first < std::ssize(terms); first += width_ + 1) {
+    const Index row = rows[static_cast<Index>(terms[first + width_])];
+    for (Index col = 0; col < width_; ++col) {
+      add(row, col, terms[first + col]);
+    }
+  }
+}
+
 void ExactRows::clear(Index row) {
   for (Index i = row * width_; i < (row + 1) * width_; ++i) {
     if (is_long(cells_[i])) {
       unused_.push_back(number_of(cells_[i]));
     }
-    cells_[i] = {identity(op_), 0};
+    cells_[i] = empty_;
   }
 }
 

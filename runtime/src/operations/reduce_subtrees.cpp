@@ -14,22 +14,20 @@ namespace {
 
 /// Calls done(visit, stack, top) for each entity, with its subtree's result in row `top`.
 template <class Done>
-void walk_subtrees(std::span<const Visit> walk, MatrixView<const double> values,
+void walk_subtrees(std::span<const Visit> walk, const ConstNumberField& values,
                    const ExactRows& inflow, bool with_inflow, const Done& done) {
   constexpr Index deepest_stack = 33;
   constexpr std::size_t lookahead = 16;
-  ExactRows stack(inflow.op(), deepest_stack, values.cols());
+  ExactRows stack(inflow.op(), deepest_stack, values.cols, values.type);
   Index top = -1;
   for (std::size_t i = 0; i < walk.size(); ++i) {
     const Visit& visit = walk[i];
-    __builtin_prefetch(values.data() +
-                       walk[std::min(i + lookahead, walk.size() - 1)].row * values.row_stride());
+    __builtin_prefetch(values.data +
+                       walk[std::min(i + lookahead, walk.size() - 1)].row * values.row_stride);
     if (visit.is_leaf) {
       stack.clear(++top);
     }
-    for (Index col = 0; col < values.cols(); ++col) {
-      stack.add(top, col, values(visit.row, col));
-    }
+    stack.add_row(top, values, visit.row);
     if (with_inflow && visit.inflow >= 0) {
       stack.add_row(top, inflow, visit.inflow);
     }
@@ -48,12 +46,12 @@ class SubtreeReducer {
       : comm_(data.comm), pattern_(*data.subtrees), error_(error), report_(report) {}
 
   /// Collective. `op` is sum, min or max.
-  void run(MatrixView<const double> values, MatrixView<double> out, Op op) {
+  void run(const ConstNumberField& values, const NumberField& out, Op op) {
     std::optional<ExactRows> totals;
     std::optional<ExactRows> inflow;
     error_.attempt([&] {
-      totals.emplace(op, pattern_.fragment_count, values.cols());
-      inflow.emplace(op, pattern_.inflow_count, values.cols());
+      totals.emplace(op, pattern_.fragment_count, values.cols, values.type);
+      inflow.emplace(op, pattern_.inflow_count, values.cols, values.type);
       auto fragment = pattern_.hanging_fragments.begin();
       walk_subtrees(std::span(pattern_.walk).first(pattern_.hanging_visits), values, *inflow, false,
                     [&](const Visit& visit, const ExactRows& stack, Index top) {
@@ -71,8 +69,8 @@ class SubtreeReducer {
     error_.attempt([&] {
       walk_subtrees(pattern_.walk, values, *inflow, true,
                     [&](const Visit& visit, const ExactRows& stack, Index top) {
-                      for (Index col = 0; visit.result >= 0 && col < out.cols(); ++col) {
-                        out(visit.result, col) = stack.rounded(top, col);
+                      if (visit.result >= 0) {
+                        stack.round_into(out, visit.result, top);
                       }
                     });
     });
@@ -84,7 +82,7 @@ class SubtreeReducer {
             std::optional<ExactRows>& into) {
     Partials partials;
     error_.attempt([&] {
-      ExactRows combined(from->op(), pattern.slot_count(), from->width());
+      ExactRows combined(from->op(), pattern.slot_count(), from->width(), from->type());
       for (Index fragment = 0; fragment < pattern_.fragment_count; ++fragment) {
         if (const std::int32_t slot = pattern.slots[fragment]; slot >= 0) {
           combined.add_row(slot, *from, fragment);
@@ -96,15 +94,7 @@ class SubtreeReducer {
     transit.start(comm_, pattern.router, partials, error_);
     report_.partials_sent += transit.sent();
     const std::vector<double> terms = transit.finish(error_);
-    error_.attempt([&] {
-      const Index width = into->width();
-      for (const double* term = terms.data(); term != terms.data() + terms.size();
-           term += width + 1) {
-        for (Index col = 0; col < width; ++col) {
-          into->add(pattern.rows[static_cast<Index>(term[width])], col, term[col]);
-        }
-      }
-    });
+    error_.attempt([&] { into->add_arrivals(terms, pattern.rows); });
   }
 
   const Communicator& comm_;
@@ -114,15 +104,15 @@ class SubtreeReducer {
 };
 
 /// Collective. Returns the number of entities in each parent's subtree, computed on first use.
-const std::vector<double>& subtree_sizes(const DistributionData& data) {
+const std::vector<Index>& subtree_sizes(const DistributionData& data) {
   SubtreePattern& pattern = *data.subtrees;
   if (!pattern.has_sizes) {
     data.comm.together([&] { pattern.sizes.resize(data.pattern.parents.size()); });
-    const std::array one{1.0};
+    const std::array one{Index{1}};
     DeferredError error;
     ReduceReport unused;
     SubtreeReducer(data, error, unused)
-        .run(strided(one, data.share.entity_count(), 1, 0, 0), as_matrix(pattern.sizes), Op::sum);
+        .run(strided(one, data.share.entity_count(), 1, 0, 0), pattern.sizes, Op::sum);
     error.raise_everywhere(data.comm.get());
     pattern.has_sizes = true;
   }
@@ -131,7 +121,7 @@ const std::vector<double>& subtree_sizes(const DistributionData& data) {
 
 /// The rows to combine, multiplied if there is a matrix, in host memory.
 struct SubtreeInput {
-  explicit SubtreeInput(Reduction& call) {
+  explicit SubtreeInput(Reduction& call) : values(call.values) {
     if (call.has_matrix_per_family()) {
       throw ShapeError("a reduction over subtrees takes one matrix, not one for each family");
     }
@@ -142,40 +132,38 @@ struct SubtreeInput {
       gemm(call.device, x, (*call.rows.times)[0], y, {.mode = call.rows.mode});
       values = y;
     } else {
-      values = host.emplace(call.device, x).doubles();
+      values = {read_only(host.emplace(call.device, values).field()), values.type};
     }
     if (call.total) {
       call.total->add(
-          reduce_all(call.data->context->cpu, {.x = values}, combining_op(call.op)).terms(0));
+          reduce_all(call.data->context->cpu, {.x = values.as<double>()}, combining_op(call.op))
+              .terms(0));
     }
   }
 
   std::vector<double> products;
   std::optional<HostCopy> host;
-  MatrixView<const double> values;
+  ConstNumberField values;
 };
 
 }  // namespace
 }  // namespace detail
 
-ReduceReport Distribution::reduce_subtrees(Field<const double> values, Field<double> out, Op op,
+ReduceReport Distribution::reduce_subtrees(ConstNumberField values, NumberField out, Op op,
                                            const ReduceOptions& options) {
   detail::Reduction call("reduce_subtrees", data_, values, out, op, options);
   if (!data_->subtrees) {
     data_->subtrees = std::make_shared<detail::SubtreePattern>(*data_);
   }
   const auto sizes =
-      op == Op::mean ? std::span(detail::subtree_sizes(*data_)) : std::span<const double>();
+      op == Op::mean ? std::span(detail::subtree_sizes(*data_)) : std::span<const Index>();
 
   const double start = MPI_Wtime();
   const auto input = data_->comm.together([&] { return detail::SubtreeInput(call); });
-  const MatrixView<double> result = call.out->doubles();
   detail::DeferredError error;
   detail::SubtreeReducer(*data_, error, call.report)
-      .run(input.values, result, detail::combining_op(op));
-  for (Index row = 0; row < std::ssize(sizes); ++row) {
-    detail::finish_row(op, result, row, static_cast<Index>(sizes[row]));
-  }
+      .run(input.values, call.result, detail::combining_op(op));
+  call.divide_means(sizes);
   call.report.compute_seconds = MPI_Wtime() - start - call.report.exchange_seconds;
   call.finish(error);
   call.report.exchange_seconds = MPI_Wtime() - start - call.report.compute_seconds;

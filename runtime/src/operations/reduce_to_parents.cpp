@@ -1,7 +1,14 @@
+// Reduces each family to its parent. A family that is whole on its parent's rank is rounded there.
+// For any other, each rank with children sends one unrounded partial result, and the parent's rank
+// merges them. Rows of doubles go through the kernel that multiplies and combines a family at a
+// time, whose vectors run across a row. One column, or another type, goes through the general fold,
+// whose vectors can hold several short families.
+#include <algorithm>
 #include <memory>
 #include <numeric>
 #include <utility>
 
+#include "operations/exact_rows.hpp"
 #include "operations/exchange.hpp"
 #include "operations/reduction.hpp"
 
@@ -9,7 +16,51 @@ namespace kinplace {
 namespace detail {
 namespace {
 
-/// Rounds the families that are complete here, and returns the partials of the others.
+bool uses_row_kernel(const Reduction& call) {
+  return call.values.type == NumberType::float64 &&
+         (call.values.cols != 1 || call.rows.times || call.total ||
+          call.device.kind() != DeviceKind::cpu);
+}
+
+const Lists<std::int32_t>& whole_families(DistributionData& data) {
+  if (!data.whole_families) {
+    data.whole_families.emplace(std::ssize(data.pattern.parents), [&](const auto& add) {
+      for (Index family = 0; family < data.share.children.count(); ++family) {
+        if (const std::int32_t target = data.pattern.targets[family]; target >= 0) {
+          for (const std::int32_t child : data.share.children[family]) {
+            add(target, child);
+          }
+        }
+      }
+    });
+  }
+  return *data.whole_families;
+}
+
+/// Rounds the families that are whole here by a fold, and returns the partials of the others.
+Partials fold_locally(const Reduction& call) {
+  const Op op = combining_op(call.op);
+  const Lists<std::int32_t>& whole = whole_families(*call.data);
+  call.result.visit([&]<class T>(MatrixView<T> out) {
+    const FoldOp extreme = op == Op::min ? FoldOp::min : FoldOp::max;
+    call.device.backend().fold(Fold<T>{.op = op == Op::sum ? FoldOp::sum : extreme,
+                                       .x = call.values.as<T>(),
+                                       .segments = {whole.offsets, whole.items},
+                                       .out = out});
+  });
+  const std::vector<std::int32_t>& split = call.data->pattern.router.order();
+  const HostCopy host(call.device, rows_of(call.values, 0, split.empty() ? 0 : call.values.rows));
+  const ConstNumberField values(read_only(host.field()), call.values.type);
+  ExactRows partials(op, std::ssize(split), values.cols, values.type);
+  for (Index partial = 0; partial < std::ssize(split); ++partial) {
+    for (const std::int32_t child : call.data->share.children[split[partial]]) {
+      partials.add_row(partial, values, child);
+    }
+  }
+  return partials.partials();
+}
+
+/// Rounds the families that are whole here by the row kernel, and returns the others' partials.
 Partials combine_locally(Reduction& call) {
   const DistributionData& data = *call.data;
   const Op op = combining_op(call.op);
@@ -18,7 +69,7 @@ Partials combine_locally(Reduction& call) {
   const bool families_make_total = call.has_matrix_per_family() || !data.has_shared_children;
   Unrounded result =
       call.device.backend().reduce(call.rows, op,
-                                   {.out = call.out->doubles(),
+                                   {.out = call.result.as<double>(),
                                     .of_segment = data.pattern.targets,
                                     .partial_count = data.pattern.outgoing_count(),
                                     .with_total = call.total && families_make_total});
@@ -67,14 +118,20 @@ void merge_arrivals(const Device& device, const Pattern& pattern,
 
 void merge_and_finish(const Reduction& call, const std::vector<double>& arrivals) {
   const Pattern& pattern = call.data->pattern;
-  const MatrixView<double> out = call.out->doubles();
-  // Partials are few and arrive in host memory, so a GPU would only wait for their copy.
-  const Device& device =
-      call.device.kind() == DeviceKind::cpu ? call.device : call.data->context->cpu;
-  merge_arrivals(device, pattern, arrivals, combining_op(call.op), out);
-  for (Index row = 0; call.op == Op::mean && row < out.rows(); ++row) {
-    finish_row(call.op, out, row, pattern.child_counts[row]);
+  const Op op = combining_op(call.op);
+  if (uses_row_kernel(call)) {
+    // Partials are few and arrive in host memory, so a GPU would only wait for their copy.
+    const Device& device =
+        call.device.kind() == DeviceKind::cpu ? call.device : call.data->context->cpu;
+    merge_arrivals(device, pattern, arrivals, op, call.result.as<double>());
+  } else {
+    ExactRows merged(op, std::ssize(pattern.merged_rows), call.result.cols, call.result.type);
+    merged.add_arrivals(arrivals, pattern.merge_of_arrival);
+    for (Index merge = 0; merge < std::ssize(pattern.merged_rows); ++merge) {
+      merged.round_into(call.result, pattern.merged_rows[merge], merge);
+    }
   }
+  call.divide_means(pattern.child_counts);
 }
 
 struct ParentReduction {
@@ -83,7 +140,8 @@ struct ParentReduction {
       : call("reduce_to_parents", arguments...) {
     const double start = MPI_Wtime();
     Partials partials;
-    error.attempt([&] { partials = combine_locally(call); });
+    error.attempt(
+        [&] { partials = uses_row_kernel(call) ? combine_locally(call) : fold_locally(call); });
     call.report.compute_seconds = MPI_Wtime() - start;
     transit.start(call.data->comm, call.data->pattern.router, partials, error);
     call.report.partials_sent = transit.sent();
@@ -107,14 +165,14 @@ struct ParentReduction {
 }  // namespace
 }  // namespace detail
 
-Pending<ReduceReport> Distribution::begin_reduce_to_parents(Field<const double> values,
-                                                            Field<double> out, Op op,
+Pending<ReduceReport> Distribution::begin_reduce_to_parents(ConstNumberField values,
+                                                            NumberField out, Op op,
                                                             const ReduceOptions& options) {
   const auto state = std::make_shared<detail::ParentReduction>(data_, values, out, op, options);
   return Pending<ReduceReport>([state] { return state->finish(); });
 }
 
-ReduceReport Distribution::reduce_to_parents(Field<const double> values, Field<double> out, Op op,
+ReduceReport Distribution::reduce_to_parents(ConstNumberField values, NumberField out, Op op,
                                              const ReduceOptions& options) {
   return begin_reduce_to_parents(values, out, op, options).wait();
 }

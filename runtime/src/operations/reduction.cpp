@@ -11,37 +11,72 @@
 namespace kinplace::detail {
 
 Reduction::Reduction(std::string_view call, std::shared_ptr<DistributionData> distribution,
-                     MatrixView<const double> values, MatrixView<double> result, Op operation,
+                     const ConstNumberField& field, const NumberField& callers_result, Op operation,
                      const ReduceOptions& options)
     : data(std::move(distribution)),
       device(options.device.value_or(data->context->device)),
-      rows{without_ghosts(values, data->share), data->share.families(), options.times,
-           options.gemm},
-      op(operation) {
-  const auto check_own = [&] {
-    require_known(op);
-    require_field("the field of values", values, data->share, device);
-    require_fitting_factors(rows);
-    require_shape("the result", result, std::ssize(data->pattern.parents), rows.width());
-    require_field("the result", result, {result.rows(), result.rows()}, device);
-    require_separate(rows, result);
-    require_reachable(device, rows, result);
-    out.emplace(device, result);
-    if (options.with_total) {
-      total.emplace(combining_op(op), rows.width());
-      report.total.resize(data->comm.is_root() ? rows.width() : 0);
-    }
-  };
+      values(rows_of(field, 0, data->share.entity_count()), field.type),
+      rows{values.as<double>(), data->share.families(), options.times, options.gemm},
+      op(operation),
+      result(callers_result),
+      out_(callers_result) {
   require_agreement(data->comm.get(), call,
                     {{"the width of the result", rows.width()},
                      {"the operation", op},
+                     {number_type_subject, field.type},
                      {"whether to make a total", options.with_total},
                      {"whether each family has a matrix", has_matrix_per_family()}},
-                    check_own);
+                    [&] { check_and_prepare(field, options.with_total); });
+}
+
+void Reduction::check_and_prepare(const ConstNumberField& field, bool with_total) {
+  require_known(op, field.type);
+  require_field("the field of values", field, data->share, device);
+  if (out_.type != field.type) {
+    throw ShapeError("the result must hold the same type of number as the field of values");
+  }
+  if (field.type != NumberType::float64 && (rows.times || with_total)) {
+    throw ShapeError("the options times and with_total need fields of doubles");
+  }
+  require_fitting_factors(rows);
+  require_shape("the result", {out_.rows, out_.cols}, std::ssize(data->pattern.parents),
+                rows.width());
+  require_field("the result", read_only(out_), {out_.rows, out_.rows}, device);
+  if (field.type == NumberType::float64) {
+    require_separate(rows, out_.as<double>());
+    require_reachable(device, rows, out_.as<double>());
+  } else {
+    require_apart(values, read_only(out_));
+  }
+  if (field.type == NumberType::int64 || is_on_device(device, read_only(out_))) {
+    copy_.resize(out_.rows * row_bytes(out_));
+    result.data = copy_.data();
+    result.row_stride = row_bytes(out_);
+    result.col_stride = out_.element_size;
+  }
+  if (with_total) {
+    total.emplace(combining_op(op), rows.width());
+    report.total.resize(data->comm.is_root() ? rows.width() : 0);
+  }
+}
+
+void Reduction::divide_means(std::span<const Index> counts) const {
+  result.visit([&]<class T>(MatrixView<T> sums) {
+    for (Index row = 0; op == Op::mean && row < sums.rows(); ++row) {
+      for (Index col = 0; col < sums.cols(); ++col) {
+        sums(row, col) = finished(op, sums(row, col), counts[row]);
+      }
+    }
+  });
 }
 
 void Reduction::finish(DeferredError& error) {
-  error.attempt([&] { out->write_back(); });
+  if (result.type == NumberType::int64) {
+    error.raise_everywhere(data->comm.get());  // an overflow leaves every rank's array as it was
+  }
+  if (!copy_.empty()) {
+    error.attempt([&] { unpack_rows(device, copy_.data(), out_); });
+  }
   error.raise_everywhere(data->comm.get());
   if (total) {
     total->reduce(data->comm.get(), 0, report.total);
@@ -52,9 +87,12 @@ void Reduction::finish(DeferredError& error) {
   }
 }
 
-void require_known(Op op) {
+void require_known(Op op, NumberType type) {
   if (op != Op::sum && op != Op::min && op != Op::max && op != Op::mean) {
     throw ShapeError(fmt::format("there is no operation {}", static_cast<int>(op)));
+  }
+  if (op == Op::mean && type == NumberType::int64) {
+    throw ShapeError("integers have no mean; take their sum and divide it");
   }
 }
 

@@ -16,26 +16,38 @@ namespace kinplace::detail {
 struct Reduction {
   /// Collective. Throws ShapeError.
   Reduction(std::string_view call, std::shared_ptr<DistributionData> distribution,
-            MatrixView<const double> values, MatrixView<double> result, Op operation,
+            const ConstNumberField& field, const NumberField& callers_result, Op operation,
             const ReduceOptions& options);
 
   [[nodiscard]] bool has_matrix_per_family() const {
     return rows.times && !rows.times->is_shared();
   }
 
+  /// If the operation is a mean, divides each row of the result by its count of values.
+  void divide_means(std::span<const Index> counts) const;
+
   /// Collective. Copies the result back, throws any rank's error, and puts the total in the report.
   void finish(DeferredError& error);
 
   std::shared_ptr<DistributionData> data;
   Device device;
-  SegmentRows rows;
+  ConstNumberField values;  ///< The entities' rows, without those of the ghosts.
+  SegmentRows rows;         ///< The same by family, with their matrices. Only doubles may be read.
   Op op;
-  std::optional<HostCopy> out;
+  /// Where to write, in host memory. It is the caller's array, unless that is on a GPU or an
+  /// integer may overflow; then it is a copy that finish() passes on.
+  NumberField result;
   std::optional<ColumnTotals> total;  ///< Set only if the caller asked for the total.
   ReduceReport report;
+
+ private:
+  void check_and_prepare(const ConstNumberField& field, bool with_total);
+
+  NumberField out_;
+  std::vector<std::byte> copy_;
 };
 
-/// Throws ShapeError unless `op` is one of the enumerators.
-void require_known(Op op);
+/// Throws ShapeError unless `op` is one of the enumerators, and applies to numbers of `type`.
+void require_known(Op op, NumberType type = NumberType::float64);
 
 }  // namespace kinplace::detail

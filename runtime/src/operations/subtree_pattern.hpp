@@ -40,7 +40,7 @@ struct SubtreePattern {
   Index inflow_count = 0;
 
   /// The number of entities in each parent's subtree, computed when a mean first needs it.
-  std::vector<double> sizes;
+  std::vector<Index> sizes;
   bool has_sizes = false;
 };
 

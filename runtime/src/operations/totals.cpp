@@ -1,171 +1,138 @@
+#include <array>
 #include <limits>
 #include <memory>
 #include <optional>
-
-#include <fmt/format.h>
 
 #include "distribution/staging.hpp"
 #include "kernels/checks.hpp"
 #include "operations/exact_total.hpp"
 #include "operations/reduction.hpp"
 
-namespace kinplace {
-namespace detail {
+namespace kinplace::detail {
 namespace {
 
-constexpr double no_result = std::numeric_limits<double>::quiet_NaN();
-
-/// One rank's arguments to a total over a Distribution.
-struct TotalCall {
-  TotalCall(std::shared_ptr<DistributionData> distribution, MatrixView<const double> field,
-            const TotalOptions& options)
-      : data(std::move(distribution)),
-        device(data->context->device),
-        values(field),
-        root(options.root) {}
-
-  /// Collective. Starts the total without waiting for any rank.
-  [[nodiscard]] std::shared_ptr<ExactTotal> start(std::string_view call, Op op,
-                                                  const ExactTotal::Contribute& contribute) const {
-    const std::vector<Argument> arguments{{"the operation", op},
-                                          {"the count of columns", values.cols()},
-                                          {"the root, which is -1 for none", root.value_or(-1)}};
-    return std::make_shared<ExactTotal>(data->comm.get(), call, arguments, [&](Contribution& own) {
-      require_known(op);
-      require_field("the field of values", values, data->share, device);
-      if (root && (*root < 0 || *root >= data->comm.size())) {
-        throw ShapeError(
-            fmt::format("the root is {}, but the ranks are 0 to {}", *root, data->comm.size() - 1));
-      }
-      contribute(own);
+/// One rank's part in a total, dot product or extremum over a Distribution.
+template <class T>
+class FieldTotal {
+ public:
+  /// Checks the arguments and summarises this rank's rows. It does not communicate.
+  FieldTotal(const DistributionData& data, const TotalCall<T>& call)
+      : data_(data),
+        device_(data.context->device),
+        call_(call),
+        total_(data.comm.get(), names[static_cast<int>(call.kind)], number_type<T>, call.op,
+               call.x.cols(), call.options.root) {
+    total_.summarise([&](Summary& own) {
+      check_arguments();
+      call_.x = without_ghosts(call.x, data.share);
+      call_.y = without_ghosts(call.y, data.share);
+      is_sum() ? add_sum(own) : offer_extreme(own);
     });
   }
 
-  [[nodiscard]] MatrixView<const double> own_rows() const {
-    return without_ghosts(values, data->share);
-  }
-  /// Returns the device that holds the values, since the CPU reads host memory faster than a GPU.
-  [[nodiscard]] const Device& nearest_device() const {
-    return device.kind() == DeviceKind::cpu || is_on_device(device, values) ? device
-                                                                            : data->context->cpu;
-  }
-  [[nodiscard]] const Device& cpu() const {
-    return device.kind() == DeviceKind::cpu ? device : data->context->cpu;
-  }
-  [[nodiscard]] bool is_receiver() const { return !root || *root == data->comm.rank(); }
+  [[nodiscard]] ExactTotal& total() { return total_; }
 
-  std::shared_ptr<DistributionData> data;
-  Device device;
-  MatrixView<const double> values;
-  std::optional<int> root;
+  /// Collective.
+  [[nodiscard]] BasicExtremum<T> finish() {
+    BasicExtremum<T> found;
+    if (is_sum()) {
+      found.value = total_.finish_sum<T>(
+          call_.op, [&] { return on_host([](const SumTerms<T>& own) { return own.exactly(); }); });
+    } else {
+      const Summary& all = total_.finish();
+      found.value = extreme_value<T>(call_.op, all.best[0]);
+      found.entity = all.count > 0 ? std::optional(all.best[1]) : std::nullopt;
+    }
+    const bool is_receiver = call_.options.root.value_or(data_.comm.rank()) == data_.comm.rank();
+    return is_receiver ? found : BasicExtremum<T>{std::numeric_limits<T>::quiet_NaN()};
+  }
+
+ private:
+  static constexpr std::array<std::string_view, 3> names{"total", "dot", "argmin or argmax"};
+
+  [[nodiscard]] bool is_sum() const { return combining_op(call_.op) == Op::sum; }
+  [[nodiscard]] const Device& cpu() const {
+    return device_.kind() == DeviceKind::cpu ? device_ : data_.context->cpu;
+  }
+
+  void check_arguments() const {
+    require_known(call_.op, number_type<T>);
+    require_field("the field of values", call_.x, data_.share, device_);
+    require_root(call_.options.root, data_.comm.size());
+    if (call_.kind == TotalKind::dot) {
+      require_field("the second field", call_.y, data_.share, device_);
+      require_shape("the second field", call_.y, call_.y.rows(), call_.x.cols());
+    } else if (call_.kind == TotalKind::extremum) {
+      require_shape("the field of values", call_.x, call_.x.rows(), 1);
+    }
+  }
+
+  /// Returns use(terms), with the fields copied to the host if they are on a GPU.
+  template <class Use>
+  auto on_host(const Use& use) const {
+    const bool is_dot = call_.kind == TotalKind::dot;
+    const HostCopy x(device_, call_.x);
+    const HostCopy y(device_, is_dot ? call_.y : MatrixView<const T>());
+    const auto view = [](const HostCopy& copy) -> MatrixView<const T> {
+      return NumberField(copy.field(), number_type<T>).as<T>();
+    };
+    return use(SumTerms<T>{cpu(), view(x), is_dot ? std::optional(view(y)) : std::nullopt});
+  }
+
+  void add_sum(Summary& own) const {
+    if constexpr (std::is_same_v<T, double>) {
+      if (call_.kind == TotalKind::reduction && is_on_device(device_, call_.x)) {
+        own.count = call_.x.rows() * call_.x.cols();
+        for (const double term : reduce_all(device_, {.x = call_.x}, Op::sum).terms(0)) {
+          own.add({term, 0, 0});
+        }
+        return;
+      }
+    }
+    on_host([&](const SumTerms<T>& terms) { terms.add_to(own); });
+  }
+
+  void offer_extreme(Summary& own) const {
+    // The CPU reads host memory faster than a GPU does.
+    const T best = reduce(is_on_device(device_, call_.x) ? device_ : cpu(), call_.x, call_.op);
+    const std::int64_t key = extreme_key(call_.op, best);
+    own.count = call_.x.rows();
+    own.offer(key, worst_key);
+    if (call_.kind == TotalKind::extremum) {
+      on_host([&](const SumTerms<T>& values) {
+        for (Index row = 0; row < values.x.rows(); ++row) {
+          if (extreme_key(call_.op, values.x(row, 0)) == key) {
+            own.offer(key, data_.share.entities[row]);
+          }
+        }
+      });
+    }
+  }
+
+  const DistributionData& data_;
+  Device device_;
+  TotalCall<T> call_;
+  ExactTotal total_;
 };
 
-Pending<double> begin_sum(const TotalCall& call, Op op) {
-  const auto exactly = [call](Contribution& own) {
-    own.add_exactly(call.nearest_device(), call.own_rows());
-  };
-  const auto total = call.start("total", op, [&](Contribution& own) {
-    if (is_on_device(call.device, call.values)) {
-      exactly(own);
-    } else {
-      own.estimate(call.cpu(), call.own_rows(), std::nullopt);
-    }
-  });
-  return Pending<double>([=] {
-    const double sum = total->finish_sum(op, exactly);
-    return call.is_receiver() ? sum : no_result;
-  });
-}
-
-Pending<double> begin_products(const TotalCall& call, MatrixView<const double> y) {
-  const auto on_host = [call, y](const auto& use) {
-    const HostCopy first(call.device, call.own_rows());
-    const HostCopy second(call.device, without_ghosts(y, call.data->share));
-    use(first.doubles(), second.doubles());
-  };
-  const auto total = call.start("dot", Op::sum, [&](Contribution& own) {
-    require_field("the second field", y, call.data->share, call.device);
-    require_shape("the second field", y, y.rows(), call.values.cols());
-    on_host([&](MatrixView<const double> a, MatrixView<const double> b) {
-      own.estimate(call.cpu(), a, b);
-    });
-  });
-  return Pending<double>([=] {
-    const double sum = total->finish_sum(Op::sum, [&](Contribution& own) {
-      on_host([&](auto a, auto b) { own.add_products(a, b); });
-    });
-    return call.is_receiver() ? sum : no_result;
-  });
-}
-
-Pending<double> begin_extreme_value(const TotalCall& call, Op op) {
-  const auto total = call.start("total", op, [&](Contribution& own) {
-    own.offer(op, reduce(call.nearest_device(), call.own_rows(), op), 0);
-  });
-  return Pending<double>([=] {
-    const double value = total->finish().extremum(op).value;
-    return call.is_receiver() ? value : no_result;
-  });
-}
-
-Pending<Extremum> begin_extremum(const TotalCall& call, Op op) {
-  const auto total = call.start("argmin or argmax", op, [&](Contribution& own) {
-    require_shape("the field of values", call.values, call.values.rows(), 1);
-    const HostCopy host(call.device, call.own_rows());
-    const MatrixView<const double> values = host.doubles();
-    const double best = reduce(call.cpu(), values, op);
-    for (Index row = 0; row < values.rows(); ++row) {
-      if (values(row, 0) == best || is_nan(values(row, 0))) {
-        own.offer(op, values(row, 0), call.data->share.entities[row]);
-      }
-    }
-  });
-  return Pending<Extremum>([=] {
-    const Extremum found = total->finish().extremum(op);
-    return call.is_receiver() ? found : Extremum{.value = no_result};
-  });
-}
-
 }  // namespace
-}  // namespace detail
 
-Pending<double> Distribution::begin_total(Field<const double> values, Op op,
-                                          const TotalOptions& options) {
-  const detail::TotalCall call(data_, values, options);
-  return op == Op::min || op == Op::max ? detail::begin_extreme_value(call, op)
-                                        : detail::begin_sum(call, op);
+template <class T>
+BasicExtremum<T> TotalCall<T>::run(const Data& data) const {
+  FieldTotal<T> own(*data, *this);
+  own.total().reduce();
+  return own.finish();
 }
 
-Pending<double> Distribution::begin_dot(Field<const double> x, Field<const double> y,
-                                        const TotalOptions& options) {
-  return detail::begin_products({data_, x, options}, y);
+template <class T>
+std::function<BasicExtremum<T>()> TotalCall<T>::begin(const Data& data) const {
+  const auto own = std::make_shared<FieldTotal<T>>(*data, *this);
+  own->total().start();
+  return [own, kept_alive = data] { return own->finish(); };
 }
 
-Pending<Extremum> Distribution::begin_argmin(Field<const double> values,
-                                             const TotalOptions& options) {
-  return detail::begin_extremum({data_, values, options}, Op::min);
-}
+template struct TotalCall<float>;
+template struct TotalCall<double>;
+template struct TotalCall<std::int64_t>;
 
-Pending<Extremum> Distribution::begin_argmax(Field<const double> values,
-                                             const TotalOptions& options) {
-  return detail::begin_extremum({data_, values, options}, Op::max);
-}
-
-double Distribution::total(Field<const double> values, Op op, const TotalOptions& options) {
-  return begin_total(values, op, options).wait();
-}
-
-double Distribution::dot(Field<const double> x, Field<const double> y,
-                         const TotalOptions& options) {
-  return begin_dot(x, y, options).wait();
-}
-
-Extremum Distribution::argmin(Field<const double> values, const TotalOptions& options) {
-  return begin_argmin(values, options).wait();
-}
-
-Extremum Distribution::argmax(Field<const double> values, const TotalOptions& options) {
-  return begin_argmax(values, options).wait();
-}
-
-}  // namespace kinplace
+}  // namespace kinplace::detail

@@ -153,9 +153,9 @@ Finish start_extremum(Call& call, kinplace_field values, int op, int root) {
     view = double_input(values, "values");
     require_range(op, KINPLACE_MIN, KINPLACE_MAX, "op");
   });
-  const auto begin = op == KINPLACE_MIN ? &Distribution::begin_argmin : &Distribution::begin_argmax;
   return call.run([&](Distribution& self) {
-    return to_finish((self.*begin)(call.first(view), {chosen_root(root)}));
+    return to_finish(op == KINPLACE_MIN ? self.begin_argmin(call.first(view), {chosen_root(root)})
+                                        : self.begin_argmax(call.first(view), {chosen_root(root)}));
   });
 }
 

@@ -235,6 +235,16 @@ void fold_on(const Workers& workers, const TallyMakers& makers, const Fold<T>& j
   if (job.segments.count() == 0 || result_cols(job) == 0) {
     return;
   }
+  if constexpr (std::is_floating_point_v<T>) {
+    // Setting up tasks and accumulators would take longer than a short estimate itself.
+    constexpr Index longest_direct_run = 1 << 14;
+    if (job.estimate != nullptr && !job.whole && job.x.rows() <= longest_direct_run &&
+        job.x.row_stride() == 1 && job.y.row_stride() == 1) {
+      const Run<T> run{job.x.data(), job.y.data(), job.x.rows()};
+      *job.estimate = std::get<EstimateRun<T>>(makers)(job.op, run);
+      return;
+    }
+  }
   if (!job.whole) {
     fold_segments(workers, make, job);
   } else if (job.indices.rows() > 0 && job.x.rows() > 0 &&

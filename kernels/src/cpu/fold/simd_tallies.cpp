@@ -61,23 +61,16 @@ class SimdTallies final : public Tallies<T> {
   }
 
   void add_run(Index slot, Run<T> run) override {
-    const Rule rule = rule_;
-    State state = rule.empty();
-    Index i = 0;
-    if (run.count >= least_rough_run) {
-      i = -std::bit_cast<std::uintptr_t>(run.x) / sizeof(T) % lanes;  // up to an aligned address
-      add_few(state, run, 0, i);
-      rule.merge(state, add_roughly(run, i));
-    }
-    for (; i + lanes <= run.count; i += lanes) {
-      prefetch(run, i);
-      rule.add(state, load_wide(run.x + i), load_wide(factors(run) + i),
-               counting_from(run.position + i));
-    }
-    add_few(state, run, i, run.count);
     State slots = load(slot - slot % lanes);
-    rule.merge(slots, all_in_lane(state, slot % lanes));
+    rule_.merge(slots, all_in_lane(add_across_lanes(run), slot % lanes));
     store(slots, slot - slot % lanes);
+  }
+
+  /// Returns the unrounded floating-point sum of `run`. It uses no slot.
+  [[nodiscard]] Estimate estimate_of(Run<T> run) const {
+    const State sum = all_in_lane(add_across_lanes(run), 0);
+    const auto& [high, low, error_bound] = sum.words;
+    return {hn::GetLane(high), hn::GetLane(low), hn::GetLane(error_bound)};
   }
 
   void add_runs(Run<T> run, std::span<const Index> offsets) override {
@@ -176,6 +169,25 @@ class SimdTallies final : public Tallies<T> {
     if constexpr (Rule::is_dot) {
       __builtin_prefetch(run.y + i + distance);
     }
+  }
+
+  /// Returns accumulators whose lanes together hold the terms of `run`.
+  HWY_INLINE State add_across_lanes(const Run<T>& run) const {
+    const Rule rule = rule_;
+    State state = rule.empty();
+    Index i = 0;
+    if (run.count >= least_rough_run) {
+      i = -std::bit_cast<std::uintptr_t>(run.x) / sizeof(T) % lanes;  // up to an aligned address
+      add_few(state, run, 0, i);
+      rule.merge(state, add_roughly(run, i));
+    }
+    for (; i + lanes <= run.count; i += lanes) {
+      prefetch(run, i);
+      rule.add(state, load_wide(run.x + i), load_wide(factors(run) + i),
+               counting_from(run.position + i));
+    }
+    add_few(state, run, i, run.count);
+    return state;
   }
 
   /// Adds terms only in the lanes whose position is before their `end`.
@@ -321,10 +333,17 @@ std::unique_ptr<Tallies<T>> make_tallies(FoldOp op, Index slots) {
   }
 }
 
+template <class T>
+Estimate estimate_run(FoldOp op, Run<T> run) {
+  return op == FoldOp::dot ? SimdTallies<SumRule<T, true>>({}, 0).estimate_of(run)
+                           : SimdTallies<SumRule<T, false>>({}, 0).estimate_of(run);
+}
+
 }  // namespace
 
 TallyMakers target_tallies() {
-  return {make_tallies<float>, make_tallies<double>, make_tallies<std::int64_t>};
+  return {make_tallies<float>, make_tallies<double>, make_tallies<std::int64_t>,
+          estimate_run<float>, estimate_run<double>};
 }
 
 }  // namespace kinplace::detail::HWY_NAMESPACE

@@ -60,7 +60,12 @@ class Tallies {
 template <class T>
 using MakeTallies = std::unique_ptr<Tallies<T>> (*)(FoldOp op, Index slots);
 
-using TallyMakers = std::tuple<MakeTallies<float>, MakeTallies<double>, MakeTallies<std::int64_t>>;
+/// Estimates the sum or dot of one run of floating-point numbers, without allocating memory.
+template <class T>
+using EstimateRun = Estimate (*)(FoldOp op, Run<T> run);
+
+using TallyMakers = std::tuple<MakeTallies<float>, MakeTallies<double>, MakeTallies<std::int64_t>,
+                               EstimateRun<float>, EstimateRun<double>>;
 
 /// Returns the factories for the best instruction set that the CPU has.
 [[nodiscard]] TallyMakers simd_tallies();

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -43,10 +44,10 @@ struct ReduceOptions {
   /// The device that computes the reduction. By default it is the distribution's device.
   std::optional<Device> device{};
   /// Matrices that multiply each child's row before it is combined: one for all, or one for each of
-  /// Distribution::families().
+  /// Distribution::families(). The fields must hold doubles.
   std::optional<Factors> times{};
   GemmMode gemm = GemmMode::reproducible;
-  /// Whether to compute ReduceReport::total as well.
+  /// Whether to compute ReduceReport::total as well. The fields must hold doubles.
   bool with_total = false;
 };
 
@@ -62,15 +63,49 @@ struct ReduceReport {
 };
 
 struct TotalOptions {
-  /// The only rank that gets the result; the others get NaN. By default every rank gets it.
+  /// The only rank that gets the result; the others get NaN, or 0 for integers. By default every
+  /// rank gets it.
   std::optional<int> root{};
 };
 
 /// The least or greatest value, and the lowest id of the entities that have it.
-struct Extremum {
-  double value = 0;
+template <class T>
+struct BasicExtremum {
+  T value = 0;
   std::optional<EntityId> entity{};  ///< Empty if there are no values.
 };
+
+using Extremum = BasicExtremum<double>;
+
+namespace detail {
+
+enum class TotalKind { reduction, dot, extremum };
+
+/// The arguments of any of a Distribution's totals. Its calls are compiled once for each type.
+template <class T>
+struct TotalCall {
+  using Data = std::shared_ptr<DistributionData>;
+
+  [[nodiscard]] BasicExtremum<T> run(const Data& data) const;
+  [[nodiscard]] std::function<BasicExtremum<T>()> begin(const Data& data) const;
+  [[nodiscard]] Pending<T> begin_value(const Data& data) const {
+    return Pending<T>([finish = begin(data)] { return finish().value; });
+  }
+
+  TotalKind kind;
+  Op op;
+  MatrixView<const T> x;
+  MatrixView<const T> y;
+  TotalOptions options;
+};
+
+template <class X, class Y>
+[[nodiscard]] TotalCall<ElementOf<X>> total_call(TotalKind kind, Op op, const X& x, const Y& y,
+                                                 const TotalOptions& options) {
+  return {kind, op, as_matrix(x), as_matrix(y), options};
+}
+
+}  // namespace detail
 
 /// The entities and links that one rank adds, removes or replaces in Distribution::change.
 struct Changes {
@@ -104,7 +139,9 @@ struct RebalanceOptions {
 /// communicator, so destroy it on every rank before MPI_Finalize.
 ///
 /// An operation throws ShapeError, before anything is written, if shapes do not fit or ranks
-/// disagree on its arguments.
+/// disagree on its arguments. Reductions and totals take fields of floats, doubles or 64-bit
+/// integers, and give results of the same type, as Op describes. If an integer result does not fit,
+/// they write nothing and throw OverflowError.
 class Distribution {
  public:
   /// Collective. Scatters rank 0's hierarchy by its plan, whose nodes are the ranks. The other
@@ -168,13 +205,13 @@ class Distribution {
 
   /// Collective. For each of parents(), combines its children's rows of `values` with `op`, from
   /// all ranks, into one row of `out`.
-  ReduceReport reduce_to_parents(Field<const double> values, Field<double> out, Op op,
+  ReduceReport reduce_to_parents(ConstNumberField values, NumberField out, Op op,
                                  const ReduceOptions& options = {});
 
   /// Collective. For each of parents(), combines its own row of `values` and those of all its
   /// descendants into one row of `out`, in O(log depth) rounds of messages. `options.times` must be
   /// a shared matrix, if set. Throws InputError if an entity has several parents.
-  ReduceReport reduce_subtrees(Field<const double> values, Field<double> out, Op op,
+  ReduceReport reduce_subtrees(ConstNumberField values, NumberField out, Op op,
                                const ReduceOptions& options = {});
 
   /// Collective. Copies each row of `values`, one for each of parents(), to its children's rows of
@@ -182,25 +219,47 @@ class Distribution {
   void broadcast_to_children(AnyConstField values, AnyField out);
 
   /// Collective. Returns `op` over all elements of the entities' rows on all ranks.
-  [[nodiscard]] double total(Field<const double> values, Op op, const TotalOptions& options = {});
+  template <Operand X>
+  [[nodiscard]] ElementOf<X> total(const X& values, Op op, const TotalOptions& options = {}) {
+    return detail::total_call(Kind::reduction, op, values, values, options).run(data_).value;
+  }
   /// Collective. Returns the exact dot product of two fields over all ranks, rounded once.
-  [[nodiscard]] double dot(Field<const double> x, Field<const double> y,
-                           const TotalOptions& options = {});
+  template <Operand X, OperandOf<ElementOf<X>> Y>
+  [[nodiscard]] ElementOf<X> dot(const X& x, const Y& y, const TotalOptions& options = {}) {
+    return detail::total_call(Kind::dot, Op::sum, x, y, options).run(data_).value;
+  }
   /// Collective. Return the least or greatest value of a one-column field, with its entity.
-  [[nodiscard]] Extremum argmin(Field<const double> values, const TotalOptions& options = {});
-  [[nodiscard]] Extremum argmax(Field<const double> values, const TotalOptions& options = {});
+  template <Operand X, class Found = BasicExtremum<ElementOf<X>>>
+  [[nodiscard]] Found argmin(const X& values, const TotalOptions& options = {}) {
+    return detail::total_call(Kind::extremum, Op::min, values, values, options).run(data_);
+  }
+  template <Operand X, class Found = BasicExtremum<ElementOf<X>>>
+  [[nodiscard]] Found argmax(const X& values, const TotalOptions& options = {}) {
+    return detail::total_call(Kind::extremum, Op::max, values, values, options).run(data_);
+  }
 
   // These are the nonblocking forms of the calls above. The first two return once all ranks have
-  // passed their arguments, and the others do not wait for any rank.
+  // passed their arguments, and the others do not wait for any rank. All ranks use the same form.
 
-  Pending<ReduceReport> begin_reduce_to_parents(Field<const double> values, Field<double> out,
-                                                Op op, const ReduceOptions& options = {});
+  Pending<ReduceReport> begin_reduce_to_parents(ConstNumberField values, NumberField out, Op op,
+                                                const ReduceOptions& options = {});
   Pending<void> begin_broadcast_to_children(AnyConstField values, AnyField out);
-  Pending<double> begin_total(Field<const double> values, Op op, const TotalOptions& options = {});
-  Pending<double> begin_dot(Field<const double> x, Field<const double> y,
-                            const TotalOptions& options = {});
-  Pending<Extremum> begin_argmin(Field<const double> values, const TotalOptions& options = {});
-  Pending<Extremum> begin_argmax(Field<const double> values, const TotalOptions& options = {});
+  template <Operand X>
+  Pending<ElementOf<X>> begin_total(const X& values, Op op, const TotalOptions& options = {}) {
+    return detail::total_call(Kind::reduction, op, values, values, options).begin_value(data_);
+  }
+  template <Operand X, OperandOf<ElementOf<X>> Y>
+  Pending<ElementOf<X>> begin_dot(const X& x, const Y& y, const TotalOptions& options = {}) {
+    return detail::total_call(Kind::dot, Op::sum, x, y, options).begin_value(data_);
+  }
+  template <Operand X, class Found = Pending<BasicExtremum<ElementOf<X>>>>
+  Found begin_argmin(const X& values, const TotalOptions& options = {}) {
+    return Found(detail::total_call(Kind::extremum, Op::min, values, values, options).begin(data_));
+  }
+  template <Operand X, class Found = Pending<BasicExtremum<ElementOf<X>>>>
+  Found begin_argmax(const X& values, const TotalOptions& options = {}) {
+    return Found(detail::total_call(Kind::extremum, Op::max, values, values, options).begin(data_));
+  }
 
   /// Collective. Applies the changes and returns the Migration for the caller's fields. Added
   /// entities come last, in order. Throws InputError as the constructor does, changing nothing.
@@ -221,6 +280,8 @@ class Distribution {
   [[nodiscard]] const detail::DistributionData& data() const { return *data_; }
 
  private:
+  using Kind = detail::TotalKind;
+
   std::shared_ptr<detail::DistributionData> data_;
 };
 

@@ -6,7 +6,9 @@
 //   Halo halo(cells, row_major(velocity, cells.row_count(), 3));  // three components
 #pragma once
 
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 #include <kinplace/kernels/operand.hpp>
@@ -61,5 +63,48 @@ class BasicAnyField {
 
 using AnyField = BasicAnyField<std::byte>;
 using AnyConstField = BasicAnyField<const std::byte>;
+
+/// The types of element that the runtime can reduce.
+enum class NumberType { float32, float64, int64 };
+
+template <class T>
+inline constexpr NumberType number_type = std::same_as<T, float>    ? NumberType::float32
+                                          : std::same_as<T, double> ? NumberType::float64
+                                                                    : NumberType::int64;
+
+/// A field of floats, doubles or 64-bit integers, which remembers which of them it holds.
+template <class Byte>
+class BasicNumberField : public BasicAnyField<Byte> {
+ public:
+  template <Operand X>
+    requires std::is_constructible_v<BasicAnyField<Byte>, X&>
+  BasicNumberField(X&& elements) : BasicAnyField<Byte>(elements), type(number_type<ElementOf<X>>) {}
+
+  /// Views bytes as numbers of a type that is known only at run time.
+  BasicNumberField(const BasicAnyField<Byte>& bytes, NumberType of_elements)
+      : BasicAnyField<Byte>(bytes), type(of_elements) {}
+
+  /// Returns the field as a matrix of T, which must be the type that it holds.
+  template <class T, class Element = std::conditional_t<std::is_const_v<Byte>, const T, T>>
+  [[nodiscard]] MatrixView<Element> as() const {
+    constexpr Index size = sizeof(T);
+    auto* const first = reinterpret_cast<Element*>(this->data);
+    return {{}, first, this->rows, this->cols, this->row_stride / size, this->col_stride / size};
+  }
+
+  /// Returns use(matrix), where `matrix` is the field as a MatrixView of its own type.
+  template <class Use>
+  decltype(auto) visit(const Use& use) const {
+    if (type == NumberType::float64) {
+      return use(as<double>());
+    }
+    return type == NumberType::float32 ? use(as<float>()) : use(as<std::int64_t>());
+  }
+
+  NumberType type;
+};
+
+using NumberField = BasicNumberField<std::byte>;
+using ConstNumberField = BasicNumberField<const std::byte>;
 
 }  // namespace kinplace

@@ -1,0 +1,248 @@
+#include <algorithm>
+#include <utility>
+
+#include <kinplace/runtime/sweep.hpp>
+
+#include "distribution/snapshot.hpp"
+#include "runtime/agreement.hpp"
+#include "sweeps/operands.hpp"
+#include "sweeps/schedule.hpp"
+
+namespace kinplace {
+namespace detail {
+namespace {
+
+/// One rank's pass through a schedule. After an error it computes nothing more and sends empty
+/// messages, which stop their receivers too, so no function is called on rows that are wrong.
+class SweepRun {
+ public:
+  SweepRun(const Communicator& comm, const Device& cpu, const SweepLinks& links,
+           Direction direction, const LinkSums& job, const SweepOptions& options)
+      : comm_(comm),
+        cpu_(cpu),
+        on_ready_(options.on_ready),
+        width_(job.rows.cols()),
+        incoming_(make_slots(links.incoming(direction), direction, job)),
+        outgoing_(make_slots(links.outgoing(direction), direction, job)),
+        job_(job) {
+    job_.incoming = &incoming_;
+    job_.outgoing = &outgoing_;
+  }
+
+  /// Collective. Throws any rank's error at the end.
+  SweepReport run(const SweepSchedule& schedule) {
+    schedule_ = &schedule;
+    tag_ = comm_.next_tag();
+    auto receive = schedule.receives.begin();
+    auto batch = schedule.urgent.begin();
+    auto send = schedule.sends.begin();
+    for (Index stage = 0; stage < schedule.stage_count; ++stage) {
+      for (; receive != schedule.receives.end() && receive->stage < stage; ++receive) {
+        while (has_local_work(stage) && !has_arrived(*receive)) {
+          work_locally(stage);
+        }
+        take(receive->slots);
+      }
+      for (; batch != schedule.urgent.end() && batch->stage == stage; ++batch) {
+        compute(*batch);
+      }
+      for (; send != schedule.sends.end() && send->stage == stage; ++send) {
+        post(send->slots);
+      }
+    }
+    while (has_local_work(schedule.stage_count)) {
+      work_locally(schedule.stage_count);
+      (void)requests_.done();  // a long message moves only while its sender polls
+    }
+    requests_.wait();
+    error_.raise_everywhere(comm_.get());
+    return report_;
+  }
+
+ private:
+  /// Returns room for partial results. A finished row takes one row of terms, as a minimum does.
+  static Partials make_slots(const Routes& routes, Direction direction, const LinkSums& job) {
+    return {direction == Direction::up ? job.op : Op::min, item_count(routes), job.rows.cols()};
+  }
+
+  template <class Work>
+  void attempt(const Work& work) {
+    if (!is_stopped_) {
+      error_.attempt(work);
+    }
+    is_stopped_ = is_stopped_ || error_.failed();
+  }
+
+  [[nodiscard]] bool has_local_work(Index stage) const {
+    return next_local_ < schedule_->local.size() && schedule_->local[next_local_].stage < stage;
+  }
+
+  /// Computes local batches from before `stage`, until it is worth looking for messages again.
+  void work_locally(Index stage) {
+    constexpr Index targets_between_polls = 256;
+    for (Index done = 0; done < targets_between_polls && has_local_work(stage);) {
+      const SweepSchedule::Batch& batch = schedule_->local[next_local_++];
+      compute(batch);
+      done += batch.end - batch.first;
+    }
+  }
+
+  void compute(const SweepSchedule::Batch& batch) {
+    const Index count = batch.end - batch.first;
+    job_.targets = std::span(schedule_->targets).subspan(batch.first, count);
+    job_.offsets = std::span(schedule_->offsets).subspan(batch.first, count + 1);
+    job_.sources = schedule_->sources.data();
+    job_.links = schedule_->links.data();
+    attempt([&] {
+      if (job_.offsets.front() < job_.offsets.back() && width_ > 0) {
+        cpu_.backend().sum_links(job_);
+      }
+      if (on_ready_ && job_.targets.front() >= 0) {
+        const auto end =
+            std::ranges::partition_point(job_.targets, [](int row) { return row >= 0; });
+        call_function({job_.targets.begin(), end});
+      }
+    });
+  }
+
+  void call_function(std::span<const std::int32_t> rows) {
+    buffer_.resize(rows.size() * width_);
+    gather_rows(cpu_, job_.rows, rows, reinterpret_cast<std::byte*>(buffer_.data()));
+    on_ready_({rows, row_major(buffer_, std::ssize(rows), width_)});
+    for (Index i = 0; i < std::ssize(rows) && width_ > 0; ++i) {
+      std::copy_n(&buffer_[i * width_], width_, &job_.rows(rows[i], 0));
+    }
+  }
+
+  /// Returns the slots' short forms, and then each further row, followed by its slot in the
+  /// message.
+  [[nodiscard]] std::vector<double> pack(const Route& slots) {
+    if (!schedule_->sent_rows.empty()) {
+      gather_rows(cpu_, job_.rows,
+                  std::span(schedule_->sent_rows).subspan(slots.first, slots.count),
+                  reinterpret_cast<std::byte*>(outgoing_.short_form(slots.first)));
+    }
+    const Index end = slots.first + slots.count;
+    std::vector<double> message(outgoing_.short_form(slots.first), outgoing_.short_form(end));
+    const auto& further = outgoing_.further_rows();
+    for (auto it = further.lower_bound(slots.first); it != further.lower_bound(end); ++it) {
+      for (auto row = it->second.begin(); row != it->second.end(); row += width_) {
+        message.insert(message.end(), row, row + width_);
+        message.push_back(static_cast<double>(it->first - slots.first));
+      }
+    }
+    return message;
+  }
+
+  void post(const Route& slots) {
+    static const std::vector<double> nothing;
+    attempt([&] { messages_.push_back(pack(slots)); });
+    comm_.send(slots.rank, is_stopped_ ? nothing : messages_.back(), requests_, tag_);
+    ++report_.messages_sent;
+    report_.rows_sent += slots.count;
+  }
+
+  [[nodiscard]] bool has_arrived(const SweepSchedule::Message& message) const {
+    int arrived = 0;
+    check(MPI_Iprobe(message.slots.rank, tag_, comm_.get(), &arrived, MPI_STATUS_IGNORE));
+    return arrived != 0;
+  }
+
+  void take(const Route& slots) {
+    buffer_.clear();
+    comm_.receive(slots.rank, buffer_, error_, tag_);
+    const Index short_size = slots.count * incoming_.short_rows() * width_;
+    is_stopped_ = is_stopped_ || std::ssize(buffer_) < short_size;
+    attempt([&] {
+      std::copy_n(buffer_.begin(), short_size, incoming_.short_form(slots.first));
+      for (Index at = short_size; at < std::ssize(buffer_); at += width_ + 1) {
+        incoming_.add_further_row(slots.first + static_cast<Index>(buffer_[at + width_]),
+                                  std::span(buffer_).subspan(at, width_));
+      }
+    });
+  }
+
+  const Communicator& comm_;
+  const Device& cpu_;
+  const std::function<void(const ReadyBatch&)>& on_ready_;
+  Index width_;
+  Partials incoming_;
+  Partials outgoing_;
+  LinkSums job_;
+
+  const SweepSchedule* schedule_ = nullptr;
+  std::size_t next_local_ = 0;
+  int tag_ = 0;
+  DeferredError error_;
+  bool is_stopped_ = false;  ///< Whether this rank has failed, or has heard that another has.
+  std::vector<double> buffer_;
+  std::vector<std::vector<double>> messages_;
+  Requests requests_;
+  SweepReport report_;
+};
+
+}  // namespace
+
+/// What a Sweep keeps between calls. Each direction's schedule is built on first use.
+class SweepPatterns {
+ public:
+  explicit SweepPatterns(const DistributionData& data)
+      : made_for_(data, "Sweep"),
+        cpu_(made_for_.device().kind() == DeviceKind::cpu ? made_for_.device() : data.context->cpu),
+        links_(data.comm, data.share) {}
+
+  SweepReport sweep(Direction direction, MatrixView<double> field, const SweepOptions& options) {
+    const Communicator& comm = made_for_.comm();
+    const double start = MPI_Wtime();
+    const double waited_before = seconds_waited();
+    std::optional<SweepOperands> operands;
+    std::optional<SweepRun> pass;
+    require_agreement(comm.get(), direction == Direction::up ? "Sweep::up" : "Sweep::down",
+                      {{"the count of columns", field.cols()},
+                       {"the operation", options.op},
+                       {"whether links have matrices", options.times.has_value()},
+                       {"whether links have scalars", options.scalars.has_value()},
+                       {"whether there is a function", static_cast<bool>(options.on_ready)}},
+                      [&] {
+                        made_for_.require_current();
+                        operands.emplace(made_for_.device(), links_, field, options, scratch_);
+                        pass.emplace(comm, cpu_, links_, direction, operands->job(), options);
+                      });
+    std::optional<SweepSchedule>& schedule = direction == Direction::up ? up_ : down_;
+    if (!schedule) {
+      schedule.emplace(comm, links_, direction);
+    }
+    SweepReport report = pass->run(*schedule);
+    comm.together([&] { operands->write_back(); });
+    report.exchange_seconds = seconds_waited() - waited_before;
+    report.compute_seconds = MPI_Wtime() - start - report.exchange_seconds;
+    return report;
+  }
+
+ private:
+  Snapshot made_for_;
+  Device cpu_;
+  SweepLinks links_;
+  std::optional<SweepSchedule> up_;
+  std::optional<SweepSchedule> down_;
+  std::vector<double> scratch_;
+};
+
+}  // namespace detail
+
+Sweep::Sweep(const Distribution& distribution)
+    : patterns_(std::make_unique<detail::SweepPatterns>(distribution.data())) {}
+
+Sweep::Sweep(Sweep&& other) noexcept = default;
+Sweep& Sweep::operator=(Sweep&& other) noexcept = default;
+Sweep::~Sweep() = default;
+
+SweepReport Sweep::up(Field<double> field, const SweepOptions& options) {
+  return patterns_->sweep(detail::Direction::up, field, options);
+}
+
+SweepReport Sweep::down(Field<double> field, const SweepOptions& options) {
+  return patterns_->sweep(detail::Direction::down, field, options);
+}
+
+}  // namespace kinplace
