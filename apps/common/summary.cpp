@@ -127,10 +127,10 @@ void Summary::add_parts(std::string_view key, const std::vector<Summary>& parts)
   add_member(key, fmt::format("[{}]", fmt::join(objects, ", ")));
 }
 
-void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,
+void Summary::add_score(HierarchySize hierarchy, const Machine& machine, Objective objective,
                         const Score& score) {
   const bool by_traffic = objective == Objective::traffic;
-  add_count("entities", hierarchy.entity_count());
+  add_count("entities", hierarchy.entities);
   add_count("nodes", machine.node_count());
   add_text("objective", by_traffic ? "traffic" : "siblings");
   add_member("splits", score.splits.to_string());
@@ -143,8 +143,8 @@ void Summary::add_score(const Hierarchy& hierarchy, const Machine& machine, Obje
   add_truth("balanced", score.balanced);
 
   add_line("hierarchy",
-           fmt::format("{}, {}", counted(hierarchy.entity_count(), "entity", "entities"),
-                       counted(hierarchy.family_count(), "family", "families")));
+           fmt::format("{}, {}", counted(hierarchy.entities, "entity", "entities"),
+                       counted(hierarchy.families, "family", "families")));
   add_line("nodes",
            grouped(machine.node_count()) +
                (score.empty_nodes > 0 ? " (" + grouped(score.empty_nodes) + " empty)" : ""));

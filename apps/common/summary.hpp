@@ -13,6 +13,16 @@
 
 namespace kinplace::app {
 
+/// The counts of a Hierarchy or a DistributedHierarchy.
+struct HierarchySize {
+  template <class Counted>
+  HierarchySize(const Counted& hierarchy)
+      : entities(hierarchy.entity_count()), families(hierarchy.family_count()) {}
+
+  std::int64_t entities;
+  std::int64_t families;
+};
+
 /// What a command reports, kept both as lines for people and as one JSON object for scripts.
 class Summary {
  public:
@@ -34,7 +44,7 @@ class Summary {
   void add_part(std::string_view key, const std::optional<Summary>& part);
   void add_parts(std::string_view key, const std::vector<Summary>& parts);
 
-  void add_score(const Hierarchy& hierarchy, const Machine& machine, Objective objective,
+  void add_score(HierarchySize hierarchy, const Machine& machine, Objective objective,
                  const Score& score);
   /// Adds the line `moved` and the key `moved_weight`.
   void add_moves(const Moves& moves);

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "model/machine_data.hpp"
-#include "model/plan_checks.hpp"
 #include "partition/constraint_data.hpp"
+#include "partition/plan_checks.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

@@ -4,7 +4,7 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "model/plan_checks.hpp"
+#include "partition/plan_checks.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::detail {

@@ -11,8 +11,8 @@
 #include <kinplace/partition/replan.hpp>
 
 #include "model/machine_data.hpp"
-#include "model/plan_checks.hpp"
 #include "partition/constraint_data.hpp"
+#include "partition/plan_checks.hpp"
 #include "planner/constraints/binding.hpp"
 #include "planner/constraints/proofs.hpp"
 #include "planner/enforcement.hpp"
@@ -35,6 +35,7 @@ struct Request {
   const PlanOptions& options;
   const OldPlan* old = nullptr;
   double max_moved = 1;
+  std::span<const Weight> move_weights{};
 };
 
 /// Numbers the hosts of some nodes from 0. The result is empty if no two of them share a host.
@@ -113,7 +114,7 @@ Assignment place_by_rules(const Families& families, const Goal& goal, const Shar
 Goal apply_rules(const Request& request, const Labels& vertices, const ConflictReporter& reporter,
                  Families& families) {
   const MachineData& machine = request.machine.data();
-  const Rules by_entity = bind_rules(request.hierarchy, machine, request.old);
+  const Rules by_entity = bind_rules(request.hierarchy, machine, request.old, request.move_weights);
   require_compatible(by_entity, machine, reporter);
   Rules rules = contract(by_entity, vertices);
   Goal goal{.limits = {},
@@ -144,7 +145,7 @@ std::vector<NodeId> place_entities(const Request& request) {
   const Hierarchy& hierarchy = request.hierarchy;
   const MachineData& machine = request.machine.data();
   const PlanOptions& options = request.options;
-  auto [entities, balance] = weigh(hierarchy.data(), machine, options);
+  auto [entities, balance] = weigh(hierarchy.data(), request.machine, options);
   Labels vertices;
   Families families(hierarchy.data(), std::move(entities), vertices);
   if (!hierarchy.constraint_data().together.empty()) {
@@ -154,7 +155,7 @@ std::vector<NodeId> place_entities(const Request& request) {
   }
   const ConflictReporter reporter(hierarchy, vertices);
   Goal goal = apply_rules(request, vertices, reporter, families);
-  const Shares shares = balance.limits.empty()
+  const Shares shares = balance.column_limits.empty()
                             ? share_out(families, machine, goal, options.imbalance)
                             : Shares{balance.limits, {}};
   goal.limits = shares.limits;
@@ -178,7 +179,7 @@ Plan fulfil(const Request& request) {
   }
   static_cast<void>(load_limit(0, 1, request.options.imbalance));  // refuses a bad imbalance
   static_cast<void>(least_loads(0, Machine::uniform(1).data(), request.options.min_load));
-  Plan plan;
+  Plan plan{.machine = request.machine};
   if (request.hierarchy.entity_count() > 0) {
     const int cores = tbb::info::default_concurrency();
     tbb::task_arena arena(threads == 0 ? cores : std::min(threads, cores));
@@ -193,6 +194,22 @@ Plan fulfil(const Request& request) {
 }
 
 }  // namespace
+
+Weight most_moved_of(Weight total, double max_moved) {
+  if (std::isnan(max_moved) || max_moved < 0 || max_moved > 1) {
+    throw InputError(fmt::format(
+        "max_moved is {}; give a fraction from 0 to 1, such as 0.1 for 10%", max_moved));
+  }
+  return max_moved < 1 ? part_of(total, max_moved) : weight_ceiling;
+}
+
+Plan replan_by(const Hierarchy& hierarchy, const Machine& machine, const OldPlan& old,
+               const PlanOptions& options, double max_moved, std::span<const Weight> move_weights) {
+  static_cast<void>(most_moved_of(0, max_moved));  // refuses a bad fraction
+  require_valid_old_plan(hierarchy, machine, old);
+  return fulfil({hierarchy, machine, options, &old, max_moved, move_weights});
+}
+
 }  // namespace detail
 
 Plan make_plan(const Hierarchy& hierarchy, const Machine& machine, const PlanOptions& options) {
@@ -201,12 +218,7 @@ Plan make_plan(const Hierarchy& hierarchy, const Machine& machine, const PlanOpt
 
 Plan replan(const Hierarchy& hierarchy, const Machine& machine, const OldPlan& old,
             const PlanOptions& options, double max_moved) {
-  if (std::isnan(max_moved) || max_moved < 0 || max_moved > 1) {
-    throw InputError(fmt::format(
-        "max_moved is {}; give a fraction from 0 to 1, such as 0.1 for 10%", max_moved));
-  }
-  detail::require_valid_old_plan(hierarchy, machine, old);
-  return detail::fulfil({hierarchy, machine, options, &old, max_moved});
+  return detail::replan_by(hierarchy, machine, old, options, max_moved, hierarchy.data().weights);
 }
 
 }  // namespace kinplace

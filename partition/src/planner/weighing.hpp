@@ -13,12 +13,14 @@ namespace kinplace::detail {
 /// main weight, and the limits of the columns imply its limits.
 struct Weighing {
   VertexData entities;
-  /// The goal has the least loads if there are any, and the limits only if there are columns.
+  /// The goal has the limits and any least loads.
   Goal goal;
 };
 
 /// Weights that are zero throughout are left out, unless all are.
-[[nodiscard]] Weighing weigh(const HierarchyData& data, const MachineData& machine,
+[[nodiscard]] Weighing weigh(Columns columns, NodeLimits limits);
+
+[[nodiscard]] Weighing weigh(const HierarchyData& data, const Machine& machine,
                              const PlanOptions& options);
 
 }  // namespace kinplace::detail

@@ -1,5 +1,3 @@
-#include "score/loads.hpp"
-
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -12,6 +10,7 @@
 #include "model/limits.hpp"
 #include "model/machine_data.hpp"
 #include "partition/constraint_data.hpp"
+#include "partition/planner_steps.hpp"
 #include "partition/text/messages.hpp"
 #include "score/bounds.hpp"
 
@@ -25,12 +24,16 @@ struct NodeLoads {
   std::vector<Weight> least;
 };
 
-NodeLoads node_loads(const std::vector<Weight>& weights, const MachineData& machine,
-                     const Plan& plan, const PlanOptions& options) {
-  std::vector<Weight> loads(machine.node_count);
+std::vector<Weight> sum_loads(const std::vector<Weight>& weights, const Plan& plan, NodeId nodes) {
+  std::vector<Weight> loads(nodes);
   for (std::size_t entity = 0; entity < weights.size(); ++entity) {
     loads[plan.node_of[entity]] += weights[entity];
   }
+  return loads;
+}
+
+NodeLoads node_loads(std::vector<Weight> loads, const MachineData& machine,
+                     const PlanOptions& options) {
   const Weight total = std::reduce(loads.begin(), loads.end());
   return {std::move(loads), load_limits(total, machine, options.imbalance),
           least_loads(total, machine, options.min_load)};
@@ -130,7 +133,7 @@ std::string explain_underload(const MachineData& machine, const NodeLoads& nodes
 }  // namespace
 
 void score_loads(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
-                 const PlanOptions& options, Score& score) {
+                 const PlanOptions& options, Score& score, const Columns& loads) {
   const HierarchyData& data = hierarchy.data();
   const auto add_cause = [&](int which, const std::string& cause) {
     score.imbalance_cause += score.balanced ? "" : "; ";
@@ -141,7 +144,10 @@ void score_loads(const Hierarchy& hierarchy, const Machine& machine, const Plan&
     score.balanced = false;
   };
   for (int which = 0; which < data.weight_count(); ++which) {
-    const NodeLoads nodes = node_loads(data.weights_of(which), machine.data(), plan, options);
+    const NodeLoads nodes =
+        node_loads(loads.empty() ? sum_loads(data.weights_of(which), plan, machine.node_count())
+                                 : loads[which],
+                   machine.data(), options);
     const NodeId fullest = fullest_node(machine.data(), nodes.loads, nodes.limits);
     const int places = data.places_of(which);
     score.loads.push_back({.name = std::string(hierarchy.weight_name(which)),

@@ -7,11 +7,11 @@
 #include <kinplace/partition/score.hpp>
 
 #include "model/machine_data.hpp"
-#include "model/plan_checks.hpp"
 #include "model/prefetch.hpp"
 #include "model/threads.hpp"
+#include "partition/plan_checks.hpp"
+#include "partition/planner_steps.hpp"
 #include "score/connectedness.hpp"
-#include "score/loads.hpp"
 #include "score/lower_bound.hpp"
 
 namespace kinplace {

@@ -15,6 +15,7 @@
 #include <kinplace/runtime/distribution.hpp>
 #include <kinplace/runtime/exact_sum.hpp>
 #include <kinplace/runtime/halo.hpp>
+#include <kinplace/runtime/planning.hpp>
 #include <kinplace/runtime/ranks.hpp>
 #include <kinplace/runtime/sweep.hpp>
 #include <kinplace/runtime/transfers.hpp>

@@ -40,7 +40,7 @@ Assignment solve_on_threads(const LargeCase& large, const Hierarchy& hierarchy, 
                             int threads) {
   const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, threads);
   return tbb::task_arena(threads).execute([&] {
-    auto [entities, goal] = weigh(hierarchy.data(), Machine::uniform(large.nodes).data(), {});
+    auto [entities, goal] = weigh(hierarchy.data(), Machine::uniform(large.nodes), {});
     goal.limits.resize(large.nodes, limit);  // Several weights bring their own.
     goal.occupied = large.nodes;
     Labels vertices;

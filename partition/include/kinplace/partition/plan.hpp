@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <kinplace/partition/hierarchy.hpp>
@@ -39,6 +40,9 @@ struct PlanOptions {
 /// An assignment of every entity to a node.
 struct Plan {
   std::vector<NodeId> node_of{};  ///< The node of each entity, indexed by EntityIndex.
+  /// The machine that the plan was made or read for. A Distribution needs it to keep the
+  /// hierarchy's constraints when it rebalances.
+  std::optional<Machine> machine{};
 };
 
 /// Places every entity. In order of priority, the plan meets the hard constraints, keeps nodes

@@ -243,7 +243,8 @@ void require_some_match(const MatchedPlan& plan) {
 
 Plan read_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                const Machine& machine, const ReadOptions& options) {
-  return {.node_of = match_plan(path, hierarchy, machine, options, false).node_of};
+  return {.node_of = match_plan(path, hierarchy, machine, options, false).node_of,
+          .machine = machine};
 }
 
 OldPlan read_old_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,

@@ -8,8 +8,8 @@
 
 #include "formats/plans/plan_files.hpp"
 #include "model/machine_data.hpp"
-#include "model/plan_checks.hpp"
 #include "partition/hierarchy_data.hpp"
+#include "partition/plan_checks.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/output_file.hpp"
 

@@ -67,20 +67,23 @@ SparseLists<std::int32_t> apart_groups(const Marks& apart, EntityIndex entities)
   return {entities, entries};
 }
 
-SparseLists<PreviousLoad> previous_loads_of(const OldPlan& old, const HierarchyData& data) {
+SparseLists<PreviousLoad> previous_loads_of(const OldPlan& old,
+                                            std::span<const Weight> move_weights) {
+  const auto count = static_cast<EntityIndex>(move_weights.size());
   std::vector<SparseLists<PreviousLoad>::Entry> entries;
-  entries.reserve(data.entity_count());
-  for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+  entries.reserve(count);
+  for (EntityIndex entity = 0; entity < count; ++entity) {
     if (old.node_of[entity] >= 0) {
-      entries.emplace_back(entity, PreviousLoad{old.node_of[entity], data.weights[entity]});
+      entries.emplace_back(entity, PreviousLoad{old.node_of[entity], move_weights[entity]});
     }
   }
-  return {data.entity_count(), entries};
+  return {count, entries};
 }
 
 }  // namespace
 
-Rules bind_rules(const Hierarchy& hierarchy, const MachineData& machine, const OldPlan* old) {
+Rules bind_rules(const Hierarchy& hierarchy, const MachineData& machine, const OldPlan* old,
+                 std::span<const Weight> move_weights) {
   const ConstraintData& constraints = hierarchy.constraint_data();
   Rules rules;
   bind_domains(hierarchy, machine, rules);
@@ -89,7 +92,7 @@ Rules bind_rules(const Hierarchy& hierarchy, const MachineData& machine, const O
   }
   rules.apart = apart_groups(constraints.apart, hierarchy.entity_count());
   if (old != nullptr) {
-    rules.previous_loads = previous_loads_of(*old, hierarchy.data());
+    rules.previous_loads = previous_loads_of(*old, move_weights);
   }
   return rules;
 }

@@ -11,7 +11,7 @@ namespace kinplace::detail {
 /// Returns the rules of each entity on this machine, except `together`. A domain may have no nodes.
 /// `old` may be null.
 [[nodiscard]] Rules bind_rules(const Hierarchy& hierarchy, const MachineData& machine,
-                               const OldPlan* old);
+                               const OldPlan* old, std::span<const Weight> move_weights);
 
 /// Labels the sets of vertices that must share a node. `vertices` has the vertex of each entity.
 [[nodiscard]] Labels join_together(const Hierarchy& hierarchy, const Labels& vertices);

@@ -13,6 +13,7 @@
 #include <span>
 #include <vector>
 
+#include "partition/planner_steps.hpp"
 #include "planner/core/rules.hpp"
 
 namespace kinplace::detail {
@@ -21,8 +22,6 @@ namespace kinplace::detail {
 using Net = std::int32_t;
 /// A node for every vertex.
 using Assignment = std::vector<NodeId>;
-/// An array of weights for each balance constraint, where there are several.
-using Columns = std::vector<std::vector<Weight>>;
 
 /// What the vertices weigh and ask for.
 struct VertexData {
@@ -103,6 +102,7 @@ class Hypergraph {
   /// Returns where the net starts in any array that has an element for each pin.
   [[nodiscard]] std::int64_t first_pin(Net net) const { return nets_.pins.offsets[net]; }
 
+  void set_rules(Rules rules) { vertices_.rules = std::make_shared<const Rules>(std::move(rules)); }
   /// Returns a copy whose vertices may go anywhere.
   [[nodiscard]] Hypergraph without_rules() const;
 

@@ -132,16 +132,14 @@ Candidate solve_with_rules(const Hypergraph& graph, const Goal& goal, const Pres
   return best;
 }
 
-// Moving a hundredth of the weight must save a few hundredths of the cost that the plan has anyway,
-// which is taken to be at least a cut for each node.
+// The cost that the plan has anyway is taken to be at least a cut for each node.
 Goal with_move_price(const Hypergraph& graph, Goal goal) {
-  constexpr double reluctance = 4;
   if (has_previous_nodes(graph)) {
     goal.move_price = 0;
     const Weight cost = evaluate(graph, goal, grow_from_rules(graph, goal)).quality.cost;
     const double usual = static_cast<double>(cost) + usual_net_weight(graph) * goal.node_count();
     goal.move_price =
-        reluctance * usual / static_cast<double>(graph.vertices().movable_weight() + 1);
+        reluctance_to_move * usual / static_cast<double>(graph.vertices().movable_weight() + 1);
   }
   return goal;
 }

@@ -1,0 +1,72 @@
+#include <utility>
+
+#include <tbb/task_arena.h>
+
+#include "partition/planner_steps.hpp"
+#include "planner/objective.hpp"
+#include "planner/search/preset.hpp"
+#include "planner/weighing.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// Pins the terminals. With `hosts`, it also keeps every other vertex on its host.
+Rules rules_of(const Band& band, NodeId nodes, std::span<const std::int32_t> hosts) {
+  const auto count = static_cast<Vertex>(band.node_of.size());
+  Rules rules;
+  rules.domain_of.resize(count, anywhere);
+  rules.memory_of = band.memory;
+  std::vector<std::vector<NodeId>> on_host(hosts.size());
+  for (NodeId node = 0; node < nodes; ++node) {
+    rules.domain_of[node] = rules.domains.add({node});
+    if (!hosts.empty()) {
+      on_host[hosts[node]].push_back(node);
+    }
+  }
+  std::vector<Domain> of_host(hosts.size());
+  std::ranges::transform(on_host, of_host.begin(),
+                         [&](const auto& own) { return rules.domains.add(own); });
+  std::vector<SparseLists<PreviousLoad>::Entry> previous_loads;
+  for (Vertex vertex = nodes; vertex < count; ++vertex) {
+    rules.domain_of[vertex] = hosts.empty() ? anywhere : of_host[hosts[band.node_of[vertex]]];
+    if (!band.previous_nodes.empty() && band.previous_nodes[vertex] >= 0) {
+      previous_loads.push_back({vertex, {band.previous_nodes[vertex], band.move_weights[vertex]}});
+    }
+  }
+  rules.previous_loads = {count, previous_loads};
+  return rules;
+}
+
+Assignment refine_in_arena(Band& band, const PlanOptions& options) {
+  auto [vertices, goal] = weigh(std::move(band.weights), band.limits);
+  goal.memory = band.memory.empty() ? band.memory : band.limits.memory;
+  goal.most_moved = band.most_moved;
+  goal.move_price = band.move_price;
+  Labels numbers;
+  Hypergraph graph =
+      objective_graph(Families(band.nets, std::move(vertices), numbers), Measure::traffic);
+  band.nets = {};
+  const Refinement refinement = Preset::of(options.effort).phases_for(graph).refinement;
+  Random random(options.seed);
+  const auto refine_within = [&](std::span<const std::int32_t> hosts) {
+    graph.set_rules(rules_of(band, goal.node_count(), hosts));
+    Candidate found = refine(graph, goal, band.node_of, refinement, random);
+    return found.quality.broken == 0 ? std::move(found.node_of) : band.node_of;
+  };
+  const std::vector<std::int32_t>& hosts = band.limits.hosts;
+  const auto host_cost = [&](const Assignment& node_of) {
+    return net_cost(graph, Labels{node_of}.expand(hosts), goal.node_count());
+  };
+  Assignment node_of = refine_within({});
+  const bool is_worse = !hosts.empty() && host_cost(node_of) > host_cost(band.node_of) &&
+                        Loads(graph.vertices(), goal, band.node_of).quality().meets_goal();
+  return is_worse ? refine_within(hosts) : node_of;
+}
+
+}  // namespace
+
+std::vector<NodeId> refine_band(Band band, const PlanOptions& options) {
+  return tbb::task_arena(options.threads).execute([&] { return refine_in_arena(band, options); });
+}
+
+}  // namespace kinplace::detail

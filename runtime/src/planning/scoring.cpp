@@ -1,0 +1,215 @@
+#include "planning/scoring.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "planning/collectives.hpp"
+#include "planning/ghosts.hpp"
+#include "planning/samples.hpp"
+
+namespace kinplace::detail {
+namespace {
+
+/// Some children of a parent, which are on one node.
+struct Brood {
+  std::int32_t parent;  ///< Its row on its own rank.
+  NodeId node;
+  Weight weight;
+};
+
+/// Collective. Returns the broods of each own entity. Children that a small cache finds together
+/// are sent as one brood, so a large family does not swamp its parent's rank.
+Lists<Brood> gather_broods(const BlockData& blocks, const Plan& plan) {
+  const Communicator& comm = blocks.comm;
+  const Mail<Brood> arrived = exchange_mail(comm, comm.together([&] {
+    Mail<Brood> mail(comm.size());
+    std::vector<std::uint32_t> recent(1 << 14);
+    for (EntityIndex child = 0; child < blocks.parents.count(); ++child) {
+      for (const EntityId parent : blocks.parents[child]) {
+        const int rank = blocks.owner(parent);
+        std::vector<Brood>& broods = mail[rank];
+        const Brood own{static_cast<std::int32_t>(parent - blocks.firsts[rank]),
+                        plan.node_of[child], blocks.block.data().weights[child]};
+        std::uint32_t& at = recent[scramble(parent << 24 | own.node) % (1 << 14)];
+        if (at < broods.size() && broods[at].parent == own.parent && broods[at].node == own.node) {
+          broods[at].weight += own.weight;
+        } else {
+          at = broods.size();
+          broods.push_back(own);
+        }
+      }
+    }
+    return mail;
+  }));
+  return comm.together([&] {
+    return Lists<Brood>(blocks.block.entity_count(), [&](const auto& add) {
+      for (const std::vector<Brood>& broods : arrived) {
+        std::ranges::for_each(broods, [&](const Brood& brood) { add(brood.parent, brood); });
+      }
+    });
+  });
+}
+
+/// Collective. Returns the node of each member of the own nets.
+std::vector<NodeId> nodes_of_members(const BlockData& blocks, const Plan& plan) {
+  Ghosts ghosts(blocks.comm, blocks.block.entity_count());
+  std::vector<NodeId> members;
+  std::vector<NodeId> node_of;
+  blocks.comm.together([&] {
+    members.reserve(blocks.nets.items.size());
+    for (const EntityId member : blocks.nets.items) {
+      const int rank = blocks.owner(member);
+      members.push_back(ghosts.number(key_of(rank, member - blocks.firsts[rank])));
+    }
+    node_of = plan.node_of;
+  });
+  ghosts.connect();
+  ghosts.spread(node_of);
+  std::ranges::transform(members, members.begin(), [&](int member) { return node_of[member]; });
+  return members;
+}
+
+/// This rank's families, and the nodes of their members.
+struct PlacedFamilies {
+  const BlockData& blocks;
+  const Plan& plan;
+  Lists<Brood> broods = gather_broods(blocks, plan);
+  std::vector<NodeId> member_nodes = nodes_of_members(blocks, plan);
+
+  [[nodiscard]] Weight weight(Index parent) const {
+    return blocks.parent_weights.empty() ? 1 : blocks.parent_weights[parent];
+  }
+
+  /// Collective. Returns the splits and strays between nodes, or between `hosts` if there are any.
+  [[nodiscard]] std::array<Weight, 2> cost(NodeId nodes, std::span<const int> hosts = {}) const {
+    auto last_family = blocks.comm.together([&] { return std::vector<Index>(nodes, -1); });
+    const auto is_new = [&](NodeId node, Index family) {
+      return std::exchange(last_family[hosts.empty() ? node : hosts[node]], family) != family;
+    };
+    std::array<Weight, 2> cost{};
+    for (Index parent = 0; parent < broods.count(); ++parent) {
+      if (!broods[parent].empty()) {
+        const auto holders = std::ranges::count_if(
+            broods[parent], [&](const Brood& brood) { return is_new(brood.node, parent); });
+        cost[0] += (holders - 1) * weight(parent);
+        cost[1] += is_new(plan.node_of[parent], parent) ? weight(parent) : 0;
+      }
+    }
+    for (Index net = 0; net < blocks.nets.count(); ++net) {
+      const auto holders =
+          std::count_if(member_nodes.begin() + blocks.nets.offsets[net],
+                        member_nodes.begin() + blocks.nets.offsets[net + 1],
+                        [&](NodeId node) { return is_new(node, broods.count() + net); });
+      cost[0] += (holders - 1) * blocks.net_weights[net];
+    }
+    combine_all(blocks.comm, cost);
+    return cost;
+  }
+
+  /// Collective. Returns a lower bound on the cost under this limit on the first weight. A family
+  /// that is too heavy for p nodes has p splits. Without nets, every piece of the hierarchy either
+  /// holds a root or costs some traffic.
+  [[nodiscard]] Weight lower_bound(Objective objective, Weight total, Weight limit) const {
+    const auto pieces = [&](Weight load) { return (load - 1) / std::max<Weight>(limit, 1) + 1; };
+    std::array<Weight, 3> sums{0, 0, blocks.nets.count()};
+    auto& [forced, roots, nets] = sums;
+    Weight cheapest = std::numeric_limits<Weight>::max();
+    for (Index entity = 0; entity < broods.count(); ++entity) {
+      Weight load = 0;
+      std::ranges::for_each(broods[entity], [&](const Brood& brood) { load += brood.weight; });
+      forced += load > limit ? (pieces(load) - 1) * weight(entity) : 0;
+      roots += blocks.parents[entity].empty() ? 1 : 0;
+      cheapest = broods[entity].empty() ? cheapest : std::min(cheapest, weight(entity));
+    }
+    combine_all(blocks.comm, sums);
+    cheapest = blocks.comm.combine(cheapest, MPI_MIN);
+    const bool counts_pieces =
+        objective == Objective::traffic && nets == 0 && pieces(total) > roots;
+    return counts_pieces ? std::max(forced, (pieces(total) - roots) * cheapest) : forced;
+  }
+};
+
+/// Collective. Returns each node's load in each weight, and last its number of entities.
+Columns loads_of(const BlockData& blocks, const Plan& plan, NodeId nodes) {
+  const HierarchyData& data = blocks.block.data();
+  Columns loads = blocks.comm.together(
+      [&] { return Columns(data.weight_count() + 1, std::vector<Weight>(nodes)); });
+  for (int which = 0; which < std::ssize(loads); ++which) {
+    for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+      loads[which][plan.node_of[entity]] +=
+          which < data.weight_count() ? data.weights_of(which)[entity] : 1;
+    }
+    combine_all(blocks.comm, loads[which]);
+  }
+  return loads;
+}
+
+/// Collective. Scores the loads on rank 0, which gets the heavy entities to explain an overload by.
+void score_all_loads(const BlockData& blocks, const Machine& machine, const Plan& plan,
+                     const PlanOptions& options, const Columns& loads,
+                     std::span<const Weight> totals, Score& score) {
+  constexpr Weight heavy_per_node = 16;
+  const HierarchyData& data = blocks.block.data();
+  std::vector<EntityIndex> heavy;
+  std::vector<NodeId> nodes;
+  blocks.comm.together([&] {
+    std::vector<Weight> least(totals.begin(), totals.end());
+    std::ranges::for_each(least,
+                          [&](Weight& one) { one /= heavy_per_node * machine.node_count(); });
+    for (EntityIndex entity = 0; entity < data.entity_count(); ++entity) {
+      for (int which = 0; which < data.weight_count(); ++which) {
+        if (data.weights_of(which)[entity] > least[which]) {
+          heavy.push_back(entity);
+          nodes.push_back(plan.node_of[entity]);
+          break;
+        }
+      }
+    }
+  });
+  const Hierarchy sample = gather_sample(blocks, heavy);
+  const Plan sample_plan{gather_on_root(blocks.comm, nodes)};
+  blocks.comm.together([&] { score_loads(sample, machine, sample_plan, options, score, loads); });
+}
+
+}  // namespace
+
+Score score_across_ranks(const BlockData& blocks, const Machine& machine, const Plan& plan,
+                         const PlanOptions& options) {
+  const Communicator& comm = blocks.comm;
+  const NodeId nodes = machine.node_count();
+  const int places = blocks.family_weight_places;
+  const PlacedFamilies families{blocks, plan};
+  const auto [splits, strays] = families.cost(nodes);
+  Columns loads = loads_of(blocks, plan, nodes);
+  Score score{.splits = {splits, places},
+              .strays = {strays, places},
+              .traffic = {splits + strays, places},
+              .empty_nodes = static_cast<NodeId>(std::ranges::count(loads.back(), 0)),
+              .broken_constraint = find_broken_constraint(blocks, machine, plan)};
+  loads.pop_back();
+  std::vector<Weight> totals;
+  const NodeLimits limits = comm.together([&] {
+    std::ranges::for_each(loads,
+                          [&](auto& of) { totals.push_back(std::reduce(of.begin(), of.end())); });
+    return limits_of(totals, machine, options);
+  });
+  score_all_loads(blocks, machine, plan, options, loads, totals, score);
+  if (score.balanced) {
+    const Weight bound =
+        families.lower_bound(options.objective, totals[0], std::ranges::max(limits.most[0]));
+    const Weight cost = options.objective == Objective::traffic ? splits + strays : splits;
+    score.lower_bound = Decimal{bound, places};
+    score.optimal = bound == cost;
+    score.bound_is_loose = bound < (cost + 3) / 4;
+  }
+  if (!limits.hosts.empty()) {
+    const auto [host_splits, host_strays] = families.cost(nodes, limits.hosts);
+    score.host_splits = Decimal{host_splits, places};
+    score.host_traffic = Decimal{host_splits + host_strays, places};
+  }
+  return score;
+}
+
+}  // namespace kinplace::detail
