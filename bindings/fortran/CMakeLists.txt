@@ -17,7 +17,8 @@ add_library(
   src/migrations.f90
   src/operations.f90
   src/plans.f90
-  src/sums.f90)
+  src/sums.f90
+  src/sweeps.f90)
 add_library(kinplace::fortran ALIAS kinplace_fortran)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set_target_properties(kinplace_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})

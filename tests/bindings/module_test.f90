@@ -211,11 +211,11 @@ contains
 
   subroutine totals()
     real(real64), target :: values(4)
-    integer(int64), target :: integers(4)
+    integer(int32), target :: integers(4)
     real(real64) :: value
     integer(int64) :: entity
     type(kinplace_pending) :: pending
-    integers = share%entities
+    integers = int(share%entities, int32)
     values = real(integers, real64)
     call kinplace_total(cells, kinplace_field(values), kinplace_mean, value, status)
     call expect_ok('a mean', value == 5.5d0)

@@ -16,7 +16,8 @@ module kinplace_distributions
   ! A copy of what this rank holds. The neighbours of row i are the rows
   ! neighbour_rows(neighbour_offsets(i) : neighbour_offsets(i + 1) - 1).
   type, public :: kinplace_share
-    integer(c_int64_t), allocatable :: entities(:), ghosts(:), neighbour_offsets(:), parents(:)
+    integer(c_int64_t), allocatable :: entities(:), ghosts(:), neighbour_offsets(:), parents(:), &
+      families(:)
     integer(c_int32_t), allocatable :: neighbour_rows(:), parent_rows(:)
   end type
 
@@ -41,6 +42,8 @@ module kinplace_distributions
     type(c_ptr) :: ghosts, neighbour_offsets, neighbour_rows
     integer(c_int64_t) :: parent_count
     type(c_ptr) :: parents, parent_rows
+    integer(c_int64_t) :: family_count
+    type(c_ptr) :: families
   end type
 
   procedure(c_free), bind(c, name='kinplace_distribution_free') :: c_distribution_free
@@ -148,6 +151,7 @@ contains
       int32s_at(held%neighbour_rows, share%neighbour_offsets(held%entity_count + 1) - 1) + 1
     share%parents = int64s_at(held%parents, held%parent_count)
     share%parent_rows = int32s_at(held%parent_rows, held%parent_count) + 1
+    share%families = int64s_at(held%families, held%family_count)
   end subroutine
 
   subroutine kinplace_get_parent_links(distribution, links, status)

@@ -6,7 +6,8 @@ module kinplace_errors
 
   integer, parameter, public :: kinplace_ok = 0, kinplace_input_error = 1, &
     kinplace_shape_error = 2, kinplace_output_error = 3, kinplace_conflict_error = 4, &
-    kinplace_device_error = 5, kinplace_memory_error = 6, kinplace_other_error = 7
+    kinplace_device_error = 5, kinplace_memory_error = 6, kinplace_other_error = 7, &
+    kinplace_overflow_error = 8
 
   interface
     type(c_ptr) function c_last_error() bind(c, name='kinplace_last_error')

@@ -5,6 +5,14 @@ module kinplace_fields
   use, intrinsic :: iso_c_binding
   implicit none
   private
+  public :: number_for, give_number
+
+  integer, parameter :: doubles = 1, floats = 2, integers = 3
+
+  ! Room for the one number that C computes from a field, with the type that it has.
+  type, public :: c_number
+    integer(c_int64_t) :: bits = 0, holds = 0
+  end type
 
   ! Pass a field by value. With intent(in), gfortran may assume that its array is not written.
   type, bind(c), public :: kinplace_field
@@ -13,6 +21,12 @@ module kinplace_fields
     integer(c_int64_t) :: rows = 0, cols = 1, element_size = 0, row_stride = 0, col_stride = 0, &
       holds_doubles = 0
   end type
+
+  interface
+    integer(c_int) function c_refuse_result() bind(c, name='kinplace_fortran_refuse_result')
+      import
+    end function
+  end interface
 
   interface kinplace_field
     module procedure of_address, of_real64_1, of_real64_2, of_real32_1, of_real32_2, of_int64_1, &
@@ -33,33 +47,37 @@ contains
   type(kinplace_field) function of_real64_1(u) result(field)
     real(c_double), pointer, intent(in) :: u(:)
     include 'vector_view.inc'
-    field%holds_doubles = 1
+    field%holds_doubles = doubles
   end function
 
   type(kinplace_field) function of_real64_2(u) result(field)
     real(c_double), pointer, intent(in) :: u(:, :)
     include 'matrix_view.inc'
-    field%holds_doubles = 1
+    field%holds_doubles = doubles
   end function
 
   type(kinplace_field) function of_real32_1(u) result(field)
     real(c_float), pointer, intent(in) :: u(:)
     include 'vector_view.inc'
+    field%holds_doubles = floats
   end function
 
   type(kinplace_field) function of_real32_2(u) result(field)
     real(c_float), pointer, intent(in) :: u(:, :)
     include 'matrix_view.inc'
+    field%holds_doubles = floats
   end function
 
   type(kinplace_field) function of_int64_1(u) result(field)
     integer(c_int64_t), pointer, intent(in) :: u(:)
     include 'vector_view.inc'
+    field%holds_doubles = integers
   end function
 
   type(kinplace_field) function of_int64_2(u) result(field)
     integer(c_int64_t), pointer, intent(in) :: u(:, :)
     include 'matrix_view.inc'
+    field%holds_doubles = integers
   end function
 
   type(kinplace_field) function of_int32_1(u) result(field)
@@ -71,6 +89,34 @@ contains
     integer(c_int32_t), pointer, intent(in) :: u(:, :)
     include 'matrix_view.inc'
   end function
+
+  type(c_number) function number_for(field) result(number)
+    type(kinplace_field), intent(in) :: field
+    number%holds = field%holds_doubles
+  end function
+
+  ! Assigns the number to `value`, which is a real or a 64-bit integer, unless `status` is set.
+  subroutine give_number(number, value, status)
+    type(c_number), intent(in) :: number
+    class(*), intent(inout) :: value
+    integer, intent(inout) :: status
+    real(c_double) :: as_real
+    if (status /= 0 .or. number%holds == 0) return
+    as_real = transfer(number%bits, 0.0_c_double)
+    if (number%holds == floats) as_real = transfer(number%bits, 0.0_c_float)
+    if (number%holds == integers) as_real = real(number%bits, c_double)
+    select type (value)
+    type is (real(c_double))
+      value = as_real
+    type is (real(c_float))
+      value = real(as_real, c_float)
+    type is (integer(c_int64_t))
+      if (number%holds == integers) value = number%bits
+      if (number%holds /= integers) status = c_refuse_result()
+    class default
+      status = c_refuse_result()
+    end select
+  end subroutine
 
   ! Invalidates a view of a component such as u%x, for which gfortran points to the start of the
   ! struct. The sign of this is that an element and a section of it have different addresses.

@@ -12,5 +12,7 @@ module kinplace
   use kinplace_operations
   use kinplace_plans
   use kinplace_sums
+  use kinplace_sweeps
   implicit none
+  private :: c_number, number_for, give_number
 end module

@@ -16,6 +16,7 @@ module kinplace_operations
 
   type, public :: kinplace_pending
     type(c_ptr) :: c = c_null_ptr
+    type(c_number), private :: number
   end type
 
   type, public :: kinplace_halo
@@ -69,6 +70,23 @@ module kinplace_operations
       type(c_ptr), intent(out) :: pending
     end function
 
+    integer(c_int) function c_total(distribution, values, op, root, value) &
+        bind(c, name='kinplace_total')
+      import
+      type(c_ptr), value :: distribution
+      type(kinplace_field), value :: values
+      integer(c_int), value :: op, root
+      integer(c_int64_t), intent(inout) :: value
+    end function
+
+    integer(c_int) function c_dot(distribution, x, y, root, value) bind(c, name='kinplace_dot')
+      import
+      type(c_ptr), value :: distribution
+      type(kinplace_field), value :: x, y
+      integer(c_int), value :: root
+      integer(c_int64_t), intent(inout) :: value
+    end function
+
     integer(c_int) function c_begin_dot(distribution, x, y, root, pending) &
         bind(c, name='kinplace_begin_dot')
       import
@@ -81,7 +99,8 @@ module kinplace_operations
     integer(c_int) function c_wait(pending, value, entity) bind(c, name='kinplace_wait')
       import
       type(c_ptr), intent(inout) :: pending
-      type(c_ptr), value :: value, entity
+      integer(c_int64_t), intent(inout) :: value
+      type(c_ptr), value :: entity
     end function
 
     integer(c_int) function c_halo_create(distribution, out, halo) &
@@ -126,30 +145,32 @@ contains
     type(kinplace_distribution), intent(in) :: distribution
     type(kinplace_field), value :: values
     integer, intent(in) :: op
-    real(c_double), intent(inout) :: value
+    class(*), intent(inout) :: value
     integer, intent(out) :: status
     integer, intent(in), optional :: root
-    type(kinplace_pending) :: pending
-    call kinplace_begin_total(distribution, values, op, pending, status, root)
-    if (status == 0) call kinplace_wait(pending, status, value)
+    type(c_number) :: number
+    number = number_for(values)
+    status = c_total(distribution%c, values, op, root_or_all(root), number%bits)
+    call give_number(number, value, status)
   end subroutine
 
   subroutine kinplace_dot(distribution, x, y, value, status, root)
     type(kinplace_distribution), intent(in) :: distribution
     type(kinplace_field), value :: x, y
-    real(c_double), intent(inout) :: value
+    class(*), intent(inout) :: value
     integer, intent(out) :: status
     integer, intent(in), optional :: root
-    type(kinplace_pending) :: pending
-    call kinplace_begin_dot(distribution, x, y, pending, status, root)
-    if (status == 0) call kinplace_wait(pending, status, value)
+    type(c_number) :: number
+    number = number_for(x)
+    status = c_dot(distribution%c, x, y, root_or_all(root), number%bits)
+    call give_number(number, value, status)
   end subroutine
 
   subroutine kinplace_extremum(distribution, values, op, value, entity, status, root)
     type(kinplace_distribution), intent(in) :: distribution
     type(kinplace_field), value :: values
     integer, intent(in) :: op
-    real(c_double), intent(inout) :: value
+    class(*), intent(inout) :: value
     integer(c_int64_t), intent(inout) :: entity
     integer, intent(out) :: status
     integer, intent(in), optional :: root
@@ -182,6 +203,7 @@ contains
     type(kinplace_pending), intent(out) :: pending
     integer, intent(out) :: status
     integer, intent(in), optional :: root
+    pending%number = number_for(values)
     status = c_begin_total(distribution%c, values, op, root_or_all(root), pending%c)
   end subroutine
 
@@ -191,6 +213,7 @@ contains
     type(kinplace_pending), intent(out) :: pending
     integer, intent(out) :: status
     integer, intent(in), optional :: root
+    pending%number = number_for(x)
     status = c_begin_dot(distribution%c, x, y, root_or_all(root), pending%c)
   end subroutine
 
@@ -201,20 +224,20 @@ contains
     type(kinplace_pending), intent(out) :: pending
     integer, intent(out) :: status
     integer, intent(in), optional :: root
+    pending%number = number_for(values)
     status = c_begin_extremum(distribution%c, values, op, root_or_all(root), pending%c)
   end subroutine
 
   subroutine kinplace_wait(pending, status, value, entity)
     type(kinplace_pending), intent(inout) :: pending
     integer, intent(out) :: status
-    real(c_double), intent(inout), optional, target :: value
+    class(*), intent(inout), optional :: value
     integer(c_int64_t), intent(inout), optional, target :: entity
-    type(c_ptr) :: value_at, entity_at
-    value_at = c_null_ptr
+    type(c_ptr) :: entity_at
     entity_at = c_null_ptr
-    if (present(value)) value_at = c_loc(value)
     if (present(entity)) entity_at = c_loc(entity)
-    status = c_wait(pending%c, value_at, entity_at)
+    status = c_wait(pending%c, pending%number%bits, entity_at)
+    if (present(value)) call give_number(pending%number, value, status)
   end subroutine
 
   subroutine kinplace_halo_create(distribution, out, halo, status)

@@ -36,7 +36,8 @@ enum {
   KINPLACE_CONFLICT_ERROR = 4, /* no plan was found that meets the hard constraints */
   KINPLACE_DEVICE_ERROR = 5,
   KINPLACE_MEMORY_ERROR = 6,
-  KINPLACE_OTHER_ERROR = 7
+  KINPLACE_OTHER_ERROR = 7,
+  KINPLACE_OVERFLOW_ERROR = 8 /* a sum of integers does not fit in 64 bits; nothing was written */
 };
 
 /* Return the error message and the warnings (one per line) of this thread's last call that returned

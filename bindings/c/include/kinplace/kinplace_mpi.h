@@ -24,6 +24,8 @@ extern "C" {
 
 /* Fields */
 
+enum { KINPLACE_DOUBLES = 1, KINPLACE_FLOATS = 2, KINPLACE_INTEGERS = 3 };
+
 /* A view of the caller's array, with a row for each entity, optionally followed by one per ghost.
  * Calls write to fields named `out`. Set the strides to view columns, or one member of structs. */
 typedef struct {
@@ -33,13 +35,15 @@ typedef struct {
   int64_t element_size; /* the element size and both strides are in bytes */
   int64_t row_stride;
   int64_t col_stride;
-  int64_t holds_doubles; /* 1 for doubles, which all calls that do arithmetic require */
+  int64_t holds_doubles; /* one of the three types above, which arithmetic needs, or else 0 */
 } kinplace_field;
 
-/* Return a field that views a row-major array of elements of any type, or of doubles. */
+/* Return a field that views a row-major array of elements of any type, or of numbers. */
 kinplace_field kinplace_elements(const void* data, int64_t rows, int64_t cols,
                                  int64_t element_size);
 kinplace_field kinplace_doubles(const double* data, int64_t rows, int64_t cols);
+kinplace_field kinplace_floats(const float* data, int64_t rows, int64_t cols);
+kinplace_field kinplace_integers(const int64_t* data, int64_t rows, int64_t cols);
 
 /* Distributions */
 
@@ -91,8 +95,12 @@ typedef struct {
   int64_t parent_count;
   const int64_t* parents;
   const int32_t* parent_rows;
+  /* The parents of this rank's entities, whichever rank owns them, by ascending id. */
+  int64_t family_count;
+  const int64_t* families;
 } kinplace_share;
-#define KINPLACE_SHARE_INIT {sizeof(kinplace_share), 0, NULL, 0, NULL, NULL, NULL, 0, NULL, NULL}
+#define KINPLACE_SHARE_INIT \
+  {sizeof(kinplace_share), 0, NULL, 0, NULL, NULL, NULL, 0, NULL, NULL, 0, NULL}
 
 /* Fills `share` with what this rank holds. Local. */
 kinplace_status kinplace_get_share(const kinplace_distribution* distribution,
@@ -101,7 +109,8 @@ kinplace_status kinplace_get_share(const kinplace_distribution* distribution,
 kinplace_status kinplace_get_parent_links(const kinplace_distribution* distribution, int64_t room,
                                           kinplace_link* links, int64_t* count);
 
-/* Operations. A result for parents has one row for each of kinplace_share's `parents`. */
+/* Operations. A result for parents has one row for each of kinplace_share's `parents`. Results
+ * have the type of the field of values, so `value` points to a double, a float or an int64_t. */
 
 enum { KINPLACE_SUM = 0, KINPLACE_MIN = 1, KINPLACE_MAX = 2, KINPLACE_MEAN = 3 };
 /* Pass this as `root` to give the result to every rank. */
@@ -114,13 +123,13 @@ kinplace_status kinplace_reduce_subtrees(kinplace_distribution* distribution, ki
 kinplace_status kinplace_broadcast_to_children(kinplace_distribution* distribution,
                                                kinplace_field values, kinplace_field out);
 kinplace_status kinplace_total(kinplace_distribution* distribution, kinplace_field values, int op,
-                               int root, double* value);
+                               int root, void* value);
 kinplace_status kinplace_dot(kinplace_distribution* distribution, kinplace_field x,
-                             kinplace_field y, int root, double* value);
+                             kinplace_field y, int root, void* value);
 /* Finds the minimum (`op` is KINPLACE_MIN) or the maximum (KINPLACE_MAX). `entity` is set to the
  * lowest id that has this value, and is left unchanged if no entity has it. */
 kinplace_status kinplace_extremum(kinplace_distribution* distribution, kinplace_field values,
-                                  int op, int root, double* value, int64_t* entity);
+                                  int op, int root, void* value, int64_t* entity);
 
 /* Nonblocking operations. Either the begin call or kinplace_wait may report an error. */
 
@@ -139,7 +148,54 @@ kinplace_status kinplace_begin_dot(kinplace_distribution* distribution, kinplace
 kinplace_status kinplace_begin_extremum(kinplace_distribution* distribution, kinplace_field values,
                                         int op, int root, kinplace_pending** pending);
 /* Completes the operation and stores any results. Frees `pending` and sets it to NULL. */
-kinplace_status kinplace_wait(kinplace_pending** pending, double* value, int64_t* entity);
+kinplace_status kinplace_wait(kinplace_pending** pending, void* value, int64_t* entity);
+
+/* Sweeps, which add to each row of a field of doubles the finished rows of the entity's children
+ * (up) or parents (down). Arrays for links are in the order of kinplace_get_parent_links. */
+
+typedef struct kinplace_sweep kinplace_sweep;
+
+/* Which matrix multiplies the row that a link carries. */
+enum {
+  KINPLACE_NO_MATRICES = 0,
+  KINPLACE_SHARED = 1,    /* there is one for all links */
+  KINPLACE_BY_PARENT = 2, /* there is one for each of kinplace_share's `families` */
+  KINPLACE_BY_CHILD = 3,  /* there is one for each of its `entities` */
+  KINPLACE_FROM_TABLE = 4 /* link i has matrix number choices[i] */
+};
+
+/* Is called on `count` entities whose sums are complete, before their rows are passed on. It may
+ * change `values`, whose row i has `cols` numbers and belongs to the entity in row rows[i]. If it
+ * does not return 0, the sweep writes nothing and gives KINPLACE_OTHER_ERROR on all ranks. */
+typedef int (*kinplace_on_ready)(void* context, int64_t count, const int32_t* rows, int64_t cols,
+                                 double* values);
+
+typedef struct {
+  size_t size;
+  int64_t matrix_choice;
+  int64_t matrix_count;
+  int64_t matrix_size;    /* the rows and columns of a matrix, which equal the field's columns */
+  const double* matrices; /* row-major, one after another; a link turns the row r into r * M */
+  int64_t transposed;     /* 1 to use the transpose of each matrix */
+  int64_t choice_count;
+  const int32_t* choices;
+  int64_t scalar_count; /* the number of links, or -1 if they have no scalars */
+  const double* scalars;
+  int64_t op; /* KINPLACE_SUM, KINPLACE_MIN or KINPLACE_MAX */
+  kinplace_on_ready on_ready;
+  void* context;
+} kinplace_sweep_options;
+#define KINPLACE_SWEEP_OPTIONS_INIT \
+  {sizeof(kinplace_sweep_options), 0, 0, 0, NULL, 0, 0, NULL, -1, NULL, KINPLACE_SUM, NULL, NULL}
+
+/* Sets up sweeps. Make a new one after the distribution has changed. */
+kinplace_status kinplace_sweep_create(const kinplace_distribution* distribution,
+                                      kinplace_sweep** sweep);
+kinplace_status kinplace_sweep_up(kinplace_sweep* sweep, kinplace_field out,
+                                  const kinplace_sweep_options* options);
+kinplace_status kinplace_sweep_down(kinplace_sweep* sweep, kinplace_field out,
+                                    const kinplace_sweep_options* options);
+void kinplace_sweep_free(kinplace_sweep* sweep);
 
 /* Halos */
 
@@ -230,6 +286,11 @@ kinplace_status kinplace_exact_sum(MPI_Comm comm, int64_t count, const double* v
  * `sums` may be the same array as `values`, and may be NULL on ranks that get no result. */
 kinplace_status kinplace_exact_reduce(MPI_Comm comm, int64_t count, const double* values,
                                       double* sums, int root);
+/* The same two for numbers of any of the three types, in contiguous fields in host memory. `sum`
+ * points to a number of the field's type. Ranks that get no result may pass any field as `out`. */
+kinplace_status kinplace_exact_sum_field(MPI_Comm comm, kinplace_field values, void* sum);
+kinplace_status kinplace_exact_reduce_field(MPI_Comm comm, kinplace_field values,
+                                            kinplace_field out, int root);
 
 #ifdef __cplusplus
 }

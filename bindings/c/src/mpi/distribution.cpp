@@ -108,7 +108,9 @@ kinplace_status kinplace_get_share(const kinplace_distribution* distribution,
           .neighbour_rows = self.neighbours().rows.data(),
           .parent_count = std::ssize(self.parents()),
           .parents = self.parents().data(),
-          .parent_rows = self.parent_rows().data()},
+          .parent_rows = self.parent_rows().data(),
+          .family_count = std::ssize(self.families()),
+          .families = self.families().data()},
          "share");
   });
 }

@@ -1,5 +1,7 @@
 #include "mpi/fields.hpp"
 
+#include <array>
+
 #include <fmt/core.h>
 
 #include <kinplace/kernels/errors.hpp>
@@ -63,17 +65,32 @@ BasicAnyField<Byte> any_view(const kinplace_field& field, const char* name) {
   return view;
 }
 
-MatrixView<double> double_view(const kinplace_field& field, const char* name) {
-  constexpr Index size = sizeof(double);
-  require_view(field, name);
-  if (field.holds_doubles == 0 || field.element_size != size) {
-    refuse(field, name, "must be a field of doubles");
+template <class Byte>
+BasicNumberField<Byte> number_view(const kinplace_field& field, const char* name) {
+  const BasicAnyField<Byte> bytes = any_view<Byte>(field, name);
+  const std::int64_t code = field.holds_doubles;
+  const Index size = code == KINPLACE_FLOATS ? sizeof(float) : sizeof(double);
+  if (code < KINPLACE_DOUBLES || code > KINPLACE_INTEGERS || field.element_size != size) {
+    refuse(field, name, "must be a field of doubles, floats or 64-bit integers");
   }
   if (field.row_stride % size != 0 || field.col_stride % size != 0) {
-    refuse(field, name, "needs strides that are whole numbers of doubles");
+    refuse(field, name, "needs strides that are whole numbers of its elements");
   }
-  auto* const first = reinterpret_cast<double*>(bytes_of(field));
-  return {{}, first, field.rows, field.cols, field.row_stride / size, field.col_stride / size};
+  constexpr std::array types{NumberType::float64, NumberType::float32, NumberType::int64};
+  return {bytes, types[code - KINPLACE_DOUBLES]};
+}
+
+MatrixView<double> double_view(const kinplace_field& field, const char* name) {
+  require_view(field, name);
+  if (field.holds_doubles != KINPLACE_DOUBLES) {
+    refuse(field, name, "must be a field of doubles");
+  }
+  return number_view<std::byte>(field, name).as<double>();
+}
+
+kinplace_field holding(std::int64_t type, kinplace_field field) {
+  field.holds_doubles = type;
+  return field;
 }
 
 }  // namespace
@@ -84,6 +101,16 @@ AnyConstField any_input(const kinplace_field& field, const char* name) {
 
 AnyField any_output(const kinplace_field& field) {
   const AnyField view = any_view<std::byte>(field, "out");
+  require_distinct_elements(field);
+  return view;
+}
+
+ConstNumberField number_input(const kinplace_field& field, const char* name) {
+  return number_view<const std::byte>(field, name);
+}
+
+NumberField number_output(const kinplace_field& field) {
+  const NumberField view = number_view<std::byte>(field, "out");
   require_distinct_elements(field);
   return view;
 }
@@ -148,7 +175,16 @@ kinplace_field kinplace_elements(const void* data, int64_t rows, int64_t cols,
 }
 
 kinplace_field kinplace_doubles(const double* data, int64_t rows, int64_t cols) {
-  kinplace_field field = kinplace_elements(data, rows, cols, sizeof(double));
-  field.holds_doubles = 1;
-  return field;
+  return kinplace::c_api::holding(KINPLACE_DOUBLES,
+                                  kinplace_elements(data, rows, cols, sizeof *data));
+}
+
+kinplace_field kinplace_floats(const float* data, int64_t rows, int64_t cols) {
+  return kinplace::c_api::holding(KINPLACE_FLOATS,
+                                  kinplace_elements(data, rows, cols, sizeof *data));
+}
+
+kinplace_field kinplace_integers(const int64_t* data, int64_t rows, int64_t cols) {
+  return kinplace::c_api::holding(KINPLACE_INTEGERS,
+                                  kinplace_elements(data, rows, cols, sizeof *data));
 }

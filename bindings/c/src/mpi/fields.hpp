@@ -8,8 +8,18 @@ namespace kinplace::c_api {
 
 [[nodiscard]] AnyConstField any_input(const kinplace_field& field, const char* name);
 [[nodiscard]] AnyField any_output(const kinplace_field& field);
+[[nodiscard]] ConstNumberField number_input(const kinplace_field& field, const char* name);
+[[nodiscard]] NumberField number_output(const kinplace_field& field);
 [[nodiscard]] MatrixView<const double> double_input(const kinplace_field& field, const char* name);
 [[nodiscard]] MatrixView<double> double_output(const kinplace_field& field);
+
+/// Stores `value` in an optional output parameter for a number of its type, unless that is null.
+template <class T>
+void give_number(void* wanted, T value) {
+  if (wanted != nullptr) {
+    *static_cast<T*>(wanted) = value;
+  }
+}
 
 /// The values of a ragged field, with one value in each row.
 struct Values {

@@ -23,6 +23,12 @@ kinplace_status kinplace_fortran_require_length(int64_t length, int64_t expected
   return guarded([&] { require_count(length, expected, name); });
 }
 
+kinplace_status kinplace_fortran_refuse_result() {
+  return guarded([] {
+    throw kinplace::ShapeError("the result must be a real, or for integers a 64-bit integer");
+  });
+}
+
 kinplace_status kinplace_fortran_distribution_create(MPI_Fint comm,
                                                      const kinplace_entities* entities,
                                                      kinplace_distribution** distribution) {
@@ -44,6 +50,15 @@ kinplace_status kinplace_fortran_reader_create(MPI_Fint comm, const char* path,
 kinplace_status kinplace_fortran_exact_sum(MPI_Fint comm, int64_t count, const double* values,
                                            double* sum) {
   return kinplace_exact_sum(from_fortran(comm), count, values, sum);
+}
+
+kinplace_status kinplace_fortran_exact_sum_field(MPI_Fint comm, kinplace_field values, void* sum) {
+  return kinplace_exact_sum_field(from_fortran(comm), values, sum);
+}
+
+kinplace_status kinplace_fortran_exact_reduce_field(MPI_Fint comm, kinplace_field values,
+                                                    kinplace_field out, int root) {
+  return kinplace_exact_reduce_field(from_fortran(comm), values, out, root);
 }
 
 kinplace_status kinplace_fortran_exact_reduce(MPI_Fint comm, int64_t count, const double* values,

@@ -1,13 +1,7 @@
-// Operations run at every step, so ranks spend no round of messages on agreeing that their
-// arguments are good. A rank with a bad one passes a field that the runtime refuses on all ranks,
-// and only then do they exchange the true cause.
-#include <exception>
 #include <functional>
 
-#include <kinplace/kernels/errors.hpp>
-
+#include "mpi/call.hpp"
 #include "mpi/fields.hpp"
-#include "mpi/handles.hpp"
 
 using namespace kinplace;
 using namespace kinplace::c_api;
@@ -15,64 +9,22 @@ using namespace kinplace::c_api;
 namespace {
 
 struct Results {
-  double* value = nullptr;
+  void* value = nullptr;
   std::int64_t* entity = nullptr;
 };
 
 using Finish = std::function<void(Results)>;
 
-/// The state of one collective operation on this rank, including any error in its arguments.
-class Call {
- public:
-  explicit Call(const kinplace_distribution* distribution)
-      : shared_(checked(distribution, "distribution").shared) {}
-
-  /// Runs `convert`, which validates the arguments, and saves any error for run().
-  template <class Convert>
-  void check(const Convert& convert) noexcept {
-    try {
-      convert();
-    } catch (...) {
-      error_ = std::current_exception();
-    }
-  }
-
-  /// Returns `view`, or after a failed check an invalid view that the runtime refuses on all ranks.
-  template <class View>
-  [[nodiscard]] View first(const View& view) const {
-    return error_ ? View(refused()) : view;
-  }
-
-  /// Runs one step. On a ShapeError, all ranks throw any rank's saved error instead. Collective.
-  template <class Step>
-  auto run(const Step& step) const {
-    try {
-      return step(shared_->distribution);
-    } catch (const ShapeError&) {
-      collectively(shared_->comm(), [&] {
-        if (error_) {
-          std::rethrow_exception(error_);
-        }
-      });
-      throw;
-    }
-  }
-
- private:
-  static MatrixView<const double> refused() { return {{}, nullptr, -1, 1, 1, 1}; }
-
-  std::shared_ptr<Shared> shared_;
-  std::exception_ptr error_;
-};
-
 void deliver(const ReduceReport& /*report*/, Results /*results*/) {}
 
-void deliver(double value, Results results) {
-  give(results.value, value);
+template <class T>
+void deliver(T value, Results results) {
+  give_number(results.value, value);
 }
 
-void deliver(const Extremum& extremum, Results results) {
-  give(results.value, extremum.value);
+template <class T>
+void deliver(const BasicExtremum<T>& extremum, Results results) {
+  give_number(results.value, extremum.value);
   if (extremum.entity) {
     give(results.entity, *extremum.entity);
   }
@@ -92,15 +44,15 @@ Finish to_finish(Pending<Result> begun) {
 struct Reduction {
   Reduction(Call& call, const kinplace_field& from, const kinplace_field& to, int choice) {
     call.check([&] {
-      values = double_input(from, "values");
-      out = double_output(to);
+      values = number_input(from, "values");
+      out = number_output(to);
       op = operation(choice);
     });
     values = call.first(values);
   }
 
-  MatrixView<const double> values;
-  MatrixView<double> out;
+  ConstNumberField values = Call::refused();
+  NumberField out = Call::refused();
   Op op = Op::sum;
 };
 
@@ -123,39 +75,66 @@ Finish start_broadcast(Call& call, kinplace_field values, kinplace_field out) {
   });
 }
 
-Finish start_total(Call& call, kinplace_field values, int op, int root) {
-  MatrixView<const double> view;
+/// Returns what finishes a total, which the blocking form has already computed.
+template <class T>
+Finish to_finish(T found) {
+  return [found](Results results) { deliver(found, results); };
+}
+
+// The blocking form of a total is not built from the other, because it is several times as fast.
+enum class Form { blocking, nonblocking };
+
+Finish start_total(Call& call, Form form, kinplace_field values, int op, int root) {
+  ConstNumberField field = Call::refused();
   Op choice = Op::sum;
   call.check([&] {
-    view = double_input(values, "values");
+    field = number_input(values, "values");
     choice = operation(op);
   });
+  const TotalOptions options{chosen_root(root)};
   return call.run([&](Distribution& self) {
-    return to_finish(self.begin_total(call.first(view), choice, {chosen_root(root)}));
+    return call.first(field).visit([&](auto view) {
+      return form == Form::blocking ? to_finish(self.total(view, choice, options))
+                                    : to_finish(self.begin_total(view, choice, options));
+    });
   });
 }
 
-Finish start_dot(Call& call, kinplace_field x, kinplace_field y, int root) {
-  MatrixView<const double> left;
-  MatrixView<const double> right;
+Finish start_dot(Call& call, Form form, kinplace_field x, kinplace_field y, int root) {
+  ConstNumberField left = Call::refused();
+  ConstNumberField right = Call::refused();
   call.check([&] {
-    left = double_input(x, "x");
-    right = double_input(y, "y");
+    left = number_input(x, "x");
+    right = number_input(y, "y");
+    if (left.type != right.type) {
+      throw ShapeError("x and y must hold the same type of number");
+    }
   });
+  const TotalOptions options{chosen_root(root)};
   return call.run([&](Distribution& self) {
-    return to_finish(self.begin_dot(call.first(left), right, {chosen_root(root)}));
+    return call.first(left).visit([&]<class T>(MatrixView<const T> view) {
+      return form == Form::blocking ? to_finish(self.dot(view, right.as<T>(), options))
+                                    : to_finish(self.begin_dot(view, right.as<T>(), options));
+    });
   });
 }
 
-Finish start_extremum(Call& call, kinplace_field values, int op, int root) {
-  MatrixView<const double> view;
+Finish start_extremum(Call& call, Form form, kinplace_field values, int op, int root) {
+  ConstNumberField field = Call::refused();
   call.check([&] {
-    view = double_input(values, "values");
+    field = number_input(values, "values");
     require_range(op, KINPLACE_MIN, KINPLACE_MAX, "op");
   });
+  const TotalOptions options{chosen_root(root)};
+  const bool is_min = op == KINPLACE_MIN;
   return call.run([&](Distribution& self) {
-    return to_finish(op == KINPLACE_MIN ? self.begin_argmin(call.first(view), {chosen_root(root)})
-                                        : self.begin_argmax(call.first(view), {chosen_root(root)}));
+    return call.first(field).visit([&](auto view) {
+      if (form == Form::blocking) {
+        return to_finish(is_min ? self.argmin(view, options) : self.argmax(view, options));
+      }
+      return to_finish(is_min ? self.begin_argmin(view, options)
+                              : self.begin_argmax(view, options));
+    });
   });
 }
 
@@ -218,18 +197,18 @@ kinplace_status kinplace_broadcast_to_children(kinplace_distribution* distributi
 }
 
 kinplace_status kinplace_total(kinplace_distribution* distribution, kinplace_field values, int op,
-                               int root, double* value) {
-  return run_whole(distribution, {value}, start_total, values, op, root);
+                               int root, void* value) {
+  return run_whole(distribution, {value}, start_total, Form::blocking, values, op, root);
 }
 
 kinplace_status kinplace_dot(kinplace_distribution* distribution, kinplace_field x,
-                             kinplace_field y, int root, double* value) {
-  return run_whole(distribution, {value}, start_dot, x, y, root);
+                             kinplace_field y, int root, void* value) {
+  return run_whole(distribution, {value}, start_dot, Form::blocking, x, y, root);
 }
 
 kinplace_status kinplace_extremum(kinplace_distribution* distribution, kinplace_field values,
-                                  int op, int root, double* value, int64_t* entity) {
-  return run_whole(distribution, {value, entity}, start_extremum, values, op, root);
+                                  int op, int root, void* value, int64_t* entity) {
+  return run_whole(distribution, {value, entity}, start_extremum, Form::blocking, values, op, root);
 }
 
 kinplace_status kinplace_begin_reduce_to_parents(kinplace_distribution* distribution,
@@ -246,20 +225,20 @@ kinplace_status kinplace_begin_broadcast_to_children(kinplace_distribution* dist
 
 kinplace_status kinplace_begin_total(kinplace_distribution* distribution, kinplace_field values,
                                      int op, int root, kinplace_pending** pending) {
-  return run_first_step(distribution, pending, start_total, values, op, root);
+  return run_first_step(distribution, pending, start_total, Form::nonblocking, values, op, root);
 }
 
 kinplace_status kinplace_begin_dot(kinplace_distribution* distribution, kinplace_field x,
                                    kinplace_field y, int root, kinplace_pending** pending) {
-  return run_first_step(distribution, pending, start_dot, x, y, root);
+  return run_first_step(distribution, pending, start_dot, Form::nonblocking, x, y, root);
 }
 
 kinplace_status kinplace_begin_extremum(kinplace_distribution* distribution, kinplace_field values,
                                         int op, int root, kinplace_pending** pending) {
-  return run_first_step(distribution, pending, start_extremum, values, op, root);
+  return run_first_step(distribution, pending, start_extremum, Form::nonblocking, values, op, root);
 }
 
-kinplace_status kinplace_wait(kinplace_pending** pending, double* value, int64_t* entity) {
+kinplace_status kinplace_wait(kinplace_pending** pending, void* value, int64_t* entity) {
   return guarded([&] {
     const std::unique_ptr<kinplace_pending> self(
         std::exchange(checked(pending, "pending"), nullptr));

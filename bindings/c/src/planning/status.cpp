@@ -44,6 +44,8 @@ kinplace_status record_exception() noexcept {
     return record(KINPLACE_CONFLICT_ERROR, error.what());
   } catch (const DeviceError& error) {
     return record(KINPLACE_DEVICE_ERROR, error.what());
+  } catch (const OverflowError& error) {
+    return record(KINPLACE_OVERFLOW_ERROR, error.what());
   } catch (const std::bad_alloc&) {
     return record(KINPLACE_MEMORY_ERROR, "memory has run out");
   } catch (const std::exception& error) {
