@@ -148,8 +148,8 @@ class HandWrittenSweep {
 
 kinplace::Hierarchy hierarchy_of(const LevelledTree& tree) {
   kinplace::HierarchyBuilder builder;
-  for (const int parent : tree.parents) {
-    const auto entity = builder.add_entity(std::to_string(&parent - tree.parents.data()));
+  for (int count = 0; const int parent : tree.parents) {
+    const auto entity = builder.add_entity(std::to_string(count++));
     if (parent >= 0) {
       builder.add_link(entity, parent);
     }
