@@ -10,6 +10,7 @@
 
 #include <kinplace/kernels.hpp>
 #include <kinplace/partition.hpp>
+#include <kinplace/runtime/assembly.hpp>
 #include <kinplace/runtime/checkpoint.hpp>
 #include <kinplace/runtime/distributed_hierarchy.hpp>
 #include <kinplace/runtime/distribution.hpp>
@@ -17,5 +18,6 @@
 #include <kinplace/runtime/halo.hpp>
 #include <kinplace/runtime/planning.hpp>
 #include <kinplace/runtime/ranks.hpp>
+#include <kinplace/runtime/sparse_matrix.hpp>
 #include <kinplace/runtime/sweep.hpp>
 #include <kinplace/runtime/transfers.hpp>

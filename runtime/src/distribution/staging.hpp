@@ -31,6 +31,14 @@ template <class Byte>
   return field;
 }
 
+/// Views `rows` contiguous rows at `data`, which have the columns and elements of `field`.
+[[nodiscard]] inline AnyField packed_like(std::byte* data, Index rows, const AnyConstField& field) {
+  AnyField packed(data, rows, field.element_size);
+  packed.cols = field.cols;
+  packed.row_stride = row_bytes(field);
+  return packed;
+}
+
 [[nodiscard]] AnyConstField read_only(const AnyField& field);
 
 /// Returns whether the field is in the device's own memory, which the host cannot access.

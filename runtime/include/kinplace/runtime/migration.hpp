@@ -22,6 +22,13 @@ template <class T>
 struct Ragged {
   std::vector<Index> offsets{0};
   std::vector<T> values{};
+
+  [[nodiscard]] std::span<const T> operator[](Index row) const {
+    return {values.data() + offsets[row], values.data() + offsets[row + 1]};
+  }
+  [[nodiscard]] std::span<T> operator[](Index row) {
+    return {values.data() + offsets[row], values.data() + offsets[row + 1]};
+  }
 };
 
 /// Maps fields from a Distribution's old rows to its new ones. Entities that stay come first, in

@@ -1,0 +1,120 @@
+#include "assembly/assembly_pattern.hpp"
+
+#include "assembly/combining.hpp"
+#include "operations/exchange.hpp"
+#include "runtime/agreement.hpp"
+
+namespace kinplace::detail {
+
+AssemblyPattern::AssemblyPattern(const DistributionData& data, std::span<const Place> targets,
+                                 RowCounts rows)
+    : made_for_(data, "Assembly"), rows_(rows), contribution_count_(std::ssize(targets)) {
+  ExchangePattern foreign(data.comm, targets, data.comm.rank());
+  data.comm.together([&] {
+    by_target_ = {rows.entities + foreign.slot_count(), [&](const auto& add) {
+                    for (std::int32_t i = 0; i < contribution_count_; ++i) {
+                      if (const std::int32_t slot = foreign.slots[i]; targets[i].exists()) {
+                        add(slot < 0 ? targets[i].row : rows.entities + slot, i);
+                      }
+                    }
+                  }};
+    merged_ = {rows.entities, [&](const auto& add) { std::ranges::for_each(foreign.rows, add); }};
+    for (const std::int32_t row : foreign.rows) {
+      merge_of_arrival_.push_back(merged_.position(row));
+    }
+  });
+  router_ = std::move(foreign.router);
+}
+
+Partials AssemblyPattern::make_partials(const Operands& operands) const {
+  const Index count = by_target_.count() - rows_.entities;
+  ExactRows sums(operands.op, count, operands.results.cols, operands.results.type);
+  for (Index partial = 0; partial < count; ++partial) {
+    for (const std::int32_t contribution : by_target_[rows_.entities + partial]) {
+      sums.add_row(partial, operands.contributions, contribution);
+    }
+  }
+  return sums.partials();
+}
+
+template <class T>
+void AssemblyPattern::combine_local(const Operands& operands, MatrixView<T> results) const {
+  const MatrixView<const T> terms = operands.contributions.as<T>();
+  const MatrixView<const T> kept = operands.kept ? operands.kept->as<T>() : MatrixView<const T>();
+  const bool keeps = operands.kept.has_value();
+  for (std::int32_t row = 0; row < rows_.entities; ++row) {
+    const std::span<const std::int32_t> list = by_target_[row];
+    for (Index col = 0; col < results.cols() && !merged_.contains(row); ++col) {
+      results(row, col) = combine_values<T>(operands.op, [&](const auto& take) {
+        if (keeps) {
+          take(kept(row, col));
+        } else if (list.empty() && operands.op == Op::sum) {
+          take(T{0});  // the sum of nothing is +0
+        }
+        for (const std::int32_t contribution : list) {
+          take(terms(contribution, col));
+        }
+      });
+    }
+  }
+}
+
+void AssemblyPattern::merge_arrivals(const Operands& operands,
+                                     std::span<const double> terms) const {
+  const std::vector<std::int32_t>& rows = merged_.members();
+  ExactRows sums(operands.op, std::ssize(rows), operands.results.cols, operands.results.type);
+  sums.add_arrivals(terms, merge_of_arrival_);
+  for (Index merge = 0; merge < std::ssize(rows); ++merge) {
+    if (operands.kept) {
+      sums.add_row(merge, *operands.kept, rows[merge]);
+    }
+    for (const std::int32_t contribution : by_target_[rows[merge]]) {
+      sums.add_row(merge, operands.contributions, contribution);
+    }
+    sums.round_into(operands.results, rows[merge], merge);
+  }
+}
+
+void AssemblyPattern::run(const ConstNumberField& contributions, const NumberField& out, Op op,
+                          bool keeps) const {
+  const Communicator& comm = made_for_.comm();
+  const Device& device = made_for_.device();
+  const AnyField own_rows = rows_of<std::byte>(out, 0, rows_.entities);
+  std::optional<HostCopy> terms;
+  std::optional<HostCopy> kept;
+  std::unique_ptr<std::byte[]> buffer;  // holds the results until no rank can fail
+  require_agreement(
+      comm.get(), keeps ? "Assembly::add" : "Assembly::reduce",
+      {{"the count of columns", out.cols}, {number_type_subject, out.type}, {"the operation", op}},
+      [&] {
+        made_for_.require_current();
+        require_combining(op);
+        require_field("the field of contributions", contributions,
+                      {contribution_count_, contribution_count_}, device);
+        require_field("the result", read_only(out), rows_, device);
+        require_matching(contributions, out);
+        terms.emplace(device, contributions);
+        kept.emplace(device, rows_of(read_only(out), 0, keeps ? rows_.entities : 0));
+        buffer = std::make_unique_for_overwrite<std::byte[]>(rows_.entities * row_bytes(out));
+      });
+  const Operands operands{
+      .contributions = {read_only(terms->field()), out.type},
+      .kept = keeps ? std::optional(ConstNumberField(read_only(kept->field()), out.type))
+                    : std::nullopt,
+      .results = {packed_like(buffer.get(), rows_.entities, contributions), out.type},
+      .op = op};
+
+  DeferredError error;
+  Partials partials;
+  PartialsInTransit transit;
+  error.attempt([&] { partials = make_partials(operands); });
+  transit.start(comm, router_, partials, error);
+  error.attempt(
+      [&] { operands.results.visit([&](auto results) { combine_local(operands, results); }); });
+  const std::vector<double> arrivals = transit.finish(error);
+  error.attempt([&] { merge_arrivals(operands, arrivals); });
+  error.raise_everywhere(comm.get());
+  comm.together([&] { unpack_rows(device, buffer.get(), own_rows); });
+}
+
+}  // namespace kinplace::detail
