@@ -7,6 +7,7 @@ endif()
 add_library(
   kinplace_fortran STATIC
   src/arrays.f90
+  src/assemblies.f90
   src/checkpoints.f90
   src/distributions.f90
   src/errors.f90
@@ -14,11 +15,13 @@ add_library(
   src/hierarchies.f90
   src/interop.f90
   src/kinplace.f90
+  src/matrices.f90
   src/migrations.f90
   src/operations.f90
   src/plans.f90
   src/sums.f90
-  src/sweeps.f90)
+  src/sweeps.f90
+  src/transfers.f90)
 add_library(kinplace::fortran ALIAS kinplace_fortran)
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set_target_properties(kinplace_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})

@@ -4,8 +4,8 @@ module kinplace_migrations
   use kinplace_interop
   implicit none
   private
-  public :: kinplace_change, kinplace_rebalance, kinplace_moved, kinplace_migrate, &
-    kinplace_migrate_ragged, kinplace_free
+  public :: kinplace_change, kinplace_migrate_to, kinplace_rebalance, kinplace_moved, &
+    kinplace_migrate, kinplace_migrate_ragged, kinplace_free
 
   type, public :: kinplace_migration
     type(c_ptr) :: c = c_null_ptr
@@ -17,6 +17,14 @@ module kinplace_migrations
     integer(c_int64_t) :: always = 0
   end type
 
+  type, bind(c) :: c_cleared
+    integer(c_size_t) :: size
+    integer(c_int64_t) :: parent_count
+    type(c_ptr) :: parents
+    integer(c_int64_t) :: neighbour_count
+    type(c_ptr) :: neighbours
+  end type
+
   interface kinplace_free
     module procedure free_migration
   end interface
@@ -24,12 +32,22 @@ module kinplace_migrations
   procedure(c_free), bind(c, name='kinplace_migration_free') :: c_migration_free
 
   interface
-    integer(c_int) function c_change(distribution, removed_count, removed, added, migration) &
-        bind(c, name='kinplace_change')
+    integer(c_int) function c_change(distribution, removed_count, removed, added, cleared, &
+                                     migration) bind(c, name='kinplace_change_and_clear')
       import
       type(c_ptr), value :: distribution, removed
       integer(c_int64_t), value :: removed_count
       type(c_entities), intent(in) :: added
+      type(c_cleared), intent(in) :: cleared
+      type(c_ptr), intent(out) :: migration
+    end function
+
+    integer(c_int) function c_migrate_to(distribution, count, ranks, migration) &
+        bind(c, name='kinplace_migrate_to')
+      import
+      type(c_ptr), value :: distribution
+      integer(c_int64_t), value :: count
+      integer(c_int32_t), intent(in) :: ranks(*)
       type(c_ptr), intent(out) :: migration
     end function
 
@@ -66,17 +84,31 @@ module kinplace_migrations
 contains
 
   subroutine kinplace_change(distribution, migration, status, removed, added, parent_links, &
-                             neighbour_links)
+                             neighbour_links, cleared_parents, cleared_neighbours)
     type(kinplace_distribution), intent(in) :: distribution
     type(kinplace_migration), intent(out) :: migration
     integer, intent(out) :: status
-    integer(c_int64_t), intent(in), optional, contiguous, target :: removed(:), added(:)
+    integer(c_int64_t), intent(in), optional, contiguous, target :: removed(:), added(:), &
+      cleared_parents(:), cleared_neighbours(:)
     type(kinplace_link), intent(in), optional, contiguous, target :: parent_links(:), &
       neighbour_links(:)
-    type(c_entities) :: gone
+    type(c_entities) :: gone, orphans, loners
+    type(c_cleared) :: cleared
     gone = entities_of(removed)
+    orphans = entities_of(cleared_parents)
+    loners = entities_of(cleared_neighbours)
+    cleared = c_cleared(c_sizeof(cleared), orphans%id_count, orphans%ids, loners%id_count, &
+                        loners%ids)
     status = c_change(distribution%c, gone%id_count, gone%ids, &
-                      entities_of(added, parent_links, neighbour_links), migration%c)
+                      entities_of(added, parent_links, neighbour_links), cleared, migration%c)
+  end subroutine
+
+  subroutine kinplace_migrate_to(distribution, ranks, migration, status)
+    type(kinplace_distribution), intent(in) :: distribution
+    integer(c_int32_t), intent(in) :: ranks(:)
+    type(kinplace_migration), intent(out) :: migration
+    integer, intent(out) :: status
+    status = c_migrate_to(distribution%c, size(ranks, kind=c_int64_t), ranks, migration%c)
   end subroutine
 
   subroutine kinplace_rebalance(distribution, costs, migration, status, options)

@@ -41,6 +41,20 @@ template <Op Operation, class T>
   }
 }
 
+/// Returns the same as combine_pair(), and is faster in a loop that cannot be vectorised.
+template <Op Operation, class T>
+[[nodiscard]] T combine_lone_pair(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    const T plain = Operation == Op::sum   ? a + b
+                    : Operation == Op::min ? std::min(a, b)
+                                           : std::max(a, b);
+    if (Operation == Op::sum ? !std::isnan(plain) : std::islessgreater(a * b, T{0})) [[likely]] {
+      return plain;  // no NaN, and no zero whose sign could matter
+    }
+  }
+  return combine_pair<Operation>(a, b);
+}
+
 /// Returns `op` over a few values, of which for_each(take) must call take(value) for each. It is
 /// called again if a sum needs more than two doubles. Throws OverflowError.
 template <class T, class ForEach>

@@ -136,9 +136,10 @@ class GhostReturn {
     const HostCopy host(made_for_.device(), read_only(field_));
     const MatrixView<Index> field = NumberField(host.field(), field_.type).as<Index>();
     bool overflows = false;
-    for_each_pair(field, [&](Index own, Index other) {
+    const auto check = [&](Index own, Index other) {
       overflows |= __builtin_add_overflow(own, other, &own);
-    });
+    };
+    for_each_pair(field, check, check);
     require_fit(!overflows);
     combine_others(field, [](Index /*element*/, Index /*result*/) {});
   }
@@ -146,18 +147,26 @@ class GhostReturn {
   template <class T>
   void combine_all(MatrixView<T> field) const {
     if (op_ == Op::sum) {
-      for_each_pair(field, [](T& own, T other) { own = combine_pair<Op::sum>(own, other); });
+      combine_pairs<Op::sum>(field);
     } else if (op_ == Op::min) {
-      for_each_pair(field, [](T& own, T other) { own = combine_pair<Op::min>(own, other); });
+      combine_pairs<Op::min>(field);
     } else {
-      for_each_pair(field, [](T& own, T other) { own = combine_pair<Op::max>(own, other); });
+      combine_pairs<Op::max>(field);
     }
     combine_others(field, [](T& element, T result) { element = result; });
   }
 
-  /// Calls visit(element, arrived) for the elements of the rows that have one arrival.
-  template <class T, class Visit>
-  void for_each_pair(MatrixView<T> field, const Visit& visit) const {
+  template <Op Operation, class T>
+  void combine_pairs(MatrixView<T> field) const {
+    for_each_pair(
+        field, [](T& own, T other) { own = combine_pair<Operation>(own, other); },
+        [](T& own, T other) { own = combine_lone_pair<Operation>(own, other); });
+  }
+
+  /// Calls visit(element, arrived) for the adjacent elements of the rows that have one arrival, and
+  /// `visit_lone` for their other elements.
+  template <class T, class Visit, class VisitLone>
+  void for_each_pair(MatrixView<T> field, const Visit& visit, const VisitLone& visit_lone) const {
     const auto* const received = reinterpret_cast<const T*>(received_.data());
     const Index width = field.cols();
     const auto visit_dense = [&](Single first, Index count) {
@@ -174,10 +183,18 @@ class GhostReturn {
       std::ranges::for_each(singles_, [&](Single single) { visit_dense(single, width); });
       return;
     }
-    for (Index col = 0; col < width; ++col) {
+    const auto visit_column = [&](T* own, auto own_stride, const T* other, auto other_stride) {
+#pragma GCC unroll 4
       for (const auto [row, arrival] : singles_) {
-        visit(field(row, col), received[arrival * width + col]);
+        visit_lone(own[row * own_stride], other[arrival * other_stride]);
       }
+    };
+    if (constexpr std::integral_constant<Index, 1> one; width == 1 && field.row_stride() == 1) {
+      visit_column(field.data(), one, received, one);
+      return;
+    }
+    for (Index col = 0; col < width && !singles_.empty(); ++col) {
+      visit_column(&field(0, col), field.row_stride(), received + col, width);
     }
   }
 

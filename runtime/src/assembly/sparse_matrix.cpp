@@ -14,6 +14,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/checks.hpp"
 #include "kernels/workers.hpp"
+#include "operations/exact_total.hpp"
 #include "runtime/agreement.hpp"
 
 namespace kinplace {
@@ -57,12 +58,11 @@ class SparseProduct {
 
   void multiply(const ConstNumberField& x, const NumberField& y) {
     const Device& device = made_for_.device();
-    const Index size = row_bytes(x);
-    const Index first_ghost = std::ssize(layout_.border_inputs);
-    const Index buffered_rows = first_ghost + item_count(routes_.to_owners);
     std::optional<HostCopy> in;
     std::optional<HostCopy> out;
-    require_agreement(made_for_.comm().get(), "multiply", {{"the count of columns", x.cols}}, [&] {
+    // A solver calls this in its inner loop, so the ranks agree by the short message of a total.
+    ExactTotal agreement(made_for_.comm().get(), "multiply", type_, Op::sum, x.cols);
+    agreement.summarise([&](Summary& /*nothing*/) {
       made_for_.require_current();
       require_type("x", x);
       require_field("x", x, counts_, device);
@@ -70,30 +70,45 @@ class SparseProduct {
       require_matching(x, y);
       in.emplace(device, x);
       out.emplace(device, read_only(y));
-      sent_.resize(routes_.rows.size() * size);
-      buffer_.resize(buffered_rows * size);
-      gather_rows(device, read_only(in->field()), routes_.rows, sent_.data());
-      gather_rows(device, read_only(in->field()), layout_.border_inputs, buffer_.data());
+      pack(read_only(in->field()));
     });
-    Requests requests;
-    start_transfer(made_for_.comm(), routes_.to_ghosts, sent_.data(), routes_.to_owners,
-                   buffer_.data() + first_ghost * size, size, requests);
-    // Messages advance only while MPI is called, so the first bands are computed between polls.
-    std::span<const SparseBand> inner = layout_.inner();
-    while (!requests.done() && !inner.empty()) {
-      const std::size_t count =
-          std::min<std::size_t>(inner.size(), bands_per_task * workers_.count());
-      compute(inner.first(count), in->field(), out->field());
-      inner = inner.subspan(count);
-    }
-    compute(inner, in->field(), out->field());
-    requests.block();
-    compute(layout_.border(), packed_like(buffer_.data(), buffered_rows, x), out->field());
+    agreement.reduce();
+    agreement.finish();
+    multiply_on_host(in->field(), out->field());
     made_for_.copy([&] { out->write_back(); });
   }
 
  private:
   static constexpr Index bands_per_task = 32;
+
+  [[nodiscard]] Index buffered_rows() const {
+    return std::ssize(layout_.border_inputs) + item_count(routes_.to_owners);
+  }
+
+  void pack(const AnyConstField& x) {
+    sent_.resize(routes_.rows.size() * row_bytes(x));
+    buffer_.resize(buffered_rows() * row_bytes(x));
+    gather_rows(made_for_.device(), x, routes_.rows, sent_.data());
+    gather_rows(made_for_.device(), x, layout_.border_inputs, buffer_.data());
+  }
+
+  void multiply_on_host(const AnyField& x, const AnyField& y) {
+    const Index size = row_bytes(x);
+    Requests requests;
+    start_transfer(made_for_.comm(), routes_.to_ghosts, sent_.data(), routes_.to_owners,
+                   buffer_.data() + layout_.border_inputs.size() * size, size, requests);
+    // Messages advance only while MPI is called, so the first bands are computed between polls.
+    std::span<const SparseBand> inner = layout_.inner();
+    while (!requests.done() && !inner.empty()) {
+      const std::size_t count =
+          std::min<std::size_t>(inner.size(), bands_per_task * workers_.count());
+      compute(inner.first(count), x, y);
+      inner = inner.subspan(count);
+    }
+    compute(inner, x, y);
+    requests.block();
+    compute(layout_.border(), packed_like(buffer_.data(), buffered_rows(), read_only(x)), y);
+  }
 
   void require_type(const char* name, const ConstNumberField& field) const {
     if (field.type != type_) {

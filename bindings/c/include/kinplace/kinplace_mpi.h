@@ -209,6 +209,101 @@ kinplace_status kinplace_halo_begin(kinplace_halo* halo);
 kinplace_status kinplace_halo_wait(kinplace_halo* halo);
 void kinplace_halo_free(kinplace_halo* halo);
 
+/* The reverse of a halo combines the ghosts' rows of `out` into their owners' rows. `op` is
+ * KINPLACE_SUM, KINPLACE_MIN or KINPLACE_MAX. */
+
+typedef struct kinplace_reverse_halo kinplace_reverse_halo;
+
+kinplace_status kinplace_reverse_halo_create(const kinplace_distribution* distribution,
+                                             kinplace_field out, int op,
+                                             kinplace_reverse_halo** halo);
+kinplace_status kinplace_reverse_halo_exchange(kinplace_reverse_halo* halo);
+kinplace_status kinplace_reverse_halo_begin(kinplace_reverse_halo* halo);
+kinplace_status kinplace_reverse_halo_wait(kinplace_reverse_halo* halo);
+void kinplace_reverse_halo_free(kinplace_reverse_halo* halo);
+
+/* The halo exchange for a ragged field, which is passed as to kinplace_migrate_ragged. `out` gets
+ * the entities' values and then the ghosts'. Exchange the counts first, to learn its size. */
+kinplace_status kinplace_exchange_ragged(const kinplace_distribution* distribution,
+                                         int64_t entity_count, const int64_t* counts,
+                                         kinplace_field values, kinplace_field out);
+
+/* Assembly, which combines contributions exactly into their targets on any rank */
+
+typedef struct kinplace_assembly kinplace_assembly;
+
+/* Contribution i goes to rows[i], which is an entity's or a ghost's row, or -1 for nowhere. */
+kinplace_status kinplace_assembly_to_rows(const kinplace_distribution* distribution, int64_t count,
+                                          const int32_t* rows, kinplace_assembly** assembly);
+kinplace_status kinplace_assembly_to_entities(const kinplace_distribution* distribution,
+                                              int64_t count, const int64_t* ids,
+                                              kinplace_assembly** assembly);
+/* The targets are neighbour links, and a result has a row for each of `neighbour_rows`. */
+kinplace_status kinplace_assembly_to_links(const kinplace_distribution* distribution, int64_t count,
+                                           const kinplace_link* links,
+                                           kinplace_assembly** assembly);
+/* The first call combines `values` with what is in `out`, and the second overwrites it. */
+kinplace_status kinplace_assembly_add(const kinplace_assembly* assembly, kinplace_field values,
+                                      kinplace_field out, int op);
+kinplace_status kinplace_assembly_reduce(const kinplace_assembly* assembly, kinplace_field values,
+                                         kinplace_field out, int op);
+void kinplace_assembly_free(kinplace_assembly* assembly);
+
+/* Sparse matrices of doubles or floats, with an entry for each neighbour link */
+
+typedef struct kinplace_matrix kinplace_matrix;
+
+/* Copies a coefficient for each of kinplace_share's `neighbour_rows`. */
+kinplace_status kinplace_matrix_create(const kinplace_distribution* distribution,
+                                       kinplace_field coefficients, kinplace_matrix** matrix);
+/* Gives link k of every entity the coefficient k. An entity has a link for each, or no links. */
+kinplace_status kinplace_stencil_create(const kinplace_distribution* distribution,
+                                        kinplace_field coefficients, kinplace_matrix** matrix);
+kinplace_status kinplace_set_coefficients(kinplace_matrix* matrix, kinplace_field coefficients);
+kinplace_status kinplace_multiply(kinplace_matrix* matrix, kinplace_field x, kinplace_field out);
+void kinplace_matrix_free(kinplace_matrix* matrix);
+
+/* Finding entities, and sending data to them */
+
+/* Returns the number of entities on all ranks, or 0 for NULL. Local. */
+int64_t kinplace_global_count(const kinplace_distribution* distribution);
+/* Finds the row of each id among this rank's entities and ghosts, or -1. Local. */
+kinplace_status kinplace_row_of(const kinplace_distribution* distribution, int64_t count,
+                                const int64_t* ids, int32_t* rows);
+/* Finds the rank that owns each id, or -1. */
+kinplace_status kinplace_owner_of(const kinplace_distribution* distribution, int64_t count,
+                                  const int64_t* ids, int32_t* ranks);
+/* Makes ghosts of the ids that other ranks own, in place of the last request. Unless `rows` is NULL
+ * it gets the row of each id. This changes the distribution. */
+kinplace_status kinplace_request_ghosts(kinplace_distribution* distribution, int64_t count,
+                                        const int64_t* ids, int32_t* rows);
+
+typedef struct kinplace_records kinplace_records;
+
+/* Sends row i of `values` to the owner of ids[i], and keeps the rows that arrive in `records`. */
+kinplace_status kinplace_send_to_owners(const kinplace_distribution* distribution, int64_t count,
+                                        const int64_t* ids, kinplace_field values,
+                                        kinplace_records** records);
+/* Returns how many records have arrived on this rank, or 0 for NULL. Local. */
+int64_t kinplace_record_count(const kinplace_records* records);
+/* Copies the records as a ragged field: a count for each entity, and the contiguous rows. Local. */
+kinplace_status kinplace_get_records(const kinplace_records* records, int64_t entity_count,
+                                     int64_t* counts, kinplace_field out);
+void kinplace_records_free(kinplace_records* records);
+
+/* These copy a field to and from a whole one, which has a row for each entity by ascending id on
+ * `root`, and no rows on the other ranks. For a ragged field, pass the counts through first. */
+kinplace_status kinplace_gather(const kinplace_distribution* distribution, kinplace_field values,
+                                kinplace_field out, int root);
+kinplace_status kinplace_scatter(const kinplace_distribution* distribution, kinplace_field values,
+                                 kinplace_field out, int root);
+kinplace_status kinplace_gather_ragged(const kinplace_distribution* distribution,
+                                       int64_t entity_count, const int64_t* counts,
+                                       kinplace_field values, kinplace_field out, int root);
+kinplace_status kinplace_scatter_ragged(const kinplace_distribution* distribution,
+                                        int64_t entity_count, const int64_t* counts,
+                                        kinplace_field values, kinplace_field out, int root);
+
 /* Changing and rebalancing */
 
 typedef struct kinplace_migration kinplace_migration;
@@ -217,6 +312,26 @@ typedef struct kinplace_migration kinplace_migration;
 kinplace_status kinplace_change(kinplace_distribution* distribution, int64_t removed_count,
                                 const int64_t* removed, const kinplace_entities* added,
                                 kinplace_migration** migration);
+
+/* The entities that lose all their old links to parents, and those that lose all to neighbours. */
+typedef struct {
+  size_t size;
+  int64_t parent_count;
+  const int64_t* parents;
+  int64_t neighbour_count;
+  const int64_t* neighbours;
+} kinplace_cleared;
+#define KINPLACE_CLEARED_INIT {sizeof(kinplace_cleared), 0, NULL, 0, NULL}
+
+kinplace_status kinplace_change_and_clear(kinplace_distribution* distribution,
+                                          int64_t removed_count, const int64_t* removed,
+                                          const kinplace_entities* added,
+                                          const kinplace_cleared* cleared,
+                                          kinplace_migration** migration);
+
+/* Moves each entity to the rank at its position in `ranks`. */
+kinplace_status kinplace_migrate_to(kinplace_distribution* distribution, int64_t count,
+                                    const int32_t* ranks, kinplace_migration** migration);
 
 typedef struct {
   size_t size;

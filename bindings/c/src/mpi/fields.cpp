@@ -152,6 +152,16 @@ std::vector<Index> offsets_of(std::int64_t entity_count, const std::int64_t* cou
   return offsets;
 }
 
+RaggedCopy::RaggedCopy(std::int64_t entity_count, const std::int64_t* counts,
+                       const kinplace_field& values, const kinplace_field& out)
+    : from(values, "values"), to(out, "out"), offsets(offsets_of(entity_count, counts)) {
+  require_count(to.element_size, from.element_size, "in bytes, a row of out");
+}
+
+void RaggedCopy::through(const Migration& migration) {
+  offsets = migration.migrate_ragged(offsets, from.bytes, from.element_size, to.as_room());
+}
+
 Op operation(int op) {
   require_range(op, KINPLACE_SUM, KINPLACE_MEAN, "op");
   return static_cast<Op>(op);

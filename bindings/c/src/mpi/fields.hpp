@@ -36,6 +36,19 @@ struct Values {
 
 [[nodiscard]] std::vector<Index> offsets_of(std::int64_t entity_count, const std::int64_t* counts);
 
+/// A ragged field, and the array that its values are to be copied to.
+struct RaggedCopy {
+  RaggedCopy(std::int64_t entity_count, const std::int64_t* counts, const kinplace_field& values,
+             const kinplace_field& out);
+
+  /// Collective.
+  void through(const Migration& migration);
+
+  Values from;
+  Values to;
+  std::vector<Index> offsets;
+};
+
 [[nodiscard]] Op operation(int op);
 /// Returns the root rank, or nothing for KINPLACE_ALL_RANKS.
 [[nodiscard]] std::optional<int> chosen_root(int root);

@@ -1,5 +1,3 @@
-#include <tuple>
-
 #include "mpi/fields.hpp"
 #include "mpi/handles.hpp"
 
@@ -27,17 +25,41 @@ RebalanceOptions rebalance_options(const kinplace_rebalance_options* options) {
 kinplace_status kinplace_change(kinplace_distribution* distribution, int64_t removed_count,
                                 const int64_t* removed, const kinplace_entities* added,
                                 kinplace_migration** migration) {
+  return kinplace_change_and_clear(distribution, removed_count, removed, added, nullptr, migration);
+}
+
+kinplace_status kinplace_change_and_clear(kinplace_distribution* distribution,
+                                          int64_t removed_count, const int64_t* removed,
+                                          const kinplace_entities* added,
+                                          const kinplace_cleared* cleared,
+                                          kinplace_migration** migration) {
   return guarded(migration, [&] {
     const auto& shared = checked(distribution, "distribution").shared;
     const Changes changes = shared->agreed([&] {
       require_pointer(migration, "migration");
       const Entities own(added);
-      return Changes{.removed = checked(removed, removed_count, "removed"),
-                     .added = own.ids,
-                     .parent_links = own.parent_links,
-                     .neighbour_links = own.neighbour_links};
+      const auto bare = completed(cleared, KINPLACE_CLEARED_INIT, "cleared");
+      return Changes{
+          .removed = checked(removed, removed_count, "removed"),
+          .added = own.ids,
+          .parent_links = own.parent_links,
+          .neighbour_links = own.neighbour_links,
+          .cleared_parents = checked(bare.parents, bare.parent_count, "parents"),
+          .cleared_neighbours = checked(bare.neighbours, bare.neighbour_count, "neighbours")};
     });
     return std::make_unique<kinplace_migration>(shared, shared->distribution.change(changes));
+  });
+}
+
+kinplace_status kinplace_migrate_to(kinplace_distribution* distribution, int64_t count,
+                                    const int32_t* ranks, kinplace_migration** migration) {
+  return guarded(migration, [&] {
+    const auto& shared = checked(distribution, "distribution").shared;
+    const std::span<const int> given = shared->agreed([&] {
+      require_pointer(migration, "migration");
+      return checked(ranks, count, "ranks");
+    });
+    return std::make_unique<kinplace_migration>(shared, shared->distribution.migrate_to(given));
   });
 }
 
@@ -74,15 +96,8 @@ kinplace_status kinplace_migrate_ragged(const kinplace_migration* migration, int
                                         kinplace_field out) {
   return guarded([&] {
     const auto& self = checked(migration, "migration");
-    Values from;
-    Values to;
-    const std::vector<Index> offsets = self.shared->agreed([&] {
-      from = Values(values, "values");
-      to = Values(out, "out");
-      require_count(to.element_size, from.element_size, "in bytes, a row of out");
-      return offsets_of(entity_count, counts);
-    });
-    std::ignore = self.value.migrate_ragged(offsets, from.bytes, from.element_size, to.as_room());
+    self.shared->agreed([&] { return RaggedCopy(entity_count, counts, values, out); })
+        .through(self.value);
   });
 }
 
