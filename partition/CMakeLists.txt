@@ -16,8 +16,9 @@ kinplace_add_cold_part(kinplace_partition_cold kinplace_partition)
 
 # A folder may include only those before it.
 kinplace_add_folders(kinplace_partition text src/text src/tables)
-kinplace_add_folders(kinplace_partition model src/model src/formats/common src/formats/csv
-                     src/formats/metis src/formats/plans)
+kinplace_add_folders(kinplace_partition parts src/parts)
+kinplace_add_folders(kinplace_partition model src/model src/formats/common)
+kinplace_add_folders(kinplace_partition readers src/formats/csv src/formats/metis src/formats/plans)
 kinplace_add_folders(kinplace_partition sparse src/formats/sparse src/formats/taxonomies)
 kinplace_add_folders(kinplace_partition_cold formats src/formats/graphs src/formats/writers src/formats/machines)
 kinplace_add_folders(kinplace_partition_cold formats src/formats/dagman src/formats/workflows src/formats/du src/formats)

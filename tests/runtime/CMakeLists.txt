@@ -10,3 +10,5 @@ kinplace_add_folders(runtime_test all .)
 foreach(ranks 1 2 3 7)
   kinplace_add_mpi_test(runtime.on_${ranks}_ranks ${ranks} runtime_test)
 endforeach()
+
+add_subdirectory(files)

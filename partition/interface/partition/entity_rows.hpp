@@ -3,12 +3,9 @@
 #include <string_view>
 
 #include "partition/entity_lookup.hpp"
-#include "partition/tables/csv_table.hpp"
+#include "partition/entity_table.hpp"
 
 namespace kinplace::detail {
-
-/// Claims and returns a table's id column, by any name that a hierarchy's id column may have.
-[[nodiscard]] std::size_t require_id_column(CsvTable& table);
 
 /// Iterates over a table whose rows refer to the entities of a hierarchy: values, constraints or a
 /// plan. An id may have the apostrophe that append_csv_field puts before a formula.

@@ -10,6 +10,7 @@
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/files.hpp>
 
+#include "formats/common/hierarchy_readers.hpp"
 #include "formats/du/du_entries.hpp"
 #include "formats/graphs/dot_lexer.hpp"
 #include "formats/hierarchy_formats.hpp"
@@ -172,6 +173,27 @@ HierarchyFile open_hierarchy(const std::filesystem::path& path, const ReadOption
   const HierarchyFormat& format = forced != nullptr ? *forced : find_format(file);
   refuse_columns(format, options, file.name());
   return {std::move(file), format};
+}
+
+BlockOrWhole read_block(const Peers& peers, const std::filesystem::path& path,
+                        const ReadOptions& options, bool with_quantities) {
+  std::optional<HierarchyFile> opened;
+  if (peers.is_root()) {
+    opened.emplace(open_hierarchy(path, options));
+  }
+  const HierarchyFormat& format =
+      format_named(*peers.first(std::optional<std::string>(opened ? opened->format.name : "")));
+  with_quantities = with_quantities && format.name == "csv";
+  if (!with_quantities && (peers.is_alone() || !is_among(format.name, "csv metis hmetis"))) {
+    return opened ? std::optional(format.read(std::move(opened->file), options)) : std::nullopt;
+  }
+  SharedFile file(peers, [&] { return std::move(opened->file); });
+  if (!with_quantities && file.is_small()) {
+    return opened ? std::optional(format.read(file.open_start(), options)) : std::nullopt;
+  }
+  return format.name == "csv"     ? read_csv_block(file, options, with_quantities)
+         : format.name == "metis" ? read_metis_block(file, options)
+                                  : read_hmetis_block(file, options);
 }
 
 }  // namespace detail

@@ -90,18 +90,19 @@ std::vector<EntityIndex> find_cycle(const HierarchyData& data) {
   return cycle;
 }
 
-std::string describe_cycle(const HierarchyData& data, std::span<const EntityIndex> cycle) {
-  constexpr std::size_t shown_at_each_end = 4;
-  const bool is_long = cycle.size() > 2 * shown_at_each_end + 2;
+std::string describe_cycle(std::int64_t length,
+                           const std::function<std::string(std::int64_t)>& name_at) {
+  constexpr std::int64_t shown_at_each_end = 4;
+  const bool is_long = length > 2 * shown_at_each_end + 2;
   std::string chain;
-  for (std::size_t at = 0; at < cycle.size(); ++at) {
+  for (std::int64_t at = 0; at < length; ++at) {
     if (is_long && at == shown_at_each_end) {
-      chain += fmt::format("({} more) -> ", cycle.size() - 2 * shown_at_each_end);
-      at = cycle.size() - shown_at_each_end;
+      chain += fmt::format("({} more) -> ", length - 2 * shown_at_each_end);
+      at = length - shown_at_each_end;
     }
-    chain += abridged(data.name(cycle[at])) + " -> ";
+    chain += abridged(name_at(at)) + " -> ";
   }
-  const std::string_view first = data.name(cycle.front());
+  const std::string first = name_at(0);
   return fmt::format("{} is its own ancestor: {}{}; remove one of these links", in_quotes(first),
                      chain, abridged(first));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <span>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -12,8 +12,9 @@ namespace kinplace::detail {
 /// followed by a parent of it, and the first is a parent of the last. Takes linear time.
 [[nodiscard]] std::vector<EntityIndex> find_cycle(const HierarchyData& data);
 
-/// Describes the cycle in a sentence for the user, shortened if it is long.
-[[nodiscard]] std::string describe_cycle(const HierarchyData& data,
-                                         std::span<const EntityIndex> cycle);
+/// Describes a cycle in a sentence for the user, shortened if it is long. `name_at` gives the name
+/// of the entity at a place in it.
+[[nodiscard]] std::string describe_cycle(std::int64_t length,
+                                         const std::function<std::string(std::int64_t)>& name_at);
 
 }  // namespace kinplace::detail

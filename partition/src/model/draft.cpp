@@ -116,7 +116,8 @@ void require_no_cycle(const HierarchyDraft& draft, const HierarchyData& data,
          draft.link_parents[link] != cycle[1 % cycle.size()]) {
     ++link;
   }
-  throw InputError((locate ? locate(link) : std::string()) + describe_cycle(data, cycle));
+  const auto name_at = [&](std::int64_t place) { return std::string(data.name(cycle[place])); };
+  throw InputError((locate ? locate(link) : "") + describe_cycle(std::ssize(cycle), name_at));
 }
 
 void set_family_weights(const HierarchyDraft& draft, HierarchyData& data) {
@@ -156,8 +157,8 @@ void require_weight_count(std::int64_t count) {
   }
 }
 
-void set_entity_weights(std::vector<double> given, HierarchyData& data) {
-  ScaledWeights scaled = scale_weights(given);
+void set_entity_weights(std::vector<double> given, HierarchyData& data, const Peers& peers) {
+  ScaledWeights scaled = scale_weights(given, {}, peers);
   data.weights = std::move(scaled.weights);
   data.weight_places = scaled.places;
   if (scaled.rounded) {
@@ -166,7 +167,7 @@ void set_entity_weights(std::vector<double> given, HierarchyData& data) {
 }
 
 void add_weight_column(std::vector<WeightColumn>& further, std::string_view name,
-                       std::vector<double> given) {
+                       std::vector<double> given, const Peers& peers) {
   const std::int64_t number = std::ssize(further) + 2;
   require_weight_count(number);
   std::vector<bool> lacks;
@@ -177,12 +178,33 @@ void add_weight_column(std::vector<WeightColumn>& further, std::string_view name
       given[entity] = 0;
     }
   }
-  ScaledWeights scaled = scale_weights(given);
+  ScaledWeights scaled = scale_weights(given, {}, peers);
   further.push_back({.name = name.empty() ? fmt::format("weight_{}", number) : std::string(name),
                      .weights = std::move(scaled.weights),
                      .places = scaled.places,
                      .given = scaled.rounded ? std::move(given) : std::vector<double>(),
                      .lacks = std::move(lacks)});
+}
+
+void move_entities(HierarchyDraft& draft, HierarchyData& data, const Peers& peers) {
+  data.name_arena = std::move(draft.names.arena);
+  data.name_offsets = std::move(draft.names.offsets);
+  data.captions = std::move(draft.captions);
+  data.weight_name = std::move(draft.weight_name);
+  data.further_weights = std::move(draft.further_weights);
+  data.lacks_weight = std::move(draft.lacks_weight);
+  data.implied_count = draft.implied_count;
+  set_entity_weights(std::move(draft.weights), data, peers);
+}
+
+Hierarchy constrained(const Peers& peers, const Hierarchy& block, ConstraintData constraints) {
+  Hierarchy result(block, std::move(constraints));
+  const std::vector<std::int64_t>& memory = result.constraint_data().memory;
+  // The ranks' totals must pass the check that each rank's entities have passed.
+  ConstraintData totals;
+  totals.memory = peers.all(std::accumulate(memory.begin(), memory.end(), std::int64_t{0}));
+  totals.finish(peers.size());
+  return result;
 }
 
 Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
@@ -191,26 +213,19 @@ Hierarchy assemble(HierarchyDraft draft, const LinkLocator& locate) {
   add_linked_families(draft, data);
   add_groups(draft, data);
   sort_children(data);
-  data.name_arena = std::move(draft.names.arena);
-  data.name_offsets = std::move(draft.names.offsets);
-  data.captions = std::move(draft.captions);
-  data.weight_name = std::move(draft.weight_name);
-  data.further_weights = std::move(draft.further_weights);
-  data.lacks_weight = std::move(draft.lacks_weight);
-  data.implied_count = draft.implied_count;
-  set_entity_weights(std::move(draft.weights), data);
+  move_entities(draft, data, Peers::alone());
   set_family_weights(draft, data);
   require_no_cycle(draft, data, locate);
   return {Hierarchy(std::move(data)), std::move(draft.constraints)};
 }
 
 Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights,
-                       std::vector<bool> is_estimate) {
+                       std::vector<bool> is_estimate, const Peers& peers) {
   HierarchyData data = hierarchy.data();
   data.lacks_weight = std::move(is_estimate);
   data.given_weights.clear();
   data.weight_name = "weight";
-  set_entity_weights(std::move(weights), data);
+  set_entity_weights(std::move(weights), data, peers);
   return {Hierarchy(std::move(data)), hierarchy.constraint_data()};
 }
 

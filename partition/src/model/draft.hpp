@@ -9,6 +9,7 @@
 #include "model/names.hpp"
 #include "partition/constraint_data.hpp"
 #include "partition/hierarchy_data.hpp"
+#include "partition/parts/peers.hpp"
 #include "partition/text/input_limits.hpp"
 
 namespace kinplace::detail {
@@ -44,17 +45,27 @@ struct HierarchyDraft {
   void add_group(std::span<const EntityIndex> members, double weight);
 };
 
+// The calls that take several `peers` are collective, and each rank passes its block of entities.
+
 /// Scales the first weight of every entity, and stores it in `data`.
-void set_entity_weights(std::vector<double> given, HierarchyData& data);
+void set_entity_weights(std::vector<double> given, HierarchyData& data,
+                        const Peers& peers = Peers::alone());
 
 /// Scales one more weight of every entity, and appends it to `further`. An empty name stands for
 /// the default. A NaN marks a missing weight, which counts as 0. Throws InputError past
 /// max_weights.
 void add_weight_column(std::vector<WeightColumn>& further, std::string_view name,
-                       std::vector<double> given);
+                       std::vector<double> given, const Peers& peers = Peers::alone());
 
 /// Throws InputError if `count` weights for each entity are too few or too many.
 void require_weight_count(std::int64_t count);
+
+/// Moves the names and weights of the draft's entities to `data`, and scales the first weight.
+void move_entities(HierarchyDraft& draft, HierarchyData& data, const Peers& peers);
+
+/// Returns `block` with these constraints. Throws InputError if all need too much memory.
+[[nodiscard]] Hierarchy constrained(const Peers& peers, const Hierarchy& block,
+                                    ConstraintData constraints);
 
 /// A function that returns the prefix of a message about a link, such as "cells.csv:41: ".
 using LinkLocator = std::function<std::string(std::size_t link)>;
@@ -65,6 +76,6 @@ using LinkLocator = std::function<std::string(std::size_t link)>;
 /// Returns `hierarchy` with other first weights, which are finite and not negative. Where
 /// `is_estimate` is set, the weight is used for planning only, and has_weight() is false.
 [[nodiscard]] Hierarchy with_weights(const Hierarchy& hierarchy, std::vector<double> weights,
-                                     std::vector<bool> is_estimate);
+                                     std::vector<bool> is_estimate, const Peers& peers);
 
 }  // namespace kinplace::detail

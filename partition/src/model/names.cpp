@@ -124,7 +124,7 @@ EntityIndex NameIndex::likely_position(std::uint64_t hash) const {
   return slots_[at].position;
 }
 
-std::vector<EntityIndex> NameIndex::find_all(const NameList& wanted, const NameList& names,
+std::vector<EntityIndex> NameIndex::find_all(NameSpan wanted, const NameList& names,
                                              int threads) const {
   std::vector<EntityIndex> positions(wanted.size());
   for_ranges(wanted.size(), threads, [&](EntityIndex begin, EntityIndex end) {

@@ -9,24 +9,10 @@
 
 #include "partition/entity_lookup.hpp"
 #include "partition/text/name_hash.hpp"
+#include "partition/text/name_list.hpp"
 #include "text/unicode.hpp"
 
 namespace kinplace::detail {
-
-/// A list of names, stored end to end in one string as in HierarchyData.
-struct NameList {
-  std::string arena;
-  std::vector<std::int64_t> offsets{0};
-
-  [[nodiscard]] EntityIndex size() const { return static_cast<EntityIndex>(offsets.size() - 1); }
-  [[nodiscard]] std::string_view name(EntityIndex at) const {
-    return {arena.data() + offsets[at], arena.data() + offsets[at + 1]};
-  }
-  void push_back(std::string_view name) {
-    arena += name;
-    offsets.push_back(std::ssize(arena));
-  }
-};
 
 /// A hash table from names to their positions. It takes only 13 bytes a name, because the caller
 /// keeps the names and passes them to every call. Calls on whole lists prefetch their slots.
@@ -43,7 +29,7 @@ class NameIndex {
   [[nodiscard]] EntityIndex find(std::string_view name, const Names& names) const;
 
   /// Returns the position in `names` of each of `wanted`, or not_found. 0 threads uses all cores.
-  [[nodiscard]] std::vector<EntityIndex> find_all(const NameList& wanted, const NameList& names,
+  [[nodiscard]] std::vector<EntityIndex> find_all(NameSpan wanted, const NameList& names,
                                                   int threads) const;
 
  private:

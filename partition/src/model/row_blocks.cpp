@@ -18,6 +18,7 @@
 #include "model/huge_pages.hpp"
 #include "model/scaling.hpp"
 #include "model/threads.hpp"
+#include "partition/parts/delivery.hpp"
 #include "partition/scramble.hpp"
 
 namespace kinplace::detail {
@@ -52,22 +53,21 @@ std::optional<double> listed_weight(const std::vector<RowBlock>& blocks, EntityI
   return block.family_weights.empty() ? 1 : block.family_weights[&*found - block.members.data()];
 }
 
-/// Throws for the least (vertex, neighbour) that the neighbour does not list in turn.
-void require_symmetry(const std::vector<RowBlock>& blocks, const DescribeOneWayEdge& describe) {
-  if (std::transform_reduce(blocks.begin(), blocks.end(), std::uint64_t{0}, std::plus{},
-                            std::mem_fn(&RowBlock::checksum)) == 0) {
-    return;
-  }
-  for (const RowBlock& block : blocks) {
-    for (std::int64_t row = 0; row < block.row_count(); ++row) {
-      const auto one = static_cast<EntityIndex>(block.first_row + row);
-      for (const EntityIndex other : block.row(row)) {
-        if (listed_weight(blocks, one, other) != listed_weight(blocks, other, one)) {
-          throw InputError(describe(one, other));
-        }
-      }
+struct ListedEdge {
+  EntityIndex from = 0;
+  EntityIndex to = 0;
+  double weight = 1;
+};
+
+std::vector<ListedEdge> listed_edges(const RowBlock& block) {
+  std::vector<ListedEdge> edges;
+  for (std::int64_t row = 0; row < block.row_count(); ++row) {
+    for (const EntityIndex other : block.row(row)) {
+      edges.push_back({static_cast<EntityIndex>(block.first_row + row), other,
+                       block.family_weights.empty() ? 1 : block.family_weights[edges.size()]});
     }
   }
+  return edges;
 }
 
 /// Writes both ends of the block's edges to `ends`, and their weights, if any, to `weights`.
@@ -120,45 +120,6 @@ void sort_with_weights(std::span<EntityIndex> row, std::span<double> weights) {
   std::ranges::sort(arcs);
   for (std::size_t at = 0; at < row.size(); ++at) {
     std::tie(row[at], weights[at]) = arcs[at];
-  }
-}
-
-void name_by_number(NumberedEntities entities, HierarchyData& data) {
-  const std::int64_t end = std::int64_t{entities.count} + entities.first_number;
-  std::int64_t size = entities.count;
-  for (std::int64_t power = 10; power < end; power *= 10) {
-    size += end - power;
-  }
-  reserve_huge(data.name_arena, size);
-  map_pages(data.name_arena.data(), size);
-  data.name_arena.resize(size);
-  assign_huge(data.name_offsets, entities.count + 1, 0);
-  char* const text = data.name_arena.data();
-  char* at = text;
-  auto offset = data.name_offsets.begin();
-  for (std::int64_t number = entities.first_number; number < end; ++number) {
-    at = std::to_chars(at, text + size, static_cast<std::uint32_t>(number)).ptr;
-    *++offset = at - text;
-  }
-}
-
-void weigh_entities(const std::vector<RowBlock>& blocks, NumberedEntities entities, int threads,
-                    HierarchyData& data) {
-  for (int which = 0; which < entities.weight_count; ++which) {
-    std::vector<double> given;
-    for (const RowBlock& block : blocks) {
-      given.reserve(block.entity_weights.empty() ? 0 : entities.count);
-      for (std::size_t at = which; at < block.entity_weights.size(); at += entities.weight_count) {
-        given.push_back(block.entity_weights[at]);
-      }
-    }
-    if (which > 0) {
-      add_weight_column(data.further_weights, "", std::move(given));
-    } else if (given.empty()) {
-      assign_huge(data.weights, entities.count, 1, threads);
-    } else {
-      set_entity_weights(std::move(given), data);
-    }
   }
 }
 
@@ -235,16 +196,83 @@ void RowBlock::end_net() {
   offsets.push_back(static_cast<std::uint32_t>(members.size()));
 }
 
+void require_symmetry(const Peers& peers, const Firsts& firsts, const std::vector<RowBlock>& blocks,
+                      const DescribeOneWayEdge& describe) {
+  const std::vector<std::uint64_t> sums =
+      peers.all(std::transform_reduce(blocks.begin(), blocks.end(), std::uint64_t{0}, std::plus{},
+                                      std::mem_fn(&RowBlock::checksum)));
+  if (std::reduce(sums.begin(), sums.end()) == 0) {
+    return;
+  }
+  std::optional<ListedEdge> fault;
+  for (std::int64_t at = 0, most = peers.most(std::ssize(blocks)); at < most; ++at) {
+    const std::vector<ListedEdge> edges =
+        at < std::ssize(blocks) && !fault ? listed_edges(blocks[at]) : std::vector<ListedEdge>();
+    const Delivery delivery(peers, edges.size(),
+                            [&](std::size_t edge) { return block_of(firsts, edges[edge].to); });
+    std::vector<char> are_mutual;
+    for (const auto& [from, to, weight] : delivery.send(edges)) {
+      are_mutual.push_back(listed_weight(blocks, to, from) == weight ? 1 : 0);
+    }
+    are_mutual = delivery.answer(std::move(are_mutual));
+    if (const auto found = std::ranges::find(are_mutual, 0); found != are_mutual.end()) {
+      fault = edges[found - are_mutual.begin()];
+    }
+  }
+  if (fault = peers.first(fault); fault) {
+    throw InputError(describe(fault->from, fault->to));
+  }
+}
+
+void name_by_number(NumberedEntities entities, HierarchyData& data) {
+  const std::int64_t end = std::int64_t{entities.count} + entities.first_number;
+  std::int64_t size = entities.count;
+  for (std::int64_t power = 10; power < end; power *= 10) {
+    size += end - std::max<std::int64_t>(power, entities.first_number);
+  }
+  reserve_huge(data.name_arena, size);
+  map_pages(data.name_arena.data(), size);
+  data.name_arena.resize(size);
+  assign_huge(data.name_offsets, entities.count + 1, 0);
+  char* const text = data.name_arena.data();
+  char* at = text;
+  auto offset = data.name_offsets.begin();
+  for (std::int64_t number = entities.first_number; number < end; ++number) {
+    at = std::to_chars(at, text + size, static_cast<std::uint32_t>(number)).ptr;
+    *++offset = at - text;
+  }
+}
+
+void weigh_entities(const Peers& peers, const std::vector<RowBlock>& blocks,
+                    NumberedEntities entities, int threads, HierarchyData& data) {
+  for (int which = 0; which < entities.weight_count; ++which) {
+    std::vector<double> given;
+    for (const RowBlock& block : blocks) {
+      given.reserve(block.entity_weights.empty() ? 0 : entities.count);
+      for (std::size_t at = which; at < block.entity_weights.size(); at += entities.weight_count) {
+        given.push_back(block.entity_weights[at]);
+      }
+    }
+    if (which > 0) {
+      add_weight_column(data.further_weights, "", std::move(given), peers);
+    } else if (!peers.any(!given.empty())) {
+      assign_huge(data.weights, entities.count, 1, threads);
+    } else {
+      set_entity_weights(std::move(given), data, peers);
+    }
+  }
+}
+
 Hierarchy assemble_graph(std::vector<RowBlock> blocks, NumberedEntities entities, int threads,
                          const DescribeOneWayEdge& describe) {
-  require_symmetry(blocks, describe);
+  require_symmetry(Peers::alone(), {0, entities.count}, blocks, describe);
   const std::vector<std::int64_t> starts = block_starts(blocks, &RowBlock::edge_count);
   const std::int64_t edges = starts.back();
   if (edges > max_count) {
     throw InputError(fmt::format("a graph can have at most {} edges", max_count));
   }
   HierarchyData data;
-  weigh_entities(blocks, entities, threads, data);
+  weigh_entities(Peers::alone(), blocks, entities, threads, data);
   std::vector<double> weights;
   assign_huge(data.child_list, 2 * edges, 0, threads);
   assign_huge(weights, has_family_weights(blocks) ? edges : 0, 0, threads);
@@ -263,7 +291,7 @@ Hierarchy assemble_hypergraph(std::vector<RowBlock> blocks, NumberedEntities ent
   const auto starts =
       block_starts(blocks, [](const RowBlock& block) { return block.offsets.back(); });
   HierarchyData data;
-  weigh_entities(blocks, entities, threads, data);
+  weigh_entities(Peers::alone(), blocks, entities, threads, data);
   std::vector<double> weights(has_family_weights(blocks) ? nets.back() : 0);
   assign_huge(data.child_offsets, nets.back() + 1, 0);
   assign_huge(data.child_list, starts.back(), 0, threads);

@@ -13,7 +13,8 @@
 #include <string>
 #include <vector>
 
-#include <kinplace/partition/hierarchy.hpp>
+#include "partition/hierarchy_data.hpp"
+#include "partition/parts/peers.hpp"
 
 namespace kinplace::detail {
 
@@ -57,6 +58,16 @@ struct NumberedEntities {
 
 /// Returns the message for a vertex whose neighbour does not list it with the same weight.
 using DescribeOneWayEdge = std::function<std::string(EntityIndex vertex, EntityIndex neighbour)>;
+
+// The next three calls are steps that the blocks of several ranks share, and two are collective.
+
+/// Throws for the least (vertex, neighbour) that the neighbour does not list in turn. `firsts` are
+/// the ranks' blocks of vertices, and all ranks call `describe`.
+void require_symmetry(const Peers& peers, const Firsts& firsts, const std::vector<RowBlock>& blocks,
+                      const DescribeOneWayEdge& describe);
+void weigh_entities(const Peers& peers, const std::vector<RowBlock>& blocks,
+                    NumberedEntities entities, int threads, HierarchyData& data);
+void name_by_number(NumberedEntities entities, HierarchyData& data);
 
 /// Makes a family of each edge, in the order of the lower and then the higher end. The blocks have
 /// a row for each entity, and no loops. Throws InputError for the first edge that is listed one

@@ -47,26 +47,25 @@ int exact_places(std::span<const double> given) {
   return places;
 }
 
-int choose_places(std::span<const double> given, std::span<const std::int64_t> child_offsets) {
-  const double largest = given.empty() ? 0 : *std::ranges::max_element(given);
+int choose_places(std::span<const double> given, std::span<const std::int64_t> child_offsets,
+                  const Peers& peers) {
+  const double largest = largest_of(peers, given);
   if (largest == 0) {
     return 0;
   }
   // Sums are taken in units of the largest weight, since they may be beyond a double's range.
-  double sum = 0;
-  double counted_sum = 0;
-  for (std::size_t at = 0; at < given.size(); ++at) {
-    const std::int64_t count =
-        child_offsets.empty() ? 1 : child_offsets[at + 1] - child_offsets[at] + 1;
-    const double fraction = given[at] / largest;
-    sum += fraction;
-    counted_sum += fraction * static_cast<double>(count);
-  }
-  const double log_mean = std::log10(largest) + std::log10(sum / static_cast<double>(given.size()));
+  const double sum = sum_of_fractions(peers, given, largest, [](std::size_t /*at*/) { return 1; });
+  const double counted_sum =
+      child_offsets.empty() ? sum : sum_of_fractions(peers, given, largest, [&](std::size_t at) {
+        return child_offsets[at + 1] - child_offsets[at] + 1;
+      });
+  const auto count = static_cast<double>(peers.sum(std::ssize(given)));
+  const double log_mean = std::log10(largest) + std::log10(sum / count);
   const int wanted = std::max(usual_places, static_cast<int>(std::ceil(2 - log_mean)));
   // 4e18 leaves room below 2^62 for the rounding of this estimate and of every weight.
   const double log_room = std::log10(4e18 / counted_sum) - std::log10(largest);
-  return std::min({exact_places(given), wanted, static_cast<int>(std::floor(log_room))});
+  return std::min({static_cast<int>(peers.most(exact_places(given))), wanted,
+                   static_cast<int>(std::floor(log_room))});
 }
 
 /// Converts the usual case in one pass. Returns an empty vector unless every weight is an integer
@@ -87,12 +86,14 @@ std::vector<Weight> as_small_whole_numbers(std::span<const double> given, std::i
 }  // namespace
 
 ScaledWeights scale_weights(std::span<const double> given,
-                            std::span<const std::int64_t> child_offsets) {
-  const std::int64_t terms = std::ssize(given) + (child_offsets.empty() ? 0 : child_offsets.back());
-  if (auto whole = as_small_whole_numbers(given, terms + 1); !whole.empty()) {
+                            std::span<const std::int64_t> child_offsets, const Peers& peers) {
+  const std::int64_t terms =
+      peers.sum(std::ssize(given) + (child_offsets.empty() ? 0 : child_offsets.back()));
+  if (auto whole = as_small_whole_numbers(given, terms + 1);
+      !peers.any(whole.size() < given.size())) {
     return {.weights = std::move(whole)};
   }
-  ScaledWeights result{.weights = {}, .places = choose_places(given, child_offsets)};
+  ScaledWeights result{.weights = {}, .places = choose_places(given, child_offsets, peers)};
   result.weights.reserve(given.size());
   for (const double weight : given) {
     if (const auto whole = scale_short(weight, result.places)) {
@@ -102,6 +103,7 @@ ScaledWeights scale_weights(std::span<const double> given,
       result.rounded = result.rounded || shortest_decimal(weight).exponent + result.places < 0;
     }
   }
+  result.rounded = peers.any(result.rounded);
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "partition/hierarchy_data.hpp"
+#include "partition/parts/peers.hpp"
 
 namespace kinplace::detail {
 
@@ -19,7 +20,9 @@ struct ScaledWeights {
 /// whole, and rounds what is left to nearest. Two cases take another power: a greater one where the
 /// mean weight would keep fewer than three digits, and a lesser one where the sum would reach 2^62.
 /// Given the `child_offsets` of families, that sum counts each weight children + 1 times.
+/// Among several `peers` it is collective, and scales the weights of all as one list.
 [[nodiscard]] ScaledWeights scale_weights(std::span<const double> given,
-                                          std::span<const std::int64_t> child_offsets = {});
+                                          std::span<const std::int64_t> child_offsets = {},
+                                          const Peers& peers = Peers::alone());
 
 }  // namespace kinplace::detail

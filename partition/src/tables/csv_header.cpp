@@ -213,6 +213,7 @@ void CsvTable::refuse_if_filled(std::size_t column, bool only_amounts, std::stri
 void CsvTable::start_rows(std::size_t id_column) {
   id_column_ = id_column;
   check_titles();
+  take_units();
   for (const std::size_t column : unclaimed()) {
     for (const auto& [role, is_found] : roles_) {
       const bool is_number = role.kind == column::number;

@@ -114,7 +114,7 @@ std::vector<Record> CsvReader::copy_records(const char* at, const char* stop, st
 
 bool CsvReader::next() {
   while (!window_.is_last() || !window_.text().empty()) {
-    line_ = next_line_;
+    line_ = window_.text().empty() ? line_ : next_line_;
     const char* at = window_.begin();
     const Outcome outcome = splitter_.split(at, window_.end());
     // A line end at the window's end may be its sentinel, or a CR whose LF has not been read yet.
@@ -137,6 +137,12 @@ bool CsvReader::next() {
     }
   }
   return false;
+}
+
+void CsvReader::continue_in(InputFile part, std::int64_t line) {
+  splitter_.fields.clear();
+  window_ = TextWindow(std::move(part), TextWindow::Part{});
+  next_line_ = line;
 }
 
 void CsvReader::expect_numbers(std::size_t column, std::size_t first) {

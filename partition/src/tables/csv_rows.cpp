@@ -58,7 +58,10 @@ bool CsvTable::holds_data(const std::function<bool()>& is_data) {
     warn(line(), "skipping this row of totals, which has no id");
     return false;
   }
-  return !take_units();
+  if (line() == line_of_units_) {
+    warn(line(), "this row has no id and no numbers, so it is taken for a row of units");
+  }
+  return line() != line_of_units_;
 }
 
 bool CsvTable::repeats_header() const {
@@ -76,23 +79,27 @@ bool CsvTable::repeats_header() const {
   return std::ranges::any_of(names_, is_id) && sorted(names_) == sorted(fields());
 }
 
-/// Stores the units if this is a row of them: right below the header, with words above numbers.
-bool CsvTable::take_units() {
-  if (sample().size() < 2 || line() != sample()[1].line) {
-    return false;
+/// Stores the units if there is a row of them: right below the header, with words above numbers.
+void CsvTable::take_units() {
+  if (sample().size() < 2 || options().literal || !sample()[1].cell(id_column_).empty()) {
+    return;
   }
-  for (std::size_t column = 0; column < fields().size(); ++column) {
-    if (!field(column).empty() &&
-        (column >= names_.size() || looks_like_amount(field(column)) || lacks_amounts(column))) {
-      return false;
+  const std::vector<std::string_view> cells(sample()[1].cells.begin(), sample()[1].cells.end());
+  if (is_rule(cells) || (cells.size() == 1 && is_remark(cells[0])) ||
+      std::ranges::any_of(cells, is_total_label)) {
+    return;
+  }
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (!cells[column].empty() &&
+        (column >= names_.size() || looks_like_amount(cells[column]) || lacks_amounts(column))) {
+      return;
     }
   }
-  for (std::size_t column = 0; column < std::min(fields().size(), names_.size()); ++column) {
+  for (std::size_t column = 0; column < std::min(cells.size(), names_.size()); ++column) {
     parts_[column].unit =
-        field(column).empty() ? parts_[column].unit : ColumnName(field(column)).key;
+        cells[column].empty() ? parts_[column].unit : ColumnName(cells[column]).key;
   }
-  warn(line(), "this row has no id and no numbers, so it is taken for a row of units");
-  return true;
+  line_of_units_ = sample()[1].line;
 }
 
 /// Checks cells past the last named column. Notes are allowed, but not the tail of a split value.
@@ -109,7 +116,8 @@ void CsvTable::check_unnamed_cells() {
           "quotes, or name its column",
           in_quotes(cell), names_.size()));
     }
-    if (!cell.empty() && !std::exchange(has_warned_of_notes_, true)) {
+    if (!cell.empty() && line_of_notes_ == 0) {
+      line_of_notes_ = line();
       warn(line(), fmt::format("ignoring {} and all else in the last columns, which have no name",
                                in_quotes(cell)));
     }

@@ -104,10 +104,8 @@ DecimalReader::DecimalReader(std::string file_name, char delimiter, const ReadOp
       takes_point_as_written_(delimiter == ',' || options.literal) {}
 
 void DecimalReader::learn(std::string_view text, std::int64_t line) {
-  if (mark_ == 0 && text.find_first_of(",.") != std::string_view::npos) {
-    mark_ = shown_mark(text);
-    example_ = text;
-    example_line_ = line;
+  if (choice_.mark == 0 && text.find_first_of(",.") != std::string_view::npos) {
+    choice_ = {shown_mark(text), std::string(text), line};
   }
 }
 
@@ -121,7 +119,7 @@ std::optional<std::string> DecimalReader::plain(std::string_view text, std::int6
     return read_with(shown, text);
   }
   learn(text, line);
-  if (mark_ == 0 && chosen_ == DecimalMark::unknown &&
+  if (choice_.mark == 0 && chosen_ == DecimalMark::unknown &&
       !(takes_point_as_written_ && text[written] == '.')) {
     refuse_line(
         file_name_, line,
@@ -129,16 +127,17 @@ std::optional<std::string> DecimalReader::plain(std::string_view text, std::int6
                     in_quotes(text), *parse_number(*read_with('.', text)),
                     *parse_number(*read_with(',', text))));
   }
-  if (mark_ == 0) {
-    mark_ = chosen_ == DecimalMark::comma ? ',' : '.';
+  if (choice_.mark == 0) {
+    choice_.mark = chosen_ == DecimalMark::comma ? ',' : '.';
   }
-  std::optional<std::string> number = read_with(mark_, text);
+  std::optional<std::string> number = read_with(choice_.mark, text);
   if (!number) {
     refuse_line(
         file_name_, line,
         fmt::format("the number {} needs '{}' as its decimal mark, but {} on line {} was read with "
                     "'{}'; use one decimal mark, and name it with --decimal",
-                    in_quotes(text), other_mark(mark_), in_quotes(example_), example_line_, mark_));
+                    in_quotes(text), other_mark(choice_.mark), in_quotes(choice_.example),
+                    choice_.line, choice_.mark));
   }
   return number;
 }

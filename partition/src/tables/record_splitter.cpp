@@ -55,6 +55,40 @@ RecordSplitter::Outcome RecordSplitter::split(const char*& at, const char* end) 
   return Outcome::complete;
 }
 
+bool RecordSplitter::follow_quotes(std::string_view lines, bool is_quoted,
+                                   const std::function<void(std::string_view)>& on_outside) const {
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const std::size_t quote = is_quoted ? lines.find('"', at) : find_opening_quote(lines, at);
+    if (!is_quoted && on_outside) {
+      on_outside(lines.substr(at, quote - at));
+    }
+    if (quote == std::string_view::npos) {
+      break;
+    }
+    const bool is_doubled = is_quoted && lines.substr(quote + 1).starts_with('"');
+    is_quoted = is_doubled || !is_quoted;
+    at = quote + (is_doubled ? 1 : 0);
+  }
+  return is_quoted;
+}
+
+std::size_t RecordSplitter::find_opening_quote(std::string_view lines, std::size_t at) const {
+  const auto ends_field = [this](unsigned char byte) { return ends_field_[byte]; };
+  while ((at = lines.find('"', at)) != std::string_view::npos) {
+    const char* const quote = &lines[at];
+    const char* start = std::find_if(std::reverse_iterator(quote), lines.rend(), ends_field).base();
+    if (std::string_view(start, quote).starts_with(byte_order_mark) &&
+        (start == lines.begin() || start[-1] != delimiter)) {
+      start += byte_order_mark.size();
+    }
+    if (start == quote || skip_blanks(start, lines.end()) == quote) {
+      break;
+    }
+    at = std::find_if(quote, lines.end(), ends_field) - lines.begin();
+  }
+  return at;
+}
+
 const char* RecordSplitter::skip_blanks(const char* at, const char* end) const {
   for (std::size_t size = 1; size > 0 && needs_care_[static_cast<unsigned char>(*at)]; at += size) {
     size = leading_space({at, end});

@@ -145,6 +145,14 @@ InputFile::InputFile(const std::filesystem::path& path, const ReadOptions& optio
   set_encoding(options.encoding);
 }
 
+InputFile::InputFile(Source source)
+    : name_(std::move(source.name)),
+      known_size_(source.size),
+      read_stored_(std::move(source.read)),
+      line_(source.first_line) {
+  set_encoding(source.encoding);
+}
+
 void InputFile::set_encoding(const std::string& encoding) {
   if (!encoding_.empty() || encoding.empty()) {
     return;

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
-#include <kinplace/partition/errors.hpp>
 #include <kinplace/partition/score.hpp>
+
+#include "partition/text/line_error.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -93,7 +94,7 @@ std::string locate(std::string_view file_name, std::int64_t line) {
 }
 
 void refuse_line(std::string_view file_name, std::int64_t line, std::string_view cause) {
-  throw InputError(locate(file_name, line).append(cause));
+  throw LineError(locate(file_name, line).append(cause), line);
 }
 
 }  // namespace kinplace::detail

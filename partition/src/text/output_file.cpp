@@ -213,6 +213,14 @@ OutputFile::~OutputFile() {
   }
 }
 
+std::string OutputFile::shared_path() const {
+  if (compressor_) {
+    return "";
+  }
+  return is_unnamed_ ? fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor_.get())
+                     : temporary_.native();
+}
+
 void OutputFile::write(std::string_view bytes) {
   if (compressor_) {
     compressor_->stream.sputn(bytes.data(), static_cast<std::streamsize>(bytes.size()));

@@ -42,6 +42,10 @@ TextWindow::TextWindow(InputFile file) : file_(std::move(file)) {
   begin_ = marks;
 }
 
+TextWindow::TextWindow(InputFile part, Part) : file_(std::move(part)) {
+  buffer_[0] = '\n';
+}
+
 bool TextWindow::extend() {
   const std::size_t size = end_ - begin_;
   if (size >= max_line_size) {
@@ -60,7 +64,7 @@ bool TextWindow::extend() {
 
 double TextWindow::progress() const {
   const auto size = static_cast<double>(file_.known_size());
-  return size > 0 ? std::min(static_cast<double>(discarded_ + begin_) / size, 1.0) : 0;
+  return size > 0 ? std::min(static_cast<double>(offset()) / size, 1.0) : 0;
 }
 
 std::string read_whole_text(InputFile file, TextUnit unit) {

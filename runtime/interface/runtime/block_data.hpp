@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -8,7 +7,7 @@
 #include <kinplace/runtime/distributed_hierarchy.hpp>
 
 #include "partition/constraint_data.hpp"
-#include "partition/hierarchy_data.hpp"
+#include "partition/hierarchy_block.hpp"
 #include "runtime/communicator.hpp"
 #include "runtime/lists.hpp"
 
@@ -18,14 +17,6 @@ using SharedCommunicator = std::shared_ptr<const Communicator>;
 
 /// Collective. Returns a duplicate of `comm` that several objects may own.
 [[nodiscard]] SharedCommunicator share_duplicate(MPI_Comm comm);
-
-/// Returns where each of `ranks` nearly equal blocks of `count` items starts, followed by `count`.
-[[nodiscard]] std::vector<EntityId> even_firsts(EntityId count, int ranks);
-
-/// Returns the rank whose block holds `item`.
-[[nodiscard]] inline int block_of(const std::vector<EntityId>& firsts, EntityId item) {
-  return static_cast<int>(std::ranges::upper_bound(firsts, item) - firsts.begin()) - 1;
-}
 
 /// One rank's part of a DistributedHierarchy. Parents and members are global entity numbers.
 struct BlockData {
@@ -48,6 +39,8 @@ struct BlockData {
 
   /// The distinct parents of each own entity, in ascending order.
   Lists<EntityId> parents;
+  /// The quantity on each of those links. It is empty on all ranks if none were read.
+  std::vector<double> quantities;
   /// The scaled weight of the family of each own entity's children. It is empty on all ranks if
   /// every such weight is 1.
   std::vector<Weight> parent_weights;
@@ -55,8 +48,8 @@ struct BlockData {
   /// which holds one of its members.
   Lists<EntityId> nets;
   std::vector<Weight> net_weights;
-  /// The position of each net among all nets. It is empty if the nets are ordered by their members,
-  /// or if rank 0 has `whole`.
+  /// The position of each net among all nets. It is empty if they are edges in the order of their
+  /// ends, or if rank 0 has `whole`.
   std::vector<FamilyIndex> net_numbers;
   int family_weight_places = 0;
 

@@ -7,107 +7,10 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "runtime/parcel.hpp"
+#include "files/entity_parcels.hpp"
 
 namespace kinplace::detail {
 namespace {
-
-constexpr std::array mark_kinds{&ConstraintData::pins, &ConstraintData::together,
-                                &ConstraintData::apart, &ConstraintData::needs};
-
-/// The entities [begin, end).
-struct Slice {
-  EntityIndex begin = 0;
-  EntityIndex end = 0;
-
-  /// Returns the slice of a vector that has an element for each entity, or none at all.
-  template <class T>
-  [[nodiscard]] std::span<const T> of(const std::vector<T>& all) const {
-    return all.empty() ? std::span(all) : std::span(all).subspan(begin, end - begin);
-  }
-  [[nodiscard]] std::vector<char> of(const std::vector<bool>& all) const {
-    return all.empty() ? std::vector<char>()
-                       : std::vector<char>(all.begin() + begin, all.begin() + end);
-  }
-};
-
-template <class T>
-void take_more(Parcel& parcel, std::vector<T>& all) {
-  using Stored = std::conditional_t<std::is_same_v<T, bool>, char, T>;
-  const auto more = parcel.take<std::vector<Stored>>();
-  all.insert(all.end(), more.begin(), more.end());
-}
-
-void put_constraints(const ConstraintData& constraints, Slice slice, Parcel& parcel) {
-  parcel.put(slice.of(constraints.memory));
-  for (const auto kind : mark_kinds) {
-    const Marks& marks = constraints.*kind;
-    for (const auto& [label, entity] : marks.all()) {
-      if (entity >= slice.begin && entity < slice.end) {
-        parcel.put(entity - slice.begin);
-        parcel.put(marks.label(label));
-      }
-    }
-    parcel.put(EntityIndex{-1});
-  }
-}
-
-void put_entities(const Hierarchy& hierarchy, Slice slice, Parcel& parcel) {
-  const HierarchyData& data = hierarchy.data();
-  const auto offsets =
-      std::span(data.name_offsets).subspan(slice.begin, slice.end - slice.begin + 1);
-  parcel.put(std::string_view(data.name_arena).substr(offsets[0], offsets.back() - offsets[0]));
-  parcel.put(offsets);
-  parcel.put(
-      std::clamp(slice.end - data.entity_count() + data.implied_count, 0, slice.end - slice.begin));
-  parcel.put(data.weight_name);
-  parcel.put(data.weight_places);
-  parcel.put(slice.of(data.weights));
-  parcel.put(slice.of(data.given_weights));
-  parcel.put(slice.of(data.lacks_weight));
-  parcel.put(data.further_weights.size());
-  for (const WeightColumn& column : data.further_weights) {
-    parcel.put(column.name);
-    parcel.put(column.places);
-    parcel.put(slice.of(column.weights));
-    parcel.put(slice.of(column.given));
-    parcel.put(slice.of(column.lacks));
-  }
-  put_constraints(hierarchy.constraint_data(), slice, parcel);
-}
-
-/// Appends the entities that put_entities packed.
-void take_entities(Parcel& parcel, HierarchyData& data, ConstraintData& constraints) {
-  const EntityIndex first = data.entity_count();
-  const std::int64_t base = std::ssize(data.name_arena);
-  data.name_arena += parcel.take_text();
-  const auto offsets = parcel.take<std::vector<std::int64_t>>();
-  for (const std::int64_t offset : std::span(offsets).subspan(1)) {
-    data.name_offsets.push_back(base + offset - offsets[0]);
-  }
-  data.implied_count += parcel.take<EntityIndex>();
-  data.weight_name = parcel.take_text();
-  data.weight_places = parcel.take<int>();
-  take_more(parcel, data.weights);
-  take_more(parcel, data.given_weights);
-  take_more(parcel, data.lacks_weight);
-  data.further_weights.resize(parcel.take<std::size_t>());
-  for (WeightColumn& column : data.further_weights) {
-    column.name = parcel.take_text();
-    column.places = parcel.take<int>();
-    take_more(parcel, column.weights);
-    take_more(parcel, column.given);
-    take_more(parcel, column.lacks);
-  }
-  for (EntityIndex at = first; const auto bytes : parcel.take<std::vector<std::int64_t>>()) {
-    constraints.set_memory(at++, bytes);
-  }
-  for (const auto kind : mark_kinds) {
-    for (EntityIndex entity = 0; (entity = parcel.take<EntityIndex>()) >= 0;) {
-      (constraints.*kind).add(first + entity, parcel.take_text());
-    }
-  }
-}
 
 FamilyIndex first_net(const HierarchyData& whole) {
   return static_cast<FamilyIndex>(std::ranges::find(whole.parents, no_parent) -
@@ -166,8 +69,7 @@ struct BlockCutter {
                       static_cast<EntityIndex>(firsts[rank + 1])};
     Parcel parcel;
     put_entities(whole, slice, parcel);
-    const auto offsets =
-        std::span(parents.offsets).subspan(slice.begin, slice.end - slice.begin + 1);
+    const auto offsets = slice.offsets(parents.offsets);
     parcel.put(offsets);
     parcel.put(std::span(parents.items).subspan(offsets[0], offsets.back() - offsets[0]));
     parcel.put(slice.of(parent_weights));
@@ -186,13 +88,10 @@ void take_block(Parcel& parcel, BlockData& data) {
   ConstraintData constraints;
   take_entities(parcel, entities, constraints);
   data.block = {Hierarchy(std::move(entities)), std::move(constraints)};
-  data.parents.offsets = parcel.take<std::vector<Index>>();
-  for (const Index base = data.parents.offsets[0]; Index & offset : data.parents.offsets) {
-    offset -= base;
-  }
+  take_offsets(parcel, data.parents.offsets);
   take_more(parcel, data.parents.items);
   take_more(parcel, data.parent_weights);
-  data.nets.offsets = parcel.take<std::vector<Index>>();
+  take_offsets(parcel, data.nets.offsets);
   take_more(parcel, data.nets.items);
   take_more(parcel, data.net_weights);
 }
@@ -219,14 +118,6 @@ void send_blocks(const Hierarchy* whole, BlockData& data) {
 
 SharedCommunicator share_duplicate(MPI_Comm comm) {
   return SharedCommunicator(new Communicator(Communicator::duplicate(comm)));
-}
-
-std::vector<EntityId> even_firsts(EntityId count, int ranks) {
-  std::vector<EntityId> firsts;
-  for (int rank = 0; rank <= ranks; ++rank) {
-    firsts.push_back(count / ranks * rank + count % ranks * rank / ranks);
-  }
-  return firsts;
 }
 
 BlockData scatter_blocks(const SharedCommunicator& comm, const Hierarchy* whole) {

@@ -5,15 +5,12 @@
 
 namespace kinplace::detail {
 
-/// Returns the member whose rank keeps a net. Always taking the first would overload the low ranks.
-template <class Member>
-[[nodiscard]] Member keeper_of(std::span<const Member> members) {
-  return members[(static_cast<std::size_t>(members.front()) + members.back()) % members.size()];
-}
-
 /// Collective. Sends each rank its block of rank 0's hierarchy. A single rank's block is the
 /// hierarchy itself, and its parents and nets are left to list_families.
 [[nodiscard]] BlockData scatter_blocks(const SharedCommunicator& comm, const Hierarchy* whole);
+
+/// Collective. Returns the hierarchy of all ranks' blocks on rank 0.
+[[nodiscard]] std::optional<Hierarchy> gather_blocks(const BlockData& data);
 
 /// Fills in the parents and nets of a block that is the whole hierarchy.
 void list_families(BlockData& data);

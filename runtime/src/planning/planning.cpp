@@ -9,12 +9,12 @@
 
 #include "files/blocks.hpp"
 #include "kernels/backend.hpp"
+#include "partition/parts/parcel.hpp"
 #include "partition/plan_checks.hpp"
 #include "planning/collectives.hpp"
 #include "planning/scoring.hpp"
 #include "planning/task.hpp"
 #include "runtime/agreement.hpp"
-#include "runtime/parcel.hpp"
 
 namespace kinplace {
 namespace detail {

@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "partition/parts/parcel.hpp"
 #include "planning/collectives.hpp"
-#include "runtime/parcel.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -23,7 +23,7 @@ TEST(NameIndex, TellsApartNamesWhoseHashesShareATag) {
   std::vector<EntityIndex> positions;
   const NameIndex index(names, positions, 1, known_hash);
   EXPECT_EQ(positions, in_order);
-  EXPECT_EQ(index.find_all(names, names, 1), in_order);
+  EXPECT_EQ(index.find_all(names.span(), names, 1), in_order);
 }
 
 TEST(NameHash, SpreadsNamesThatWereChosenToCollide) {

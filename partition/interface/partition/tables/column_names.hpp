@@ -37,6 +37,7 @@ inline constexpr ColumnRole weight{
     "weight", "weights cost load work workload runtime duration size",
     "bytes mass seconds secs minutes hours flops walltime cputime elapsed effort wt", number};
 inline constexpr ColumnRole family_weight{"family_weight", "", "", number};
+inline constexpr ColumnRole quantity{"quantity", "quantities qty", "amount multiplicity", number};
 inline constexpr ColumnRole command{"command", "cmd"};
 inline constexpr ColumnRole memory{"memory", "mem ram", "", constraint};
 inline constexpr ColumnRole pin{"pin", "pins", "pinned pinning pinto pinnedto pni", constraint};

@@ -48,6 +48,13 @@ class CsvReader {
   /// Moves to the next record that is not blank. Returns false at the end.
   [[nodiscard]] bool next();
 
+  /// Returns where the record after the current one starts.
+  [[nodiscard]] RowsStart rows_start() const {
+    return {window_.offset(), next_line_, splitter_.delimiter};
+  }
+  /// Takes all further records from `part`, a later part of the file that starts on `line`.
+  void continue_in(InputFile part, std::int64_t line);
+
   /// Returns the current record's fields, which are valid until the next call of next().
   [[nodiscard]] std::span<const std::string_view> fields() const { return splitter_.fields; }
   /// Returns a field of the current record, or "" if the record has no such column.
@@ -60,6 +67,7 @@ class CsvReader {
 
   /// Infers the file's decimal mark from `column` of the sample's records, from index `first` on.
   void expect_numbers(std::size_t column, std::size_t first);
+  [[nodiscard]] DecimalChoice& decimal_choice() { return decimals_.choice(); }
   /// Parses a field as a number with the file's decimal mark and optional thousands separators.
   /// Throws for an ambiguous number, or for an integer that a double would round.
   [[nodiscard]] std::optional<double> number(std::size_t column);

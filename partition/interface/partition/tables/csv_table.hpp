@@ -73,6 +73,8 @@ class CsvTable : public CsvReader {
 
   /// Call after the last row. Refuses an unread column that may matter, and warns of the others.
   void finish() const;
+  /// Returns the line of the one warning about cells past the last named column, or 0.
+  [[nodiscard]] std::int64_t line_of_notes() const { return line_of_notes_; }
 
   /// Parses a size in bytes, whose unit may be in the header or in a row of units.
   [[nodiscard]] std::optional<std::int64_t> memory(std::size_t column) {
@@ -98,7 +100,7 @@ class CsvTable : public CsvReader {
   void check_titles() const;
   [[nodiscard]] bool holds_data(const std::function<bool()>& is_data);
   [[nodiscard]] bool repeats_header() const;
-  [[nodiscard]] bool take_units();
+  void take_units();
   void check_unnamed_cells();
   void check_watched();
 
@@ -116,7 +118,8 @@ class CsvTable : public CsvReader {
   std::size_t id_column_ = 0;
   /// For each byte, whether a comment or a column's name (in either case) may start with it.
   std::array<bool, 256> is_suspect_{};
-  bool has_warned_of_notes_ = false;
+  std::int64_t line_of_units_ = 0;
+  std::int64_t line_of_notes_ = 0;
 };
 
 }  // namespace kinplace::detail

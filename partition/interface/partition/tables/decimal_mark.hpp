@@ -15,6 +15,15 @@ namespace kinplace::detail {
 /// Tells whether `text` is a number, perhaps with a currency or unit: $35.00, 12 kg or 0:10:00.
 [[nodiscard]] bool looks_like_amount(std::string_view text);
 
+/// A file's decimal mark, or 0 if none is known yet, and the number that decided it.
+struct DecimalChoice {
+  char mark = 0;
+  std::string example{};
+  std::int64_t line = 0;
+
+  bool operator==(const DecimalChoice&) const = default;
+};
+
 /// Reads the numbers of a CSV file whose decimal mark is a point or a comma; the other may separate
 /// thousands. An ambiguous number such as 1.200 follows the file's other numbers, or else the
 /// options. Failing both it is refused, unless it has a point and the delimiter is a comma.
@@ -25,7 +34,8 @@ class DecimalReader {
 
   /// Takes the decimal mark from `text` if that is unambiguous and no mark is known yet.
   void learn(std::string_view text, std::int64_t line);
-  [[nodiscard]] bool has_point() const { return mark_ == '.'; }
+  [[nodiscard]] bool has_point() const { return choice_.mark == '.'; }
+  [[nodiscard]] DecimalChoice& choice() { return choice_; }
 
   /// Returns `text` in the form that parse_number takes, or nothing if it is not a number. Throws
   /// InputError if it is ambiguous or its decimal mark differs from the file's. A different mark is
@@ -37,10 +47,7 @@ class DecimalReader {
   std::string file_name_;
   DecimalMark chosen_ = DecimalMark::unknown;
   bool takes_point_as_written_ = false;
-  char mark_ = 0;
-  /// The number that decided the decimal mark, for error messages.
-  std::string example_;
-  std::int64_t example_line_ = 0;
+  DecimalChoice choice_;
 };
 
 }  // namespace kinplace::detail

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <forward_list>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,11 @@ class RecordSplitter {
   /// Splits the record that starts at `at`, and moves `at` past its line end. `*end` must be '\n'.
   Outcome split(const char*& at, const char* end);
 
+  /// Follows the quotes through whole `lines`, much faster than split() would, and returns whether
+  /// they end inside quotes. It calls `on_outside` with each stretch that is not in quotes.
+  bool follow_quotes(std::string_view lines, bool is_quoted,
+                     const std::function<void(std::string_view)>& on_outside = {}) const;
+
   char delimiter;
   /// The fields of the last record. They point into the text, and are valid until the next split.
   std::vector<std::string_view> fields;
@@ -28,6 +34,8 @@ class RecordSplitter {
 
  private:
   [[nodiscard]] const char* skip_blanks(const char* at, const char* end) const;
+  /// Returns the position of the first quote from `at` on that opens a field, or npos.
+  [[nodiscard]] std::size_t find_opening_quote(std::string_view lines, std::size_t at) const;
   /// Adds the quoted field at `at`. Returns the position after it, or null if it never closes.
   const char* add_quoted(const char* at, const char* end);
 

@@ -21,6 +21,18 @@ class InputFile {
   /// Opens `path`, or standard input for "-". It uses only the options `encoding` and `on_input`.
   explicit InputFile(const std::filesystem::path& path, const ReadOptions& options = {});
 
+  /// Text that comes from elsewhere than a path, such as a part of a file.
+  struct Source {
+    std::string name;
+    /// Fills a buffer and returns the count of bytes, which is less only at the end.
+    std::function<std::size_t(std::span<char>)> read{};
+    std::string encoding{};
+    std::int64_t size = 0;
+    std::int64_t first_line = 1;
+  };
+  explicit InputFile(Source source);
+
+  [[nodiscard]] const std::string& encoding() const { return encoding_; }
   /// Sets the encoding, named as in ReadOptions::encoding, unless one is set already.
   void set_encoding(const std::string& encoding);
 

@@ -37,6 +37,9 @@ class OutputFile {
   void commit();
 
   [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+  /// Returns a path by which other processes may write the file's bytes before commit(). It is
+  /// empty for what must be written in order, and it is in /proc for a file with no name yet.
+  [[nodiscard]] std::string shared_path() const;
 
  private:
   struct Compressor;

@@ -8,12 +8,23 @@
 
 namespace kinplace::detail {
 
+/// Where a file's rows start, below its header.
+struct RowsStart {
+  std::int64_t offset = 0;
+  std::int64_t line = 1;
+  /// The delimiter of a CSV file, or 0 if every line is a row.
+  char delimiter = 0;
+};
+
 /// A sliding window over a text file: the part that is in memory and not yet consumed. A line feed
 /// follows its end as a sentinel, so a scan for one needs no bounds check.
 class TextWindow {
  public:
   /// A file with no encoding set must be UTF-8. A byte-order mark is skipped. Throws InputError.
   explicit TextWindow(InputFile file);
+  struct Part {};
+  /// Makes a window over a later part of a file. It is empty until extend().
+  TextWindow(InputFile part, Part);
 
   [[nodiscard]] char* begin() { return buffer_.data() + begin_; }
   [[nodiscard]] char* end() { return buffer_.data() + end_; }
@@ -25,6 +36,10 @@ class TextWindow {
   /// Reads more text, invalidating pointers. Returns false if the window holds max_line_size bytes.
   [[nodiscard]] bool extend();
 
+  /// Returns the number of bytes that have been consumed.
+  [[nodiscard]] std::int64_t offset() const {
+    return static_cast<std::int64_t>(discarded_ + begin_);
+  }
   /// Returns the fraction of the file that has been consumed, or 0 if its size is unknown.
   [[nodiscard]] double progress() const;
   [[nodiscard]] const std::string& file_name() const { return file_.name(); }

@@ -1,7 +1,8 @@
 // A reader for each format of docs/formats.md. Each throws InputError.
 #pragma once
 
-#include "partition/text/input_file.hpp"
+#include "partition/hierarchy_block.hpp"
+#include "partition/parts/shared_file.hpp"
 
 namespace kinplace::detail {
 
@@ -18,5 +19,12 @@ namespace kinplace::detail {
 [[nodiscard]] Hierarchy read_wfformat(InputFile file, const ReadOptions& options);
 [[nodiscard]] Hierarchy read_dagman(InputFile file, const ReadOptions& options);
 [[nodiscard]] Hierarchy read_du_listing(InputFile file, const ReadOptions& options);
+
+// These are collective, and read each rank's block from its part of the file.
+
+[[nodiscard]] HierarchyBlock read_csv_block(SharedFile& file, const ReadOptions& options,
+                                            bool with_quantities);
+[[nodiscard]] HierarchyBlock read_metis_block(SharedFile& file, const ReadOptions& options);
+[[nodiscard]] HierarchyBlock read_hmetis_block(SharedFile& file, const ReadOptions& options);
 
 }  // namespace kinplace::detail

@@ -59,12 +59,24 @@ LabelReader::LabelReader(std::string_view kind, Marks& marks, std::string_view f
       file_name_(file_name),
       raises_doubts_(!options.literal && kind != "needs") {
   for (std::int32_t label = 0; label < marks.label_count(); ++label) {
-    label_by_lookalike_.try_emplace(lookalike_key(marks.label(label)), marks.label(label));
+    label_by_lookalike_.try_emplace(lookalike_key(marks.label(label)),
+                                    Sighting{0, marks.label(label)});
   }
 }
 
+void LabelReader::preview(std::string_view cell, std::int64_t line) {
+  if (raises_doubts_) {
+    static_cast<void>(find_doubt(cell, line));
+  }
+}
+
+void LabelReader::share(const Peers& peers) {
+  keep_earliest(peers, label_by_lookalike_);
+  keep_earliest(peers, phrase_by_first_word_);
+}
+
 void LabelReader::add(EntityIndex entity, std::string_view cell, std::int64_t line) {
-  if (const std::string doubt = raises_doubts_ ? find_doubt(cell) : ""; !doubt.empty()) {
+  if (const std::string doubt = raises_doubts_ ? find_doubt(cell, line) : ""; !doubt.empty()) {
     refuse_line(
         file_name_, line,
         fmt::format("under '{}', {}, or give --literal to take labels as written", kind_, doubt));
@@ -74,14 +86,15 @@ void LabelReader::add(EntityIndex entity, std::string_view cell, std::int64_t li
   }
 }
 
-std::string LabelReader::find_doubt(std::string_view cell) {
+std::string LabelReader::find_doubt(std::string_view cell, std::int64_t line) {
   if (is_among(lower_case(cell), "false no")) {
     return in_quotes(cell) + " may name a group or mean none; leave the cell empty for none";
   }
   for (const std::string_view label : split_labels(cell)) {
     const std::string form = composed(label);
     const std::string& first =
-        label_by_lookalike_.try_emplace(lookalike_key(form), form).first->second;
+        label_by_lookalike_.try_emplace(lookalike_key(form), Sighting{line, form})
+            .first->second.text;
     if (first != form) {
       return fmt::format("{} and {} may be one group or two; spell them alike", in_quotes(first),
                          in_quotes(form));
@@ -92,7 +105,8 @@ std::string LabelReader::find_doubt(std::string_view cell) {
     const std::string phrase = composed(trimmed(part));
     const std::string& first =
         is_phrase(words)
-            ? phrase_by_first_word_.try_emplace(composed(words[0]), phrase).first->second
+            ? phrase_by_first_word_.try_emplace(composed(words[0]), Sighting{line, phrase})
+                  .first->second.text
             : phrase;
     if (first != phrase) {
       return fmt::format(

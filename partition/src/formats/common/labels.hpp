@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "partition/constraint_data.hpp"
+#include "partition/parts/delivery.hpp"
 #include "partition/text/fields.hpp"
 
 namespace kinplace::detail {
@@ -26,20 +27,25 @@ class LabelReader {
   LabelReader(std::string_view kind, Marks& marks, std::string_view file_name,
               const ReadOptions& options);
 
+  /// Among several ranks, each first previews its cells in the order of the file, and then all call
+  /// share(), so that add() compares a cell with those of all ranks.
+  void preview(std::string_view cell, std::int64_t line);
+  void share(const Peers& peers);
+
   /// Gives `entity` the labels in `cell`. Throws InputError if they are ambiguous.
   void add(EntityIndex entity, std::string_view cell, std::int64_t line);
 
  private:
   /// Returns why the cell is ambiguous, or "" if it is not.
-  [[nodiscard]] std::string find_doubt(std::string_view cell);
+  [[nodiscard]] std::string find_doubt(std::string_view cell, std::int64_t line);
 
   std::string_view kind_;
   Marks& marks_;
   std::string_view file_name_;
   bool raises_doubts_;
-  NameMap<std::string> label_by_lookalike_;
+  NameMap<Sighting> label_by_lookalike_;
   /// Maps a word to the first phrase that starts with it, such as "Group" to "Group A".
-  NameMap<std::string> phrase_by_first_word_;
+  NameMap<Sighting> phrase_by_first_word_;
 };
 
 }  // namespace kinplace::detail

@@ -7,14 +7,14 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/csv/row_lines.hpp"
+#include "formats/csv/row_owners.hpp"
 #include "model/names.hpp"
 #include "partition/constraint_data.hpp"
+#include "partition/hierarchy_block.hpp"
 #include "partition/tables/csv_table.hpp"
+#include "partition/tables/row_lines.hpp"
 
 namespace kinplace::detail {
-
-using NameOf = std::function<std::string_view(EntityIndex)>;
 
 /// Reads the columns memory, pin, together, apart and needs of a hierarchy or constraints file, and
 /// keeps their cells until each row's entity is known. Every failure is an InputError.
@@ -28,11 +28,12 @@ class ConstraintRows {
   /// Stores the cells of the table's current row, whose entity is named `id`.
   void read(std::int32_t row, std::string_view id);
 
-  /// Adds the cells to `constraints`, given the entity of each row, and returns how many held a
-  /// constraint. Rows of one entity must agree on memory and pin. Where `constraints` has a memory
-  /// for an entity already, the larger one holds.
-  std::int64_t add_to(ConstraintData& constraints, std::span<const EntityIndex> entities,
-                      const RowLines& lines, const NameOf& name_of, EntityIndex entity_count) const;
+  /// Collective. Adds all ranks' cells to the `constraints` of the ranks that hold their entities,
+  /// given the entity and line of each row, and returns how many held a constraint. Rows of one
+  /// entity must agree on memory and pin. Where `constraints` has a memory for an entity already,
+  /// the larger one holds.
+  std::int64_t add_to(ConstraintData& constraints, const EntityBlocks& blocks,
+                      std::span<const EntityIndex> entities, const RowLines& lines) const;
 
  private:
   /// The non-empty cells of one column of labels, and their rows.
@@ -46,6 +47,10 @@ class ConstraintRows {
     std::int64_t line_of_na = 0;
     bool may_have_name_na = false;
   };
+
+  void refuse_na(const Peers& peers, const LabelColumn& labels) const;
+  void add_labels(const LabelColumn& labels, const RowOwners& owners, const EntityBlocks& blocks,
+                  Marks& marks) const;
 
   CsvTable& table_;
   std::optional<std::size_t> memory_column_;

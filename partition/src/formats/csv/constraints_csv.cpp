@@ -5,53 +5,65 @@
 #include <kinplace/partition/files.hpp>
 
 #include "formats/csv/constraint_rows.hpp"
-#include "partition/entity_rows.hpp"
-#include "partition/text/input_limits.hpp"
+#include "model/draft.hpp"
+#include "partition/entity_table.hpp"
 
 namespace kinplace {
+namespace detail {
+namespace {
 
-Hierarchy read_constraints(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                           const ReadOptions& options) {
-  using namespace detail::column;
-  detail::CsvTable table(detail::InputFile(path, options), options,
-                         {{id}, {memory, pin, together, apart, needs}, "id,pin,together"});
-  const std::int64_t header_line = table.line();
-  const std::size_t id_column = detail::require_id_column(table);
-  detail::ConstraintRows cells(table);
-  const std::vector<std::size_t> ignored = table.unclaimed();
-  for (const std::size_t column : ignored) {
+void doubt_other_columns(CsvTable& table) {
+  for (const std::size_t column : table.unclaimed()) {
     if (table.name_of(column).names({"node", "host hostname rank group tag tags"})) {
       table.refuse_if_filled(column, false,
                              "it may be meant as a constraint; name it pin, together, apart or "
                              "needs, or give --literal to ignore it");
     }
   }
+}
 
-  std::vector<EntityIndex> entities;
-  detail::RowLines lines(table.file_name());
-  for (detail::EntityRows rows(table, id_column, hierarchy); rows.next();) {
-    const auto row = static_cast<std::int32_t>(entities.size());
-    if (row == detail::max_count) {
-      table.fail(fmt::format("a constraints file can have at most {} rows", row));
-    }
-    rows.require_entity("correct the id, or remove the row");
-    entities.push_back(rows.entity());
-    lines.add(row, table.line());
-    cells.read(row, rows.id());
-  }
-  detail::ConstraintData constraints = hierarchy.constraint_data();
-  const auto name_of = [&hierarchy](EntityIndex entity) { return hierarchy.name(entity); };
+}  // namespace
+
+Hierarchy read_constraints(const Peers& peers, const std::filesystem::path& path,
+                           const Hierarchy& block, const ReadOptions& options) {
+  using namespace column;
+  SharedFile file(peers, [&] { return InputFile(path, options); });
+  EntityTable rows(file, block, options,
+                   {{id}, {memory, pin, together, apart, needs}, "id,pin,together"});
+  std::optional<ConstraintRows> cells;
+  std::int32_t row = 0;
+  const auto claim = [&](CsvTable& table) {
+    const std::size_t id_column = require_id_column(table);
+    cells.emplace(table);
+    doubt_other_columns(table);
+    row = 0;
+    return id_column;
+  };
+  rows.read(
+      {claim, [&](CsvTable&, std::string_view name, EntityIndex) { cells->read(row++, name); }});
+  rows.finish();
+
+  ConstraintData constraints = block.constraint_data();
   const bool has_none =
-      cells.add_to(constraints, entities, lines, name_of, hierarchy.entity_count()) == 0 &&
-      !entities.empty();
-  if (!cells.has_columns() || (has_none && !ignored.empty() && !options.literal)) {
-    detail::refuse_line(
-        table.file_name(), header_line,
+      cells->add_to(constraints, rows.blocks(), rows.entities(), rows.lines()) == 0 &&
+      peers.any(row > 0);
+  const CsvTable& table = rows.table();
+  const std::vector<std::size_t> ignored = table.unclaimed();
+  if (!cells->has_columns() || (has_none && !ignored.empty() && !options.literal)) {
+    refuse_line(
+        table.file_name(), table.sample()[0].line,
         fmt::format(
             "no column holds a constraint{}; name one memory, pin, together, apart or needs",
             ignored.empty() ? "" : ", and " + table.list_of(ignored) + " is not read"));
   }
-  return {hierarchy, std::move(constraints)};
+  return constrained(peers, block, std::move(constraints));
+}
+
+}  // namespace detail
+
+Hierarchy read_constraints(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                           const ReadOptions& options) {
+  return detail::read_constraints(detail::Peers::alone(), path, hierarchy, options);
 }
 
 }  // namespace kinplace

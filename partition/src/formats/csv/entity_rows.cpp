@@ -8,12 +8,6 @@
 
 namespace kinplace::detail {
 
-std::size_t require_id_column(CsvTable& table) {
-  const std::string names =
-      fmt::format("{} | {}", ColumnName(table.options().id_column).key, column::id.other_names);
-  return table.require({"id", names});
-}
-
 EntityRows::EntityRows(CsvTable& table, std::size_t id_column, const Hierarchy& hierarchy)
     : table_(table), id_column_(id_column), hierarchy_(hierarchy), lookup_(hierarchy) {
   table.start_rows(id_column);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -62,12 +63,87 @@ double read_weight(CsvTable& table, std::size_t column, std::string_view id,
   return *value;
 }
 
-/// Tells whether the row is an unlabelled sum of the weights above it, as AutoSum leaves.
-bool is_bare_sum(HierarchyRows& rows, Column weight) {
+/// An empty cell means 1, and a root's quantity is never used.
+double read_quantity(HierarchyRows& rows, std::string_view id) {
+  CsvTable& table = rows.table;
+  const std::string_view text = table.field(*rows.quantity_column);
+  const std::string_view parent = table.field(rows.parent_column);
+  if (text.empty() || (marks_no_value(text) && (parent.empty() || marks_no_value(parent)))) {
+    return 1;
+  }
+  const std::optional<double> value = table.number(*rows.quantity_column);
+  if (!value || !std::isfinite(*value)) {
+    table.fail(
+        fmt::format("the quantity {} of {} is not a finite number; write one such as 2 or "
+                    "0.5, with no unit",
+                    in_quotes(text), in_quotes(id)));
+  }
+  return *value;
+}
+
+double sum_of_weights(const HierarchyRows& rows) {
   const auto add = [](double sum, double next) { return std::isnan(next) ? sum : sum + next; };
-  return weight && rows.table.field(rows.parent_column).empty() &&
-         is_about(rows.table.number(*weight).value_or(-1),
-                  std::accumulate(rows.weights.begin(), rows.weights.end(), 0.0, add));
+  return std::accumulate(rows.weights.begin(), rows.weights.end(), 0.0, add);
+}
+
+/// Answers the two questions that a row may raise about all rows above it. For those of earlier
+/// parts it guesses, until revise() has asked their ranks.
+class RowsAbove {
+ public:
+  [[nodiscard]] double weight(const HierarchyRows& rows) {
+    is_weight_used_ = true;
+    return earlier_weight_ + sum_of_weights(rows);
+  }
+
+  /// Tells whether a row above has this id. The search for it goes on where `searched` stopped.
+  [[nodiscard]] bool have_id(const HierarchyRows& rows, std::string_view id,
+                             EntityIndex& searched) {
+    while (searched < rows.size() && rows.ids.name(searched) != id) {
+      ++searched;
+    }
+    return searched < rows.size() || is_earlier_.try_emplace(std::string(id)).first->second;
+  }
+
+  /// Collective. Returns whether a guess was wrong.
+  [[nodiscard]] bool revise(const HierarchyRows& rows) {
+    const Peers& peers = rows.peers;
+    bool was_wrong = false;
+    if (peers.any(is_weight_used_)) {
+      const std::vector<double> sums = peers.all(sum_of_weights(rows));
+      const double sum = std::accumulate(sums.begin(), sums.begin() + peers.rank(), 0.0);
+      was_wrong = std::exchange(earlier_weight_, sum) != sum && is_weight_used_;
+    }
+    for (std::map<std::string, bool> left = is_earlier_;
+         const auto id =
+             peers.first(left.empty() ? std::nullopt : std::optional(left.begin()->first));) {
+      EntityIndex row = 0;
+      while (row < rows.size() && rows.ids.name(row) != *id) {
+        ++row;
+      }
+      const bool is_earlier =
+          peers.least(row < rows.size() ? peers.rank() : peers.size()) < peers.rank();
+      if (left.erase(*id) > 0 && is_earlier) {
+        was_wrong = !std::exchange(is_earlier_[*id], true) || was_wrong;
+      }
+    }
+    return was_wrong;
+  }
+
+ private:
+  double earlier_weight_ = 0;
+  bool is_weight_used_ = false;
+  /// The ids that were asked for, and whether an earlier part has each.
+  std::map<std::string, bool> is_earlier_;
+};
+
+/// Tells whether the row is an unlabelled sum of the weights above it, as AutoSum leaves.
+bool is_bare_sum(HierarchyRows& rows, RowsAbove& above) {
+  return rows.weight_column && rows.table.field(rows.parent_column).empty() &&
+         is_about(rows.table.number(*rows.weight_column).value_or(-1), above.weight(rows));
+}
+
+std::string too_many_rows() {
+  return fmt::format("a hierarchy file can have at most {} rows", max_rows);
 }
 
 void add_link_cells(HierarchyRows& rows, std::string_view id) {
@@ -77,7 +153,7 @@ void add_link_cells(HierarchyRows& rows, std::string_view id) {
     table.fail("the id is empty; name the entity or remove the row");
   }
   if (row == max_rows) {
-    table.fail(fmt::format("a hierarchy file can have at most {} rows", max_rows));
+    table.fail(too_many_rows());
   }
   if (id.size() > max_id_size) {
     require_short_id(id, table.file_name(), table.line());
@@ -96,7 +172,11 @@ void add_link_cells(HierarchyRows& rows, std::string_view id) {
   }
   const char last = static_cast<char>(id.back() | ' ');  // a quick filter for total labels
   if ((last == 'l' || last == 'm' || last == 's' || last == ':') && is_total_label(id)) {
-    (table.starts_literally() ? rows.vouched_row : rows.total_rows.emplace_back()) = row;
+    if (table.starts_literally()) {
+      rows.vouched_row = row;
+    } else {
+      rows.total_rows.emplace_back(row, lower_case(id) == "sum");
+    }
   }
   if (table.starts_with_hash()) {
     rows.hash_rows.emplace_back(row, table.field(0));
@@ -114,23 +194,15 @@ void reserve_rest(HierarchyRows& rows, double progress) {
       rows.parent_cell_of_row, rows.weights, rows.family_weights);
 }
 
-/// The optional columns other than the constraints.
-struct OtherColumns {
-  Column weight{};
-  Column family_weight{};
-  Column command{};
-  std::vector<Column> further_weights{};
-};
-
-OtherColumns claim_columns(HierarchyRows& rows) {
+void claim_columns(HierarchyRows& rows) {
   CsvTable& table = rows.table;
   const ReadOptions& options = table.options();
   // Columns that the user named are claimed first, since one may have another's default name.
   const bool is_weight_named = !options.weight_column.empty();
-  OtherColumns columns{.weight = is_weight_named ? named_weight_column(table, options.weight_column)
-                                                 : Column()};
+  rows.weight_column =
+      is_weight_named ? named_weight_column(table, options.weight_column) : Column();
   for (const std::string& name : options.further_weight_columns) {
-    columns.further_weights.push_back(named_weight_column(table, name));
+    rows.further_weight_columns.push_back(named_weight_column(table, name));
     rows.further_weights.emplace_back();
   }
   const Column parent = options.parent_column.empty()
@@ -140,75 +212,126 @@ OtherColumns claim_columns(HierarchyRows& rows) {
                                              : table.require_named(column::id, options.id_column);
   rows.parent_column = parent ? *parent : table.require(column::parent);
   rows.constraints.emplace(table);
-  columns.family_weight = table.find(column::family_weight);
-  columns.command = rows.is_workflow ? table.require(column::command) : table.find(column::command);
-  if (columns.command && options.name_unused) {
+  rows.family_weight_column = table.find(column::family_weight);
+  rows.quantity_column =
+      rows.purpose == Purpose::quantities ? table.find(column::quantity) : Column();
+  rows.command_column =
+      rows.purpose == Purpose::jobs ? table.require(column::command) : table.find(column::command);
+  if (rows.command_column && options.name_unused) {
     table.warn(table.line(), "a hierarchy does not keep the column 'command'");
   }
-  columns.weight = is_weight_named ? columns.weight : table.find(column::weight);
-  if (!is_weight_named && !columns.weight && options.sums_weights) {
+  rows.weight_column = is_weight_named ? rows.weight_column : table.find(column::weight);
+  if (!is_weight_named && !rows.weight_column && options.sums_weights) {
     doubt_other_numbers(table);
   }
   table.start_rows(rows.id_column);
-  return columns;
 }
 
-void add_other_cells(HierarchyRows& rows, const OtherColumns& columns, std::string_view id) {
+void add_other_cells(HierarchyRows& rows, std::string_view id) {
   if (rows.constraints->has_columns()) {
     rows.constraints->read(rows.size() - 1, id);
   }
-  if (columns.weight) {
-    rows.weights.push_back(read_weight(rows.table, *columns.weight, id, "weight"));
+  if (rows.weight_column) {
+    rows.weights.push_back(read_weight(rows.table, *rows.weight_column, id, "weight"));
   }
-  for (std::size_t at = 0; at < columns.further_weights.size(); ++at) {
-    const Column column = columns.further_weights[at];
+  for (std::size_t at = 0; at < rows.further_weights.size(); ++at) {
+    const Column column = rows.further_weight_columns[at];
     rows.further_weights[at].push_back(column ? read_weight(rows.table, *column, id, "weight") : 1);
   }
-  if (columns.family_weight) {
+  if (rows.family_weight_column) {
     rows.family_weights.push_back(
-        read_weight(rows.table, *columns.family_weight, id, "family weight"));
+        read_weight(rows.table, *rows.family_weight_column, id, "family weight"));
   }
-  if (columns.command) {
-    rows.commands.emplace_back(rows.table.field(*columns.command));
+  if (rows.quantity_column) {
+    rows.quantities.push_back(read_quantity(rows, id));
   }
+  if (rows.command_column) {
+    rows.commands.emplace_back(rows.table.field(*rows.command_column));
+  }
+}
+
+void read_part(HierarchyRows& rows, RowsAbove& above) {
+  CsvTable& table = rows.table;
+  // A row "child,parent" that repeats the header is data if an entity is named "parent".
+  const std::function<bool()> has_parent = [&, searched = EntityIndex{0}]() mutable {
+    return above.have_id(rows, table.field(rows.parent_column), searched);
+  };
+  while (table.next(has_parent)) {
+    const std::string_view id = table.field(rows.id_column);
+    if (id.empty() && is_bare_sum(rows, above)) {
+      table.warn(table.line(),
+                 "skipping this row with no id, whose weight is the sum of those above");
+      continue;
+    }
+    add_link_cells(rows, id);
+    add_other_cells(rows, id);
+    if (rows.size() == 1 << 14 && table.progress() > 0) {
+      reserve_rest(rows, table.progress());
+    }
+  }
+}
+
+/// Collective. Tells whether this part's first parent cell equals the last one before it.
+bool continues_run(const HierarchyRows& rows) {
+  const Peers& peers = rows.peers;
+  const std::int64_t end = rows.firsts[peers.rank() + 1];
+  NameList last;
+  if (rows.size() > 0 && end < rows.firsts.back()) {
+    last.push_back(rows.parent_cell(rows.size() - 1));
+  }
+  const Delivery to_next(peers, last.size(),
+                         [&](std::size_t) { return block_of(rows.firsts, end); });
+  last = to_next.send(std::move(last));
+  return last.size() > 0 && last.name(0) == rows.parent_cell(0);
 }
 
 }  // namespace
 
-HierarchyRows::HierarchyRows(CsvTable& source, bool are_jobs)
-    : table(source), is_workflow(are_jobs), lines(table.file_name()) {
-  const OtherColumns columns = claim_columns(*this);
-  for (const std::size_t column : are_jobs ? table.unclaimed() : std::vector<std::size_t>()) {
-    if (is_among(table.name_of(column).key,
+HierarchyRows::HierarchyRows(const Peers& ranks, CsvTable& source, Purpose use)
+    : peers(ranks), table(source), purpose(use), lines(table.file_name()) {
+  claim_columns(*this);
+  for (const std::size_t column : table.unclaimed()) {
+    if (purpose == Purpose::jobs &&
+        is_among(table.name_of(column).key,
                  "dependson dependencies after prerequisites predecessors upstream")) {
       table.refuse_if_filled(column, false,
                              "it may name more parents; list them all in the column of parents, or "
                              "give --literal to ignore it");
     }
   }
-  // A row "child,parent" that repeats the header is data if an entity is named "parent".
-  const std::function<bool()> has_parent = [&, seen = EntityIndex{0}]() mutable {
-    while (seen < ids.size() && ids.name(seen) != table.field(parent_column)) {
-      ++seen;
-    }
-    return seen < ids.size();
-  };
-  while (table.next(has_parent)) {
-    const std::string_view id = table.field(id_column);
-    if (id.empty() && is_bare_sum(*this, columns.weight)) {
-      table.warn(table.line(),
-                 "skipping this row with no id, whose weight is the sum of those above");
-      continue;
-    }
-    add_link_cells(*this, id);
-    add_other_cells(*this, columns, id);
-    if (size() == 1 << 14 && table.progress() > 0) {
-      reserve_rest(*this, table.progress());
-    }
+}
+
+void HierarchyRows::refuse_first(std::string_view cause) const {
+  if (size() > 0) {
+    lines.refuse(0, cause);
   }
-  if (size() == 0) {
-    table.fail("the file has a header but no entities");
+  peers.check();
+}
+
+void HierarchyRows::refuse_links() const {
+  refuse_line(table.file_name(), peers.most(table.line()),
+              fmt::format("a file can have at most {} links", max_rows));
+}
+
+std::unique_ptr<HierarchyRows> read_hierarchy_rows(const Peers& peers, TableParts& parts,
+                                                   Purpose purpose) {
+  std::unique_ptr<HierarchyRows> rows;
+  RowsAbove above;
+  parts.read(
+      {[&](CsvTable& table) { rows = std::make_unique<HierarchyRows>(peers, table, purpose); },
+       [&](CsvTable& /*table*/) { read_part(*rows, above); }, [&] { return above.revise(*rows); }});
+  rows->firsts = peers.firsts(rows->size());
+  if (const std::int64_t extra = max_rows - rows->firsts[peers.rank()];
+      extra >= 0 && extra < rows->size()) {
+    parts.refuse(rows->lines.line(extra), too_many_rows());
   }
+  parts.report();
+  if (rows->firsts.back() == 0) {
+    refuse_line(rows->table.file_name(), peers.most(rows->table.line()),
+                "the file has a header but no entities");
+  }
+  rows->continues_run = continues_run(*rows);
+  return rows;
 }
 
 }  // namespace kinplace::detail

@@ -1,15 +1,15 @@
 // Resolves the parent cells of a hierarchy CSV file. A cell that matches no id may mean no parent,
-// an id in another Unicode form, several parents, or a parent with no row of its own.
+// an id in another Unicode form, several parents, or a parent with no row of its own. Each such
+// cell is read once, by the rank on which it first appears.
 
 #include <algorithm>
-#include <bitset>
 #include <cctype>
 
 #include <fmt/format.h>
 
-#include "formats/common/entity_names.hpp"
-#include "formats/common/labels.hpp"
-#include "formats/csv/hierarchy_rows.hpp"
+#include "formats/csv/cell_lists.hpp"
+#include "formats/csv/implied_parents.hpp"
+#include "partition/text/fields.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -17,322 +17,257 @@ namespace {
 // Looking up a root's empty cell gives not_found, which then serves as no_parent.
 static_assert(not_found == no_parent);
 
-using Names = std::vector<std::string_view>;
+/// Turns a position in a list of names that are not entities yet into a number below no_parent, and
+/// back.
+EntityIndex flipped(EntityIndex number) {
+  return no_parent - 1 - number;
+}
 
-/// Returns the entries of a list as Python, NumPy or R print it, such as ('a', 'b'), ['a' 'b'],
-/// c(1, 2) or set(). Any other cell gives nothing.
-std::optional<Names> printed_list(std::string_view cell) {
-  if (is_among(cell, "[] {} () set() character(0) integer(0)")) {
-    return Names{};
-  }
-  std::string_view rest = cell.substr(cell.starts_with("c(") ? 1 : 0);
-  if (rest.size() < 3 ||
-      !(rest[0] == '[' ? rest.ends_with(']') : rest[0] == '(' && rest.ends_with(')'))) {
-    return std::nullopt;
-  }
-  Names names;
-  if (rest.find_first_of("'\"") == 1 || rest.starts_with("[np.str_(")) {
-    for (std::size_t open = 0; (open = rest.find_first_of("'\"")) != std::string_view::npos;) {
-      names.push_back(rest.substr(open + 1, rest.find(rest[open], open + 1) - open - 1));
-      rest.remove_prefix(std::min(open + names.back().size() + 2, rest.size()));
+/// The distinct parent cells of this rank's rows that match no id.
+struct UnknownCells {
+  NameList texts;
+  /// The first line of each.
+  std::vector<std::int64_t> lines;
+  /// The runs of cells that do match an id, over all ranks.
+  std::int64_t ids_as_parents = 0;
+  /// Whether some rank has a row whose parent is empty or itself.
+  bool has_root = false;
+};
+
+/// Collective. `found` has the entity for each run of cells, and gets the flipped positions of the
+/// cells that have none.
+UnknownCells collect_unknown(const HierarchyRows& rows, std::span<const EntityIndex> children,
+                             std::vector<EntityIndex>& found) {
+  EntityNames texts;
+  UnknownCells cells;
+  for (EntityIndex run = 0; run < rows.parent_cells.size(); ++run) {
+    if (found[run] != not_found) {
+      cells.ids_as_parents += run == 0 && rows.continues_run ? 0 : 1;
+    } else if (const std::string_view cell = rows.parent_cells.name(run); !cell.empty()) {
+      texts.add(cell);
+      found[run] = flipped(texts.find(cell));
     }
-    return names;
   }
-  names = split(rest, "[](), ");
-  std::erase_if(names, [](std::string_view word) { return word.starts_with("np.int"); });
-  const bool are_numbers =
-      std::ranges::all_of(names, [](auto word) { return parse_whole_number(word).has_value(); });
-  return are_numbers && (rest[0] == '[' || rest.find(',') != std::string_view::npos)
-             ? std::optional(names)
-             : std::nullopt;
+  cells.texts = texts.list();
+  const EntityIndex scanned = rows.peers.any(cells.texts.size() > 0) ? rows.size() : 0;
+  for (EntityIndex row = 0; row < scanned; ++row) {
+    const EntityIndex parent = found[rows.parent_cell_of_row[row]];
+    cells.has_root = cells.has_root || parent == no_parent || parent == children[row];
+    if (flipped(parent) == std::ssize(cells.lines)) {
+      cells.lines.push_back(rows.lines.line(row));
+    }
+  }
+  cells.ids_as_parents = rows.peers.sum(cells.ids_as_parents);
+  cells.has_root = rows.peers.any(cells.has_root);
+  return cells;
 }
 
-/// Tells whether a spreadsheet or R has put an error or a rounded number in the place of an id.
-bool is_damaged_id(std::string_view name) {
-  return is_among(name, "#REF! #NAME? #VALUE! #DIV/0!") ||
-         (lower_case(name).find("e+") != std::string::npos && looks_like_number(name));
-}
-
+/// Reads the unknown cells of all ranks. It is collective.
 class UnknownParents {
  public:
-  /// `cells` are the distinct cells that match no id. `ids_as_parents` counts the runs that do.
-  UnknownParents(const HierarchyRows& rows, const HierarchyDraft& draft, const NameIndex& index,
-                 const EntityNames& cells, std::int64_t ids_as_parents)
+  UnknownParents(const HierarchyRows& rows, const NameList& own_ids, NameDirectory& ids,
+                 UnknownCells cells, ImpliedParents& implied)
       : rows_(rows),
+        peers_(rows.peers),
         options_(rows.table.options()),
-        ids_(draft.names),
-        index_(index),
-        cells_(cells),
-        ids_as_parents_(ids_as_parents),
-        parents_(cells.list().size()) {
-    other_forms_.add_all(ids_, ids_.arena, ids_.size());
-    const bool drops_point = !options_.literal && are_saved_as_floats();
-    std::vector<EntityIndex> null_cells;
-    for (EntityIndex at = 0; at < cells.list().size(); ++at) {
-      const std::string_view cell = cells.list().name(at);
-      if (is_null(cell)) {
-        null_cells.push_back(at);
-      } else {
-        add_parents(at, drops_point ? Names{whole_part(cell)} : names_in(cell));
+        ids_(ids),
+        implied_(implied),
+        cells_(std::move(cells)),
+        directory_(peers_, cells_.texts, numbers_),
+        id_guesses_(peers_, [&ids](NameSpan names) { return ids.find_in_any_form(names); }),
+        cell_guesses_(peers_, [this](NameSpan names) { return directory_.find(names); }),
+        lists_(rows, directory_.count() > 0 ? std::string_view(own_ids.arena) : "", id_guesses_,
+               cell_guesses_) {
+    for (std::size_t at = 0; at < numbers_.size(); ++at) {
+      if (numbers_[at] >= directory_.first()) {
+        cells_.lines[numbers_[at] - directory_.first()] = cells_.lines[at];
       }
     }
-    for (const EntityIndex at : null_cells) {
-      read_null_word(at, null_cells.size() > 1 || implied().size() > 0, draft);
+    drops_point_ = !options_.literal && are_saved_as_floats();
+    in_batches(peers_, cells_.texts.size(), [this](std::int64_t begin, std::int64_t end) {
+      read_cells(static_cast<EntityIndex>(begin), static_cast<EntityIndex>(end));
+    });
+    if (const std::optional<Sighting> fault = first_sighting(peers_, fault_)) {
+      refuse_line(rows.table.file_name(), fault->line, fault->text);
     }
-    if (implied().size() > 0 && !options_.literal) {
-      refuse_other_id_column();
-      refuse_lookalikes();
+    number_implied(read_null_words());
+    collect_parents();
+    if (implied.firsts().back() > 0 && !options_.literal) {
+      implied.refuse_other_id_column(cells_.ids_as_parents);
+      implied.refuse_lookalikes(own_ids);
     }
-    if (implied().size() > 0 && rows.is_workflow) {
-      refuse_implied(0, "is no job; correct it, or give it a row");
+    if (implied.firsts().back() > 0 && rows.purpose == Purpose::jobs) {
+      implied.refuse(0, "is no job; correct it, or give it a row");
     }
   }
 
-  [[nodiscard]] const std::vector<EntityIndex>& parents_in(EntityIndex cell) const {
-    return parents_[cell];
+  /// Returns the parents in a cell, by its position among this rank's unknown cells.
+  [[nodiscard]] std::span<const EntityIndex> parents_in(EntityIndex cell) const {
+    return std::span(parents_).subspan(lists_of_[cell].first, lists_of_[cell].count);
   }
-  /// Returns the parents that have no row. They are numbered after the entities that have one.
-  [[nodiscard]] const NameList& implied() const { return implied_.list(); }
 
  private:
-  [[nodiscard]] EntityIndex find_id(std::string_view name) const {
-    return other_forms_.find(name,
-                             [this](std::string_view form) { return index_.find(form, ids_); });
-  }
+  /// The place of a cell's parents in `parents_`.
+  struct ListPlace {
+    std::int32_t first = 0;
+    std::int32_t count = 0;
+  };
+
+  /// Stands for the parent NA, which is numbered after all others.
+  static constexpr EntityIndex named_na = no_parent;
+
   [[nodiscard]] bool is_null(std::string_view cell) const {
     return !options_.literal && (marks_no_value(cell) || cell == "-1");
   }
 
   /// Tells whether pandas wrote the parents as floats (7.0 for 7), as it does if a cell is empty.
   [[nodiscard]] bool are_saved_as_floats() const {
-    bool has_id = false;
-    for (EntityIndex at = 0; at < cells_.list().size(); ++at) {
-      const std::string_view cell = cells_.list().name(at);
-      if (whole_part(cell) == cell && !is_null(cell)) {
-        return false;
+    NameList wholes;
+    bool has_other = cells_.ids_as_parents > 0;
+    for (EntityIndex at = 0; at < cells_.texts.size() && !has_other; ++at) {
+      const std::string_view cell = cells_.texts.name(at);
+      has_other = whole_part(cell) == cell && !is_null(cell);
+      wholes.push_back(whole_part(cell));
+    }
+    return !peers_.any(has_other) &&
+           peers_.any(std::ranges::count(ids_.find(wholes.span()), not_found) < wholes.size());
+  }
+
+  [[nodiscard]] CellNames names_in(std::string_view cell) {
+    CellNames found = is_null(cell)  ? CellNames{}
+                      : drops_point_ ? CellNames{{whole_part(cell)}}
+                                     : lists_.names_in(cell);
+    for (const std::string_view name : found.names) {
+      id_guesses_.expect(name);
+    }
+    return found;
+  }
+
+  void read_cells(EntityIndex begin, EntityIndex end) {
+    std::vector<CellNames> readings(end - begin);
+    for (bool must_read = true; peers_.any(must_read);) {
+      for (EntityIndex at = begin; at < end && must_read; ++at) {
+        readings[at - begin] = names_in(cells_.texts.name(at));
       }
-      has_id = has_id || find_id(whole_part(cell)) != not_found;
+      must_read = id_guesses_.settle();
+      must_read = cell_guesses_.settle() || must_read;
     }
-    return has_id && ids_as_parents_ == 0;
+    for (EntityIndex at = begin; at < end && !fault_; ++at) {
+      add_parents(cells_.texts.name(at), cells_.lines[at], readings[at - begin]);
+    }
+    id_guesses_.forget();
+    cell_guesses_.forget();
   }
 
-  void add_parents(EntityIndex cell, const Names& names) {
-    for (const std::string_view name : names) {
-      EntityIndex parent = find_id(name);
-      if (parent == not_found && implied_.find_in_any_form(name) == not_found) {
-        implied_.add(name);
-        cell_of_implied_.push_back(cell);
-        if (name.size() > max_id_size) {
-          refuse_implied(implied().size() - 1, "is longer than " + in_bytes(max_id_size));
-        }
-      }
-      parents_[cell].push_back(parent != not_found ? parent
-                                                   : ids_.size() + implied_.find_in_any_form(name));
+  void add_parents(std::string_view cell, std::int64_t line, const CellNames& reading) {
+    const auto first = static_cast<std::int32_t>(parents_.size());
+    if (!reading.doubted.empty()) {
+      fault_ = {line, fmt::format("{} is no id, and may be one parent or several, not all of which "
+                                  "need be ids; give --parent-separator {} for several, or "
+                                  "--literal for one",
+                                  in_quotes(cell), in_quotes(reading.doubted))};
     }
-  }
-
-  [[nodiscard]] Names names_in(std::string_view cell) {
-    if (!options_.parent_separator.empty()) {
-      return list_entries(cell, options_.parent_separator);
-    }
-    if (options_.literal || find_id(cell) != not_found ||
-        cell.find_first_of("|;,\n /+&[{(") == std::string_view::npos) {
-      return {cell};
-    }
-    if (std::optional<Names> listed = printed_list(cell)) {
-      return std::move(*listed);
-    }
-    std::string_view doubted;
-    for (const std::string_view separator : {"|", ";", ",", "\n", " ", "/", "+", "&"}) {
-      Names pieces = list_entries(cell, separator);
-      const Reading reading =
-          pieces == Names{cell} ? Reading::name : judge(cell, pieces, separator[0]);
-      if (reading == Reading::list) {
-        return pieces;
-      }
-      doubted = doubted.empty() && reading == Reading::either ? separator : doubted;
-    }
-    if (!doubted.empty()) {
-      refuse_cell(cell, fmt::format("{} is no id, and may be one parent or several, not all of "
-                                    "which need be ids; give --parent-separator {} "
-                                    "for several, or --literal for one",
-                                    in_quotes(cell), in_quotes(doubted)));
-    }
-    return {cell};
-  }
-
-  enum class Reading { name, list, either };
-
-  Reading judge(std::string_view cell, const Names& pieces, char separator) {
-    const bool is_usual = separator == '|' || separator == ';';
-    const auto known = std::ranges::count_if(pieces, [&](std::string_view piece) {
-      return find_id(piece) != not_found ||
-             ((is_usual || separator == ',') && cells_.find(piece) != not_found);
-    });
-    const bool are_all_known = known > 0 && known == std::ssize(pieces);
-    if (separator == '/' || separator == '+' || separator == '&') {
-      return are_all_known ? Reading::either : Reading::name;
-    }
-    if (separator == ' ' && known > 0 && is_in_ids(' ')) {
-      return are_all_known ? Reading::either : Reading::name;
-    }
-    if (are_all_known) {  // yet 1,200 and 7,0 may be the single ids 1200 and 7
-      const bool is_number =
-          pieces.size() == 2 && looks_like_number(cell) &&
-          (pieces[1] == "0" || (pieces[1].size() == 3 &&
-                                find_id(fmt::format("{}{}", pieces[0], pieces[1])) != not_found));
-      return is_number ? Reading::either : Reading::list;
-    }
-    return known > 0 || (is_usual && pieces.size() > 1 && !is_in_ids(separator)) ? Reading::either
-                                                                                 : Reading::name;
-  }
-
-  bool is_in_ids(char letter) {
-    std::optional<bool>& is_in = is_in_ids_[letter];
-    is_in = is_in ? *is_in : ids_.arena.find(letter) != std::string::npos;
-    return *is_in;
-  }
-
-  /// Interprets a parent such as NULL or NA. If roots are marked another way, NA is a real name.
-  void read_null_word(EntityIndex at, bool has_other_unknowns, const HierarchyDraft& draft) {
-    const std::string_view cell = cells_.list().name(at);
-    if (!std::ranges::all_of(cell, [](unsigned char letter) { return std::isalpha(letter); })) {
-      return;
-    }
-    bool has_root = false;
-    for (EntityIndex row = 0; row < rows_.size() && !has_root; ++row) {
-      has_root = rows_.parent_cell(row).empty() ||
-                 rows_.parent_cell(row) == ids_.name(draft.link_children[row]);
-    }
-    if (has_root && cell == "NA") {
-      add_parents(at, {cell});
-    } else if (has_root || (cell == "NA" && has_other_unknowns)) {
-      refuse_cell(
-          cell,
-          fmt::format(
-              "the parent {} may be a name or mean none; leave a root's parent empty, or give "
-              "--literal to take it as a name",
-              in_quotes(cell)));
-    }
-  }
-
-  /// Refuses a file whose parents match another column better than they match the id column.
-  void refuse_other_id_column() const {
-    const CsvTable& table = rows_.table;
-    for (const std::size_t column :
-         options_.id_column.empty() ? table.unclaimed() : std::vector<std::size_t>()) {
-      NameMap<std::string_view, std::string_view> id_of;
-      std::int64_t matches = 0;
-      bool is_key = true;
-      for (const Record& row : table.sample()) {
-        const std::string_view cell = row.cell(column);
-        const auto [first, is_new] = id_of.try_emplace(cell, row.cell(rows_.id_column));
-        is_key = is_key && (cell.empty() || first->second == row.cell(rows_.id_column));
-        matches +=
-            is_new && cell != row.cell(rows_.parent_column) && implied_.find(cell) != not_found ? 1
-                                                                                                : 0;
-      }
-      const bool is_named_as_id = !table.is_sample_whole() && ids_as_parents_ == 0 &&
-                                  table.name_of(column).key.ends_with("id");
-      if (is_key && (is_named_as_id ||
-                     (matches > ids_as_parents_ && 2 * matches > std::min(implied().size(), 16)))) {
-        const std::string other = in_quotes(table.names()[column]);
-        refuse_implied(0, fmt::format("is no id, and the column {0} may hold the ids that parents "
-                                      "name; give --id-column {0}, or else --id-column {1}",
-                                      other, in_quotes(table.names()[rows_.id_column])));
+    for (const std::string_view name : reading.names) {
+      const EntityIndex parent = id_guesses_.find(name);
+      parents_.push_back(parent != not_found ? parent : flipped(implied_.add(name, line)));
+      if (parent == not_found && name.size() > max_id_size && !fault_) {
+        fault_ = {line, fmt::format("the parent {} is longer than {}", in_quotes(name),
+                                    in_bytes(max_id_size))};
       }
     }
+    if (is_null(cell)) {
+      null_words_.push_back({line, std::string(cell)});
+      parents_.resize(first + (cell == "NA" && cells_.has_root ? 1 : 0), named_na);
+    }
+    lists_of_.push_back({first, static_cast<std::int32_t>(parents_.size()) - first});
   }
 
-  void refuse_lookalikes() const {
-    // Keys are costly, so skip ids with plain first and last bytes that no parent's key shares.
-    const auto ends_of = [](std::string_view text) {
-      return (text.front() & 0x1F) * 32 + (text.back() & 0x1F);
-    };
-    const auto is_plain = [](unsigned char letter) { return letter > '0' && letter < 0x80; };
-    std::bitset<1024> ends;
-    NameMap<EntityIndex> implied_by_key;
-    const auto check = [&](std::string_view name, EntityIndex other) {
-      refuse_implied(
-          other,
-          fmt::format(
-              "may be a slip for {} or an entity of its own; spell them alike, or give --literal",
-              in_quotes(name)));
-    };
-    for (EntityIndex at = 0; at < implied().size(); ++at) {
-      if (is_damaged_id(implied().name(at))) {
-        refuse_implied(
-            at, "may be an id that a program has changed; save the ids as text, or give --literal");
+  /// Interprets parents such as NULL or NA. If roots are marked another way, NA is a real name, and
+  /// the last rank returns its position.
+  EntityIndex read_null_words() {
+    const bool has_other_unknowns =
+        peers_.sum(std::ssize(null_words_)) > 1 || peers_.any(!implied_.is_empty());
+    const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
+    EntityIndex na = not_found;
+    auto next = null_words_.begin();
+    while (const auto word = first_sighting(
+               peers_, next == null_words_.end() ? std::nullopt : std::optional(*next))) {
+      const auto& [line, cell] = *word;
+      next += next != null_words_.end() && next->line == line ? 1 : 0;
+      if (cells_.has_root && cell == "NA") {
+        na = peers_.rank() + 1 == peers_.size() ? implied_.add(cell, line) : not_found;
+      } else if (std::ranges::all_of(cell, is_letter) &&
+                 (cells_.has_root || (cell == "NA" && has_other_unknowns))) {
+        refuse_line(rows_.table.file_name(), line,
+                    fmt::format("the parent {} may be a name or mean none; leave a root's parent "
+                                "empty, or give --literal to take it as a name",
+                                in_quotes(cell)));
       }
-      const auto [first, is_new] =
-          implied_by_key.try_emplace(lookalike_key(implied().name(at)), at);
-      if (!is_new) {
-        check(implied().name(first->second), at);
-      }
-      ends[first->first.empty() ? 0 : ends_of(first->first)] = true;
     }
-    for (EntityIndex at = 0; at < ids_.size(); ++at) {
-      const std::string_view id = ids_.name(at);
-      const bool has_plain_end = is_plain(id.back()) || (id.back() == '0' && !id.ends_with(".0"));
-      if (ends[ends_of(id)] || !is_plain(id.front()) || !has_plain_end) {
-        if (const auto found = implied_by_key.find(lookalike_key(id));
-            found != implied_by_key.end()) {
-          check(id, found->second);
-        }
-      }
+    return na;
+  }
+
+  /// Numbers the parents that have no row after the entities that have one.
+  void number_implied(EntityIndex position_of_na) {
+    const std::vector<EntityIndex> numbers = implied_.number();
+    const auto na =
+        static_cast<EntityIndex>(peers_.most(position_of_na < 0 ? 0 : numbers[position_of_na]));
+    for (EntityIndex& parent : parents_) {
+      parent = parent >= 0 ? parent
+                           : ids_.count() + (parent == named_na ? na : numbers[flipped(parent)]);
     }
   }
 
-  [[noreturn]] void refuse_cell(std::string_view cell, std::string_view cause) const {
-    EntityIndex row = 0;
-    while (rows_.parent_cell(row) != cell) {
-      ++row;
+  /// Replaces the lists of the cells that were read here by those of all of this rank's cells.
+  void collect_parents() {
+    const Firsts firsts = peers_.firsts(std::ssize(parents_));
+    if (firsts.back() > max_rows) {
+      rows_.refuse_links();
     }
-    rows_.lines.refuse(row, cause);
-  }
-  [[noreturn]] void refuse_implied(EntityIndex at, std::string_view cause) const {
-    refuse_cell(cells_.list().name(cell_of_implied_[at]),
-                fmt::format("the parent {} {}", in_quotes(implied().name(at)), cause));
+    for (ListPlace& list : lists_of_) {
+      list.first += static_cast<std::int32_t>(firsts[peers_.rank()]);
+    }
+    lists_of_ = fetch(peers_, directory_.firsts(), lists_of_, numbers_);
+    std::vector<EntityIndex> wanted;
+    for (ListPlace& list : lists_of_) {
+      wanted.resize(wanted.size() + list.count);
+      std::iota(wanted.end() - list.count, wanted.end(), list.first);
+      list.first = static_cast<std::int32_t>(wanted.size()) - list.count;
+    }
+    parents_ = fetch(peers_, firsts, parents_, wanted);
   }
 
   const HierarchyRows& rows_;
+  const Peers& peers_;
   const ReadOptions& options_;
-  const NameList& ids_;
-  const NameIndex& index_;
-  const EntityNames& cells_;
-  std::int64_t ids_as_parents_;
-  OtherForms other_forms_;
-  std::array<std::optional<bool>, 128> is_in_ids_{};
-  std::vector<std::vector<EntityIndex>> parents_;
-  EntityNames implied_;
-  std::vector<EntityIndex> cell_of_implied_;
+  const NameDirectory& ids_;
+  ImpliedParents& implied_;
+  /// The cells that first appear on this rank, and the numbers of all of its cells.
+  UnknownCells cells_;
+  std::vector<EntityIndex> numbers_;
+  NameDirectory directory_;
+  Guesses id_guesses_;
+  Guesses cell_guesses_;
+  CellLists lists_;
+  bool drops_point_ = false;
+  std::optional<Sighting> fault_;
+  std::vector<Sighting> null_words_;
+  std::vector<ListPlace> lists_of_;
+  std::vector<EntityIndex> parents_;
 };
 
-}  // namespace
-
-std::vector<EntityIndex> link_rows(HierarchyRows& rows, HierarchyDraft& draft) {
-  const int threads = rows.table.options().threads;
-  draft.names = std::move(rows.ids);
-  const NameIndex index(draft.names, draft.link_children, threads);
-  // A cell that matches no id is encoded as no_parent - 1 - (its index in `cells`).
-  std::vector<EntityIndex> found = index.find_all(rows.parent_cells, draft.names, threads);
-  EntityNames cells;
-  std::int64_t ids_as_parents = 0;
-  for (EntityIndex run = 0; run < rows.parent_cells.size(); ++run) {
-    if (found[run] != not_found) {
-      ++ids_as_parents;
-    } else if (const std::string_view cell = rows.parent_cells.name(run); !cell.empty()) {
-      cells.add(cell);
-      found[run] = no_parent - 1 - cells.find(cell);
-    }
-  }
-  const UnknownParents unknown(rows, draft, index, cells, ids_as_parents);
-  std::vector<EntityIndex> further_rows;
+/// Adds the links, and returns the blocks of the ids in `draft`.
+Firsts add_links(HierarchyRows& rows, HierarchyDraft& draft, ImpliedParents& implied,
+                 std::vector<EntityIndex>& further_rows) {
+  NameDirectory ids(rows.peers, draft.names, draft.link_children, rows.table.options().threads);
+  std::vector<EntityIndex> found = ids.find(rows.parent_cells.span());
+  UnknownCells cells = collect_unknown(rows, draft.link_children, found);
+  const UnknownParents unknown(rows, draft.names, ids, std::move(cells), implied);
   draft.link_parents.resize(rows.size());
   for (EntityIndex row = 0; row < rows.size(); ++row) {
     EntityIndex parent = found[rows.parent_cell_of_row[row]];
     if (parent < no_parent) {
-      const std::vector<EntityIndex>& parents = unknown.parents_in(no_parent - 1 - parent);
+      const std::span<const EntityIndex> parents = unknown.parents_in(flipped(parent));
       parent = parents.empty() ? no_parent : parents[0];
       for (std::size_t at = 1; at < parents.size(); ++at) {
         draft.link_children.push_back(draft.link_children[row]);
@@ -342,14 +277,43 @@ std::vector<EntityIndex> link_rows(HierarchyRows& rows, HierarchyDraft& draft) {
     }
     draft.link_parents[row] = parent;
   }
-  if (std::ssize(draft.link_parents) > max_rows) {
-    rows.table.fail(fmt::format("a file can have at most {} links", max_rows));
+  if (rows.peers.sum(std::ssize(draft.link_parents)) > max_rows) {
+    rows.refuse_links();
   }
-  draft.implied_count = unknown.implied().size();
-  for (EntityIndex at = 0; at < draft.implied_count; ++at) {
-    draft.names.push_back(unknown.implied().name(at));
+  return ids.firsts();
+}
+
+/// Sends names, which are numbered from `first` on, to the ranks whose blocks hold them.
+NameList send_to_blocks(const Peers& peers, NameList names, std::int64_t first,
+                        const Firsts& blocks) {
+  const Delivery delivery(peers, names.size(), [&](std::size_t at) {
+    return block_of(blocks, first + static_cast<std::int64_t>(at));
+  });
+  return delivery.send(std::move(names));
+}
+
+}  // namespace
+
+LinkedRows link_rows(HierarchyRows& rows, HierarchyDraft& draft) {
+  const Peers& peers = rows.peers;
+  draft.names = std::move(rows.ids);
+  ImpliedParents implied(rows);
+  LinkedRows linked;
+  linked.firsts = add_links(rows, draft, implied, linked.further_rows);
+  linked.listed_count = static_cast<EntityIndex>(linked.firsts.back());
+  const std::int64_t count = linked.firsts.back() += implied.firsts().back();
+  const std::int64_t first = linked.firsts[peers.rank()];
+  if (peers.any((linked.firsts[peers.rank() + 1] - first) * peers.size() > count + count / 4)) {
+    linked.firsts = even_firsts(count, peers.size());
+    draft.names = send_to_blocks(peers, std::move(draft.names), first, linked.firsts);
   }
-  return further_rows;
+  const NameList names = send_to_blocks(
+      peers, implied.names(), linked.listed_count + implied.firsts()[peers.rank()], linked.firsts);
+  draft.implied_count = names.size();
+  for (EntityIndex at = 0; at < names.size(); ++at) {
+    draft.names.push_back(names.name(at));
+  }
+  return linked;
 }
 
 }  // namespace kinplace::detail

@@ -5,10 +5,9 @@
 
 #include <fmt/format.h>
 
-#include <kinplace/partition/errors.hpp>
-
 #include "formats/common/hierarchy_readers.hpp"
 #include "formats/metis/row_reader.hpp"
+#include "model/net_blocks.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/input_limits.hpp"
 #include "partition/text/messages.hpp"
@@ -37,8 +36,7 @@ Layout read_layout(WordReader& reader, std::int64_t most) {
 }
 
 struct MetisHeader {
-  /// The prefix of a message about the header.
-  std::string place;
+  std::int64_t line = 0;
   std::int64_t vertices = 0;
   std::int64_t families = 0;
   Layout layout{};
@@ -50,7 +48,7 @@ struct MetisHeader {
 };
 
 MetisHeader read_graph_header(WordReader& reader) {
-  MetisHeader header{.place = locate(reader.file_name(), reader.line()),
+  MetisHeader header{.line = reader.line(),
                      .vertices = reader.whole_number("the vertex count", 1, max_count),
                      .families = reader.whole_number("the edge count", 0, max_count),
                      .layout = read_layout(reader, 111)};
@@ -66,7 +64,7 @@ MetisHeader read_graph_header(WordReader& reader) {
 }
 
 MetisHeader read_hypergraph_header(WordReader& reader) {
-  MetisHeader header{.place = locate(reader.file_name(), reader.line())};
+  MetisHeader header{.line = reader.line()};
   header.families = reader.whole_number("the net count", 0, max_count);
   header.vertices = reader.whole_number("the vertex count", 1, max_count);
   header.layout = read_layout(reader, 11);
@@ -138,55 +136,112 @@ void read_hypergraph_row(WordReader& reader, const MetisHeader& header, std::int
   }
 }
 
+/// The header of a file, and the rows in this rank's part. Making one is collective.
+struct MetisFile {
+  MetisFile(SharedFile& shared, std::string_view form, MetisHeader (*read_header)(WordReader&))
+      : file(shared),
+        peers(shared.peers()),
+        rows(shared),
+        header(peers.all(peers.is_root() ? read_header(rows.header(form)) : MetisHeader())[0]) {}
+
+  SharedFile& file;
+  const Peers& peers;
+  RowReader rows;
+  MetisHeader header;
+  std::vector<RowBlock> blocks;
+};
+
+struct GraphFile : MetisFile {
+  GraphFile(SharedFile& shared, const ReadOptions& options)
+      : MetisFile(shared, "vertices edges [fmt [ncon]]", read_graph_header) {
+    if (header.layout.has_vertex_sizes && peers.is_root()) {
+      warn(options, locate(file.name(), header.line) +
+                        "ignoring the vertex sizes, which do not count towards the edge cut");
+    }
+    blocks = rows.read_rows(true, options.threads,
+                            [this](WordReader& reader, std::int64_t row, RowBlock& block) {
+                              read_graph_row(reader, header, row, block);
+                            });
+    require_rows(rows, rows.firsts().back(), header.vertices, "vertices");
+  }
+
+  [[nodiscard]] DescribeOneWayEdge describer() const {
+    return [this](EntityIndex vertex, EntityIndex neighbour) {
+      const std::string place = locate(file.name(), rows.line_of(vertex));
+      return fmt::format(
+          "{}vertex {} lists {}, but line {} lacks that edge or gives it another weight; list "
+          "every edge alike at both ends",
+          place, vertex + 1, neighbour + 1, rows.line_of(neighbour));
+    };
+  }
+
+  void require_edge_count(std::int64_t found) const {
+    if (found != header.families) {
+      refuse_line(
+          file.name(), header.line,
+          fmt::format("the header promises {} edges, but the file has {}", header.families, found));
+    }
+  }
+};
+
+struct HypergraphFile : MetisFile {
+  HypergraphFile(SharedFile& shared, const ReadOptions& options)
+      : MetisFile(shared, "nets vertices [fmt]", read_hypergraph_header) {
+    blocks = rows.read_rows(false, options.threads,
+                            [this](WordReader& reader, std::int64_t row, RowBlock& block) {
+                              read_hypergraph_row(reader, header, row, block);
+                            });
+    require_rows(rows, rows.firsts().back(), header.families, "nets");
+    const std::int64_t weights = rows.firsts().back() - header.families;
+    if (header.layout.has_vertex_weights) {
+      require_rows(rows, weights, header.vertices, "vertex weights");
+    }
+    std::int64_t members = 0;
+    for (const RowBlock& block : blocks) {
+      members += std::ssize(block.members);
+    }
+    if (header.vertices > weights + peers.sum(members) + max_unmentioned_vertices) {
+      refuse_line(
+          file.name(), header.line,
+          fmt::format(
+              "the header promises {} vertices, but over {} of them are on no net; check the count",
+              header.vertices, max_unmentioned_vertices));
+    }
+  }
+};
+
 }  // namespace
 
 Hierarchy read_metis_graph(InputFile file, const ReadOptions& options) {
-  RowReader rows(std::move(file), "vertices edges [fmt [ncon]]");
-  const MetisHeader header = read_graph_header(rows.header());
-  if (header.layout.has_vertex_sizes) {
-    warn(options,
-         header.place + "ignoring the vertex sizes, which do not count towards the edge cut");
+  SharedFile own(std::move(file));
+  GraphFile read(own, options);
+  Hierarchy graph = assemble_graph(std::move(read.blocks), read.header.entities(), options.threads,
+                                   read.describer());
+  read.require_edge_count(graph.family_count());
+  return graph;
+}
+
+HierarchyBlock read_metis_block(SharedFile& file, const ReadOptions& options) {
+  GraphFile read(file, options);
+  Firsts firsts = read.rows.firsts();
+  for (std::int64_t& first : firsts) {
+    first = std::min(first, read.header.vertices);  // blank lines may follow the last vertex
   }
-  std::vector<RowBlock> blocks = rows.read_rows(
-      true, options.threads, [&](WordReader& reader, std::int64_t row, RowBlock& block) {
-        read_graph_row(reader, header, row, block);
-      });
-  require_rows(rows, rows.row_count(), header.vertices, "vertices");
-  const auto describe = [&lines = rows.row_lines()](EntityIndex vertex, EntityIndex neighbour) {
-    return fmt::format(
-        "{}vertex {} lists {}, but line {} lacks that edge or gives it another weight; list every "
-        "edge alike at both ends",
-        lines.locate(vertex), vertex + 1, neighbour + 1, lines.line(neighbour));
-  };
-  Hierarchy graph = assemble_graph(std::move(blocks), header.entities(), options.threads, describe);
-  if (graph.family_count() != header.families) {
-    throw InputError(fmt::format("{}the header promises {} edges, but the file has {}",
-                                 header.place, header.families, graph.family_count()));
-  }
+  HierarchyBlock graph = assemble_graph_block(read.peers, std::move(firsts), std::move(read.blocks),
+                                              read.header.entities(), read.describer());
+  read.require_edge_count(graph.family_count);
   return graph;
 }
 
 Hierarchy read_hmetis_hypergraph(InputFile file, const ReadOptions& options) {
-  RowReader rows(std::move(file), "nets vertices [fmt]");
-  const MetisHeader header = read_hypergraph_header(rows.header());
-  std::vector<RowBlock> blocks = rows.read_rows(
-      false, options.threads, [&](WordReader& reader, std::int64_t row, RowBlock& block) {
-        read_hypergraph_row(reader, header, row, block);
-      });
-  require_rows(rows, rows.row_count(), header.families, "nets");
-  std::int64_t mentions = rows.row_count() - header.families;
-  if (header.layout.has_vertex_weights) {
-    require_rows(rows, mentions, header.vertices, "vertex weights");
-  }
-  for (const RowBlock& block : blocks) {
-    mentions += std::ssize(block.members);
-  }
-  if (header.vertices > mentions + max_unmentioned_vertices) {
-    throw InputError(fmt::format(
-        "{}the header promises {} vertices, but over {} of them are on no net; check the count",
-        header.place, header.vertices, max_unmentioned_vertices));
-  }
-  return assemble_hypergraph(std::move(blocks), header.entities(), options.threads);
+  SharedFile own(std::move(file));
+  HypergraphFile read(own, options);
+  return assemble_hypergraph(std::move(read.blocks), read.header.entities(), options.threads);
+}
+
+HierarchyBlock read_hmetis_block(SharedFile& file, const ReadOptions& options) {
+  HypergraphFile read(file, options);
+  return assemble_hypergraph_block(read.peers, std::move(read.blocks), read.header.entities());
 }
 
 }  // namespace kinplace::detail

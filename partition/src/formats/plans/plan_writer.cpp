@@ -8,7 +8,7 @@
 
 #include "formats/plans/plan_files.hpp"
 #include "model/machine_data.hpp"
-#include "partition/hierarchy_data.hpp"
+#include "partition/hierarchy_block.hpp"
 #include "partition/plan_checks.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/output_file.hpp"
@@ -77,29 +77,53 @@ std::int64_t format_rows(const detail::HierarchyData& data, const Plan& plan, En
   return marked;
 }
 
-}  // namespace
-
-std::int64_t write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                        const Machine& machine, const Plan& plan, const WriteOptions& options) {
-  detail::require_valid_plan(hierarchy, machine, plan);
+/// Passes the rows of a valid plan to `take` in pieces, and returns how many ids got an apostrophe.
+template <class Take>
+std::int64_t format_pieces(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                           const Machine& machine, const Plan& plan, const WriteOptions& options,
+                           const Take& take) {
   const bool has_ids = !detail::is_partition_file(path);
   const detail::HierarchyData& data = hierarchy.data();
   const NodeFields nodes(has_ids ? machine.data().nodes : std::span<const Node>(), options.raw_ids);
   const RowStyle style{has_ids, options.raw_ids, detail::delimiter_for(path)};
   constexpr std::size_t chunk_bytes = 1 << 17;
   const auto chunk_rows = static_cast<EntityIndex>(chunk_bytes / nodes.longest() + 1);
-
-  detail::OutputFile file(path);
-  file.write(has_ids ? detail::plan_header(path) : "");
   std::string rows;
   std::int64_t marked = 0;
   for (EntityIndex begin = 0, end = 0; begin < data.entity_count(); begin = end) {
     end = begin + std::min(chunk_rows, data.entity_count() - begin);
     marked += format_rows(data, plan, begin, end, style, nodes, rows);
-    file.write(rows);
+    take(rows);
   }
+  return marked;
+}
+
+std::string header_for(const std::filesystem::path& path) {
+  return detail::is_partition_file(path) ? "" : detail::plan_header(path);
+}
+
+}  // namespace
+
+std::int64_t write_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
+                        const Machine& machine, const Plan& plan, const WriteOptions& options) {
+  detail::require_valid_plan(hierarchy, machine, plan);
+  detail::OutputFile file(path);
+  file.write(header_for(path));
+  const std::int64_t marked = format_pieces(path, hierarchy, machine, plan, options,
+                                            [&file](std::string_view rows) { file.write(rows); });
   file.commit();
   return marked;
+}
+
+detail::PlanText detail::format_plan(const std::filesystem::path& path, const Hierarchy& block,
+                                     const Machine& machine, const Plan& plan,
+                                     const WriteOptions& options, bool is_first) {
+  require_valid_plan(block, machine, plan);
+  PlanText part{is_first ? header_for(path) : ""};
+  part.text.reserve(block.data().name_arena.size() + 8 * plan.node_of.size());
+  part.marked_ids = format_pieces(path, block, machine, plan, options,
+                                  [&part](std::string_view rows) { part.text += rows; });
+  return part;
 }
 
 }  // namespace kinplace

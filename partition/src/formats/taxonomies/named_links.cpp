@@ -80,7 +80,7 @@ Hierarchy NamedLinks::finish(const ReadOptions& options) && {
   draft.names = std::move(ids_);
   std::vector<EntityIndex> entity_of_record;
   const NameIndex index(draft.names, entity_of_record, options.threads);
-  draft.link_parents = index.find_all(parents_, draft.names, options.threads);
+  draft.link_parents = index.find_all(parents_.span(), draft.names, options.threads);
   draft.link_children = std::move(link_records_);
   for (EntityIndex& child : draft.link_children) {
     child = entity_of_record[child];

@@ -67,6 +67,12 @@ class DistributedHierarchy {
 [[nodiscard]] DistributedHierarchy read_hierarchy(MPI_Comm comm, const std::filesystem::path& path,
                                                   const ReadOptions& options = {});
 
+/// Collective. Also reads the `quantity` column of a CSV file, which says how many times a link's
+/// child counts in its parent. Throws InputError, also for a link that is given twice.
+[[nodiscard]] DistributedHierarchy read_hierarchy_with_quantities(MPI_Comm comm,
+                                                                  const std::filesystem::path& path,
+                                                                  const ReadOptions& options = {});
+
 [[nodiscard]] DistributedHierarchy read_constraints(const std::filesystem::path& path,
                                                     const DistributedHierarchy& hierarchy,
                                                     const ReadOptions& options = {});

@@ -24,6 +24,17 @@ class RowLines {
   [[nodiscard]] std::int64_t line(std::int64_t row) const {
     return row + std::prev(std::ranges::upper_bound(jumps_, row, {}, &Jump::row))->skipped;
   }
+  /// Returns the lines of the first `rows` rows.
+  [[nodiscard]] std::vector<std::int64_t> all(std::int64_t rows) const {
+    std::vector<std::int64_t> lines(rows);
+    auto jump = jumps_.begin();
+    for (std::int64_t row = 0; row < rows; ++row) {
+      jump += jump + 1 != jumps_.end() && jump[1].row == row ? 1 : 0;
+      lines[row] = row + jump->skipped;
+    }
+    return lines;
+  }
+  [[nodiscard]] const std::string& file_name() const { return file_name_; }
   /// Returns "file:line: " for the row, the prefix of a message.
   [[nodiscard]] std::string locate(std::int64_t row) const {
     return detail::locate(file_name_, line(row));
