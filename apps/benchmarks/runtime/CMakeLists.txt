@@ -15,4 +15,5 @@ set_target_properties(
                                EXPORT_COMPILE_COMMANDS OFF)
 kinplace_add_folders(runtime-benchmark all .)
 set_source_files_properties(
-  tuned_sweep.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
+  tuned_sweep.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                             COMPILE_OPTIONS "-march=native;-fopenmp-simd;-ffp-contract=fast")

@@ -1,5 +1,6 @@
 // Times an upward sweep with 8 x 8 matrices beside a hand-written MPI loop over the levels.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
 #include <map>
@@ -11,8 +12,8 @@
 #include <kinplace/runtime.hpp>
 
 #include "parts.hpp"
-#include "plain_sweep.hpp"
 #include "timing.hpp"
+#include "tuned_sweep.hpp"
 
 namespace benchmark {
 namespace {
@@ -54,6 +55,23 @@ LevelledTree tall_tree(int levels, int width) {
   return tree;
 }
 
+/// The inner loop in plain C++. Of the three orders in which to write it, this is the fastest.
+[[gnu::noinline]] void add_links(std::span<const PlainLink> links, const double* matrices,
+                                 double* rows) {
+  for (const PlainLink& link : links) {
+    const double* __restrict child = rows + link.child * sweep_width;
+    double* __restrict parent = rows + link.parent * sweep_width;
+    const double* __restrict matrix = matrices + link.matrix * sweep_width * sweep_width;
+    for (int col = 0; col < sweep_width; ++col) {
+      double sum = 0;
+      for (int k = 0; k < sweep_width; ++k) {
+        sum += child[k] * matrix[k * sweep_width + col];
+      }
+      parent[col] += sum;
+    }
+  }
+}
+
 /// Goes level by level, and sends one row for each remote parent, only where there is one.
 class HandWrittenSweep {
  public:
@@ -90,17 +108,17 @@ class HandWrittenSweep {
   /// Returns the rows of the field, and of the buffers that follow it.
   [[nodiscard]] std::size_t row_count() const { return row_count_; }
 
-  void run(AddLinks add, const double* matrices, double* rows) const {
+  void run(decltype(&add_links) add, const double* matrices, double* rows) const {
     std::vector<MPI_Request> requests;
     for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
       for (const auto& [rank, first, count] : level->receives) {
-        MPI_Irecv(rows + first * sweep_width, count * sweep_width, MPI_DOUBLE, rank, 0,
-                  MPI_COMM_WORLD, &requests.emplace_back());
+        MPI_Irecv(rows + first * sweep_width, static_cast<int>(count * sweep_width), MPI_DOUBLE,
+                  rank, 0, MPI_COMM_WORLD, &requests.emplace_back());
       }
       add(level->links, matrices, rows);
       for (const auto& [rank, first, count] : level->sends) {
-        MPI_Isend(rows + first * sweep_width, count * sweep_width, MPI_DOUBLE, rank, 0,
-                  MPI_COMM_WORLD, &requests.emplace_back());
+        MPI_Isend(rows + first * sweep_width, static_cast<int>(count * sweep_width), MPI_DOUBLE,
+                  rank, 0, MPI_COMM_WORLD, &requests.emplace_back());
       }
       MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
       requests.clear();
@@ -169,7 +187,7 @@ void time_sweep(const char* name, const LevelledTree& tree, bool is_planned) {
   const HandWrittenSweep by_hand(tree, plan, cells.entities());
 
   const kinplace::Index count = std::ssize(cells.entities());
-  std::vector<double> matrices(4UL * sweep_width * sweep_width);
+  std::vector<double> matrices(4 * sweep_width * sweep_width);
   std::vector<double> start(by_hand.row_count() * sweep_width);
   std::uniform_real_distribution<double> unit(-0.4, 0.4);
   std::ranges::generate(matrices, [&] { return unit(random); });

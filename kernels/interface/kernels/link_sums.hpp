@@ -16,6 +16,9 @@ inline constexpr std::int32_t no_link = -1;
 
 /// A batch of targets, none of which is a source of another. All rows have contiguous elements.
 struct LinkSums {
+  /// This many sources beyond the last position are read to prefetch rows, so they must exist.
+  static constexpr Index lookahead = 24;
+
   Op op = Op::sum;  ///< Either sum, min or max.
   MatrixView<double> rows{};
   /// Each target's row, or ~i to combine only its terms, unrounded, in partial i of `outgoing`.
@@ -24,10 +27,10 @@ struct LinkSums {
   std::span<const Index> offsets{};
   /// The source at each position: a row, or ~i for partial i of `incoming`.
   const std::int32_t* sources = nullptr;
-  /// The number of the link at each position, or `no_link`.
+  /// The number of the link at each position, or `no_link` for the last ones of a target.
   const std::int32_t* links = nullptr;
 
-  std::optional<Factors> times{};           ///< Square matrices.
+  std::optional<Factors> times{};           ///< Square and row-major, with no gaps.
   const std::int32_t* matrix_of = nullptr;  ///< Each link's matrix, or null if all use the first.
   const double* scalars = nullptr;          ///< Each link's scalar, or null.
 

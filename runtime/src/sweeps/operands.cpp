@@ -33,9 +33,17 @@ void require_choices(std::span<const std::int32_t> choices, Index matrix_count) 
   }
 }
 
+void copy_rows(MatrixView<const double> from, double* to) {
+  for (Index row = 0; row < from.rows(); ++row) {
+    for (Index col = 0; col < from.cols(); ++col) {
+      *to++ = from(row, col);
+    }
+  }
+}
+
 }  // namespace
 
-SweepOperands::SweepOperands(const Device& device, const SweepLinks& links,
+SweepOperands::SweepOperands(const Device& device, const Device& cpu, const SweepLinks& links,
                              MatrixView<double> field, const SweepOptions& options,
                              std::vector<double>& scratch)
     : device_(device) {
@@ -54,7 +62,7 @@ SweepOperands::SweepOperands(const Device& device, const SweepLinks& links,
   }
   if (options.times) {
     choose_matrices(links, *options.times);
-    take_matrices(options.times->matrices);
+    take_matrices(options.times->matrices, cpu);
   }
   take_rows(static_cast<bool>(options.on_ready), scratch);
 }
@@ -69,11 +77,7 @@ void SweepOperands::take_rows(bool must_copy, std::vector<double>& scratch) {
   const MatrixView<const double> rows = host.doubles();
   scratch.resize(rows.rows() * rows.cols());
   job_.rows = row_major(scratch, rows.rows(), rows.cols());
-  for (Index row = 0; row < rows.rows(); ++row) {
-    for (Index col = 0; col < rows.cols(); ++col) {
-      job_.rows(row, col) = rows(row, col);
-    }
-  }
+  copy_rows(rows, scratch.data());
 }
 
 void SweepOperands::choose_matrices(const SweepLinks& links, const LinkMatrices& times) {
@@ -97,7 +101,7 @@ void SweepOperands::choose_matrices(const SweepLinks& links, const LinkMatrices&
   }
 }
 
-void SweepOperands::take_matrices(const Factors& matrices) {
+void SweepOperands::take_matrices(const Factors& matrices, const Device& cpu) {
   const Index width = field_.cols();
   const Index count = matrices.count();
   require_shape("a link's matrix", {matrices.rows(), matrices.cols()}, width, width);
@@ -109,19 +113,21 @@ void SweepOperands::take_matrices(const Factors& matrices) {
   require_field("the matrices", all, {all.rows(), all.rows()}, device_);
   require_apart(all, field_);
   job_.times = matrices;
-  if (first.col_stride() == 1 && !is_on_device(device_, all)) {
+  // A small table is always copied, because its rows are read faster from the start of a cache
+  // line.
+  constexpr Index small_table = 4096;
+  const Index size = width * width;
+  if (count * size > small_table && is_dense(AnyConstField(first)) && !is_on_device(device_, all)) {
     return;
   }
   const HostCopy host(device_, all);
-  const double* const elements = host.doubles().data();
-  packed_matrices_.reserve(count * width * width);
-  for (Index row = 0; row < count * width; ++row) {
-    const Index start = row / width * width * width + row % width * first.row_stride();
-    for (Index col = 0; col < width; ++col) {
-      packed_matrices_.push_back(elements[start + col * first.col_stride()]);
-    }
+  const std::span<double> packed = packed_matrices_.emplace(cpu, count * size).view();
+  for (Index matrix = 0; matrix < count && size > 0; ++matrix) {
+    const MatrixView<const double> from({}, host.doubles().data() + matrix * size, width, width,
+                                        first.row_stride(), first.col_stride());
+    copy_rows(from, &packed[matrix * size]);
   }
-  job_.times = Factors::each(packed_matrices_, count, width, width);
+  job_.times = Factors::each(packed, count, width, width);
 }
 
 void SweepOperands::write_back() const {

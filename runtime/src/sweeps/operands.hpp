@@ -15,8 +15,9 @@ namespace kinplace::detail {
 class SweepOperands {
  public:
   /// Throws ShapeError. `scratch` holds the rows, if the sweep cannot work in the field itself.
-  SweepOperands(const Device& device, const SweepLinks& links, MatrixView<double> field,
-                const SweepOptions& options, std::vector<double>& scratch);
+  SweepOperands(const Device& device, const Device& cpu, const SweepLinks& links,
+                MatrixView<double> field, const SweepOptions& options,
+                std::vector<double>& scratch);
 
   /// Returns a job that has the rows, matrices and scalars, and no targets.
   [[nodiscard]] const LinkSums& job() const { return job_; }
@@ -27,12 +28,12 @@ class SweepOperands {
  private:
   void take_rows(bool must_copy, std::vector<double>& scratch);
   void choose_matrices(const SweepLinks& links, const LinkMatrices& times);
-  void take_matrices(const Factors& matrices);
+  void take_matrices(const Factors& matrices, const Device& cpu);
 
   Device device_;
   MatrixView<double> field_;
   std::optional<HostCopy> scalars_;
-  std::vector<double> packed_matrices_;
+  std::optional<Buffer<double>> packed_matrices_;
   LinkSums job_;
 };
 

@@ -75,35 +75,74 @@ std::vector<Index> find_phases(const SweepGraph& graph, const Stages& stages) {
   return phases;
 }
 
-/// Sorts the first `count` nodes into levels, by phase and then by depth within the phase. Nodes
-/// without sources have levels of their own, and each level keeps the order of the rows.
-Lists<std::int32_t> sort_into_levels(const SweepGraph& graph, const Stages& stages,
-                                     std::span<const Index> phases, Index count) {
-  std::vector<std::int32_t> depths(phases.size());
-  std::vector<Index> firsts(phases.empty() ? 1 : std::ranges::max(phases) + 2);
+/// Returns each node's level in its phase, which is above those of its sources there. Only nodes
+/// without sources have level 0. Going up, each is put as late as it can be, which in a tree gives
+/// the tree's own levels, so that a row is used while it is still in the cache.
+std::vector<std::int32_t> find_levels(const SweepGraph& graph, const Stages& stages,
+                                      std::span<const Index> phases, Direction direction,
+                                      std::span<Index> level_counts) {
+  std::vector<std::int32_t> levels(phases.size());
+  const auto is_in_phase = [&](std::int32_t from, std::int32_t node) {
+    return from >= 0 && phases[from] == phases[node];
+  };
   for (const std::int32_t node : stages.order) {
     for (const auto [from, link] : graph.sources[node]) {
-      const bool is_in_phase = from >= 0 && phases[from] == phases[node];
-      depths[node] = std::max(depths[node], 1 + (is_in_phase ? depths[from] : 0));
+      levels[node] = std::max(levels[node], 1 + (is_in_phase(from, node) ? levels[from] : 0));
     }
-    firsts[phases[node] + 1] = std::max<Index>(firsts[phases[node] + 1], depths[node] + 1);
+    level_counts[phases[node]] = std::max<Index>(level_counts[phases[node]], levels[node] + 1);
   }
+  std::vector<std::int32_t> later(direction == Direction::up ? phases.size() : 0);
+  for (const std::int32_t node :
+       stages.order | std::views::take(later.size()) | std::views::reverse) {
+    for (const auto [from, link] : graph.sources[node]) {
+      levels[node] = static_cast<std::int32_t>(level_counts[phases[node]]) - 1 - later[node];
+      if (is_in_phase(from, node)) {
+        later[from] = std::max(later[from], later[node] + 1);
+      }
+    }
+  }
+  return levels;
+}
+
+/// Lists the nodes that are targets by phase and level, each level in the order of the rows.
+Lists<std::int32_t> sort_into_levels(const SweepGraph& graph, const Stages& stages,
+                                     std::span<const Index> phases, Direction direction) {
+  std::vector<Index> firsts(phases.empty() ? 1 : std::ranges::max(phases) + 2);
+  const std::vector<std::int32_t> levels =
+      find_levels(graph, stages, phases, direction, std::span(firsts).subspan(1));
   std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+  const Index count = direction == Direction::up ? graph.sources.count() : graph.entity_count;
   return {firsts.back(), [&](const auto& add) {
             for (std::int32_t node = 0; node < count; ++node) {
-              add(firsts[phases[node]] + depths[node], node);
+              add(firsts[phases[node]] + levels[node], node);
             }
           }};
 }
 
-void add_batches(const Lists<std::int32_t>& levels, std::span<const Index> phases,
-                 SweepSchedule& schedule) {
+/// Groups a batch's nodes by their kind and number of sources, so that the processor can predict
+/// the branches of the loop over them. Slots stay last.
+void group_alike(const SweepGraph& graph, std::span<std::int32_t> nodes) {
+  const auto kind = [&](std::int32_t node) {
+    constexpr Index many = 8;
+    const std::span<const Source> sources = graph.sources[node];
+    const bool has_partial = !sources.empty() && sources.back().link == no_link;
+    const Index group = node >= graph.entity_count ? 2 : (has_partial ? 1 : 0);
+    return group * many + std::min(std::ssize(sources), many - 1);
+  };
+  if (!std::ranges::is_sorted(nodes, {}, kind)) {
+    std::ranges::stable_sort(nodes, {}, kind);
+  }
+}
+
+void add_batches(const SweepGraph& graph, Lists<std::int32_t>& levels,
+                 std::span<const Index> phases, SweepSchedule& schedule) {
   for (Index level = 0; level < levels.count(); ++level) {
-    const Index end = levels.offsets[level + 1];
-    for (Index first = levels.offsets[level]; first < end; first += longest_batch) {
+    const Index level_end = levels.offsets[level + 1];
+    for (Index first = levels.offsets[level]; first < level_end; first += longest_batch) {
+      const Index end = std::min(first + longest_batch, level_end);
       const Index phase = phases[levels.items[first]];
-      (phase % 2 == 0 ? schedule.urgent : schedule.local)
-          .push_back({phase / 2, first, std::min(first + longest_batch, end)});
+      group_alike(graph, std::span(levels.items).subspan(first, end - first));
+      (phase % 2 == 0 ? schedule.urgent : schedule.local).push_back({phase / 2, first, end});
       schedule.stage_count = phase / 2 + 1;
     }
   }
@@ -122,12 +161,11 @@ void lay_out(const SweepGraph& graph, const Stages& stages, Direction direction,
   }
 
   const std::vector<Index> phases = find_phases(graph, stages);
-  const Lists<std::int32_t> levels = sort_into_levels(
-      graph, stages, phases, direction == Direction::up ? graph.sources.count() : entities);
-  add_batches(levels, phases, schedule);
+  Lists<std::int32_t> levels = sort_into_levels(graph, stages, phases, direction);
+  add_batches(graph, levels, phases, schedule);
   schedule.targets.reserve(levels.items.size());
   schedule.offsets.reserve(levels.items.size() + 1);
-  schedule.sources.reserve(graph.sources.items.size());
+  schedule.sources.reserve(graph.sources.items.size() + LinkSums::lookahead);
   schedule.links.reserve(graph.sources.items.size());
   for (const std::int32_t node : levels.items) {
     schedule.targets.push_back(node < entities ? node : ~outgoing[node - entities]);
@@ -137,6 +175,7 @@ void lay_out(const SweepGraph& graph, const Stages& stages, Direction direction,
     }
     schedule.offsets.push_back(std::ssize(schedule.sources));
   }
+  schedule.sources.resize(schedule.sources.size() + LinkSums::lookahead);
 }
 
 }  // namespace

@@ -12,19 +12,39 @@ namespace kinplace {
 namespace detail {
 namespace {
 
+/// The memory of sweeps in one direction. It is kept, since fresh pages cost as much as the sums.
+struct SweepBuffers {
+  Partials incoming;
+  Partials outgoing;
+  std::vector<std::vector<double>> messages;
+};
+
+/// Makes room for the partial results of `routes`. Their short forms are always overwritten.
+void make_room(Partials& slots, const Routes& routes, bool are_sums, Index width) {
+  if (slots.count() != item_count(routes) || slots.width() != width ||
+      slots.short_rows() != (are_sums ? 2 : 1) || !slots.further_rows().empty()) {
+    slots = {are_sums ? Op::sum : Op::min, item_count(routes), width};
+  }
+}
+
 /// One rank's pass through a schedule. After an error it computes nothing more and sends empty
 /// messages, which stop their receivers too, so no function is called on rows that are wrong.
 class SweepRun {
  public:
   SweepRun(const Communicator& comm, const Device& cpu, const SweepLinks& links,
-           Direction direction, const LinkSums& job, const SweepOptions& options)
+           Direction direction, const LinkSums& job, const SweepOptions& options,
+           SweepBuffers& buffers)
       : comm_(comm),
         cpu_(cpu),
         on_ready_(options.on_ready),
         width_(job.rows.cols()),
-        incoming_(make_slots(links.incoming(direction), direction, job)),
-        outgoing_(make_slots(links.outgoing(direction), direction, job)),
+        incoming_(buffers.incoming),
+        outgoing_(buffers.outgoing),
+        messages_(buffers.messages),
         job_(job) {
+    const bool are_sums = direction == Direction::up && job.op == Op::sum;
+    make_room(incoming_, links.incoming(direction), are_sums, width_);
+    make_room(outgoing_, links.outgoing(direction), are_sums, width_);
     job_.incoming = &incoming_;
     job_.outgoing = &outgoing_;
   }
@@ -60,11 +80,6 @@ class SweepRun {
   }
 
  private:
-  /// Returns room for partial results. A finished row takes one row of terms, as a minimum does.
-  static Partials make_slots(const Routes& routes, Direction direction, const LinkSums& job) {
-    return {direction == Direction::up ? job.op : Op::min, item_count(routes), job.rows.cols()};
-  }
-
   template <class Work>
   void attempt(const Work& work) {
     if (!is_stopped_) {
@@ -114,16 +129,16 @@ class SweepRun {
     }
   }
 
-  /// Returns the slots' short forms, and then each further row, followed by its slot in the
+  /// Writes the slots' short forms, and then each further row, followed by its slot in the
   /// message.
-  [[nodiscard]] std::vector<double> pack(const Route& slots) {
+  void pack(const Route& slots, std::vector<double>& message) {
     if (!schedule_->sent_rows.empty()) {
       gather_rows(cpu_, job_.rows,
                   std::span(schedule_->sent_rows).subspan(slots.first, slots.count),
                   reinterpret_cast<std::byte*>(outgoing_.short_form(slots.first)));
     }
     const Index end = slots.first + slots.count;
-    std::vector<double> message(outgoing_.short_form(slots.first), outgoing_.short_form(end));
+    message.assign(outgoing_.short_form(slots.first), outgoing_.short_form(end));
     const auto& further = outgoing_.further_rows();
     for (auto it = further.lower_bound(slots.first); it != further.lower_bound(end); ++it) {
       for (auto row = it->second.begin(); row != it->second.end(); row += width_) {
@@ -131,13 +146,16 @@ class SweepRun {
         message.push_back(static_cast<double>(it->first - slots.first));
       }
     }
-    return message;
   }
 
   void post(const Route& slots) {
     static const std::vector<double> nothing;
-    attempt([&] { messages_.push_back(pack(slots)); });
-    comm_.send(slots.rank, is_stopped_ ? nothing : messages_.back(), requests_, tag_);
+    attempt([&] {
+      messages_.resize(schedule_->sends.size());
+      pack(slots, messages_[report_.messages_sent]);
+    });
+    comm_.send(slots.rank, is_stopped_ ? nothing : messages_[report_.messages_sent], requests_,
+               tag_);
     ++report_.messages_sent;
     report_.rows_sent += slots.count;
   }
@@ -166,8 +184,9 @@ class SweepRun {
   const Device& cpu_;
   const std::function<void(const ReadyBatch&)>& on_ready_;
   Index width_;
-  Partials incoming_;
-  Partials outgoing_;
+  Partials& incoming_;
+  Partials& outgoing_;
+  std::vector<std::vector<double>>& messages_;
   LinkSums job_;
 
   const SweepSchedule* schedule_ = nullptr;
@@ -176,7 +195,6 @@ class SweepRun {
   DeferredError error_;
   bool is_stopped_ = false;  ///< Whether this rank has failed, or has heard that another has.
   std::vector<double> buffer_;
-  std::vector<std::vector<double>> messages_;
   Requests requests_;
   SweepReport report_;
 };
@@ -195,24 +213,25 @@ class SweepPatterns {
     const Communicator& comm = made_for_.comm();
     const double start = MPI_Wtime();
     const double waited_before = seconds_waited();
+    Kept& kept = direction == Direction::up ? up_ : down_;
     std::optional<SweepOperands> operands;
     std::optional<SweepRun> pass;
-    require_agreement(comm.get(), direction == Direction::up ? "Sweep::up" : "Sweep::down",
-                      {{"the count of columns", field.cols()},
-                       {"the operation", options.op},
-                       {"whether links have matrices", options.times.has_value()},
-                       {"whether links have scalars", options.scalars.has_value()},
-                       {"whether there is a function", static_cast<bool>(options.on_ready)}},
-                      [&] {
-                        made_for_.require_current();
-                        operands.emplace(made_for_.device(), links_, field, options, scratch_);
-                        pass.emplace(comm, cpu_, links_, direction, operands->job(), options);
-                      });
-    std::optional<SweepSchedule>& schedule = direction == Direction::up ? up_ : down_;
-    if (!schedule) {
-      schedule.emplace(comm, links_, direction);
+    require_agreement(
+        comm.get(), direction == Direction::up ? "Sweep::up" : "Sweep::down",
+        {{"the count of columns", field.cols()},
+         {"the operation", options.op},
+         {"whether links have matrices", options.times.has_value()},
+         {"whether links have scalars", options.scalars.has_value()},
+         {"whether there is a function", static_cast<bool>(options.on_ready)}},
+        [&] {
+          made_for_.require_current();
+          operands.emplace(made_for_.device(), cpu_, links_, field, options, scratch_);
+          pass.emplace(comm, cpu_, links_, direction, operands->job(), options, kept.buffers);
+        });
+    if (!kept.schedule) {
+      kept.schedule.emplace(comm, links_, direction);
     }
-    SweepReport report = pass->run(*schedule);
+    SweepReport report = pass->run(*kept.schedule);
     comm.together([&] { operands->write_back(); });
     report.exchange_seconds = seconds_waited() - waited_before;
     report.compute_seconds = MPI_Wtime() - start - report.exchange_seconds;
@@ -220,11 +239,16 @@ class SweepPatterns {
   }
 
  private:
+  struct Kept {
+    std::optional<SweepSchedule> schedule;
+    SweepBuffers buffers;
+  };
+
   Snapshot made_for_;
   Device cpu_;
   SweepLinks links_;
-  std::optional<SweepSchedule> up_;
-  std::optional<SweepSchedule> down_;
+  Kept up_;
+  Kept down_;
   std::vector<double> scratch_;
 };
 

@@ -44,16 +44,32 @@ class Terms {
   /// Returns how many terms from `begin` on to read in place, or 0 if they should be copied.
   [[nodiscard]] Index contiguous(MatrixView<const T> matrix, Index begin, Index end) const {
     if (!job_.whole) {
-      return job_.segments.rows.empty() && matrix.row_stride() == 1 ? end - begin : 0;
+      return matrix.row_stride() == 1 ? consecutive_rows(begin, end) : 0;
     }
     constexpr Index least_cols = 128;
     const bool long_rows = matrix.col_stride() == 1 && matrix.cols() >= least_cols;
     return long_rows ? std::min(end - begin, matrix.cols() - begin % matrix.cols()) : 0;
   }
 
+  /// Returns how many positions from `begin` on have consecutive rows, or 0 if they are too few.
+  [[nodiscard]] Index consecutive_rows(Index begin, Index end) const {
+    if (job_.segments.rows.empty() || begin == end) {
+      return end - begin;
+    }
+    const auto rows = job_.segments.rows.subspan(begin, std::min(end - begin, most_copied));
+    if (rows.back() - rows.front() != std::ssize(rows) - 1) {
+      return 0;
+    }
+    std::int32_t gaps = 0;
+    for (std::size_t i = 1; i < rows.size(); ++i) {
+      gaps |= (rows[i] - rows[i - 1]) ^ 1;
+    }
+    return gaps == 0 ? std::ssize(rows) : 0;
+  }
+
   [[nodiscard]] const T* first(MatrixView<const T> matrix, Index col, Index position) const {
     return job_.whole ? &matrix(position / matrix.cols(), position % matrix.cols())
-                      : &matrix(position, col);
+                      : &matrix(job_.segments.row(position), col);
   }
 
   const T* copy(MatrixView<const T> matrix, Index col, Index begin, Index count, T* to) const {
