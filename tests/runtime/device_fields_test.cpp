@@ -28,6 +28,15 @@ std::vector<double> results_on(const Device& device) {
   Halo(cells, floats.view()).exchange();
   note(field);
   note(floats);
+  Buffer<float> float_sums(device, std::ssize(cells.parents()));
+  cells.reduce_to_parents(floats.view(), float_sums.view(), Op::sum);
+  note(float_sums);
+  results.push_back(cells.total(floats.view(), Op::sum));
+  const Buffer matrix(device, std::vector{0.3});
+  const Buffer scalars(device, awkward_values(2, cells.parent_links().size(), 2));
+  Sweep(cells).up(field.view(), {.times = LinkMatrices::shared(row_major(matrix.view(), 1, 1)),
+                                 .scalars = scalars.view()});
+  note(field);
   cells.reduce_to_parents(field.view(), of_parents.view(), Op::mean);
   note(of_parents);
   cells.reduce_subtrees(field.view(), of_parents.view(), Op::sum);
