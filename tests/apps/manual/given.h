@@ -8,4 +8,4 @@ extern int64_t n, link_count, *ids;
 extern kinplace_link* links;
 extern kinplace_distribution* cells;
 extern kinplace_halo* halo;
-extern double energy;
+extern double energy, *quantities, *costs;

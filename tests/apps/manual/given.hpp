@@ -18,6 +18,8 @@ extern std::vector<EntityId> my_ids, gone, born;
 extern std::vector<Link> my_parent_links, my_neighbour_links, links_of_born;
 extern std::vector<double> mass, measured_cost, heat, cell_mass, speed, host_x, host_w;
 extern std::vector<Index> cell_of_particle, fastest;
+extern std::vector<double> quantities, shift_elements, multipoles;
+extern std::vector<std::int32_t> quadrants;
 extern Ragged<Grain> dust;
 extern Index cell_count, rows, cols, inner;
 extern int step;
