@@ -7,6 +7,7 @@
 
 #include <kinplace/runtime.hpp>
 
+#include "common/mpi/launcher.hpp"
 #include "common/mpi/mpi_program.hpp"
 #include "common/signals.hpp"
 #include "common/version.hpp"
@@ -67,7 +68,7 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
 int main(int argc, char** argv) {
   using namespace kinplace::app;
   handle_signals();
-  Console console("kinplace-run");
+  Console console("kinplace-run", launcher_has_terminal());
   return run_mpi_program(argc, argv, console,
                          [&](const Rank& rank) { return run(argc, argv, rank); });
 }

@@ -13,6 +13,7 @@ target_compile_definitions(
 
 # A folder may include only those before it.
 kinplace_add_folders(kinplace_kernels cpu src/exact src/api src/reference)
+kinplace_add_folders(kinplace_kernels subtrees src/subtrees)
 kinplace_add_folders(kinplace_kernels cpu src/cpu/common src/cpu/fold src/cpu/gemm src/cpu/rows src/cpu)
 # Only cuda/module needs the toolkit, so the tests run cuda/host on their CPU harness without it.
 if(KINPLACE_HAS_CUDA OR KINPLACE_BUILD_TESTS)

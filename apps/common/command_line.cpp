@@ -102,6 +102,10 @@ Flag Subcommand::add_fraction(Text flag, double& value, bool is_share, Text help
   });
 }
 
+bool Subcommand::is_given(Text flag) const {
+  return app_->count(flag) > 0;
+}
+
 void Subcommand::check_flags(const std::function<void()>& check) {
   app_->callback(check);
 }

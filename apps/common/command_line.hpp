@@ -100,6 +100,8 @@ class Subcommand {
     });
   }
 
+  /// Tells whether the command line has the flag. Call it after the parsing.
+  [[nodiscard]] bool is_given(Text flag) const;
   /// Calls `check` once all flags are parsed. It may throw UsageError.
   void check_flags(const std::function<void()>& check);
 

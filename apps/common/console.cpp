@@ -12,8 +12,9 @@
 
 namespace kinplace::app {
 
-Console::Console(std::string program)
-    : program_(std::move(program)), is_terminal_(::isatty(STDERR_FILENO) == 1) {}
+Console::Console(std::string program, bool reaches_terminal)
+    : program_(std::move(program)),
+      is_terminal_(reaches_terminal || ::isatty(STDERR_FILENO) == 1) {}
 
 void Console::warn(std::string_view message) {
   write(fmt::format("{}: warning: {}\n", program_, message), false);

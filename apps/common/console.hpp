@@ -11,7 +11,8 @@ namespace kinplace::app {
 /// may call it.
 class Console {
  public:
-  explicit Console(std::string program);
+  /// `reaches_terminal` says that standard error is passed on to a terminal, as a launcher does.
+  explicit Console(std::string program, bool reaches_terminal = false);
 
   void warn(std::string_view message);
   void error(std::string_view message);

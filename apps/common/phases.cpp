@@ -17,12 +17,14 @@ double seconds_since(Clock::time_point start) {
 }
 
 void show_progress(const std::stop_token& stop, Console& console, const std::string& name,
-                   Clock::time_point start) {
+                   Clock::time_point start, Clock::time_point run_start) {
   std::mutex mutex;
   std::unique_lock lock(mutex);
   std::condition_variable_any wake;
-  while (
-      !wake.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
+  // A run that ends at once shows nothing. After that, each phase shows from its start.
+  for (auto next = std::max(start, run_start + std::chrono::milliseconds(500));
+       !wake.wait_until(lock, stop, next, [&] { return stop.stop_requested(); });
+       next = Clock::now() + std::chrono::milliseconds(500)) {
     console.show_status(fmt::format("{}: {:.0f} s", name, seconds_since(start)));
   }
   console.show_status("");
@@ -44,7 +46,7 @@ Phases::Running::Running(Phases& phases, std::string name, bool quiet)
   phases_.add(name_, 0);  // so that the destructor allocates nothing
   if (!quiet && phases_.console_ != nullptr && phases_.console_->is_terminal()) {
     progress_ = std::jthread([this](const std::stop_token& stop) {
-      show_progress(stop, *phases_.console_, name_, start_);
+      show_progress(stop, *phases_.console_, name_, start_, phases_.start_);
     });
   }
 }

@@ -15,7 +15,7 @@ struct PhaseTime {
   double seconds = 0;
 };
 
-/// Times the phases of a run. On a terminal, a long phase shows its name and elapsed time.
+/// Times the phases of a run. On a terminal, a long run shows its phase and that phase's time.
 class Phases {
  public:
   /// Times one phase, from its construction to its destruction.
@@ -51,6 +51,7 @@ class Phases {
   void add(const std::string& name, double seconds);
 
   Console* console_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::vector<PhaseTime> times_;
 };
 

@@ -13,8 +13,8 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/hardware/memory_limits.hpp"
 #include "kernels/backend.hpp"
+#include "runtime/memory_limits.hpp"
 
 namespace kinplace::app::linpack {
 namespace {

@@ -9,20 +9,6 @@
 namespace kinplace::app {
 namespace {
 
-/// Counts the rows that this rank's reduction reads, multiplies and combines: each once per family
-/// that it is in, and once more if the total needs a pass of its own.
-Index rows_combined(const PlannedShare& share, Over over, bool has_matrix_per_family) {
-  const Index entities = std::ssize(share.distribution.entities());
-  if (over == Over::subtree) {
-    return entities;
-  }
-  const std::vector<Link> links = share.distribution.parent_links();
-  const bool has_shared_children =
-      std::ranges::adjacent_find(links, {}, &Link::from) != links.end();
-  return has_matrix_per_family ? std::ssize(links)
-                               : entities + (has_shared_children ? std::ssize(links) : 0);
-}
-
 /// Collective.
 void measure_ceilings(const Communicator& comm, const Device& device, RankWork& work) {
   constexpr int rounds = 3;
@@ -54,17 +40,16 @@ double part_of(double part, double whole) {
 
 }  // namespace
 
-RankWork count_work(const PlannedShare& share, Over over, Index width,
-                    const std::optional<Factors>& times, const ReduceReport& report) {
-  const auto rows = static_cast<double>(rows_combined(share, over, times && !times->is_shared()));
-  const auto results = static_cast<double>(share.distribution.parents().size());
+RankWork count_work(const RollUp& result, Index width, const Matrices* times) {
+  const auto rows = static_cast<double>(result.rows_combined);
   const auto in = static_cast<double>(width);
-  const double out = times ? static_cast<double>(times->cols()) : in;
-  const double matrices = times ? static_cast<double>(times->count()) : 0;
-  return {.bytes = 8 * (rows * in + matrices * in * out + results * out),
-          .operations = rows * out * (times ? 2 * in + 1 : 1),
-          .compute_seconds = report.compute_seconds,
-          .exchange_seconds = report.exchange_seconds};
+  const auto out = static_cast<double>(result.cells.cols());
+  const std::size_t others =
+      result.cells.elements().size() + (times != nullptr ? times->elements.elements().size() : 0);
+  return {.bytes = 8 * (rows * in + static_cast<double>(others)),
+          .operations = rows * out * (times != nullptr ? 2 * in + 1 : 1),
+          .compute_seconds = result.report.compute_seconds,
+          .exchange_seconds = result.report.exchange_seconds};
 }
 
 Roofline judge_roofline(std::span<const RankWork> ranks) {
@@ -94,16 +79,11 @@ Roofline judge_roofline(std::span<const RankWork> ranks) {
   return verdict;
 }
 
-void report_roofline(const PlannedShare& share, const ReduceFiles& files, RankWork work) {
-  const Communicator& comm = share.comm;
-  measure_ceilings(comm, *files.device, work);
+Roofline measure_roofline(const Communicator& comm, const Device& device, RankWork work) {
+  measure_ceilings(comm, device, work);
   std::vector<RankWork> all(comm.is_root() ? comm.size() : 0);
   check(MPI_Gather(&work, sizeof work, MPI_BYTE, all.data(), sizeof work, MPI_BYTE, 0, comm.get()));
-  comm.together([&] {
-    if (comm.is_root()) {
-      files.on_roofline(judge_roofline(all));
-    }
-  });
+  return comm.is_root() ? judge_roofline(all) : Roofline{};
 }
 
 }  // namespace kinplace::app

@@ -1,14 +1,13 @@
 // The roofline model, which compares a reduction's rates with the most that its ranks can do.
 #pragma once
 
-#include <optional>
 #include <span>
 
-#include <kinplace/kernels/device.hpp>
+#include <kinplace/runtime/roll_up.hpp>
 
+#include "common/library.hpp"
 #include "common/summary.hpp"
-#include "reduce/planned_share.hpp"
-#include "reduce/reduce_files.hpp"
+#include "runtime/communicator.hpp"
 
 namespace kinplace::app {
 
@@ -45,14 +44,14 @@ struct RankWork {
   double arithmetic_ceiling = 0;
 };
 
-/// Counts this rank's work on rows of `width` values, total included, given its own `report`.
-[[nodiscard]] RankWork count_work(const PlannedShare& share, Over over, Index width,
-                                  const std::optional<Factors>& times, const ReduceReport& report);
+/// Counts this rank's work on rows of `width` values, total included. `times` may be null.
+[[nodiscard]] RankWork count_work(const RollUp& result, Index width, const Matrices* times);
 
 [[nodiscard]] Roofline judge_roofline(std::span<const RankWork> ranks);
 
-/// Collective. Measures the peak rates of each rank's device, and calls rank 0's `on_roofline`.
-void report_roofline(const PlannedShare& share, const ReduceFiles& files, RankWork work);
+/// Collective. Measures the peak rates of each rank's device, and returns the analysis on rank 0.
+[[nodiscard]] Roofline measure_roofline(const Communicator& comm, const Device& device,
+                                        RankWork work);
 
 /// Adds the roofline's lines and the key `roofline`.
 void add_roofline(Summary& summary, const Roofline& roofline, DeviceKind device);

@@ -22,6 +22,8 @@ def exact_sum(values):
 
 
 def combine(op, values):
+    if not values:
+        return {"sum": 0.0, "mean": math.nan, "min": math.inf, "max": -math.inf}[op]
     if op in ("sum", "mean"):
         return exact_sum(values) / (len(values) if op == "mean" else 1)
     if any(map(math.isnan, values)):

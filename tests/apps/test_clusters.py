@@ -156,7 +156,7 @@ def test_an_output_does_not_replace_the_file_behind_standard_input(kinplace, sam
 def test_reduce_runs_the_plan_of_its_machine(kinplace, reduce, sample, write):
     planned = kinplace("plan", "h.csv", *ON_CLUSTER, "-o", "plan.csv", "--json").json
     del planned["seconds"], planned["warnings"]
-    piped = reduce(4, "-", *ON_CLUSTER, "--json", input=sample.csv())
+    piped = reduce(4, "-", *ON_CLUSTER, "--effort", "default", "--json", input=sample.csv())
     given = reduce(4, "h.csv", *ON_CLUSTER, "--plan", "plan.csv", "--json")
     for figures in piped.json, given.json:
         assert figures.items() >= planned.items()

@@ -206,10 +206,9 @@ def test_a_compressed_hierarchy_lacks_its_last_byte(reduce, write, name, pack):
     assert name in the_error(reduce(2, name, "-o", "out/y.csv", code=2, timeout=TIMEOUT))
 
 
-@pytest.mark.parametrize(("flag", "header"), [("--plan", "id,node"), ("--values", "id,x")])
-def test_a_table_lacks_its_last_line(reduce, write, flag, header):
-    write("cut.csv", header + "\n" + "".join(f"{i},{i % 2}\n" for i in range(ENTITIES - 1)))
-    error = the_error(reduce(2, "h.csv", flag, "cut.csv", "-o", "out/y.csv", code=2))
+def test_a_plan_lacks_its_last_line(reduce, write):
+    write("cut.csv", "id,node\n" + "".join(f"{i},{i % 2}\n" for i in range(ENTITIES - 1)))
+    error = the_error(reduce(2, "h.csv", "--plan", "cut.csv", "-o", "out/y.csv", code=2))
     assert "cut.csv" in error
     assert f"'{ENTITIES - 1}'" in error
 
@@ -296,6 +295,16 @@ def test_one_host_has_too_little_memory_for_its_rows(on_hosts, program, write):
     outcome = on_hosts("mpirun", "-n", 3, *within(2048, 1), program, *call, code=1, timeout=TIMEOUT)
     Path("x.npy").unlink()
     assert "out of memory on rank 1, on host 'birch'" in the_error(outcome)
+
+
+@limits_address_space
+def test_a_roll_up_that_would_outgrow_memory_is_refused(mpirun, program, write):
+    write("chain.csv", "id,parent\n" + "".join(f"{i + 1},{i}\n" for i in range(50_000)))
+    columns = range(10_000)
+    write("wide.csv", f"id,{','.join(f'c{c}' for c in columns)}\n50000{',1' * len(columns)}\n")
+    call = ["reduce", "chain.csv", "--values", "wide.csv", "--over", "subtree", "-o", "out/y.csv"]
+    outcome = mpirun(2, *within(1024), program, *call, code=2, timeout=TIMEOUT)
+    assert "the roll-up needs" in the_error(outcome)
 
 
 @limits_address_space

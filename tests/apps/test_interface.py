@@ -19,7 +19,7 @@ FLAGS = {
     " --seconds-per-weight",
     "kinplace convert": f"{INPUT} -o --output --to --lossy --raw-ids",
     "kinplace-run reduce": f"{SEARCH} --plan --trace -o --output --values --times --op --over"
-    " --device --gemm --roofline --raw-ids",
+    " --device --gemm --roofline --raw-ids --rows",
     "kinplace-run jobs": f"{SEARCH} --plan --trace --array --journal --logs --retries --timeout"
     " --dry-run --keep-finished --any-hosts",
     "kinplace-run probe": f"{MEASURE} -o --output --seconds",
@@ -39,7 +39,7 @@ KEYS = {
     "kinplace export h.csv p.csv --machine hosts --to slurm -o s": {"": f"{FIGURES} wall_seconds"},
     "kinplace convert h.csv -o h.dot": {"": "entities families links seconds"},
     "kinplace-run reduce h.csv --roofline -o r.csv": {
-        "": f"{FIGURES} ranks device total partials_sent busy peak_memory",
+        "": f"{FIGURES} ranks device total partials_sent busy peak_memory planning values_missing",
         "seconds": "read plan score distribute load compute exchange write roofline",
         "roofline": "limit bytes operations rank lag memory_ceiling memory_share"
         " arithmetic_ceiling arithmetic_share communication_share",

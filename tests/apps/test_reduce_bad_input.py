@@ -50,8 +50,6 @@ def test_a_bad_hierarchy(refusal, write, text, words):
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("x.csv", "id,v\np,1\na,2\nc,3\n", "x.csv: values are missing for 'b'"),
-        ("x.csv", "id,v\np,1\na,\n", "x.csv:3: 'v' of 'a' is missing"),
         ("x.csv", "id,v\np,1\na,two\n", "x.csv:3: 'v' of 'a' is 'two'"),
         ("x.csv", "id,v\np,1e400\n", "x.csv:2: '1e400' is too large"),
         ("x.csv", "id,v\np,1\nz,2\n", "x.csv:3: the hierarchy has no entity 'z'"),
@@ -130,3 +128,26 @@ def test_a_mistake_in_the_arguments_of_one_rank_alone(mpirun, write, bin_dir):
 def test_subtrees_need_one_matrix(refusal):
     np.save("w.npy", np.ones((2, 1, 1)))
     assert "a matrix for each parent" in refusal("h.csv", "--over", "subtree", "--times", "w.npy")
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--over", "upward", "--op", "max"], "upward is a sum"),
+        (["--over", "upward", "--times", "w.csv"], "it must be 2 x 2"),
+        (["--op", "mean", "--times", "w.csv"], "products with W are incomplete"),
+    ],
+)
+def test_a_roll_up_that_has_no_one_meaning(refusal, write, flags, words):
+    write("x.csv", "id,u,v\na,1,\nb,2,3\n")
+    write("w.csv", "1,1\n")
+    assert words in refusal("h.csv", "--values", "x.csv", *flags, ranks=2)
+
+
+@pytest.mark.parametrize(
+    ("last", "words"), [("z,1", "the hierarchy has no entity 'z'"), ("7,1", "'7' has values a")]
+)
+def test_a_fault_in_the_last_rank_s_range_has_its_true_line(refusal, write, last, words):
+    write("h.csv", "id,parent\n" + "".join(f"{i},r\n" for i in range(30_000)))
+    write("x.csv", "id,v\n" + "".join(f"{i},0.125\n" for i in range(30_000)) + last)
+    assert f"x.csv:30002: {words}" in refusal("h.csv", "--values", "x.csv")

@@ -57,6 +57,8 @@ def test_it_runs_alone_as_one_rank_and_reports_every_key(reduce, write):
         "min_load": 6,
         "loads": [{"name": "weight", "max_load": 6, "limit": 6, "min_load": 6}],
         "balanced": True,
+        "planning": "file_order",
+        "values_missing": 0,
         "ranks": 1,
         "device": "cpu",
         "total": [6],
@@ -69,7 +71,7 @@ def test_the_summary_is_printed_once_and_says_what_auto_chose(reduce, write):
     lines = reduce(3, write("h.csv", FAMILY), env=NO_GPU).out.splitlines()
     labels = [line[:10].strip() for line in lines]
     assert len(set(labels)) == len(labels)
-    assert {"splits", "traffic", "load", "device", "sent", "total", "time"} <= set(labels)
+    assert {"splits", "load", "planning", "device", "sent", "total", "time"} <= set(labels)
     assert "cpu" in (device := lines[labels.index("device")])
     assert "chosen by auto" in device
 

@@ -27,8 +27,8 @@ def rows_of(name):
 def test_a_reduction_has_each_rank_s_phases(reduce, root):
     outcome = reduce(2, root / "data/plant.csv", "--trace", "t.json", "--json")
     phases = {key: [span["name"] for span in spans] for key, spans in rows_of("t.json").items()}
-    assert phases[0, "phases"][:4] == ["read", "plan", "score", "distribute"]
-    assert phases[1, "phases"] == phases[0, "phases"][3:]
+    assert phases[0, "phases"][:3] == ["read", "plan", "score"]
+    assert phases[1, "phases"] == phases[0, "phases"]
     assert [0 < share <= 1 for share in outcome.json["busy"]] == [True, True]
     assert [2**20 < peak < 2**30 for peak in outcome.json["peak_memory"]] == [True, True]
 

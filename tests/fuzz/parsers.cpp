@@ -17,9 +17,9 @@
 #include "jobs/workflows/workflow.hpp"
 #include "linpack/hpl_format.hpp"
 #include "partition/formats/scratch_folder.hpp"
-#include "reduce/matrix_csv.hpp"
-#include "reduce/npy_file.hpp"
-#include "reduce/values_csv.hpp"
+#include "rollup/matrix_csv.hpp"
+#include "rollup/npy_file.hpp"
+#include "rollup/values_csv.hpp"
 
 namespace kinplace::test {
 namespace {
@@ -115,15 +115,14 @@ void read_array(const Path& file) {
 }
 
 void read_values(const Path& file) {
-  ValuesCsv values(file, small_hierarchy(), {});
-  for (std::vector<double> row(values.names().size()); values.next(row);) {
-  }
+  detail::SharedFile whole{detail::InputFile(file)};
+  std::ignore = detail::parse_values(whole, small_hierarchy(), {}, Over::children);
 }
 
 void read_npy(const Path& file) {
-  const NpyFile array(file);
+  const detail::NpyFile array(file);
   if (!array.shape().empty() && array.shape().size() <= 3 && array.shape()[0] > 0) {
-    std::ignore = array.read_rows(std::array{array.shape()[0] - 1});
+    std::ignore = array.read_all();
   }
 }
 
@@ -166,7 +165,7 @@ constexpr auto table = std::to_array<Parser>({
     {"jobs", read_jobs},
     {"journal", [](const Path& in) { std::ignore = read_weights(in, small_hierarchy()); }},
     {"machine", [](const Path& in) { std::ignore = read_machine(in); }},
-    {"matrix", [](const Path& in) { std::ignore = read_matrix_csv(in, {}, {"a", "b"}); }},
+    {"matrix", [](const Path& in) { std::ignore = detail::read_matrix_csv(in, {}, {"a", "b"}); }},
     {"mesh", [](const Path& in) { read_as(in, "mesh"); }},
     {"metis", [](const Path& in) { read_as(in, "metis"); }},
     {"mtx", [](const Path& in) { read_as(in, "mtx"); }},

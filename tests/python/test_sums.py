@@ -83,6 +83,50 @@ def test_reduce_combines_each_parents_children(op, oracle):
         assert kinplace.reduce(hierarchy, values, op).tolist() == expected
 
 
+@pytest.mark.parametrize("over", ["children", "subtree"])
+@pytest.mark.parametrize(
+    ("op", "oracle"),
+    [
+        ("sum", math.fsum),
+        ("min", lambda x: min(x, default=math.inf)),
+        ("max", lambda x: max(x, default=-math.inf)),
+        ("mean", lambda x: math.fsum(x) / len(x) if x else math.nan),
+    ],
+)
+def test_reduce_skips_what_is_missing_and_counts_each_descendant_once(op, oracle, over):
+    random = np.random.default_rng(1)
+    links = [(at, int(up)) for at in range(1, 90) for up in set(random.integers(0, at, 2))]
+    hierarchy = Hierarchy(links, ids=range(90))
+    members = [{at} if over == "subtree" else set() for at in range(90)]
+    for at, up in reversed(links):
+        members[up] |= members[at] if over == "subtree" else {at}
+    ids = random.permutation(90)[:40].tolist()
+    for cells in (wide_values(40, 3), np.arange(120).reshape(40, 3)):
+        masked = np.ma.array(cells, mask=random.random((40, 3)) < 0.3)
+        given = dict(zip(ids, masked.tolist(), strict=True))
+        expected = [
+            [
+                oracle([x for at in some & given.keys() if (x := given[at][col]) is not None])
+                for col in range(3)
+            ]
+            for some in members
+        ]
+        everyone = kinplace.reduce(hierarchy, masked, op, over=over, rows="all", ids=ids)
+        np.testing.assert_array_equal(everyone, expected)
+        parents = kinplace.reduce(hierarchy, given, op, over=over)
+        np.testing.assert_array_equal(parents, everyone[list(hierarchy.parents)])
+
+
+def test_subtrees_keep_the_type_and_do_not_wrap():
+    diamond = Hierarchy([(1, 0), (2, 0), (3, 1), (3, 2)], ids=range(4))
+    sums = kinplace.reduce(diamond, np.float32([1, 2**-24, 0, 2**-60]), over="subtree")
+    assert sums.dtype == np.float32
+    assert sums[0] == 1 + 2**-23
+    assert kinplace.reduce(diamond, [0, 0, 1, 2**62], over="subtree")[0] == 2**62 + 1
+    with pytest.raises(OverflowError):
+        kinplace.reduce(diamond, [0, 2**62, 0, 2**62], over="subtree")
+
+
 def test_reduce_has_the_bits_of_the_program(program, data):
     hierarchy = Hierarchy.read(data / "plant.csv")
     values = wide_values(len(hierarchy), 4)
@@ -107,7 +151,10 @@ def test_neither_mpi_nor_cuda_is_loaded():
         (lambda: kinplace.sum([1], axis=1), "axis is 1"),
         (lambda: kinplace.sum([1], threads=-1), "threads is -1"),
         (lambda: kinplace.reduce([("a", "b")], [1]), "there are 2 entities"),
-        (lambda: kinplace.reduce([(0, 1)], {0: 5, 1: 6}), "is a mapping"),
+        (lambda: kinplace.reduce([(0, 1)], {0: 5, 2: 6}), "names 2, which is no entity"),
+        (lambda: kinplace.reduce([(0, 1)], [5, 6], ids=[0, "0"]), "0 has two rows"),
+        (lambda: kinplace.reduce([(0, 1)], [5, 6], ids=[0]), "there are 1 ids"),
+        (lambda: kinplace.reduce([(0, 1)], over="tree"), "over is 'tree'"),
         (lambda: kinplace.reduce([("a", "b")], op="product"), "op is 'product'"),
     ],
 )

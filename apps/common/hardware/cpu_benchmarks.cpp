@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "common/hardware/memory_limits.hpp"
 #include "common/hardware/microbenchmarks.hpp"
 #include "kernels/plain_simd.hpp"
+#include "runtime/memory_limits.hpp"
 
 namespace kinplace::app {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <kinplace/kernels/gemm.hpp>
+#include <kinplace/runtime/table.hpp>
 
-#include "common/hardware/table.hpp"
 #include "common/hardware/topology.hpp"
 #include "common/library.hpp"
 #include "kernels/workers.hpp"

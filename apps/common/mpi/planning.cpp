@@ -1,7 +1,7 @@
 #include "common/mpi/planning.hpp"
 
 #include <algorithm>
-#include <set>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -10,53 +10,91 @@
 #include "common/mpi/hosts.hpp"
 #include "common/outputs.hpp"
 #include "common/summary.hpp"
+#include "partition/parts/parcel.hpp"
 
 namespace kinplace::app {
 namespace {
 
-Machine machine_for_ranks(const MachineFlags& flags, const Rank& rank, const ReadOptions& reading) {
-  if (!flags.path && flags.nodes == 0) {
-    return Machine::uniform(rank.count);
-  }
-  Machine machine = machine_of(flags, reading);
-  const NodeId nodes = machine.node_count();
-  if (nodes != rank.count) {
-    throw InputError(
-        fmt::format("the machine has {}, but the job has {}; node i is rank i, so run with -n {}",
-                    counted(nodes, "node", "nodes"), counted(rank.count, "rank", "ranks"), nodes));
-  }
-  return machine;
+Machine machine_or_ranks(const MachineFlags& flags, const Rank& rank, const ReadOptions& reading) {
+  return flags.path || flags.nodes > 0 ? machine_of(flags, reading) : Machine::uniform(rank.count);
 }
 
-/// Reads --plan, and refuses one made for fewer nodes, judging by its highest node. The last nodes
-/// may be empty only if the planner cannot fill more either, as with pinned entities.
-Plan read_plan_for_ranks(const PlanCall& call, const Planned& planned, const Rank& rank,
-                         const ReadOptions& reading) {
-  PlanOptions options = call.flags.options;
-  Plan plan = read_plan(*call.plan, planned.hierarchy, planned.machine, reading);
-  const NodeId nodes = plan.node_of.empty() ? 0 : std::ranges::max(plan.node_of) + 1;
-  if (nodes >= std::min(rank.count, planned.hierarchy.entity_count())) {
-    return plan;
+Parcel packed_nodes(const Machine& machine) {
+  Parcel parcel;
+  for (NodeId number = 0; number < machine.node_count(); ++number) {
+    const Node node = machine.node(number);
+    parcel.put(node.name);
+    parcel.put(node.speed);
+    parcel.put(node.memory);
+    parcel.put(node.gpus);
+    parcel.put(node.host);
+    parcel.put(node.tags.size());
+    for (const std::string& tag : node.tags) {
+      parcel.put(tag);
+    }
   }
+  return parcel;
+}
+
+Machine unpacked_nodes(Parcel parcel) {
+  std::vector<Node> nodes;
+  while (parcel.has_more()) {
+    nodes.push_back({parcel.take<std::string>(), parcel.take<double>(),
+                     parcel.take<std::optional<std::int64_t>>(), parcel.take<int>(),
+                     parcel.take<std::string>()});
+    nodes.back().tags.resize(parcel.take<std::size_t>());
+    std::ranges::generate(nodes.back().tags, [&] { return parcel.take<std::string>(); });
+  }
+  return Machine(std::move(nodes));
+}
+
+NodeId nodes_spanned(const Plan& plan) {
+  return plan.node_of.empty() ? 0 : std::ranges::max(plan.node_of) + 1;
+}
+
+/// Refuses a saved plan that spans fewer `nodes` than the machine has. The last nodes may be empty
+/// only if the planner cannot fill more either, as with pinned entities.
+template <class AnyHierarchy>
+void require_all_nodes(const std::filesystem::path& path, Index nodes,
+                       const AnyHierarchy& hierarchy, const Machine& machine, PlanOptions options) {
+  const NodeId ranks = machine.node_count();
   options.effort = Effort::fast;
-  const Plan own = make_plan(planned.hierarchy, planned.machine, options);
-  if (nodes < std::ssize(std::set(own.node_of.begin(), own.node_of.end()))) {
+  if (nodes < std::min<Index>(ranks, hierarchy.entity_count()) &&
+      nodes <
+          ranks - score_plan(hierarchy, machine, make_plan(hierarchy, machine, options), options)
+                      .empty_nodes) {
     throw InputError(fmt::format(
         "{}: the plan is for {}, but there are {} ranks; run with -n {}, or leave out --plan",
-        call.plan->native(), counted(nodes, "node", "nodes"), rank.count, nodes));
+        path.native(), counted(nodes, "node", "nodes"), ranks, nodes));
   }
-  return plan;
+}
+
+/// Collective. Warns of the ranks that are not on their planned hosts, and returns the cause on
+/// rank 0, which alone needs `machine`.
+std::string warn_of_misplaced_ranks(const Machine* machine, const Rank& rank) {
+  std::string misplaced = describe_misplaced_ranks(machine, rank);
+  if (!misplaced.empty()) {
+    rank.console.warn(misplaced +
+                      "; the plan assumes the machine's hosts, so start the ranks with a file from "
+                      "'kinplace export'");
+  }
+  return misplaced;
 }
 
 Planned read_and_plan(const PlanCall& call, const Rank& rank, Timeline& timeline,
                       const ReadOptions& reading, const std::function<Hierarchy()>& read) {
   const PlanOptions& options = call.flags.options;
-  Planned planned = timeline.run(
-      "read", [&] { return Planned{machine_for_ranks(call.machine, rank, reading), read()}; });
+  Planned planned = timeline.run("read", [&] {
+    return Planned{with_node_per_rank(machine_or_ranks(call.machine, rank, reading), rank), read()};
+  });
   const Hierarchy& hierarchy = planned.hierarchy;
   planned.plan = timeline.run("plan", [&] {
-    return call.plan ? read_plan_for_ranks(call, planned, rank, reading)
-                     : make_plan(hierarchy, planned.machine, options);
+    if (!call.plan) {
+      return make_plan(hierarchy, planned.machine, options);
+    }
+    Plan saved = read_plan(*call.plan, hierarchy, planned.machine, reading);
+    require_all_nodes(*call.plan, nodes_spanned(saved), hierarchy, planned.machine, options);
+    return saved;
   });
   planned.score = timeline.run(
       "score", [&] { return score_plan(hierarchy, planned.machine, planned.plan, options); });
@@ -95,14 +133,62 @@ std::optional<Planned> plan_for_ranks(const PlanCall& call, const Rank& rank, Ti
   std::optional<Planned> planned;
   on_root(rank, [&] { planned = read_and_plan(call, rank, timeline, reading, read); });
   const std::string misplaced =
-      describe_misplaced_ranks(planned ? &planned->machine : nullptr, rank);
-  if (!misplaced.empty()) {
+      warn_of_misplaced_ranks(planned ? &planned->machine : nullptr, rank);
+  if (planned) {
     planned->misplaced_ranks = misplaced;
-    rank.console.warn(misplaced +
-                      "; the plan assumes the machine's hosts, so start the ranks with a file from "
-                      "'kinplace export'");
   }
   return planned;
+}
+
+Machine machine_on_all_ranks(const MachineFlags& flags, const Rank& rank,
+                             const ReadOptions& reading) {
+  if (!flags.path) {
+    return machine_or_ranks(flags, rank, reading);
+  }
+  std::optional<Machine> read;
+  Parcel parcel;
+  on_root(rank, [&] { parcel = packed_nodes(read.emplace(machine_of(flags, reading))); });
+  const Communicator comm = Communicator::duplicate(MPI_COMM_WORLD);
+  parcel.bytes.resize(comm.broadcast(parcel.bytes.size()));
+  comm.broadcast_bytes(std::as_writable_bytes(std::span(parcel.bytes)));
+  return read ? *read : unpacked_nodes(std::move(parcel));
+}
+
+Machine with_node_per_rank(Machine machine, const Rank& rank) {
+  if (const NodeId nodes = machine.node_count(); nodes != rank.count) {
+    throw InputError(
+        fmt::format("the machine has {}, but the job has {}; node i is rank i, so run with -n {}",
+                    counted(nodes, "node", "nodes"), counted(rank.count, "rank", "ranks"), nodes));
+  }
+  return machine;
+}
+
+DistributedHierarchy amended(DistributedHierarchy hierarchy, const InputFlags& input,
+                             const ReadOptions& reading) {
+  if (input.constraints) {
+    hierarchy = read_constraints(*input.constraints, hierarchy, reading);
+  }
+  return input.weights ? read_weights(*input.weights, hierarchy, reading) : hierarchy;
+}
+
+void PlannedBlocks::place(Timeline& timeline, const std::function<Plan()>& make) {
+  plan = timeline.run("plan", make);
+  score = timeline.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
+}
+
+Plan PlannedBlocks::read(const std::filesystem::path& path, const ReadOptions& reading) const {
+  Plan saved = read_plan(path, hierarchy, machine, reading);
+  const Index nodes = hierarchy.comm().combine(Index{nodes_spanned(saved)}, MPI_MAX);
+  require_all_nodes(path, nodes, hierarchy, machine, options);
+  return saved;
+}
+
+void PlannedBlocks::judge(const Rank& rank, bool is_strict) const {
+  on_root(rank, [&] {
+    warn_of_limits(score, is_strict, rank.console);
+    enforce_verdict(score, is_strict);
+  });
+  warn_of_misplaced_ranks(&machine, rank);
 }
 
 }  // namespace kinplace::app

@@ -86,12 +86,15 @@ class Problem:
     def write_report(self, path: _Path, node_of: _Indices, title: str, /) -> None: ...
 
 def sum_columns(values: NDArray[Any], out: NDArray[Any], threads: int, /) -> None: ...
-def reduce_children(
+def weighted_entities(hierarchy: Hierarchy, /) -> NDArray[np.int32]: ...
+def reduce_rows(
     hierarchy: Hierarchy,
+    entities: NDArray[np.int32],
     values: NDArray[Any],
     op: int,
+    over_subtrees: bool,
+    tops: NDArray[np.int32],
     out: NDArray[Any],
     threads: int,
-    are_weights: bool,
     /,
 ) -> None: ...

@@ -14,3 +14,4 @@
 #include <kinplace/kernels/memory.hpp>
 #include <kinplace/kernels/reduce.hpp>
 #include <kinplace/kernels/segments.hpp>
+#include <kinplace/kernels/subtrees.hpp>

@@ -18,6 +18,7 @@
 #include <kinplace/runtime/halo.hpp>
 #include <kinplace/runtime/planning.hpp>
 #include <kinplace/runtime/ranks.hpp>
+#include <kinplace/runtime/roll_up.hpp>
 #include <kinplace/runtime/sparse_matrix.hpp>
 #include <kinplace/runtime/sweep.hpp>
 #include <kinplace/runtime/transfers.hpp>

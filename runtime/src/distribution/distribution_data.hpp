@@ -9,6 +9,7 @@
 
 namespace kinplace::detail {
 
+class CoverPattern;
 struct SubtreePattern;
 
 /// The state that a Distribution keeps across changes and rebalances.
@@ -35,8 +36,10 @@ struct DistributionData {
   Share share;
   Pattern pattern;
   ExchangePattern halo;  ///< The exchange that fetches the ghosts, with one slot for each.
-  /// The pattern for reduce_subtrees, which is built on first use.
+  /// The pattern for reduce_subtrees on a forest, and that for other hierarchies, built on first
+  /// use.
   std::shared_ptr<SubtreePattern> subtrees;
+  std::shared_ptr<const CoverPattern> covers;
   /// The children of each of `pattern.parents` if all are on this rank, or else none. It is built
   /// on first use.
   std::optional<Lists<std::int32_t>> whole_families;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "operations/cover_pattern.hpp"
 #include "operations/exact_rows.hpp"
 #include "operations/exchange.hpp"
 #include "operations/reduction.hpp"
@@ -146,23 +147,35 @@ struct SubtreeInput {
   ConstNumberField values;
 };
 
+/// Collective. Returns the number of entities in each parent's subtree, which only a mean needs.
+std::span<const Index> prepare_subtrees(DistributionData& data, Op op) {
+  if (!data.is_forest) {
+    data.covers = data.covers ? data.covers : std::make_shared<const CoverPattern>(data);
+    return data.covers->sizes();
+  }
+  data.subtrees = data.subtrees ? data.subtrees : std::make_shared<SubtreePattern>(data);
+  return op == Op::mean ? std::span(subtree_sizes(data)) : std::span<const Index>();
+}
+
 }  // namespace
 }  // namespace detail
 
 ReduceReport Distribution::reduce_subtrees(ConstNumberField values, NumberField out, Op op,
                                            const ReduceOptions& options) {
   detail::Reduction call("reduce_subtrees", data_, values, out, op, options);
-  if (!data_->subtrees) {
-    data_->subtrees = std::make_shared<detail::SubtreePattern>(*data_);
-  }
-  const auto sizes =
-      op == Op::mean ? std::span(detail::subtree_sizes(*data_)) : std::span<const Index>();
+  const std::span<const Index> sizes = detail::prepare_subtrees(*data_, op);
 
   const double start = MPI_Wtime();
   const auto input = data_->comm.together([&] { return detail::SubtreeInput(call); });
   detail::DeferredError error;
-  detail::SubtreeReducer(*data_, error, call.report)
-      .run(input.values, call.result, detail::combining_op(op));
+  if (data_->is_forest) {
+    detail::SubtreeReducer(*data_, error, call.report)
+        .run(input.values, call.result, detail::combining_op(op));
+  } else {
+    call.result.visit([&]<class T>(MatrixView<T> result) {
+      data_->covers->reduce(input.values.as<T>(), result, detail::combining_op(op), call.report);
+    });
+  }
   call.divide_means(sizes);
   call.report.compute_seconds = MPI_Wtime() - start - call.report.exchange_seconds;
   call.finish(error);

@@ -3,26 +3,10 @@
 #include <ranges>
 #include <utility>
 
-#include <fmt/format.h>
-
-#include <kinplace/partition/errors.hpp>
-
 #include "distribution/fragments.hpp"
 
 namespace kinplace::detail {
 namespace {
-
-void refuse_shared_children(const Share& share) {
-  const Lists<std::int32_t> families = share.families_by_child();
-  for (Index row = 0; row < share.entity_count(); ++row) {
-    if (families[row].size() > 1) {
-      throw InputError(fmt::format(
-          "entity {} has the parents {} and {}, so a subtree could count it twice; give it one",
-          share.entities[row], share.family_parents[families[row][0]],
-          share.family_parents[families[row][1]]));
-    }
-  }
-}
 
 /// Fills the walk, and returns each row's position in it.
 std::vector<std::int32_t> lay_out_walk(const Fragments& fragments, std::span<const Place> parents,
@@ -74,12 +58,7 @@ std::vector<std::int32_t> lay_out_walk(const Fragments& fragments, std::span<con
 
 SubtreePattern::SubtreePattern(const DistributionData& data) {
   const Communicator& comm = data.comm;
-  const std::vector<Place> parents = comm.together([&] {
-    if (data.has_shared_children) {
-      refuse_shared_children(data.share);
-    }
-    return data.share.first_parents();
-  });
+  const std::vector<Place> parents = comm.together([&] { return data.share.first_parents(); });
   const Fragments fragments(comm, data.share.entities, parents);
   fragment_count = std::ssize(fragments.tops);
   fragments.climb(comm, data.share.entities,

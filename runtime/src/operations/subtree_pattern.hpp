@@ -27,7 +27,7 @@ struct Visit {
 /// subtrees). In round k each fragment adds its total to its ancestor 2^k fragments up, so it ends
 /// with the total of all below it. That goes to its top's parent, and a second walk finishes.
 struct SubtreePattern {
-  /// Collective. Throws InputError if an entity has several parents.
+  /// Collective. The hierarchy must be a forest.
   explicit SubtreePattern(const DistributionData& data);
 
   std::vector<Visit> walk;  ///< Grouped by fragment; those with a remote parent come first.

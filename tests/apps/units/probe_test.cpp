@@ -5,13 +5,13 @@
 #include <kinplace/kernels/errors.hpp>
 #include <kinplace/partition.hpp>
 
-#include "common/hardware/memory_limits.hpp"
 #include "common/hardware/microbenchmarks.hpp"
 #include "cuda/host/gpu_backend.hpp"
 #include "kernels/harness/simulated_gpu.hpp"
 #include "kernels/support/watched_gpu.hpp"
 #include "partition/formats/scratch_folder.hpp"
 #include "probe/steps.hpp"
+#include "runtime/memory_limits.hpp"
 #include "runtime/world.hpp"
 
 namespace kinplace::test {

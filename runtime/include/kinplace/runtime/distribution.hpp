@@ -208,9 +208,10 @@ class Distribution {
   ReduceReport reduce_to_parents(ConstNumberField values, NumberField out, Op op,
                                  const ReduceOptions& options = {});
 
-  /// Collective. For each of parents(), combines its own row of `values` and those of all its
-  /// descendants into one row of `out`, in O(log depth) rounds of messages. `options.times` must be
-  /// a shared matrix, if set. Throws InputError if an entity has several parents.
+  /// Collective. For each of parents(), combines its own row of `values` and that of each of its
+  /// descendants, once, into one row of `out`, in at most O(log depth) rounds of messages.
+  /// `options.times` must be a shared matrix, if set. If entities have several parents, the first
+  /// call lists the descendants as ranges, and throws InputError if those would outgrow memory.
   ReduceReport reduce_subtrees(ConstNumberField values, NumberField out, Op op,
                                const ReduceOptions& options = {});
 

@@ -4,10 +4,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "common/library.hpp"
 #include "runtime/communicator.hpp"
 
-namespace kinplace::app {
+namespace kinplace::detail {
 
 /// A limit on the memory that a group of processes may use together.
 struct MemoryLimit {
@@ -27,4 +26,4 @@ struct MemoryLimit {
 [[nodiscard]] std::int64_t memory_share(const Communicator& host,
                                         const std::vector<MemoryLimit>& limits);
 
-}  // namespace kinplace::app
+}  // namespace kinplace::detail

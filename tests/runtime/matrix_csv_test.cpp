@@ -1,4 +1,4 @@
-#include "reduce/matrix_csv.hpp"
+#include "rollup/matrix_csv.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,8 @@
 namespace kinplace::test {
 namespace {
 
-using namespace app;
+using detail::CsvMatrix;
+using detail::read_matrix_csv;
 
 TEST(MatrixCsv, HoldsForMatrices) {
   const ScratchFolder folder;

@@ -7,7 +7,7 @@
 
 #include <kinplace/partition/files.hpp>
 
-namespace kinplace::app {
+namespace kinplace::detail {
 
 struct CsvMatrix {
   std::string file_name;
@@ -23,4 +23,4 @@ struct CsvMatrix {
                                         const ReadOptions& options,
                                         const std::vector<std::string>& value_names = {});
 
-}  // namespace kinplace::app
+}  // namespace kinplace::detail

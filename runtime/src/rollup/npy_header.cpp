@@ -13,9 +13,9 @@
 
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
-#include "reduce/npy_file.hpp"
+#include "rollup/npy_file.hpp"
 
-namespace kinplace::app {
+namespace kinplace::detail {
 namespace {
 
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
@@ -159,4 +159,4 @@ std::string npy_shape_text(std::span<const Index> shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
-}  // namespace kinplace::app
+}  // namespace kinplace::detail

@@ -1,4 +1,4 @@
-#include "reduce/matrix_csv.hpp"
+#include "rollup/matrix_csv.hpp"
 
 #include <algorithm>
 #include <set>
@@ -6,13 +6,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "common/library.hpp"
 #include "partition/tables/csv_reader.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
 #include "partition/text/name_hash.hpp"
 
-namespace kinplace::app {
+namespace kinplace::detail {
 namespace {
 
 using Cells = std::vector<std::string>;
@@ -198,4 +197,4 @@ CsvMatrix read_matrix_csv(const std::filesystem::path& path, const ReadOptions& 
   return MatrixReader(path, options, value_names).read();
 }
 
-}  // namespace kinplace::app
+}  // namespace kinplace::detail

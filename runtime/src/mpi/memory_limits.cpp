@@ -1,4 +1,4 @@
-#include "common/hardware/memory_limits.hpp"
+#include "runtime/memory_limits.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -12,7 +12,7 @@
 
 #include "partition/text/fields.hpp"
 
-namespace kinplace::app {
+namespace kinplace::detail {
 namespace {
 
 using std::filesystem::path;
@@ -106,4 +106,4 @@ std::int64_t memory_share(const Communicator& host, const std::vector<MemoryLimi
   return share;
 }
 
-}  // namespace kinplace::app
+}  // namespace kinplace::detail

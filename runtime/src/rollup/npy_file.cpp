@@ -1,7 +1,8 @@
-#include "reduce/npy_file.hpp"
+#include "rollup/npy_file.hpp"
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <fstream>
 
 #include <fcntl.h>
@@ -9,22 +10,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
-#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <xxhash.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/mpi/hosts.hpp"
 #include "partition/text/input_file.hpp"
 #include "partition/text/messages.hpp"
+#include "rollup/block_rows.hpp"
+#include "runtime/block_data.hpp"
 
-namespace kinplace::app {
-namespace {
-
-constexpr Index read_size = 1 << 18;  // small enough to stay in cache until it is converted
-constexpr Index longest_gap = 4096;   // reading through a shorter gap is cheaper than a new call
-
-}  // namespace
+namespace kinplace::detail {
 
 bool is_npy(const std::filesystem::path& path) {
   if (const std::string extension = format_extension(path);
@@ -115,66 +110,64 @@ std::size_t NpyFile::read_at(Index offset, std::span<std::byte> into) const {
   return filled;
 }
 
-void NpyFile::gather(Index first, std::span<const RowPlace> rows, MatrixView<double> out) const {
-  const Index row_bytes = out.cols() * header_.element_size;
-  std::vector<std::byte> buffer(std::max(read_size, row_bytes));
-  for (Index begin = 0, end = 0; begin < std::ssize(rows); begin = end) {
-    end = begin + 1;
-    while (end < std::ssize(rows) &&
-           (rows[end].row - rows[end - 1].row - 1) * row_bytes <= longest_gap &&
-           (rows[end].row + 1 - rows[begin].row) * row_bytes <= read_size) {
-      ++end;
-    }
-    const auto range =
-        std::span(buffer).first((rows[end - 1].row + 1 - rows[begin].row) * row_bytes);
-    const Index offset = header_.data_offset + first * header_.element_size;
-    if (read_at(offset + rows[begin].row * row_bytes, range) != range.size()) {
-      throw InputError(fmt::format("{}: it was cut short while it was being read", name_));
-    }
-    for (Index i = begin; i < end; ++i) {
-      if (!header_.convert(&range[(rows[i].row - rows[begin].row) * row_bytes],
-                           std::span(&out(rows[i].place, 0), out.cols()))) {
-        throw InputError(
-            fmt::format("{}: row {} has a whole number past 2^53, which a double would round; use "
-                        "a larger unit, "
-                        "or save array.astype(float) to allow that",
-                        name_, rows[i].row));
-      }
+Index NpyFile::row_size() const {
+  return (shape().size() > 1 ? shape()[1] : 1) * (shape().size() > 2 ? shape()[2] : 1);
+}
+
+void NpyFile::read_elements(Index first, std::span<std::byte> into) const {
+  if (read_at(header_.data_offset + first * header_.element_size, into) != into.size()) {
+    throw InputError(fmt::format("{}: it was cut short while it was being read", name_));
+  }
+}
+
+void NpyFile::read_rows(Index first, std::span<std::byte> into) const {
+  const Index cols = row_size();
+  if (!header_.fortran_order || cols == 1) {
+    read_elements(first * cols, into);
+    return;
+  }
+  // In Fortran order the first axis varies fastest, so each column is contiguous in the file.
+  const Index size = header_.element_size;
+  const Index second = shape()[1];
+  std::vector<std::byte> column(into.size() / cols);
+  for (Index run = 0; run < cols; ++run) {
+    read_elements(run * shape()[0] + first, column);
+    const Index col = run % second * (cols / second) + run / second;
+    for (Index at = 0; at < std::ssize(column); at += size) {
+      std::memcpy(&into[at * cols + col * size], &column[at], size);
     }
   }
 }
 
-Table NpyFile::read_rows(std::span<const std::int64_t> rows) const {
-  const Index second = shape().size() > 1 ? shape()[1] : 1;
-  const Index third = shape().size() > 2 ? shape()[2] : 1;
-  Table table(std::ssize(rows), second * third);
-  if (table.elements().empty()) {
-    return table;
+void NpyFile::convert_row(Index row, const std::byte* stored, std::span<double> to) const {
+  if (!header_.convert(stored, to)) {
+    throw InputError(
+        fmt::format("{}: row {} has a whole number past 2^53, which a double would round; use a "
+                    "larger unit, or save array.astype(float) to allow that",
+                    name_, row));
   }
-  std::vector<RowPlace> places = row_places(rows);
-  places.erase(std::ranges::lower_bound(places, shape()[0], {}, &RowPlace::row), places.end());
-  if (!header_.fortran_order) {
-    gather(0, places, table.view());
-    return table;
-  }
-  // In Fortran order the first axis varies fastest, so each table column is contiguous in the file.
-  for (Index run = 0; run < table.cols(); ++run) {
-    const Index col = run % second * third + run / second;
-    gather(run * shape()[0], places, table.view().block(0, col, table.rows(), 1));
+}
+
+Table NpyFile::read_all() const {
+  Table table(shape()[0], row_size());
+  std::vector<std::byte> stored(table.elements().size() * header_.element_size);
+  if (!stored.empty()) {
+    read_rows(0, stored);
+    for (Index row = 0; row < table.rows(); ++row) {
+      convert_row(row, &stored[row * table.cols() * header_.element_size], table.row(row));
+    }
   }
   return table;
 }
 
-std::vector<RowPlace> row_places(std::span<const std::int64_t> rows) {
-  std::vector<RowPlace> places(rows.size());
-  for (std::int64_t place = 0; place < std::ssize(rows); ++place) {
-    places[place] = {rows[place], place};
-  }
-  boost::sort::spreadsort::integer_sort(
-      places.begin(), places.end(),
-      [](const RowPlace& each, unsigned shift) { return each.row >> shift; },
-      [](const RowPlace& a, const RowPlace& b) { return a.row < b.row; });
-  return places;
+Table NpyFile::fetch(const Communicator& comm, std::span<const std::int64_t> wanted) const {
+  Table table = comm.together([&] { return Table(std::ssize(wanted), row_size()); });
+  BlockRows blocks{even_firsts(shape()[0], comm.size()), row_size() * header_.element_size,
+                   [this](Index first, std::span<std::byte> into) { read_rows(first, into); }};
+  blocks.piece_bytes *= header_.fortran_order ? 16 : 1;  // it takes a read for each column
+  fetch_rows(comm, blocks, wanted,
+             [&](Index at, const std::byte* row) { convert_row(wanted[at], row, table.row(at)); });
+  return table;
 }
 
-}  // namespace kinplace::app
+}  // namespace kinplace::detail

@@ -8,14 +8,12 @@
 #include <string_view>
 #include <vector>
 
-#include <kinplace/kernels/matrix_view.hpp>
+#include <kinplace/runtime/table.hpp>
 
-#include "common/hardware/table.hpp"
-#include "common/library.hpp"
 #include "partition/text/descriptor.hpp"
 #include "runtime/communicator.hpp"
 
-namespace kinplace::app {
+namespace kinplace::detail {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 /// The most bytes read for a header, which is more than any plain array needs.
@@ -40,19 +38,10 @@ struct NpyHeader {
 /// Formats a shape as NumPy does: "(3, 4)" or "(3,)".
 [[nodiscard]] std::string npy_shape_text(std::span<const Index> shape);
 
-/// The index of a row in a file, and its index in the table that it is loaded into.
-struct RowPlace {
-  std::int64_t row = 0;
-  std::int64_t place = 0;
-};
-
-/// Returns the pairs (rows[i], i) sorted by file row, so that the file is read in order.
-[[nodiscard]] std::vector<RowPlace> row_places(std::span<const std::int64_t> rows);
-
 /// Returns whether the file has NumPy's extension or magic bytes. A pipe is not opened.
 [[nodiscard]] bool is_npy(const std::filesystem::path& path);
 
-/// A NumPy .npy file, from which a rank reads only its own rows. Every failure is an InputError.
+/// A NumPy .npy file. Every failure is an InputError.
 class NpyFile {
  public:
   /// Opens the file, and checks that it is as long as its header says.
@@ -64,16 +53,22 @@ class NpyFile {
   [[nodiscard]] const std::vector<Index>& shape() const { return header_.shape; }
   [[nodiscard]] bool holds_integers() const { return header_.is_integer; }
 
-  /// Reads the given distinct indices along the first of one to three axes, each as one row in
-  /// row-major order. The row for an index past the end of the axis stays uninitialised.
-  [[nodiscard]] Table read_rows(std::span<const std::int64_t> rows) const;
+  // An array has one to three axes here. A row is all that has one index on the first of them.
+
+  [[nodiscard]] Table read_all() const;
+  /// Collective. Returns the wanted rows, of which those past the array's end stay uninitialised.
+  /// Each rank reads one contiguous part of the rows, and passes them on.
+  [[nodiscard]] Table fetch(const Communicator& comm, std::span<const std::int64_t> wanted) const;
 
  private:
   [[nodiscard]] std::uint64_t fingerprint() const;
   /// Returns the number of bytes read, which is less than requested only at the end of the file.
   std::size_t read_at(Index offset, std::span<std::byte> into) const;
-  /// Reads the `rows` of a row-major matrix as wide as `out`, which starts at element `first`.
-  void gather(Index first, std::span<const RowPlace> rows, MatrixView<double> out) const;
+  [[nodiscard]] Index row_size() const;
+  void read_elements(Index first, std::span<std::byte> into) const;
+  /// Fills `into` with the rows from `first` on, as they are stored but in row-major order.
+  void read_rows(Index first, std::span<std::byte> into) const;
+  void convert_row(Index row, const std::byte* stored, std::span<double> to) const;
 
   std::string name_;
   Descriptor descriptor_;
@@ -81,4 +76,4 @@ class NpyFile {
   NpyHeader header_;
 };
 
-}  // namespace kinplace::app
+}  // namespace kinplace::detail

@@ -1,3 +1,7 @@
+// A matrix that owns its elements, for the values, matrices and results of a roll-up:
+//
+//   Table table(rows, 3);
+//   std::ranges::fill(table.row(0), 1.0);
 #pragma once
 
 #include <cstdlib>
@@ -6,13 +10,16 @@
 
 #include <kinplace/kernels/matrix_view.hpp>
 
-namespace kinplace::app {
+namespace kinplace {
 
 /// A row-major matrix that owns its elements, which start uninitialised.
 class Table {
  public:
   Table() = default;
   Table(Index rows, Index cols);
+
+  /// Keeps the first rows, and leaves any new ones uninitialised. It invalidates all views.
+  void resize(Index rows);
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
@@ -34,4 +41,4 @@ class Table {
   Index cols_ = 0;
 };
 
-}  // namespace kinplace::app
+}  // namespace kinplace
