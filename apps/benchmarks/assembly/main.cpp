@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
   try {
     benchmark::require_petsc(PetscInitialize(&argc, &argv, nullptr, nullptr));
     benchmark::run_reverse_halos();
+    benchmark::run_matrix_assembly();
     benchmark::run_poisson();
     benchmark::require_petsc(PetscFinalize());
   } catch (const std::exception& error) {

@@ -21,6 +21,7 @@ void print_contest(const std::string& label, int steps, int rounds,
                    const std::function<void()>& ours, const std::function<void()>& peer);
 
 void run_reverse_halos();
+void run_matrix_assembly();
 void run_poisson();
 
 }  // namespace benchmark

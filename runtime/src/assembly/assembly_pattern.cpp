@@ -1,6 +1,7 @@
 #include "assembly/assembly_pattern.hpp"
 
 #include "assembly/combining.hpp"
+#include "distribution/row_set.hpp"
 #include "operations/exchange.hpp"
 #include "runtime/agreement.hpp"
 
@@ -18,9 +19,11 @@ AssemblyPattern::AssemblyPattern(const DistributionData& data, std::span<const P
                       }
                     }
                   }};
-    merged_ = {rows.entities, [&](const auto& add) { std::ranges::for_each(foreign.rows, add); }};
+    const RowSet merged(rows.entities,
+                        [&](const auto& add) { std::ranges::for_each(foreign.rows, add); });
+    merged_ = merged.members();
     for (const std::int32_t row : foreign.rows) {
-      merge_of_arrival_.push_back(merged_.position(row));
+      merge_of_arrival_.push_back(merged.position(row));
     }
   });
   router_ = std::move(foreign.router);
@@ -42,36 +45,45 @@ void AssemblyPattern::combine_local(const Operands& operands, MatrixView<T> resu
   const MatrixView<const T> terms = operands.contributions.as<T>();
   const MatrixView<const T> kept = operands.kept ? operands.kept->as<T>() : MatrixView<const T>();
   const bool keeps = operands.kept.has_value();
-  for (std::int32_t row = 0; row < rows_.entities; ++row) {
-    const std::span<const std::int32_t> list = by_target_[row];
-    for (Index col = 0; col < results.cols() && !merged_.contains(row); ++col) {
-      results(row, col) = combine_values<T>(operands.op, [&](const auto& take) {
+  const Op op = operands.op;
+  const T of_nothing = op == Op::sum ? T{0} : extreme_value<T>(op, worst_key);
+  const auto combine_rows = [&](Index first_row, Index end) {
+    for (Index col = 0; col < results.cols(); ++col) {
+      for (Index row = first_row; row < end; ++row) {
+        const std::span<const std::int32_t> list = by_target_[row];
+        const auto term = [&](std::int32_t contribution) { return terms(contribution, col); };
         if (keeps) {
-          take(kept(row, col));
-        } else if (list.empty() && operands.op == Op::sum) {
-          take(T{0});  // the sum of nothing is +0
+          results(row, col) = combine_values(op, kept(row, col), list, term);
+        } else {
+          results(row, col) =
+              list.empty() ? of_nothing : combine_values(op, term(list[0]), list.subspan(1), term);
         }
-        for (const std::int32_t contribution : list) {
-          take(terms(contribution, col));
-        }
-      });
+      }
     }
+  };
+  // Rows are taken in short blocks, so that their contributions stay in the cache for all columns.
+  constexpr Index block = 64;
+  for (Index gap = 0, row = 0; row < rows_.entities; ++gap) {
+    const Index stop = gap < std::ssize(merged_) ? merged_[gap] : rows_.entities;
+    for (; row < stop; row += block) {
+      combine_rows(row, std::min(stop, row + block));
+    }
+    row = stop + 1;
   }
 }
 
 void AssemblyPattern::merge_arrivals(const Operands& operands,
                                      std::span<const double> terms) const {
-  const std::vector<std::int32_t>& rows = merged_.members();
-  ExactRows sums(operands.op, std::ssize(rows), operands.results.cols, operands.results.type);
+  ExactRows sums(operands.op, std::ssize(merged_), operands.results.cols, operands.results.type);
   sums.add_arrivals(terms, merge_of_arrival_);
-  for (Index merge = 0; merge < std::ssize(rows); ++merge) {
+  for (Index merge = 0; merge < std::ssize(merged_); ++merge) {
     if (operands.kept) {
-      sums.add_row(merge, *operands.kept, rows[merge]);
+      sums.add_row(merge, *operands.kept, merged_[merge]);
     }
-    for (const std::int32_t contribution : by_target_[rows[merge]]) {
+    for (const std::int32_t contribution : by_target_[merged_[merge]]) {
       sums.add_row(merge, operands.contributions, contribution);
     }
-    sums.round_into(operands.results, rows[merge], merge);
+    sums.round_into(operands.results, merged_[merge], merge);
   }
 }
 

@@ -3,10 +3,10 @@
 // while the local targets are computed, and are then merged by their owners.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "distribution/row_set.hpp"
 #include "distribution/snapshot.hpp"
 #include "distribution/staging.hpp"
 #include "operations/exact_rows.hpp"
@@ -42,7 +42,7 @@ class AssemblyPattern {
   Router router_;  ///< Routes the partial results.
   /// The contributions to each of this rank's rows, and then those to each partial result.
   Lists<std::int32_t> by_target_;
-  RowSet merged_;                               ///< The rows that partial results arrive for.
+  std::vector<std::int32_t> merged_;  ///< The rows that partial results arrive for, ascending.
   std::vector<std::int32_t> merge_of_arrival_;  ///< Each arrival's position in `merged_`.
 };
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <span>
 
 #include "distribution/staging.hpp"
 #include "operations/numbers.hpp"
@@ -55,30 +56,48 @@ template <Op Operation, class T>
   return combine_pair<Operation>(a, b);
 }
 
-/// Returns `op` over a few values, of which for_each(take) must call take(value) for each. It is
-/// called again if a sum needs more than two doubles. Throws OverflowError.
-template <class T, class ForEach>
-[[nodiscard]] T combine_values(Op op, const ForEach& for_each) {
+/// Returns the exact sum of `first` and of value(item) for each of `items`, of any magnitudes.
+template <class T, class Value>
+[[nodiscard, gnu::noinline]] T long_sum_of(T first, std::span<const std::int32_t> items,
+                                           Value value) {
+  LongSum sum;
+  sum.add(first);
+  for (const std::int32_t item : items) {
+    sum.add(value(item));
+  }
+  return rounded_to<T>(sum);
+}
+
+/// Returns `op` over `first` and value(item) for each of `items`. Throws OverflowError.
+template <class T, class Value>
+[[nodiscard, gnu::always_inline]] inline T combine_values(Op op, T first,
+                                                          std::span<const std::int32_t> items,
+                                                          const Value& value) {
   if (op != Op::sum) {
-    std::int64_t key = worst_key;
-    for_each([&](T value) { key = std::min(key, extreme_key(op, value)); });
+    std::int64_t key = extreme_key(op, first);
+    for (const std::int32_t item : items) {
+      key = std::min(key, extreme_key(op, value(item)));
+    }
     return extreme_value<T>(op, key);
   }
   if constexpr (std::is_integral_v<T>) {
-    Int128 sum = 0;
-    for_each([&](T value) { sum += value; });
+    Int128 sum = first;
+    for (const std::int32_t item : items) {
+      sum += value(item);
+    }
     require_fit(sum == static_cast<T>(sum));
     return static_cast<T>(sum);
   } else {
-    PairSum pair;
-    bool is_exact = true;
-    for_each([&](T value) { is_exact &= pair.add(value); });
-    if (is_exact) {
-      return rounded_to<T>(pair);
+    if (items.size() <= 1) {
+      return combine_lone_pair<Op::sum>(first, items.empty() ? -T{0} : value(items[0]));
     }
-    LongSum sum;
-    for_each([&](T value) { sum.add(value); });
-    return rounded_to<T>(sum);
+    PairSum pair{.high = first};
+    for (const std::int32_t item : items) {
+      if (!pair.add(value(item))) [[unlikely]] {
+        return long_sum_of(first, items, value);
+      }
+    }
+    return rounded_to<T>(pair);
   }
 }
 

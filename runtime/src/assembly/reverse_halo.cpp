@@ -206,11 +206,8 @@ class GhostReturn {
       const std::span<const std::int32_t> arrivals = others_[target];
       for (Index col = 0; col < field.cols(); ++col) {
         T& element = field(routes_.rows[arrivals[0]], col);
-        store(element, combine_values<T>(op_, [&](const auto& take) {
-                take(element);
-                for (const std::int32_t arrival : arrivals) {
-                  take(received[arrival * field.cols() + col]);
-                }
+        store(element, combine_values(op_, element, arrivals, [&](std::int32_t arrival) {
+                return received[arrival * field.cols() + col];
               }));
       }
     }

@@ -68,6 +68,10 @@ void IdDirectory::add(std::span<const EntityId> own) {
   const Router router = route(own);
   const std::vector<EntityId> ids = router.deliver([&](Index i) { return own[i]; });
   comm_.together([&] {
+    if (range_ == 0 && hashed_.empty()) {
+      hashed_ids_ = IdTable(ids.size());
+      hashed_.reserve(ids.size());
+    }
     for (const Route& sender : router.incoming()) {
       for (const EntityId id : std::span(ids).subspan(sender.first, sender.count)) {
         if (const int other = std::exchange(entry(id), sender.rank); other >= 0) {

@@ -14,13 +14,13 @@ namespace detail {
 namespace {
 
 std::vector<std::int32_t> find_root_rows(const Share& share) {
-  std::vector<bool> is_child(share.entities.size());
+  std::vector<std::uint8_t> is_child(share.entities.size());
   for (const std::int32_t row : share.children.items) {
-    is_child[row] = true;
+    is_child[row] = 1;
   }
   std::vector<std::int32_t> roots;
   for (std::int32_t row = 0; row < std::ssize(is_child); ++row) {
-    if (!is_child[row]) {
+    if (is_child[row] == 0) {
       roots.push_back(row);
     }
   }

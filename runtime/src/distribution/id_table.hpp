@@ -16,6 +16,10 @@ namespace kinplace::detail {
 /// consecutive ids. Ids that are close together share a cache line.
 class IdIndex {
  public:
+  IdIndex() = default;
+  /// `expected` is the size that the array will reach, if that is known.
+  explicit IdIndex(std::size_t expected) : expected_(expected) {}
+
   /// Returns the id's position, or -1 if it is absent.
   [[nodiscard]] std::int32_t find(std::span<const std::int64_t> ids, std::int64_t id) const {
     if (consecutive_ > 0 && distance(ids[0], id) < consecutive_) {
@@ -30,8 +34,9 @@ class IdIndex {
     while (slots_.empty() && count_ < ids.size() && distance(ids[0], ids[count_]) == count_) {
       consecutive_ = ++count_;
     }
-    if (const std::size_t needed = 2 * (ids.size() - consecutive_); needed > slots_.size()) {
-      slots_.assign(std::bit_ceil(std::max<std::size_t>(needed, 16)), -1);
+    if (2 * (ids.size() - consecutive_) > slots_.size()) {
+      const std::size_t hashed = std::max(ids.size(), expected_) - consecutive_;
+      slots_.assign(std::bit_ceil(std::max<std::size_t>(2 * hashed, 16)), -1);
       count_ = consecutive_;
     }
     for (; count_ < ids.size(); ++count_) {
@@ -62,6 +67,7 @@ class IdIndex {
     return slot;
   }
 
+  std::size_t expected_ = 0;
   std::size_t count_ = 0;
   std::size_t consecutive_ = 0;
   std::vector<std::int32_t> slots_;
@@ -71,7 +77,7 @@ class IdIndex {
 /// Abseil's and the standard library's maps are about as fast, but take 31 to 49.
 class IdTable {
  public:
-  explicit IdTable(std::size_t expected = 0) { ids_.reserve(expected); }
+  explicit IdTable(std::size_t expected = 0) : index_(expected) { ids_.reserve(expected); }
 
   /// Returns the id's number, and whether the id is new.
   std::pair<std::int32_t, bool> insert(std::int64_t id) {

@@ -187,6 +187,10 @@ void unpack_rows(const Device& device, const std::byte* packed, const AnyField& 
     device.backend().copy({field.data, bytes}, {packed, bytes});
     return;
   }
+  if (is_dense(field)) {
+    std::copy_n(packed, field.rows * size, field.data);
+    return;
+  }
   const HostCopy host(device, read_only(field));
   for (Index row = 0; size > 0 && row < field.rows; ++row) {
     unpack_row(packed + row * size, host.field(), row);

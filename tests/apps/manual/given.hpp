@@ -20,6 +20,10 @@ extern std::vector<double> mass, measured_cost, heat, cell_mass, speed, host_x, 
 extern std::vector<Index> cell_of_particle, fastest;
 extern std::vector<double> quantities, shift_elements, multipoles;
 extern std::vector<std::int32_t> quadrants;
+extern std::vector<EntityId> corner_ids, cell_of_grain;
+extern std::vector<Link> entry_links;
+extern std::vector<double> corner_mass, entries, flux;
+extern std::vector<Grain> grains;
 extern Ragged<Grain> dust;
 extern Index cell_count, rows, cols, inner;
 extern int step;
