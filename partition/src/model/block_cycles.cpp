@@ -1,9 +1,12 @@
 #include "model/block_cycles.hpp"
 
+#include <bit>
+#include <iterator>
 #include <limits>
 #include <utility>
 
 #include "model/cycles.hpp"
+#include "partition/scramble.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -20,6 +23,11 @@ struct Hop {
 };
 
 constexpr std::uint32_t endless = std::numeric_limits<std::uint32_t>::max();
+
+/// Gives entities levels from 0 to 16 as if at random. A quarter of each level goes on to the next.
+int level_of(EntityIndex entity) {
+  return std::countr_zero(static_cast<std::uint32_t>(scramble(entity))) / 2;
+}
 
 class CycleFinder {
  public:
@@ -131,14 +139,35 @@ class CycleFinder {
     for (std::size_t at = 0; at < inner_.size(); ++at) {
       hops_[inner_[at]] = {followed_[at], 1};
     }
-    // Of the paths that end, the shortest that is left always ends in the next round.
-    std::vector<EntityIndex> climbing = inner_;
+    climb(inner_, 0);
+  }
+
+  /// Extends the paths of `entities`, which have at least this level, to their ends. They jump only
+  /// as far as an entity of a higher level, whose path is found first and then added.
+  void climb(std::vector<EntityIndex> entities, int level) {
+    const auto add = [](std::uint32_t one, std::uint32_t other) {
+      return other == endless ? endless : std::min(one + other, endless - 1);
+    };
+    const auto has_ended = [this](EntityIndex own) { return hops_[own].to == no_parent; };
+    const auto has_arrived = [&](EntityIndex own) {
+      return has_ended(own) || level_of(hops_[own].to) > level;
+    };
+    std::vector<EntityIndex> climbing;
+    std::ranges::remove_copy_if(entities, std::back_inserter(climbing), has_arrived);
+    // Of the paths that can arrive, the shortest that is left always does in the next round.
     do {
-      jump(climbing, std::plus{});
-    } while (peers_.any(
-        std::erase_if(climbing, [&](EntityIndex own) { return hops_[own].to == no_parent; }) > 0));
-    for (const EntityIndex own : climbing) {
-      hops_[own].value = endless;
+      jump(climbing, add);
+    } while (peers_.any(std::erase_if(climbing, has_arrived) > 0));
+    for (const EntityIndex own : std::exchange(climbing, {})) {
+      hops_[own] = {no_parent, endless};
+    }
+    std::erase_if(entities, has_ended);
+    if (peers_.any(!entities.empty())) {
+      const auto is_higher = [&](EntityIndex own) { return level_of(first_ + own) > level; };
+      std::ranges::copy_if(entities, std::back_inserter(climbing), is_higher);
+      std::erase_if(entities, is_higher);
+      climb(std::move(climbing), level + 1);
+      jump(entities, add);
     }
   }
 

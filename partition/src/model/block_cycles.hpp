@@ -1,11 +1,13 @@
 // Finds a cycle among links that are spread over the ranks, and the same one as find_cycle.
 //
 // If the links all point one way in the numbering, there is none. Otherwise each entity that has
-// children follows one of its parents, and pointer jumping gives its depth in O(log depth) rounds
-// of messages, or shows that its path never ends. For a forest that is the answer. With several
-// parents, entities switch to their deepest parent and the depths are found again, until none can
-// switch: this is Howard's policy iteration for longest paths. A switch deepens a whole subtree at
-// once, so a few passes usually suffice at any depth. All calls are collective.
+// children follows one of its parents, and pointer jumping gives its depth, or shows that its path
+// never ends. Most entities jump only to the next one of a random sample, which is treated in the
+// same way, so this takes linear work and O(log n log log n) rounds of messages at any depth. For a
+// forest that is the answer. With several parents, entities switch to their deepest parent and the
+// depths are found again, until none can switch: this is Howard's policy iteration for longest
+// paths. A switch deepens a whole subtree at once, so a few passes usually suffice. All calls are
+// collective.
 #pragma once
 
 #include <optional>

@@ -100,16 +100,16 @@ class Peers {
   int size_ = 1;
 };
 
-/// Collective. Returns the sum of all ranks' terms, none of which is negative, in units of
-/// `largest`, the greatest of them. `times(i)` says how often term i counts. Each term is cut to 62
-/// bits, so that the result does not depend on their order.
+/// Collective. Returns the sum of all ranks' terms in units of `unit`. Terms are from 0 to below
+/// two units, and `times(i)` says how often term i counts. Each is cut to 62 binary places, so that
+/// the result does not depend on their order.
 template <class Times>
 [[nodiscard]] double sum_of_fractions(const Peers& peers, std::span<const double> terms,
-                                      double largest, const Times& times) {
+                                      double unit, const Times& times) {
   __extension__ using Sum = __int128;
   Sum own = 0;
-  for (std::size_t at = 0; at < terms.size() && largest > 0; ++at) {
-    own += Sum{static_cast<std::int64_t>(terms[at] / largest * 0x1p62)} * times(at);
+  for (std::size_t at = 0; at < terms.size() && unit > 0; ++at) {
+    own += Sum{static_cast<std::int64_t>(terms[at] / unit * 0x1p62)} * times(at);
   }
   const std::vector<Sum> sums = peers.all(own);
   return static_cast<double>(std::accumulate(sums.begin(), sums.end(), Sum{0})) * 0x1p-62;

@@ -24,10 +24,16 @@ class EntityNames {
 
   /// Gives the name the next number. Returns false, and changes nothing, if it has one already.
   bool add(std::string_view name) {
+    const EntityIndex next = list_.size();
+    return number(name) == next;
+  }
+
+  /// Returns the name's number, which is the next one if it had none.
+  EntityIndex number(std::string_view name) {
     const std::uint32_t hash = hash_of(name);
     Slot& slot = slots_[probe(name, hash)];
     if (slot.entity != not_found) {
-      return false;
+      return slot.entity;
     }
     slot = {hash, list_.size()};
     other_forms_.add(name, list_.size());
@@ -35,7 +41,7 @@ class EntityNames {
     if (list_.size() > std::ssize(slots_) / 2) {
       grow();
     }
-    return true;
+    return list_.size() - 1;
   }
 
   [[nodiscard]] const NameList& list() const { return list_; }

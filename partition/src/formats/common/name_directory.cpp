@@ -1,6 +1,6 @@
 #include "formats/common/name_directory.hpp"
 
-#include <array>
+#include <utility>
 
 namespace kinplace::detail {
 
@@ -55,48 +55,59 @@ std::vector<EntityIndex> NameDirectory::find(NameSpan wanted) const {
   return table_ ? table_->find(wanted) : index_->find_all(wanted, names_, threads_);
 }
 
-std::vector<EntityIndex> NameDirectory::find_in_any_form(NameSpan wanted) {
-  if (!std::exchange(knows_other_forms_, true)) {
-    table_ ? table_->add_other_forms(names_.span(), first())
-           : other_forms_.add_all(names_, names_.arena, names_.size());
-  }
-  if (table_) {
-    return table_->find_in_any_form(wanted);
-  }
-  std::vector<EntityIndex> numbers(wanted.size());
-  for (EntityIndex at = 0; at < wanted.size(); ++at) {
-    numbers[at] = other_forms_.find(
-        wanted.name(at), [this](std::string_view form) { return index_->find(form, names_); });
-  }
-  return numbers;
+EntityIndex NameDirectory::find(std::string_view name) const {
+  return index_->find(name, names_);
 }
 
-EntityIndex Guesses::find(std::string_view name) {
+std::vector<EntityIndex> NameDirectory::find_in_any_form(NameSpan wanted) {
+  if (!std::exchange(knows_other_forms_, true)) {
+    table_->add_other_forms(names_.span(), first());
+  }
+  return table_->find_in_any_form(wanted);
+}
+
+EntityIndex NameDirectory::find_in_any_form(std::string_view name) {
+  if (!std::exchange(knows_other_forms_, true)) {
+    other_forms_.add_all(names_, names_.arena, names_.size());
+  }
+  return other_forms_.find(name, [this](std::string_view form) { return find(form); });
+}
+
+EntityIndex Guesses::find(std::string_view name, bool is_likely) {
   if (peers_.is_alone()) {
-    const std::array<std::int64_t, 2> offsets{0, std::ssize(name)};
-    return find_all_({name, offsets})[0];
+    return find_one_(name);
   }
-  const EntityIndex at = asked_.find(name);
-  if (at == not_found) {
-    asked_.add(name);
+  const EntityIndex at = asked_.number(name);
+  if (at == std::ssize(answers_)) {
+    answers_.push_back(unguessed);
   }
-  return at != not_found && at < std::ssize(answers_) ? answers_[at] : not_found;
+  return answers_[at] = answers_[at] != unguessed ? answers_[at] : is_likely ? 0 : not_found;
+}
+
+void Guesses::expect(std::string_view name) {
+  if (!peers_.is_alone() && asked_.number(name) == std::ssize(answers_)) {
+    answers_.push_back(unguessed);
+  }
 }
 
 bool Guesses::settle() {
-  const NameList& names = asked_.list();
-  if (!peers_.any(names.size() > std::ssize(answers_))) {
+  if (!peers_.any(answers_.size() > settled_)) {
     return false;
   }
-  const std::vector<EntityIndex> found =
-      find_all_({names.arena, std::span(names.offsets).subspan(answers_.size())});
-  answers_.insert(answers_.end(), found.begin(), found.end());
-  return std::ranges::count(found, not_found) < std::ssize(found);
+  const NameList& names = asked_.list();
+  bool was_wrong = false;
+  for (const EntityIndex found :
+       find_all_({names.arena, std::span(names.offsets).subspan(settled_)})) {
+    const EntityIndex guess = std::exchange(answers_[settled_++], found);
+    was_wrong = was_wrong || (guess != unguessed && (guess == not_found) != (found == not_found));
+  }
+  return was_wrong;
 }
 
 void Guesses::forget() {
   asked_ = {};
   answers_.clear();
+  settled_ = 0;
 }
 
 }  // namespace kinplace::detail

@@ -26,9 +26,13 @@ class NameDirectory {
   }
   [[nodiscard]] EntityIndex count() const { return static_cast<EntityIndex>(firsts_.back()); }
 
-  /// Return the number of each name, or not_found.
+  /// Returns the number of each name, or not_found.
   [[nodiscard]] std::vector<EntityIndex> find(NameSpan wanted) const;
+  /// This one is for several ranks only.
   [[nodiscard]] std::vector<EntityIndex> find_in_any_form(NameSpan wanted);
+  /// These two are for a rank that is alone.
+  [[nodiscard]] EntityIndex find(std::string_view name) const;
+  [[nodiscard]] EntityIndex find_in_any_form(std::string_view name);
 
  private:
   void remove_repeats(NameList& names, std::span<const EntityIndex> repeats,
@@ -44,32 +48,34 @@ class NameDirectory {
   bool knows_other_forms_ = false;
 };
 
-/// Lets code that asks for one name at a time run on several ranks. It answers not_found for a name
-/// that is new to it, and settle() then looks up all such names at once. The code runs again if a
-/// guess was wrong. A rank that is alone gets true answers at once.
+/// Lets code that asks for one name at a time run on several ranks. It guesses for a name that is
+/// new to it, and settle() then looks up all such names at once. The code runs again if a guess was
+/// wrong. A rank that is alone gets true answers at once.
 class Guesses {
  public:
-  using FindAll = std::function<std::vector<EntityIndex>(NameSpan)>;
+  /// `look_up` takes one name on a rank that is alone, and otherwise a NameSpan, collectively.
+  template <class LookUp>
+  Guesses(const Peers& peers, const LookUp& look_up)
+      : peers_(peers), find_one_(look_up), find_all_(look_up) {}
 
-  Guesses(const Peers& peers, FindAll find_all) : peers_(peers), find_all_(std::move(find_all)) {}
-
-  [[nodiscard]] EntityIndex find(std::string_view name);
+  /// Returns the name's number or not_found. A guess that `is_likely` there returns some number.
+  [[nodiscard]] EntityIndex find(std::string_view name, bool is_likely = false);
   /// Has the next settle() look up a name whose answer is not needed yet.
-  void expect(std::string_view name) {
-    if (!peers_.is_alone()) {
-      asked_.add(name);
-    }
-  }
-  /// Collective. Returns whether this rank has guessed wrongly since the last call.
+  void expect(std::string_view name);
+  /// Collective. Returns whether this rank has wrongly guessed that a name is there, or is not.
   bool settle();
   void forget();
 
  private:
+  static constexpr EntityIndex unguessed = not_found - 1;
+
   const Peers& peers_;
-  FindAll find_all_;
+  std::function<EntityIndex(std::string_view)> find_one_;
+  std::function<std::vector<EntityIndex>(NameSpan)> find_all_;
   EntityNames asked_;
-  /// The true answers to the first of the names that were asked for.
+  /// The answer for each of those names. The first `settled_` are true, and the others guessed.
   std::vector<EntityIndex> answers_;
+  std::size_t settled_ = 0;
 };
 
 }  // namespace kinplace::detail

@@ -55,15 +55,19 @@ CellNames CellLists::names_in(std::string_view cell) const {
   if (!options_.parent_separator.empty()) {
     return {list_entries(cell, options_.parent_separator)};
   }
-  if (options_.literal || is_id(cell) ||
+  if (options_.literal || (!is_ascii(cell) && is_id(cell)) ||
       cell.find_first_of("|;,\n /+&[{(") == std::string_view::npos) {
     return {{cell}};
   }
   if (std::optional<Names> listed = printed_list(cell)) {
     return {std::move(*listed)};
   }
+  const bool is_bare = cell[0] != '[' && cell[0] != '{' && trimmed(cell).size() == cell.size();
   std::string_view doubted;
   for (const std::string_view separator : {"|", ";", ",", "\n", " ", "/", "+", "&"}) {
+    if (is_bare && cell.find(separator[0]) == std::string_view::npos) {
+      continue;
+    }
     Names pieces = list_entries(cell, separator);
     const Reading reading =
         pieces == Names{cell} ? Reading::name : judge(cell, pieces, separator[0]);
@@ -79,7 +83,8 @@ CellLists::Reading CellLists::judge(std::string_view cell, const Names& pieces,
                                     char separator) const {
   const bool is_usual = separator == '|' || separator == ';';
   const auto known = std::ranges::count_if(pieces, [&](std::string_view piece) {
-    return is_id(piece) || ((is_usual || separator == ',') && cells_.find(piece) != not_found);
+    return is_id(piece, is_usual || separator == ',') ||
+           ((is_usual || separator == ',') && cells_.find(piece) != not_found);
   });
   const bool are_all_known = known > 0 && known == std::ssize(pieces);
   if (separator == '/' || separator == '+' || separator == '&') {

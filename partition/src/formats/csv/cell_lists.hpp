@@ -31,7 +31,9 @@ class CellLists {
 
   [[nodiscard]] Reading judge(std::string_view cell, const std::vector<std::string_view>& pieces,
                               char separator) const;
-  [[nodiscard]] bool is_id(std::string_view name) const { return ids_.find(name) != not_found; }
+  [[nodiscard]] bool is_id(std::string_view name, bool is_likely = false) const {
+    return ids_.find(name, is_likely) != not_found;
+  }
   [[nodiscard]] bool is_in_ids(char letter) const {
     return separators_in_ids_.find(letter) != std::string::npos;
   }

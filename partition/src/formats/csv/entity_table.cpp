@@ -46,18 +46,11 @@ class EntityTable::Finder {
         peers_(blocks.peers),
         lookup_(block),
         implied_count_(peers_.sum(block.implied_count())),
-        guesses_(peers_, [this](NameSpan ids) { return find_all(ids); }) {}
+        guesses_(peers_, [this](auto ids) { return this->look_up(ids); }) {}
 
   /// Returns the id's entity. Among several ranks that is a guess, until settle().
   [[nodiscard]] EntityIndex find(std::string_view id) {
-    if (!peers_.is_alone()) {
-      return guesses_.find(id);
-    }
-    std::optional<EntityIndex> entity;
-    for (int way = 0; way < spellings && !entity; ++way) {
-      entity = lookup_.find(spelled(id, way));
-    }
-    return entity.value_or(not_found);
+    return peers_.is_alone() ? look_up(id) : guesses_.find(id);
   }
   [[nodiscard]] bool settle() { return guesses_.settle(); }
 
@@ -68,7 +61,7 @@ class EntityTable::Finder {
       entities.resize(ids.size());
       std::iota(entities.begin(), entities.end(), static_cast<EntityIndex>(rows[peers_.rank()]));
     } else {
-      entities = find_all(ids.span());
+      entities = look_up(ids.span());
     }
     table_.reset();
     return entities;
@@ -116,7 +109,16 @@ class EntityTable::Finder {
     return !peers_.any(is_broken);
   }
 
-  [[nodiscard]] std::vector<EntityIndex> find_all(NameSpan ids) {
+  [[nodiscard]] EntityIndex look_up(std::string_view id) {
+    std::optional<EntityIndex> entity;
+    for (int way = 0; way < spellings && !entity; ++way) {
+      entity = lookup_.find(spelled(id, way));
+    }
+    return entity.value_or(not_found);
+  }
+
+  /// Collective.
+  [[nodiscard]] std::vector<EntityIndex> look_up(NameSpan ids) {
     if (!table_) {
       table_.emplace(table_of_names(blocks_));
     }

@@ -51,12 +51,12 @@ NameList likely_keys(const Peers& peers, const NameList& ids, const NameList& ke
 }  // namespace
 
 EntityIndex ImpliedParents::add(std::string_view name, std::int64_t line) {
-  const std::string form = composed(name);
-  if (seen_.add(form)) {
+  const EntityIndex position = seen_.number(composed(name));
+  if (position == names_.size()) {
     names_.push_back(name);
     lines_.push_back(line);
   }
-  return seen_.find(form);
+  return position;
 }
 
 std::vector<EntityIndex> ImpliedParents::number() {
@@ -95,7 +95,7 @@ bool ImpliedParents::may_hold_ids(std::size_t column, std::int64_t ids_as_parent
 void ImpliedParents::refuse_other_id_column(std::int64_t ids_as_parents) const {
   const CsvTable& table = rows_.table;
   const bool is_asked = peers_.is_root() && table.options().id_column.empty();
-  Guesses parents(peers_, [this](NameSpan forms) { return directory_->find(forms); });
+  Guesses parents(peers_, [this](auto forms) { return directory_->find(forms); });
   std::optional<std::size_t> found;
   do {
     found.reset();

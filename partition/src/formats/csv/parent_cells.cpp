@@ -44,8 +44,7 @@ UnknownCells collect_unknown(const HierarchyRows& rows, std::span<const EntityIn
     if (found[run] != not_found) {
       cells.ids_as_parents += run == 0 && rows.continues_run ? 0 : 1;
     } else if (const std::string_view cell = rows.parent_cells.name(run); !cell.empty()) {
-      texts.add(cell);
-      found[run] = flipped(texts.find(cell));
+      found[run] = flipped(texts.number(cell));
     }
   }
   cells.texts = texts.list();
@@ -74,8 +73,8 @@ class UnknownParents {
         implied_(implied),
         cells_(std::move(cells)),
         directory_(peers_, cells_.texts, numbers_),
-        id_guesses_(peers_, [&ids](NameSpan names) { return ids.find_in_any_form(names); }),
-        cell_guesses_(peers_, [this](NameSpan names) { return directory_.find(names); }),
+        id_guesses_(peers_, [&ids](auto names) { return ids.find_in_any_form(names); }),
+        cell_guesses_(peers_, [this](auto names) { return directory_.find(names); }),
         lists_(rows, directory_.count() > 0 ? std::string_view(own_ids.arena) : "", id_guesses_,
                cell_guesses_) {
     for (std::size_t at = 0; at < numbers_.size(); ++at) {
@@ -144,8 +143,8 @@ class UnknownParents {
   }
 
   void read_cells(EntityIndex begin, EntityIndex end) {
-    std::vector<CellNames> readings(end - begin);
-    for (bool must_read = true; peers_.any(must_read);) {
+    std::vector<CellNames> readings(peers_.is_alone() ? 0 : end - begin);
+    for (bool must_read = !peers_.is_alone(); peers_.any(must_read);) {
       for (EntityIndex at = begin; at < end && must_read; ++at) {
         readings[at - begin] = names_in(cells_.texts.name(at));
       }
@@ -153,7 +152,9 @@ class UnknownParents {
       must_read = cell_guesses_.settle() || must_read;
     }
     for (EntityIndex at = begin; at < end && !fault_; ++at) {
-      add_parents(cells_.texts.name(at), cells_.lines[at], readings[at - begin]);
+      const std::string_view cell = cells_.texts.name(at);
+      add_parents(cell, cells_.lines[at],
+                  readings.empty() ? names_in(cell) : std::move(readings[at - begin]));
     }
     id_guesses_.forget();
     cell_guesses_.forget();

@@ -162,7 +162,8 @@ double time_per_weight(const Peers& peers, const Hierarchy& block, std::span<con
   }
   const auto sum = [&peers](std::span<const double> all) {
     const double largest = largest_of(peers, all);
-    return largest * sum_of_fractions(peers, all, largest, [](std::size_t /*at*/) { return 1; });
+    const double unit = largest > 0 ? std::ldexp(1, std::ilogb(largest)) : 0;  // divides exactly
+    return unit * sum_of_fractions(peers, all, unit, [](std::size_t /*at*/) { return 1; });
   };
   const double measured = sum(terms[0]);
   const double given = sum(terms[1]);
