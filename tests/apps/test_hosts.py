@@ -45,6 +45,22 @@ def test_reduce(spread, reduce, bin_dir, write, ranks, flags):
     assert report["partials_sent"] > parents
 
 
+@pytest.mark.parametrize("hidden_from", [[], ["birch"]], ids=["shared", "hidden-from-one"])
+def test_files_in_a_folder_that_hosts_may_not_share(on_hosts, reduce, bin_dir, write, hidden_from):
+    Path("data").mkdir()
+    write("data/h.csv", "id,parent\n0,\n" + "".join(f"{i},{i // 3}\n" for i in range(1, 3000)))
+    write("data/x.csv", "id,x\n" + "".join(f"{i * 7 % 3000},{i / 8}\n" for i in range(3000)))
+    call = ["reduce", "data/h.csv", "--values", "data/x.csv", "-o"]
+    reduce(1, *call[1:], "alone.csv")
+    hide = "".join(f"on {host} mount -t tmpfs none data && " for host in hidden_from)
+    # Like real hosts, the ranks then cannot see each other's open files in /proc.
+    apart = ["env", "KINPLACE_SPLIT_BYTES=0", "unshare", "--pid", "--fork", "--mount-proc"]
+    command = ["mpirun", "-n", 3, *apart, bin_dir / "kinplace-run", *call, "data/y.csv"]
+    on_hosts("sh", "-c", hide + '"$@"', "sh", *command)
+    assert Path("data/y.csv").read_bytes() == Path("alone.csv").read_bytes()
+    assert sorted(path.name for path in Path("data").iterdir()) == ["h.csv", "x.csv", "y.csv"]
+
+
 def test_jobs(spread, jobs, bin_dir, write):
     steps = {"seed": ([], "echo 1 >seed")}
     steps |= {f"p{i}": (["seed"], f"seq $(cat seed) {i} >p{i}; hostname") for i in range(1, 10)}

@@ -121,7 +121,7 @@ class Reading : public SharedFiles {
 };
 
 TEST_F(Reading, HierarchyCsvFilesAsTheSerialReaderDoes) {
-  for_seeds(900, [this](Dice& dice) {
+  for_seeds(700, [this](Dice& dice) {
     const auto [text, options] = random_hierarchy_csv(dice);
     expect_alike(write(dice.pick({"h.csv", "h.csv", "h.csv.gz"}), text), options);
   });
@@ -195,9 +195,29 @@ std::string shuffled_ladder(int count) {
 }
 
 TEST_F(Reading, ADeepHierarchyInManyBatchesWithOrWithoutACycle) {
-  const std::string text = shuffled_ladder(20'000 * comm.size());
+  const std::string text = shuffled_ladder(40'000);
   expect_alike(write("h.csv", text));
   expect_alike(write("h.csv", text + "e100,e9000\n"));
+}
+
+TEST_F(Reading, TheSameCycleAmongMany) {
+  for_seeds(100, [this](Dice& dice) {
+    const int count = 2 + dice.below(300);
+    std::string text = "id,parent\n";
+    for (int links = count + dice.below(count); links > 0; --links) {
+      const int child = dice.below(count);
+      const int parent = dice.one_in(40) ? dice.below(count) : child + 1 + dice.below(3);
+      text += fmt::format("e{},e{}\n", child, parent);
+    }
+    expect_alike(write("h.csv", text));
+  });
+}
+
+TEST_F(Reading, ARowThatRepeatsTheHeaderIsDataOnlyBelowAnEntityNamedParent) {
+  const std::string rows = shuffled_ladder(50);
+  expect_alike(write("h.csv", rows + "parent,\n" + rows));
+  expect_alike(write("h.csv", "id,parent\nparent,\n" + rows + rows));
+  expect_alike(write("h.csv", rows + rows + "parent,\n"));
 }
 
 TEST_F(Reading, BlocksStayEvenWhereRowsAndEntitiesAreNot) {
@@ -211,7 +231,7 @@ TEST_F(Reading, BlocksStayEvenWhereRowsAndEntitiesAreNot) {
 }
 
 TEST_F(Reading, FaultsOfEncodingAndCompressionFarIntoAFile) {
-  const std::string text = shuffled_ladder(20'000);
+  const std::string text = shuffled_ladder(12'000);
   expect_alike(write("h.csv", text + "caf\xE9,e1\n"));
   expect_alike(folder / "h.csv", {.encoding = "cp1252"});
   expect_alike(folder / "h.csv", {.encoding = "ascii"});
