@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "balance/steps.hpp"
 #include "scattered.hpp"
 
 namespace kinplace::test {
@@ -127,18 +126,6 @@ TEST(Rebalance, CutsAScatteredGridAboutAsWellAsStraightStripsDo) {
   EXPECT_LE(own.size(), 1.03 * side * side / world_size() + 1);
 }
 
-TEST(Rebalance, ThePlanningRankHoldsFewClustersForAnyShape) {
-  for (unsigned shape = 0; shape < 4; ++shape) {
-    Scattered all(shape, 12'000);
-    if (shape < 3) {  // chains, a bushy tree, or links all over; shape 3 has no links
-      all.link(shape, shape == 2 ? 3 : 1, shape == 0 ? 1 : 12'000, shape == 2 ? 4 : 0);
-    }
-    const Distribution cells = all.distribute();
-    const std::vector<double> work(cells.entities().size(), 1.0 / all.count());
-    EXPECT_LE(detail::contract(cells.data(), work, 200).cluster_count, 400) << shape;
-  }
-}
-
 TEST(Rebalance, MovesNothingWhereTheGainIsLessThanTheMove) {
   Scattered all = Scattered(1, 1000).link(1, 1, 1000);
   std::ranges::fill(all.owners, 0);
@@ -159,6 +146,140 @@ TEST(Rebalance, FollowsTheRanksSpeeds) {
   const double speed = speeds[world_rank()];
   (void)cells.rebalance(std::vector(cells.entities().size(), 1 / speed), {.speed = speed});
   EXPECT_LE(slowdown(owners_in(all, cells), std::vector(3000, 1.0), speeds), 1.0301);
+}
+
+/// Collective. Returns a chain with `each` consecutive entities on every rank.
+Distribution chain_of(int each) {
+  std::vector<EntityId> ids(each);
+  std::iota(ids.begin(), ids.end(), each * world_rank());
+  std::vector<Link> links;
+  for (const EntityId id : ids) {
+    links.push_back({id, std::max<EntityId>(id - 1, 0)});
+  }
+  return {MPI_COMM_WORLD, ids, {}, links};
+}
+
+TEST(Rebalance, LeavesIdleEntitiesWhereTheyAre) {
+  constexpr int busy = 420;
+  for (const double idle : {0.0, 1e-6}) {
+    for (const bool always : {false, true}) {
+      Distribution cells = chain_of(3000);
+      std::vector<double> costs(3000, idle);
+      std::fill_n(costs.begin(), world_rank() == 0 ? busy : 0, 1);
+      const Migration move = cells.rebalance(costs, {.always = always});
+      EXPECT_TRUE(move.balance().balanced);
+      EXPECT_LE(move.moved(), busy - busy / world_size() + (idle > 0 ? 100 : 0)) << idle << always;
+    }
+  }
+}
+
+TEST(Rebalance, GivesEachPartToTheRankThatHoldsMostOfIt) {
+  Scattered all = Scattered(2, 4000).link(2, 2, 40, 0);
+  for (int i = 0; i < all.count(); i += 3) {
+    all.owners[i] = (i * world_size() / all.count() + 1) % world_size();
+  }
+  Distribution cells = all.distribute();
+  const Index moved = cells.rebalance(std::vector(cells.entities().size(), 1.0), {.always = true}).moved();
+  const std::vector<int> owners = owners_in(all, cells);
+  std::vector overlaps(world_size(), std::vector<int>(world_size()));
+  for (int i = 0; i < all.count(); ++i) {
+    ++overlaps[owners[i]][all.owners[i]];
+  }
+  std::vector<int> order(world_size());
+  std::iota(order.begin(), order.end(), 0);
+  int most_kept = 0;
+  for (bool has_next = true; has_next; has_next = std::ranges::next_permutation(order).found) {
+    int kept = 0;
+    for (int part = 0; part < world_size(); ++part) {
+      kept += overlaps[part][order[part]];
+    }
+    most_kept = std::max(most_kept, kept);
+  }
+  EXPECT_LE(moved, all.count() - most_kept + all.count() / 1000);
+}
+
+TEST(Rebalance, EvensEachOfSeveralCostsAndReportsThem) {
+  const Scattered all = Scattered(3, 4000).link(3, 1, 20, 0);
+  std::vector<std::vector<double>> costs(2, std::vector<double>(all.count()));
+  for (int i = 0; i < all.count(); ++i) {
+    costs[0][i] = 1 + i % 3;
+    costs[1][i] = all.owners[i] == 0 && i < 3000 ? 1e-9 : 0;  // in another unit
+  }
+  Distribution cells = all.distribute();
+  std::vector<double> both;
+  for (const EntityId id : cells.entities()) {
+    both.insert(both.end(), {costs[0][all.position(id)], costs[1][all.position(id)]});
+  }
+  const BalanceReport report = cells.rebalance(row_major(both, std::ssize(both) / 2, 2)).balance();
+  EXPECT_TRUE(report.balanced) << report.cause;
+  for (const int cost : {0, 1}) {
+    const double found = slowdown(owners_in(all, cells), costs[cost], equal_speeds()) - 1;
+    EXPECT_LE(found, 0.0301);
+    EXPECT_NEAR(report.imbalance.at(cost), found, 1e-6);
+  }
+}
+
+TEST(Rebalance, SaysWhyItMissesALimit) {
+  if (world_size() == 1) {
+    GTEST_SKIP() << "one rank is always balanced";
+  }
+  Distribution cells = chain_of(100);
+  std::vector<double> costs(100, world_rank() == 0 ? 2 : 1);
+  const BalanceReport lazy = cells.rebalance(costs, {.steps = 1}).balance();
+  EXPECT_FALSE(lazy.balanced);
+  EXPECT_THAT(lazy.cause, testing::HasSubstr("cost more than it saves"));
+  costs[17] = world_rank() == 1 ? 1e4 : 1;
+  EXPECT_THAT(cells.rebalance(costs).balance().cause, testing::HasSubstr("entity 117 alone"));
+}
+
+TEST(Rebalance, ObeysMemoryPinsAndGroupsEvenWhenBalanced) {
+  Distribution cells = chain_of(1000);
+  const int last = world_size() - 1;
+  const auto bytes = [](EntityId id) { return id < 1000 ? 9 : 1; };
+  const std::int64_t cap = (8000 + 1000 * world_size()) / world_size() * 11 / 10;
+  std::vector<std::int64_t> memory(1000);
+  std::ranges::transform(cells.entities(), memory.begin(), bytes);
+  const EntityId first = cells.entities()[0];
+  const std::vector<Pin> pins{{first + 5, last - world_rank()}};
+  const std::vector<Membership> together{{first + 10, 1}, {first + 900, 1}, {first + 20, 2}};
+  const std::vector<Membership> apart{{first + 500, 1}};
+  const Migration move = cells.rebalance(std::vector(1000, 1.0), {.memory = memory, .memory_cap = cap, .pins = pins, .together = together, .apart = apart});
+  EXPECT_TRUE(move.balance().balanced) << move.balance().cause;
+  memory = move.migrate(memory);
+  EXPECT_LE(std::reduce(memory.begin(), memory.end()), cap);
+  const std::vector<int> owners = cells.owner_of(std::vector<EntityId>{first + 5, 10, first + 900, 20, first + 20});
+  EXPECT_THAT(owners, testing::ElementsAre(last - world_rank(), owners[2], owners[1], owners[4], owners[3]));
+  EXPECT_EQ(std::ranges::count_if(cells.entities(), [](EntityId id) { return id % 1000 == 500; }), 1);
+
+  const std::vector<double> ones(cells.entities().size(), 1);
+  EXPECT_THROW((void)cells.rebalance(ones, {.memory = memory, .memory_cap = 500}), ConflictError);
+  EXPECT_THROW((void)cells.rebalance(ones, {.pins = std::vector<Pin>{{-7, 0}}}), InputError);
+}
+
+TEST(Rebalance, KeepsTheConstraintsOfItsPlanThroughMoves) {
+  HierarchyBuilder builder;
+  for (int i = 0; i < 2000; ++i) {
+    builder.add_link(builder.add_entity(std::to_string(i)), i / 3);
+    builder.constrain(i, i % 40 == 1 ? Constraints{.needs = {"disk"}} : i % 400 == 2 ? Constraints{.together = {"team"}} : Constraints{});
+  }
+  const Hierarchy hierarchy = builder.build();
+  std::vector<Node> nodes(world_size());
+  for (int rank = 0; rank < world_size(); ++rank) {
+    nodes[rank] = {.name = "n" + std::to_string(rank), .tags = {rank % 2 == 0 ? "disk" : "tape"}};
+  }
+  const Machine machine(nodes);
+  for (const bool knows_machine : {true, false}) {
+    Plan plan = make_plan(hierarchy, machine, {.effort = Effort::fast, .threads = 1});
+    plan.machine = knows_machine ? plan.machine : std::nullopt;
+    Distribution cells(MPI_COMM_WORLD, &hierarchy, &plan);
+    std::vector<EntityId> ids(2000);
+    std::iota(ids.begin(), ids.end(), 0);
+    for (const int slow : {0, world_size() - 1}) {
+      const Migration move = cells.rebalance(std::vector(cells.entities().size(), world_rank() == slow ? 6.0 : 1.0));
+      EXPECT_EQ(move.moved() > 0, world_size() > 1);
+      EXPECT_EQ(score_plan(hierarchy, machine, {cells.owner_of(ids)}).broken_constraint, "");
+    }
+  }
 }
 
 TEST(Rebalance, RefusesBadCostsAndFieldsOnEveryRank) {

@@ -1,4 +1,4 @@
-// Times the runtime beside hand-written MPI and Zoltan, and prints Markdown tables.
+// Times the runtime beside hand-written MPI Zoltan and ParMETIS, and prints Markdown tables.
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
@@ -17,12 +17,13 @@ namespace {
 
 constexpr const char* usage_text =
     "usage: mpirun -n 2 runtime-benchmark [halos] [totals] [reductions] [sweeps] [rebalance]\n"
-    "                     [--file HIERARCHY | --entities N] [--rounds N] [--no-zoltan]\n"
+    "                     [--file HIERARCHY | --entities N] [--rounds N] [--no-peers]\n"
+    "       mpirun -n RANKS runtime-benchmark plan --file HIERARCHY [--nodes K] [--siblings]\n"
     "       mpirun -n RANKS runtime-benchmark memory|changes [--entities PER_RANK]";
 
 struct Options {
   std::set<std::string> parts;
-  RebalancingSetup rebalancing;
+  PlanningSetup setup;
 };
 
 int positive(const char* word) {
@@ -40,14 +41,19 @@ Options parse(std::span<char*> words) {
   for (std::size_t i = 1; i < words.size(); ++i) {
     const bool has_value = i + 1 < words.size();
     if (const std::string word = words[i]; word == "--file" && has_value) {
-      options.rebalancing.file = words[++i];
+      options.setup.file = words[++i];
     } else if (word == "--entities" && has_value) {
-      options.rebalancing.entities = positive(words[++i]);
+      options.setup.entities = positive(words[++i]);
     } else if (word == "--rounds" && has_value) {
-      options.rebalancing.rounds = positive(words[++i]);
-    } else if (word == "--no-zoltan") {
-      options.rebalancing.with_zoltan = false;
-    } else if (timed_parts.contains(word) || word == "memory" || word == "changes") {
+      options.setup.rounds = positive(words[++i]);
+    } else if (word == "--nodes" && has_value) {
+      options.setup.nodes = positive(words[++i]);
+    } else if (word == "--siblings") {
+      options.setup.objective = kinplace::Objective::siblings;
+    } else if (word == "--no-peers") {
+      options.setup.with_peers = false;
+    } else if (timed_parts.contains(word) || word == "plan" || word == "memory" ||
+               word == "changes") {
       options.parts.insert(word);
     } else {
       throw std::invalid_argument(usage_text);
@@ -69,13 +75,14 @@ void run_parts(const Options& options) {
       }
     }
   };
-  run("memory", [&] { run_memory(options.rebalancing.entities); });
-  run("changes", [&] { run_changes(options.rebalancing.entities); });
+  run("memory", [&] { run_memory(options.setup.entities); });
+  run("changes", [&] { run_changes(options.setup.entities); });
   run("halos", run_halos);
   run("totals", run_totals);
   run("reductions", run_reductions);
   run("sweeps", run_sweeps);
-  run("rebalance", [&] { run_rebalancing(options.rebalancing); });
+  run("plan", [&] { run_planning(options.setup); });
+  run("rebalance", [&] { run_rebalancing(options.setup); });
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <stdexcept>
 #include <string>
 
 #include "timing.hpp"
@@ -21,6 +22,15 @@ void for_each_family(const Hierarchy& hierarchy, const Visit& visit) {
     if (const auto parent = hierarchy.parent(family)) {
       visit(*parent, hierarchy.children(family));
     }
+  }
+}
+
+/// Calls visit(from, to) for both directions of each edge of a graph.
+template <class Visit>
+void for_each_arc(const Hierarchy& hierarchy, const Visit& visit) {
+  for (FamilyIndex edge = 0; is_graph(hierarchy) && edge < hierarchy.family_count(); ++edge) {
+    visit(hierarchy.children(edge).front(), hierarchy.children(edge).back());
+    visit(hierarchy.children(edge).back(), hierarchy.children(edge).front());
   }
 }
 
@@ -75,6 +85,22 @@ std::vector<double> drifted_costs(const Hierarchy& hierarchy, const Placement& p
   return costs;
 }
 
+std::vector<double> costs_with_hot_spot(const Hierarchy& graph, EntityIndex centre) {
+  std::vector<std::vector<EntityIndex>> neighbours(graph.entity_count());
+  for_each_arc(graph, [&](EntityIndex from, EntityIndex to) { neighbours[from].push_back(to); });
+  std::vector<double> costs(neighbours.size(), 1);
+  std::vector<EntityIndex> hot{centre};
+  costs[centre] = 3;
+  for (std::size_t next = 0; next < hot.size() && 10 * hot.size() < costs.size(); ++next) {
+    for (const EntityIndex other : neighbours[hot[next]]) {
+      if (std::exchange(costs[other], 3) == 1) {
+        hot.push_back(other);
+      }
+    }
+  }
+  return costs;
+}
+
 Share my_share(const Hierarchy& hierarchy, const Placement& placement,
                std::span<const double> costs) {
   const int rank = my_rank();
@@ -88,6 +114,11 @@ Share my_share(const Hierarchy& hierarchy, const Placement& placement,
       }
     }
   });
+  for_each_arc(hierarchy, [&](EntityIndex from, EntityIndex to) {
+    if (placement[from] == rank) {
+      share.neighbour_links.push_back({from, to});
+    }
+  });
   std::ranges::stable_sort(share.parent_links, {}, &kinplace::Link::from);
   for (EntityIndex entity = 0; entity < hierarchy.entity_count(); ++entity) {
     if (placement[entity] == rank) {
@@ -97,6 +128,31 @@ Share my_share(const Hierarchy& hierarchy, const Placement& placement,
     }
   }
   return share;
+}
+
+Placement blocks_of_ids(std::int64_t entities) {
+  Placement placement(entities);
+  for (std::int64_t entity = 0; entity < entities; ++entity) {
+    placement[entity] = static_cast<kinplace::NodeId>(entity * rank_count() / entities);
+  }
+  return placement;
+}
+
+Placement gather_placement(int entities, std::span<const kinplace::EntityId> ids,
+                           std::span<const int> ranks) {
+  Placement placement(entities, -1);
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    placement[ids[i]] = ranks[i];
+  }
+  MPI_Allreduce(MPI_IN_PLACE, placement.data(), entities, MPI_INT32_T, MPI_MAX, MPI_COMM_WORLD);
+  if (std::ranges::count(placement, -1) > 0) {
+    throw std::runtime_error("rebalancing lost an entity");
+  }
+  return placement;
+}
+
+bool is_graph(const kinplace::Hierarchy& hierarchy) {
+  return hierarchy.family_count() > 0 && !hierarchy.parent(0);
 }
 
 Quality judge(const Hierarchy& hierarchy, std::span<const double> costs, const Placement& before,
@@ -109,6 +165,9 @@ Quality judge(const Hierarchy& hierarchy, std::span<const double> costs, const P
     for (const EntityIndex child : children) {
       quality.traffic += std::exchange(last_counted[after[child]], parent) != parent;
     }
+  });
+  for_each_arc(hierarchy, [&](EntityIndex from, EntityIndex to) {
+    quality.traffic += after[from] < after[to];
   });
   std::vector<double> loads(rank_count());
   for (std::size_t entity = 0; entity < after.size(); ++entity) {

@@ -19,6 +19,7 @@ struct Share {
   /// The links to parents, in the order of `ids`.
   std::vector<kinplace::Link> parent_links;
   std::vector<bool> has_children;
+  std::vector<kinplace::Link> neighbour_links;
 };
 
 struct Quality {
@@ -35,10 +36,23 @@ struct Quality {
 [[nodiscard]] std::vector<double> drifted_costs(const kinplace::Hierarchy& hierarchy,
                                                 const Placement& placement);
 
+/// Returns a cost of 3 for the tenth of a graph's vertices that is nearest to `centre`, and else 1.
+[[nodiscard]] std::vector<double> costs_with_hot_spot(const kinplace::Hierarchy& graph,
+                                                      kinplace::EntityIndex centre);
+
 [[nodiscard]] Share my_share(const kinplace::Hierarchy& hierarchy, const Placement& placement,
                              std::span<const double> costs);
 
-/// Scores the placement `after`. Traffic counts each family that has a parent with a weight of 1.
+[[nodiscard]] Placement blocks_of_ids(std::int64_t entities);
+
+/// Collective. Assembles the whole placement from each rank's `ids` and their new `ranks`.
+[[nodiscard]] Placement gather_placement(int entities, std::span<const kinplace::EntityId> ids,
+                                         std::span<const int> ranks);
+
+/// Tells whether the families are a graph's edges, which have no parents.
+[[nodiscard]] bool is_graph(const kinplace::Hierarchy& hierarchy);
+
+/// Scores the placement `after`. Traffic counts each family or edge with a weight of 1.
 [[nodiscard]] Quality judge(const kinplace::Hierarchy& hierarchy, std::span<const double> costs,
                             const Placement& before, const Placement& after);
 

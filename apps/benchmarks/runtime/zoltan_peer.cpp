@@ -20,7 +20,7 @@ struct Nets {
   std::vector<ZOLTAN_ID_TYPE> ids{};
 };
 
-Nets nets_of(const Share& share) {
+Nets nets_of(const Share& share, bool counts_parents) {
   Nets nets{share};
   auto link = share.parent_links.begin();
   for (std::size_t row = 0; row < share.ids.size(); ++row) {
@@ -28,7 +28,7 @@ Nets nets_of(const Share& share) {
     for (; link != share.parent_links.end() && link->from == share.ids[row]; ++link) {
       nets.ids.push_back(link->to);
     }
-    if (share.has_children[row]) {
+    if (counts_parents && share.has_children[row]) {
       nets.ids.push_back(share.ids[row]);
     }
   }
@@ -66,14 +66,16 @@ void list_pins(void* data, int /*global_size*/, int /*lists*/, int /*pins*/, int
   *error = ZOLTAN_OK;
 }
 
-void configure(Zoltan_Struct* zoltan, Nets& nets, double imbalance) {
+void configure(Zoltan_Struct* zoltan, Nets& nets, const ZoltanTask& task) {
   Zoltan_Set_Param(zoltan, "DEBUG_LEVEL", "0");
   Zoltan_Set_Param(zoltan, "LB_METHOD", "HYPERGRAPH");
   Zoltan_Set_Param(zoltan, "HYPERGRAPH_PACKAGE", "PHG");
-  Zoltan_Set_Param(zoltan, "LB_APPROACH", "REPARTITION");
-  Zoltan_Set_Param(zoltan, "IMBALANCE_TOL", std::to_string(1 + imbalance).c_str());
+  Zoltan_Set_Param(zoltan, "LB_APPROACH", task.parts == 0 ? "REPARTITION" : "PARTITION");
+  Zoltan_Set_Param(zoltan, "NUM_GLOBAL_PARTS",
+                   std::to_string(task.parts == 0 ? rank_count() : task.parts).c_str());
+  Zoltan_Set_Param(zoltan, "IMBALANCE_TOL", std::to_string(1 + task.imbalance).c_str());
   Zoltan_Set_Param(zoltan, "OBJ_WEIGHT_DIM", "1");
-  Zoltan_Set_Param(zoltan, "RETURN_LISTS", "EXPORT");
+  Zoltan_Set_Param(zoltan, "RETURN_LISTS", "PARTS");
   Zoltan_Set_Num_Obj_Fn(zoltan, count_objects, &nets);
   Zoltan_Set_Obj_List_Fn(zoltan, list_objects, &nets);
   Zoltan_Set_HG_Size_CS_Fn(zoltan, count_pins, &nets);
@@ -93,13 +95,13 @@ struct Moves {
 
 }  // namespace
 
-Repartition repartition_with_zoltan(const Share& share, double imbalance) {
+Repartition run_zoltan(const Share& share, const ZoltanTask& task) {
   float version = 0;
   Zoltan_Initialize(0, nullptr, &version);
   const auto destroy = [](Zoltan_Struct* zoltan) { Zoltan_Destroy(&zoltan); };
   const std::unique_ptr<Zoltan_Struct, decltype(destroy)> zoltan(Zoltan_Create(MPI_COMM_WORLD));
-  Nets nets = nets_of(share);
-  configure(zoltan.get(), nets, imbalance);
+  Nets nets = nets_of(share, task.counts_parents);
+  configure(zoltan.get(), nets, task);
 
   Moves in;
   Moves out;
@@ -117,7 +119,7 @@ Repartition repartition_with_zoltan(const Share& share, double imbalance) {
     throw std::runtime_error("Zoltan_LB_Partition failed with status " + std::to_string(status));
   }
   for (int i = 0; i < out.count; ++i) {
-    result.ranks[out.rows[i]] = out.ranks[i];
+    result.ranks[out.rows[i]] = out.parts[i];
   }
   return result;
 }

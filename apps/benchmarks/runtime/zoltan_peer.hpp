@@ -13,7 +13,15 @@ struct Repartition {
   std::vector<int> ranks{};
 };
 
-/// Collective. Runs Zoltan's hypergraph repartitioning, with a net for each family and its parent.
-[[nodiscard]] Repartition repartition_with_zoltan(const Share& share, double imbalance);
+struct ZoltanTask {
+  double imbalance = 0;
+  /// The number of parts of a fresh partition. With 0, Zoltan repartitions among the ranks.
+  int parts = 0;
+  /// Whether the net of a family includes its parent.
+  bool counts_parents = true;
+};
+
+/// Collective. Runs Zoltan's hypergraph partitioner, with a net for each family.
+[[nodiscard]] Repartition run_zoltan(const Share& share, const ZoltanTask& task);
 
 }  // namespace benchmark

@@ -1,10 +1,11 @@
+#include <numeric>
 #include <utility>
 
 #include <tbb/task_arena.h>
 
 #include "partition/planner_steps.hpp"
 #include "planner/objective.hpp"
-#include "planner/search/preset.hpp"
+#include "planner/search/multilevel.hpp"
 #include "planner/weighing.hpp"
 
 namespace kinplace::detail {
@@ -37,6 +38,17 @@ Rules rules_of(const Band& band, NodeId nodes, std::span<const std::int32_t> hos
   return rules;
 }
 
+/// A hypergraph's clusters lose more than a graph's, and a V-cycle with other clusters wins that back.
+Candidate search_band(const Hypergraph& graph, const Goal& goal, const Assignment& start, const Phases& phases, Random& random) {
+  Candidate found = refine(graph, goal, start, phases.refinement, random);
+  if (!graph.is_plain() && phases.generations > 0) {
+    std::vector<std::int32_t> regions = found.node_of;
+    std::iota(regions.begin(), regions.begin() + goal.node_count(), goal.node_count());  // the terminals stay alone
+    found.keep_better(run_v_cycle(graph, goal, found.node_of, {regions}, phases, random));
+  }
+  return found;
+}
+
 Assignment refine_in_arena(Band& band, const PlanOptions& options) {
   auto [vertices, goal] = weigh(std::move(band.weights), band.limits);
   goal.memory = band.memory.empty() ? band.memory : band.limits.memory;
@@ -46,11 +58,11 @@ Assignment refine_in_arena(Band& band, const PlanOptions& options) {
   Hypergraph graph =
       objective_graph(Families(band.nets, std::move(vertices), numbers), Measure::traffic);
   band.nets = {};
-  const Refinement refinement = Preset::of(options.effort).phases_for(graph).refinement;
+  const Phases phases = Preset::of(options.effort).phases_for(graph);
   Random random(options.seed);
   const auto refine_within = [&](std::span<const std::int32_t> hosts) {
     graph.set_rules(rules_of(band, goal.node_count(), hosts));
-    Candidate found = refine(graph, goal, band.node_of, refinement, random);
+    Candidate found = search_band(graph, goal, band.node_of, phases, random);
     return found.quality.broken == 0 ? std::move(found.node_of) : band.node_of;
   };
   const std::vector<std::int32_t>& hosts = band.limits.hosts;

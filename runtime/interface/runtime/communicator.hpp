@@ -102,6 +102,14 @@ class Communicator {
     broadcast_bytes(std::as_writable_bytes(std::span(&value, 1)));
     return value;
   }
+  /// Collective. Replaces a vector or a string by that of `root`.
+  template <class Vector>
+  void broadcast_vector(Vector& items, int root = 0) const {
+    std::size_t size = items.size();
+    broadcast_bytes(std::as_writable_bytes(std::span(&size, 1)), root);
+    together([&] { items.resize(size); });
+    broadcast_bytes(std::as_writable_bytes(std::span(items)), root);
+  }
   void broadcast_bytes(std::span<std::byte> bytes, int root = 0) const;
   void start_broadcast(std::span<std::byte> bytes, int root, Requests& requests) const;
 

@@ -73,6 +73,10 @@ Index Migration::moved() const {
   return data_->moved;
 }
 
+const BalanceReport& Migration::balance() const {
+  return data_->balance;
+}
+
 Index Migration::new_count() const {
   return data_->after.entities;
 }

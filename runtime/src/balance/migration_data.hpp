@@ -23,6 +23,7 @@ struct MigrationData {
   Routes outgoing{};
   Routes incoming{};
   Index moved = 0;
+  BalanceReport balance{};
 
   [[nodiscard]] Index kept_count() const { return kept ? std::ssize(*kept) : before.entities; }
 };

@@ -93,6 +93,7 @@ Distribution::Distribution(MPI_Comm comm, const Hierarchy* hierarchy, const Plan
   const auto context = std::make_shared<detail::Context>(comm);
   data_ = std::make_shared<detail::DistributionData>(
       context, detail::scatter_shares(context->comm, hierarchy, plan));
+  context->constraints = {context->comm, context->comm.is_root() ? hierarchy : nullptr, 0, plan};
   const std::vector<Link> edges = detail::scatter_edges(context->comm, hierarchy, plan);
   if (context->comm.combine(std::ssize(edges), MPI_MAX) > 0) {
     detail::apply_edit(data_, {.changes = {.neighbour_links = edges}});

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "distribution/directory.hpp"
+#include "distribution/kept_constraints.hpp"
 #include "distribution/pattern.hpp"
 #include "distribution/share.hpp"
 
@@ -24,6 +25,7 @@ struct Context {
   Index version = 0;
   /// The owner of each id. It is missing on all ranks or on none, and is then built when needed.
   std::unique_ptr<IdDirectory> directory;
+  KeptConstraints constraints;
 };
 
 /// The state of a Distribution between two changes. Operations in progress share ownership of it.

@@ -262,7 +262,8 @@ class Rater {
   }
 
   void choose(std::int32_t vertex, std::span<Tie> ties, Traits traits) {
-    constexpr float worth_waiting = 4;
+    // A vertex waits for a much better partner on another rank, which may ask for it.
+ constexpr float worth_waiting = 4;
     best_ = refused_ = out_of_reach_ = {};
     const auto others = std::ranges::partition(ties, [&](Tie tie) { return tie.rank == rank_; });
     rate_own(vertex, ties.first(ties.size() - others.size()));
@@ -300,9 +301,9 @@ FoundClusters find_clusters(const Level& level, ClusteringTerms terms) {
   }
   combine_all(comm, counts);
   const bool peels = terms.stalls == 0 && 8 * counts[1] >= counts[0];
-  Clusters clusters = comm.together([&] {
-    return Clusters(comm, std::move(terms.sizes), peels ? terms.peeling_cap : terms.cap);
-  });
+  const float cap = peels ? terms.peeling_cap : terms.cap;
+  const int grades = peels && level.has_parents ? 5 : 1;
+  Clusters clusters = comm.together([&] { return Clusters(comm, std::move(terms.sizes), cap, grades); });
   if (peels) {
     peel(level, traits, clusters);
   } else {
@@ -310,7 +311,7 @@ FoundClusters find_clusters(const Level& level, ClusteringTerms terms) {
     const float mean_size = 1 / static_cast<float>(counts[0]);
     comm.together([&] { Rater(level, terms, mean_size, clusters).run(ties, traits); });
   }
-  return {std::move(clusters).finish(), peels};
+  return {std::move(clusters).finish(), peels, cap};
 }
 
 }  // namespace kinplace::detail

@@ -23,8 +23,12 @@ Vertices Clustering::condense(const Communicator& comm, const Vertices& fine) co
   });
 }
 
-Clusters::Clusters(const Communicator& comm, std::vector<float> sizes, float cap)
-    : comm_(comm), sizes_(std::move(sizes)), cap_(cap), is_alone_(sizes_.size(), 1) {
+Clusters::Clusters(const Communicator& comm, std::vector<float> sizes, float cap, int grades)
+    : comm_(comm),
+      sizes_(std::move(sizes)),
+      cap_(cap),
+      grades_(grades),
+      is_alone_(sizes_.size(), 1) {
   result_.cluster_of.resize(sizes_.size());
   std::iota(result_.cluster_of.begin(), result_.cluster_of.end(), 0);
 }
@@ -44,14 +48,14 @@ void Clusters::ask(std::int32_t vertex, const Wish& wish) {
 }
 
 std::int32_t Clusters::grant(const Request& request, std::int32_t own) {
-  const auto takes = [&](std::int32_t cluster) {
-    const bool has_room = cluster != Level::none && fits(cluster, request.size);
+  const auto takes = [&](std::int32_t cluster, float cap) {
+    const bool has_room = cluster != Level::none && sizes_[cluster] + request.size <= cap;
     if (has_room) {
       sizes_[cluster] += request.size;
     }
     return has_room;
   };
-  if (request.row >= 0 && takes(of(request.row))) {
+  if (request.row >= 0 && takes(of(request.row), cap_)) {
     is_alone_[request.row] = 0;
     return of(request.row);
   }
@@ -62,14 +66,17 @@ std::int32_t Clusters::grant(const Request& request, std::int32_t own) {
   const auto [bundle, is_new] =
       bundles_.insert(static_cast<std::int64_t>(scramble(request.bundle) + row));
   if (is_new) {
-    open_clusters_.push_back(own);
+    open_clusters_.emplace_back(own, 0);
     return own;
   }
-  std::int32_t& open = open_clusters_[bundle];
-  if (takes(open)) {
+  auto& [open, earlier] = open_clusters_[bundle];
+  if (takes(open, cap_ / static_cast<float>(1 << earlier % grades_))) {
     return open;
   }
-  open = request.size < sizes_[open] ? own : open;  // the emptier of the two stays open
+  if (grades_ > 1 || request.size < sizes_[open]) {  // else the emptier cluster stays open
+    open = own;
+    ++earlier;
+  }
   return own;
 }
 

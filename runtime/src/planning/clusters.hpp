@@ -56,7 +56,9 @@ struct Wish {
 class Clusters {
  public:
   /// Starts with a cluster for each vertex, which has the vertex's number. None grows past `cap`.
-  Clusters(const Communicator& comm, std::vector<float> sizes, float cap);
+  /// With several `grades`, the successive bundles of one target have caps that halve in turn, so
+  /// that a family which is too heavy for a node comes in pieces that can fill nodes exactly.
+  Clusters(const Communicator& comm, std::vector<float> sizes, float cap, int grades = 1);
 
   /// Returns the vertex's cluster, or Level::none if it has asked another rank.
   [[nodiscard]] std::int32_t of(std::int32_t vertex) const { return result_.cluster_of[vertex]; }
@@ -85,14 +87,15 @@ class Clusters {
   const Communicator& comm_;
   std::vector<float> sizes_;
   float cap_;
+  int grades_;
   std::vector<char> is_alone_;
   Clustering result_;
   /// The request of each leaver, and the rank that it goes to.
   std::vector<Request> requests_;
   std::vector<int> ranks_;
   IdTable bundles_;
-  /// The cluster that is being filled for each of `bundles_`.
-  std::vector<std::int32_t> open_clusters_;
+  /// The cluster that is being filled for each of `bundles_`, and how many came before it.
+  std::vector<std::pair<std::int32_t, int>> open_clusters_;
 };
 
 }  // namespace kinplace::detail

@@ -31,6 +31,8 @@ struct ClusteringTerms {
 struct FoundClusters {
   Clustering clustering;
   bool is_peeled = false;
+  /// The cap of the terms that applied.
+  float cap = 0;
 };
 
 /// Collective.

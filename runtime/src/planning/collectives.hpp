@@ -81,4 +81,12 @@ template <class T>
   return all;
 }
 
+/// Collective. Returns the same on every rank.
+template <class T>
+[[nodiscard]] std::vector<T> gather_on_all(const Communicator& comm, const std::vector<T>& own) {
+  std::vector<T> all = gather_on_root(comm, own);
+  comm.broadcast_vector(all);
+  return all;
+}
+
 }  // namespace kinplace::detail

@@ -1,6 +1,7 @@
 #include "planning/core.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -28,15 +29,15 @@ std::vector<Index> strongest_families(const Level& level, double part) {
   return families;
 }
 
-/// Collective. Returns on rank 0 each family's weight, parent, size and members, one after another.
-std::vector<std::int64_t> gather_families(const Level& level, Index most_pins) {
+/// Collective. Returns each family's weight, parent, size and members, one after another.
+/// The own vertices are numbered from `first`.
+std::vector<std::int64_t> gather_families(const Level& level, Index first, Index most_pins) {
   const Communicator& comm = *level.comm;
-  const auto first = Tallies(comm, {level.vertices.count()}).before(0);
   auto numbers = comm.together([&] { return std::vector<std::int64_t>(level.vertices.count()); });
   std::iota(numbers.begin(), numbers.end(), first);
   level.ghosts.spread(numbers);
   const Index pins = comm.combine(std::ssize(level.members.items), MPI_SUM);
-  return gather_on_root(comm, comm.together([&] {
+  return gather_on_all(comm, comm.together([&] {
     std::vector<std::int64_t> words;
     for (const Index family : strongest_families(level, double(most_pins) / double(pins + 1))) {
       const std::int32_t parent = level.parent(family);
@@ -100,30 +101,61 @@ Hierarchy constrain_core(HierarchyData core, const Vertices& vertices,
   return {Hierarchy(std::move(core)), std::move(constraints)};
 }
 
+/// Returns figures by which the lesser plan is the better.
+std::vector<double> rank_plan(const Hierarchy& core, const Machine& machine, const Plan& plan,
+                              PlanOptions options) {
+  options.effort = Effort::fast;  // no lower bound is needed
+  const Score score = score_plan(core, machine, plan, options);
+  const bool by_splits = options.objective == Objective::siblings;
+  return {score.balanced ? 0 : 1 + score.max_load.to_double(),
+          (by_splits ? score.host_splits : score.host_traffic).value_or(Decimal{}).to_double(),
+          (by_splits ? score.splits : score.traffic).to_double(), score.traffic.to_double()};
+}
+
+/// Collective. Returns the rank with the least figures, among the first ranks that have any.
+int best_rank(const Communicator& comm, const std::vector<double>& own, int contenders) {
+  const std::vector<double> all = gather_on_all(comm, own);
+  const std::size_t size = all.size() / contenders;
+  int best = 0;
+  for (int rank = 1; rank < contenders; ++rank) {
+    const auto figures = [&](int of) { return std::span(all).subspan(of * size, size); };
+    best = std::ranges::lexicographical_compare(figures(rank), figures(best)) ? rank : best;
+  }
+  return best;
+}
+
 }  // namespace
 
-std::vector<NodeId> plan_core(const PlanningTask& task, const PlanOptions& options,
-                              const Level& level, const KindExamples& examples, Index most_pins) {
+std::vector<NodeId> plan_core(const PlanningTask& task, PlanOptions options, const Level& level,
+                              const KindExamples& examples, Index most_pins) {
   const Communicator& comm = *level.comm;
-  const Router router(comm, level.vertices.count(), [](Index) { return 0; });
-  const Vertices vertices = level.vertices.transform([&](int column) {
-    return router.deliver([values = level.vertices[column]](Index at) { return values[at]; });
-  });
-  std::vector<std::int64_t> families = gather_families(level, most_pins);
-  const std::vector<std::int64_t> kinds = gather_on_root(comm, examples.kinds);
+  const Index first = Tallies(comm, {level.vertices.count()}).before(0);
+  const Vertices vertices = level.vertices.transform(
+      [&](int column) { return gather_on_all(comm, *level.vertices.columns[column]); });
+  std::vector<std::int64_t> families = gather_families(level, first, most_pins);
+  const std::vector<std::int64_t> kinds = gather_on_all(comm, examples.kinds);
   const Hierarchy sample = gather_sample(task.blocks, examples.entities);
-  const Plan plan = comm.together([&] {
-    const Hierarchy core =
-        constrain_core(core_of(vertices, std::exchange(families, {}), task.blocks.block.data()),
-                       vertices, kinds, sample);
-    if (task.old == nullptr) {
-      return make_plan(core, task.machine, options);
+  const int contenders = task.old == nullptr ? std::min(comm.size(), 4) : 1;
+  options.seed += comm.rank();
+  Plan plan;
+  std::vector<double> figures;
+  comm.together([&] {
+    if (comm.rank() < contenders) {
+      const Hierarchy core =
+          constrain_core(core_of(vertices, std::exchange(families, {}), task.blocks.block.data()),
+                         vertices, kinds, sample);
+      const auto previous = vertices[Vertices::previous_node];
+      plan = task.old == nullptr
+                 ? make_plan(core, task.machine, options)
+                 : replan_by(core, task.machine, {{previous.begin(), previous.end()}}, options,
+                             task.max_moved, vertices[Vertices::move_weight]);
+      figures = rank_plan(core, task.machine, plan, options);
     }
-    const auto previous = vertices[Vertices::previous_node];
-    return replan_by(core, task.machine, {{previous.begin(), previous.end()}}, options,
-                     task.max_moved, vertices[Vertices::move_weight]);
   });
-  return router.reply([&](Index at) { return plan.node_of[at]; });
+  comm.broadcast_vector(plan.node_of, best_rank(comm, figures, contenders));
+  plan.node_of.erase(plan.node_of.begin(), plan.node_of.begin() + first);
+  plan.node_of.resize(level.vertices.count());
+  return std::move(plan.node_of);
 }
 
 }  // namespace kinplace::detail

@@ -6,10 +6,10 @@
 
 namespace kinplace::detail {
 
-/// Collective. Gathers the coarsest level on rank 0, plans it there under `options` with the serial
-/// planner, and returns the nodes of the own vertices. If the level has more than `most_pins`, only
-/// its strongest families are gathered.
-[[nodiscard]] std::vector<NodeId> plan_core(const PlanningTask& task, const PlanOptions& options,
+/// Collective. Gathers the coarsest level, plans it under `options` with the serial planner, and
+/// returns the nodes of the own vertices. A few ranks each try a seed, and the best plan wins. If
+/// the level has more than `most_pins`, only its strongest families are gathered.
+[[nodiscard]] std::vector<NodeId> plan_core(const PlanningTask& task, PlanOptions options,
                                             const Level& level, const KindExamples& examples,
                                             Index most_pins);
 

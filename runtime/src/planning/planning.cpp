@@ -12,6 +12,7 @@
 #include "partition/parts/parcel.hpp"
 #include "partition/plan_checks.hpp"
 #include "planning/collectives.hpp"
+#include "planning/level.hpp"
 #include "planning/scoring.hpp"
 #include "planning/task.hpp"
 #include "runtime/agreement.hpp"
@@ -24,7 +25,8 @@ namespace {
 /// that it would get anyway, and connectedness can be judged only on the whole.
 bool is_for_root(const DistributedHierarchy& hierarchy, const PlanOptions& options) {
   return hierarchy.comm().size() == 1 || options.connected ||
-         (hierarchy.entity_count() <= (1 << 17) && hierarchy.link_count() <= (1 << 20));
+         (hierarchy.entity_count() <= knob("SMALL", 1 << 17) &&
+          hierarchy.link_count() <= (1 << 20));
 }
 
 /// Collective. Throws on all ranks if they disagree on the arguments, or if `check_own` throws.
@@ -69,23 +71,7 @@ Plan plan_blocks(const DistributedHierarchy& hierarchy, const Machine& machine, 
   }
   options.seed = comm.broadcast(options.seed);
   options.threads = rank_device(comm.get(), DeviceKind::cpu, options.threads).backend().threads();
-  Plan plan{.machine = machine};
-  try {
-    plan.node_of =
-        plan_across_ranks({hierarchy.data(), machine, options, old, comm.broadcast(max_moved)});
-  } catch (const ConflictError& conflict) {
-    // Only a search over the entities themselves can find a way out, or prove that there is none.
-    constexpr EntityId most_for_root = 1 << 24;
-    if (hierarchy.entity_count() > most_for_root) {
-      throw ConflictError(std::string("among clusters of entities, ") + conflict.what(), false);
-    }
-    plan.node_of = plan_on_root(hierarchy, machine, options, old, max_moved);
-  }
-  if (const std::string broken = find_broken_constraint(hierarchy.data(), machine, plan);
-      !broken.empty()) {
-    throw std::logic_error("a fault in the planner broke a constraint: " + broken);
-  }
-  return plan;
+  return plan_and_verify({hierarchy, machine, options, old, comm.broadcast(max_moved)});
 }
 
 /// Calls visit(member) for each member of a score, with the size of `loads` before its elements.
@@ -108,15 +94,34 @@ void for_each_member(Score& score, const Visit& visit) {
 Score broadcast_score(const Communicator& comm, Score score) {
   Parcel parcel;
   comm.together([&] { for_each_member(score, [&](const auto& member) { parcel.put(member); }); });
-  const std::size_t size = comm.broadcast(parcel.bytes.size());
-  comm.together([&] { parcel.bytes.resize(size); });
-  comm.broadcast_bytes(std::as_writable_bytes(std::span(parcel.bytes)));
+  comm.broadcast_vector(parcel.bytes);
   comm.together(
       [&] { for_each_member(score, [&]<class T>(T& member) { member = parcel.take<T>(); }); });
   return score;
 }
 
 }  // namespace
+
+Plan plan_and_verify(const PlanningTask& task) {
+  Plan plan{.machine = task.machine};
+  try {
+    plan.node_of = plan_across_ranks(task);
+  } catch (const ConflictError& conflict) {
+    // Only a search over the entities themselves can find a way out, or prove that there is none.
+    constexpr EntityId most_for_root = 1 << 24;
+    if (task.hierarchy.entity_count() > most_for_root) {
+      throw ConflictError(std::string("among clusters of entities, ") + conflict.what(), false);
+    }
+    plan.node_of =
+        plan_on_root(task.hierarchy, task.machine, task.options, task.old, task.max_moved);
+  }
+  if (const std::string broken = find_broken_constraint(task.blocks, task.machine, plan);
+      !broken.empty()) {
+    throw std::logic_error("a fault in the planner broke a constraint: " + broken);
+  }
+  return plan;
+}
+
 }  // namespace detail
 
 Plan make_plan(const DistributedHierarchy& hierarchy, const Machine& machine,

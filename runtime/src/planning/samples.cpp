@@ -66,7 +66,7 @@ Hierarchy unpack_samples(Parcel parcel, const HierarchyData& like) {
 
 Hierarchy gather_sample(const BlockData& blocks, std::span<const EntityIndex> entities) {
   const Communicator& comm = blocks.comm;
-  Parcel all{gather_on_root(
+  Parcel all{gather_on_all(
       comm, comm.together([&] { return pack_sample(blocks.block, entities).bytes; }))};
   return comm.together([&] { return unpack_samples(std::move(all), blocks.block.data()); });
 }

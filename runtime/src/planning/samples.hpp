@@ -6,7 +6,7 @@
 
 namespace kinplace::detail {
 
-/// Collective. Returns on rank 0 a hierarchy, with no families, of the entities that the ranks name
+/// Collective. Returns a hierarchy, with no families, of the entities that the ranks name
 /// in their blocks. They keep their order, names, scaled weights and constraints, but for memory.
 [[nodiscard]] Hierarchy gather_sample(const BlockData& blocks,
                                       std::span<const EntityIndex> entities);

@@ -169,11 +169,16 @@ void score_all_loads(const BlockData& blocks, const Machine& machine, const Plan
     }
   });
   const Hierarchy sample = gather_sample(blocks, heavy);
-  const Plan sample_plan{gather_on_root(blocks.comm, nodes)};
+  const Plan sample_plan{gather_on_all(blocks.comm, nodes)};
   blocks.comm.together([&] { score_loads(sample, machine, sample_plan, options, score, loads); });
 }
 
 }  // namespace
+
+Weight traffic_of(const BlockData& blocks, const Plan& plan, NodeId nodes) {
+  const auto [splits, strays] = PlacedFamilies{blocks, plan}.cost(nodes);
+  return splits + strays;
+}
 
 Score score_across_ranks(const BlockData& blocks, const Machine& machine, const Plan& plan,
                          const PlanOptions& options) {

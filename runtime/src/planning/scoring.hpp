@@ -9,9 +9,12 @@
 
 namespace kinplace::detail {
 
-/// Collective. Returns the score of a valid plan on rank 0. It ignores `options.connected`.
+/// Collective. Returns the score of a valid plan. It ignores `options.connected`.
 [[nodiscard]] Score score_across_ranks(const BlockData& blocks, const Machine& machine,
                                        const Plan& plan, const PlanOptions& options);
+
+/// Collective. Returns the traffic of a valid plan, in scaled weights.
+[[nodiscard]] Weight traffic_of(const BlockData& blocks, const Plan& plan, NodeId nodes);
 
 /// Collective. Returns on all ranks a sentence that names a broken hard constraint, or "".
 [[nodiscard]] std::string find_broken_constraint(const BlockData& blocks, const Machine& machine,

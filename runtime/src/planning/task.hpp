@@ -1,5 +1,5 @@
 // Multilevel planning across ranks. The ranks coarsen the hierarchy together until a small core is
-// left, rank 0 plans the core with the serial planner, and the ranks refine that plan on each finer
+// left, the serial planner plans that core, and the ranks refine that plan on each finer
 // level. The outline is that of Sanders and Seemaier's Distributed Deep Multilevel Graph
 // Partitioning, but clusters may span ranks, so the order of the input does not matter. Apart from
 // the core, a rank's time and memory follow its share of the links.
@@ -15,7 +15,7 @@
 namespace kinplace::detail {
 
 struct PlanningTask {
-  const BlockData& blocks;
+  const DistributedHierarchy& hierarchy;
   const Machine& machine;
   /// Its threads are this rank's own, and not 0.
   PlanOptions options;
@@ -23,12 +23,18 @@ struct PlanningTask {
   double max_moved = 1;
   /// What each own entity's move counts as, if not its first weight.
   std::optional<std::span<const Weight>> move_weights{};
-  /// The core has about this many vertices, or more where there are many nodes.
+  /// A hypergraph's core has about this many vertices, or more where there are many nodes.
   Index core_size = 1 << 16;
+
+  const BlockData& blocks = hierarchy.data();
 };
 
 /// Collective. Returns a node for each own entity. Throws InputError or ConflictError. A conflict
 /// is one between clusters, so it proves nothing about the entities.
 [[nodiscard]] std::vector<NodeId> plan_across_ranks(const PlanningTask& task);
+
+/// Collective. Plans across ranks, settles a conflict on the entities themselves where one rank can
+/// hold them, and verifies the hard constraints.
+[[nodiscard]] Plan plan_and_verify(const PlanningTask& task);
 
 }  // namespace kinplace::detail

@@ -18,9 +18,7 @@ std::string first_text(const Communicator& comm, std::string text) {
   const auto rank =
       static_cast<int>(comm.combine(Index{text.empty() ? comm.size() : comm.rank()}, MPI_MIN));
   if (rank < comm.size()) {
-    const Index size = comm.combine(rank == comm.rank() ? std::ssize(text) : 0, MPI_MAX);
-    comm.together([&] { text.resize(size); });
-    comm.broadcast_bytes(std::as_writable_bytes(std::span(text)), rank);
+    comm.broadcast_vector(text, rank);
   }
   return text;
 }
@@ -99,9 +97,8 @@ std::string find_broken_group(const BlockData& blocks, const Machine& machine, c
     }
   }
   const Hierarchy pair = gather_sample(blocks, own);
-  const Plan of_pair{gather_on_root(comm, nodes)};
-  return first_text(comm,
-                    comm.together([&] { return find_broken_constraint(pair, machine, of_pair); }));
+  const Plan of_pair{gather_on_all(comm, nodes)};
+  return comm.together([&] { return find_broken_constraint(pair, machine, of_pair); });
 }
 
 }  // namespace

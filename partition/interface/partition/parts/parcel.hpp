@@ -25,10 +25,28 @@ struct Parcel {
     append(std::ranges::data(items), std::span(items).size_bytes());
   }
 
+  void put(const std::vector<std::string>& texts) {
+    put(texts.size());
+    for (const std::string& text : texts) {
+      put(text);
+    }
+  }
+
+  void put_all(const auto&... values) { (put(values), ...); }
+  template <class... T>
+  void take_all(T&... values) {
+    ((values = take<T>()), ...);
+  }
+
   template <class T>
   [[nodiscard]] T take() {
     T value{};
-    if constexpr (std::ranges::range<T>) {
+    if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+      value.resize(take<std::size_t>());
+      for (std::string& text : value) {
+        text = take_text();
+      }
+    } else if constexpr (std::ranges::range<T>) {
       value.resize(take<std::size_t>());
       extract(value.data(), std::span(value).size_bytes());
     } else {

@@ -120,8 +120,20 @@ struct Changes {
   std::span<const EntityId> cleared_neighbours{};
 };
 
+/// Says that an entity must be on a rank.
+struct Pin {
+  EntityId entity = 0;
+  int rank = 0;
+};
+
+/// Puts an entity in a group, which is any number. An entity may be in several groups.
+struct Membership {
+  EntityId entity = 0;
+  std::int64_t group = 0;
+};
+
 struct RebalanceOptions {
-  /// The fraction by which a rank's load may exceed its share.
+  /// The fraction by which a rank's load may exceed its share, in each cost.
   double imbalance = 0.03;
   /// Entities move only if the slowest rank saves more over this many steps than the move costs.
   double steps = 100;
@@ -132,6 +144,20 @@ struct RebalanceOptions {
   bool always = false;
   /// This rank's speed relative to the others. Its costs are times measured at that speed.
   double speed = 1;
+
+  // The rest are hard constraints on this rank's own entities. They hold for one call, beside any
+  // that the distribution keeps from its plan. Entities move to meet them, whatever the gain.
+
+  /// The bytes that each entity needs, or nothing.
+  std::span<const std::int64_t> memory{};
+  /// The most bytes that the entities on this rank may need together.
+  std::optional<std::int64_t> memory_cap{};
+  std::span<const Pin> pins{};
+  /// The members of a group, from all ranks, end up on one rank.
+  std::span<const Membership> together{};
+  /// The members of a group end up on different ranks, and on different hosts of the plan's
+  /// machine.
+  std::span<const Membership> apart{};
 };
 
 /// One rank's share of a hierarchy, and its pattern of communication with the other ranks. Results
@@ -270,10 +296,11 @@ class Distribution {
   /// leaves its rank, nothing changes. Throws InputError for a rank that does not exist.
   [[nodiscard]] Migration migrate_to(Field<const int> ranks);
 
-  /// Collective. Moves entities, with their links, to balance `costs` (each entity's cost for one
-  /// step) while keeping families and neighbours together. If the gain does not outweigh the move,
-  /// nothing changes and Migration::moved() is 0. Throws InputError for a cost that is negative or
-  /// not finite, or an option out of range.
+  /// Collective. Moves entities, with their links, to balance each column of `costs` (an entity's
+  /// cost for one step) while keeping families and neighbours together. Entities that cost nothing
+  /// stay where they are. If the gain does not outweigh the move, nothing changes and
+  /// Migration::moved() is 0. Throws InputError for a cost that is negative or not finite or an
+  /// option out of range, and ConflictError if the hard constraints cannot be met.
   [[nodiscard]] Migration rebalance(Field<const double> costs,
                                     const RebalanceOptions& options = {});
 

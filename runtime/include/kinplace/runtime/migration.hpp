@@ -7,6 +7,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <kinplace/runtime/field.hpp>
@@ -31,6 +32,16 @@ struct Ragged {
   }
 };
 
+/// How even the ranks' loads are after Distribution::rebalance. It is the same on all ranks.
+struct BalanceReport {
+  /// For each cost, the fraction by which the slowest rank's load exceeds its share.
+  std::vector<double> imbalance{};
+  /// Whether every cost is within RebalanceOptions::imbalance.
+  bool balanced = true;
+  /// A sentence for the user on why a limit was missed. It is empty if none was.
+  std::string cause{};
+};
+
 /// Maps fields from a Distribution's old rows to its new ones. Entities that stay come first, in
 /// their old order. Rows of ghosts are not migrated. Added entities get zero bytes, or an empty
 /// ragged row. Every migrate call is collective and may throw ShapeError.
@@ -41,6 +52,8 @@ class Migration {
 
   /// Returns how many entities moved to another rank, summed over all ranks.
   [[nodiscard]] Index moved() const;
+  /// Returns the balance that a rebalance reached. After any other call it lists no cost.
+  [[nodiscard]] const BalanceReport& balance() const;
   /// Returns how many entities this rank owns after the migration.
   [[nodiscard]] Index new_count() const;
 
