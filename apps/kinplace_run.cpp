@@ -13,6 +13,7 @@
 #include "common/version.hpp"
 #include "jobs/command.hpp"
 #include "linpack/command.hpp"
+#include "plan/mpi/command.hpp"
 #include "probe/command.hpp"
 #include "reduce/command.hpp"
 
@@ -20,6 +21,7 @@ namespace kinplace::app {
 namespace {
 
 constexpr const char* program_footer = R"(Start it under mpirun or srun, or alone as one rank:
+  mpirun -n 4 kinplace-run plan cells.csv --nodes 1024 -o plan.csv
   mpirun -n 4 kinplace-run reduce cells.csv -o sums.csv
   mpirun -n 4 kinplace-run jobs --array 1-500 -- Rscript fit.R {}
   mpirun -n 4 kinplace-run probe -o machine.csv
@@ -54,6 +56,7 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
   Program program("kinplace-run",
                   "Places a hierarchy on MPI ranks, and computes on it or runs its jobs.",
                   describe_build, program_footer);
+  add_plan_command(program, rank);
   add_reduce_command(program, rank);
   add_jobs_command(program, rank);
   add_probe_command(program, rank);

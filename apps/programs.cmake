@@ -43,7 +43,7 @@ if(KINPLACE_MPI)
   kinplace_add_cold_part(kinplace_app_mpi_cold kinplace_app_mpi)
   kinplace_add_folders(kinplace_app_mpi_cold mpi common/mpi)
   kinplace_add_folders(kinplace_app_mpi numeric common/hardware reduce linpack)
-  kinplace_add_folders(kinplace_app_mpi_cold mpi probe)
+  kinplace_add_folders(kinplace_app_mpi_cold mpi plan/mpi probe)
   kinplace_add_folders(kinplace_app_mpi_cold jobs jobs/workflows jobs/processes jobs)
 
   add_executable(kinplace-run kinplace_run.cpp)

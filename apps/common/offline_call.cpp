@@ -10,8 +10,7 @@ void add_given_plan(Subcommand& command, OfflineCall& call) {
   add_score_flags(command, call.flags);
 }
 
-Inputs read_inputs(const OfflineCall& call, std::string_view formats, Console& console,
-                   Phases& phases) {
+void check_paths(const OfflineCall& call, std::string_view formats) {
   Files files = call.input.files({call.machine.path.value_or(""), call.plan});
   if (call.output) {
     require_usable_output(*call.output, files, call.flags.json);
@@ -19,6 +18,11 @@ Inputs read_inputs(const OfflineCall& call, std::string_view formats, Console& c
   }
   files.push_back(call.old_plan.value_or(""));  // which the new plan may replace
   require_usable_inputs(files);
+}
+
+Inputs read_inputs(const OfflineCall& call, std::string_view formats, Console& console,
+                   Phases& phases) {
+  check_paths(call, formats);
   const ReadOptions reading =
       read_options(call.input, console, call.flags.options.threads, {call.output.value_or("")});
   return phases.run("read", [&] {

@@ -30,7 +30,11 @@ struct Inputs {
   Hierarchy hierarchy;
 };
 
-/// Checks the paths and reads the machine and hierarchy. `formats` are the output's extensions.
+/// Throws InputError if the call's files conflict, or the output cannot be written or does not have
+/// one of the extensions in `formats`.
+void check_paths(const OfflineCall& call, std::string_view formats);
+
+/// Checks the paths and reads the machine and hierarchy.
 [[nodiscard]] Inputs read_inputs(const OfflineCall& call, std::string_view formats,
                                  Console& console, Phases& phases);
 

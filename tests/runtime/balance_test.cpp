@@ -179,7 +179,8 @@ TEST(Rebalance, GivesEachPartToTheRankThatHoldsMostOfIt) {
     all.owners[i] = (i * world_size() / all.count() + 1) % world_size();
   }
   Distribution cells = all.distribute();
-  const Index moved = cells.rebalance(std::vector(cells.entities().size(), 1.0), {.always = true}).moved();
+  const Index moved =
+      cells.rebalance(std::vector(cells.entities().size(), 1.0), {.always = true}).moved();
   const std::vector<int> owners = owners_in(all, cells);
   std::vector overlaps(world_size(), std::vector<int>(world_size()));
   for (int i = 0; i < all.count(); ++i) {
@@ -243,13 +244,18 @@ TEST(Rebalance, ObeysMemoryPinsAndGroupsEvenWhenBalanced) {
   const std::vector<Pin> pins{{first + 5, last - world_rank()}};
   const std::vector<Membership> together{{first + 10, 1}, {first + 900, 1}, {first + 20, 2}};
   const std::vector<Membership> apart{{first + 500, 1}};
-  const Migration move = cells.rebalance(std::vector(1000, 1.0), {.memory = memory, .memory_cap = cap, .pins = pins, .together = together, .apart = apart});
+  const Migration move = cells.rebalance(
+      std::vector(1000, 1.0),
+      {.memory = memory, .memory_cap = cap, .pins = pins, .together = together, .apart = apart});
   EXPECT_TRUE(move.balance().balanced) << move.balance().cause;
   memory = move.migrate(memory);
   EXPECT_LE(std::reduce(memory.begin(), memory.end()), cap);
-  const std::vector<int> owners = cells.owner_of(std::vector<EntityId>{first + 5, 10, first + 900, 20, first + 20});
-  EXPECT_THAT(owners, testing::ElementsAre(last - world_rank(), owners[2], owners[1], owners[4], owners[3]));
-  EXPECT_EQ(std::ranges::count_if(cells.entities(), [](EntityId id) { return id % 1000 == 500; }), 1);
+  const std::vector<int> owners =
+      cells.owner_of(std::vector<EntityId>{first + 5, 10, first + 900, 20, first + 20});
+  EXPECT_THAT(owners, testing::ElementsAre(last - world_rank(), owners[2], owners[1], owners[4],
+                                           owners[3]));
+  EXPECT_EQ(std::ranges::count_if(cells.entities(), [](EntityId id) { return id % 1000 == 500; }),
+            1);
 
   const std::vector<double> ones(cells.entities().size(), 1);
   EXPECT_THROW((void)cells.rebalance(ones, {.memory = memory, .memory_cap = 500}), ConflictError);
@@ -260,7 +266,9 @@ TEST(Rebalance, KeepsTheConstraintsOfItsPlanThroughMoves) {
   HierarchyBuilder builder;
   for (int i = 0; i < 2000; ++i) {
     builder.add_link(builder.add_entity(std::to_string(i)), i / 3);
-    builder.constrain(i, i % 40 == 1 ? Constraints{.needs = {"disk"}} : i % 400 == 2 ? Constraints{.together = {"team"}} : Constraints{});
+    builder.constrain(i, i % 40 == 1    ? Constraints{.needs = {"disk"}}
+                         : i % 400 == 2 ? Constraints{.together = {"team"}}
+                                        : Constraints{});
   }
   const Hierarchy hierarchy = builder.build();
   std::vector<Node> nodes(world_size());
@@ -275,7 +283,8 @@ TEST(Rebalance, KeepsTheConstraintsOfItsPlanThroughMoves) {
     std::vector<EntityId> ids(2000);
     std::iota(ids.begin(), ids.end(), 0);
     for (const int slow : {0, world_size() - 1}) {
-      const Migration move = cells.rebalance(std::vector(cells.entities().size(), world_rank() == slow ? 6.0 : 1.0));
+      const Migration move =
+          cells.rebalance(std::vector(cells.entities().size(), world_rank() == slow ? 6.0 : 1.0));
       EXPECT_EQ(move.moved() > 0, world_size() > 1);
       EXPECT_EQ(score_plan(hierarchy, machine, {cells.owner_of(ids)}).broken_constraint, "");
     }

@@ -12,7 +12,8 @@ namespace {
 
 enum class Form : std::uint8_t { bushy_tree, deep_tree, several_parents, grid, nets, loose };
 
-constexpr std::array all_forms{Form::bushy_tree, Form::deep_tree, Form::several_parents, Form::grid, Form::nets, Form::loose};
+constexpr std::array all_forms{Form::bushy_tree, Form::deep_tree, Form::several_parents,
+                               Form::grid,       Form::nets,      Form::loose};
 constexpr int grid_side = 60;
 
 /// Returns a builder whose entities come in random order, with weights from 1 to `heaviest`.
@@ -34,7 +35,8 @@ HierarchyBuilder draft_of(Form form, unsigned seed, unsigned heaviest = 1) {
     } else if (form == Form::nets) {
       builder.add_family(std::array{at[i], earlier(i, 9), earlier(i, 30)}, 1 + i % 3);
     } else {
-      builder.add_link(at[i], form == Form::bushy_tree ? at[random() % (1 + i / 5)] : earlier(i, 8));
+      builder.add_link(at[i],
+                       form == Form::bushy_tree ? at[random() % (1 + i / 5)] : earlier(i, 8));
     }
     if (form == Form::several_parents && i % 2 == 0) {
       builder.add_link(at[i], earlier(i, 60));
@@ -51,7 +53,8 @@ Plan whole_plan(const DistributedHierarchy& blocks, const Plan& own) {
 }
 
 std::vector<NodeId> own_nodes(const DistributedHierarchy& blocks, const std::vector<NodeId>& all) {
-  return {all.begin() + blocks.first(), all.begin() + blocks.first() + blocks.block().entity_count()};
+  return {all.begin() + blocks.first(),
+          all.begin() + blocks.first() + blocks.block().entity_count()};
 }
 
 /// Collective.
@@ -60,7 +63,9 @@ Plan plan_with_tiny_core(const Hierarchy& whole, const Machine& machine, PlanOpt
   const DistributedHierarchy blocks(MPI_COMM_WORLD, &whole);
   const OldPlan own{old == nullptr ? std::vector<NodeId>() : own_nodes(blocks, old->node_of)};
   options.threads = 1;
-  return whole_plan(blocks, detail::plan_and_verify({blocks, machine, options, old == nullptr ? nullptr : &own, max_moved, std::nullopt, 450}));
+  return whole_plan(
+      blocks, detail::plan_and_verify({blocks, machine, options, old == nullptr ? nullptr : &own,
+                                       max_moved, std::nullopt, 450}));
 }
 
 /// Collective. Returns the cost of the serial plan, which only rank 0 makes.
@@ -109,10 +114,13 @@ TEST(PlanningAcrossRanks, ComesCloseToTheSerialPlanner) {
     const Hierarchy whole = draft_of(form, 1).build();
     for (const Objective objective : {Objective::siblings, Objective::traffic}) {
       const PlanOptions options{.objective = objective};
-      const Score score = score_plan(whole, machine, plan_with_tiny_core(whole, machine, options), options);
+      const Score score =
+          score_plan(whole, machine, plan_with_tiny_core(whole, machine, options), options);
       const Decimal cost = objective == Objective::traffic ? score.traffic : score.splits;
       EXPECT_TRUE(score.balanced) << static_cast<int>(form);
-      EXPECT_LE(cost.to_double(), 1.2 * serial_cost(whole, machine, options) + (objective == Objective::traffic ? 2 : 0)) << static_cast<int>(form);
+      EXPECT_LE(cost.to_double(), 1.2 * serial_cost(whole, machine, options) +
+                                      (objective == Objective::traffic ? 2 : 0))
+          << static_cast<int>(form);
     }
   }
 }
@@ -121,8 +129,11 @@ TEST(PlanningAcrossRanks, MeetsLimitsThatAreFinerThanItsClusters) {
   for (const Form form : all_forms) {
     const Hierarchy whole = draft_of(form, 2).build();
     const Machine machine = Machine::uniform(form == Form::grid ? 40 : 5);
-    const PlanOptions options{.imbalance = form == Form::nets ? 0.5 : 0, .effort = Effort::fast, .min_load = form == Form::nets ? 0.99 : 0};
-    const Score score = score_plan(whole, machine, plan_with_tiny_core(whole, machine, options), options);
+    const PlanOptions options{.imbalance = form == Form::nets ? 0.5 : 0,
+                              .effort = Effort::fast,
+                              .min_load = form == Form::nets ? 0.99 : 0};
+    const Score score =
+        score_plan(whole, machine, plan_with_tiny_core(whole, machine, options), options);
     EXPECT_TRUE(score.balanced) << static_cast<int>(form) << ": " << score.imbalance_cause;
   }
 }
@@ -134,7 +145,8 @@ TEST(PlanningAcrossRanks, BalancesSeveralWeightsOnUnequalNodes) {
     std::fill_n(second.begin(), second.size() / 4, 2.5);
     builder.add_weights(second);
     const Hierarchy whole = builder.build();
-    const Score score = score_plan(whole, unequal_machine(), plan_with_tiny_core(whole, unequal_machine()));
+    const Score score =
+        score_plan(whole, unequal_machine(), plan_with_tiny_core(whole, unequal_machine()));
     EXPECT_TRUE(score.balanced) << score.imbalance_cause;
   }
 }
@@ -142,7 +154,9 @@ TEST(PlanningAcrossRanks, BalancesSeveralWeightsOnUnequalNodes) {
 TEST(PlanningAcrossRanks, KeepsEveryKindOfConstraint) {
   for (const Form form : {Form::several_parents, Form::grid}) {
     const Hierarchy whole = constrained(form, 4);
-    const Score score = score_plan(whole, unequal_machine(), plan_with_tiny_core(whole, unequal_machine(), {.effort = Effort::fast}));
+    const Score score =
+        score_plan(whole, unequal_machine(),
+                   plan_with_tiny_core(whole, unequal_machine(), {.effort = Effort::fast}));
     EXPECT_EQ(score.broken_constraint, "");
     EXPECT_TRUE(score.balanced) << score.imbalance_cause;
   }
@@ -154,13 +168,15 @@ TEST(PlanningAcrossRanks, NamesTheEntitiesOfAConflictAndProvesIt) {
   builder.constrain(3000, {.pin = "1", .together = {"pair"}});
   const Hierarchy whole = builder.build();
   EXPECT_THAT([&] { (void)plan_with_tiny_core(whole, Machine::uniform(2)); },
-              testing::Throws<ConflictError>(testing::AllOf(testing::Property(&ConflictError::proved, true),
+              testing::Throws<ConflictError>(testing::AllOf(
+                  testing::Property(&ConflictError::proved, true),
                   testing::Property(&ConflictError::what, testing::HasSubstr("e3000")))));
 }
 
 TEST(PlanningAcrossRanks, ReplansWithinTheCapOnMoves) {
   const Hierarchy whole = draft_of(Form::grid, 6).build();
-  const OldPlan old{plan_with_tiny_core(whole, Machine::uniform(4), {.effort = Effort::fast}).node_of};
+  const OldPlan old{
+      plan_with_tiny_core(whole, Machine::uniform(4), {.effort = Effort::fast}).node_of};
   EXPECT_EQ(plan_with_tiny_core(whole, Machine::uniform(4), {}, &old).node_of, old.node_of);
   for (const double cap : {0.1, 0.25}) {  // a fifth node needs nearly a fifth of the weight
     const Plan plan = plan_with_tiny_core(whole, Machine::uniform(5), {}, &old, cap);
@@ -191,32 +207,39 @@ TEST(PlanningAcrossRanks, GivesASmallHierarchyItsSerialPlan) {
   const Hierarchy whole = draft_of(Form::deep_tree, 7).build();
   const DistributedHierarchy blocks(MPI_COMM_WORLD, &whole);
   const Machine machine = Machine::uniform(9);
-  EXPECT_EQ(whole_plan(blocks, make_plan(blocks, machine)).node_of, make_plan(whole, machine).node_of);
-  EXPECT_THROW((void)make_plan(blocks, machine, {.imbalance = is_last_rank() ? -1 : 0.03}), InputError);
+  EXPECT_EQ(whole_plan(blocks, make_plan(blocks, machine)).node_of,
+            make_plan(whole, machine).node_of);
+  EXPECT_THROW((void)make_plan(blocks, machine, {.imbalance = is_last_rank() ? -1 : 0.03}),
+               InputError);
   EXPECT_THROW((void)score_plan(blocks, machine, {{9}}), InputError);
 }
 
 /// Collective.
-Score score_in_blocks(const Hierarchy& whole, const Machine& machine, const Plan& plan, const PlanOptions& options = {}) {
+Score score_in_blocks(const Hierarchy& whole, const Machine& machine, const Plan& plan,
+                      const PlanOptions& options = {}) {
   const DistributedHierarchy blocks(MPI_COMM_WORLD, &whole);
-  return detail::score_across_ranks(blocks.data(), machine, {own_nodes(blocks, plan.node_of)}, options);
+  return detail::score_across_ranks(blocks.data(), machine, {own_nodes(blocks, plan.node_of)},
+                                    options);
 }
 
 TEST(ScoringAcrossRanks, AgreesWithTheSerialScoreOnRandomPlans) {
   const auto figures = [](const Score& of) {
-    return std::tuple(of.splits.digits, of.strays.digits, of.host_splits.value().digits, of.host_traffic.value().digits,
-                      of.max_load.digits, of.limit.digits, of.min_load.digits, of.empty_nodes, of.balanced, of.imbalance_cause);
+    return std::tuple(of.splits.digits, of.strays.digits, of.host_splits.value().digits,
+                      of.host_traffic.value().digits, of.max_load.digits, of.limit.digits,
+                      of.min_load.digits, of.empty_nodes, of.balanced, of.imbalance_cause);
   };
   std::mt19937 random(1);
   for (const Form form : all_forms) {
     const Hierarchy whole = draft_of(form, 8, 4).build();
     Plan plan{std::vector<NodeId>(whole.entity_count())};
     std::ranges::generate(plan.node_of, [&] { return random() % (form == Form::grid ? 3 : 4); });
-    const PlanOptions options{.objective = Objective::traffic, .imbalance = form == Form::nets ? 0.03 : 0.6};
+    const PlanOptions options{.objective = Objective::traffic,
+                              .imbalance = form == Form::nets ? 0.03 : 0.6};
     const Score score = score_in_blocks(whole, unequal_machine(), plan, options);
     const Score serial = score_plan(whole, unequal_machine(), plan, options);
     EXPECT_EQ(figures(score), figures(serial));
-    EXPECT_LE(score.lower_bound.value_or(Decimal{}).digits, serial.lower_bound.value_or(Decimal{}).digits);
+    EXPECT_LE(score.lower_bound.value_or(Decimal{}).digits,
+              serial.lower_bound.value_or(Decimal{}).digits);
   }
 }
 
@@ -229,7 +252,9 @@ TEST(ScoringAcrossRanks, FindsWhatOneMoveBreaks) {
       Plan plan = valid;
       plan.node_of[entity] = node;
       const bool is_broken = !score_plan(whole, unequal_machine(), plan).broken_constraint.empty();
-      EXPECT_EQ(!score_in_blocks(whole, unequal_machine(), plan).broken_constraint.empty(), is_broken) << entity;
+      EXPECT_EQ(!score_in_blocks(whole, unequal_machine(), plan).broken_constraint.empty(),
+                is_broken)
+          << entity;
       broken += is_broken ? 1 : 0;
     }
   }

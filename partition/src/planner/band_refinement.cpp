@@ -1,3 +1,4 @@
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -38,12 +39,47 @@ Rules rules_of(const Band& band, NodeId nodes, std::span<const std::int32_t> hos
   return rules;
 }
 
-/// A hypergraph's clusters lose more than a graph's, and a V-cycle with other clusters wins that back.
-Candidate search_band(const Hypergraph& graph, const Goal& goal, const Assignment& start, const Phases& phases, Random& random) {
+/// Ties each vertex to the terminal of its previous node by a net that costs what its move does.
+/// All phases then know the price. The other nets are scaled up, so that small prices do not round
+/// to 0.
+void price_moves(Band& band) {
+  constexpr double most_scale = 64;
+  HierarchyData& nets = band.nets;
+  if (band.move_price == 0) {
+    return;
+  }
+  const auto heaviest =
+      static_cast<double>(nets.family_weights.empty() ? 1 : std::ranges::max(nets.family_weights));
+  const double moves = band.move_price * static_cast<double>(std::reduce(band.move_weights.begin(),
+                                                                         band.move_weights.end()));
+  const double scale =
+      std::min(most_scale,
+               0x1p60 / (heaviest * static_cast<double>(nets.child_list.size()) + 2 * moves + 1));
+  for (Weight& weight : nets.family_weights) {
+    weight = std::llround(static_cast<double>(weight) * scale);
+  }
+  for (auto vertex = static_cast<Vertex>(band.limits.memory.size());
+       vertex < std::ssize(band.node_of); ++vertex) {
+    if (band.previous_nodes[vertex] >= 0) {
+      nets.child_list.insert(nets.child_list.end(), {band.previous_nodes[vertex], vertex});
+      nets.child_offsets.push_back(std::ssize(nets.child_list));
+      nets.parents.push_back(no_parent);
+      nets.family_weights.push_back(std::max(
+          std::llround(scale * band.move_price * static_cast<double>(band.move_weights[vertex])),
+          1LL));
+    }
+  }
+}
+
+/// A hypergraph's clusters lose more than a graph's, and a V-cycle with other clusters wins that
+/// back.
+Candidate search_band(const Hypergraph& graph, const Goal& goal, const Assignment& start,
+                      const Phases& phases, Random& random) {
   Candidate found = refine(graph, goal, start, phases.refinement, random);
   if (!graph.is_plain() && phases.generations > 0) {
     std::vector<std::int32_t> regions = found.node_of;
-    std::iota(regions.begin(), regions.begin() + goal.node_count(), goal.node_count());  // the terminals stay alone
+    std::iota(regions.begin(), regions.begin() + goal.node_count(),
+              goal.node_count());  // the terminals stay alone
     found.keep_better(run_v_cycle(graph, goal, found.node_of, {regions}, phases, random));
   }
   return found;
@@ -53,7 +89,7 @@ Assignment refine_in_arena(Band& band, const PlanOptions& options) {
   auto [vertices, goal] = weigh(std::move(band.weights), band.limits);
   goal.memory = band.memory.empty() ? band.memory : band.limits.memory;
   goal.most_moved = band.most_moved;
-  goal.move_price = band.move_price;
+  price_moves(band);
   Labels numbers;
   Hypergraph graph =
       objective_graph(Families(band.nets, std::move(vertices), numbers), Measure::traffic);

@@ -9,8 +9,8 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "distribution/linking.hpp"
-#include "planning/collectives.hpp"
 #include "partition/parts/parcel.hpp"
+#include "planning/collectives.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -96,7 +96,22 @@ void for_each_option(const Share& share, const RebalanceOptions& options, const 
   }
 }
 
-void list_links(const Share& share, BlockData& blocks) {
+/// Collective. Tells whether every neighbour link has its reverse, by a checksum of their ends.
+bool are_links_mutual(const Communicator& comm, const Share& share) {
+  std::uint64_t sum = 0;
+  for (Index row = 0; row < share.entity_count(); ++row) {
+    const std::uint64_t own = scramble(share.entities[row]);
+    for (const std::int32_t other : share.neighbours[row]) {
+      const std::uint64_t far = scramble(share.id_of(other));
+      sum += (own >> 32) * (far & 0xffffffff) - (far >> 32) * (own & 0xffffffff);
+    }
+  }
+  check(MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, comm.get()));
+  return sum == 0;
+}
+
+/// Lists the parents and the nets. Two mutual links become one net, which either end keeps.
+void list_links(const Share& share, bool are_mutual, BlockData& blocks) {
   const auto number_of = [&](Place place) { return blocks.firsts[place.rank] + place.row; };
   blocks.parents = {share.entity_count(), [&](const auto& add) {
                       for (Index family = 0; family < share.children.count(); ++family) {
@@ -113,14 +128,14 @@ void list_links(const Share& share, BlockData& blocks) {
       const EntityId own = blocks.first() + row;
       const EntityId far = is_ghost ? number_of(share.ghost_places[other - share.entity_count()])
                                     : blocks.first() + other;
-      if (own != far) {
+      if (own != far && (!are_mutual || (own < far) == (!is_ghost || (own + far) % 2 == 0))) {
         blocks.nets.items.push_back(std::min(own, far));
         blocks.nets.items.push_back(std::max(own, far));
         blocks.nets.close();
       }
     }
   }
-  blocks.net_weights.assign(blocks.nets.count(), 1);
+  blocks.net_weights.assign(blocks.nets.count(), are_mutual ? 2 : 1);
 }
 
 }  // namespace
@@ -189,7 +204,8 @@ BlockData RebalancingProblem::entities(bool pins_idle) const {
 DistributedHierarchy RebalancingProblem::hierarchy(bool pins_idle) const {
   const Communicator& comm = data_.comm;
   BlockData blocks = entities(pins_idle);
-  comm.together([&] { list_links(data_.share, blocks); });
+  const bool are_mutual = are_links_mutual(comm, data_.share);
+  comm.together([&] { list_links(data_.share, are_mutual, blocks); });
   const Index nets = comm.combine(blocks.nets.count(), MPI_SUM);
   blocks.family_count = nets + comm.combine(std::ssize(data_.pattern.parents), MPI_SUM);
   blocks.link_count = 2 * nets + data_.link_count;

@@ -1,7 +1,6 @@
 // Rebalancing plans twice across the ranks. A replan moves little, but keeps the faults of the old
 // placement. A fresh plan is taken instead if the traffic that it saves is worth its further moves.
 #include <algorithm>
-#include <cstdio>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -11,7 +10,6 @@
 #include "balance/migration_data.hpp"
 #include "balance/renumbering.hpp"
 #include "kernels/backend.hpp"
-#include "planning/level.hpp"
 #include "planning/scoring.hpp"
 #include "planning/task.hpp"
 
@@ -77,10 +75,9 @@ class Rebalancer {
     return !find_broken_constraint(blocks, problem_.machine(), {here_.node_of}).empty();
   }
 
-  /// The fresh plan wins if the traffic that it saves is worth its further moves, at 100 moves for
-  /// each partial result saved, or half of all entities for all of the traffic.
+  /// The fresh plan wins if the fraction by which the other's traffic exceeds its own is worth its
+  /// further moves, at the price that replanning puts on them.
   Proposal choose(bool is_valid_already) {
-    constexpr double moves_per_partial = 100;
     Proposal near =
         is_valid_already ? assess(problem_.hierarchy(false), here_.node_of) : propose(&here_);
     const bool is_near_balanced = costs_.is_balanced(near.imbalance);
@@ -88,17 +85,15 @@ class Rebalancer {
       return near;
     }
     Proposal fresh = propose(nullptr);
-    if (getenv("KD") && comm_.is_root()) {
-      fprintf(stderr, "near %g %ld fresh %g %ld\n", near.traffic, near.moved, fresh.traffic,
-              fresh.moved);  // DEBUG
+    if (fresh.traffic < near.traffic && near.traffic < 2 * fresh.traffic) {
+      fresh = propose(&here_, &fresh.ranks);  // takes back the moves that gain little
     }
     if (is_near_balanced != costs_.is_balanced(fresh.imbalance)) {
       return is_near_balanced ? near : fresh;
     }
     const double saved = near.traffic - fresh.traffic;
-    const double part_saved = saved / (near.traffic + comm_.size());
-    const double worth = std::max(saved * moves_per_partial,
-                                  part_saved * static_cast<double>(data_.entity_count) / 2);
+    const double worth = saved / (fresh.traffic + comm_.size()) *
+                         static_cast<double>(data_.entity_count) / reluctance_to_move;
     if (saved <= 0 || worth <= static_cast<double>(fresh.moved - near.moved)) {
       return near;
     }
@@ -106,8 +101,9 @@ class Rebalancer {
     return fresh;
   }
 
-  [[nodiscard]] Proposal propose(const OldPlan* old) const {
-    const Index core_size = knob("RCORE", 8192);
+  [[nodiscard]] Proposal propose(const OldPlan* old,
+                                 const std::vector<int>* start = nullptr) const {
+    constexpr Index core_size = 8192;
     const DistributedHierarchy hierarchy = problem_.hierarchy(old != nullptr);
     const PlanOptions options{.objective = Objective::traffic,
                               .imbalance = options_.imbalance,
@@ -115,7 +111,8 @@ class Rebalancer {
     const auto each = static_cast<Weight>(Costs::units) / std::max<Index>(data_.entity_count, 1);
     const auto sizes = comm_.together([&] { return std::vector(here_.node_of.size(), each); });
     std::vector<int> ranks =
-        plan_and_verify({hierarchy, problem_.machine(), options, old, 1, sizes, core_size}).node_of;
+        plan_and_verify({hierarchy, problem_.machine(), options, old, 1, sizes, core_size, start})
+            .node_of;
     renumber_parts(comm_, problem_, ranks);
     return assess(hierarchy, std::move(ranks));
   }

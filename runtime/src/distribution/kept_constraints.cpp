@@ -1,8 +1,8 @@
 #include "distribution/kept_constraints.hpp"
 
 #include "partition/constraint_data.hpp"
-#include "runtime/machines.hpp"
 #include "partition/parts/parcel.hpp"
+#include "runtime/machines.hpp"
 
 namespace kinplace::detail {
 

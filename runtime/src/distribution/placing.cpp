@@ -169,6 +169,7 @@ Distribution::Distribution(const DistributedHierarchy& hierarchy, const Plan& pl
       context, among_peers(data.comm, [&](const detail::Peers& peers) {
         return detail::place_block(peers, data, plan);
       }));
+  context->constraints = {context->comm, &hierarchy.block(), hierarchy.first(), &plan};
   const std::vector<Link> edges = among_peers(data.comm, [&](const detail::Peers& peers) {
     return detail::place_edges(peers, data, plan);
   });

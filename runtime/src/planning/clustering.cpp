@@ -263,7 +263,7 @@ class Rater {
 
   void choose(std::int32_t vertex, std::span<Tie> ties, Traits traits) {
     // A vertex waits for a much better partner on another rank, which may ask for it.
- constexpr float worth_waiting = 4;
+    constexpr float worth_waiting = 4;
     best_ = refused_ = out_of_reach_ = {};
     const auto others = std::ranges::partition(ties, [&](Tie tie) { return tie.rank == rank_; });
     rate_own(vertex, ties.first(ties.size() - others.size()));
@@ -303,7 +303,8 @@ FoundClusters find_clusters(const Level& level, ClusteringTerms terms) {
   const bool peels = terms.stalls == 0 && 8 * counts[1] >= counts[0];
   const float cap = peels ? terms.peeling_cap : terms.cap;
   const int grades = peels && level.has_parents ? 5 : 1;
-  Clusters clusters = comm.together([&] { return Clusters(comm, std::move(terms.sizes), cap, grades); });
+  Clusters clusters =
+      comm.together([&] { return Clusters(comm, std::move(terms.sizes), cap, grades); });
   if (peels) {
     peel(level, traits, clusters);
   } else {

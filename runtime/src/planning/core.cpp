@@ -7,6 +7,7 @@
 
 #include "planning/collectives.hpp"
 #include "planning/samples.hpp"
+#include "planning/standing.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -101,15 +102,35 @@ Hierarchy constrain_core(HierarchyData core, const Vertices& vertices,
   return {Hierarchy(std::move(core)), std::move(constraints)};
 }
 
-/// Returns figures by which the lesser plan is the better.
-std::vector<double> rank_plan(const Hierarchy& core, const Machine& machine, const Plan& plan,
-                              PlanOptions options) {
+/// Where moves are counted by entities, the greedy repair likes to move a few costly ones, which
+/// cuts many nets. So the odd ranks count moves by weight, and more leniently.
+Plan replan_core(const PlanningTask& task, const Hierarchy& core, const Vertices& vertices,
+                 const PlanOptions& options) {
+  const auto previous = vertices[Vertices::previous_node];
+  const bool is_lenient = task.move_weights && task.blocks.comm.rank() % 2 == 1;
+  std::vector<Weight> moves =
+      *vertices.columns[is_lenient ? Vertices::first_weight : Vertices::move_weight];
+  for (std::size_t at = 0; at < moves.size() && is_lenient; ++at) {
+    moves[at] = moves[at] / 8 + vertices[Vertices::move_weight][at] / 16;
+  }
+  return replan_by(core, task.machine, {{previous.begin(), previous.end()}}, options,
+                   task.max_moved, moves);
+}
+
+/// Returns figures by which the lesser plan is the better. Moves raise the cost in proportion.
+std::vector<double> rank_plan(const Hierarchy& core, const Vertices& vertices,
+                              const Machine& machine, const Plan& plan, PlanOptions options) {
   options.effort = Effort::fast;  // no lower bound is needed
   const Score score = score_plan(core, machine, plan, options);
   const bool by_splits = options.objective == Objective::siblings;
+  const auto moves = vertices[Vertices::move_weight];
+  const double part_moved = static_cast<double>(moved_weight(vertices, plan.node_of)) /
+                            static_cast<double>(std::reduce(moves.begin(), moves.end(), Weight{1}));
+  const auto cost =
+      static_cast<double>((by_splits ? score.splits : score.traffic).digits + machine.node_count());
   return {score.balanced ? 0 : 1 + score.max_load.to_double(),
           (by_splits ? score.host_splits : score.host_traffic).value_or(Decimal{}).to_double(),
-          (by_splits ? score.splits : score.traffic).to_double(), score.traffic.to_double()};
+          cost * (1 + reluctance_to_move * part_moved), score.traffic.to_double()};
 }
 
 /// Collective. Returns the rank with the least figures, among the first ranks that have any.
@@ -135,7 +156,7 @@ std::vector<NodeId> plan_core(const PlanningTask& task, PlanOptions options, con
   std::vector<std::int64_t> families = gather_families(level, first, most_pins);
   const std::vector<std::int64_t> kinds = gather_on_all(comm, examples.kinds);
   const Hierarchy sample = gather_sample(task.blocks, examples.entities);
-  const int contenders = task.old == nullptr ? std::min(comm.size(), 4) : 1;
+  const int contenders = std::min(comm.size(), 4);
   options.seed += comm.rank();
   Plan plan;
   std::vector<double> figures;
@@ -144,12 +165,9 @@ std::vector<NodeId> plan_core(const PlanningTask& task, PlanOptions options, con
       const Hierarchy core =
           constrain_core(core_of(vertices, std::exchange(families, {}), task.blocks.block.data()),
                          vertices, kinds, sample);
-      const auto previous = vertices[Vertices::previous_node];
-      plan = task.old == nullptr
-                 ? make_plan(core, task.machine, options)
-                 : replan_by(core, task.machine, {{previous.begin(), previous.end()}}, options,
-                             task.max_moved, vertices[Vertices::move_weight]);
-      figures = rank_plan(core, task.machine, plan, options);
+      plan = task.old == nullptr ? make_plan(core, task.machine, options)
+                                 : replan_core(task, core, vertices, options);
+      figures = rank_plan(core, vertices, task.machine, plan, options);
     }
   });
   comm.broadcast_vector(plan.node_of, best_rank(comm, figures, contenders));

@@ -13,11 +13,6 @@
 
 namespace kinplace::detail {
 
-inline double knob(const char* n, double d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}  // DEBUG
-
 /// The entities, or clusters of entities, that a rank owns. All ranks use the same columns.
 struct Vertices {
   /// A cluster's members agree in the first two columns, and the others add up. A kind is 0, or

@@ -46,27 +46,45 @@ class Uncoarsener {
 
   [[nodiscard]] NodeLimits limits_for(const PlanOptions& options) const {
     return comm_.together([&] {
-      NodeLimits limits = limits_of(std::span(stages_.totals).subspan(Vertices::first_weight), task_.machine, options);
+      NodeLimits limits = limits_of(std::span(stages_.totals).subspan(Vertices::first_weight),
+                                    task_.machine, options);
       for (std::size_t which = 0; which < hopeless_loads_.size(); ++which) {
-        std::ranges::transform(limits.most[which], hopeless_loads_[which], limits.most[which].begin(), std::ranges::max);
+        std::ranges::transform(limits.most[which], hopeless_loads_[which],
+                               limits.most[which].begin(), std::ranges::max);
       }
       return limits;
     });
+  }
+
+  [[nodiscard]] std::vector<NodeId> given_start() {
+    Vertices nodes = comm_.together([&] {
+      return Vertices{{std::vector<std::int64_t>(task_.start->begin(), task_.start->end())}};
+    });
+    if (const std::optional<Clustering>& clustering = stage().clustering) {
+      nodes = clustering->condense(comm_, nodes);
+    }
+    return comm_.together([&] { return std::vector<NodeId>(nodes[0].begin(), nodes[0].end()); });
   }
 
   void start() {
     const Index most_pins = 32 * stages_.core_size;
     const Level& core = stage().level;
     const PlanOptions options = next_options();
-    node_of_ = plan_core(task_, options, core, stages_.examples, most_pins);
-    stage().is_settled = comm_.combine(std::ssize(core.members.items), MPI_SUM) < most_pins;
+    if (task_.start == nullptr) {
+      node_of_ = plan_core(task_, options, core, stages_.examples, most_pins);
+      stage().is_settled = comm_.combine(std::ssize(core.members.items), MPI_SUM) < most_pins;
+    } else {
+      node_of_ = given_start();
+    }
     core.ghosts.spread(node_of_);
     const NodeLimits limits = limits_for(options);
     Standing standing(core, node_of_, limits);
-    is_final_balance_ = standing.imbalance == 0 && options.imbalance == task_.options.imbalance && options.min_load == task_.options.min_load;
+    is_final_balance_ = standing.imbalance == 0 && options.imbalance == task_.options.imbalance &&
+                        options.min_load == task_.options.min_load;
     if (task_.old != nullptr) {
       // The cost that the plan has anyway is taken to be at least a cut for each node.
-      move_price_ = knob("REL", reluctance_to_move) * static_cast<double>(standing.splits + nodes_) / static_cast<double>(stages_.totals[Vertices::move_weight] + 1);
+      move_price_ = reluctance_to_move * static_cast<double>(standing.splits + nodes_) /
+                    static_cast<double>(stages_.totals[Vertices::move_weight] + 1);
     }
     note_hopeless_loads(std::move(standing.loads), limits);
   }
@@ -78,8 +96,9 @@ class Uncoarsener {
     for (std::size_t which = 0; which < loads.size(); ++which) {
       const auto total = static_cast<double>(stages_.totals[Vertices::first_weight + which]);
       const auto margin = static_cast<Weight>(std::min(4.0 * stage().grain, 1.0) * total);
-      std::ranges::transform(loads[which], limits.most[which], loads[which].begin(),
-                             [&](Weight load, Weight limit) { return load - margin > limit ? load : 0; });
+      std::ranges::transform(
+          loads[which], limits.most[which], loads[which].begin(),
+          [&](Weight load, Weight limit) { return load - margin > limit ? load : 0; });
     }
     hopeless_loads_ = std::move(loads);
   }
@@ -96,7 +115,8 @@ class Uncoarsener {
     const bool is_settled = stage().is_settled || (task_.old != nullptr && standing.moved == 0);
     for (int round = 0; round < most_rounds && (!is_settled || standing.imbalance > 0); ++round) {
       const Weight before = standing.splits;
-      const bool gains = try_round(limits, standing, false) && before - standing.splits > before / 100;
+      const bool gains =
+          try_round(limits, standing, false) && before - standing.splits > before / 100;
       if (!gains || task_.options.effort == Effort::fast) {
         break;
       }
@@ -110,22 +130,34 @@ class Uncoarsener {
   [[nodiscard]] Weight split_price(const Standing& standing) {
     constexpr Weight price = 1024;
     const Level& level = stage().level;
-    const bool is_last = std::all_of(stages_.all.begin(), stages_.all.end() - 1, std::mem_fn(&Stage::is_settled));
-    const bool counts_strays = level.has_parents && task_.old == nullptr && (is_last || standing.splits <= nodes_);
-    const Weight heaviest = comm_.combine(level.weights.empty() ? 0 : std::ranges::max(level.weights), MPI_MAX);
-    return counts_strays && heaviest < (Weight{1} << 48) / (task_.blocks.link_count + 1) ? price : 0;
+    const bool is_last =
+        std::all_of(stages_.all.begin(), stages_.all.end() - 1, std::mem_fn(&Stage::is_settled));
+    const bool counts_strays =
+        level.has_parents && task_.old == nullptr && (is_last || standing.splits <= nodes_);
+    const Weight heaviest =
+        comm_.combine(level.weights.empty() ? 0 : std::ranges::max(level.weights), MPI_MAX);
+    return counts_strays && heaviest < (Weight{1} << 48) / (task_.blocks.link_count + 1) ? price
+                                                                                         : 0;
   }
 
   /// Runs a round of refinement, keeps its result if that is better, and says whether it did.
   bool try_round(const NodeLimits& limits, Standing& standing, bool is_repair) {
-    const Round round{.level = stage().level, .node_of = node_of_, .standing = standing, .limits = limits,
-                      .options = next_options(), .small_band = task_.core_size, .is_repair = is_repair,
-                      .split_price = split_price(standing), .most_moved = most_moved_, .move_price = move_price_};
+    const Round round{.level = stage().level,
+                      .node_of = node_of_,
+                      .standing = standing,
+                      .limits = limits,
+                      .options = next_options(),
+                      .small_band = task_.core_size,
+                      .is_repair = is_repair,
+                      .split_price = split_price(standing),
+                      .most_moved = most_moved_,
+                      .move_price = move_price_};
     std::vector<NodeId> node_of = refine_regions(round, choose_regions(round));
     round.level.ghosts.spread(node_of);
     Standing after(round.level, node_of, limits);
     const auto rank = [&](const Standing& of) {
-      const double cost = static_cast<double>(of.splits) + move_price_ * static_cast<double>(of.moved);
+      const double cost =
+          static_cast<double>(of.splits) + move_price_ * static_cast<double>(of.moved);
       return std::tuple(of.imbalance, of.host_splits, cost, of.strays);
     };
     if (rank(after) >= rank(standing)) {

@@ -12,7 +12,6 @@
 #include "partition/parts/parcel.hpp"
 #include "partition/plan_checks.hpp"
 #include "planning/collectives.hpp"
-#include "planning/level.hpp"
 #include "planning/scoring.hpp"
 #include "planning/task.hpp"
 #include "runtime/agreement.hpp"
@@ -25,8 +24,7 @@ namespace {
 /// that it would get anyway, and connectedness can be judged only on the whole.
 bool is_for_root(const DistributedHierarchy& hierarchy, const PlanOptions& options) {
   return hierarchy.comm().size() == 1 || options.connected ||
-         (hierarchy.entity_count() <= knob("SMALL", 1 << 17) &&
-          hierarchy.link_count() <= (1 << 20));
+         (hierarchy.entity_count() <= (1 << 17) && hierarchy.link_count() <= (1 << 20));
 }
 
 /// Collective. Throws on all ranks if they disagree on the arguments, or if `check_own` throws.

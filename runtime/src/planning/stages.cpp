@@ -26,7 +26,8 @@ ClusteringTerms terms_for(const PlanningTask& task, const Stages& stages, Index 
   const float gradual = stalls > 1 ? largest : std::min(6 / static_cast<float>(count), largest);
   const float peeled = std::clamp(1 / (64 * nodes), largest, 8 * largest);
   const float slack = static_cast<float>(task.options.imbalance) / nodes * 0.999F;
-  return {.sizes = task.blocks.comm.together([&] { return sizes_of(stages.all.back().level.vertices, stages.totals); }),
+  return {.sizes = task.blocks.comm.together(
+              [&] { return sizes_of(stages.all.back().level.vertices, stages.totals); }),
           .peeling_cap = std::clamp(slack, gradual, peeled),
           .cap = gradual,
           .stalls = stalls,
@@ -43,15 +44,18 @@ Stages::Stages(const PlanningTask& task) : core_size(core_size_for(task)) {
   totals = totals_of(comm, first.level.vertices);
   Index count = comm.combine(Index{first.level.vertices.count()}, MPI_SUM);
   comm.together([&] { all.push_back({std::move(first.level), std::move(first.clustering)}); });
-  for (int stalls = 0; count > (stalls > 1 ? 2 : 1) * core_size && stalls < most_stalls;) {
+  for (int stalls = 0;
+       task.start == nullptr && count > (stalls > 1 ? 2 : 1) * core_size && stalls < most_stalls;) {
     Stage& fine = all.back();
-    auto [clustering, is_peeled, cap] = find_clusters(fine.level, terms_for(task, *this, count, stalls));
+    auto [clustering, is_peeled, cap] =
+        find_clusters(fine.level, terms_for(task, *this, count, stalls));
     const Index left = comm.combine(Index{clustering.count}, MPI_SUM);
     const bool has_stalled = left > count - count / (is_peeled ? 16 : 6);
     stalls = has_stalled ? std::max(stalls + 1, is_peeled ? 1 : 2) : 0;
     if (left < count - count / 32) {
       fine.is_settled = is_peeled;
-      Stage coarse{contract(fine.level, clustering), std::move(clustering), std::max(fine.grain, cap)};
+      Stage coarse{contract(fine.level, clustering), std::move(clustering),
+                   std::max(fine.grain, cap)};
       comm.together([&] { all.push_back(std::move(coarse)); });
       count = left;
     }

@@ -14,8 +14,8 @@ struct Stage {
   std::optional<Clustering> clustering;
   /// The largest size that a cluster may have, as a fraction of the whole hierarchy.
   float grain = 0;
-  /// Whether a balanced plan leaves nothing to refine here. That holds for a level whose leaves were
-  /// peeled, and for a core that was planned whole.
+  /// Whether a balanced plan leaves nothing to refine here. That holds for a level whose leaves
+  /// were peeled, and for a core that was planned whole.
   bool is_settled = false;
 };
 

@@ -25,6 +25,8 @@ struct PlanningTask {
   std::optional<std::span<const Weight>> move_weights{};
   /// A hypergraph's core has about this many vertices, or more where there are many nodes.
   Index core_size = 1 << 16;
+  /// A node for each own entity, if the task is only to refine that plan on the finest level.
+  const std::vector<NodeId>* start = nullptr;
 
   const BlockData& blocks = hierarchy.data();
 };
