@@ -1,7 +1,6 @@
 #include "common/mpi/planning.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include <fmt/format.h>
 
@@ -10,42 +9,13 @@
 #include "common/mpi/hosts.hpp"
 #include "common/outputs.hpp"
 #include "common/summary.hpp"
-#include "partition/parts/parcel.hpp"
+#include "runtime/machines.hpp"
 
 namespace kinplace::app {
 namespace {
 
 Machine machine_or_ranks(const MachineFlags& flags, const Rank& rank, const ReadOptions& reading) {
   return flags.path || flags.nodes > 0 ? machine_of(flags, reading) : Machine::uniform(rank.count);
-}
-
-Parcel packed_nodes(const Machine& machine) {
-  Parcel parcel;
-  for (NodeId number = 0; number < machine.node_count(); ++number) {
-    const Node node = machine.node(number);
-    parcel.put(node.name);
-    parcel.put(node.speed);
-    parcel.put(node.memory);
-    parcel.put(node.gpus);
-    parcel.put(node.host);
-    parcel.put(node.tags.size());
-    for (const std::string& tag : node.tags) {
-      parcel.put(tag);
-    }
-  }
-  return parcel;
-}
-
-Machine unpacked_nodes(Parcel parcel) {
-  std::vector<Node> nodes;
-  while (parcel.has_more()) {
-    nodes.push_back({parcel.take<std::string>(), parcel.take<double>(),
-                     parcel.take<std::optional<std::int64_t>>(), parcel.take<int>(),
-                     parcel.take<std::string>()});
-    nodes.back().tags.resize(parcel.take<std::size_t>());
-    std::ranges::generate(nodes.back().tags, [&] { return parcel.take<std::string>(); });
-  }
-  return Machine(std::move(nodes));
 }
 
 NodeId nodes_spanned(const Plan& plan) {
@@ -146,12 +116,8 @@ Machine machine_on_all_ranks(const MachineFlags& flags, const Rank& rank,
     return machine_or_ranks(flags, rank, reading);
   }
   std::optional<Machine> read;
-  Parcel parcel;
-  on_root(rank, [&] { parcel = packed_nodes(read.emplace(machine_of(flags, reading))); });
-  const Communicator comm = Communicator::duplicate(MPI_COMM_WORLD);
-  parcel.bytes.resize(comm.broadcast(parcel.bytes.size()));
-  comm.broadcast_bytes(std::as_writable_bytes(std::span(parcel.bytes)));
-  return read ? *read : unpacked_nodes(std::move(parcel));
+  on_root(rank, [&] { read = machine_of(flags, reading); });
+  return detail::broadcast_machine(Communicator::duplicate(MPI_COMM_WORLD), read).value();
 }
 
 Machine with_node_per_rank(Machine machine, const Rank& rank) {

@@ -11,7 +11,7 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "distribution/staging.hpp"
-#include "planning/collectives.hpp"
+#include "mpi/all_to_all.hpp"
 #include "planning/standing.hpp"
 #include "runtime/agreement.hpp"
 

@@ -9,8 +9,8 @@
 #include <kinplace/partition/errors.hpp>
 
 #include "distribution/linking.hpp"
+#include "mpi/all_to_all.hpp"
 #include "partition/parts/parcel.hpp"
-#include "planning/collectives.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "planning/collectives.hpp"
+#include "mpi/all_to_all.hpp"
 
 namespace kinplace::detail {
 namespace {

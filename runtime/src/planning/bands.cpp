@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "planning/collectives.hpp"
+#include "mpi/all_to_all.hpp"
 
 namespace kinplace::detail {
 namespace {

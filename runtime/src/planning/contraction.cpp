@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "mpi/all_to_all.hpp"
 #include "planning/coarsening.hpp"
-#include "planning/collectives.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "planning/collectives.hpp"
+#include "mpi/all_to_all.hpp"
 #include "planning/samples.hpp"
 #include "planning/standing.hpp"
 
@@ -150,7 +150,7 @@ int best_rank(const Communicator& comm, const std::vector<double>& own, int cont
 std::vector<NodeId> plan_core(const PlanningTask& task, PlanOptions options, const Level& level,
                               const KindExamples& examples, Index most_pins) {
   const Communicator& comm = *level.comm;
-  const Index first = Tallies(comm, {level.vertices.count()}).before(0);
+  const Index first = sum_before(comm, level.vertices.count());
   const Vertices vertices = level.vertices.transform(
       [&](int column) { return gather_on_all(comm, *level.vertices.columns[column]); });
   std::vector<std::int64_t> families = gather_families(level, first, most_pins);

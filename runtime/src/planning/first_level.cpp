@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "mpi/all_to_all.hpp"
 #include "planning/coarsening.hpp"
-#include "planning/collectives.hpp"
 
 namespace kinplace::detail {
 namespace {

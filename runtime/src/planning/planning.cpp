@@ -9,9 +9,9 @@
 
 #include "files/blocks.hpp"
 #include "kernels/backend.hpp"
+#include "mpi/all_to_all.hpp"
 #include "partition/parts/parcel.hpp"
 #include "partition/plan_checks.hpp"
-#include "planning/collectives.hpp"
 #include "planning/scoring.hpp"
 #include "planning/task.hpp"
 #include "runtime/agreement.hpp"

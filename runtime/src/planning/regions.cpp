@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "kernels/exact/long_sum.hpp"
+#include "mpi/all_to_all.hpp"
 #include "planning/bands.hpp"
-#include "planning/collectives.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "mpi/all_to_all.hpp"
 #include "partition/parts/parcel.hpp"
-#include "planning/collectives.hpp"
 
 namespace kinplace::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "planning/collectives.hpp"
+#include "mpi/all_to_all.hpp"
 #include "planning/ghosts.hpp"
 #include "planning/samples.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "planning/collectives.hpp"
+#include "mpi/all_to_all.hpp"
 
 namespace kinplace::detail {
 namespace {

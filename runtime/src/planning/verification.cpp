@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "mpi/all_to_all.hpp"
 #include "partition/plan_checks.hpp"
 #include "partition/text/messages.hpp"
-#include "planning/collectives.hpp"
 #include "planning/samples.hpp"
 #include "planning/scoring.hpp"
 
