@@ -7,9 +7,8 @@ if(NOT cuda_choice STREQUAL "AUTO" AND NOT KINPLACE_CUDA)
   return()
 endif()
 
-# Machine code for A100 and H100, and PTX from which the driver compiles for other cards.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90)
+  set(chooses_architectures ON)
   set(cuda_trial_flags -arch=compute_90)
 endif()
 
@@ -54,10 +53,23 @@ if(NOT CMAKE_CUDA_COMPILER OR NOT KINPLACE_PROVEN_NVCC STREQUAL CMAKE_CUDA_COMPI
   endif()
 endif()
 
+# Machine code for V100, A100, H100 and B200, as far as the toolkit knows them, and PTX from which
+# the driver compiles for other cards. CUDA 13 has dropped V100, and 12.8 was the first with B200.
+if(chooses_architectures)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE known_architectures)
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90)
+  if(known_architectures MATCHES compute_70)
+    set(CMAKE_CUDA_ARCHITECTURES 70 80-real 90)
+  endif()
+  if(known_architectures MATCHES compute_100)
+    list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real)
+  endif()
+endif()
+
 enable_language(CUDA)
 set(KINPLACE_PROVEN_NVCC ${CMAKE_CUDA_COMPILER} CACHE INTERNAL "The nvcc that passed the trial")
 find_package(CUDAToolkit)
-if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cudart_static)
+if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cudart)
   if(NOT cuda_choice STREQUAL "AUTO")
     message(FATAL_ERROR "KINPLACE_CUDA is ${KINPLACE_CUDA}, but CMake cannot find cuBLAS")
   endif()
@@ -67,11 +79,14 @@ endif()
 
 set(KINPLACE_HAS_CUDA ON)
 message(STATUS "Building the CUDA back end with CUDA ${CUDAToolkit_VERSION}")
+set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)  # it lies beside cuBLAS, which is shared in any case
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 
-# As on the CPU, the compiler may fuse nothing. A spilled register is a warning.
-set(cuda_flags -fmad=false -Xptxas=--warn-on-spills)
+# As on the CPU, the compiler may fuse nothing. A spilled register is a warning. The PTX stays plain
+# text, which scripts/gpu-emulate reads.
+set(cuda_flags -fmad=false -Xptxas=--warn-on-spills -Xfatbin=--compress=false
+               -Wno-deprecated-gpu-targets)
 if(KINPLACE_WERROR)
   list(APPEND cuda_flags -Werror=all-warnings)
 endif()

@@ -1,5 +1,5 @@
 # Builds with the sanitizers that KINPLACE_SANITIZE names, for scripts/sanitize. Only the product and
-# the CPU harness are instrumented, so ccache has the tests' objects from an ordinary build.
+# the kernels' test helpers are instrumented, so ccache has the tests' objects from an ordinary build.
 
 if(KINPLACE_SANITIZE STREQUAL address)
   set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
@@ -28,7 +28,7 @@ function(kinplace_instrument folder)
       # It makes objects that hold oneTBB's types, so it must agree with the library on those.
       target_include_directories(planner_test BEFORE PRIVATE ${stand_ins})
     endif()
-    list(FILTER targets INCLUDE REGEX "^(kernels_test_support|harness_test)$")
+    list(FILTER targets INCLUDE REGEX "^kernels_test_support$")
   elseif(KINPLACE_SANITIZE STREQUAL thread)
     list(REMOVE_ITEM targets kinplace_partition_cold)  # it starts no threads
   endif()

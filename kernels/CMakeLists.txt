@@ -15,8 +15,7 @@ target_compile_definitions(
 kinplace_add_folders(kinplace_kernels cpu src/exact src/api src/reference)
 kinplace_add_folders(kinplace_kernels subtrees src/subtrees)
 kinplace_add_folders(kinplace_kernels cpu src/cpu/common src/cpu/fold src/cpu/gemm src/cpu/rows src/cpu)
-# Only cuda/module needs the toolkit, so the tests run cuda/host on their CPU harness without it.
-if(KINPLACE_HAS_CUDA OR KINPLACE_BUILD_TESTS)
+if(KINPLACE_HAS_CUDA)
   kinplace_add_folders(kinplace_kernels gpu src/cuda src/cuda/device src/cuda/host)
   set_property(DIRECTORY APPEND PROPERTY KINPLACE_FOLDERS src/cuda/module)
 else()
@@ -24,8 +23,8 @@ else()
 endif()
 kinplace_check_includes(kinplace_kernels src)
 
-# Highway includes each of the first six in itself, once for every instruction set. The loader is
-# the only file that differs between builds with and without the module.
+# Highway includes each of the first six in itself, once for every instruction set. The loader has
+# definitions of its own.
 set_property(SOURCE src/cpu/fold/simd_tallies.cpp src/cpu/gemm/simd_gemm.cpp src/cpu/plain_simd.cpp
                     src/cpu/rows/simd_links.cpp src/cpu/rows/simd_reduce.cpp src/cpu/simd_sparse.cpp
                     src/cuda/host/loader.cpp
@@ -39,7 +38,7 @@ endif()
 
 add_library(kinplace_cuda MODULE src/cuda/module/cuda_gpu.cpp src/cuda/module/start_kernel.cu)
 target_include_directories(kinplace_cuda PRIVATE include interface src)
-target_link_libraries(kinplace_cuda PRIVATE CUDA::cudart_static CUDA::cublas)
+target_link_libraries(kinplace_cuda PRIVATE CUDA::cudart CUDA::cublas)
 # The version in the name keeps a program from loading another release's module.
 set_target_properties(
   kinplace_cuda

@@ -15,6 +15,16 @@ if(NOT KINPLACE_KERNELS_ONLY)
   target_link_libraries(runtime_under_test INTERFACE kernels_under_test partition_under_test)
 endif()
 
+# `emulate` starts a command on the emulated card, if the build has PTX for an H100 or older.
+set(ptx_architectures ${CMAKE_CUDA_ARCHITECTURES})
+list(TRANSFORM ptx_architectures REPLACE "-virtual$" "")
+list(FILTER ptx_architectures INCLUDE REGEX "^([78][0-9]|90)$")
+list(SORT ptx_architectures)
+if(KINPLACE_HAS_CUDA AND ptx_architectures)
+  list(GET ptx_architectures 0 oldest_ptx)
+  set(emulate ${PROJECT_SOURCE_DIR}/scripts/gpu-emulate --build ${PROJECT_BINARY_DIR})
+endif()
+
 # kinplace_add_test(NAME FOLDER ... LIBRARIES ... [BATCHES ...]): a GoogleTest program, one CTest
 # entry a test. To save process starts, all tests with a parameter named in BATCHES share one entry.
 function(kinplace_add_test name)
@@ -36,9 +46,9 @@ function(kinplace_add_test name)
                        PROPERTIES TIMEOUT 600)
 endfunction()
 
-# kinplace_add_mpi_test(NAME RANKS PROGRAM [ARGUMENT...])
+# kinplace_add_mpi_test(NAME RANKS PROGRAM [ARGUMENT...]): its GPU is the emulated card, if any.
 function(kinplace_add_mpi_test name ranks program)
-  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+  add_test(NAME ${name} COMMAND ${emulate} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                                 $<TARGET_FILE:${program}> ${ARGN})
   # Open MPI refuses root, and more ranks than cores, unless told otherwise. Other MPIs ignore these.
   set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1

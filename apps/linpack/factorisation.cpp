@@ -22,19 +22,32 @@ void Factorisation::run() {
     const Step ahead = layout.step_from(current->step().end);
     const Index rest = layout.cols.before(ahead.end);
     update(*current, layout.cols.before(ahead.first), rest, *current);
-    if (ahead.size() > 0) {
+    if (part_.device.kind() == DeviceKind::cpu) {
       next->start(ahead);
+      update(*current, rest, layout.width(), *next);
+    } else {
+      // The GPU is still updating the rest while it factors the next panel, and while that travels.
+      finish_update();
+      update(*current, rest, layout.width(), *next);
+      next->start(ahead);
+      next->release();
+      finish_update();
     }
-    update(*current, rest, layout.width(), *next);
   }
   current->release();
   next->release();
 }
 
+void Factorisation::finish_update() {
+  part_.error.attempt([&] { part_.kernels.finish_subtracting(); });
+}
+
 void Factorisation::update(Panel& panel, Index left, Index right, Panel& passing) {
   const Layout& layout = part_.layout;
-  for (; left < right; left += layout.slab) {
-    const Index width = std::min(layout.slab, right - left);
+  // The narrow slab comes first, so that the one which a GPU is left with is long enough.
+  for (Index width = 0; left < right; left += width) {
+    width = (right - left - 1) % layout.slab + 1;
+    finish_update();
     const auto columns = part_.matrix().block(0, left, layout.height(), width);
     const auto upper = strided(upper_.view(), panel.step().size(), width, padded(width), 1);
     exchange_.apply(columns, upper);
@@ -56,7 +69,7 @@ void Factorisation::update_slab(Panel& panel, MatrixView<double> columns, Matrix
   const MatrixView<double> lower = panel.below();
   for (Index top = 0, height = 0; top < lower.rows(); top += height) {
     height = std::min(passing.is_in_transit() ? band : lower.rows(), lower.rows() - top);
-    part_.kernels.subtract_product(
+    part_.kernels.start_subtracting(
         lower.block(top, 0, height, step.size()), upper,
         columns.block(rows.before(step.end) + top, 0, height, columns.cols()));
   }

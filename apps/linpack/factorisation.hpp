@@ -22,9 +22,11 @@ class Factorisation {
 
  private:
   /// Applies `panel` to local columns [left, right), while progressing the broadcast of `passing`.
+  /// A GPU goes on with the last product until finish_update().
   void update(Panel& panel, Index left, Index right, Panel& passing);
   void update_slab(Panel& panel, MatrixView<double> columns, MatrixView<double> upper,
                    Panel& passing);
+  void finish_update();
 
   Part& part_;
   std::array<Panel, 2> panels_;

@@ -11,6 +11,9 @@ Panel::Panel(Part& part)
 
 void Panel::start(Step step) {
   release();
+  if (step.size() == 0) {
+    return;
+  }
   const Layout& layout = part_.layout;
   step_ = step;
   height_ = step.size() + layout.height() - layout.rows.before(step.end);

@@ -14,6 +14,7 @@ class Panel {
   explicit Panel(Part& part);
 
   /// Collective. Factors the panel on its process column, and starts the broadcast along the rows.
+  /// An empty step starts nothing.
   void start(Step step);
   /// Progresses the broadcast, and returns whether it is still under way.
   [[nodiscard]] bool is_in_transit() { return !messages_.done(); }

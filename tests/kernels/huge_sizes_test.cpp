@@ -10,8 +10,7 @@
 
 #include <kinplace/kernels.hpp>
 
-#include "cuda/host/gpu_backend.hpp"
-#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/gpus.hpp"
 
 namespace kinplace::test {
 namespace {
@@ -60,9 +59,13 @@ TEST_F(HugeSizes, AreStridesOfProductsAndReductions) {
   values[far + 1] = 5;
   const auto x = strided(values, 2, 2, far, 1);
   std::vector<float> out(4);
-  const Device gpu = detail::cuda::checked_device(harness::simulated_gpu());
-  // Packing hides the stride from the GPU's kernels, unless they work in place.
-  for (const auto& [on, in_place] : {std::pair{device, false}, {gpu, false}, {gpu, true}}) {
+  std::vector<std::pair<Device, bool>> ways{{device, false}};
+  // Packing hides the stride from a GPU's kernels, unless they work in place. A real card would
+  // have to pin all 8 GiB for that.
+  if (take_emulated_counts()) {
+    ways.insert(ways.end(), {{Device::cuda(), false}, {Device::cuda(), true}});
+  }
+  for (const auto& [on, in_place] : ways) {
     const PinnedMemory pinned(on, values.first(in_place ? values.size() : 0), Pinning::zero_copy);
     for (const GemmMode mode : {GemmMode::reproducible, GemmMode::vendor}) {
       std::ranges::fill(out, 0);

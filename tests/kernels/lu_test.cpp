@@ -142,8 +142,8 @@ TEST_P(Lu, SolvesWithTheLowerTriangleAlone) {
 }
 
 TEST_P(Lu, FindsTheFactorsOfShuffledRows) {
-  // The tallest has more rows than the harness has threads.
-  for (const auto& [rows, cols] : {std::pair(1, 1), {37, 37}, {300, 70}, {4200, 3}}) {
+  // The tallest has more rows than the emulated card has threads.
+  for (const auto& [rows, cols] : {std::pair(1, 1), {37, 37}, {300, 70}, {8400, 3}}) {
     std::vector<std::int32_t> order = shuffled_rows(rows);
     const Cells product = product_cells(lower_cell, upper_cell, cols);
     OnDevice panel(device(), rows, cols, true,

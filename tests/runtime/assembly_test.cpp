@@ -1,8 +1,7 @@
 // Tests assembly, the reverse halo and the sparse product against sums over the whole input.
 #include <gmock/gmock.h>
 
-#include "cuda/host/gpu_backend.hpp"
-#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/gpus.hpp"
 #include "kernels/support/oracle.hpp"
 #include "scattered.hpp"
 
@@ -280,8 +279,8 @@ std::vector<double> assembled_on(const Device& device) {
 }
 
 TEST(Assembly, GivesTheHostsBitsForFieldsOnADevice) {
-  const Device gpu =
-      detail::cuda::checked_device(harness::simulated_gpu({.has_tensor_cores = false}));
+  SKIP_WITHOUT_GPU();
+  const Device gpu = Device::cuda();
   EXPECT_EQ(bits_of(assembled_on(gpu)), bits_of(assembled_on(Device::cpu(1))));
 }
 

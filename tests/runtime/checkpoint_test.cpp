@@ -13,8 +13,7 @@
 #include <kinplace/runtime.hpp>
 
 #include "checkpoint/format.hpp"
-#include "cuda/host/gpu_backend.hpp"
-#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/gpus.hpp"
 #include "world.hpp"
 
 namespace kinplace::test::checkpoints {
@@ -219,8 +218,8 @@ TEST_F(Checkpoint, CarriesRowsLongerThanAChunkBetweenAnyLayoutsAndSkipsGhosts) {
 }
 
 TEST_F(Checkpoint, TakesFieldsOnTheDistributionsGpu) {
-  const Device gpu =
-      detail::cuda::checked_device(harness::simulated_gpu({.has_tensor_cores = false}));
+  SKIP_WITHOUT_GPU();
+  const Device gpu = Device::cuda();
   const CheckpointReader reader(MPI_COMM_WORLD, sample);
   Distribution cells = reader.read_distribution();
   cells.set_device(gpu);

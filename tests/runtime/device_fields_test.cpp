@@ -1,8 +1,7 @@
-// Compares results for fields on a simulated GPU with those for the same fields on the host.
+// Compares results for fields on a GPU with those for the same fields on the host.
 #include <gmock/gmock.h>
 
-#include "cuda/host/gpu_backend.hpp"
-#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/gpus.hpp"
 #include "scattered.hpp"
 
 namespace kinplace::test {
@@ -50,8 +49,8 @@ std::vector<double> results_on(const Device& device) {
 }
 
 TEST(DeviceFields, GiveTheHostsBitsAndNeedTheirDevice) {
-  const Device gpu =
-      detail::cuda::checked_device(harness::simulated_gpu({.has_tensor_cores = false}));
+  SKIP_WITHOUT_GPU();
+  const Device gpu = Device::cuda();
   EXPECT_EQ(bits_of(results_on(gpu)), bits_of(results_on(Device::cpu(1))));
 
   Distribution cells = Scattered(1, 60).distribute();

@@ -42,6 +42,14 @@ class LuKernels {
   virtual void subtract_product(MatrixView<const double> a, MatrixView<const double> b,
                                 MatrixView<double> c) = 0;
 
+  /// Does the same, but a GPU returns at once, and lets other calls go first. Those may read a and
+  /// b, but must leave c alone until finish_subtracting() has returned.
+  virtual void start_subtracting(MatrixView<const double> a, MatrixView<const double> b,
+                                 MatrixView<double> c) {
+    subtract_product(a, b, c);
+  }
+  virtual void finish_subtracting() {}
+
   /// Solves lower * x = b in place. `lower` is column-major, with an implied unit diagonal.
   virtual void solve_lower(MatrixView<const double> lower, MatrixView<double> b) = 0;
 

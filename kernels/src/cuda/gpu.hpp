@@ -17,6 +17,8 @@ struct Card {
   bool has_tensor_cores = false;
   /// A number that identifies the GPU on its host, whatever its ordinal in each process.
   std::uint64_t identity = 0;
+  /// An estimate of the peak rate on doubles.
+  double flops = 0;
 };
 
 /// A column-major product c = alpha * a * b + beta * c, under cuBLAS's names.
@@ -77,14 +79,22 @@ enum class Memory {
   pinned,
 };
 
-enum class Residence { host, this_gpu, other_gpu };
+enum class Residence { pageable, pinned, this_gpu, other_gpu };
+
+inline bool is_on_host(Residence residence) {
+  return residence == Residence::pageable || residence == Residence::pinned;
+}
 
 /// With three streams, one chunk can be uploaded and one downloaded while a third is computed.
 inline constexpr int stream_count = 3;
+/// A further stream, for long work that gives way to that of the others.
+inline constexpr int background_stream = stream_count;
+/// CUDA's default stream, which has the caller's own work. It is only waited for.
+inline constexpr int default_stream = stream_count + 1;
 
-/// A thin interface to CUDA and cuBLAS. It holds no logic, so the code above it can be tested
-/// without a GPU. Work on a stream runs in order, at any time before wait() returns for that
-/// stream. No size may be 0. Calls throw DeviceError.
+/// A thin interface to CUDA and cuBLAS, which only the module links. Work on a stream runs in
+/// order, at any time before wait() returns for that stream. No size may be 0. Calls throw
+/// DeviceError.
 class Gpu {
  public:
   Gpu() = default;
@@ -100,8 +110,9 @@ class Gpu {
   [[nodiscard]] virtual void* allocate(Memory kind, std::size_t bytes, int stream) = 0;
   virtual void release(Memory kind, void* memory, int stream) noexcept = 0;
 
-  /// Makes host memory pinned, and returns the address at which kernels reach it.
-  [[nodiscard]] virtual void* pin(void* memory, std::size_t bytes) = 0;
+  virtual void pin(void* memory, std::size_t bytes) = 0;
+  /// Returns the address at which kernels reach host memory that is pinned.
+  [[nodiscard]] virtual void* mapped(void* memory) = 0;
   virtual void unpin(void* memory) noexcept = 0;
 
   virtual void clear(void* memory, std::size_t bytes, int stream) = 0;
@@ -114,6 +125,9 @@ class Gpu {
 
 }  // namespace kinplace::detail::cuda
 
-/// The one function that the CUDA module exports. The caller owns the result.
+// The two functions that the CUDA module exports. The caller owns the Gpu. A description makes no
+// context, so it cannot tell whether there are tensor cores.
 extern "C" [[gnu::visibility("default")]] kinplace::detail::cuda::Gpu* kinplace_open_gpu(
     int ordinal);
+extern "C" [[gnu::visibility("default")]] void kinplace_describe_gpu(
+    int ordinal, kinplace::detail::cuda::Card& card);

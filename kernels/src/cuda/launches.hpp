@@ -217,6 +217,17 @@ struct EliminateColumn {
   std::int32_t* pivots = nullptr;
 };
 
+/// Does the work of FindPivot and of EliminateColumn for all columns of a leaf. Its blocks wait for
+/// each other after each column, so they must all be resident. `offers` has two for each block.
+struct FactorLeaf {
+  static constexpr int resident = 2;
+  PanelLeaf leaf{};
+  Index height = 0;
+  Index width = 0;
+  Candidate* offers = nullptr;
+  std::int32_t* pivots = nullptr;
+};
+
 template <class... Sums>
 using LaunchWithSums =
     std::variant<Combine<Sums>..., SumArray<Sums>..., AddStrands<Sums>..., RoundLongSums<Sums>...,
@@ -226,7 +237,7 @@ using LaunchWithSums =
                  MultiplyFamilies, CombineProducts<BoundedSum<double, false>>,
                  CombineProducts<Best<double>>, MultiplyTiles<float>, MultiplyTiles<double>,
                  MultiplyTensorTiles, UnifyNans<float>, UnifyNans<double>, CopyRows, FindPivot,
-                 EliminateColumn>;
+                 EliminateColumn, FactorLeaf>;
 
 using Launch = LaunchWithSums<BoundedSum<float, false>, BoundedSum<float, true>,
                               BoundedSum<double, false>, BoundedSum<double, true>>;

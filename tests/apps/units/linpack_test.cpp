@@ -1,13 +1,13 @@
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include <gmock/gmock.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "cuda/host/gpu_backend.hpp"
-#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/gpus.hpp"
 #include "kernels/support/watched_gpu.hpp"
 #include "linpack/capacity.hpp"
 #include "linpack/steps.hpp"
@@ -86,10 +86,9 @@ class Linpack : public testing::Test {
     EXPECT_TRUE(run.passed) << run.residual << " for N = " << problem.sizes.n;
   }
 
-  Device open_harness() {
-    gpu =
-        std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 1 << 29);
-    Device device = cuda::checked_device(gpu);
+  Device open_gpu() {
+    gpu = watched_gpu(1 << 29);
+    Device device = device_on(gpu);
     (void)device.backend().lu();
     return device;
   }
@@ -118,16 +117,19 @@ TEST_F(Linpack, GivesTheTextbooksFactorAndPassesAtAnySize) {
 }
 
 TEST_F(Linpack, DoesTheSameOnAGpu) {
-  const Device device = open_harness();
+  SKIP_WITHOUT_GPU();
+  const Device device = open_gpu();
   for (const auto& [p, q] : grids_to_try()) {
     expect_passes(device, {{1, 4, p, q}});
     expect_passes(device, {{61, 18, p, q}});
+    expect_passes(device, {.sizes = {29, 4, p, q}, .upper_limit = 28});
   }
 }
 
 TEST_F(Linpack, KeepsTheMatrixOnTheGpu) {
+  SKIP_WITHOUT_GPU();
+  const Device device = open_gpu();
   constexpr Index n = 128;
-  const Device device = open_harness();
   const auto watch = [&](std::string_view step, hpl::Part* /*part*/) {
     const Usage usage = gpu->take_usage();
     if (step == "solve") {
@@ -136,6 +138,22 @@ TEST_F(Linpack, KeepsTheMatrixOnTheGpu) {
     }
   };
   EXPECT_TRUE(hpl::timed_run(world, device, {{n, 32, 1, 1}}, watch).passed);
+}
+
+TEST_F(Linpack, FactorsPanelsInFewLaunchesWhileTheGpuUpdates) {
+  SKIP_WITHOUT_GPU();
+  const Device device = open_gpu();
+  constexpr int n = 384;
+  constexpr int block = 128;
+  const auto watch = [&](std::string_view step, hpl::Part* /*part*/) {
+    const Usage usage = gpu->take_usage();
+    if (step == "solve") {
+      // A leaf of 16 columns takes one launch, and a panel at most eight more to copy rows.
+      EXPECT_LE(std::reduce(usage.launches.begin(), usage.launches.end()), n / 16 + 8 * n / block);
+      EXPECT_GE(usage.overlapped_launches, (n - block) / 16);
+    }
+  };
+  EXPECT_TRUE(hpl::timed_run(world, device, {{n, block, 1, 1}}, watch).passed);
 }
 
 TEST_F(Linpack, FailsAfterAnErrorIsPlantedInTheFactors) {
@@ -183,7 +201,8 @@ TEST_F(Linpack, ScalesTheResidualAsHplDoes) {
 }
 
 TEST_F(Linpack, TellsAllRanksOfOneGpusFailure) {
-  const Device device = open_harness();
+  SKIP_WITHOUT_GPU();
+  const Device device = open_gpu();
   for (const auto& [p, q] : grids_to_try()) {
     for (const int calls : {0, 11, 31, 45, 70, 100}) {
       gpu->fail_after(world_rank() == p * q - 1 ? calls : -1);
@@ -194,7 +213,8 @@ TEST_F(Linpack, TellsAllRanksOfOneGpusFailure) {
 }
 
 TEST_F(Linpack, CountsTheMemoryThatItTakesOnASharedGpu) {
-  const Device device = open_harness();
+  SKIP_WITHOUT_GPU();
+  const Device device = open_gpu();
   const auto refusal = [&](Index n) {
     try {
       (void)run_linpack(MPI_COMM_WORLD, device, {.sizes = {n, 64, 1, 1}});

@@ -6,8 +6,7 @@
 #include <kinplace/partition.hpp>
 
 #include "common/hardware/microbenchmarks.hpp"
-#include "cuda/host/gpu_backend.hpp"
-#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/gpus.hpp"
 #include "kernels/support/watched_gpu.hpp"
 #include "partition/formats/scratch_folder.hpp"
 #include "probe/steps.hpp"
@@ -89,9 +88,9 @@ TEST(ProbeLinks, PairRanksWithinTheirGroups) {
 }
 
 TEST(Microbenchmarks, CountWhatTheGpuIsAskedToDo) {
-  const auto card =
-      std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 1 << 20);
-  const Device gpu = cuda::checked_device(card);
+  SKIP_WITHOUT_GPU();
+  const auto card = watched_gpu(1 << 20);
+  const Device gpu = device_on(card);
   for (const auto direction : {Direction::to_device, Direction::from_device}) {
     const Microbenchmark benchmark = transfer_benchmark(gpu, 1 << 20, direction);
     card->take_usage();
@@ -109,12 +108,12 @@ TEST(Microbenchmarks, CountWhatTheGpuIsAskedToDo) {
 }
 
 TEST(ProbeRanks, MeasureTheGpusThatThereAreAndFollowThemIfAllHaveOne) {
+  SKIP_WITHOUT_GPU();
   const auto open_on_first_two = [](int ordinal) {
     if (ordinal >= 2) {
       throw DeviceError("it is gone; look for it");
     }
-    return cuda::checked_device(
-        std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 1 << 20));
+    return device_on(watched_gpu(1 << 20));
   };
   const Probe probe = probe_ranks(MPI_COMM_WORLD, {.seconds = 0.01}, open_on_first_two);
   EXPECT_EQ(probe.device, world_size() <= 2 ? DeviceKind::cuda : DeviceKind::cpu);
@@ -123,7 +122,7 @@ TEST(ProbeRanks, MeasureTheGpusThatThereAreAndFollowThemIfAllHaveOne) {
   for (std::size_t at = 0; at < probe.ranks.size(); ++at) {
     const ProbedRank& rank = probe.ranks[at];
     const GpuRates rates = rank.gpu.value_or(GpuRates{});
-    EXPECT_EQ(rank.gpu_model, at < 2 ? "simulated GPU" : "");
+    EXPECT_EQ(rank.gpu_model, at < 2 ? watched_gpu(0)->card().name : "");
     EXPECT_EQ(rank.gpu_memory, at < 2 ? 1 << 20 : 0);
     EXPECT_EQ(std::min({rates.to_device, rates.from_device, rates.gemm, rates.blas}) > 0, at < 2);
   }

@@ -25,14 +25,13 @@ struct BackendChoice {
   }
 };
 
-/// Returns every back end: the CPU for each instruction set and thread count, and CUDA both
-/// simulated and real, each with ample memory, with scant memory, and with operands in device
-/// memory.
+/// Returns every back end: the CPU for each instruction set and thread count, and CUDA with
+/// ample memory, with scant memory, and with operands in device memory.
 [[nodiscard]] std::vector<BackendChoice> all_backends();
 
 [[nodiscard]] std::string backend_name(const testing::TestParamInfo<BackendChoice>& info);
 
-/// Skips a test that needs a real GPU if there is none, unless KINPLACE_REQUIRE_GPU is set.
+/// Skips a test that needs a GPU if there is none, unless KINPLACE_REQUIRE_GPU is set.
 class BackendTest : public testing::TestWithParam<BackendChoice> {
  protected:
   void SetUp() override;

@@ -49,7 +49,8 @@ void* WatchedGpu::allocate(Memory kind, std::size_t bytes, int stream) {
   }
   require(on_card <= capacity_ - held_, "more than the free memory was asked for");
   void* memory = next_call().allocate(kind, bytes, stream);
-  if (skipped_kernel_ != std::variant_npos && kind == Memory::scratch) {
+  const bool skips = std::min(skipped_kernel_, skipped_blas_call_) != std::variant_npos;
+  if (skips && kind == Memory::scratch) {
     gpu_->clear(memory, bytes, stream);
   }
   allocations_[address(memory)] = {kind, bytes};
@@ -64,9 +65,9 @@ void WatchedGpu::release(Memory kind, void* memory, int stream) noexcept {
   gpu_->release(kind, memory, stream);
 }
 
-void* WatchedGpu::pin(void* memory, std::size_t bytes) {
+void WatchedGpu::pin(void* memory, std::size_t bytes) {
   require(bytes > 0, "a range to pin is empty");
-  return next_call().pin(memory, bytes);
+  next_call().pin(memory, bytes);
 }
 
 void WatchedGpu::clear(void* memory, std::size_t bytes, int stream) {
@@ -84,6 +85,7 @@ void WatchedGpu::copy(void* to, const void* from, std::size_t bytes, int stream)
 void WatchedGpu::launch(const detail::cuda::Launch& kernel, int blocks, int stream) {
   require(blocks > 0, "a launch has no blocks");
   ++usage_.launches.at(kernel.index());
+  usage_.overlapped_launches += busy_.at(detail::cuda::background_stream) ? 1 : 0;
   if (kernel.index() != skipped_kernel_) {
     next_work(stream).launch(kernel, blocks, stream);
   }

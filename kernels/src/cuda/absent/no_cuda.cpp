@@ -1,8 +1,25 @@
 #include <kinplace/kernels/device.hpp>
 #include <kinplace/kernels/errors.hpp>
 
-kinplace::Device kinplace::Device::cuda(int /*ordinal*/) {
+#include "kernels/gpu_rating.hpp"
+
+namespace kinplace {
+namespace {
+
+[[noreturn]] void refuse_cuda() {
   throw DeviceError(
       "Kinplace was built without CUDA; install the CUDA toolkit and configure again with "
       "-DKINPLACE_CUDA=ON, or use the CPU");
 }
+
+}  // namespace
+
+detail::GpuRating detail::rate_gpu(int /*ordinal*/) {
+  refuse_cuda();
+}
+
+Device Device::cuda(int /*ordinal*/) {
+  refuse_cuda();
+}
+
+}  // namespace kinplace

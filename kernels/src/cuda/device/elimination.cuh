@@ -1,6 +1,8 @@
 // The kernels of an LU factorisation that cuBLAS lacks.
 #pragma once
 
+#include <cooperative_groups.h>
+
 #include "cuda/device/grid.cuh"
 
 namespace kinplace::detail::cuda {
@@ -36,7 +38,7 @@ __device__ inline Bid best_in_block(Bid own) {
   return own;
 }
 
-/// Stores the block's best pivot candidate for the next launch, with its values in the leaf.
+/// Stores the block's best pivot candidate for the next column, with its values in the leaf.
 __device__ inline void offer(const PanelLeaf& leaf, Bid own, Candidate* offers) {
   const Bid best = best_in_block(own);
   Candidate& candidate = offers[blockIdx.x];
@@ -109,8 +111,9 @@ __device__ __forceinline__ void perform(const EliminateColumn& job) {
   }
   const Bid winner = best_in_block(own);
   __shared__ Candidate pivot;
-  if (thread_in_block() < job.leaf.end - job.leaf.first) {
-    pivot.values[thread_in_block()] = job.offered[winner.block].values[thread_in_block()];
+  // The compiler loads all values ahead of their use, so those beyond the leaf are set too.
+  if (const int i = thread_in_block(); i < PanelLeaf::widest) {
+    pivot.values[i] = i < job.leaf.end - job.leaf.first ? job.offered[winner.block].values[i] : 0;
   }
   if (thread_in_block() == 0) {
     pivot.bid = winner;
@@ -128,6 +131,19 @@ __device__ __forceinline__ void perform(const EliminateColumn& job) {
     own = next < job.leaf.end ? better(own, bid_of(job.leaf.panel(row, next), row)) : own;
   }
   offer(job.leaf, own, job.offers);
+}
+
+__device__ __forceinline__ void perform(const FactorLeaf& job) {
+  const PanelLeaf& leaf = job.leaf;
+  // Two sets of offers take turns, since a block writes the next while others still read the last.
+  const auto offers_for = [&](Index col) { return job.offers + col % 2 * gridDim.x; };
+  perform(FindPivot{leaf, leaf.first, leaf.first, job.height, offers_for(leaf.first)});
+#pragma unroll 1
+  for (Index col = leaf.first; col < leaf.end; ++col) {
+    cooperative_groups::this_grid().sync();
+    perform(EliminateColumn{leaf, col, job.height, job.width, offers_for(col), offers_for(col + 1),
+                            job.pivots});
+  }
 }
 
 }  // namespace kinplace::detail::cuda

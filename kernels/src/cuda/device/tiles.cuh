@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cuda/device/grid.cuh"
+#include "cuda/device/tensor_cores.cuh"
 #include "exact/scaling.hpp"
 
 namespace kinplace::detail::cuda {

@@ -1,6 +1,7 @@
 #include "cuda/host/blas_products.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -78,6 +79,18 @@ std::optional<BlasProduct<T>> for_cublas(CardProduct<T> p) {
 }
 
 template <class T>
+bool is_large(const CardProduct<T>& p) {
+  return 1.0 * p.height * p.width * p.inner >= large_product;
+}
+
+/// cuBLAS cannot see the addresses in a batch when it chooses a kernel, and may assume alignment.
+template <class T>
+bool can_be_batched(const CardProduct<T>& p) {
+  const auto is_aligned = [](const T* x) { return reinterpret_cast<std::uintptr_t>(x) % 16 == 0; };
+  return is_aligned(p.a.matrix.data) && is_aligned(p.b.data) && is_aligned(p.c.data);
+}
+
+template <class T>
 auto key(const BlasForm<T>& f) {
   return std::tuple(f.n, f.m, f.k, f.lda, f.ldb, f.ldc, f.transpose_a, f.transpose_b,
                     to_bits(f.alpha), to_bits(f.beta));
@@ -113,8 +126,8 @@ void start_groups(Stream& stream, const Groups<T>& groups) {
 }  // namespace
 
 template <class T>
-bool suits_cublas(const CardProduct<T>& product) {
-  return for_cublas(product).has_value();
+bool suits_cublas(const CardProduct<T>& product, bool is_alone) {
+  return (is_alone || is_large(product) || can_be_batched(product)) && for_cublas(product);
 }
 
 template <class T>
@@ -122,7 +135,7 @@ void start_cublas(Stream& stream, std::span<const CardProduct<T>> products) {
   Groups<T> groups;
   for (const CardProduct<T>& product : products) {
     const BlasProduct<T> call = for_cublas(product).value();
-    if (products.size() == 1 || 1.0 * call.form.m * call.form.n * call.form.k >= large_product) {
+    if (products.size() == 1 || is_large(product)) {
       stream.multiply(call);
     } else {
       groups[key(call.form)].push_back(call);
@@ -133,8 +146,8 @@ void start_cublas(Stream& stream, std::span<const CardProduct<T>> products) {
   }
 }
 
-template bool suits_cublas(const CardProduct<float>&);
-template bool suits_cublas(const CardProduct<double>&);
+template bool suits_cublas(const CardProduct<float>&, bool);
+template bool suits_cublas(const CardProduct<double>&, bool);
 template void start_cublas(Stream&, std::span<const CardProduct<float>>);
 template void start_cublas(Stream&, std::span<const CardProduct<double>>);
 

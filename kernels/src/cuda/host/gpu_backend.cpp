@@ -119,15 +119,18 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     void* start = const_cast<std::byte*>(memory.data());
     workspace_.pin(start, std::ssize(memory), use == Pinning::zero_copy);
     return {start, [self = shared_from_this()](void* own) {
-              const auto held = self->start_call();
+              const std::scoped_lock held(self->one_call_);
               self->workspace_.unpin(own);
             }};
   }
 
  private:
-  /// Locks the device for one call. cuBLAS is slow to start, so it is checked only on first use.
+  /// Locks the device for one call, and waits for the caller's work on the default stream, which
+  /// may be writing operands that the host is about to pack. cuBLAS is slow to start, so it is
+  /// checked only on first use.
   std::unique_lock<std::recursive_mutex> start_call(GemmMode mode = GemmMode::reproducible) {
     std::unique_lock lock(one_call_);
+    workspace_.gpu().wait(default_stream);
     if (mode == GemmMode::vendor && !std::exchange(cublas_is_checked_, true)) {
       try {
         check_cublas(Device(shared_from_this()));
@@ -148,7 +151,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   template <class T>
   void finish_any(const Sums<T>& sums) {
     const auto lock = start_call();
-    if (workspace_.gpu().residence(sums.out.data()) == Residence::host) {
+    if (is_on_host(workspace_.gpu().residence(sums.out.data()))) {
       Backend::finish_sums(sums);
     } else {
       finish_on(workspace_, sums);
@@ -156,7 +159,8 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   }
 
   void release(void* buffer) {
-    const auto lock = start_call();
+    const std::scoped_lock lock(one_call_);
+    workspace_.stream(background_stream).abandon();  // it has work only after an error
     remove_gpu_buffer(buffer);
     workspace_.gpu().release(Memory::device, buffer, 0);
   }

@@ -1,7 +1,7 @@
 #include "cuda/host/gpu_lu.hpp"
 
+#include <algorithm>
 #include <array>
-#include <utility>
 #include <vector>
 
 #include "cuda/host/blas_products.hpp"
@@ -46,31 +46,27 @@ void start_solve(Stream& stream, MatrixView<const double> lower, MatrixView<doub
                             .b = b.data()});
 }
 
-/// Factors an LU panel with one launch for each column, which also finds the pivot candidates for
-/// the next. The host waits between launches only if other ranks compete for the pivots.
+/// Factors an LU panel with one launch for each leaf of its columns. If other ranks compete for the
+/// pivots, each column takes launches of its own, and the host waits between them.
 class PanelFactoring {
  public:
   PanelFactoring(Stream& stream, MatrixView<double> panel)
       : stream_(stream),
         panel_(panel),
-        blocks_(stream.blocks_for(panel.rows())),
-        offered_(stream.scratch<Candidate>(blocks_)),
-        offers_(stream.scratch<Candidate>(blocks_)),
-        pivots_(stream.scratch<std::int32_t>(panel.cols())) {}
+        blocks_(std::min(
+            {stream.blocks_for(panel.rows()), Index{stream.multiprocessors()}, most_blocks})),
+        offers_(stream.scratch<Candidate>(2 * blocks_)),
+        pivots_(stream.scratch<std::int32_t>(panel.cols())) {
+    stream.clear(offers_.get(), 2 * blocks_ * Index{sizeof(Candidate)});  // best_row() copies all
+  }
 
   void start(std::span<std::int32_t> pivots, const PivotSearch& contest) {
     for (const HalvingStep& step : halving_steps(panel_.cols(), PanelLeaf::widest)) {
       const PanelLeaf leaf{in_place(panel_), step.first, step.end};
-      find_pivot(leaf, step.first, step.first, panel_.rows());
-      for (Index col = step.first; col < step.end; ++col) {
-        if (contest) {
-          const Index row = hold_contest(col, contest);
-          find_pivot(leaf, col, row, row + 1);
-        }
-        stream_.launch(EliminateColumn{leaf, col, panel_.rows(), panel_.cols(), offered_.get(),
-                                       offers_.get(), pivots_.get()},
-                       panel_.rows());
-        std::swap(offered_, offers_);
+      if (contest) {
+        factor_in_contest(leaf, contest);
+      } else {
+        launch(FactorLeaf{leaf, panel_.rows(), panel_.cols(), offers_.get(), pivots_.get()});
       }
       const PanelUpdate update(panel_, step);
       start_solve(stream_, update.lower, update.upper);
@@ -80,13 +76,25 @@ class PanelFactoring {
   }
 
  private:
-  void find_pivot(const PanelLeaf& leaf, Index col, Index top, Index bottom) {
-    stream_.launch(FindPivot{leaf, col, top, bottom, offered_.get()}, panel_.rows());
+  /// With few blocks the barriers are short, and most of the GPU is left to the trailing update.
+  static constexpr Index most_blocks = 32;
+
+  void launch(const Launch& kernel) { stream_.launch(kernel, blocks_ * block_size); }
+  [[nodiscard]] Candidate* offers_for(Index col) const { return offers_.get() + col % 2 * blocks_; }
+
+  void factor_in_contest(const PanelLeaf& leaf, const PivotSearch& contest) {
+    launch(FindPivot{leaf, leaf.first, leaf.first, panel_.rows(), offers_for(leaf.first)});
+    for (Index col = leaf.first; col < leaf.end; ++col) {
+      const Index row = hold_contest(col, contest);
+      launch(FindPivot{leaf, col, row, row + 1, offers_for(col)});
+      launch(EliminateColumn{leaf, col, panel_.rows(), panel_.cols(), offers_for(col),
+                             offers_for(col + 1), pivots_.get()});
+    }
   }
 
-  [[nodiscard]] Index best_row() {
+  [[nodiscard]] Index best_row(Index col) {
     std::vector<Candidate> candidates(blocks_);
-    stream_.fetch(Block(std::span(candidates)), offered_.get());
+    stream_.fetch(Block(std::span(candidates)), offers_for(col));
     stream_.wait();
     Bid best = no_bid();
     for (const Candidate& candidate : candidates) {
@@ -101,7 +109,7 @@ class PanelFactoring {
     const auto on_card = stream_.scratch<double>(width);
     const auto dense = row_major(std::span(on_card.get(), width), 1, width);
     std::vector<double> values(width);
-    Index row = best_row();
+    Index row = best_row(col);
     start_copy(stream_, {panel_.block(row, 0, 1, width)}, {dense});
     stream_.fetch(Block(std::span(values)), on_card.get());
     stream_.wait();
@@ -114,7 +122,6 @@ class PanelFactoring {
   Stream& stream_;
   MatrixView<double> panel_;
   Index blocks_;
-  Scratch<Candidate> offered_;
   Scratch<Candidate> offers_;
   Scratch<std::int32_t> pivots_;
 };
@@ -131,6 +138,17 @@ class GpuLu final : public LuKernels {
   void subtract_product(MatrixView<const double> a, MatrixView<const double> b,
                         MatrixView<double> c) override {
     run([&](Stream& stream) { start_subtraction(stream, a, b, c); });
+  }
+
+  void start_subtracting(MatrixView<const double> a, MatrixView<const double> b,
+                         MatrixView<double> c) override {
+    const std::scoped_lock lock(one_call_);
+    start_subtraction(workspace_.stream(background_stream), a, b, c);
+  }
+
+  void finish_subtracting() override {
+    const std::scoped_lock lock(one_call_);
+    workspace_.stream(background_stream).wait();
   }
 
   void solve_lower(MatrixView<const double> lower, MatrixView<double> b) override {

@@ -8,6 +8,7 @@
 #include <kinplace/kernels/errors.hpp>
 
 #include "cuda/host/gpu_backend.hpp"
+#include "kernels/gpu_rating.hpp"
 
 namespace kinplace {
 namespace detail::cuda {
@@ -23,7 +24,7 @@ void* load(const char* library) {
 
 /// Returns the folders that the dynamic linker searches for the binary that holds this code:
 /// LD_LIBRARY_PATH, its run path, and the system's folders.
-[[maybe_unused]] std::vector<fs::path> library_folders() {
+std::vector<fs::path> library_folders() {
   Dl_info symbol;
   void* self = nullptr;
   Dl_serinfo sizes;
@@ -56,11 +57,24 @@ fs::path find_module(const std::vector<fs::path>& candidates) {
                     "; put its folder on LD_LIBRARY_PATH, or use the CPU");
 }
 
+void* entry_point(const char* name, const Libraries& libraries) {
+  if (load(libraries.driver.c_str()) == nullptr) {
+    throw DeviceError("no NVIDIA driver was found; run on a host with a GPU and " +
+                      libraries.driver + ", or use the CPU");
+  }
+  void* module = load(find_module(libraries.modules).c_str());
+  void* entry = module == nullptr ? nullptr : dlsym(module, name);
+  if (entry == nullptr) {
+    throw DeviceError("Kinplace's CUDA module could not be loaded; " + std::string(dlerror()) +
+                      "; put the CUDA toolkit's libraries on LD_LIBRARY_PATH, or use the CPU");
+  }
+  return entry;
+}
+
 }  // namespace
 
 Libraries default_libraries() {
   Libraries libraries;
-#ifdef KINPLACE_CUDA_MODULE
   std::error_code unknown;
   const fs::path programs = fs::read_symlink("/proc/self/exe", unknown).parent_path();
   if (!unknown) {
@@ -70,30 +84,22 @@ Libraries default_libraries() {
   for (const fs::path& folder : library_folders()) {
     libraries.modules.push_back(folder / KINPLACE_CUDA_MODULE);
   }
-#endif
   return libraries;
 }
 
 std::unique_ptr<Gpu> open_gpu(int ordinal, const Libraries& libraries) {
-  if (libraries.modules.empty()) {
-    throw DeviceError(
-        "Kinplace was built without CUDA; install the CUDA toolkit and configure again with "
-        "-DKINPLACE_CUDA=ON, or use the CPU");
-  }
-  if (load(libraries.driver.c_str()) == nullptr) {
-    throw DeviceError("no NVIDIA driver was found; run on a host with a GPU and " +
-                      libraries.driver + ", or use the CPU");
-  }
-  void* module = load(find_module(libraries.modules).c_str());
-  void* entry = module == nullptr ? nullptr : dlsym(module, "kinplace_open_gpu");
-  if (entry == nullptr) {
-    throw DeviceError("Kinplace's CUDA module could not be loaded; " + std::string(dlerror()) +
-                      "; put the CUDA toolkit's libraries on LD_LIBRARY_PATH, or use the CPU");
-  }
+  void* entry = entry_point("kinplace_open_gpu", libraries);
   return std::unique_ptr<Gpu>(reinterpret_cast<decltype(&kinplace_open_gpu)>(entry)(ordinal));
 }
 
 }  // namespace detail::cuda
+
+detail::GpuRating detail::rate_gpu(int ordinal) {
+  void* entry = cuda::entry_point("kinplace_describe_gpu", cuda::default_libraries());
+  cuda::Card card;
+  reinterpret_cast<decltype(&kinplace_describe_gpu)>(entry)(ordinal, card);
+  return {.name = card.name, .flops = card.flops, .identity = card.identity};
+}
 
 Device Device::cuda(int ordinal) {
   return detail::cuda::checked_device(detail::cuda::open_gpu(ordinal));

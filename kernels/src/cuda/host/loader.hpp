@@ -12,7 +12,7 @@ namespace kinplace::detail::cuda {
 
 struct Libraries {
   std::string driver = "libcuda.so.1";
-  /// The paths to try for the module, in order. This is empty in a build without CUDA.
+  /// The paths to try for the module, in order.
   std::vector<std::filesystem::path> modules{};
 };
 

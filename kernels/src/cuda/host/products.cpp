@@ -56,7 +56,8 @@ void start_products(Stream& stream, std::vector<CardProduct<T>> products, Engine
   std::erase_if(products, [](const auto& one) { return one.height == 0 || one.width == 0; });
   std::span<CardProduct<T>> rest = products;
   if (engine == Engine::cublas) {
-    const auto for_cublas = split_off(rest, suits_cublas<T>);
+    const auto for_cublas =
+        split_off(rest, [&](const auto& one) { return suits_cublas(one, products.size() == 1); });
     start_cublas<T>(stream, for_cublas);
     launch_list<UnifyNans<T>>(stream, for_cublas, warp_size);
   }

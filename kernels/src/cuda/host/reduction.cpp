@@ -278,7 +278,7 @@ using SumOf =
 
 Unrounded reduce_on(Workspace& workspace, const SegmentRows& rows, Op op, const Targets& targets) {
   if (!targets.of_segment.empty() && targets.out.rows() * targets.out.cols() > 0 &&
-      workspace.gpu().residence(targets.out.data()) != Residence::host) {
+      !is_on_host(workspace.gpu().residence(targets.out.data()))) {
     throw ShapeError("results that ranks exchange must lie in host memory, not a GPU's");
   }
   Unrounded result{.partials = {op, targets.partial_count, rows.width()},

@@ -23,26 +23,48 @@ Workspace::Workspace(std::shared_ptr<Gpu> gpu)
   // A stream's staging buffer holds one chunk, and chunks are smaller on a GPU with little memory.
   const std::size_t staging =
       std::clamp<std::size_t>(gpu_->free_bytes() / 8, 4096, streamed_chunk_bytes);
-  for (int number = 0; number < stream_count; ++number) {
+  for (int number = 0; number <= background_stream; ++number) {
     streams_.emplace_back(*gpu_, number, static_cast<Index>(std::bit_floor(staging)));
   }
 }
 
 void Workspace::pin(void* memory, Index bytes, bool in_place) {
-  if (gpu_->residence(memory) != Residence::host) {
+  if (!is_on_host(gpu_->residence(memory))) {
     throw ShapeError("only host memory can be pinned, and this is a GPU's");
   }
-  const auto below = pinned_.lower_bound(address(memory) + bytes - 1);
-  if (below != pinned_.end() && below->first + below->second.bytes > address(memory)) {
+  if (overlaps_pinned(memory, bytes)) {
     throw ShapeError("some of these " + std::to_string(bytes) + " bytes are pinned already");
   }
-  auto* mapped = static_cast<std::byte*>(gpu_->pin(memory, bytes));
-  pinned_[address(memory)] = {.bytes = bytes, .in_place = in_place ? mapped : nullptr};
+  const bool is_ours = !is_pinned_by_caller(memory, bytes);
+  if (is_ours) {
+    gpu_->pin(memory, bytes);
+  }
+  Pinned& range =
+      pinned_[address(memory)] = {.bytes = bytes, .in_place = nullptr, .is_ours = is_ours};
+  try {
+    range.in_place = in_place ? static_cast<std::byte*>(gpu_->mapped(memory)) : nullptr;
+  } catch (...) {
+    unpin(memory);
+    throw;
+  }
 }
 
 void Workspace::unpin(void* memory) noexcept {
-  pinned_.erase(address(memory));
-  gpu_->unpin(memory);
+  if (pinned_.extract(address(memory)).mapped().is_ours) {
+    gpu_->unpin(memory);
+  }
+}
+
+bool Workspace::overlaps_pinned(const void* memory, Index bytes) const {
+  const auto below = pinned_.lower_bound(address(memory) + bytes - 1);
+  return below != pinned_.end() && below->first + below->second.bytes > address(memory);
+}
+
+// CUDA copies from only one pinned range at a time, so a view that reaches into ours does not
+// count.
+bool Workspace::is_pinned_by_caller(const void* memory, Index bytes) const {
+  return !overlaps_pinned(memory, bytes) && gpu_->residence(memory) == Residence::pinned &&
+         gpu_->residence(static_cast<const std::byte*>(memory) + bytes - 1) == Residence::pinned;
 }
 
 std::pair<void*, Where> Workspace::locate(const void* memory, Index bytes) const {
@@ -63,7 +85,8 @@ std::pair<void*, Where> Workspace::locate(const void* memory, Index bytes) const
     throw ShapeError(
         "an operand lies in another GPU's memory; copy it to this one through the host");
   }
-  return {own, Where::pageable};
+  const bool is_pinned = residence == Residence::pinned && is_pinned_by_caller(memory, bytes);
+  return {own, is_pinned ? Where::pinned : Where::pageable};
 }
 
 Pipeline::~Pipeline() {

@@ -65,8 +65,11 @@ class Workspace {
   struct Pinned {
     Index bytes;
     std::byte* in_place;  ///< The device address for zero-copy access, or null.
+    bool is_ours;         ///< False if the caller had pinned it, as cudaMallocHost does.
   };
 
+  [[nodiscard]] bool overlaps_pinned(const void* memory, Index bytes) const;
+  [[nodiscard]] bool is_pinned_by_caller(const void* memory, Index bytes) const;
   [[nodiscard]] std::pair<void*, Where> locate(const void* memory, Index bytes) const;
 
   std::shared_ptr<Gpu> gpu_;

@@ -1,10 +1,11 @@
-// Every product and solve that we ask of cuBLAS. Include cuBLAS's header first; the CPU harness
-// supplies one of its own, which hands the arguments to a host BLAS.
+// Every product and solve that we ask of cuBLAS.
 #pragma once
 
 #include <functional>
 #include <type_traits>
 #include <vector>
+
+#include <cublas_v2.h>
 
 #include "cuda/gpu.hpp"
 

@@ -1,6 +1,8 @@
 // The calls to the CUDA runtime and to cuBLAS, with every status checked.
 #include <array>
+#include <atomic>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -65,27 +67,54 @@ struct Destroyer {
 template <class Handle, auto Destroy>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
+std::atomic<bool> is_exiting = false;
+
+/// Leaks the handle of a static Device, because cuBLAS can crash once its exit handlers have run.
+void close_cublas(cublasHandle_t handle) {
+  if (!is_exiting) {
+    cublasDestroy(handle);
+  }
+}
+
+int visible_ordinal(int ordinal) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "find a GPU");
+  check(count > 0 ? cudaSuccess : cudaErrorNoDevice, "find a GPU");
+  return (ordinal % count + count) % count;
+}
+
+cudaDeviceProp properties_of(int ordinal) {
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU");
+  return properties;
+}
+
+/// Returns a multiprocessor's operations on doubles in a cycle, on tensor cores if it has them.
+int double_operations(int major, int minor) {
+  if (minor != 0 || major > 10) {
+    return 4;  // Cards for graphics and inference have two units for doubles.
+  }
+  return major == 7 ? 64 : major == 9 ? 256 : 128;
+}
+
+Card describe(const cudaDeviceProp& properties) {
+  constexpr double usual_clock = 1.4e9;
+  return {.name = properties.name,
+          .multiprocessors = properties.multiProcessorCount,
+          .identity =
+              std::hash<std::string_view>{}({properties.uuid.bytes, sizeof properties.uuid.bytes}),
+          .flops = usual_clock * properties.multiProcessorCount *
+                   double_operations(properties.major, properties.minor)};
+}
+
 class CudaGpu final : public Gpu {
  public:
-  explicit CudaGpu(int ordinal) {
-    int count = 0;
-    check(cudaGetDeviceCount(&count), "find a GPU");
-    check(count > 0 ? cudaSuccess : cudaErrorNoDevice, "find a GPU");
-    ordinal_ = (ordinal % count + count) % count;
+  explicit CudaGpu(int ordinal) : ordinal_(visible_ordinal(ordinal)) {
     select();
-    cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, ordinal_), "describe the GPU");
-    card_ = {.name = properties.name,
-             .multiprocessors = properties.multiProcessorCount,
-             .has_tensor_cores = tensor_kernel_architecture() >= 80,
-             .identity = std::hash<std::string_view>{}(
-                 {properties.uuid.bytes, sizeof properties.uuid.bytes})};
-    // These streams wait for the default stream, so the caller's own work there precedes ours.
-    for (auto& stream : streams_) {
-      cudaStream_t created = nullptr;
-      check(cudaStreamCreate(&created), "create a stream");
-      stream.reset(created);
-    }
+    const cudaDeviceProp properties = properties_of(ordinal_);
+    card_ = describe(properties);
+    card_.has_tensor_cores = tensor_kernel_architecture() >= 80;
+    create_streams();
     if (properties.memoryPoolsSupported != 0) {
       create_pool();
     }
@@ -111,7 +140,10 @@ class CudaGpu final : public Gpu {
     if (found.type == cudaMemoryTypeDevice) {
       return found.device == ordinal_ ? Residence::this_gpu : Residence::other_gpu;
     }
-    return found.type == cudaMemoryTypeManaged ? Residence::this_gpu : Residence::host;
+    if (found.type == cudaMemoryTypeHost) {
+      return Residence::pinned;
+    }
+    return found.type == cudaMemoryTypeManaged ? Residence::this_gpu : Residence::pageable;
   }
 
   void* allocate(Memory kind, std::size_t bytes, int stream) override {
@@ -140,16 +172,24 @@ class CudaGpu final : public Gpu {
     }
   }
 
-  void* pin(void* memory, std::size_t bytes) override {
+  void pin(void* memory, std::size_t bytes) override {
     select();
-    check(cudaHostRegister(memory, bytes, cudaHostRegisterMapped), "pin host memory");
-    void* mapped = nullptr;
-    const cudaError_t status = cudaHostGetDevicePointer(&mapped, memory, 0);
-    if (status != cudaSuccess) {
-      unpin(memory);
+    cudaError_t status = cudaHostRegister(memory, bytes, cudaHostRegisterMapped);
+    // A mapping that the process may not write, such as a file's, is refused without this flag.
+    if (status != cudaSuccess &&
+        cudaHostRegister(memory, bytes, cudaHostRegisterMapped | cudaHostRegisterReadOnly) ==
+            cudaSuccess) {
+      cudaGetLastError();
+      status = cudaSuccess;
     }
-    check(status, "map host memory");
-    return mapped;
+    check(status, "pin host memory");
+  }
+
+  void* mapped(void* memory) override {
+    select();
+    void* on_card = nullptr;
+    check(cudaHostGetDevicePointer(&on_card, memory, 0), "map host memory");
+    return on_card;
   }
 
   void unpin(void* memory) noexcept override {
@@ -199,6 +239,22 @@ class CudaGpu final : public Gpu {
     return attributes.ptxVersion;
   }
 
+  void create_streams() {
+    int least = 0;
+    int greatest = 0;
+    check(cudaDeviceGetStreamPriorityRange(&least, &greatest), "create a stream");
+    for (int number = 0; number < default_stream; ++number) {
+      // A wait for the default stream must not wait for the work in the background.
+      const bool is_background = number == background_stream;
+      cudaStream_t created = nullptr;
+      check(cudaStreamCreateWithPriority(&created,
+                                         is_background ? cudaStreamNonBlocking : cudaStreamDefault,
+                                         is_background ? least : greatest),
+            "create a stream");
+      streams_.at(number).reset(created);
+    }
+  }
+
   /// Creates a private memory pool, so that the settings of the caller's pool stay untouched.
   void create_pool() {
     cudaMemPoolProps properties{};
@@ -241,7 +297,9 @@ class CudaGpu final : public Gpu {
     if (owned == nullptr) {
       cublasHandle_t created = nullptr;
       check(cublasCreate(&created), "start");
-      Owned<cublasHandle_t, cublasDestroy> until_ready(created);
+      Owned<cublasHandle_t, close_cublas> until_ready(created);
+      // Exit handlers run in reverse order, so this one comes before those of cuBLAS.
+      [[maybe_unused]] static const int once = std::atexit([] { is_exiting = true; });
       check(cublasSetMathMode(created, CUBLAS_DEFAULT_MATH), "choose full precision");
       check(cublasSetStream(created, handle(stream)), "choose a stream");
       owned = std::move(until_ready);
@@ -253,8 +311,9 @@ class CudaGpu final : public Gpu {
   Card card_;
   cudaError_t unreported_ = cudaSuccess;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
-  std::array<Owned<cudaStream_t, cudaStreamDestroy>, stream_count> streams_;
-  std::array<Owned<cublasHandle_t, cublasDestroy>, stream_count> blas_;
+  /// The last is null, which is CUDA's name for the default stream.
+  std::array<Owned<cudaStream_t, cudaStreamDestroy>, default_stream + 1> streams_;
+  std::array<Owned<cublasHandle_t, close_cublas>, default_stream> blas_;
 };
 
 }  // namespace
@@ -262,4 +321,9 @@ class CudaGpu final : public Gpu {
 
 kinplace::detail::cuda::Gpu* kinplace_open_gpu(int ordinal) {
   return std::make_unique<kinplace::detail::cuda::CudaGpu>(ordinal).release();
+}
+
+void kinplace_describe_gpu(int ordinal, kinplace::detail::cuda::Card& card) {
+  using namespace kinplace::detail::cuda;
+  card = describe(properties_of(visible_ordinal(ordinal)));
 }

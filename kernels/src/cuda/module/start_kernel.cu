@@ -1,15 +1,29 @@
+#include "cuda/device/combine.cuh"
+#include "cuda/device/elimination.cuh"
+#include "cuda/device/finish.cuh"
+#include "cuda/device/long_sums.cuh"
+#include "cuda/device/strips.cuh"
+#include "cuda/device/sum_array.cuh"
+#include "cuda/device/tiles.cuh"
 #include "cuda/module/start_kernel.hpp"
-#include "cuda/module/tensor_cores.cuh"
-// The kernels need multiply_fragments, so its header must be included before theirs.
-#include "cuda/device/kernels.cuh"
 
 namespace kinplace::detail::cuda {
 namespace {
 
 template <class Job>
+__global__ void __launch_bounds__(block_size, Job::resident) kernel(Job job) {
+  perform(job);
+}
+
+template <class Job>
 cudaError_t start(Job job, int blocks, cudaStream_t stream) {
   void* arguments[] = {&job};
-  return cudaLaunchKernel(kernel<Job>, dim3(blocks), dim3(block_size), arguments, 0, stream);
+  if constexpr (std::is_same_v<Job, FactorLeaf>) {
+    return cudaLaunchCooperativeKernel(kernel<Job>, dim3(blocks), dim3(block_size), arguments, 0,
+                                       stream);
+  } else {
+    return cudaLaunchKernel(kernel<Job>, dim3(blocks), dim3(block_size), arguments, 0, stream);
+  }
 }
 
 }  // namespace

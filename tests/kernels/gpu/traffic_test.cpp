@@ -9,10 +9,10 @@
 
 #include <kinplace/kernels.hpp>
 
-#include "cuda/host/gpu_backend.hpp"
 #include "cuda/host/packing.hpp"
-#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/backend.hpp"
 #include "kernels/support/error_text.hpp"
+#include "kernels/support/gpus.hpp"
 #include "kernels/support/watched_gpu.hpp"
 #include "reference/reference_backend.hpp"
 
@@ -54,7 +54,7 @@ class GpuTraffic : public testing::Test {
                                 : strided(elements, rows, cols, 1, rows + 1);
         };
         const Index m = i < 8 ? 3 : 1;
-        products.push_back({view(in, m, 5, 1), view(in.subspan(7), 5, 4, 2),
+        products.push_back({view(in, m, 5, 1), view(in.subspan(8), 5, 4, 2),
                             view(c.view().subspan(Index{100} * i), m, 4, 4), T(i + 1), T(i % 3)});
         if (!grouped) {
           gemm_grouped(on, std::span(products).last(1), {GemmMode::vendor});
@@ -73,9 +73,14 @@ class GpuTraffic : public testing::Test {
     }
   }
 
-  std::shared_ptr<WatchedGpu> gpu =
-      std::make_shared<WatchedGpu>(harness::simulated_gpu(), capacity);
-  Device device = detail::cuda::checked_device(gpu);
+  void SetUp() override {
+    SKIP_WITHOUT_GPU();
+    gpu = watched_gpu(capacity);
+    device = device_on(gpu);
+  }
+
+  std::shared_ptr<WatchedGpu> gpu;
+  Device device = Device::cpu(1);
 };
 
 TEST_F(GpuTraffic, CopiesNoBuffer) {
@@ -142,6 +147,24 @@ TEST_F(GpuTraffic, GivesCublasEveryLayoutInPlace) {
   expect_cublas_takes_every_layout<double>();
 }
 
+TEST_F(GpuTraffic, KeepsMisalignedMatricesOutOfABatchOfCublas) {
+  const Buffer x(device, std::vector{1.0, 2.0, 3.0, 4.0, 5.0});
+  Buffer<double> squares(device, x.size());
+  std::vector<Product<double>> products;
+  for (Index i = 0; i < x.size(); ++i) {
+    const auto one = row_major(x.view().subspan(i, 1), 1, 1);
+    products.push_back({one, one, row_major(squares.view().subspan(i, 1), 1, 1)});
+  }
+  (void)device.backend().lu();  // checks cuBLAS
+  (void)gpu->take_usage();
+  gemm_grouped(device, products, {GemmMode::vendor});
+  EXPECT_EQ(squares.to_vector(), (std::vector{1.0, 4.0, 9.0, 16.0, 25.0}));
+  const Usage usage = gpu->take_usage();
+  EXPECT_EQ(std::reduce(usage.blas_calls.begin(), usage.blas_calls.end()), 1);
+  EXPECT_EQ(usage.launches[detail::cuda::Launch(detail::cuda::MultiplyStrips<double>{}).index()],
+            1);
+}
+
 TEST_F(GpuTraffic, RefusesABufferWhereItCannotBeRead) {
   Buffer<Index> buffer(device, 2);
   const std::array<double, 1> x{};
@@ -151,8 +174,6 @@ TEST_F(GpuTraffic, RefusesABufferWhereItCannotBeRead) {
   EXPECT_THROW(reduce(device, x, Segments{buffer.view()}, Op::sum, out), ShapeError);
   EXPECT_THROW(KeyPattern(buffer.view(), 1), ShapeError);
   EXPECT_THROW(PinnedMemory(device, buffer.view()), ShapeError);
-  const Device other = detail::cuda::checked_device(harness::simulated_gpu());
-  EXPECT_THROW((void)reduce(other, buffer.view(), Op::sum), ShapeError);
   EXPECT_THROW(Buffer<double>(device, capacity), DeviceError);
 }
 

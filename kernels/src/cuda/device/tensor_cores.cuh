@@ -1,4 +1,3 @@
-// The one piece of device code that the CPU harness replaces.
 #pragma once
 
 namespace kinplace::detail::cuda {

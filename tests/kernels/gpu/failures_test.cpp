@@ -9,7 +9,7 @@
 
 #include "cuda/host/gpu_backend.hpp"
 #include "cuda/host/loader.hpp"
-#include "kernels/harness/simulated_gpu.hpp"
+#include "kernels/support/gpus.hpp"
 #include "kernels/support/error_text.hpp"
 #include "kernels/support/oracle.hpp"
 #include "kernels/support/samples.hpp"
@@ -37,7 +37,6 @@ std::string refusal(const Libraries& libraries) {
 }
 
 TEST(GpuLoading, NamesWhatIsMissing) {
-  EXPECT_EQ(refusal({}), "Kinplace was built without CUDA");
   EXPECT_EQ(refusal({.driver = "libabsent.so", .modules = {"absent.so"}}),
             "no NVIDIA driver was found");
   EXPECT_EQ(refusal({.driver = present_driver, .modules = {"absent.so"}}),
@@ -48,9 +47,6 @@ TEST(GpuLoading, NamesWhatIsMissing) {
 
 TEST(GpuLoading, PassesOnTheModulesOwnError) {
   Libraries libraries = detail::cuda::default_libraries();
-  if (libraries.modules.empty()) {
-    GTEST_SKIP() << "this build has no CUDA module";
-  }
   if (error_text<DeviceError>([] { return detail::cuda::open_gpu(0); }) == nothing_thrown) {
     GTEST_SKIP() << "this host has a GPU";
   }
@@ -61,8 +57,12 @@ TEST(GpuLoading, PassesOnTheModulesOwnError) {
 
 class FaultyGpu : public testing::Test {
  protected:
-  std::shared_ptr<WatchedGpu> gpu =
-      std::make_shared<WatchedGpu>(harness::simulated_gpu(), 256 << 10);
+  void SetUp() override {
+    SKIP_WITHOUT_GPU();
+    gpu = watched_gpu(256 << 10);
+  }
+
+  std::shared_ptr<WatchedGpu> gpu;
 };
 
 template <class Job>
@@ -70,9 +70,8 @@ std::size_t index_of() {
   return detail::cuda::Launch(Job{}).index();
 }
 
-TEST(GpuSelfCheck, RefusesACardWhicheverKernelIsWrong) {
-  const auto gpu =
-      std::make_shared<WatchedGpu>(harness::simulated_gpu({.has_tensor_cores = false}), 256 << 10);
+TEST_F(FaultyGpu, IsRefusedWhicheverKernelIsWrong) {
+  gpu->deny_tensor_cores();
   // The kernels from CopyRows on serve only LINPACK, whose residual checks them.
   for (std::size_t kernel = 0; kernel < index_of<detail::cuda::CopyRows>(); ++kernel) {
     gpu->skip_kernel(kernel);
@@ -89,10 +88,14 @@ TEST(GpuSelfCheck, RefusesACardWhicheverKernelIsWrong) {
 }
 
 TEST_F(FaultyGpu, WorksWithoutTensorCoresThatGiveOtherBits) {
-  EXPECT_EQ(checked_device(gpu).description(), "simulated GPU");
+  const std::string name = gpu->card().name;
+  if (!gpu->card().has_tensor_cores) {
+    GTEST_SKIP() << "this card has none";
+  }
+  EXPECT_EQ(checked_device(gpu).description(), name);
   EXPECT_EQ(gpu->take_usage().launches[index_of<detail::cuda::MultiplyTiles<double>>()], 0);
   gpu->skip_kernel(index_of<detail::cuda::MultiplyTensorTiles>());
-  EXPECT_EQ(checked_device(gpu).description(), "simulated GPU without tensor cores");
+  EXPECT_EQ(checked_device(gpu).description(), name + " without tensor cores");
 }
 
 TEST_F(FaultyGpu, RefusesOnlyVendorProductsWhicheverCublasCallIsWrong) {
@@ -106,7 +109,7 @@ TEST_F(FaultyGpu, RefusesOnlyVendorProductsWhicheverCublasCallIsWrong) {
   for (std::size_t call = 0; call < products; ++call) {
     gpu->skip_blas_call(call);
     EXPECT_EQ(short_cause([&] { square(GemmMode::vendor); }),
-              "cuBLAS failed its self-check on simulated GPU");
+              "cuBLAS failed its self-check on " + device.description());
   }
   square(GemmMode::reproducible);
   EXPECT_EQ(out[0], 9.0);
