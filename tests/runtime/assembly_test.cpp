@@ -144,14 +144,14 @@ TEST(ReverseHalo, CombinesEveryGhostIntoItsOwnerInAnyLayout) {
   }
   Distribution cells = all.distribute();
   const std::vector<std::set<int>> holders = holders_of(all);
-  const std::vector<double> values = hostile_values(1, all.count() * world_size());
+  const std::vector<double> values = hostile_values(1, all.ids.size() * world_size());
   const Index rows = cells.row_count();
   for (const Op op : combining_ops) {
     std::vector<double> field;
     std::vector<double> expected;
     for (const std::span<const EntityId> ids : {cells.entities(), cells.ghosts()}) {
       for (const EntityId id : ids) {
-        const double* const by_rank = &values[all.position(id) * world_size()];
+        const double* const by_rank = &values[Index{all.position(id)} * world_size()];
         std::vector<double> terms;
         std::ranges::for_each(holders[all.position(id)],
                               [&](int rank) { terms.push_back(by_rank[rank]); });

@@ -160,7 +160,7 @@ class Model {
 
   void remove(unsigned rarity, Edits& edits) {
     std::erase_if(entities_, [&](const auto& entry) {
-      const bool goes = random_() % (2 * rarity) == 0;
+      const bool goes = random_() % rarity == 0 && random_() % 2 == 0;
       if (goes && std::erase(own_, entry.first) > 0) {
         edits.removed.push_back(entry.first);
       }

@@ -45,8 +45,6 @@ struct DistributionData {
   /// The children of each of `pattern.parents` if all are on this rank, or else none. It is built
   /// on first use.
   std::optional<Lists<std::int32_t>> whole_families;
-  /// Whether a change or rebalance has replaced this state.
-  bool is_outdated = false;
 
   /// This rank's entities that are no one's child, as positions in `share.entities`.
   std::vector<std::int32_t> root_rows;

@@ -110,7 +110,7 @@ std::optional<std::vector<std::int32_t>> apply_edit(std::shared_ptr<Distribution
   next->halo = std::move(neighbours.halo);
   next->context->directory = std::move(directory);
   ++next->context->version;
-  std::exchange(data, std::move(next))->is_outdated = true;
+  data = std::move(next);
   return std::move(rows.kept);
 }
 

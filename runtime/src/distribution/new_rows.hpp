@@ -33,7 +33,9 @@ class NewRows {
                                 std::span<const EntityId> cleared) const;
 
   /// Returns the ids for the new share. After that, ids() must not be called.
-  [[nodiscard]] std::vector<EntityId> take_ids() { return changed_ ? std::move(*changed_) : old_; }
+  [[nodiscard]] std::vector<EntityId> take_ids() {
+    return changed_ ? std::move(*changed_) : std::vector(old_);
+  }
 
   std::shared_ptr<const IdIndex> index;
   /// The old rows that remain, if any are removed.

@@ -98,7 +98,7 @@ kinplace_status kinplace_get_records(const kinplace_records* records, int64_t en
                                      int64_t* counts, kinplace_field out) {
   return guarded([&] {
     const auto& [element_size, offsets, bytes] = checked(records, "records");
-    const Values to(out, "out");
+    const c_api::Values to(out, "out");
     require_count(entity_count, std::ssize(offsets) - 1, "counts");
     require_count(to.count, offsets.back(), "out");
     require_count(to.element_size, element_size, "in bytes, a row of out");
