@@ -62,7 +62,7 @@ void add_problem_flags(Subcommand& command, LinpackOptions& options) {
 
 /// Collective. Runs the benchmark, and records each of its steps on the timeline.
 std::vector<LinpackRun> linpack_in_phases(const LinpackCall& call, const Rank& rank,
-                                          const Device& device, Timeline& timeline) {
+                                          DeviceChoice& choice, Timeline& timeline) {
   const bool is_stdout_taken = call.trace && is_standard_output(*call.trace);
   std::optional<Timeline::Phase> running;
   LinpackOptions options = call.options;
@@ -80,7 +80,8 @@ std::vector<LinpackRun> linpack_in_phases(const LinpackCall& call, const Rank& r
       print(lines);
     }
   };
-  return run_linpack(MPI_COMM_WORLD, device, options);
+  return run_linpack(
+      MPI_COMM_WORLD, [&](const Workload& work) { return choice.choose_for(work); }, options);
 }
 
 Summary summarise_run(const LinpackRun& run) {
@@ -121,9 +122,9 @@ ExitCode run_linpack_command(const LinpackCall& call, const Rank& rank) {
     require_usable_trace(call.trace, {call.options.hpl_file.value_or("")}, call.json);
   });
   const SummaryPrinter printer(rank.console, call.json, call.trace);
-  const DeviceChoice choice = choose_device(call.device, call.threads);
   Timeline timeline(rank);
-  const std::vector<LinpackRun> runs = linpack_in_phases(call, rank, choice.device, timeline);
+  DeviceChoice choice(call.device, call.threads, timeline);
+  const std::vector<LinpackRun> runs = linpack_in_phases(call, rank, choice, timeline);
   timeline.finish(call.trace);
   const auto failed = std::ranges::count(runs, false, &LinpackRun::passed);
   on_root(rank, [&] {

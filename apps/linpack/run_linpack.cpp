@@ -1,6 +1,7 @@
 #include "linpack/run_linpack.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include <fmt/format.h>
@@ -71,11 +72,27 @@ void require_own_output(const std::filesystem::path& output, const std::filesyst
   require_writable(output);
 }
 
-RunList make_run_list(const LinpackOptions& options, int ranks, DeviceKind kind,
-                      std::span<const Pool> pools) {
-  RunList run_list = options.hpl_file
-                         ? read_hpl_file(*options.hpl_file)
-                         : RunList{.problems = {with_defaults(options.sizes, ranks, kind)}};
+/// Estimates a rank's part of all runs. A grid of 0 x 0 stands for all ranks.
+Workload workload_of(std::span<const Problem> problems, const Communicator& comm) {
+  Workload work;
+  for (const Problem& problem : problems) {
+    const auto& [n, block, p, q] = problem.sizes;
+    if (const double ranks = p > 0 ? 1.0 * p * q : comm.size(); comm.rank() < ranks) {
+      const double bytes = 8.0 * n * n / ranks;
+      work.operations += 2.0 / 3 * n * n * n / ranks;
+      work.bytes_moved += bytes * std::sqrt(ranks);  // the matrix, and the panels that pass
+      work.bytes_held = std::max(work.bytes_held, bytes);
+    }
+  }
+  return work;
+}
+
+/// Chooses the sizes that the options leave open, and checks that every run can be made.
+void complete(RunList& run_list, const LinpackOptions& options, int ranks, DeviceKind kind,
+              std::span<const Pool> pools) {
+  if (!options.hpl_file) {
+    run_list.problems = {with_defaults(options.sizes, ranks, kind)};
+  }
   require_runnable(run_list, ranks, pools);
   if (run_list.output) {
     require_own_output(*run_list.output, *options.hpl_file);
@@ -83,7 +100,6 @@ RunList make_run_list(const LinpackOptions& options, int ranks, DeviceKind kind,
   if (options.on_warning) {
     std::ranges::for_each(run_list.warnings, options.on_warning);
   }
-  return run_list;
 }
 
 std::vector<LinpackRun> run_all(const Communicator& comm, const Device& device,
@@ -123,15 +139,22 @@ std::vector<LinpackRun> run_all(const Communicator& comm, const Device& device,
 }  // namespace kinplace::app::linpack
 
 std::vector<kinplace::app::LinpackRun> kinplace::app::run_linpack(MPI_Comm comm,
-                                                                  const Device& device,
+                                                                  const DeviceFor& device_for,
                                                                   const LinpackOptions& options) {
   using namespace linpack;
   const auto ranks = Communicator::duplicate(comm);
-  const std::vector<Pool> pools = gather_pools(ranks, device);
   RunList run_list = ranks.together([&] {
-    return ranks.is_root() ? make_run_list(options, ranks.size(), device.kind(), pools) : RunList{};
+    return ranks.is_root() && options.hpl_file ? read_hpl_file(*options.hpl_file)
+                                               : RunList{.problems = {{options.sizes}}};
   });
-  run_list.problems.resize(ranks.broadcast(run_list.problems.size()));
-  ranks.broadcast_bytes(std::as_writable_bytes(std::span(run_list.problems)));
+  ranks.broadcast_vector(run_list.problems);
+  const Device device = device_for(workload_of(run_list.problems, ranks));
+  const std::vector<Pool> pools = gather_pools(ranks, device);
+  ranks.together([&] {
+    if (ranks.is_root()) {
+      complete(run_list, options, ranks.size(), device.kind(), pools);
+    }
+  });
+  ranks.broadcast_vector(run_list.problems);
   return run_all(ranks, device, options, run_list);
 }

@@ -13,6 +13,8 @@
 #include <kinplace/kernels/device.hpp>
 #include <kinplace/kernels/matrix_view.hpp>
 
+#include "common/mpi/workload.hpp"
+
 namespace kinplace::app {
 
 /// A system of `n` equations, distributed block-cyclically over a grid of `p` x `q` ranks.
@@ -47,10 +49,13 @@ struct LinpackRun {
   bool passed = false;
 };
 
+/// A collective callback that returns the device on which a rank does its part of all runs.
+using DeviceFor = std::function<Device(const Workload&)>;
+
 /// Collective. Runs what rank 0's options list, and returns all results on every rank. Ranks
 /// outside a grid sleep. Before any work, it throws InputError for a damaged file, or for a run
 /// that needs more ranks or memory than there are. It also throws DeviceError and OutputError.
-[[nodiscard]] std::vector<LinpackRun> run_linpack(MPI_Comm comm, const Device& device,
+[[nodiscard]] std::vector<LinpackRun> run_linpack(MPI_Comm comm, const DeviceFor& device_for,
                                                   const LinpackOptions& options);
 
 }  // namespace kinplace::app

@@ -107,13 +107,29 @@ struct Outcome {
   RankWork work{};
 };
 
+/// Estimates what a GPU could take over: all of a reduction to parents, and the products of one
+/// over subtrees.
+Workload workload_of(const RollUpOptions& options, const Values& values, Index parents) {
+  const Matrices* times = options.times;
+  if (options.over == Over::upward || (options.over == Over::subtree && times == nullptr)) {
+    return {};
+  }
+  const auto rows = static_cast<double>(values.cells.rows());
+  const auto in = static_cast<double>(values.cells.cols());
+  const double out = times != nullptr ? static_cast<double>(times->rows) : in;
+  const double matrices =
+      times != nullptr ? static_cast<double>(times->elements.elements().size()) : 0;
+  const double results = options.over == Over::subtree ? rows : static_cast<double>(parents);
+  return {.operations = rows * out * (times != nullptr ? 2 * in : 1),
+          .bytes_moved = sizeof(double) * (rows * in + matrices + results * out)};
+}
+
 /// Collective. Distributes the entities, loads the values, rolls them up and writes the result.
 void roll_up_files(const ReduceCall& call, PlannedBlocks& planned, const ReadOptions& reading,
-                   const Device& device, Timeline& timeline, Outcome& outcome) {
+                   DeviceChoice& choice, Timeline& timeline, Outcome& outcome) {
   const DistributedHierarchy& hierarchy = planned.hierarchy;
   Distribution distribution = timeline.run(
       "distribute", [&] { return Distribution(hierarchy, std::exchange(planned.plan, {})); });
-  distribution.set_device(device);
   if (call.options.rows == ResultRows::parents &&
       hierarchy.comm().combine(std::ssize(distribution.parents()), MPI_MAX) == 0 &&
       hierarchy.comm().is_root()) {
@@ -134,9 +150,12 @@ void roll_up_files(const ReduceCall& call, PlannedBlocks& planned, const ReadOpt
       options.quantities = quantities = link_quantities(hierarchy, distribution);
     }
   });
+  distribution.set_device(
+      choice.choose_for(workload_of(options, values, std::ssize(distribution.parents()))));
   const Index width = values.cells.cols();
   const RollUp result =
       timeline.run("reduce", [&] { return roll_up(distribution, std::move(values), options); });
+  choice.confirm();
   outcome.report = result.report;
   outcome.values_missing = result.values_missing;
   outcome.work = count_work(result, width, options.times);
@@ -163,7 +182,7 @@ void merge_reports(const Communicator& comm, ReduceReport& report) {
 std::vector<PhaseTime> phase_times(const Phases& phases, const ReduceReport& report) {
   std::vector<PhaseTime> times = phases.times();
   const auto step = std::ranges::find(times, "reduce", &PhaseTime::name);
-  std::prev(step)->seconds +=
+  std::ranges::find(times, "load", &PhaseTime::name)->seconds +=
       std::max(step->seconds - report.compute_seconds - report.exchange_seconds, 0.0);
   *step = {"exchange", report.exchange_seconds};
   times.insert(step, {"compute", report.compute_seconds});
@@ -214,10 +233,10 @@ ExitCode run_reduce(const ReduceCall& call, const Rank& rank) {
   const bool traces_to_stdout = call.trace && is_standard_output(*call.trace);
   const SummaryPrinter printer(rank.console, call.flags.json,
                                traces_to_stdout ? call.trace : call.output);
-  const DeviceChoice choice = choose_device(call.device, call.flags.options.threads);
   const ReadOptions reading = read_options(call.input, rank.console, call.flags.options.threads,
                                            {call.output.value_or(""), call.trace.value_or("")});
   Timeline timeline(rank);
+  DeviceChoice choice(call.device, call.flags.options.threads, timeline);
   PlannedBlocks planned = timeline.run("read", [&] {
     return PlannedBlocks{
         with_node_per_rank(machine_on_all_ranks(call.machine, rank, reading), rank),
@@ -225,19 +244,19 @@ ExitCode run_reduce(const ReduceCall& call, const Rank& rank) {
   });
   Outcome outcome{place_entities(call, planned, reading, timeline)};
   planned.judge(rank, call.flags.strict);
-  roll_up_files(call, planned, reading, choice.device, timeline, outcome);
+  roll_up_files(call, planned, reading, choice, timeline, outcome);
   const Communicator& comm = planned.hierarchy.comm();
   merge_reports(comm, outcome.report);
   std::optional<Roofline> roofline;
   if (comm.broadcast(call.roofline)) {
     roofline = timeline.run("roofline",
-                            [&] { return measure_roofline(comm, choice.device, outcome.work); });
+                            [&] { return measure_roofline(comm, choice.device(), outcome.work); });
   }
   timeline.finish(call.trace);
   on_root(rank, [&] {
     Summary summary = summarise(call, rank, planned, choice, outcome, timeline);
     if (roofline) {
-      add_roofline(summary, *roofline, choice.device.kind());
+      add_roofline(summary, *roofline, choice.device().kind());
     }
     printer.print(summary);
   });

@@ -13,6 +13,7 @@ struct Options {
   EntityId side = 256;
   bool rebalances = false;
   std::string vtk_path;
+  bool uses_gpu = false;
 
   explicit Options(std::span<char*> words) {
     for (std::size_t i = 1; i < words.size(); ++i) {
@@ -22,8 +23,11 @@ struct Options {
         rebalances = true;
       } else if (word == "--vtk" && !value.view().empty()) {
         vtk_path = value.str();
+      } else if (word == "--device" && (value.view() == "cpu" || value.view() == "cuda")) {
+        uses_gpu = value.view() == "cuda";
       } else if (word != "--side" || !(value >> side) || !value.eof() || side < 2 || side > 40000) {
-        throw kinplace::InputError("usage: poisson [--side 2..40000] [--rebalance] [--vtk FILE]");
+        throw kinplace::InputError(
+            "usage: poisson [--side 2..40000] [--rebalance] [--vtk FILE] [--device cpu|cuda]");
       }
     }
   }
@@ -56,6 +60,9 @@ void write_vtk(const Mesh& mesh, const std::vector<double>& u, const std::string
 
 void run(const Options& options) {
   Mesh mesh(MeshSource{options.side});
+  if (options.uses_gpu) {
+    mesh.nodes.set_device(kinplace::rank_device(MPI_COMM_WORLD, kinplace::DeviceKind::cuda));
+  }
   if (options.rebalances) {
     const auto move = mesh.nodes.rebalance(std::vector(mesh.points.size(), 1.0), {.always = true});
     mesh.points = move.migrate(mesh.points);

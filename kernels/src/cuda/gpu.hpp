@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cuda/launches.hpp"
+#include "kernels/gpu_rating.hpp"
 
 namespace kinplace::detail::cuda {
 
@@ -17,8 +18,6 @@ struct Card {
   bool has_tensor_cores = false;
   /// A number that identifies the GPU on its host, whatever its ordinal in each process.
   std::uint64_t identity = 0;
-  /// An estimate of the peak rate on doubles.
-  double flops = 0;
 };
 
 /// A column-major product c = alpha * a * b + beta * c, under cuBLAS's names.
@@ -125,9 +124,8 @@ class Gpu {
 
 }  // namespace kinplace::detail::cuda
 
-// The two functions that the CUDA module exports. The caller owns the Gpu. A description makes no
-// context, so it cannot tell whether there are tensor cores.
+// The two functions that the CUDA module exports. The caller owns the Gpu.
 extern "C" [[gnu::visibility("default")]] kinplace::detail::cuda::Gpu* kinplace_open_gpu(
     int ordinal);
 extern "C" [[gnu::visibility("default")]] void kinplace_describe_gpu(
-    int ordinal, kinplace::detail::cuda::Card& card);
+    int ordinal, kinplace::detail::GpuRating& rating);

@@ -217,7 +217,8 @@ TEST_F(Linpack, CountsTheMemoryThatItTakesOnASharedGpu) {
   const Device device = open_gpu();
   const auto refusal = [&](Index n) {
     try {
-      (void)run_linpack(MPI_COMM_WORLD, device, {.sizes = {n, 64, 1, 1}});
+      (void)run_linpack(MPI_COMM_WORLD, [&](const Workload& /*work*/) { return Device(device); },
+                        {.sizes = {n, 64, 1, 1}});
     } catch (const InputError& error) {
       return std::string(error.what());
     }

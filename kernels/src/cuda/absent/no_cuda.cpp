@@ -18,6 +18,10 @@ detail::GpuRating detail::rate_gpu(int /*ordinal*/) {
   refuse_cuda();
 }
 
+std::int64_t detail::gpu_calls(const Device& /*device*/) {
+  return 0;
+}
+
 Device Device::cuda(int /*ordinal*/) {
   refuse_cuda();
 }

@@ -60,6 +60,15 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
 
   [[nodiscard]] std::uint64_t identity() const override { return workspace_.gpu().card().identity; }
 
+  [[nodiscard]] Index calls() {
+    const std::scoped_lock lock(one_call_);
+    Index all = 0;
+    for (int number = 0; number <= background_stream; ++number) {
+      all += workspace_.stream(number).calls();
+    }
+    return all;
+  }
+
   void multiply(const SegmentRows& rows, MatrixView<double> out) override {
     const auto lock = start_call(rows.mode);
     multiply_segments(workspace_, rows, out);
@@ -179,3 +188,8 @@ Device checked_device(std::shared_ptr<Gpu> gpu) {
 }
 
 }  // namespace kinplace::detail::cuda
+
+std::int64_t kinplace::detail::gpu_calls(const Device& device) {
+  auto* gpu = dynamic_cast<cuda::GpuBackend*>(&device.backend());
+  return gpu == nullptr ? 0 : gpu->calls();
+}

@@ -96,9 +96,9 @@ std::unique_ptr<Gpu> open_gpu(int ordinal, const Libraries& libraries) {
 
 detail::GpuRating detail::rate_gpu(int ordinal) {
   void* entry = cuda::entry_point("kinplace_describe_gpu", cuda::default_libraries());
-  cuda::Card card;
-  reinterpret_cast<decltype(&kinplace_describe_gpu)>(entry)(ordinal, card);
-  return {.name = card.name, .flops = card.flops, .identity = card.identity};
+  GpuRating rating;
+  reinterpret_cast<decltype(&kinplace_describe_gpu)>(entry)(ordinal, rating);
+  return rating;
 }
 
 Device Device::cuda(int ordinal) {

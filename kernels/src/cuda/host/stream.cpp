@@ -68,12 +68,14 @@ Index Stream::blocks_for(Index threads) const {
 void Stream::launch(const Launch& kernel, Index threads) {
   if (const Index blocks = blocks_for(threads); blocks > 0) {
     busy_ = true;
+    ++calls_;
     gpu_->launch(kernel, static_cast<int>(blocks), number_);
   }
 }
 
 void Stream::multiply(const BlasCall& call) {
   busy_ = true;
+  ++calls_;
   gpu_->multiply(call, number_);
 }
 

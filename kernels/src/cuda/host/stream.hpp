@@ -30,6 +30,8 @@ class Stream {
   Stream(Gpu& gpu, int number, Index staging_limit);
 
   [[nodiscard]] int multiprocessors() const { return multiprocessors_; }
+  /// Returns how many kernels and cuBLAS calls have been queued.
+  [[nodiscard]] Index calls() const { return calls_; }
 
   /// Returns an uninitialised device array, or null if `count` is 0.
   template <class T>
@@ -84,6 +86,7 @@ class Stream {
   std::unique_ptr<std::byte, Release> staging_;
   Index staging_size_ = 0;
   Index staged_ = 0;
+  Index calls_ = 0;
   std::vector<Arrival> arrivals_;
   bool busy_ = false;
 };

@@ -97,14 +97,14 @@ int double_operations(int major, int minor) {
   return major == 7 ? 64 : major == 9 ? 256 : 128;
 }
 
-Card describe(const cudaDeviceProp& properties) {
+GpuRating rate(const cudaDeviceProp& properties) {
   constexpr double usual_clock = 1.4e9;
   return {.name = properties.name,
-          .multiprocessors = properties.multiProcessorCount,
-          .identity =
-              std::hash<std::string_view>{}({properties.uuid.bytes, sizeof properties.uuid.bytes}),
           .flops = usual_clock * properties.multiProcessorCount *
-                   double_operations(properties.major, properties.minor)};
+                   double_operations(properties.major, properties.minor),
+          .memory_bytes = static_cast<double>(properties.totalGlobalMem),
+          .identity =
+              std::hash<std::string_view>{}({properties.uuid.bytes, sizeof properties.uuid.bytes})};
 }
 
 class CudaGpu final : public Gpu {
@@ -112,8 +112,10 @@ class CudaGpu final : public Gpu {
   explicit CudaGpu(int ordinal) : ordinal_(visible_ordinal(ordinal)) {
     select();
     const cudaDeviceProp properties = properties_of(ordinal_);
-    card_ = describe(properties);
-    card_.has_tensor_cores = tensor_kernel_architecture() >= 80;
+    card_ = {.name = properties.name,
+             .multiprocessors = properties.multiProcessorCount,
+             .has_tensor_cores = tensor_kernel_architecture() >= 80,
+             .identity = rate(properties).identity};
     create_streams();
     if (properties.memoryPoolsSupported != 0) {
       create_pool();
@@ -323,7 +325,7 @@ kinplace::detail::cuda::Gpu* kinplace_open_gpu(int ordinal) {
   return std::make_unique<kinplace::detail::cuda::CudaGpu>(ordinal).release();
 }
 
-void kinplace_describe_gpu(int ordinal, kinplace::detail::cuda::Card& card) {
+void kinplace_describe_gpu(int ordinal, kinplace::detail::GpuRating& rating) {
   using namespace kinplace::detail::cuda;
-  card = describe(properties_of(visible_ordinal(ordinal)));
+  rating = rate(properties_of(visible_ordinal(ordinal)));
 }
