@@ -220,7 +220,7 @@ struct EliminateColumn {
 /// Does the work of FindPivot and of EliminateColumn for all columns of a leaf. Its blocks wait for
 /// each other after each column, so they must all be resident. `offers` has two for each block.
 struct FactorLeaf {
-  static constexpr int resident = 2;
+  static constexpr int resident = 1;
   PanelLeaf leaf{};
   Index height = 0;
   Index width = 0;
