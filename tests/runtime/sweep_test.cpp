@@ -176,6 +176,30 @@ TEST(Sweeps, SendOneMessageForALevelThatIsSplitOverAllRanks) {
   EXPECT_EQ(star.check(), star.all.owners[0] == world_rank() ? world_size() - 1 : 1);
 }
 
+TEST(Sweeps, DoLocalWorkOfAnyLevelWhileAnotherRankHoldsALeafBack) {
+  if (world_size() == 1) {
+    GTEST_SKIP() << "it takes two to wait";
+  }
+  // Rank 0 has the root 0 and a chain below it. The root's other child, 1, is on the last rank.
+  Scattered all(1, 1000);
+  for (int i = 0; i < all.count(); ++i) {
+    all.owners[i] = i == 1 ? world_size() - 1 : 0;
+    all.parents[i].assign(i > 0 ? 1 : 0, i < 3 ? 0 : i - 1);
+  }
+  const Distribution cells = all.distribute();
+  std::vector<double> sizes(cells.entities().size(), 1);
+  const auto hold_leaf_until_chain_is_done = [&](const ReadyBatch& batch) {
+    const int entity = all.position(cells.entities()[batch.rows.front()]);
+    if (entity == 2) {
+      MPI_Send(nullptr, 0, MPI_BYTE, world_size() - 1, 0, MPI_COMM_WORLD);
+    } else if (entity == 1) {
+      MPI_Recv(nullptr, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+  };
+  Sweep(cells).up(sizes, {.on_ready = hold_leaf_until_chain_is_done});
+  EXPECT_EQ(cells.total(sizes, Op::max), 1000);
+}
+
 TEST(Sweeps, TakeTransposedMatricesAndColumnMajorFieldsWithGhosts) {
   const SweepCase sweep{
       .all = Scattered(3, 50).link(3, 2, 10, 2), .width = 5, .choice = Choice::shared};
