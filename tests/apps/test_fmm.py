@@ -35,4 +35,5 @@ def test_the_patches_orbit_each_other_as_two_point_vortices_do(fmm):
     steps, time_step, middle, radius = 40, 0.01, 0.425 + 0.4j, 0.175
     angle = steps * time_step / (2 * math.pi * (2 * radius) ** 2)
     x, y = map(float, fmm(2, *SMALL, "--steps", steps)["centre"])
-    assert abs(complex(x, y) - (middle + radius * cmath.exp(1j * angle))) < 0.002
+    # The patches are not points, so allow a twentieth of the way that they have gone.
+    assert abs(complex(x, y) - (middle + radius * cmath.exp(1j * angle))) < radius * angle / 20

@@ -186,7 +186,7 @@ TEST(Sweeps, DoLocalWorkOfAnyLevelWhileAnotherRankHoldsALeafBack) {
     all.owners[i] = i == 1 ? world_size() - 1 : 0;
     all.parents[i].assign(i > 0 ? 1 : 0, i < 3 ? 0 : i - 1);
   }
-  const Distribution cells = all.distribute();
+  Distribution cells = all.distribute();
   std::vector<double> sizes(cells.entities().size(), 1);
   const auto hold_leaf_until_chain_is_done = [&](const ReadyBatch& batch) {
     const int entity = all.position(cells.entities()[batch.rows.front()]);
