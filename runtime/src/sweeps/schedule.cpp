@@ -60,7 +60,7 @@ std::vector<std::int32_t> group_slots(const Routes& routes, std::span<const std:
 }
 
 /// Returns each node's phase: twice its stage, plus 1 if no other rank depends on it.
-std::vector<Index> find_phases(const SweepGraph& graph, const Stages& stages) {
+std::vector<Index> find_phases(const SweepGraph& graph, const SweepStages& stages) {
   std::vector<Index> phases(stages.order.size());
   std::vector<bool> is_urgent(phases.size());
   for (const std::int32_t node : std::views::reverse(stages.order)) {
@@ -78,7 +78,7 @@ std::vector<Index> find_phases(const SweepGraph& graph, const Stages& stages) {
 /// Returns each node's level in its phase, which is above those of its sources there. Only nodes
 /// without sources have level 0. Going up, each is put as late as it can be, which in a tree gives
 /// the tree's own levels, so that a row is used while it is still in the cache.
-std::vector<std::int32_t> find_levels(const SweepGraph& graph, const Stages& stages,
+std::vector<std::int32_t> find_levels(const SweepGraph& graph, const SweepStages& stages,
                                       std::span<const Index> phases, Direction direction,
                                       std::span<Index> level_counts) {
   std::vector<std::int32_t> levels(phases.size());
@@ -105,7 +105,7 @@ std::vector<std::int32_t> find_levels(const SweepGraph& graph, const Stages& sta
 }
 
 /// Lists the nodes that are targets by phase and level, each level in the order of the rows.
-Lists<std::int32_t> sort_into_levels(const SweepGraph& graph, const Stages& stages,
+Lists<std::int32_t> sort_into_levels(const SweepGraph& graph, const SweepStages& stages,
                                      std::span<const Index> phases, Direction direction) {
   std::vector<Index> firsts(phases.empty() ? 1 : std::ranges::max(phases) + 2);
   const std::vector<std::int32_t> levels =
@@ -148,7 +148,7 @@ void add_batches(const SweepGraph& graph, Lists<std::int32_t>& levels,
   }
 }
 
-void lay_out(const SweepGraph& graph, const Stages& stages, Direction direction,
+void lay_out(const SweepGraph& graph, const SweepStages& stages, Direction direction,
              SweepSchedule& schedule) {
   const Index entities = graph.entity_count;
   const std::vector<std::int32_t> outgoing =
@@ -196,7 +196,7 @@ SweepLinks::SweepLinks(const Communicator& comm, const Share& share)
 SweepSchedule::SweepSchedule(const Communicator& comm, const SweepLinks& all_links,
                              Direction direction) {
   const SweepGraph graph = comm.together([&] { return make_graph(all_links, direction); });
-  const Stages stages = find_stages(comm, graph);
+  const SweepStages stages = find_stages(comm, graph);
   comm.together([&] { lay_out(graph, stages, direction, *this); });
 }
 

@@ -45,7 +45,7 @@ class StageFinder {
   }
 
   /// Collective.
-  Stages run() {
+  SweepStages run() {
     for (Index owed = std::ssize(inbox_);; owed -= receive_notices()) {
       while (visited_ < stages_.order.size()) {
         visit(stages_.order[visited_++]);
@@ -121,13 +121,13 @@ class StageFinder {
   std::vector<int> written_;
   std::vector<int> sent_;
   std::size_t visited_ = 0;
-  Stages stages_;
+  SweepStages stages_;
   Requests requests_;
 };
 
 }  // namespace
 
-Stages find_stages(const Communicator& comm, const SweepGraph& graph) {
+SweepStages find_stages(const Communicator& comm, const SweepGraph& graph) {
   const int tag = comm.next_tag();
   return comm.together([&] { return StageFinder(comm, graph, tag); }).run();
 }

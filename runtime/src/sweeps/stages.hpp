@@ -27,13 +27,13 @@ struct SweepGraph {
   Routes incoming;
 };
 
-struct Stages {
+struct SweepStages {
   std::vector<std::int32_t> order;  ///< All nodes, each after its sources.
   std::vector<std::int32_t> of_node;
   std::vector<std::int32_t> of_incoming;  ///< The stage in which each incoming slot is sent.
 };
 
 /// Collective.
-[[nodiscard]] Stages find_stages(const Communicator& comm, const SweepGraph& graph);
+[[nodiscard]] SweepStages find_stages(const Communicator& comm, const SweepGraph& graph);
 
 }  // namespace kinplace::detail
