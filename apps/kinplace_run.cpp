@@ -12,6 +12,8 @@
 #include "common/signals.hpp"
 #include "common/version.hpp"
 #include "jobs/command.hpp"
+#include "jobs/processes/environment.hpp"
+#include "jobs/processes/keeper.hpp"
 #include "linpack/command.hpp"
 #include "plan/mpi/command.hpp"
 #include "probe/command.hpp"
@@ -70,6 +72,12 @@ ExitCode run(int argc, const char* const* argv, const Rank& rank) {
 
 int main(int argc, char** argv) {
   using namespace kinplace::app;
+  if (argc == 1 && argv[0] == keeper_name) {
+    return run_keeper();
+  }
+  if (argc > 1 && argv[1] == std::string_view("jobs")) {
+    shorten_mpi_start();
+  }
   handle_signals();
   Console console("kinplace-run", launcher_has_terminal());
   return run_mpi_program(argc, argv, console,

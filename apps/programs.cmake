@@ -26,7 +26,7 @@ target_compile_options(kinplace_app_common PRIVATE ${cold})
 target_include_directories(kinplace_app_common PUBLIC . ../partition/interface)
 target_link_libraries(kinplace_app_common PUBLIC kinplace::partition Boost::headers CLI11::CLI11 fmt::fmt
                                                  nlohmann_json::nlohmann_json Threads::Threads)
-kinplace_add_folders(kinplace_app_common common common common/submit)
+kinplace_add_folders(kinplace_app_common common common common/submit common/jobs)
 
 add_executable(kinplace kinplace.cpp)
 target_compile_options(kinplace PRIVATE ${cold})
@@ -44,7 +44,7 @@ if(KINPLACE_MPI)
   kinplace_add_folders(kinplace_app_mpi_cold mpi common/mpi)
   kinplace_add_folders(kinplace_app_mpi numeric common/hardware reduce linpack)
   kinplace_add_folders(kinplace_app_mpi_cold mpi plan/mpi probe)
-  kinplace_add_folders(kinplace_app_mpi_cold jobs jobs/workflows jobs/processes jobs)
+  kinplace_add_folders(kinplace_app_mpi_cold jobs jobs/policy jobs/workflows jobs/processes jobs)
 
   add_executable(kinplace-run kinplace_run.cpp)
   target_compile_options(kinplace-run PRIVATE ${cold})

@@ -59,7 +59,7 @@ use_compiler_cache() {
   export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
 }
 
-# For a CI machine: Slurm and HTCondor's tools, without which some tests of `export` are skipped.
+# For a CI machine: Slurm, HTCondor's tools and Open MPI 5, without which some tests are skipped.
 # Those tests start their own daemons, so the packages are not allowed to start any.
 install_schedulers() (
   if ((EUID == 0)); then
@@ -71,6 +71,9 @@ install_schedulers() (
   fi
   if command -v micromamba >/dev/null && [[ ! -d build/htcondor/bin ]]; then
     micromamba create --quiet --yes --prefix "$PWD/build/htcondor" -c conda-forge 'htcondor-utils>=25'
+  fi
+  if command -v micromamba >/dev/null && [[ ! -d build/openmpi5/bin ]]; then
+    micromamba create --quiet --yes --prefix "$PWD/build/openmpi5" -c conda-forge 'openmpi=5'
   fi
 )
 

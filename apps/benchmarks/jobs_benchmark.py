@@ -78,9 +78,10 @@ def timed(line: str, folder: Path) -> tuple[float, str]:
     return time.perf_counter() - start, done.stdout
 
 
-def jobs_line(build: Path, ranks: int) -> str:
+def jobs_line(build: Path, ranks: int | None) -> str:
     program = shlex.quote(str(build.resolve() / "bin/kinplace-run"))
-    return f"mpirun --oversubscribe -n {ranks} {program} jobs --json"
+    launcher = f"mpirun --oversubscribe -n {ranks} " if ranks else ""
+    return f"{launcher}{program} jobs --json"
 
 
 def write_sleeps(path: Path, parents: Parents, given: Weights, seconds: Weights) -> None:
@@ -115,12 +116,16 @@ def replay(arguments: argparse.Namespace, folder: Path) -> Iterator[str]:
 def trivial(arguments: argparse.Namespace, folder: Path) -> Iterator[str]:
     count, ranks = arguments.jobs, arguments.ranks
     ours, array = jobs_line(arguments.build, ranks), f"--array 1-{count} -- /bin/true {{}}"
+    alone = jobs_line(arguments.build, None)
     lines = {
         f"`xargs -P{ranks}`": f"seq {count} | xargs -n1 -P{ranks} /bin/true",
         "Kinplace": f"{ours} {array}",
         "Kinplace with `--journal`": f"{ours} --journal journal {array}",
+        f"Kinplace with `--slots {ranks}` and no mpirun": f"{alone} --slots {ranks} {array}",
         "GNU parallel": f"seq {count} | parallel -j{ranks} /bin/true",
     }
+    if not arguments.parallel:
+        del lines["GNU parallel"]
     times: dict[str, list[float]] = {name: [] for name in lines}
     for _ in range(arguments.runs):
         for name, line in lines.items():
@@ -149,6 +154,7 @@ def main() -> None:
     command.add_argument("--jobs", type=int, default=5000)
     command.add_argument("--ranks", type=int, default=2)
     command.add_argument("--runs", type=int, default=5, help="the table gives their median")
+    command.add_argument("--parallel", action="store_true", help="time GNU parallel too")
     command.set_defaults(table=trivial)
 
     arguments = parser.parse_args()

@@ -1,6 +1,7 @@
 #include "export/batch_parts.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -18,15 +19,28 @@ constexpr std::int64_t no_memory_limit = std::int64_t{1} << 62;
 /// since a rank runs one at a time and may take over any of them.
 std::vector<std::int64_t> bytes_by_node(const ExportRequest& request) {
   std::vector<std::int64_t> bytes(request.hosts.size());
-  std::int64_t largest = 0;
+  if (!request.jobs.empty()) {
+    std::ranges::fill(bytes, std::ranges::max(request.demands, {}, &Resources::memory).memory);
+    return bytes;
+  }
   for (const auto& [entity, constraints] : request.constraints) {
     bytes[request.plan.node_of[entity]] += constraints.memory;
-    largest = std::max(largest, constraints.memory);
-  }
-  if (!request.jobs.empty()) {
-    std::ranges::fill(bytes, largest);
   }
   return bytes;
+}
+
+/// If the machine lists no GPUs, gives each host as many as the largest job planned there needs.
+void add_unlisted_gpus(const ExportRequest& request, std::vector<HostDemand>& demands) {
+  if (std::ranges::any_of(demands, &HostDemand::gpus)) {
+    return;
+  }
+  std::map<std::string_view, NodeId> first_node;
+  for (EntityIndex job = 0; job < std::ssize(request.demands); ++job) {
+    const NodeId node = request.plan.node_of[job];
+    std::int64_t& gpus =
+        demands[first_node.try_emplace(request.hosts[node], node).first->second].gpus;
+    gpus = std::max<std::int64_t>(gpus, request.demands[job].gpus);
+  }
 }
 
 }  // namespace
@@ -52,6 +66,7 @@ std::vector<HostDemand> demands_by_node(const ExportRequest& request) {
       demand.memory = std::min((bytes[node] >> 20) + mib_for_the_program, demand.memory_limit);
     }
   }
+  add_unlisted_gpus(request, demands);
   return demands;
 }
 
@@ -86,15 +101,16 @@ std::string script_setup(const ExportOptions& options) {
          fmt::format("cd {} || exit\n\n", bash_word(std::filesystem::current_path().native()));
 }
 
-std::string ranks_file(std::string_view lines) {
-  return fmt::format(R"(# Rank i runs node i of the plan.
-ranks=$(mktemp) || exit
-trap 'rm -f "$ranks"' EXIT
-cat >"$ranks" <<'END OF RANKS' || exit
-{}END OF RANKS
-
-)",
-                     lines);
+std::string ranks_files(const std::vector<std::string>& texts) {
+  std::string code = R"(# Rank i runs node i of the plan.
+ranks=$(mktemp -d) || exit
+trap 'rm -rf "$ranks"' EXIT
+)";
+  for (std::size_t at = 0; at < texts.size(); ++at) {
+    code +=
+        fmt::format("cat >\"$ranks/{}\" <<'END OF RANKS' || exit\n{}END OF RANKS\n", at, texts[at]);
+  }
+  return code + "\n";
 }
 
 std::string command_line(const std::vector<std::string>& command) {

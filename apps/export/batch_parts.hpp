@@ -32,8 +32,9 @@ struct HostDemand {
 /// Returns the lines that load the modules and enter the working folder.
 [[nodiscard]] std::string script_setup(const ExportOptions& options);
 
-/// Returns shell code that keeps `lines` in the temporary file "$ranks" until the script ends.
-[[nodiscard]] std::string ranks_file(std::string_view lines);
+/// Returns shell code that keeps `texts` in the files "$ranks/0", "$ranks/1" and so on, until the
+/// script ends.
+[[nodiscard]] std::string ranks_files(const std::vector<std::string>& texts);
 
 /// Returns the quoted command, followed by the script's own arguments.
 [[nodiscard]] std::string command_line(const std::vector<std::string>& command);

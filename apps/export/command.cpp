@@ -58,14 +58,15 @@ std::string_view how_to_start(const ExportOptions& options) {
   return "for condor_submit_dag in that file's folder";
 }
 
-ExportOptions export_options(const ExportCall& call) {
+ExportOptions export_options(const ExportCall& call, const InputJobs& jobs) {
   ExportOptions options = call.exporting;
   options.input = call.input.path;
   options.reading = call.input.layout;
   const bool is_script =
       options.format == ExportFormat::slurm || options.format == ExportFormat::pbs;
   if (is_script && options.command.empty()) {
-    options.command = runner_command(call);
+    options.command = runner_command(call, jobs.empty() ? "reduce" : "jobs");
+    options.is_reduction = jobs.empty();
   }
   return options;
 }
@@ -89,17 +90,25 @@ ExitCode run_export(const ExportCall& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const auto [reading, machine, hierarchy] = read_inputs(call, ".dag .sh", console, phases);
+  const Inputs given = read_inputs(call, ".dag .sh", console, phases);
+  const auto [reading, machine, hierarchy] = as_planned(call, given);
   const Plan plan =
       phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
   const Score score =
       phases.run("score", [&] { return score_plan(hierarchy, machine, plan, options); });
   warn_of_limits(score, call.flags.strict, console);
   enforce_verdict(score, call.flags.strict);
-  ExportOptions exporting = export_options(call);
+  const ExportFormat format = call.exporting.format;
+  const InputJobs jobs = format == ExportFormat::rankfile
+                             ? InputJobs{}
+                             : read_input_jobs(call.input.path, reading, hierarchy, true);
+  ExportOptions exporting = export_options(call, jobs);
   exporting.on_warning = [&console](const std::string& warning) { console.warn(warning); };
-  const std::int64_t wall_seconds = phases.run(
-      "write", [&] { return export_plan(*call.output, hierarchy, machine, plan, exporting); });
+  const std::int64_t wall_seconds = phases.run("write", [&] {
+    return export_plan(*call.output, given.hierarchy,
+                       format == ExportFormat::dagman ? machine : given.machine, plan, jobs,
+                       exporting);
+  });
 
   Summary summary;
   summary.add_score(hierarchy, machine, options.objective, score);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 
 #include <fmt/format.h>
@@ -51,7 +52,8 @@ std::string sh_arguments(std::string_view line) {
 }
 
 /// Returns a job's submit description. File transfer is off, since jobs use the working folder.
-std::string job_description(const ExportRequest& request, EntityIndex job, std::string_view name) {
+std::string job_description(const ExportRequest& request, EntityIndex job, std::string_view name,
+                            const Resources& demand) {
   const Hierarchy& hierarchy = request.hierarchy;
   const std::string line = fmt::format(
       "export KINPLACE_ID={} KINPLACE_NODE={}; {}", sh_word(hierarchy.name(job)),
@@ -66,13 +68,16 @@ std::string job_description(const ExportRequest& request, EntityIndex job, std::
   requirements = {2}
 )",
                                  sh_arguments(line), name, host_requirement(request, job));
-  for (const auto& [entity, constraints] :
-       std::ranges::equal_range(request.constraints, job, {}, &EntityConstraints::entity)) {
-    if (constraints.memory > 0) {
-      text += fmt::format("  request_memory = {}\n", ((constraints.memory - 1) >> 20) + 1);
-    }
-    text += std::ranges::count(constraints.needs, "gpu") > 0 ? "  request_gpus = 1\n" : "";
-  }
+  const auto add = [&text](std::string_view command, auto amount) {
+    text += amount > 0 ? fmt::format("  {} = {}\n", command, amount) : "";
+  };
+  add("request_cpus", demand.cpus);
+  add("request_memory", (demand.memory + (1 << 20) - 1) >> 20);
+  add("request_gpus", demand.gpus);
+  add("allowed_execute_duration",
+      request.jobs.requests.empty()
+          ? 0
+          : std::llround(std::ceil(std::min(request.jobs.requests[job].timeout, 1e9))));
   return text;
 }
 
@@ -82,13 +87,14 @@ std::string dag_of_commands(const ExportRequest& request) {
   const Hierarchy& hierarchy = request.hierarchy;
   const std::filesystem::path way = relative_path(submit_folder(request), "");
   const std::string directory = way.empty() ? "" : " DIR " + dag_word(way.native());
+  const std::vector<Resources> demands = demands_of(hierarchy, request.jobs.requests);
   std::string text;
   for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
     const std::string name = job_name(hierarchy, job);
     text += request.jobs.commands[job].empty()
                 ? fmt::format("JOB {} /dev/null NOOP\n", name)
-                : fmt::format("JOB {} {{\n{}}}{}\n", name, job_description(request, job, name),
-                              directory);
+                : fmt::format("JOB {} {{\n{}}}{}\n", name,
+                              job_description(request, job, name, demands[job]), directory);
   }
   for (FamilyIndex family = 0; family < hierarchy.family_count(); ++family) {
     if (const auto parent = hierarchy.parent(family)) {

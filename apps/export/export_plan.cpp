@@ -1,9 +1,12 @@
+#include <algorithm>
+#include <map>
 #include <string_view>
 
 #include <fmt/format.h>
 
 #include <kinplace/partition/errors.hpp>
 
+#include "common/submit/dag_submits.hpp"
 #include "export/quoting.hpp"
 #include "export/request.hpp"
 #include "partition/inputs.hpp"
@@ -52,6 +55,39 @@ std::vector<std::string> host_names(const Machine& machine, ExportFormat format)
   return hosts;
 }
 
+/// Returns what the submit descriptions that exist by now ask for.
+std::vector<JobRequest> dag_requests(const Dag& dag, const ReadOptions& reading) {
+  const DagSubmits submits(dag, {.encoding = reading.encoding});
+  std::vector<JobRequest> requests(dag.jobs.size());
+  for (EntityIndex job = 0; job < std::ssize(requests); ++job) {
+    requests[job] = submits[job].macros().request();
+  }
+  return requests;
+}
+
+/// Returns --cores, or else the fewest cores for each rank with which each job fits on its planned
+/// host. Throws ConflictError if a job fits on no host.
+int cores_for_jobs(const ExportRequest& request) {
+  std::map<std::string_view, int> ranks;
+  for (const std::string& host : request.hosts) {
+    ++ranks[host];
+  }
+  const int given = request.options.cores;
+  std::vector<Resources> rooms = stated_rooms(request.machine);
+  for (std::size_t node = 0; given > 0 && node < rooms.size(); ++node) {
+    rooms[node].cpus = std::min(given, max_requested_count / ranks[request.hosts[node]] + 1) *
+                       ranks[request.hosts[node]];
+  }
+  int least = 1;
+  for (EntityIndex job = 0; job < std::ssize(request.demands); ++job) {
+    require_room(request.hierarchy.name(job), request.demands[job], rooms);
+    const int on_host = ranks[request.hosts[request.plan.node_of[job]]];
+    least = std::max(least, (request.demands[job].cpus - 1) / on_host + 1);
+  }
+  // A machine from scontrol gets whole hosts.
+  return given > 0 || least == 1 || has_slurm_names(request.machine) ? given : least;
+}
+
 Export compose(const ExportRequest& request, std::int64_t wall_seconds) {
   switch (request.options.format) {
     case ExportFormat::rankfile:
@@ -80,14 +116,17 @@ void write_whole(const std::filesystem::path& path, std::string_view text) {
 }  // namespace
 
 std::int64_t export_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                         const Machine& machine, const Plan& plan, const ExportOptions& options) {
+                         const Machine& machine, const Plan& plan, const InputJobs& jobs,
+                         const ExportOptions& options) {
   if (!is_script(options.format)) {
     refuse_unused_options(options);
   }
-  ExportRequest request{path, hierarchy, machine, plan, options};
-  request.hosts = host_names(machine, options.format);
-  if (options.format != ExportFormat::rankfile) {
-    request.jobs = read_input_jobs(options.input, options.reading, &hierarchy);
+  ExportRequest request{
+      path, hierarchy, machine, plan, options, host_names(machine, options.format), jobs};
+  if (is_script(options.format) && !jobs.empty()) {
+    request.demands =
+        demands_of(hierarchy, jobs.dag ? dag_requests(*jobs.dag, options.reading) : jobs.requests);
+    request.cores = cores_for_jobs(request);
   }
   std::int64_t wall_seconds = options.wall_seconds.value_or(0);
   if (wall_seconds == 0 && is_script(options.format)) {

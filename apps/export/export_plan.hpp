@@ -9,6 +9,8 @@
 
 #include <kinplace/partition/files.hpp>
 
+#include "common/jobs/input_jobs.hpp"
+
 namespace kinplace::app {
 
 enum class ExportFormat {
@@ -20,7 +22,7 @@ enum class ExportFormat {
 
 struct ExportOptions {
   ExportFormat format = ExportFormat::rankfile;
-  /// The hierarchy's file and its reading options. Any jobs are read from that file again.
+  /// The hierarchy's file and its reading options. A DAG is copied from that file.
   std::filesystem::path input{};
   ReadOptions reading{};
   /// The cores for each rank, or 0 to let the launcher decide. It must be 0 for dagman.
@@ -31,6 +33,8 @@ struct ExportOptions {
 
   /// The program that every rank runs in the present working folder, and its arguments. Required.
   std::vector<std::string> command{};
+  /// Whether `command` is `kinplace-run reduce`, whose result is lost unless it gets a file.
+  bool is_reduction = false;
   std::vector<std::string> modules{};
   std::string queue{};
   /// The wall time to request. If absent, it is estimated from the plan.
@@ -42,6 +46,7 @@ struct ExportOptions {
 /// Atomically writes a file that starts the work on the planned hosts, and returns the wall time
 /// requested in seconds, or 0. Throws OutputError, or InputError for what the format cannot hold.
 std::int64_t export_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
-                         const Machine& machine, const Plan& plan, const ExportOptions& options);
+                         const Machine& machine, const Plan& plan, const InputJobs& jobs,
+                         const ExportOptions& options);
 
 }  // namespace kinplace::app

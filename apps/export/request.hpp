@@ -9,25 +9,9 @@
 
 #include <kinplace/partition/constraints.hpp>
 
-#include "common/library.hpp"
 #include "export/export_plan.hpp"
-#include "partition/dag.hpp"
 
 namespace kinplace::app {
-
-/// The jobs in a hierarchy's file, which a Hierarchy does not keep.
-struct InputJobs {
-  std::optional<Dag> dag{};
-  /// Each entity's command from a CSV file, or an empty vector if no entity has one.
-  std::vector<std::string> commands{};
-
-  [[nodiscard]] bool empty() const { return !dag && commands.empty(); }
-};
-
-/// Reads the jobs from `input` again, without repeating warnings. Returns none for a stream. Throws
-/// InputError, also if `hierarchy` is given and the jobs are not its entities.
-[[nodiscard]] InputJobs read_input_jobs(const std::filesystem::path& input,
-                                        const ReadOptions& reading, const Hierarchy* hierarchy);
 
 /// The inputs of one export. The plan is valid, and the options suit the format.
 struct ExportRequest {
@@ -37,8 +21,12 @@ struct ExportRequest {
   const Plan& plan;
   const ExportOptions& options;
   /// The launcher's name for each node's host. No format needs to quote these names.
-  std::vector<std::string> hosts{};
-  InputJobs jobs{};
+  std::vector<std::string> hosts;
+  const InputJobs& jobs;
+  /// What each job holds while it runs. It is empty unless a script is to run jobs.
+  std::vector<Resources> demands{};
+  /// The cores for each rank, or 0 to let the launcher decide.
+  int cores = options.cores;
   std::vector<EntityConstraints> constraints = list_constraints(hierarchy);
 
   void warn(const std::string& warning) const {

@@ -4,8 +4,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "export/request.hpp"
-
 namespace kinplace::app {
 namespace {
 
@@ -31,11 +29,9 @@ std::string reusable_path(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::vector<std::string> runner_command(const OfflineCall& call) {
+std::vector<std::string> runner_command(const OfflineCall& call, const char* subcommand) {
   const ReadOptions& layout = call.input.layout;
-  std::vector<std::string> words{
-      runner_path(), read_input_jobs(call.input.path, layout, nullptr).empty() ? "reduce" : "jobs",
-      reusable_path(call.input.path)};
+  std::vector<std::string> words{runner_path(), subcommand, reusable_path(call.input.path)};
   const auto add = [&words](std::string_view flag, const std::string& value) {
     if (!value.empty()) {
       words.emplace_back(flag);

@@ -78,7 +78,7 @@ std::string shares_of_hosts(const ExportRequest& request, const DemandsByHost& b
         return entry.second.ranks == first.ranks && entry.second.memory_limit >= memory;
       });
   // A machine read from scontrol has the speeds of whole hosts, so it needs all their cores.
-  if (!are_alike || (has_slurm_names(request.machine) && request.options.cores == 0)) {
+  if (!are_alike || (has_slurm_names(request.machine) && request.cores == 0)) {
     return text + "# Whole hosts, with all their cores and memory:\n" +
            "#SBATCH --exclusive\n#SBATCH --mem=0\n";
   }
@@ -86,30 +86,25 @@ std::string shares_of_hosts(const ExportRequest& request, const DemandsByHost& b
   return text + (memory > 0 ? fmt::format("#SBATCH --mem={}M\n", memory) : "");
 }
 
-std::string srun_lines(const ExportOptions& options, std::span<const HostRun> host_runs) {
+/// The hosts are in files, since an argument holds too few and tasks would inherit SLURM_HOSTFILE.
+std::string srun_lines(const ExportRequest& request, std::span<const HostRun> host_runs) {
   // Some versions of srun do not inherit this from sbatch.
   const std::string cores =
-      options.cores > 0 ? fmt::format(" --cpus-per-task={}", options.cores) : "";
-  const auto flags = [&](const HostRun& run) {
-    return fmt::format("--ntasks={} --distribution=arbitrary{}", run.hosts.size(), cores);
-  };
-  const std::string command = command_line(options.command);
-  if (host_runs.size() == 1) {
-    return fmt::format("{}SLURM_HOSTFILE=$ranks srun {} \\\n  {}\n",
-                       ranks_file(fmt::format("{}\n", fmt::join(host_runs.front().hosts, "\n"))),
-                       flags(host_runs.front()), command);
-  }
+      request.cores > 0 ? fmt::format(" --cpus-per-task={}", request.cores) : "";
+  const bool has_parts = host_runs.size() > 1;
+  std::vector<std::string> hosts;
   std::vector<std::string> parts;
-  parts.reserve(host_runs.size());
   for (const HostRun& run : host_runs) {
-    parts.push_back(fmt::format("{} --nodelist={}{} \\\n  {}", flags(run),
-                                fmt::join(run.hosts, ","),
-                                run.gpus > 0 ? fmt::format(" --gpus={}", run.gpus) : "", command));
+    parts.push_back(
+        fmt::format("--ntasks={} --distribution=arbitrary{} --nodelist=\"$ranks/{}\"{} \\\n  {}",
+                    run.hosts.size(), cores, hosts.size(),
+                    has_parts && run.gpus > 0 ? fmt::format(" --gpus={}", run.gpus) : "",
+                    command_line(request.options.command)));
+    hosts.push_back(fmt::format("{}\n", fmt::join(run.hosts, "\n")));
   }
-  return fmt::format(
-      "# Hosts with and without GPUs are parts of one step. Rank i runs node i of the plan.\n"
-      "srun {}\n",
-      fmt::join(parts, " \\\n  : "));
+  return fmt::format("{}{}srun {}\n", ranks_files(hosts),
+                     has_parts ? "# Hosts with and without GPUs are parts of one step.\n" : "",
+                     fmt::join(parts, " \\\n  : "));
 }
 
 }  // namespace
@@ -131,9 +126,9 @@ fi
 {})",
       script_head(options, "#SBATCH --partition="), clock_time(wall_seconds),
       fmt::join(std::views::keys(by_host), ","), by_host.size(), request.hosts.size(),
-      options.cores > 0 ? fmt::format("#SBATCH --cpus-per-task={}\n", options.cores) : "",
+      request.cores > 0 ? fmt::format("#SBATCH --cpus-per-task={}\n", request.cores) : "",
       shares_of_hosts(request, by_host, host_runs), script_setup(options),
-      srun_lines(options, host_runs));
+      srun_lines(request, host_runs));
 }
 
 }  // namespace kinplace::app

@@ -148,7 +148,7 @@ class Ties {
       untied_.add(in_quotes(job.name) + " " + obstacle);
       return "";
     }
-    if (has_gpus_ && macros.requests_gpu() &&
+    if (has_gpus_ && macros.request().resources.gpus > 0 &&
         !request_.machine.offers(request_.plan.node_of[entity], "gpu")) {
       throw InputError(
           "it requests a GPU, which its planned node lacks; plan again with --constraints, and gpu "

@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <ranges>
-#include <span>
 
 #include <fmt/format.h>
 
-#include "export/request.hpp"
+#include "common/jobs/job_graph.hpp"
+#include "export/batch_parts.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -26,70 +27,48 @@ std::vector<double> planned_durations(const ExportRequest& request) {
   return durations;
 }
 
-/// For each entity, the children that must wait for it. It is empty unless the entities are jobs.
-using Waiting = std::vector<std::span<const EntityIndex>>;
-
-Waiting who_waits(const ExportRequest& request) {
-  const Hierarchy& hierarchy = request.hierarchy;
-  Waiting waiting(hierarchy.entity_count());
-  const FamilyIndex families = request.jobs.empty() ? 0 : hierarchy.family_count();
-  for (FamilyIndex family = 0; family < families; ++family) {
-    if (const auto parent = hierarchy.parent(family)) {
-      waiting[*parent] = hierarchy.children(family);
-    }
+/// Lengthens each job that takes more than a rank's part of its host's cores, memory or GPUs, by
+/// the number of ranks that it keeps from working.
+void weigh_by_demands(const ExportRequest& request, std::vector<double>& durations) {
+  std::map<std::string_view, HostDemand> by_host;
+  const std::vector<HostDemand> by_node = demands_by_node(request);
+  for (std::size_t node = 0; node < by_node.size(); ++node) {
+    by_host[request.hosts[node]].add(by_node[node]);
   }
-  return waiting;
+  for (EntityIndex job = 0; job < std::ssize(durations); ++job) {
+    const HostDemand& host = by_host[request.hosts[request.plan.node_of[job]]];
+    const auto ranks_for = [&host](std::int64_t part, std::int64_t whole) {
+      return static_cast<double>(host.ranks * part) /
+             static_cast<double>(std::max({part, whole, std::int64_t{1}}));
+    };
+    const Resources& demand = request.demands[job];
+    durations[job] *=
+        std::max({1.0, ranks_for(demand.cpus, host.ranks * std::max(request.cores, 1)),
+                  ranks_for(demand.memory >> 20, host.memory), ranks_for(demand.gpus, host.gpus)});
+  }
 }
 
-std::vector<EntityIndex> parents_first(const Waiting& waiting) {
-  std::vector<EntityIndex> parents_left(waiting.size());
-  for (const auto children : waiting) {
-    for (const EntityIndex child : children) {
-      ++parents_left[child];
-    }
-  }
-  std::vector<EntityIndex> order;
-  for (EntityIndex entity = 0; entity < std::ssize(waiting); ++entity) {
-    if (parents_left[entity] == 0) {
-      order.push_back(entity);
-    }
-  }
-  for (std::size_t at = 0; at < order.size(); ++at) {
-    for (const EntityIndex child : waiting[order[at]]) {
-      if (--parents_left[child] == 0) {
-        order.push_back(child);
-      }
-    }
-  }
-  return order;
-}
-
-/// Returns the entities by falling critical path length, with parents still before children.
-std::vector<EntityIndex> critical_first(const Waiting& waiting,
-                                        const std::vector<double>& durations) {
-  std::vector<EntityIndex> order = parents_first(waiting);
-  std::vector<double> chain = durations;
-  for (std::size_t at = order.size(); at-- > 0;) {
-    const EntityIndex entity = order[at];
-    for (const EntityIndex child : waiting[entity]) {
-      chain[entity] = std::max(chain[entity], durations[entity] + chain[child]);
-    }
-  }
-  std::ranges::stable_sort(order, std::greater{},
-                           [&](EntityIndex entity) { return chain[entity]; });
-  return order;
-}
-
-/// Returns the makespan if every node runs its planned entities one at a time.
+/// Returns the makespan if every node runs its planned entities one at a time. Jobs wait for their
+/// parents, and go by falling critical path.
 double schedule_length(const ExportRequest& request) {
-  const std::vector<double> durations = planned_durations(request);
-  const Waiting waiting = who_waits(request);
-  std::vector<double> ready(durations.size());
+  std::vector<double> durations = planned_durations(request);
   std::vector<double> node_free(request.machine.node_count());
-  for (const EntityIndex entity : critical_first(waiting, durations)) {
-    double& end = node_free[request.plan.node_of[entity]];
-    end = std::max(end, ready[entity]) + durations[entity];
-    for (const EntityIndex child : waiting[entity]) {
+  if (request.jobs.empty()) {
+    for (std::size_t entity = 0; entity < durations.size(); ++entity) {
+      node_free[request.plan.node_of[entity]] += durations[entity];
+    }
+    return std::ranges::max(node_free);
+  }
+  weigh_by_demands(request, durations);
+  const JobGraph graph(request.hierarchy);
+  const std::vector<double> paths = graph.critical_paths(durations);
+  std::vector<EntityIndex> order = graph.parents_first();
+  std::ranges::stable_sort(order, std::greater{}, [&](EntityIndex job) { return paths[job]; });
+  std::vector<double> ready(durations.size());
+  for (const EntityIndex job : order) {
+    double& end = node_free[request.plan.node_of[job]];
+    end = std::max(end, ready[job]) + durations[job];
+    for (const EntityIndex child : graph.children(job)) {
       ready[child] = std::max(ready[child], end);
     }
   }

@@ -1,198 +1,278 @@
 #include "jobs/coordinator.hpp"
 
 #include <algorithm>
-#include <map>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "jobs/resume.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::app {
+namespace {
 
-Coordinator::Coordinator(Workflow workflow, Machine machine, const Plan& plan,
-                         std::vector<std::string> hosts, const JobOptions& options, Stopwatch clock)
-    : workflow_(std::move(workflow)),
-      machine_(std::move(machine)),
-      hosts_(std::move(hosts)),
-      options_(options),
-      clock_(clock),
-      scheduler_(resume(plan)),
-      running_(machine_.node_count()) {}
-
-Scheduler Coordinator::resume(const Plan& plan) {
-  Journal only_read;
-  std::error_code error;
-  if (options_.journal && !options_.dry_run) {
-    journal_.emplace(*options_.journal);
-  } else if (options_.journal && std::filesystem::exists(*options_.journal, error)) {
-    only_read = read_journal(InputFile(*options_.journal));
-  }
-  const Hierarchy& hierarchy = workflow_.hierarchy;
-  Successes successes =
-      find_successes(workflow_, journal_ ? journal_->earlier() : only_read, options_);
-  is_outdated_ = options_.keep_finished ? std::vector<bool>(successes.size())
-                                        : drop_outdated(successes, workflow_, options_);
-  std::vector<int> priorities;
-  std::vector<bool> is_done;
-  for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
-    const JobTraits traits = workflow_.source->traits(job);
-    priorities.push_back(traits.priority);
-    is_done.push_back(traits.is_done || successes[job] != nullptr);
-  }
-  return {hierarchy, machine_, plan_around(successes, hierarchy, machine_, hosts_, plan),
-          std::move(priorities), is_done};
+template <class Item>
+std::vector<Item> items_at(const std::vector<Item>& items, const std::vector<int>& positions) {
+  std::vector<Item> chosen(positions.size());
+  std::ranges::transform(positions, chosen.begin(), [&](int at) { return items[at]; });
+  return chosen;
 }
 
-JobsReport Coordinator::run(WorkerRanks& workers) {
+/// Throws InputError if a file that the launch writes is the journal.
+void require_other_than_journal(const Launch& launch, bool has_checked_log,
+                                const std::filesystem::path& journal) {
+  const Command& command = launch.command;
+  const auto is_journal = [&](const std::filesystem::path& folder, const std::string& file) {
+    std::error_code error;
+    return !file.empty() && std::filesystem::equivalent(folder / file, journal, error);
+  };
+  if (is_journal(command.folder, command.output) || is_journal(command.folder, command.error) ||
+      (!has_checked_log && is_journal({}, launch.log))) {
+    throw InputError("its output would overwrite the journal; name another journal");
+  }
+}
+
+}  // namespace
+
+Coordinator::Coordinator(const JobRun& run, Ledger& ledger, WorkerRanks& workers)
+    : run_(run),
+      ledger_(ledger),
+      scheduler_(ledger.scheduler()),
+      workers_(workers),
+      wall_time_(run.options.wall_time, run.options.clock, run.options.are_weights_seconds),
+      assigns_gpus_(
+          std::ranges::any_of(run.demands, &Resources::gpus) ||
+          std::ranges::any_of(std::views::values(run.workflow.inner_demands), &Resources::gpus)) {}
+
+JobsReport Coordinator::run() {
   Stopwatch since_progress;
   Stopwatch since_sync;
-  for (bool has_news = true; !scheduler_.is_over();) {
-    if (has_news) {
-      const std::vector<JobStart> starts = scheduler_.dispatch();
-      for (const auto [job, node] : starts) {
-        running_[node] = {.job = job, .start = clock_.seconds()};
-        if (is_outdated_[job]) {
-          record(node, JobEvent::restarted, 0);
-        }
-        advance(node, workers);
-      }
-      has_news = !starts.empty();  // a job with no command has ended already
-    } else if (const std::optional<NodeExit> next = workers.next_exit()) {
-      running_[next->node].exits.push_back(next->exit);
-      advance(next->node, workers);
+  for (bool has_news = true; !scheduler_.group(0).is_over();) {
+    if (!due_.empty()) {
+      std::ranges::for_each(std::exchange(due_, {}), [this](TaskId task) { advance(task); });
       has_news = true;
+    } else if (has_news) {
+      std::vector<TaskStart> starts = scheduler_.dispatch();
+      has_news = !starts.empty();
+      for (TaskStart& start : starts) {
+        begin(std::move(start));
+      }
+    } else if (const std::optional<Exit> exit = workers_.next_exit()) {
+      take_exit(*exit);
     }
-    if (options_.on_progress && since_progress.seconds() > 0.2) {
-      options_.on_progress(scheduler_.counts());
+    if (since_progress.seconds() > 0.2) {
+      run_.options.on_progress(ledger_.counts());
       since_progress = {};
     }
-    if (journal_ && (since_sync.seconds() > 5 || scheduler_.is_over())) {
-      journal_->sync();
+    if (since_sync.seconds() > 5) {
+      ledger_.sync();
       since_sync = {};
     }
   }
-  return {scheduler_.counts(), std::move(attempts_), scheduler_.jobs_in(JobState::failed),
-          scheduler_.jobs_in(JobState::skipped)};
-}
-
-void Coordinator::advance(NodeId node, WorkerRanks& workers) {
-  RunningJob& running = running_[node];
-  while (true) {
-    try {
-      if (std::optional<Command> command = next_command(node)) {
-        return workers.start(node, launch_of(std::move(*command), node));
-      }
-    } catch (const InputError& error) {
-      running.exits.push_back(
-          exit_because(Exit::Kind::not_started, fmt::format("could not start: {}", error.what())));
-      continue;
-    }
-    if (!end_attempt(node)) {
-      return scheduler_.finish({running.job, node}, attempts_.back().failure.empty());
-    }
-    running = {.job = running.job, .retry = running.retry + 1, .start = clock_.seconds()};
-  }
-}
-
-std::optional<Command> Coordinator::next_command(NodeId node) {
-  RunningJob& running = running_[node];
-  const Attempt attempt{running.job, running.retry, std::time(nullptr), scheduler_.counts().failed};
-  std::optional<Command> command = workflow_.source->command(attempt, running.exits);
-  if (!command || command->is_script) {
-    return command;
-  }
-  if (command->needs_gpu && !machine_.offers(node, "gpu")) {
-    throw InputError(
-        "its submit file now requests a GPU, which the node lacks; give the job the constraint "
-        "needs gpu");
-  }
-  if (journal_) {
-    running.checksum = job_checksum(*workflow_.source, running.job);
-    for (const std::string& file : {command->output, command->error}) {
-      std::error_code error;
-      if (!file.empty() &&
-          std::filesystem::equivalent(std::filesystem::path(command->folder) / file,
-                                      *options_.journal, error)) {
-        throw InputError("its output would overwrite the journal; name another journal");
-      }
+  ledger_.sync();
+  report_.counts = ledger_.counts();
+  for (TaskId job = 0; job < scheduler_.group(0).count; ++job) {
+    if (const TaskState state = scheduler_.state(job); state != TaskState::succeeded) {
+      (state == TaskState::failed ? report_.failed : report_.skipped).push_back(job);
     }
   }
-  return command;
+  return std::move(report_);
 }
 
-void Coordinator::record(NodeId node, JobEvent event, double seconds) {
-  const RunningJob& running = running_[node];
-  const Node place = machine_.node(node);
-  if (journal_) {
-    journal_->add({std::string(workflow_.hierarchy.name(running.job)), event, place.name,
-                   hosts_[node], seconds, seconds * place.speed,
-                   running.checksum.empty() ? job_checksum(*workflow_.source, running.job)
-                                            : running.checksum});
+void Coordinator::begin(TaskStart start) {
+  const TaskId task = start.task;
+  if (!active_.contains(task)) {
+    if (!may_begin(task, start.node)) {
+      return finish(task, TaskState::skipped);
+    }
+    ledger_.note_start(task, start.node);
+    active_[task].least = scheduler_.task(task).demand;
   }
+  Progress& progress = active_[task];
+  progress.start = std::move(start);
+  progress.is_holding = true;
+  advance(task);
 }
 
-Launch Coordinator::launch_of(Command command, NodeId node) const {
-  const RunningJob& running = running_[node];
-  command.environment.push_back("KINPLACE_NODE=" + machine_.node(node).name);
-  command.environment.push_back(
-      fmt::format("KINPLACE_ID={}", workflow_.hierarchy.name(running.job)));
-  return {.command = std::move(command),
-          .log = job_log(options_, workflow_.hierarchy, running.job),
-          .continues_log = running.retry > 0 || !running.exits.empty(),
-          .timeout = options_.timeout};
-}
-
-bool Coordinator::end_attempt(NodeId node) {
-  const RunningJob& running = running_[node];
-  const Exit last = running.exits.empty() ? Exit{} : running.exits.back();
-  JobAttempt& attempt = attempts_.emplace_back(JobAttempt{
-      .job = running.job, .node = node, .start = running.start, .failure = describe_failure(last)});
-  for (const Exit& exit : running.exits) {
-    attempt.seconds += exit.seconds;
-    attempt.peak_memory = std::max(attempt.peak_memory, exit.peak_memory);
+void Coordinator::take_exit(const Exit& exit) {
+  const TaskId task = exit.tag;
+  Progress& progress = active_.at(task);
+  progress.exits.push_back(exit);
+  progress.seconds += exit.seconds;
+  report_.commands.push_back({task, scheduler_.group_of(task) > 0 ? ledger_.id_of(task) : "",
+                              progress.start.node, run_.options.clock.seconds() - exit.seconds,
+                              exit.seconds, exit.peak_memory, describe_failure(exit)});
+  if (exit.kind == Exit::Kind::timed_out && progress.is_racing) {
+    report_.stop = JobsReport::Stop::wall_time;
+    progress.is_cut_short = true;
   }
-  const std::string_view id = workflow_.hierarchy.name(running.job);
-  record(node, last.is_success() ? JobEvent::succeeded : JobEvent::failed, attempt.seconds);
-  const JobTraits traits = workflow_.source->traits(running.job);
+  due_.push_back(task);
+}
+
+void Coordinator::advance(TaskId task) {
+  Progress& progress = active_.at(task);
+  if (progress.is_cut_short) {
+    return finish(task, TaskState::skipped);
+  }
+  const Attempt attempt{ledger_.job_of(task), progress.retry, std::time(nullptr),
+                        ledger_.counts().failed};
+  try {
+    if (std::optional<Step> step = ledger_.source_of(task).step(attempt, progress.exits)) {
+      return std::holds_alternative<Command>(*step)
+                 ? begin_command(task, std::get<Command>(std::move(*step)))
+                 : begin_inner(task, std::get<Workflow>(std::move(*step)));
+    }
+  } catch (const InputError& error) {
+    progress.exits.push_back(
+        exit_because(Exit::Kind::not_run, fmt::format("could not start: {}", error.what())));
+    return due_.push_back(task);
+  }
+  const bool has_succeeded = progress.exits.empty() || progress.exits.back().is_success();
+  if (!end_attempt(task)) {
+    return finish(task, has_succeeded ? TaskState::succeeded : TaskState::failed);
+  }
+  progress = {.least = progress.least,
+              .start = progress.start,
+              .is_holding = progress.is_holding,
+              .retry = progress.retry + 1,
+              .has_log = progress.has_log};
+  due_.push_back(task);
+}
+
+void Coordinator::begin_command(TaskId task, Command command) {
+  Progress& progress = active_.at(task);
+  const Task& own = scheduler_.task(task);
+  const Resources wanted =
+      command.is_script ? Resources{} : command.request.resources.at_least(progress.least);
+  if (!progress.is_holding || !wanted.fits_in(own.demand)) {
+    if (!scheduler_.can_hold(own.node_set, wanted)) {
+      throw InputError("its submit file now asks for more than any host has that it may use");
+    }
+    progress.is_holding = false;
+    return scheduler_.requeue(task, wanted);
+  }
+  progress.checksum = command.is_script ? progress.checksum : ledger_.checksum_of(task);
+  const Launch launch = launch_of(task, std::move(command));
+  if (run_.options.journal) {
+    require_other_than_journal(launch, scheduler_.group_of(task) == 0, *run_.options.journal);
+  }
+  workers_.start(progress.start.node, launch);
+  progress.has_log = true;
+}
+
+void Coordinator::begin_inner(TaskId task, Workflow inner) {
+  Progress& progress = active_.at(task);
+  // The checksum of a SUBDAG is taken at its end, since its jobs may write each other's files.
+  progress.checksum = inner.is_queue ? ledger_.checksum_of(task) : "";
+  // A PRE script may have changed what the inner jobs read.
+  const bool is_fresh = !progress.exits.empty() || (inner.is_queue && progress.retry > 0);
+  const int group = ledger_.add_inner(task, std::move(inner), progress.least, is_fresh);
+  scheduler_.release(task);
+  progress.is_holding = false;
+  check_inner(group, task);
+}
+
+void Coordinator::check_inner(int group, TaskId owner) {
+  const TaskGroup& inner = scheduler_.group(group);
+  if (!inner.is_over()) {
+    return;
+  }
+  Progress& progress = active_.at(owner);
+  // With no failure, jobs are skipped only because the run stops.
+  progress.is_cut_short = inner.failed == 0 && inner.skipped > 0;
+  progress.exits.push_back(progress.inner_failure.value_or(Exit{}));
+  due_.push_back(owner);
+}
+
+Launch Coordinator::launch_of(TaskId task, Command command) {
+  Progress& progress = active_.at(task);
+  const auto& [id, node, grant] = progress.start;
+  const HostParts& parts = run_.hardware.parts[run_.hardware.cluster.nodes[node].host];
+  command.environment.push_back("KINPLACE_NODE=" + run_.machine.node(node).name);
+  command.environment.push_back("KINPLACE_ID=" + ledger_.id_of(task));
+  assigns_gpus_ = assigns_gpus_ || !grant.gpus.empty();
+  if (assigns_gpus_) {
+    command.environment.push_back(
+        fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(items_at(parts.gpus, grant.gpus), ",")));
+  }
+  const double limit = command.request.timeout > 0 ? command.request.timeout : run_.options.timeout;
+  const std::optional<double> left = wall_time_.until_cutoff();
+  progress.is_racing = left && (limit == 0 || *left < limit);
+  return {.tag = task,
+          .command = std::move(command),
+          .log = log_of(task),
+          .continues_log = progress.has_log,
+          .timeout = progress.is_racing ? *left : limit,
+          .cpus = parts.binds ? items_at(parts.cpus, grant.cores) : parts.cpus,
+          .cores = grant.is_shared ? 1 : static_cast<int>(grant.cores.size()),
+          .has_asked_for_cores = scheduler_.task(task).demand.cpus > 0};
+}
+
+bool Coordinator::end_attempt(TaskId task) {
+  Progress& progress = active_.at(task);
+  const NodeId node = progress.start.node;
+  const Exit last = progress.exits.empty() ? Exit{} : progress.exits.back();
+  ledger_.record(task, node, last.is_success() ? JobEvent::succeeded : JobEvent::failed,
+                 progress.seconds, progress.checksum);
+  if (const std::optional<TaskId> owner = ledger_.scope_of(task).owner) {
+    active_.at(*owner).seconds += progress.seconds;
+  }
+  if (last.is_success()) {
+    wall_time_.learn(progress.is_holding && progress.has_log ? weight_on(task, node) : 0,
+                     progress.seconds);
+    return false;
+  }
+  const JobTraits traits = ledger_.source_of(task).traits(ledger_.job_of(task));
   const bool is_final = last.kind == Exit::Kind::exited && traits.final_status == last.code;
-  const bool goes_on =
-      !last.is_success() && !is_final && running.retry < traits.retries.value_or(options_.retries);
-  if (!last.is_success() && options_.on_warning) {
-    options_.on_warning(fmt::format(
-        "job {} on node {} {}; {}", in_quotes(id), abridged(machine_.node(node).name),
-        attempt.failure,
-        goes_on ? "trying again"
-                : "its log is " +
-                      printable(job_log(options_, workflow_.hierarchy, running.job).native())));
-  }
+  const bool goes_on = !is_final &&
+                       progress.retry < traits.retries.value_or(run_.options.retries) &&
+                       may_begin(task, node);
+  run_.options.on_warning(
+      fmt::format("job {} on node {} {}{}", in_quotes(ledger_.id_of(task)),
+                  abridged(run_.machine.node(node).name), describe_failure(last),
+                  goes_on            ? "; trying again"
+                  : progress.has_log ? "; its log is " + printable(log_of(task).native())
+                                     : ""));
   return goes_on;
 }
 
-JobsReport Coordinator::dry_run() {
-  const JobCounts counts = scheduler_.counts();
-  const std::string_view shell = ::access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh";
-  std::multimap<double, JobStart> by_end;
-  for (double now = 0; !scheduler_.is_over();) {
-    for (const auto [job, node] : scheduler_.dispatch()) {
-      const double seconds = workflow_.hierarchy.weight(job) / machine_.node(node).speed;
-      attempts_.push_back({.job = job,
-                           .node = node,
-                           .start = now,
-                           .seconds = seconds,
-                           .command = shell_line(*workflow_.source,
-                                                 {.job = job, .time = std::time(nullptr)}, shell)});
-      by_end.emplace(now + seconds, JobStart{job, node});
-    }
-    now = by_end.begin()->first;
-    while (const auto ended = by_end.extract(now)) {
-      scheduler_.finish(ended.mapped(), true);
-    }
+void Coordinator::finish(TaskId task, TaskState state) {
+  scheduler_.finish(task, state);
+  const auto ended = active_.extract(task);
+  const Scope& scope = ledger_.scope_of(task);
+  if (!scope.owner) {
+    return;
   }
-  return {.counts = counts, .attempts = std::move(attempts_)};
+  std::optional<Exit>& failure = active_.at(*scope.owner).inner_failure;
+  if (state == TaskState::failed && !failure) {
+    // DAGMan passes on the status of a queue's first failure, and exits with 1 for a SUBDAG's.
+    failure = scope.workflow.is_queue ? ended.mapped().exits.back() : Exit{.code = 1};
+  }
+  check_inner(scheduler_.group_of(task), *scope.owner);
+}
+
+bool Coordinator::may_begin(TaskId task, NodeId node) {
+  const int most = run_.options.max_failures;
+  if (most > 0 && ledger_.counts().failed >= most) {
+    report_.stop = JobsReport::Stop::failures;
+    return false;
+  }
+  if (!wall_time_.allows(weight_on(task, node))) {
+    report_.stop = JobsReport::Stop::wall_time;
+    return false;
+  }
+  return true;
+}
+
+double Coordinator::weight_on(TaskId task, NodeId node) const {
+  return scheduler_.task(task).weight / run_.hardware.cluster.nodes[node].speed;
+}
+
+std::filesystem::path Coordinator::log_of(TaskId task) const {
+  return job_log(run_.options, ledger_.id_of(task), task);
 }
 
 }  // namespace kinplace::app

@@ -2,58 +2,77 @@
 
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
-#include "jobs/journal_file.hpp"
-#include "jobs/run_jobs.hpp"
-#include "jobs/scheduler.hpp"
+#include "jobs/ledger.hpp"
+#include "jobs/wall_time.hpp"
 #include "jobs/workers.hpp"
 
 namespace kinplace::app {
 
-/// Runs on rank 0, takes each job through its attempts, and keeps the journal and the report.
+/// Runs on rank 0, and takes each job through the steps of its attempts.
 class Coordinator {
  public:
-  /// Resumes from any journal. `hosts` has each rank's host name. `options` must outlive this.
-  Coordinator(Workflow workflow, Machine machine, const Plan& plan, std::vector<std::string> hosts,
-              const JobOptions& options, Stopwatch clock);
+  /// The arguments must outlive this.
+  Coordinator(const JobRun& run, Ledger& ledger, WorkerRanks& workers);
 
-  /// Runs all jobs, or with dry_run() only simulates that. Call one of the two, once.
-  [[nodiscard]] JobsReport run(WorkerRanks& workers);
-  [[nodiscard]] JobsReport dry_run();
+  /// Runs all jobs. Call it once.
+  [[nodiscard]] JobsReport run();
 
  private:
-  /// The attempt that a node is running.
-  struct RunningJob {
-    EntityIndex job = 0;
+  /// A job's attempt that has begun.
+  struct Progress {
+    /// What the job needs at least, whatever its files say by now.
+    Resources least{};
+    /// Its latest start, and whether it still holds what that gave it.
+    TaskStart start{};
+    bool is_holding = false;
     int retry = 0;
-    double start = 0;
     std::vector<Exit> exits{};
-    /// The checksum of the job's commands when its main command started.
+    /// The checksum of the job's commands when its main step started.
     std::string checksum{};
+    bool has_log = false;
+    /// Whether the wall time sets the limit of its running command.
+    bool is_racing = false;
+    /// Whether the run has stopped before the attempt's end.
+    bool is_cut_short = false;
+    /// The time of its own commands and of its inner jobs.
+    double seconds = 0;
+    /// How the first of its inner jobs ended that failed.
+    std::optional<Exit> inner_failure{};
   };
 
-  [[nodiscard]] Scheduler resume(const Plan& plan);
-  /// Starts the node's next command, or else ends its job.
-  void advance(NodeId node, WorkerRanks& workers);
-  /// Returns the next command, or nullopt at the attempt's end. Throws InputError if it cannot run.
-  [[nodiscard]] std::optional<Command> next_command(NodeId node);
-  [[nodiscard]] Launch launch_of(Command command, NodeId node) const;
+  void begin(TaskStart start);
+  void take_exit(const Exit& exit);
+  /// Takes the task to its next command or inner workflow, or else to its end.
+  void advance(TaskId task);
+  /// These two throw InputError if the step cannot run.
+  void begin_command(TaskId task, Command command);
+  void begin_inner(TaskId task, Workflow inner);
+  /// Lets the owner of a group go on, if that is over.
+  void check_inner(int group, TaskId owner);
+  [[nodiscard]] Launch launch_of(TaskId task, Command command);
   /// Records the attempt, and tells whether another one follows.
-  bool end_attempt(NodeId node);
-  void record(NodeId node, JobEvent event, double seconds);
+  [[nodiscard]] bool end_attempt(TaskId task);
+  void finish(TaskId task, TaskState state);
 
-  Workflow workflow_;
-  Machine machine_;
-  std::vector<std::string> hosts_;
-  const JobOptions& options_;
-  Stopwatch clock_;
-  std::optional<JournalFile> journal_;
-  /// For each job, whether its last journal line is a success that no longer counts.
-  std::vector<bool> is_outdated_;
-  Scheduler scheduler_;
-  std::vector<RunningJob> running_;
-  std::vector<JobAttempt> attempts_;
+  /// Tells whether an attempt may begin, and notes the cause if not.
+  [[nodiscard]] bool may_begin(TaskId task, NodeId node);
+  [[nodiscard]] double weight_on(TaskId task, NodeId node) const;
+  [[nodiscard]] std::filesystem::path log_of(TaskId task) const;
+
+  const JobRun& run_;
+  Ledger& ledger_;
+  Scheduler& scheduler_;
+  WorkerRanks& workers_;
+  WallTime wall_time_;
+  /// Whether any job asks for a GPU. If none does, all see their ranks' GPUs.
+  bool assigns_gpus_;
+  std::unordered_map<TaskId, Progress> active_;
+  /// The tasks whose last step has ended, and which have yet to advance.
+  std::vector<TaskId> due_;
+  JobsReport report_;
 };
 
 }  // namespace kinplace::app

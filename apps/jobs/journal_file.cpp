@@ -41,12 +41,16 @@ JournalFile::JournalFile(const std::filesystem::path& path) : name_(printable(pa
   ::flock(file_.get(), LOCK_SH | LOCK_NB);  // still bars other runs, but lets our keepers lock too
 }
 
-// Waits up to 5 s for the lock, since the ranks and jobs of a killed run take a moment to end. On a
-// file system without locks, the run goes on unlocked.
-void JournalFile::lock() const {
+// Waits up to 5 s for the lock, since the ranks and jobs of a killed run take a moment to end.
+void JournalFile::lock() {
   constexpr int tries = 250;
-  for (int tried = 1; ::flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-       ++tried) {
+  for (int tried = 1; ::flock(file_.get(), LOCK_EX | LOCK_NB) != 0; ++tried) {
+    if (errno != EWOULDBLOCK && errno != EINTR) {
+      lock_warning_ =
+          fmt::format("{}: the journal cannot be locked ({}); make sure that no other run uses it",
+                      name_, last_system_error());
+      return;
+    }
     if (tried == tries) {
       throw InputError(name_ + ": another run is using the journal; wait for it, or end it");
     }

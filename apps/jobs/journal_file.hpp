@@ -17,8 +17,10 @@ class JournalFile {
   /// the file is not a journal or another run holds it.
   explicit JournalFile(const std::filesystem::path& path);
 
-  /// Returns the entries that the file held when it was opened.
-  [[nodiscard]] const Journal& earlier() const { return earlier_; }
+  /// Hands over the entries that the file held when it was opened.
+  [[nodiscard]] Journal take_earlier() { return std::move(earlier_); }
+  /// Returns a warning if the file system has no locks, and otherwise "".
+  [[nodiscard]] const std::string& lock_warning() const { return lock_warning_; }
 
   /// Appends an entry, which then survives a crash of this process. Throws OutputError.
   void add(const JournalEntry& entry);
@@ -26,13 +28,14 @@ class JournalFile {
   void sync();
 
  private:
-  void lock() const;
+  void lock();
   void append(std::string_view bytes);
   [[noreturn]] void fail() const;
 
   std::string name_;
   Descriptor file_;
   Journal earlier_;
+  std::string lock_warning_;
   bool is_synced_ = true;
 };
 

@@ -8,7 +8,6 @@
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/mpi/hosts.hpp"
 #include "jobs/coordinator.hpp"
 #include "jobs/groups.hpp"
 #include "partition/text/messages.hpp"
@@ -17,26 +16,27 @@ namespace kinplace::app {
 namespace {
 
 /// Throws ConflictError if the ranks' real hosts break a pin or an `apart` that the plan meets.
-void require_real_hosts(const Hierarchy& hierarchy, const Machine& machine, const Plan& plan,
-                        const std::vector<std::string>& hosts, const JobOptions& options) {
+void require_real_hosts(const JobRun& run) {
+  const Hierarchy& hierarchy = run.workflow.hierarchy;
+  const std::vector<std::string>& hosts = run.hardware.host_names;
   const std::vector<EntityConstraints> list = list_constraints(hierarchy);
   const auto names_a_place = [](const EntityConstraints& entry) {
     return !entry.constraints.pin.empty() || !entry.constraints.apart.empty();
   };
-  if (!options.misplaced_ranks.empty() && std::ranges::any_of(list, names_a_place)) {
+  if (!run.misplaced_ranks.empty() && std::ranges::any_of(list, names_a_place)) {
     throw ConflictError(fmt::format("pins and apart cannot hold, since {}; start the ranks with a "
                                     "file from 'kinplace export', or give "
                                     "--any-hosts to run all the same",
-                                    options.misplaced_ranks),
+                                    run.misplaced_ranks),
                         false);
   }
   for (const auto& [label, jobs] : groups_of(list, &Constraints::apart)) {
     std::map<std::string_view, EntityIndex> job_on;
     for (const EntityIndex job : jobs) {
-      const NodeId node = plan.node_of[job];
+      const NodeId node = run.plan.node_of[job];
       const auto [first, is_new] = job_on.emplace(hosts[node], job);
       // A node that names no host was planned as a host of its own.
-      if (!is_new && machine.node(node).host.empty()) {
+      if (!is_new && run.machine.node(node).host.empty()) {
         throw ConflictError(
             fmt::format("{} and {} are to be apart, but both their nodes are on the host {}; give "
                         "a machine that names its "
@@ -70,59 +70,76 @@ void make_log_folder(const Communicator& comm, const std::string& folder) {
   });
 }
 
-/// Collective. Runs all jobs. Rank 0 has the `coordinator`, and the other ranks serve it.
-JobsReport run_on_ranks(const Communicator& comm, std::optional<Coordinator>& coordinator,
-                        const std::string& journal) {
-  std::optional<Keeper> keeper;
-  comm.together([&] { keeper.emplace(journal); });
+/// Simulates the run, with weights for run times.
+JobsReport dry_run(const JobRun& run, Ledger& ledger) {
+  Scheduler& scheduler = ledger.scheduler();
+  JobsReport report{ledger.counts()};
+  std::multimap<double, TaskId> by_end;
+  for (double now = 0; !scheduler.group(0).is_over();) {
+    for (const auto& [job, node, grant] : scheduler.dispatch()) {
+      report.commands.push_back({.job = job, .node = node});
+      by_end.emplace(now + scheduler.task(job).weight / run.hardware.cluster.nodes[node].speed,
+                     job);
+    }
+    now = by_end.begin()->first;
+    while (const auto ended = by_end.extract(now)) {
+      scheduler.finish(ended.mapped(), TaskState::succeeded);
+    }
+  }
+  return report;
+}
+
+/// Collective. Runs all jobs. Rank 0 has the `run` and its `ledger`, and the other ranks serve it.
+JobsReport run_on_ranks(const Communicator& comm, const JobRun* run,
+                        std::optional<Ledger>& ledger) {
+  const JobOptions options = run != nullptr ? run->options : JobOptions{};
+  make_log_folder(comm, path_of_root(comm, options.logs));
+  const std::string journal = path_of_root(comm, options.journal.value_or(""));
+  const int slots = comm.broadcast(run != nullptr ? run->hardware.cluster.slots : 0);
+  std::optional<Keepers> keepers;
+  comm.together([&] { keepers.emplace(journal); });
   JobsReport report;
   DeferredError error;
-  if (coordinator) {
-    WorkerRanks workers(comm, *keeper);
-    error.attempt([&] { report = coordinator->run(workers); });
+  WorkerRanks workers(comm, *keepers);
+  if (run != nullptr) {
+    error.attempt([&] { report = Coordinator(*run, *ledger, workers).run(); });
     workers.dismiss();
   } else {
-    serve(comm, *keeper);
+    workers.serve(slots);
   }
-  keeper.reset();
+  keepers.reset();
   error.raise_everywhere(comm.get());
   return report;
 }
 
 }  // namespace
 
-std::filesystem::path job_log(const JobOptions& options, const Hierarchy& hierarchy,
-                              EntityIndex job) {
+std::filesystem::path job_log(const JobOptions& options, std::string_view id, std::int32_t number) {
   constexpr std::size_t longest_name = 200;
-  std::string name = percent_encoded(hierarchy.name(job), "/");
+  std::string name = percent_encoded(id, "/");
   if (name.size() > longest_name) {
     // Append the job's number after %%, which no encoded id contains, to keep the name unique.
-    name = fmt::format("{}%%{}", name.substr(0, longest_name), job + 1);
+    name = fmt::format("{}%%{}", name.substr(0, longest_name), number + 1);
   }
   return options.logs / (name + ".log");
 }
 
-JobsReport run_jobs(MPI_Comm comm, const Workflow* workflow, const Machine* machine,
-                    const Plan* plan, const JobOptions& options) {
-  const Stopwatch clock;
-  const auto own = Communicator::duplicate(comm);
-  std::vector<std::string> hosts = gather_host_names(own);
-  std::optional<Coordinator> coordinator;
+JobsReport run_jobs(const Communicator& comm, const JobRun* run) {
+  std::optional<Ledger> ledger;
   JobsReport report;
-  own.together([&] {
-    if (own.is_root()) {
-      if (!options.any_hosts && !options.dry_run) {
-        require_real_hosts(workflow->hierarchy, *machine, *plan, hosts, options);
+  comm.together([&] {
+    if (run != nullptr) {
+      if (!run->options.any_hosts && !run->options.dry_run) {
+        require_real_hosts(*run);
       }
-      coordinator.emplace(*workflow, *machine, *plan, std::move(hosts), options, clock);
-      report = options.dry_run ? coordinator->dry_run() : JobsReport{};
+      ledger.emplace(*run);
+      report = run->options.dry_run ? dry_run(*run, *ledger) : JobsReport{};
     }
   });
-  if (!own.broadcast(options.dry_run)) {
-    make_log_folder(own, path_of_root(own, options.logs));
-    report = run_on_ranks(own, coordinator, path_of_root(own, options.journal.value_or("")));
+  if (!comm.broadcast(run != nullptr && run->options.dry_run)) {
+    report = run_on_ranks(comm, run, ledger);
   }
-  report.counts = own.broadcast(report.counts);
+  report.counts = comm.broadcast(report.counts);
   return report;
 }
 

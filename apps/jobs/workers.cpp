@@ -12,7 +12,7 @@ namespace {
 /// A message between rank 0 and a worker. An empty one is the last that either side sends.
 struct WorkerMessage {
   int source = 0;
-  std::string bytes{};
+  Parcel parcel{};
 };
 
 std::optional<WorkerMessage> poll_message(const Communicator& comm, int source) {
@@ -28,19 +28,17 @@ std::optional<WorkerMessage> poll_message(const Communicator& comm, int source) 
   }
   int size = 0;
   check(MPI_Get_count(&status, MPI_BYTE, &size));
-  WorkerMessage message{status.MPI_SOURCE, std::string(size, '\0')};
-  check(MPI_Mrecv(message.bytes.data(), size, MPI_BYTE, &handle, MPI_STATUS_IGNORE));
+  WorkerMessage message{status.MPI_SOURCE, {std::vector<char>(size)}};
+  check(MPI_Mrecv(message.parcel.bytes.data(), size, MPI_BYTE, &handle, MPI_STATUS_IGNORE));
   return message;
 }
 
-void send_message(const Communicator& comm, int destination, const void* bytes, std::size_t size) {
-  check(MPI_Send(bytes, static_cast<int>(size), MPI_BYTE, destination, plain_tag, comm.get()));
-}
+constexpr double longest_pause = 5e-3;
 
 /// Returns how long to sleep between polls, since MPI's own waits spin. A fraction of the time
 /// since the last event barely delays short jobs, and costs long ones under 1% of a core.
 double pause_after(const Stopwatch& quiet) {
-  return std::clamp(quiet.seconds() / 16, 50e-6, 5e-3);
+  return std::clamp(quiet.seconds() / 16, 50e-6, longest_pause);
 }
 
 WorkerMessage await_message(const Communicator& comm, int source) {
@@ -52,73 +50,93 @@ WorkerMessage await_message(const Communicator& comm, int source) {
   }
 }
 
-/// Runs a command and returns its exit, or nullopt if rank 0 dismisses this rank meanwhile.
-std::optional<Exit> run_launch(const Communicator& comm, Keeper& keeper, std::string_view launch) {
-  try {
-    keeper.start(launch);
-    std::optional<Exit> exit;
-    while (!(exit = keeper.wait(0.1)) && !poll_message(comm, 0)) {
-    }
-    return exit;
-  } catch (const std::exception& error) {
-    return exit_because(Exit::Kind::lost, error.what());
-  }
-}
-
 }  // namespace
 
+void WorkerRanks::send(int destination, const void* bytes, std::size_t size) const {
+  // A long message moves only once its receiver is awake.
+  Requests requests;
+  check(MPI_Isend(bytes, static_cast<int>(size), MPI_BYTE, destination, plain_tag, comm_.get(),
+                  requests.add()));
+  bell_.ring(destination);
+  requests.wait();
+}
+
+std::optional<Exit> WorkerRanks::pause(bool expects_message) {
+  const double seconds = !expects_message      ? 0.1
+                         : bell_.is_reliable() ? longest_pause
+                                               : pause_after(quiet_);
+  std::optional<Exit> exit = keepers_.wait(seconds, bell_.descriptor());
+  if (!exit) {
+    bell_.clear();
+  }
+  return exit;
+}
+
 void WorkerRanks::start(NodeId node, const Launch& launch) {
-  const std::string bytes = encode(launch);
+  const Parcel parcel = encode(launch);
   if (node == 0) {
-    keeper_.start(bytes);
+    keepers_.start(parcel);
   } else {
-    send_message(comm_, node, bytes.data(), bytes.size());
+    send(node, parcel.bytes.data(), parcel.bytes.size());
   }
 }
 
-std::optional<NodeExit> WorkerRanks::next_exit() {
-  NodeExit next;
-  // Check rank 0's own job first, or a steady stream of messages would leave rank 0 idle.
-  std::optional<Exit> own = keeper_.wait(0);
-  const auto message = own ? std::nullopt : poll_message(comm_, MPI_ANY_SOURCE);
-  if (!own && !message) {
-    own = keeper_.wait(comm_.size() > 1 ? pause_after(quiet_) : 5e-3);
+std::optional<Exit> WorkerRanks::next_exit() {
+  if (comm_.size() == 1) {
+    return pause(false);
   }
-  if (message) {
-    next.node = message->source;
-    message->bytes.copy(reinterpret_cast<char*>(&next.exit), sizeof next.exit);
-  } else if (own) {
-    next.exit = *own;
-  } else {
-    return std::nullopt;
+  // Rank 0's own jobs come first, or a steady stream of messages would leave its slots idle.
+  std::optional<Exit> exit = keepers_.wait(0);
+  if (auto message = exit ? std::nullopt : poll_message(comm_, MPI_ANY_SOURCE)) {
+    exit = message->parcel.take<Exit>();
+    if (exit->kind == Exit::Kind::lost) {
+      throw std::runtime_error(fmt::format("{} (on rank {})", exit->cause.data(), message->source));
+    }
+  } else if (!exit) {
+    exit = pause(true);
   }
-  if (next.exit.kind == Exit::Kind::lost) {
-    throw std::runtime_error(fmt::format("{} (on rank {})", next.exit.cause.data(), next.node));
-  }
-  quiet_ = {};
-  return next;
+  quiet_ = exit ? Stopwatch{} : quiet_;
+  return exit;
 }
 
 void WorkerRanks::dismiss() {
   Requests requests;
   for (int rank = 1; rank < comm_.size(); ++rank) {
     check(MPI_Isend(nullptr, 0, MPI_BYTE, rank, plain_tag, comm_.get(), requests.add()));
+    bell_.ring(rank);
   }
   for (int left = comm_.size() - 1; left > 0;) {
-    left -= await_message(comm_, MPI_ANY_SOURCE).bytes.empty() ? 1 : 0;
+    left -= await_message(comm_, MPI_ANY_SOURCE).parcel.bytes.empty() ? 1 : 0;
   }
   requests.wait();
 }
 
-void serve(const Communicator& comm, Keeper& keeper) {
-  for (std::string launch; !(launch = await_message(comm, 0).bytes).empty();) {
-    const std::optional<Exit> exit = run_launch(comm, keeper, launch);
-    if (!exit) {
-      break;
+void WorkerRanks::relay(int slots) {
+  while (true) {
+    if (const std::optional<Exit> exit = pause(keepers_.busy_count() < slots)) {
+      send(0, &*exit, sizeof *exit);
+      quiet_ = {};
     }
-    send_message(comm, 0, &*exit, sizeof *exit);
+    while (const std::optional<WorkerMessage> launch = poll_message(comm_, 0)) {
+      if (launch->parcel.bytes.empty()) {
+        return;
+      }
+      keepers_.start(launch->parcel);
+      quiet_ = {};
+    }
   }
-  send_message(comm, 0, nullptr, 0);
+}
+
+void WorkerRanks::serve(int slots) {
+  try {
+    relay(slots);
+  } catch (const std::exception& error) {
+    const Exit exit = exit_because(Exit::Kind::lost, error.what());
+    send(0, &exit, sizeof exit);
+    while (!await_message(comm_, 0).parcel.bytes.empty()) {
+    }
+  }
+  send(0, nullptr, 0);
 }
 
 }  // namespace kinplace::app

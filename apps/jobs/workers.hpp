@@ -1,39 +1,42 @@
-// Carries launches from rank 0 to the keepers of all ranks, and their exits back.
 #pragma once
 
 #include <optional>
 
 #include <kinplace/partition/machine.hpp>
 
+#include "jobs/doorbell.hpp"
 #include "jobs/processes/keeper.hpp"
-#include "runtime/communicator.hpp"
 
 namespace kinplace::app {
 
-struct NodeExit {
-  NodeId node = 0;
-  Exit exit{};
-};
-
-/// Rank 0's handle on the ranks that run jobs, itself included.
+/// Carries launches from rank 0 to the keepers of all ranks, itself included, and their exits back.
 class WorkerRanks {
  public:
-  WorkerRanks(const Communicator& comm, Keeper& keeper) : comm_(comm), keeper_(keeper) {}
+  /// Collective. The arguments must outlive this.
+  WorkerRanks(const Communicator& comm, Keepers& keepers)
+      : comm_(comm), keepers_(keepers), bell_(comm) {}
 
-  /// Starts a command on `node`, which must be idle.
+  /// For the other ranks: runs the commands that rank 0 sends, until it dismisses them.
+  void serve(int slots);
+
+  /// Starts a command on `node`, which must have a free slot.
   void start(NodeId node, const Launch& launch);
-  /// Waits a few milliseconds at most for an exit. Throws std::runtime_error if a keeper has died.
-  [[nodiscard]] std::optional<NodeExit> next_exit();
+  /// Waits a moment at most for an exit. Throws std::runtime_error if a keeper has died.
+  [[nodiscard]] std::optional<Exit> next_exit();
   /// Makes the other ranks return from serve(), whether they are busy or not.
   void dismiss();
 
  private:
+  void relay(int slots);
+  void send(int destination, const void* bytes, std::size_t size) const;
+  /// Sleeps until a command of this rank ends, or it is time to look for a message.
+  [[nodiscard]] std::optional<Exit> pause(bool expects_message);
+
   const Communicator& comm_;
-  Keeper& keeper_;
+  Keepers& keepers_;
+  Doorbell bell_;
+  /// The time since the last launch or exit.
   Stopwatch quiet_;
 };
-
-/// Runs the commands that rank 0 sends, until it dismisses this rank.
-void serve(const Communicator& comm, Keeper& keeper);
 
 }  // namespace kinplace::app

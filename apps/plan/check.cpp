@@ -2,7 +2,7 @@
 
 #include <kinplace/partition.hpp>
 
-#include "common/offline_call.hpp"
+#include "common/jobs/input_jobs.hpp"
 #include "common/summary.hpp"
 #include "plan/commands.hpp"
 
@@ -37,7 +37,8 @@ ExitCode run_check(const OfflineCall& call, Console& console) {
   const PlanOptions& options = call.flags.options;
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const auto [reading, machine, hierarchy] = read_inputs(call, ".html", console, phases);
+  const auto [reading, machine, hierarchy] =
+      as_planned(call, read_inputs(call, ".html", console, phases));
   const Plan plan =
       phases.run("read", [&] { return read_plan(call.plan, hierarchy, machine, reading); });
   std::optional<OldPlan> old;

@@ -1,3 +1,4 @@
+#include "common/jobs/input_jobs.hpp"
 #include "plan/commands.hpp"
 #include "plan/planning_call.hpp"
 
@@ -17,7 +18,8 @@ placed away from all their children. Traffic is their sum.)";
 ExitCode run_plan(const PlanningCall& call, Console& console) {
   const SummaryPrinter printer(console, call.flags.json, call.output);
   Phases phases(&console);
-  const auto [reading, machine, hierarchy] = read_inputs(call, ".csv .tsv .part", console, phases);
+  const auto [reading, machine, hierarchy] =
+      as_planned(call, read_inputs(call, ".csv .tsv .part", console, phases));
   const PlanningOutcome outcome =
       plan_and_write(call, hierarchy, machine, reading, phases, [&](const Score& score) {
         warn_of_limits(score, call.flags.strict, console);

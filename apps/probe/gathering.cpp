@@ -12,8 +12,8 @@ template <class Rank, class Visit>
 void visit_members(Rank& rank, const Visit& visit) {
   const auto each = [&](auto&... members) { (visit(members), ...); };
   each(rank.host, rank.first_on_host, rank.cpus, rank.cores, rank.threads, rank.memory,
-       rank.blas_name, rank.cpu, rank.gpu_model, rank.gpu_memory, rank.gpu, rank.within_host,
-       rank.between_hosts);
+       rank.blas_name, rank.cpu, rank.gpu_model, rank.gpu_key, rank.gpu_memory, rank.gpu,
+       rank.within_host, rank.between_hosts);
 }
 
 std::vector<std::byte> packed_rank(const ProbedRank& rank) {

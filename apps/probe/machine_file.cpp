@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 
 #include <fmt/format.h>
@@ -41,12 +42,15 @@ void write_machine_file(const std::filesystem::path& path, std::span<const Probe
     ++slots[node_stem(rank.host)];
   }
   std::map<std::string, int> named;
+  // A GPU that ranks share counts for the first of them, since a host has the sum of its nodes'.
+  std::set<std::pair<std::string, std::string>> gpus;
   std::string text = "node,speed,memory,gpus,host\n";
   for (const ProbedRank& rank : ranks) {
     // Nodes are named like the slots of a hostfile: HOST, or HOST/0, HOST/1 if there are several.
     const std::string stem = node_stem(rank.host);
     text += slots[stem] == 1 ? stem : fmt::format("{}/{}", stem, named[stem]++);
-    text += fmt::format(",{},{}MiB,{},", rank.speed, rank.memory >> 20, rank.gpu ? 1 : 0);
+    text += fmt::format(",{},{}MiB,{},", rank.speed, rank.memory >> 20,
+                        rank.gpu && gpus.emplace(rank.host, rank.gpu_key).second ? 1 : 0);
     append_csv_field(text, host_cell(rank.host));
     text += '\n';
   }

@@ -9,6 +9,7 @@
 #include <kinplace/runtime/ranks.hpp>
 
 #include "common/hardware/microbenchmarks.hpp"
+#include "common/hardware/visible_gpus.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/plain_simd.hpp"
 #include "partition/text/messages.hpp"
@@ -30,6 +31,9 @@ ProbedRank describe_rank(const Communicator& comm, const Communicator& host,
                  .threads = resources.threads,
                  .memory = resources.memory,
                  .blas_name = describe_blas()};
+  const auto [devices, labels] = visible_gpus();
+  own.gpu_key =
+      devices + (labels && !labels->empty() ? (*labels)[host.rank() % labels->size()] : "");
   std::ranges::transform(own.cpus, std::back_inserter(own.cores), core_of);
   return own;
 }

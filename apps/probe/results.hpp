@@ -58,6 +58,8 @@ struct ProbedRank {
 
   /// The GPU's name, or empty if the rank has no working GPU.
   std::string gpu_model{};
+  /// Text that is equal for the ranks of a host that share a GPU.
+  std::string gpu_key{};
   /// The bytes that were free on the GPU.
   std::int64_t gpu_memory = 0;
   std::optional<GpuRates> gpu{};

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -111,16 +112,28 @@ def mpirun(run, mpi_environment):
     return run_ranks
 
 
-@pytest.fixture(scope="session")
-def by_rankfile(run):
-    """by_rankfile(ranks, file) are the words that start mpirun with a rankfile."""
-    is_old = re.search(r"\) [1-4]\.", run(MPIEXEC, "--version").out)
+@dataclass
+class OpenMpi:
+    """`env` makes one installation of Open MPI the one that `mpirun` and the programs use."""
 
-    def words(ranks, file):
-        placement = ["--rankfile", file] if is_old else ["--map-by", f"rankfile:file={file}"]
-        return [MPIEXEC, "-n", str(ranks), *placement]
+    env: dict
+    is_old: bool
 
-    return words
+    def rankfile(self, file):
+        return ["--rankfile", file] if self.is_old else ["--map-by", f"rankfile:file={file}"]
+
+
+@pytest.fixture(scope="session", params=["built with", "version 5"])
+def open_mpi(request, run):
+    """The Open MPI of the build, and then version 5, whose library can replace that of 4."""
+    home = ROOT / "build/openmpi5"
+    if request.param == "built with":
+        env = {"PATH": f"{Path(shutil.which(MPIEXEC)).parent}:{os.environ['PATH']}"}
+    elif home.exists():
+        env = {"PATH": f"{home}/bin:{os.environ['PATH']}", "LD_LIBRARY_PATH": f"{home}/lib"}
+    else:
+        pytest.skip("not installed: Open MPI 5; .ci/run installs it")
+    return OpenMpi(env, bool(re.search(r"\) [1-4]\.", run("mpirun", "--version", env=env).out)))
 
 
 @pytest.fixture(scope="session")

@@ -64,3 +64,16 @@ def status_of(pid):
 def children_of(pid):
     pids = [int(path.name) for path in Path("/proc").glob("[0-9]*")]
     return [child for child in pids if status_of(child)[1:2] == [str(pid)]]
+
+
+SHOW_CPUS = "grep Cpus_allowed_list /proc/self/status"
+
+
+def cpus_in(line):
+    """The set of CPUs in what SHOW_CPUS prints."""
+    ranges = [[int(end) for end in part.split("-")] for part in line.split()[1].split(",")]
+    return {cpu for ends in ranges for cpu in range(ends[0], ends[-1] + 1)}
+
+
+def inline_job(name, *lines):
+    return "\n".join([f"JOB {name} {{", *lines, "}\n"])

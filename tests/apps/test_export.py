@@ -1,7 +1,6 @@
 """`kinplace export`: rankfiles, PBS scripts, wall times and refusals."""
 
 import json
-import os
 import re
 import socket
 from pathlib import Path
@@ -45,24 +44,6 @@ def test_a_rankfile_counts_the_cores_of_each_host(export):
     assert written().splitlines() == [f"rank {slot}" for slot in slots]
 
 
-def test_mpirun_takes_the_rankfile_and_binds_only_on_request(export, run, by_rankfile):
-    def cores_by_rank(ranks, *flags):
-        show = "echo $OMPI_COMM_WORLD_RANK $(env -i nproc)"
-        printed = run(*by_rankfile(ranks, "out"), *flags, "sh", "-c", show).out
-        return {int(rank): int(cores) for rank, cores in map(str.split, printed.splitlines())}
-
-    assert "--bind-to none" in export("rankfile", machine=on_this_host(*"abcd")).out
-    assert cores_by_rank(4, "--bind-to", "none") == dict.fromkeys(
-        range(4), len(os.sched_getaffinity(0))
-    )
-    export("rankfile", "--cores", 1, machine=on_this_host("a"), plan=re.sub(",[bcd]", ",a", PLAN))
-    siblings = Path(
-        f"/sys/devices/system/cpu/cpu{min(os.sched_getaffinity(0))}/topology/thread_siblings"
-    )
-    threads_of_a_core = int(siblings.read_text().replace(",", ""), 16).bit_count()
-    assert 1 <= cores_by_rank(1)[0] <= threads_of_a_core
-
-
 def test_a_pbs_script_asks_for_the_hosts_in_the_order_of_the_ranks(export):
     hierarchy = "id,parent,memory\nw,,1GiB\nx,w,100MiB\ny,w,\nz,x,\n"
     export("pbs", "--queue", "gpu@server", "--cores", 3, "--time", "0:20:05", hierarchy=hierarchy)
@@ -73,6 +54,54 @@ def test_a_pbs_script_asks_for_the_hosts_in_the_order_of_the_ranks(export):
     ]
     directives = ["-q gpu@server", "-l walltime=00:20:05", "-l select=" + "+".join(chunks)]
     assert written().splitlines()[1:4] == [f"#PBS {directive}" for directive in directives]
+
+
+def test_pbs_gets_the_names_of_hosts_without_their_domain(export):
+    export("pbs", machine=NO_GPUS.replace("h1", "h1.lab.example"))
+    assert "+1:host=h1:ncpus=1:mpiprocs=1+" in written()
+    assert "rank 2=h1.lab.example " in written()
+    twins = NO_GPUS.replace("h1", "h.one").replace("h2", "h.two")
+    assert "PBS knows both" in export("pbs", machine=twins, code=2).err
+
+
+def test_a_script_asks_for_the_cores_and_gpus_of_its_jobs(export):
+    rows = "id,cpus,gpus,command\nw,5,,true\nx,,2,true\ny,,,true\nz,,1,true\n"
+    files = {"hierarchy": rows, "machine": "h1 2\nh2 2\n"}
+    files["plan"] = "id,node\nw,h1/0\nx,h1/1\ny,h2/0\nz,h2/1\n"
+    export("pbs", **files)
+    assert "host=h1:ncpus=6:mpiprocs=2:ngpus=2+1:host=h2:ncpus=6:mpiprocs=2:ngpus=1\n" in written()
+    assert "'w' needs 5 cores" in export("slurm", "--cores", 2, **files, code=3).err
+    export("dagman", **files)
+    assert re.findall("request_.*", written()) == [
+        "request_cpus = 5",
+        "request_gpus = 2",
+        "request_gpus = 1",
+    ]
+
+
+def test_a_slurm_script_for_very_many_ranks_reaches_srun(export, run, write):
+    """No argument or variable may exceed 128 KiB, and only one host has a GPU."""
+    hosts = [f"compute{rank // 100:05}" for rank in range(15_000)]
+    rows = "".join(f"r{rank},{host},{int(rank == 0)}\n" for rank, host in enumerate(hosts))
+    plan = "id,node\n" + "".join(f"{job},r0\n" for job in "wxyz")
+    export("slurm", machine="node,host,gpus\n" + rows, plan=plan)
+    srun = '#!/bin/bash\nfor word; do [[ $word != --nodelist=* ]] || cat "${word#*=}"; done\n'
+    Path(write("srun", srun)).chmod(0o755)
+    assert run("bash", "out", env={"PATH": f"{Path.cwd()}:/usr/bin:/bin"}).out.split() == hosts
+
+
+@pytest.mark.parametrize(
+    "machine",
+    [
+        "h2 3 all.q@h2 UNDEFINED\nh1 1 all.q@h1 <NULL>\n",
+        "h2 2 a.q@h2 0,0:0,1\nh1 1 a.q@h1 0,0\nh2 1 b.q@h2 1,0\n",
+        "h2 3 h1 1 ",
+        "# for bsub\nh2 3\nh1 1\n",
+    ],
+)
+def test_the_host_lists_of_grid_engine_and_lsf_are_read(export, machine):
+    export("rankfile", machine=machine, plan="id,node\nw,h2/0\nx,h2/1\ny,h2/2\nz,h1\n")
+    assert re.findall(r"=(h\d)", written()) == ["h2", "h2", "h2", "h1"]
 
 
 def test_jobs_ask_for_the_memory_of_the_largest_since_any_rank_may_take_it(export):

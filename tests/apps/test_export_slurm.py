@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -80,7 +81,7 @@ def slurm(run, tmp_path_factory):
     for name, device in [("gpu0", "/dev/null"), ("gpu1", "/dev/zero")]:
         (folder / name).symlink_to(device)
     # Not the whole environment, which may be that of a job on a real cluster.
-    own = {"PATH": os.environ["PATH"], "SLURM_CONF": str(folder / "slurm.conf")}
+    own = {"PATH": os.environ["PATH"], "HOME": folder, "SLURM_CONF": folder / "slurm.conf"}
     own |= {name: value for name, value in os.environ.items() if name.startswith("OMPI_ALLOW_")}
     own["OMPI_MCA_btl_tcp_if_include"] = "lo"
     with private_network() as inside, ExitStack() as daemons:
@@ -128,6 +129,10 @@ def submit(slurm, kinplace, write):
     return export_and_wait
 
 
+def settings_of(open_mpi):
+    return [f"{name}={value}" for name, value in open_mpi.env.items()]
+
+
 def reports():
     return [json.loads(path.read_text()) for path in sorted(Path().glob("rank*"))]
 
@@ -139,6 +144,7 @@ def test_every_rank_is_on_its_planned_node_with_what_was_asked_for(submit):
     assert [rank["SLURMD_NODENAME"] for rank in reports()] == ["n2", "n1", "n1", "n2"]
     assert all(rank["words"] == HOSTILE for rank in reports())
     assert all(rank["SLURM_STEP_GPUS"] == "0" for rank in reports())
+    assert not any("SLURM_HOSTFILE" in rank for rank in reports())
     assert not Path("spoiled").exists()
     for asked in ["Partition=other", "TimeLimit=1-01:07:00", "CPUs/Task=2", "MinMemoryNode=51"]:
         assert asked in job
@@ -161,13 +167,16 @@ def test_hosts_with_and_without_gpus_make_one_mpi_job(submit, bin_dir):
 
 
 @pytest.mark.parametrize("to", ["rankfile", "pbs"])
-def test_mpirun_puts_the_ranks_on_their_planned_hosts(slurm, kinplace, write, by_rankfile, to):
+def test_mpirun_puts_the_ranks_on_their_planned_hosts(slurm, kinplace, write, open_mpi, to):
     call = [write("h.csv", "id,parent\na,\nb,\nc,\n"), write("p.csv", "id,node\na,x\nb,y\nc,z\n")]
     call += ["--machine", write("m.csv", "node,host\nx,n2\ny,n1\nz,n2\n"), "--to", to, "-o", "out"]
     show = ["sh", "-c", "echo $OMPI_COMM_WORLD_RANK $(hostname)"]
     kinplace("export", *call, *(["--", *show] if to == "pbs" else []))
-    start = ["bash", "out"] if to == "pbs" else [*by_rankfile(3, "out"), "--bind-to", "none", *show]
-    printed = slurm("salloc", "--nodes=2", "--ntasks-per-node=2", *start).out
+    mpirun = ["mpirun", "-n", 3, *open_mpi.rankfile("out"), "--bind-to", "none", *show]
+    start = ["bash", "out"] if to == "pbs" else mpirun
+    printed = slurm(
+        *settings_of(open_mpi), "salloc", "--nodes=2", "--ntasks-per-node=2", *start
+    ).out
     assert sorted(printed.splitlines()) == ["0 host2", "1 host1", "2 host2"]
 
 
@@ -182,6 +191,28 @@ def test_the_script_runs_the_jobs_of_a_hierarchy_where_they_are_pinned(submit, w
     write("h.csv", "id,parent,pin,command\n" + "".join(rows))
     submit("n2\nn1\n")
     assert [Path(name).read_text() for name in ("a.txt", "b.txt")] == ["host1\n", "host2\n"]
+
+
+@pytest.mark.parametrize("launcher", ["script", "srun", "mpirun"])
+def test_a_job_may_call_mpirun_and_sbatch(slurm, submit, write, bin_dir, open_mpi, launcher):
+    inner = shlex.join(["env", *settings_of(open_mpi), "mpirun", "-n", "2", "hostname"])
+    trial = "sbatch --test-only -n 3 --wrap true"
+    rows = [f"{node},,{node},timeout 60 {inner} >{node}.txt && {trial}\n" for node in ("n1", "n2")]
+    write("h.csv", "id,parent,pin,command\n" + "".join(rows))
+    call = [bin_dir / "kinplace-run", "jobs", "h.csv", "--machine", "n1,n2", "--any-hosts"]
+    if launcher == "script":
+        submit("n1\nn2\n")
+    elif launcher == "srun":
+        slurm("srun", "--mpi=pmix", "--nodes=2", *call)
+    else:
+        slurm(*settings_of(open_mpi), "salloc", "--nodes=2", "mpirun", *call)
+    assert [Path(f"n{n}.txt").read_text() for n in (1, 2)] == ["host1\n" * 2, "host2\n" * 2]
+
+
+def test_jobs_keep_to_the_end_of_the_allocation(slurm, bin_dir, write):
+    write("h.csv", "id,parent,weight,command\na,,1,sleep 0.05\nb,a,1000000,true\n")
+    call = ["srun", "--mpi=pmix", "--time=30", bin_dir / "kinplace-run", "jobs", "h.csv"]
+    assert "too short for all jobs; 1 job was skipped: 'b'" in slurm(*call, code=1).err
 
 
 def test_srun_starts_the_runner_which_notices_swapped_hosts(slurm, bin_dir, write):

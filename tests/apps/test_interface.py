@@ -21,7 +21,7 @@ FLAGS = {
     "kinplace-run reduce": f"{SEARCH} --plan --trace -o --output --values --times --op --over"
     " --device --gemm --roofline --raw-ids --rows",
     "kinplace-run jobs": f"{SEARCH} --plan --trace --array --journal --logs --retries --timeout"
-    " --dry-run --keep-finished --any-hosts",
+    " --dry-run --keep-finished --any-hosts --commands --slots --max-failures --wall-time",
     "kinplace-run probe": f"{MEASURE} -o --output --seconds",
     "kinplace-run linpack": f"{MEASURE} --n --nb --grid",
 }

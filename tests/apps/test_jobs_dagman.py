@@ -31,7 +31,7 @@ def test_submit_descriptions_give_programs_arguments_and_files(jobs, write, scri
         """executable = show
 arguments = "one 'two words' ""q"" 'it''s' $(word) $(JOB)"
 output = $(JOB).out
-request_memory = 1GB
+request_memory = max({1024, MemoryUsage})
 queue
 """,
     )
@@ -68,7 +68,7 @@ PARENT A CHILD B C
     )
     outcome = jobs(2, "flow/w.dag")
     assert counts(outcome) == (5, 0, 0)
-    assert "ignoring request_memory" in outcome.err
+    assert "only HTCondor can work out request_memory" in outcome.err
     assert lines_of("flow/A.out") == ['<one><two words><"q"><it\'s><a;b><A>']
     assert lines_of("flow/sub/work/out") == ["from input", "1 x y B"]
     assert lines_of("flow/sub/work/err") == ["oops"]
@@ -118,13 +118,15 @@ def test_jobs_of_a_dag_run_together_and_where_their_gpu_is(jobs, write):
     ("statements", "submit", "message"),
     [
         ("FINAL f s.sub\nMAXJOBS c 1\nABORT-DAG-ON a 1", "", "ABORT-DAG-ON, FINAL, MAXJOBS cannot"),
-        ("SUBDAG EXTERNAL b other.dag", "", "SUBDAG cannot be honoured"),
+        ("SUBDAG EXTERNAL b other.dag", "", "there is no file 'other.dag'"),
         ("SCRIPT POST a /bin/true $JOBID", "", "w.dag:2: $JOBID is not supported"),
         ("RETRY a often", "", "w.dag:2: RETRY takes"),
         ("JOB b missing.sub", "", "missing.sub"),
         ("", "universe = docker\n", "s.sub: job 'a': the universe 'docker'"),
         ("", "requirements = Memory > 1\n", "the submit command requirements"),
-        ("", "queue 5\n", "a queue of several processes"),
+        ("", "queue 5\n", "only one queue statement"),
+        ("", "transfer_input_files = osdf:///a\n", "the transfer of 'osdf:///a'"),
+        ("JOB b {\nshell = :\nqueue x in 1, 2\n}", "", "'queue x in 1, 2' is not supported"),
     ],
 )
 def test_what_cannot_be_honoured_is_refused_by_name(jobs, write, statements, submit, message):

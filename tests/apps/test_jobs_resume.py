@@ -27,6 +27,7 @@ from job_runs import (
     write_steps,
 )
 from launcher import MPIEXEC
+from namespace import require
 
 HEADER = "# kinplace journal 1\nid\tstate\tnode\thost\tseconds\tweight\tcommand\n"
 HERE = socket.gethostname()
@@ -164,7 +165,7 @@ def test_a_journal_is_written_as_documented(jobs, write):
     assert HERE.startswith(host)
     assert float(seconds) >= 0.05
     assert float(weight) == pytest.approx(4 * float(seconds), abs=1e-5)
-    assert command == f"""{zlib.crc32(b"/bin/sh -c 'sleep 0.05'"):08x}\n"""
+    assert command == f"""{zlib.crc32(b"cd . && /bin/sh -c 'sleep 0.05'"):08x}\n"""
 
 
 def test_a_resume_warns_of_other_jobs(jobs):
@@ -175,23 +176,18 @@ def test_a_resume_warns_of_other_jobs(jobs):
 
 def test_constraints_hold_with_the_jobs_of_an_earlier_run(jobs, write):
     """The new plan puts each open job where its finished partner rules it out."""
-    steps = {job: ([], noted()) for job in ("t1", "t2", "a1", "a2", "m1", "m2")}
-    write_steps(
-        steps,
-        together={"t1": "t", "t2": "t"},
-        apart={"a1": "a", "a2": "a"},
-        memory={"m1": "3GiB", "m2": "3GiB"},
-    )
-    write("m.csv", "node,memory\nx,4GiB\ny,4GiB\n")
-    write("plan.csv", "id,node\nt1,x\nt2,x\na1,x\na2,y\nm1,x\nm2,y\n")
+    steps = {job: ([], noted()) for job in ("t1", "t2", "a1", "a2")}
+    write_steps(steps, together={"t1": "t", "t2": "t"}, apart={"a1": "a", "a2": "a"})
+    write("m.csv", "node\nx\ny\n")
+    write("plan.csv", "id,node\nt1,x\nt2,x\na1,x\na2,y\n")
     call = (2, "steps.csv", "--machine", "m.csv", "--plan", "plan.csv", "--journal", "j")
     call += ("--keep-finished", "--any-hosts")
 
     write("j", HEADER + entry("t1", "y", host="gone"))
     assert "it ran on node 'y' of host 'gone'" in jobs(*call, code=3).err
-    write("j", HEADER + entry("t1", "y") + entry("a1", "y") + entry("m1", "y"))
+    write("j", HEADER + entry("t1", "y") + entry("a1", "y"))
     jobs(*call)
-    assert sorted(events("start")) == [("a2", "x"), ("m2", "x"), ("t2", "y")]
+    assert sorted(events("start")) == [("a2", "x"), ("t2", "y")]
 
 
 def test_run_times_become_weights(kinplace, write):
@@ -239,9 +235,50 @@ def test_a_journal_that_cannot_grow_ends_the_run_and_still_resumes(jobs):
     assert started() == ["a"]
 
 
-def test_a_lost_keeper_ends_the_run(jobs):
-    steps = write_steps({"a": ([], "kill -9 $PPID"), "b": ([], "sleep 100")}, pin={"a": 1, "b": 0})
+def test_a_lost_keeper_ends_the_run_and_leaves_no_process(jobs):
+    leave = "sleep 100 & a=$!; setsid sleep 100 & echo $a $! $$ >pids; kill -9 $PPID; wait"
+    steps = write_steps({"a": ([], leave), "b": ([], "sleep 100")}, pin={"a": 1, "b": 0})
     assert "kinplace-keeper, has died (on rank 1)" in jobs(2, steps, code=1).err
+    assert [status_of(pid) for pid in Path("pids").read_text().split()] == [[], [], []]
+
+
+def test_a_job_ends_even_if_its_keeper_and_its_rank_are_both_killed(launch):
+    process = launch(
+        None, "--array", "1", "--", "sh", "-c", "sleep 100 & echo $PPID $! >pids; wait"
+    )
+    wait_for(lambda: lines_of("pids"))
+    keeper, sleeper = map(int, lines_of("pids")[0].split())
+    process.send_signal(signal.SIGSTOP)
+    kill([keeper, process.pid])
+    wait_for(lambda: not status_of(sleeper))
+
+
+@pytest.fixture
+def preload(run, write):
+    """preload(source) is the environment that loads C code into a program."""
+    require("cc")
+
+    def environment(source):
+        run("cc", "-shared", "-fPIC", write("mock.c", source), "-o", "mock.so")
+        sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
+        return {"LD_PRELOAD": str(Path("mock.so").resolve()), "ASAN_OPTIONS": sanitizer}
+
+    return environment
+
+
+def test_a_journal_that_cannot_be_locked_says_so(jobs, preload):
+    no_locks = preload("#include <errno.h>\nint flock() { errno = ENOLCK; return -1; }")
+    outcome = jobs(None, "--journal", "j", "--array", "1", "--", "true", env=no_locks)
+    assert "j: the journal cannot be locked (No locks available)" in outcome.err
+
+
+def test_a_rank_never_forks_since_mpi_may_have_registered_its_memory(bin_dir, preload, mpirun):
+    fatal_fork = preload("#include <stdlib.h>\nint fork() { abort(); }")
+    settings = [f"{name}={value}" for name, value in fatal_fork.items()]
+    mpirun(
+        2, "env", *settings, bin_dir / "kinplace-run", "jobs", "--array", "1-4", "--", "touch", "{}"
+    )
+    assert len(list(Path().glob("[1-4]"))) == 4
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import platform
 from pathlib import Path
 
 import pytest
-from job_runs import counts, lines_of, noted, started, write_steps
+from job_runs import counts, inline_job, lines_of, noted, started, write_steps
 
 CHAIN = {"fetch": ([], noted()), "fit": (["fetch"], noted()), "other": ([], noted())}
 
@@ -63,6 +63,18 @@ def test_an_array_runs_again_with_another_command(jobs):
     for letter in "PQ":
         jobs(None, "--array", "1-2", "--journal", "j", "--", "touch", letter + "{}")
     assert sorted(path.name for path in Path().glob("[PQ]*")) == ["P1", "P2", "Q1", "Q2"]
+
+
+def test_an_array_runs_again_in_another_folder_but_not_after_a_move(jobs):
+    def resumed_in(folder):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        call = ["--array", "1-2", "--journal", "../j", "--", "touch", "{}"]
+        return jobs(None, *call, cwd=folder).json["resumed"]
+
+    assert [resumed_in("project/one"), resumed_in("project/two")] == [0, 0]
+    Path("project").rename("moved")
+    assert resumed_in("moved/two") == 2
+    assert Path("moved/two/2").exists()
 
 
 @pytest.mark.parametrize(
@@ -130,10 +142,6 @@ def test_a_submit_file_is_read_after_its_pre_script(jobs, write):
     assert lines_of("out") == ["new"]
 
 
-def inline_job(name, *lines):
-    return "\n".join([f"JOB {name} {{", *lines, "}\n"])
-
-
 @pytest.mark.parametrize("lines", [["output = w.dag"], ["input = data", "output = ./data"]])
 def test_a_job_s_output_replaces_neither_the_dag_nor_its_input(jobs, write, lines):
     write("data", "kept")
@@ -160,4 +168,5 @@ def test_other_spellings_of_commands_are_honoured_or_refused_by_name(jobs, write
     jobs(None, write("w.dag", inline_job("x", "executable = /bin/pwd", "iwd = deep", "output = o")))
     assert lines_of("deep/o") == [str(Path("deep").resolve())]
     write("w.dag", inline_job("x", "executable = /bin/true", "RequestGPUs = 1"))
-    assert "no node offers 'gpu'" in jobs(None, "w.dag", code=3).err
+    no_gpu = {"CUDA_VISIBLE_DEVICES": ""}
+    assert "no node offers 'gpu'" in jobs(None, "w.dag", env=no_gpu, code=3).err

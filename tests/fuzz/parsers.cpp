@@ -152,6 +152,7 @@ void read_checkpoint(const Path& file) {
 constexpr auto table = std::to_array<Parser>({
     {"array", read_array},
     {"checkpoint", read_checkpoint},
+    {"commands", [](const Path& in) { make_commands(read_command_list(in)); }},
     {"constraints", [](const Path& in) { std::ignore = read_constraints(in, small_hierarchy()); }},
     {"csv", [](const Path& in) { read_as(in, "csv"); }},
     {"dagman", [](const Path& in) { read_as(in, "dagman"); }},

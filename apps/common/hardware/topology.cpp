@@ -24,9 +24,10 @@ hwloc_topology_t topology() {
 
 }  // namespace
 
-std::vector<int> allowed_cpus() {
+std::vector<int> allowed_cpus(int process) {
   const std::shared_ptr<hwloc_bitmap_s> allowed(hwloc_bitmap_alloc(), hwloc_bitmap_free);
-  if (hwloc_get_cpubind(topology(), allowed.get(), HWLOC_CPUBIND_THREAD) != 0) {
+  if ((process == 0 || hwloc_get_proc_cpubind(topology(), process, allowed.get(), 0) != 0) &&
+      hwloc_get_cpubind(topology(), allowed.get(), HWLOC_CPUBIND_THREAD) != 0) {
     hwloc_bitmap_copy(allowed.get(), hwloc_topology_get_allowed_cpuset(topology()));
   }
   std::vector<int> cpus;

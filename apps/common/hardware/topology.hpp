@@ -5,8 +5,9 @@
 
 namespace kinplace::app {
 
-/// Returns the logical CPUs that this thread may run on, ascending. There is at least one.
-[[nodiscard]] std::vector<int> allowed_cpus();
+/// Returns the logical CPUs that a process may run on, or with 0 this thread. They are ascending,
+/// and there is at least one.
+[[nodiscard]] std::vector<int> allowed_cpus(int process = 0);
 
 /// Returns the lowest-numbered logical CPU on the same physical core as `cpu`.
 [[nodiscard]] int core_of(int cpu);

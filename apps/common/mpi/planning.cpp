@@ -52,10 +52,11 @@ std::string warn_of_misplaced_ranks(const Machine* machine, const Rank& rank) {
 }
 
 Planned read_and_plan(const PlanCall& call, const Rank& rank, Timeline& timeline,
-                      const ReadOptions& reading, const std::function<Hierarchy()>& read) {
+                      const ReadOptions& reading,
+                      const std::function<Planned(const Machine&)>& read) {
   const PlanOptions& options = call.flags.options;
   Planned planned = timeline.run("read", [&] {
-    return Planned{with_node_per_rank(machine_or_ranks(call.machine, rank, reading), rank), read()};
+    return read(with_node_per_rank(machine_or_ranks(call.machine, rank, reading), rank));
   });
   const Hierarchy& hierarchy = planned.hierarchy;
   planned.plan = timeline.run("plan", [&] {
@@ -99,7 +100,7 @@ void check_paths(const PlanCall& call, Files inputs,
 
 std::optional<Planned> plan_for_ranks(const PlanCall& call, const Rank& rank, Timeline& timeline,
                                       const ReadOptions& reading,
-                                      const std::function<Hierarchy()>& read) {
+                                      const std::function<Planned(const Machine&)>& read) {
   std::optional<Planned> planned;
   on_root(rank, [&] { planned = read_and_plan(call, rank, timeline, reading, read); });
   const std::string misplaced =

@@ -39,10 +39,11 @@ struct Planned {
 void check_paths(const PlanCall& call, Files inputs,
                  const std::optional<std::filesystem::path>& output);
 
-/// Collective. Rank 0 calls `read`, makes or reads a plan, and checks it. Other ranks get nullopt.
-[[nodiscard]] std::optional<Planned> plan_for_ranks(const PlanCall& call, const Rank& rank,
-                                                    Timeline& timeline, const ReadOptions& reading,
-                                                    const std::function<Hierarchy()>& read);
+/// Collective. Rank 0 gets the inputs from `read`, which is given the machine of the flags. It
+/// makes or reads a plan for them, and checks it. Other ranks get nullopt.
+[[nodiscard]] std::optional<Planned> plan_for_ranks(
+    const PlanCall& call, const Rank& rank, Timeline& timeline, const ReadOptions& reading,
+    const std::function<Planned(const Machine&)>& read);
 
 /// Collective. Returns on every rank the machine that rank 0 reads, or else a node for each rank.
 [[nodiscard]] Machine machine_on_all_ranks(const MachineFlags& flags, const Rank& rank,

@@ -83,6 +83,19 @@ void require_end(int count, std::string_view result, std::string_view text) {
   }
 }
 
+constexpr std::string_view time_limit_commands =
+    "allowed_execute_duration allowedexecuteduration allowed_job_duration allowedjobduration";
+
+/// Parses a size in MiB, or with a unit. To HTCondor all units are powers of 1024, also GB.
+std::optional<std::int64_t> parse_submit_memory(std::string_view text) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit = lower_case(trimmed(text.substr(digits)));
+  if (!unit.empty() && !is_among(unit, "k kb kib m mb mib g gb gib t tb tib")) {
+    return std::nullopt;
+  }
+  return parse_memory(fmt::format("{}{}", text.substr(0, digits), unit.empty() ? 'm' : unit[0]));
+}
+
 }  // namespace
 
 std::string submit_name(std::string_view name) {
@@ -152,13 +165,32 @@ std::string SubmitMacros::expand(std::string_view text) const {
   return result;
 }
 
-bool SubmitMacros::requests_gpu() const {
-  for (const char* name : {"my.requestgpus", "request_gpus", "requestgpus"}) {
-    if (const std::string count = value(name); !count.empty()) {
-      return count != "0";
+JobRequest SubmitMacros::request(std::set<std::string>* unread) const {
+  const auto amount = [&](std::string_view spellings, auto parse, std::int64_t if_unread = 0) {
+    for (const std::string_view name : split_words(spellings)) {
+      const auto found = values_.find(std::string(name));
+      if (found == values_.end()) {
+        continue;
+      }
+      // Only a pool can fill in $$(attribute).
+      const std::string text =
+          found->second.find("$$") == std::string::npos ? value(found->first) : found->second;
+      const std::optional<std::int64_t> parsed = text.empty() ? 0 : parse(text);
+      if (!parsed && unread != nullptr) {
+        unread->emplace(name);
+      }
+      return parsed.value_or(if_unread);
     }
-  }
-  return false;
+    return std::int64_t{0};
+  };
+  const auto count = [&](std::string_view spellings, int if_unread) {
+    return static_cast<int>(std::min<std::int64_t>(amount(spellings, parse_whole_number, if_unread),
+                                                   max_requested_count));
+  };
+  return {{count("my.requestcpus request_cpus requestcpus", 0),
+           amount("my.requestmemory request_memory requestmemory", parse_submit_memory),
+           count("my.requestgpus request_gpus requestgpus", 1)},
+          static_cast<double>(amount(time_limit_commands, parse_whole_number))};
 }
 
 std::string SubmitMacros::value(const std::string& name) const {

@@ -2,9 +2,13 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "common/library.hpp"
+#include "partition/job_request.hpp"
 
 namespace kinplace::app {
 
@@ -43,8 +47,9 @@ class SubmitMacros {
   /// Returns `text` with $(name), $(name:default) and $ENV(name) replaced. Throws InputError,
   /// without a file or line, for $$(attribute), any other $FUNCTION(), and endless expansion.
   [[nodiscard]] std::string expand(std::string_view text) const;
-  /// Tells whether the job requests a GPU, under any spelling of that command.
-  [[nodiscard]] bool requests_gpu() const;
+  /// Returns the cores, memory, GPUs and time that the job requests, under any spelling. A command
+  /// whose value is an expression counts as absent, or as one GPU, and its name goes to `unread`.
+  [[nodiscard]] JobRequest request(std::set<std::string>* unread = nullptr) const;
   /// Returns the expanded value of `name`, or "" if it is not set.
   [[nodiscard]] std::string value(const std::string& name) const;
 

@@ -7,67 +7,39 @@
 namespace kinplace::app {
 namespace {
 
-/// Hands each field to `archive`, so that writing and reading cannot disagree.
-template <class Archive, class AnyLaunch>
-void visit_fields(Archive&& archive, AnyLaunch& launch) {
+/// Hands the fields to `each`, so that writing and reading cannot disagree.
+void visit_launch(auto& launch, const auto& each) {
   auto& command = launch.command;
-  for (auto* text :
-       {&command.folder, &command.input, &command.output, &command.error, &launch.log}) {
-    archive.text(*text);
-  }
-  for (auto* list : {&command.arguments, &command.environment}) {
-    archive.size(*list);
-    for (auto& text : *list) {
-      archive.text(text);
-    }
-  }
-  archive.number(command.is_shell_line);
-  archive.number(launch.continues_log);
-  archive.number(launch.timeout);
+  each(launch.tag, launch.log, launch.continues_log, launch.timeout, launch.cpus, launch.cores,
+       launch.has_asked_for_cores, command.arguments, command.environment, command.folder,
+       command.input, command.output, command.error, command.is_shell_line);
 }
 
-struct Encoder {
-  std::string& bytes;
-
-  void number(auto value) const {
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-  }
-  void size(const auto& list) const { number(list.size()); }
-  void text(const std::string& value) const {
-    size(value);
-    bytes += value;
-  }
-};
-
-struct Decoder {
-  std::string_view bytes;
-
-  void take(void* to, std::size_t count) {
-    bytes.remove_prefix(bytes.copy(static_cast<char*>(to), count));
-  }
-  void number(auto& value) { take(&value, sizeof value); }
-  void size(auto& list) {
-    std::size_t count = 0;
-    number(count);
-    list.resize(count);
-  }
-  void text(std::string& value) {
-    size(value);
-    take(value.data(), value.size());
-  }
-};
+void visit_transfers(auto& files, const auto& each) {
+  each(files.inputs, files.outputs, files.old_names, files.new_names, files.lists_outputs,
+       files.copies_program, files.keeps_paths, files.only_on_success);
+}
 
 }  // namespace
 
-std::string encode(const Launch& launch) {
-  std::string bytes;
-  visit_fields(Encoder{bytes}, launch);
-  return bytes;
+Parcel encode(const Launch& launch) {
+  Parcel parcel;
+  const auto put = [&parcel](const auto&... fields) { parcel.put_all(fields...); };
+  visit_launch(launch, put);
+  if (launch.command.transfers) {
+    visit_transfers(*launch.command.transfers, put);
+  }
+  return parcel;
 }
 
-Launch decode_launch(std::string_view bytes) {
+Launch decode_launch(Parcel parcel) {
   Launch launch;
-  visit_fields(Decoder{bytes}, launch);
+  const auto take = [&parcel](auto&... fields) { parcel.take_all(fields...); };
+  visit_launch(launch, take);
+  if (parcel.has_more()) {
+    launch.command.transfers = Transfers{};
+    visit_transfers(*launch.command.transfers, take);
+  }
   return launch;
 }
 

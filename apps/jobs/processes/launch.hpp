@@ -6,24 +6,32 @@
 #include <vector>
 
 #include "jobs/workflows/workflow.hpp"
+#include "partition/parts/parcel.hpp"
 
 namespace kinplace::app {
 
 /// An order from rank 0 to run a command.
 struct Launch {
+  /// A number that the command's Exit repeats.
+  std::int32_t tag = 0;
   Command command{};
   std::string log{};
   /// Whether to append to the log instead of truncating it.
   bool continues_log = false;
   /// The time limit in seconds, or 0 for none.
   double timeout = 0;
+  /// The logical CPUs that the command is bound to.
+  std::vector<int> cpus{};
+  /// How many cores it may keep busy, and whether the job asked for that many.
+  int cores = 1;
+  bool has_asked_for_cores = false;
 };
 
 /// Serialises a launch. The result is never empty.
-[[nodiscard]] std::string encode(const Launch& launch);
-[[nodiscard]] Launch decode_launch(std::string_view bytes);
+[[nodiscard]] Parcel encode(const Launch& launch);
+[[nodiscard]] Launch decode_launch(Parcel parcel);
 
-/// Returns an Exit of the kind not_started or lost, with `cause` as its message.
+/// Returns an Exit of the kind not_run or lost, with `cause` as its message.
 [[nodiscard]] Exit exit_because(Exit::Kind kind, std::string_view cause);
 
 /// Returns a phrase such as "exited with 3", or "" for a success.
@@ -43,12 +51,7 @@ class Stopwatch {
 /// Starting such a program directly, as make does, saves a third of a job's startup time.
 [[nodiscard]] std::vector<std::string> words_of_plain_line(std::string_view line);
 
-/// Returns this process's environment without the MPI launcher's variables, which would make a job
-/// that uses MPI mistake itself for this rank. The user's own MPI settings stay.
-[[nodiscard]] std::vector<std::string> environment_for_jobs();
-
-/// Starts a command in its own process group, with no signal blocked. The calling process must have
-/// one thread and no signal handlers. Throws std::runtime_error with the cause.
-[[nodiscard]] pid_t spawn(Launch launch, const std::vector<std::string>& environment);
+/// Returns the array of pointers, ending in null, that exec takes.
+[[nodiscard]] std::vector<char*> exec_list(std::vector<std::string>& words);
 
 }  // namespace kinplace::app

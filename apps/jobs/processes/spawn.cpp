@@ -1,61 +1,23 @@
+#include "jobs/processes/spawn.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
-#include <cstdlib>
 #include <stdexcept>
 #include <system_error>
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "common/library.hpp"
-#include "jobs/processes/launch.hpp"
-#include "partition/text/descriptor.hpp"
+#include "jobs/processes/environment.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::app {
 namespace {
-
-/// The prefixes of the variables that Open MPI, PMIx, Hydra and srun set for a rank.
-constexpr auto launcher_variables = std::to_array<std::string_view>({"HYDI_",
-                                                                     "MPI_LOCALNRANKS=",
-                                                                     "MPI_LOCALRANKID=",
-                                                                     "OMPI_APP_CTX_",
-                                                                     "OMPI_ARGV=",
-                                                                     "OMPI_COMMAND=",
-                                                                     "OMPI_COMM_WORLD_",
-                                                                     "OMPI_FILE_LOCATION=",
-                                                                     "OMPI_FIRST_RANKS=",
-                                                                     "OMPI_MCA_ess",
-                                                                     "OMPI_MCA_initial_wdir=",
-                                                                     "OMPI_MCA_mpi_oversubscribe=",
-                                                                     "OMPI_MCA_num_procs=",
-                                                                     "OMPI_MCA_orte_",
-                                                                     "OMPI_MCA_pmix",
-                                                                     "OMPI_MCA_shmem_RUNTIME_",
-                                                                     "OMPI_NUM_APP_CTX=",
-                                                                     "OMPI_UNIVERSE_SIZE=",
-                                                                     "OMPI_WORLD_",
-                                                                     "ORTE_",
-                                                                     "PMIX_",
-                                                                     "PMI_",
-                                                                     "PRTE_LAUNCHED=",
-                                                                     "SLURM_GTIDS=",
-                                                                     "SLURM_LOCALID=",
-                                                                     "SLURM_MPI_TYPE=",
-                                                                     "SLURM_PMI",
-                                                                     "SLURM_PROCID=",
-                                                                     "SLURM_STEP"});
-
-bool is_from_launcher(std::string_view variable) {
-  return !variable.starts_with("PMIX_MCA_") &&
-         std::ranges::any_of(launcher_variables,
-                             [&](std::string_view start) { return variable.starts_with(start); });
-}
 
 /// Returns an environment array for exec, in which `own` overrides `base`.
 std::vector<char*> variable_list(const std::vector<std::string>& base,
@@ -74,20 +36,16 @@ std::vector<char*> variable_list(const std::vector<std::string>& base,
   return list;
 }
 
-std::vector<char*> argument_list(std::vector<std::string>& words) {
-  std::vector<char*> list(words.size() + 1);
-  std::ranges::transform(words, list.begin(), [](std::string& word) { return word.data(); });
-  return list;
-}
-
 /// The state of a vfork child, which shares the parent's memory until it calls exec or exits.
 struct Child {
   const Command& command;
-  char** arguments;
+  std::vector<char*> arguments;
   /// The words of a plain shell line, or empty. If exec fails, the shell runs and reports why.
-  char** without_shell;
+  std::vector<char*> without_shell;
   /// The bash call for a shell line, or empty. Without bash, `arguments` are run instead.
-  char** with_bash;
+  std::vector<char*> with_bash;
+  std::vector<cpu_set_t> cpus;
+  const std::array<Descriptor, 2>& lifeline;
   int log;
   /// The step that failed and its target, for the parent's error message.
   const char* volatile verb = "";
@@ -113,6 +71,11 @@ struct Child {
   [[noreturn]] void become_command() {
     ::setpgid(0, 0);
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (const Descriptor& end : lifeline) {
+      ::fcntl(end.get(), F_SETOWN, -::getpid());
+    }
+    // Where each rank has a control group of its own, this may fail and leave the rank's cores.
+    ::sched_setaffinity(0, std::span(cpus).size_bytes(), cpus.data());
     const char* folder = command.folder.c_str();
     require(command.folder.empty() || ::chdir(folder) == 0, "enter", folder);
     ::dup2(log, STDOUT_FILENO);
@@ -130,13 +93,13 @@ struct Child {
     sigemptyset(&none);
     ::sigprocmask(SIG_SETMASK, &none, nullptr);
     if (without_shell[0] != nullptr) {
-      ::execvp(without_shell[0], without_shell);
+      ::execvp(without_shell[0], without_shell.data());
     }
     if (with_bash[0] != nullptr) {
-      ::execv("/bin/bash", with_bash);
-      ::execvp(with_bash[0], with_bash);
+      ::execv("/bin/bash", with_bash.data());
+      ::execvp(with_bash[0], with_bash.data());
     }
-    ::execvp(arguments[0], arguments);
+    ::execvp(arguments[0], arguments.data());
     require(false, "run", arguments[0]);
     __builtin_unreachable();
   }
@@ -151,46 +114,49 @@ struct Child {
   return process;
 }
 
-/// Throws the cause of a failed start, and writes it to the log, which error messages point to.
-[[noreturn]] void refuse_start(std::string_view verb, std::string_view object, int error,
-                               const Descriptor& log) {
-  const std::string cause = fmt::format("could not {} {}: {}", verb, in_quotes(object),
-                                        std::generic_category().message(error));
-  if (log.is_open()) {
-    ::dprintf(log.get(), "kinplace: %s\n", cause.c_str());
+[[noreturn]] void refuse_start(std::string_view verb, std::string_view object, int error) {
+  throw std::runtime_error(fmt::format("could not {} {}: {}", verb, in_quotes(object),
+                                       std::generic_category().message(error)));
+}
+
+/// Returns the bit mask that sched_setaffinity takes, for any number of CPUs.
+std::vector<cpu_set_t> mask_of(const std::vector<int>& cpus) {
+  std::vector<cpu_set_t> mask;
+  for (const int cpu : cpus) {
+    mask.resize(std::max<std::size_t>(mask.size(), cpu / CPU_SETSIZE + 1));
+    CPU_SET(cpu % CPU_SETSIZE, &mask[cpu / CPU_SETSIZE]);
   }
-  throw std::runtime_error(cause);
+  return mask;
 }
 
 }  // namespace
 
-std::vector<std::string> environment_for_jobs() {
-  std::vector<std::string> kept;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!is_from_launcher(*variable) && !std::string_view(*variable).starts_with("PWD=")) {
-      kept.emplace_back(*variable);
-    }
-  }
-  // Set PWD to the real working folder, as a shell would.
-  if (char* folder = ::get_current_dir_name()) {
-    kept.push_back(std::string("PWD=") + folder);
-    std::free(folder);
-  }
-  return kept;
+std::vector<char*> exec_list(std::vector<std::string>& words) {
+  std::vector<char*> list(words.size() + 1);
+  std::ranges::transform(words, list.begin(), [](std::string& word) { return word.data(); });
+  return list;
 }
 
-pid_t spawn(Launch launch, const std::vector<std::string>& environment) {
-  const Descriptor log(::open(
-      launch.log.c_str(),
-      O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (launch.continues_log ? 0 : O_TRUNC), 0666));
-  if (!log.is_open()) {
-    refuse_start("write", launch.log, errno, log);
+Spawner::Spawner(std::vector<std::string> environment) : environment_(std::move(environment)) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw std::runtime_error(last_system_error());
   }
+  for (const int end : {0, 1}) {
+    lifeline_[end] = Descriptor(ends[end]);
+    ::fcntl(ends[end], F_SETSIG, SIGKILL);
+    ::fcntl(ends[end], F_SETFL, O_ASYNC);
+  }
+}
+
+pid_t Spawner::spawn(Launch launch, const Descriptor& log) const {
   Command& command = launch.command;
+  std::vector<std::string> own = core_variables(launch);
+  own.insert(own.end(), command.environment.begin(), command.environment.end());
   if (!command.folder.empty()) {
     // Strip trailing slashes: a shell would keep them, and a script's ${PWD##*/} would be empty.
     const std::size_t end = std::max<std::size_t>(command.folder.find_last_not_of('/') + 1, 1);
-    command.environment.push_back("PWD=" + command.folder.substr(0, end));
+    own.push_back("PWD=" + command.folder.substr(0, end));
   }
   std::vector<std::string> plain_words;
   std::vector<std::string> bash_words;
@@ -199,20 +165,22 @@ pid_t spawn(Launch launch, const std::vector<std::string>& environment) {
     // Under sshd, as on most hosts of a run, bash would read ~/.bashrc even with -c.
     bash_words = {"bash", "--norc", "-c", command.arguments.back()};
   }
-  std::vector<char*> with_bash = argument_list(bash_words);
-  std::vector<char*> arguments = argument_list(command.arguments);
-  std::vector<char*> without_shell = argument_list(plain_words);
-  std::vector<char*> variables = variable_list(environment, command.environment);
-
-  Child child{command, arguments.data(), without_shell.data(), with_bash.data(), log.get()};
+  std::vector<char*> variables = variable_list(environment_, own);
+  Child child{command,
+              exec_list(command.arguments),
+              exec_list(plain_words),
+              exec_list(bash_words),
+              mask_of(launch.cpus),
+              lifeline_,
+              log.get()};
   char** const own_variables = std::exchange(environ, variables.data());  // for the job's own PATH
   const pid_t process = start_child(child);
   environ = own_variables;
   if (process < 0) {
-    refuse_start("start", arguments[0], errno, log);
+    refuse_start("start", command.arguments[0], errno);
   }
   if (child.error != 0) {
-    refuse_start(child.verb, child.object, child.error, log);
+    refuse_start(child.verb, child.object, child.error);
   }
   return process;
 }

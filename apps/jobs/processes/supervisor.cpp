@@ -4,68 +4,25 @@
 #include <array>
 #include <cmath>
 #include <csignal>
-#include <cstdlib>
-#include <map>
+#include <cstdio>
 #include <stdexcept>
 
-#include <dirent.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include "jobs/processes/launch.hpp"
-#include "partition/text/fields.hpp"
+#include "jobs/processes/descendants.hpp"
+#include "jobs/processes/sandbox.hpp"
+#include "partition/text/messages.hpp"
 
 namespace kinplace::app {
 namespace {
 
 /// The time that background processes get to finish, and the delay from SIGTERM to SIGKILL.
 constexpr double grace_seconds = 2;
-
-std::vector<int> numbers_in(const char* path) {
-  std::vector<int> numbers;
-  if (DIR* folder = ::opendir(path)) {
-    while (const dirent* entry = ::readdir(folder)) {
-      if (const auto number = parse_whole_number(entry->d_name)) {
-        numbers.push_back(static_cast<int>(*number));
-      }
-    }
-    ::closedir(folder);
-  }
-  return numbers;
-}
-
-/// Returns the parent of `process`, or 0 if the process is gone.
-pid_t parent_of(pid_t process) {
-  const std::string path = "/proc/" + std::to_string(process) + "/stat";
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::array<char, 256> bytes{};
-  if (::read(file.get(), bytes.data(), bytes.size() - 1) <= 0) {
-    return 0;
-  }
-  // The file reads "PID (NAME) STATE PARENT ...", and the name may contain any character.
-  const std::string_view text = bytes.data();
-  const std::size_t at = std::min(text.rfind(')') + 3, text.size());
-  return static_cast<pid_t>(std::strtol(bytes.data() + at, nullptr, 10));
-}
-
-/// Lists all descendants, parents first. A process group would miss those that have left it.
-std::vector<pid_t> descendants() {
-  std::multimap<pid_t, pid_t> children;
-  for (const pid_t process : numbers_in("/proc")) {
-    children.emplace(parent_of(process), process);
-  }
-  std::vector<pid_t> found{::getpid()};
-  for (std::size_t at = 0; at < found.size(); ++at) {
-    while (const auto child = children.extract(found[at])) {
-      found.push_back(child.mapped());
-    }
-  }
-  return {found.begin() + 1, found.end()};
-}
 
 /// Signals parents before their children, so that no shell goes on to its next command.
 void signal_descendants(int signal) {
@@ -76,20 +33,8 @@ void signal_descendants(int signal) {
 
 }  // namespace
 
-Supervisor::Supervisor(int rank_socket)
-    : rank_socket_(rank_socket), environment_(environment_for_jobs()) {
-  // Leave the rank's session to escape terminal and launcher signals, and adopt orphaned processes.
-  ::setsid();
-  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  ::prctl(PR_SET_NAME, "kinplace-keeper");
-  for (const int file : numbers_in("/proc/self/fd")) {
-    if (file > STDERR_FILENO && file != rank_socket) {
-      ::close(file);
-    }
-  }
-  for (int signal = 1; signal < NSIG; ++signal) {
-    std::signal(signal, SIG_DFL);
-  }
+Supervisor::Supervisor(int rank_socket, std::vector<std::string> environment)
+    : rank_socket_(rank_socket), spawner_(std::move(environment)) {
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGCHLD);
@@ -100,23 +45,45 @@ Supervisor::Supervisor(int rank_socket)
 }
 
 Exit Supervisor::run(Launch launch) {
-  const double timeout = launch.timeout > 0 ? launch.timeout : HUGE_VAL;
-  const Stopwatch watch;
-  exit_ = {};
-  try {
-    process_ = spawn(std::move(launch), environment_);
-  } catch (const std::exception& error) {
-    return exit_because(Exit::Kind::not_started, error.what());
+  const Descriptor log(::open(
+      launch.log.c_str(),
+      O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (launch.continues_log ? 0 : O_TRUNC), 0666));
+  if (!log.is_open()) {
+    return exit_because(
+        Exit::Kind::not_run,
+        fmt::format("could not write {}: {}", in_quotes(launch.log), last_system_error()));
   }
-  for (bool is_abandoned = false; process_ != 0 && !is_abandoned && watch.seconds() < timeout;) {
-    is_abandoned = pause(timeout - watch.seconds(), rank_socket_);
+  try {
+    std::optional<Sandbox> sandbox;
+    if (launch.command.transfers) {
+      sandbox.emplace().receive(launch.command);
+    }
+    const Exit exit = watch(std::move(launch), log);
+    if (sandbox && exit.kind != Exit::Kind::timed_out) {
+      sandbox->deliver(exit.is_success());
+    }
+    return exit;
+  } catch (const std::exception& error) {
+    // Messages about a failed job point to its log.
+    ::dprintf(log.get(), "kinplace: %s\n", error.what());
+    return exit_because(Exit::Kind::not_run, error.what());
+  }
+}
+
+Exit Supervisor::watch(Launch launch, const Descriptor& log) {
+  const double timeout = launch.timeout > 0 ? launch.timeout : HUGE_VAL;
+  const Stopwatch clock;
+  exit_ = {};
+  process_ = spawner_.spawn(std::move(launch), log);
+  for (bool is_abandoned = false; process_ != 0 && !is_abandoned && clock.seconds() < timeout;) {
+    is_abandoned = pause(timeout - clock.seconds(), rank_socket_);
     reap();
   }
   const bool has_ended = process_ == 0;
   if (has_ended && exit_.is_success() && !await_background_work()) {
     exit_.kind = Exit::Kind::unfinished;
   }
-  exit_.seconds = watch.seconds();
+  exit_.seconds = clock.seconds();
   end_descendants();
   exit_.kind = has_ended ? exit_.kind : Exit::Kind::timed_out;
   return exit_;

@@ -5,24 +5,23 @@
 
 #include <sys/types.h>
 
-#include "common/library.hpp"
-#include "jobs/processes/launch.hpp"
-#include "partition/text/descriptor.hpp"
+#include "jobs/processes/spawn.hpp"
 
 namespace kinplace::app {
 
-/// Runs commands, and ends every process that they leave behind. It takes over the calling process,
-/// which must be freshly forked with every signal blocked.
+/// Runs commands, and ends every process that they leave behind. The calling process must adopt
+/// orphans, lead its own session, and have every signal blocked.
 class Supervisor {
  public:
-  /// Closes every descriptor but the standard ones and `rank_socket`. A running command is ended as
-  /// soon as `rank_socket` becomes readable, as it does when its other end is closed.
-  explicit Supervisor(int rank_socket);
+  /// A running command is ended as soon as `rank_socket` becomes readable, as it does when its
+  /// other end is closed.
+  Supervisor(int rank_socket, std::vector<std::string> environment);
 
   /// Runs a command, and returns when it and all its descendants are gone.
   [[nodiscard]] Exit run(Launch launch);
 
  private:
+  [[nodiscard]] Exit watch(Launch launch, const Descriptor& log);
   /// Reaps the children that have ended. Returns false if none is left.
   bool reap();
   /// Sleeps up to `seconds`, until a child ends or `also` is readable. Returns whether `also` is.
@@ -33,7 +32,7 @@ class Supervisor {
   void end_descendants();
 
   int rank_socket_;
-  std::vector<std::string> environment_;
+  Spawner spawner_;
   Descriptor child_signals_;
   /// The running command's process, or 0 once it is reaped.
   pid_t process_ = 0;

@@ -50,8 +50,8 @@ class ArrayJobs final : public JobSource {
         pattern_(std::move(pattern)),
         has_fields_(!is_literal && uses_fields()) {}
 
-  [[nodiscard]] std::optional<Command> command(const Attempt& attempt,
-                                               std::span<const Exit> before) const override {
+  [[nodiscard]] std::optional<Step> step(const Attempt& attempt,
+                                         std::span<const Exit> before) const override {
     if (!before.empty()) {
       return std::nullopt;
     }

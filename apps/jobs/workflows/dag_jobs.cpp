@@ -1,17 +1,19 @@
 #include <algorithm>
 #include <ctime>
+#include <functional>
 #include <set>
 #include <utility>
 
 #include <fmt/ranges.h>
 #include <sys/utsname.h>
 
-#include <kinplace/partition/constraints.hpp>
+#include <kinplace/partition/builder.hpp>
 #include <kinplace/partition/errors.hpp>
 
 #include "common/submit/dag_submits.hpp"
 #include "jobs/workflows/dagman.hpp"
 #include "partition/text/fields.hpp"
+#include "partition/text/input_limits.hpp"
 #include "partition/text/messages.hpp"
 
 namespace kinplace::app {
@@ -27,14 +29,48 @@ int dagman_status(const Exit& exit) {
     case Exit::Kind::signalled:
       return -exit.code;
     default:
-      return exit.kind == Exit::Kind::not_started ? submit_failed : removed;
+      return exit.kind == Exit::Kind::not_run ? submit_failed : removed;
   }
 }
 
-class DagJobs final : public JobSource {
+/// Where a DAG lies within others.
+struct Nesting {
+  /// The files of the SUBDAGs down to this one, and the folder that its paths start from.
+  std::vector<std::filesystem::path> files{};
+  std::optional<std::filesystem::path> folder{};
+  /// The cluster number of its node, with which those of its jobs begin.
+  std::string cluster{};
+};
+
+Workflow read_nested_dag(InputFile file, const ReadOptions& options, Nesting nesting);
+
+/// The processes of a `queue N`.
+class QueuedProcesses final : public JobSource {
  public:
-  DagJobs(const Dag& dag, const ReadOptions& options)
-      : rules_(read_dag_rules(dag)),
+  using MakeCommand = std::function<Command(const Attempt&)>;
+
+  explicit QueuedProcesses(MakeCommand make)
+      : make_(std::move(make)), request_(make_({}).request) {}
+
+  [[nodiscard]] JobTraits traits(EntityIndex /*job*/) const override {
+    return {.retries = 0, .request = request_};
+  }
+  [[nodiscard]] std::optional<Step> step(const Attempt& attempt,
+                                         std::span<const Exit> before) const override {
+    return before.empty() ? std::optional<Step>(make_(attempt)) : std::nullopt;
+  }
+
+ private:
+  MakeCommand make_;
+  JobRequest request_;
+};
+
+// NOLINTBEGIN(misc-no-recursion): the nesting of SUBDAGs is limited.
+class DagJobs final : public JobSource, public std::enable_shared_from_this<DagJobs> {
+ public:
+  DagJobs(const Dag& dag, const ReadOptions& options, Nesting nesting)
+      : nesting_(std::move(nesting)),
+        rules_(read_dag_rules(dag)),
         submits_(dag, options),
         hierarchy_(*dag.hierarchy),
         reading_{.encoding = options.encoding},
@@ -49,10 +85,15 @@ class DagJobs final : public JobSource {
   [[nodiscard]] const Hierarchy& hierarchy() const { return hierarchy_; }
   [[nodiscard]] const DagSubmit& submit(EntityIndex job) const { return submits_[job]; }
   [[nodiscard]] JobTraits traits(EntityIndex job) const override { return rules_[job].traits; }
+  [[nodiscard]] bool is_subdag(EntityIndex job) const { return rules_[job].is_subdag; }
+  [[nodiscard]] std::size_t depth() const { return nesting_.files.size(); }
+  void set_request(EntityIndex job, const JobRequest& request) {
+    rules_[job].traits.request = request;
+  }
 
   /// Yields PRE script, job and POST script. A failed PRE ends the attempt; a failed job does not.
-  [[nodiscard]] std::optional<Command> command(const Attempt& attempt,
-                                               std::span<const Exit> before) const override {
+  [[nodiscard]] std::optional<Step> step(const Attempt& attempt,
+                                         std::span<const Exit> before) const override {
     const EntityIndex job = attempt.job;
     const int retry = attempt.retry;
     const DagRules& rules = rules_[job];
@@ -65,8 +106,11 @@ class DagJobs final : public JobSource {
     if (job_step > 0 && !before[0].is_success()) {
       return std::nullopt;
     }
+    if (before.size() < post_step && rules.is_subdag) {
+      return read_subdag(job, reading_);
+    }
     if (before.size() < post_step) {
-      return job_command(attempt, submit(job).file.empty()
+      return job_step_of(attempt, submit(job).file.empty()
                                       ? *submit(job).description
                                       : read_submit_file(submit(job).file, reading_));
     }
@@ -76,14 +120,30 @@ class DagJobs final : public JobSource {
     return script(rules.post_script, job, retry, before.empty() ? 0 : dagman_status(before.back()));
   }
 
-  /// Returns the job's main command. Throws InputError for features that need HTCondor.
-  [[nodiscard]] Command job_command(const Attempt& attempt,
-                                    const SubmitDescription& description) const {
+  /// Returns the macros of one of the job's processes. Throws InputError for what needs HTCondor.
+  [[nodiscard]] SubmitMacros macros_of(const Attempt& attempt, const SubmitDescription& description,
+                                       int process = 0) const {
     DagSubmit current = submit(attempt.job);
     current.description = &description;
-    const SubmitMacros macros = current.macros(built_in_macros(attempt));
+    SubmitMacros macros = current.macros(built_in_macros(attempt, process));
     require_plain_submit(description, macros);
-    return submit_command(macros, folder(attempt.job));
+    return macros;
+  }
+
+  [[nodiscard]] Workflow read_subdag(EntityIndex job, const ReadOptions& options) const {
+    Nesting inner{nesting_.files, submit(job).folder, cluster_of(job)};
+    std::error_code missing;
+    inner.files.push_back(std::filesystem::weakly_canonical(submit(job).file, missing));
+    if (std::ranges::count(inner.files, inner.files.back()) > 1 || depth() == max_include_depth) {
+      throw InputError(fmt::format(
+          "the SUBDAG is within itself, or nested over {} deep; flatten it", max_include_depth));
+    }
+    return read_nested_dag(InputFile(working_folder_ / submit(job).file, options), options,
+                           std::move(inner));
+  }
+
+  [[nodiscard]] std::filesystem::path folder(EntityIndex job) const {
+    return working_folder_ / submit(job).folder;
   }
 
   /// Returns whether a parent or PRE script runs first, and so might write the job's submit file.
@@ -101,7 +161,29 @@ class DagJobs final : public JobSource {
   }
 
  private:
-  [[nodiscard]] SubmitMacros built_in_macros(const Attempt& attempt) const {
+  [[nodiscard]] Step job_step_of(const Attempt& attempt,
+                                 const SubmitDescription& description) const {
+    const SubmitMacros first = macros_of(attempt, description);
+    const int count = queue_count(description, first);
+    if (count == 1) {
+      return submit_command(first, folder(attempt.job));
+    }
+    HierarchyBuilder processes;
+    for (int process = 0; process < count; ++process) {
+      processes.add_entity(std::to_string(process));
+    }
+    const auto make = [self = shared_from_this(), attempt, description](const Attempt& process) {
+      return submit_command(self->macros_of(attempt, description, process.job),
+                            self->folder(attempt.job));
+    };
+    return Workflow{processes.build(), std::make_shared<QueuedProcesses>(make), true};
+  }
+
+  [[nodiscard]] std::string cluster_of(EntityIndex job) const {
+    return fmt::format("{}{:0{}}", nesting_.cluster, job + 1, depth() > 0 ? 6 : 1);
+  }
+
+  [[nodiscard]] SubmitMacros built_in_macros(const Attempt& attempt, int process) const {
     SubmitMacros given;
     const auto set = [&given](std::string_view names, const auto& value) {
       for (const std::string_view name : split_words(names)) {
@@ -120,9 +202,10 @@ class DagJobs final : public JobSource {
     set("retry", attempt.retry);
     set("dag_status", attempt.failed_jobs > 0 ? node_failed : 0);
     set("failed_count", attempt.failed_jobs);
-    set("cluster clusterid", attempt.job + 1);
-    set("jobid", fmt::format("{}.0", attempt.job + 1));
-    set("process procid step row itemindex iswindows", 0);
+    set("cluster clusterid", cluster_of(attempt.job));
+    set("jobid", fmt::format("{}.{}", cluster_of(attempt.job), process));
+    set("process procid step", process);
+    set("row itemindex iswindows", 0);
     set("islinux", 1);
     set("opsys", "LINUX");
     set("arch", system.machine == std::string_view("x86_64") ? "X86_64" : system.machine);
@@ -137,10 +220,6 @@ class DagJobs final : public JobSource {
       set("day", fmt::format("{:02}", date.tm_mday));
     }
     return given;
-  }
-
-  [[nodiscard]] std::filesystem::path folder(EntityIndex job) const {
-    return working_folder_ / submit(job).folder;
   }
 
   [[nodiscard]] Command script(const std::vector<std::string>& words, EntityIndex job, int retry,
@@ -162,6 +241,7 @@ class DagJobs final : public JobSource {
     return command;
   }
 
+  Nesting nesting_;
   // The rules come first, so that unsupported features are refused before any file is opened.
   std::vector<DagRules> rules_;
   DagSubmits submits_;
@@ -171,25 +251,8 @@ class DagJobs final : public JobSource {
   std::filesystem::path working_folder_ = std::filesystem::current_path();
 };
 
-/// The resource requests in the submit files: GPUs become constraints, and the rest are ignored.
-struct PoolRequests {
-  std::vector<EntityConstraints> constraints{};
-  std::set<std::string> ignored{};
-};
-
-/// Checks the job as its submit file is now, so that a fault shows before anything runs.
-void check_submit(const Dag& dag, const DagJobs& jobs, EntityIndex job, const ReadOptions& options,
-                  PoolRequests& requests) {
-  const DagSubmit& submit = jobs.submit(job);
-  jobs.note_scripts(job, options);
-  if (submit.description == nullptr) {
-    if (!submit.file.empty() && !jobs.has_predecessor(job) && !jobs.traits(job).is_done) {
-      throw InputError("there is no such file, and no parent or PRE script could write it");
-    }
-    return;
-  }
-  const Command command =
-      jobs.job_command({.job = job, .time = std::time(nullptr)}, *submit.description);
+/// Throws InputError if the command's output would replace its submit file or a file of the DAG.
+void require_harmless_output(const Command& command, const DagSubmit& submit, const Dag& dag) {
   for (const std::string& output : {command.output, command.error}) {
     const auto is_output = [path = std::filesystem::path(command.folder) /
                                    output](const std::filesystem::path& file) {
@@ -201,43 +264,94 @@ void check_submit(const Dag& dag, const DagJobs& jobs, EntityIndex job, const Re
           fmt::format("its output would overwrite {}; name another file", in_quotes(output)));
     }
   }
-  if (command.needs_gpu) {
-    requests.constraints.push_back({job, {.needs = {"gpu"}}});
-  }
-  if (options.on_input) {
-    options.on_input(command.arguments[0]);
-    options.on_input(std::filesystem::path(command.folder) / command.input);
-  }
-  const SubmitMacros macros = submit.macros();
-  for (const auto& macro : macros.all()) {
-    if (is_among(plain_command_name(macro.first), "requestcpus requestdisk requestmemory")) {
-      requests.ignored.emplace(macro.first);
+}
+
+/// Checks each job as its files are now, so that a fault shows before anything runs.
+struct Preview {
+  const Dag& dag;
+  DagJobs& jobs;
+  const ReadOptions& options;
+  std::set<std::string> unread_requests{};
+  std::vector<std::pair<std::string, Resources>> inner_demands{};
+
+  void check(EntityIndex job) {
+    const DagSubmit& submit = jobs.submit(job);
+    jobs.note_scripts(job, options);
+    std::error_code error;
+    if (submit.description != nullptr) {
+      check_submit(job, submit);
+    } else if (submit.file.empty() || jobs.traits(job).is_done) {
+      return;
+    } else if (jobs.is_subdag(job) && std::filesystem::exists(submit.file, error)) {
+      check_subdag(job);
+    } else if (!jobs.has_predecessor(job)) {
+      throw InputError(
+          fmt::format("there is no file {}, and no parent or PRE script could write it",
+                      in_quotes(dag.jobs[job].file)));
     }
   }
+
+  void check_submit(EntityIndex job, const DagSubmit& submit) {
+    const SubmitMacros macros =
+        jobs.macros_of({.job = job, .time = std::time(nullptr)}, *submit.description);
+    std::ignore = queue_count(*submit.description, macros);
+    const Command command = submit_command(macros, jobs.folder(job));
+    require_harmless_output(command, submit, dag);
+    if (!jobs.traits(job).is_done) {
+      jobs.set_request(job, macros.request(&unread_requests));
+    }
+    if (options.on_input) {
+      options.on_input(command.arguments[0]);
+      options.on_input(std::filesystem::path(command.folder) / command.input);
+    }
+  }
+
+  void check_subdag(EntityIndex job) {
+    // Each level may multiply the files to read, so deeper ones are checked only as they start.
+    constexpr std::size_t deepest_check = 3;
+    if (jobs.depth() >= deepest_check) {
+      return;
+    }
+    const Workflow inner = jobs.read_subdag(job, options);
+    const std::string prefix = dag.jobs[job].name + "+";
+    for (EntityIndex own = 0; own < inner.hierarchy.entity_count(); ++own) {
+      inner_demands.emplace_back(prefix + std::string(inner.hierarchy.name(own)),
+                                 inner.source->traits(own).request.resources);
+    }
+    for (const auto& [name, demand] : inner.inner_demands) {
+      inner_demands.emplace_back(prefix + name, demand);
+    }
+  }
+};
+
+Workflow read_nested_dag(InputFile file, const ReadOptions& options, Nesting nesting) {
+  const std::string file_name = file.name();
+  const Dag dag = read_dag(std::move(file), options, nesting.folder);
+  const auto jobs = std::make_shared<DagJobs>(dag, options, std::move(nesting));
+  Preview preview{dag, *jobs, options};
+  for (EntityIndex job = 0; job < jobs->hierarchy().entity_count(); ++job) {
+    const DagSubmit& submit = jobs->submit(job);
+    try {
+      preview.check(job);
+    } catch (const InputError& error) {
+      const bool has_own_file = !submit.file.empty() && !jobs->is_subdag(job);
+      throw InputError(fmt::format("{}: job {}: {}",
+                                   has_own_file ? printable(submit.file.native()) : file_name,
+                                   in_quotes(dag.jobs[job].name), error.what()));
+    }
+  }
+  if (!preview.unread_requests.empty()) {
+    warn(options, fmt::format("{}: only HTCondor can work out {}; write a number to have it count",
+                              file_name, fmt::join(preview.unread_requests, ", ")));
+  }
+  return {jobs->hierarchy(), jobs, false, std::move(preview.inner_demands)};
 }
+// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 
 Workflow read_dag_jobs(InputFile file, const ReadOptions& options) {
-  const std::string file_name = file.name();
-  const Dag dag = read_dag(std::move(file), options);
-  const auto jobs = std::make_shared<const DagJobs>(dag, options);
-  PoolRequests requests;
-  for (EntityIndex job = 0; job < jobs->hierarchy().entity_count(); ++job) {
-    const DagSubmit& submit = jobs->submit(job);
-    try {
-      check_submit(dag, *jobs, job, options, requests);
-    } catch (const InputError& error) {
-      throw InputError(fmt::format(
-          "{}: job {}: {}", submit.file.empty() ? file_name : printable(submit.file.native()),
-          in_quotes(dag.jobs[job].name), error.what()));
-    }
-  }
-  if (!requests.ignored.empty()) {
-    warn(options, fmt::format("{}: ignoring {}; a job gets what its rank has", file_name,
-                              fmt::join(requests.ignored, ", ")));
-  }
-  return {add_constraints(jobs->hierarchy(), requests.constraints), jobs};
+  return read_nested_dag(std::move(file), options, {});
 }
 
 }  // namespace kinplace::app

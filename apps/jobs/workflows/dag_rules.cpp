@@ -25,9 +25,8 @@ std::string as_dagman_spells(std::string_view keyword) {
 void require_plain_dag(const Dag& dag) {
   std::set<std::string> features;
   for (const DagJob& job : dag.jobs) {
-    if (job.kind != DagVerb::job) {
-      features.emplace(job.kind == DagVerb::subdag    ? "SUBDAG"
-                       : job.kind == DagVerb::final   ? "FINAL"
+    if (!job.takes_links()) {
+      features.emplace(job.kind == DagVerb::final     ? "FINAL"
                        : job.kind == DagVerb::service ? "SERVICE"
                                                       : "PROVISIONER");
     }
@@ -99,7 +98,10 @@ std::vector<DagRules> read_dag_rules(const Dag& dag) {
   std::vector<DagRules> rules;
   rules.reserve(dag.jobs.size());
   for (const DagJob& job : dag.jobs) {
-    rules.push_back({.traits = {.is_done = job.is_done}});
+    rules.push_back({.traits = {.is_done = job.is_done}, .is_subdag = job.kind == DagVerb::subdag});
+    if (rules.back().is_subdag) {
+      rules.back().traits.retries = 0;  // --retries applies to the jobs within it.
+    }
   }
   const DagNames names(dag);
   for (const DagStatement& statement : dag.statements) {

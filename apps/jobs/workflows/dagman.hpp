@@ -19,13 +19,22 @@ struct DagRules {
   /// Each script's program and arguments, or empty if the job has no such script.
   std::vector<std::string> pre_script{};
   std::vector<std::string> post_script{};
+  bool is_subdag = false;
 };
 
 /// Returns each job's rules. Throws InputError for a faulty line or for features that need DAGMan.
 [[nodiscard]] std::vector<DagRules> read_dag_rules(const Dag& dag);
 
-/// Returns `name` without underscores or a leading "my.", to match HTCondor's other spellings.
-[[nodiscard]] std::string plain_command_name(std::string name);
+/// Returns the value of the first of `spellings` that is set, or "".
+[[nodiscard]] std::string command_value(const SubmitMacros& macros, std::string_view spellings);
+
+/// Returns how many processes the description queues. Throws InputError for other kinds of queue.
+[[nodiscard]] int queue_count(const SubmitDescription& description, const SubmitMacros& macros);
+
+/// Returns what to transfer for a command, or nullopt if it can run in its own folder, as it would
+/// in a pool with a shared file system. Throws InputError.
+[[nodiscard]] std::optional<Transfers> read_transfers(const SubmitMacros& macros,
+                                                      const Command& command);
 
 /// Throws InputError, without a file or line, if the description uses features that need HTCondor.
 void require_plain_submit(const SubmitDescription& description, const SubmitMacros& macros);

@@ -3,10 +3,11 @@
 
 #include <boost/crc.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <kinplace/partition/errors.hpp>
 
-#include "common/library.hpp"
+#include "common/jobs/job_graph.hpp"
 #include "jobs/workflows/workflow.hpp"
 
 namespace kinplace::app {
@@ -43,27 +44,66 @@ std::string shell_command(const Command& command) {
   return command.folder.empty() ? line : "(cd " + shell_word(command.folder) + " && " + line + ")";
 }
 
+std::string describe_transfers(const Transfers& files) {
+  return fmt::format(" <{}> <{}> <{}> <{}> {}", fmt::join(files.inputs, ","),
+                     fmt::join(files.outputs, ","), fmt::join(files.old_names, ","),
+                     fmt::join(files.new_names, ","), files.keeps_paths);
+}
+
+/// Writes the steps of successful attempts as one line.
+struct LineWriter {
+  std::string_view shell;
+  bool shows_transfers = false;
+  std::string line{};
+
+  // NOLINTNEXTLINE(misc-no-recursion): the nesting of workflows is limited.
+  void add_job(const JobSource& source, const Attempt& attempt) {
+    try {
+      for (std::vector<Exit> before; auto step = source.step(attempt, before);
+           before.emplace_back()) {
+        if (Command* command = std::get_if<Command>(&*step)) {
+          add_command(*command);
+        } else {
+          add_inner(std::get<Workflow>(*step), attempt);
+        }
+      }
+    } catch (const InputError&) {
+      line += line.empty() ? "" : " ";
+      line += "# its submit file is read when the job starts";
+    }
+  }
+
+  void add_command(Command& command) {
+    command.arguments[0] = command.is_shell_line ? shell : command.arguments[0];
+    line.append(line.empty() ? "" : " && ").append(shell_command(command));
+    line += shows_transfers && command.transfers ? describe_transfers(*command.transfers) : "";
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion)
+  void add_inner(const Workflow& inner, const Attempt& attempt) {
+    std::vector<EntityIndex> jobs = JobGraph(inner.hierarchy).parents_first();
+    if (inner.is_queue) {
+      jobs = {jobs.front(), jobs.back()};  // They differ only in their numbers.
+    }
+    for (const EntityIndex job : jobs) {
+      add_job(*inner.source, {.job = job, .time = attempt.time});
+    }
+  }
+};
+
 }  // namespace
 
 std::string shell_line(const JobSource& source, const Attempt& attempt, std::string_view shell) {
-  std::string line;
-  try {
-    for (std::vector<Exit> before; auto command = source.command(attempt, before);
-         before.emplace_back()) {
-      command->arguments[0] = command->is_shell_line ? shell : command->arguments[0];
-      line.append(line.empty() ? "" : " && ").append(shell_command(*command));
-    }
-  } catch (const InputError&) {
-    line += line.empty() ? "" : " ";
-    line += "# its submit file is read when the job starts";
-  }
-  return line;
+  LineWriter writer{shell};
+  writer.add_job(source, attempt);
+  return std::move(writer.line);
 }
 
-std::string job_checksum(const JobSource& source, EntityIndex job) {
-  const std::string line = shell_line(source, {.job = job});
+std::string job_checksum(const JobSource& source, EntityIndex job, std::string_view folder) {
+  LineWriter writer{"/bin/sh", !folder.empty(), folder.empty() ? "" : "cd " + shell_word(folder)};
+  writer.add_job(source, {.job = job});
   boost::crc_32_type crc;
-  crc.process_bytes(line.data(), line.size());
+  crc.process_bytes(writer.line.data(), writer.line.size());
   return fmt::format("{:08x}", crc.checksum());
 }
 

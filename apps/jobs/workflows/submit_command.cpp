@@ -15,23 +15,18 @@ namespace {
 /// Unsupported submit commands, which change whether, how or how often a job runs, what counts as
 /// success, or where its files go. Other unknown names are macros or only affect accounting.
 constexpr std::string_view pool_commands =
-    "allowedexecuteduration allowedjobduration checkpointexitcode concurrencylimits "
-    "concurrencylimitsexpr "
-    "containerimage crondayofmonth crondayofweek cronhour cronminute cronmonth deferraltime "
-    "dockerimage "
-    "gpusmaximumcapability gpusminimumcapability gpusminimummemory gpusminimumruntime gridresource "
-    "hold "
-    "isnoopjob jobmaxretries jobsuccessexitcode machinecount maxretries noopjob onexithold "
-    "onexitremove "
+    "checkpointexitcode concurrencylimits concurrencylimitsexpr containerimage crondayofmonth "
+    "crondayofweek cronhour cronminute cronmonth deferraltime dockerimage gpusmaximumcapability "
+    "gpusminimumcapability gpusminimummemory gpusminimumruntime gridresource hold isnoopjob "
+    "jobmaxretries jobsuccessexitcode machinecount maxretries noopjob onexithold onexitremove "
     "outputdestination outputdirectory periodichold periodicremove postcmd precmd remoteinitialdir "
-    "remoteiwd "
-    "requiregpus requirements retryuntil singularityimage successcheckpointexitcode "
-    "successexitcode "
-    "transferoutputremaps useoauthservices";
+    "remoteiwd requiregpus requirements retryuntil singularityimage successcheckpointexitcode "
+    "successexitcode useoauthservices";
 
 /// Job attributes that would override supported commands if set with a leading + or "My.".
 constexpr std::string_view command_attributes =
-    "cmd args arguments env environment iwd in out err jobuniverse transferinput";
+    "cmd args arguments env environment iwd in out err jobuniverse transferinput transferoutput "
+    "transferoutputremaps";
 
 /// Returns whether `value` only restates the default behaviour of the command `name`.
 bool is_default(std::string_view name, std::string_view value) {
@@ -39,28 +34,11 @@ bool is_default(std::string_view name, std::string_view value) {
   return value.empty() || lower_case(value) == (is_true_by_default ? "true" : "false");
 }
 
-/// Returns the value of the first of `spellings` that is set, or "".
-std::string command_value(const SubmitMacros& macros, std::string_view spellings) {
-  for (const std::string_view name : split_words(spellings)) {
-    if (macros.all().contains(std::string(name))) {
-      return macros.value(std::string(name));
-    }
-  }
-  return "";
-}
-
-/// Refuses transfer_input_files outside the job's folder. Jobs run in it, so nothing is copied.
-void require_local_inputs(const SubmitMacros& macros) {
-  std::string files = command_value(macros, "transfer_input_files transferinputfiles");
-  std::ranges::replace(files, ',', ' ');
-  for (const std::string_view file : split_words(files)) {
-    if (file.find('/', file.starts_with("./") ? 2 : 0) != std::string_view::npos) {
-      throw InputError(fmt::format(
-          "transfer_input_files is not supported for {}; put it in the job's folder, or pass its "
-          "path to the job",
-          in_quotes(file)));
-    }
-  }
+/// Returns `name` without underscores or a leading "my.", to match HTCondor's other spellings.
+std::string plain_command_name(std::string name) {
+  name.erase(0, name.starts_with("my.") ? 3 : 0);
+  std::erase(name, '_');
+  return name;
 }
 
 bool is_quoted_list(std::string_view text) {
@@ -135,20 +113,34 @@ std::vector<std::string> split_environment(std::string_view text) {
 
 }  // namespace
 
-std::string plain_command_name(std::string name) {
-  name.erase(0, name.starts_with("my.") ? 3 : 0);
-  std::erase(name, '_');
-  return name;
+std::string command_value(const SubmitMacros& macros, std::string_view spellings) {
+  for (const std::string_view name : split_words(spellings)) {
+    if (macros.all().contains(std::string(name))) {
+      return macros.value(std::string(name));
+    }
+  }
+  return "";
+}
+
+int queue_count(const SubmitDescription& description, const SubmitMacros& macros) {
+  constexpr int most_processes = 1'000'000;
+  if (description.queues.size() > 1) {
+    throw InputError("DAGMan allows only one queue statement; make each a JOB");
+  }
+  const std::string text = description.queues.empty() ? "" : macros.expand(description.queues[0]);
+  const std::int64_t count =
+      trimmed(text).empty() ? 1 : parse_whole_number(trimmed(text)).value_or(0);
+  if (count < 1 || count > most_processes) {
+    throw InputError(fmt::format("{} is not supported; write queue and a count from 1 to {}",
+                                 in_quotes("queue " + text), most_processes));
+  }
+  return static_cast<int>(count);
 }
 
 void require_plain_submit(const SubmitDescription& description, const SubmitMacros& macros) {
   if (!description.other_line.empty()) {
     throw InputError(fmt::format("the line {} is not supported; only `name = value` and queue are",
                                  in_quotes(description.other_line)));
-  }
-  const std::string count = description.queues.empty() ? "" : macros.expand(description.queues[0]);
-  if (description.queues.size() > 1 || (!count.empty() && count != "1")) {
-    throw InputError("a queue of several processes is not supported; make each a JOB");
   }
   const std::string universe = lower_case(command_value(macros, "universe jobuniverse"));
   if (!universe.empty() && !is_among(universe, "vanilla local scheduler")) {
@@ -168,7 +160,6 @@ void require_plain_submit(const SubmitDescription& description, const SubmitMacr
           name == "requirements" ? ", and say where the job runs with constraints" : ""));
     }
   }
-  require_local_inputs(macros);
 }
 
 Command submit_command(const SubmitMacros& macros, const std::filesystem::path& folder) {
@@ -189,6 +180,10 @@ Command submit_command(const SubmitMacros& macros, const std::filesystem::path& 
   command.input = value("input stdin");
   command.output = value("output stdout");
   command.error = value("error stderr");
+  if ((command.transfers = read_transfers(macros, command))) {
+    command.output = command.transfers->remapped(command.output);
+    command.error = command.transfers->remapped(command.error);
+  }
   // Use one name for a shared file, since two descriptors would overwrite each other's lines.
   const auto place = [&](const std::string& file) {
     return (std::filesystem::path(command.folder) / file).lexically_normal();
@@ -199,7 +194,7 @@ Command submit_command(const SubmitMacros& macros, const std::filesystem::path& 
        place(command.input) == place(command.error))) {
     throw InputError("its output would overwrite its input; name another file");
   }
-  command.needs_gpu = macros.requests_gpu();
+  command.request = macros.request();
   return command;
 }
 

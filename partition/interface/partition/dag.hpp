@@ -57,7 +57,7 @@ struct Dag {
   std::vector<DagStatement> statements{};
   /// The text of each SUBMIT-DESCRIPTION, keyed by its name with its splice prefix.
   std::map<std::string, std::string> descriptions{};
-  /// The folder of the first file.
+  /// The folder that the DAG's relative paths start from.
   std::filesystem::path base_folder{};
   /// Whether some link is WEAK, so that a child runs even if its parent failed.
   bool has_weak_links = false;
@@ -67,8 +67,10 @@ struct Dag {
 [[nodiscard]] std::filesystem::path folder_with(const std::filesystem::path& named,
                                                 const std::filesystem::path& base_folder);
 
-/// Reads `file` and the files that it splices or includes, which are looked for beside it and then
-/// in the working folder. Submit files are not opened. Throws InputError.
-[[nodiscard]] Dag read_dag(InputFile file, const ReadOptions& options = {});
+/// Reads `file` and the files that it splices or includes, which are looked for in `base_folder`,
+/// by default its own, and then in the working folder. Submit files are not opened. Throws
+/// InputError.
+[[nodiscard]] Dag read_dag(InputFile file, const ReadOptions& options = {},
+                           const std::optional<std::filesystem::path>& base_folder = {});
 
 }  // namespace kinplace::detail

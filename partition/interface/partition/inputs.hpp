@@ -8,6 +8,8 @@
 
 #include <kinplace/partition/files.hpp>
 
+#include "partition/job_request.hpp"
+#include "partition/tables/csv_table.hpp"
 #include "partition/text/input_file.hpp"
 
 namespace kinplace::detail {
@@ -40,7 +42,12 @@ struct CommandTable {
   Hierarchy hierarchy;
   /// The command of each entity. The vector is empty if the file has no `command` column.
   std::vector<std::string> commands;
+  /// The `cpus`, `gpus` and `timeout` of each entity, or an empty vector with no such column.
+  std::vector<JobRequest> requests;
 };
+
+/// Returns the columns by which the header of a hierarchy is found, if it may have no parents.
+[[nodiscard]] TableLayout job_table_layout();
 
 /// Reads a hierarchy CSV file with its commands. If they `are_jobs` to run, the file must have
 /// commands, and every parent must have a row. Throws InputError.

@@ -7,11 +7,13 @@
 #include <kinplace/runtime/ranks.hpp>
 
 #include "runtime/communicator.hpp"
+#include "runtime/granted_cores.hpp"
 
 namespace kinplace {
 namespace {
 
-/// Collective. Returns this rank's share of the cores. A core that n ranks may use counts as 1/n.
+/// Collective. Returns this rank's share of the cores, within what was granted to its host. A core
+/// that n ranks may use counts as 1/n.
 int fair_threads(const detail::Communicator& host) {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);
@@ -28,7 +30,8 @@ int fair_threads(const detail::Communicator& host) {
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     cores += CPU_ISSET(core, &allowed) ? 1.0 / users[core] : 0.0;
   }
-  return std::max(1, static_cast<int>(cores));
+  return std::max(
+      1, std::min(static_cast<int>(cores), detail::granted_cores(host.size()) / host.size()));
 }
 
 }  // namespace

@@ -172,6 +172,17 @@ TEST(ProbedMachine, ReadsBackWithTheNamesOfAHostfile) {
   EXPECT_EQ(fields(2), std::tuple("h/1", "h", 1, 3 << 20, 0));
 }
 
+TEST(ProbedMachine, CountsAGpuThatRanksShareOnce) {
+  Ranks ranks;
+  for (const auto& [host, key] : {std::pair{"a", "0"}, {"a", "1"}, {"a", "0"}, {"b", "0"}}) {
+    ranks.push_back({.host = host, .gpu_key = key, .gpu = GpuRates{}});
+  }
+  const Machine machine = written_and_read(ranks);
+  for (NodeId node = 0; node < 4; ++node) {
+    EXPECT_EQ(machine.node(node).gpus, node == 2 ? 0 : 1);
+  }
+}
+
 TEST(ProbedMachine, EveryHostStaysOneHost) {
   const std::vector<std::pair<std::string, std::string>> written_as_read{
       {"=1+1", "=1+1"},

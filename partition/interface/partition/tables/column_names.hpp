@@ -39,6 +39,10 @@ inline constexpr ColumnRole weight{
 inline constexpr ColumnRole family_weight{"family_weight", "", "", number};
 inline constexpr ColumnRole quantity{"quantity", "quantities qty", "amount multiplicity", number};
 inline constexpr ColumnRole command{"command", "cmd"};
+inline constexpr ColumnRole cpus{"cpus", "cpu ncpus cores ncores requestcpus cpuspertask",
+                                 "threads"};
+inline constexpr ColumnRole gpus{"gpus", "gpu ngpus requestgpus"};
+inline constexpr ColumnRole timeout{"timeout", "timeoutseconds", "timelimit"};
 inline constexpr ColumnRole memory{"memory", "mem ram", "", constraint};
 inline constexpr ColumnRole pin{"pin", "pins", "pinned pinning pinto pinnedto pni", constraint};
 inline constexpr ColumnRole together{

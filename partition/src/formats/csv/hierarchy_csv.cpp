@@ -26,10 +26,12 @@ class CsvDraft {
       : peers_(file.peers()),
         options_(options),
         parts_(file, options,
-               {{column::id, column::parent},
-                {},
-                "id,parent,weight (or say which to take with --id-column and --parent-column, or "
-                "give --format edges for a graph)"}),
+               purpose == Purpose::jobs ? job_table_layout()
+                                        : TableLayout{{column::id, column::parent},
+                                                      {},
+                                                      "id,parent,weight (or say which to take with "
+                                                      "--id-column and --parent-column, or "
+                                                      "give --format edges for a graph)"}),
         rows_(read_hierarchy_rows(peers_, parts_, purpose)) {
     if (!options.literal) {
       respell_ids(*rows_);
@@ -46,7 +48,7 @@ class CsvDraft {
     const auto locate_link = [&](std::size_t link) {
       return rows_->lines.locate(linked_.row_of(link, row_count));
     };
-    return {assemble(std::move(draft_), locate_link), std::move(commands_)};
+    return {assemble(std::move(draft_), locate_link), std::move(commands_), std::move(requests_)};
   }
 
   [[nodiscard]] HierarchyBlock block() && {
@@ -70,7 +72,23 @@ class CsvDraft {
     std::ranges::replace_if(
         draft_.family_weights, [](double weight) { return is_blank(weight); }, 1.0);
     commands_ = merge_rows<std::string>(owners, std::move(rows.commands), "", "the command");
+    add_requests(owners);
     rows.constraints->add_to(draft_.constraints, blocks, entities, rows.lines);
+  }
+
+  void add_requests(const RowOwners& owners) {
+    const auto add = [&](RequestColumn& cells, auto set) {
+      const std::vector<double> values =
+          merge_rows<double>(owners, std::move(cells.values), NAN, cells.role.name);
+      requests_.resize(std::max(requests_.size(), values.size()));
+      for (std::size_t job = 0; job < values.size(); ++job) {
+        set(requests_[job], is_blank(values[job]) ? 0 : values[job]);
+      }
+    };
+    auto& [cpus, gpus, timeout] = rows_->requests;
+    add(cpus, [](JobRequest& job, double count) { job.resources.cpus = static_cast<int>(count); });
+    add(gpus, [](JobRequest& job, double count) { job.resources.gpus = static_cast<int>(count); });
+    add(timeout, [](JobRequest& job, double seconds) { job.timeout = seconds; });
   }
 
   /// Merges one value per row into one per entity. Rows must agree, but empty cells are ignored.
@@ -147,9 +165,16 @@ class CsvDraft {
   HierarchyDraft draft_;
   LinkedRows linked_;
   std::vector<std::string> commands_;
+  std::vector<JobRequest> requests_;
 };
 
 }  // namespace
+
+TableLayout job_table_layout() {
+  return {{column::id},
+          {column::parent, column::command},
+          "id,parent,command (or give --commands for a command on each line)"};
+}
 
 CommandTable read_commands_csv(InputFile file, const ReadOptions& options, bool are_jobs) {
   SharedFile own(std::move(file));

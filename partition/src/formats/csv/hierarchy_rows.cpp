@@ -4,10 +4,12 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "model/huge_pages.hpp"
+#include "partition/job_request.hpp"
 #include "partition/text/fields.hpp"
 
 namespace kinplace::detail {
@@ -79,6 +81,25 @@ double read_quantity(HierarchyRows& rows, std::string_view id) {
                     in_quotes(text), in_quotes(id)));
   }
   return *value;
+}
+
+double read_request(CsvTable& table, const RequestColumn& cells, std::string_view id) {
+  const std::string_view text = table.field(*cells.column);
+  if (text.empty() || marks_no_value(text)) {
+    return NAN;
+  }
+  const double value = table.number(*cells.column).value_or(-1);
+  const bool is_time = cells.role.name == "timeout";
+  const double least = cells.role.name == "cpus" ? 1 : 0;
+  if (!std::isfinite(value) || value < least ||
+      (!is_time && (value != std::floor(value) || value > max_requested_count))) {
+    table.fail(fmt::format(
+        "{} has {} under '{}'; write {}, or leave the cell empty", in_quotes(id), in_quotes(text),
+        cells.role.name,
+        is_time ? "a number of seconds"
+                : fmt::format("a whole number from {} to {}", least, max_requested_count)));
+  }
+  return value;
 }
 
 double sum_of_weights(const HierarchyRows& rows) {
@@ -167,7 +188,7 @@ void add_link_cells(HierarchyRows& rows, std::string_view id) {
     rows.parent_cells.push_back(parent);
   }
   rows.parent_cell_of_row.push_back(rows.parent_cells.size() - 1);
-  if (table.fields().size() <= rows.parent_column) {
+  if (table.fields().size() <= rows.parent_column && rows.parent_column != no_parent_column) {
     rows.short_rows.push_back(row);
   }
   const char last = static_cast<char>(id.back() | ' ');  // a quick filter for total labels
@@ -194,6 +215,44 @@ void reserve_rest(HierarchyRows& rows, double progress) {
       rows.parent_cell_of_row, rows.weights, rows.family_weights);
 }
 
+/// Claims the commands and, if there are any, what the jobs ask for.
+void claim_job_columns(HierarchyRows& rows) {
+  CsvTable& table = rows.table;
+  rows.command_column =
+      rows.purpose == Purpose::jobs ? table.require(column::command) : table.find(column::command);
+  if (!rows.command_column) {
+    return;
+  }
+  for (RequestColumn& cells : rows.requests) {
+    if ((cells.column = table.find(cells.role))) {
+      table.claim_numbers(*cells.column);
+      if (const std::string unit = lower_case(table.name_of(*cells.column).unit);
+          cells.role.name == "timeout" && !unit.empty() && !is_among(unit, "s sec secs seconds")) {
+        table.fail(fmt::format("a timeout is in seconds, not {}; convert it", in_quotes(unit)));
+      }
+    }
+  }
+  if (table.options().name_unused) {
+    table.warn(table.line(), "a hierarchy does not keep the column 'command'");
+  }
+}
+
+/// Tells whether the first rows have only the ids of other rows in this column.
+bool holds_other_ids(const HierarchyRows& rows, std::size_t column) {
+  const auto sample = std::span(rows.table.sample()).subspan(1);
+  std::set<std::string_view> ids;
+  for (const Record& row : sample) {
+    ids.insert(row.cell(rows.id_column));
+  }
+  return std::ranges::all_of(sample, [&](const Record& row) {
+    const std::string_view cell = row.cell(column);
+    const auto is_other = [&](auto id) {
+      return ids.contains(id) && id != row.cell(rows.id_column);
+    };
+    return is_other(cell) || std::ranges::all_of(split(cell, ",;| "), is_other);
+  });
+}
+
 void claim_columns(HierarchyRows& rows) {
   CsvTable& table = rows.table;
   const ReadOptions& options = table.options();
@@ -210,16 +269,14 @@ void claim_columns(HierarchyRows& rows) {
                             : table.require_named(column::parent, options.parent_column);
   rows.id_column = options.id_column.empty() ? table.require(column::id)
                                              : table.require_named(column::id, options.id_column);
-  rows.parent_column = parent ? *parent : table.require(column::parent);
+  claim_job_columns(rows);
+  rows.parent_column = parent                ? *parent
+                       : rows.command_column ? table.find(column::parent).value_or(no_parent_column)
+                                             : table.require(column::parent);
   rows.constraints.emplace(table);
   rows.family_weight_column = table.find(column::family_weight);
   rows.quantity_column =
       rows.purpose == Purpose::quantities ? table.find(column::quantity) : Column();
-  rows.command_column =
-      rows.purpose == Purpose::jobs ? table.require(column::command) : table.find(column::command);
-  if (rows.command_column && options.name_unused) {
-    table.warn(table.line(), "a hierarchy does not keep the column 'command'");
-  }
   rows.weight_column = is_weight_named ? rows.weight_column : table.find(column::weight);
   if (!is_weight_named && !rows.weight_column && options.sums_weights) {
     doubt_other_numbers(table);
@@ -247,6 +304,11 @@ void add_other_cells(HierarchyRows& rows, std::string_view id) {
   }
   if (rows.command_column) {
     rows.commands.emplace_back(rows.table.field(*rows.command_column));
+    for (RequestColumn& cells : rows.requests) {
+      if (cells.column) {
+        cells.values.push_back(read_request(rows.table, cells, id));
+      }
+    }
   }
 }
 
@@ -297,6 +359,10 @@ HierarchyRows::HierarchyRows(const Peers& ranks, CsvTable& source, Purpose use)
       table.refuse_if_filled(column, false,
                              "it may name more parents; list them all in the column of parents, or "
                              "give --literal to ignore it");
+    } else if (parent_column == no_parent_column && holds_other_ids(*this, column)) {
+      table.refuse_if_filled(column, false,
+                             "it may name each job's parents; give --parent-column if so, and "
+                             "otherwise --literal");
     }
   }
 }

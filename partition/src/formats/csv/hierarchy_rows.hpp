@@ -2,6 +2,7 @@
 // collective unless they say otherwise. Entities have global numbers. Each step throws InputError.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,16 @@ namespace kinplace::detail {
 
 /// What a file is read for. Jobs need commands and a row for each parent.
 enum class Purpose { hierarchy, jobs, quantities };
+
+/// A column that says what a job holds or how long it may run. An empty cell is NaN.
+struct RequestColumn {
+  ColumnRole role;
+  std::optional<std::size_t> column{};
+  std::vector<double> values{};
+};
+
+/// The parent column of a list of jobs that has none. All its cells are empty.
+inline constexpr std::size_t no_parent_column = SIZE_MAX;
 
 /// The cells of a part of a hierarchy CSV file. Each row has been checked, but not against others.
 struct HierarchyRows {
@@ -48,6 +59,7 @@ struct HierarchyRows {
   std::vector<double> family_weights;
   std::vector<double> quantities;
   std::vector<std::string> commands;
+  std::array<RequestColumn, 3> requests{{{column::cpus}, {column::gpus}, {column::timeout}}};
   /// The rows that end before the parent's column.
   std::vector<EntityIndex> short_rows;
   /// The rows whose id is a label such as Total, each with whether that label is Sum.

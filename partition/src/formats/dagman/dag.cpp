@@ -44,7 +44,6 @@ class DagParser {
  public:
   DagParser(InputFile file, const ReadOptions& options, DagDraft& dag)
       : options_(options), dag_(dag), wiring_(dag) {
-    dag_.base_folder = file.path().parent_path();
     push(std::move(file), {}, true);
   }
 
@@ -306,8 +305,10 @@ fs::path folder_with(const fs::path& named, const fs::path& base_folder) {
                                                                              : base_folder;
 }
 
-Dag read_dag(InputFile file, const ReadOptions& options) {
+Dag read_dag(InputFile file, const ReadOptions& options,
+             const std::optional<fs::path>& base_folder) {
   DagDraft dag;
+  dag.base_folder = base_folder.value_or(file.path().parent_path());
   DagParser(std::move(file), options, dag).parse();
   dag.hierarchy = hierarchy_of(dag, options);
   return std::move(static_cast<Dag&>(dag));

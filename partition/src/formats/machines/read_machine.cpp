@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "model/machine_data.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
+#include "partition/text/text_window.hpp"
 #include "text/unicode.hpp"
 
 namespace kinplace {
@@ -30,6 +32,9 @@ bool looks_like_file_name(std::string_view text) {
 std::vector<Node> read_host_list(const std::string& text) {
   if (looks_like_file_name(text)) {
     throw InputError(fmt::format("cannot read {}: there is no such file", printable(text)));
+  }
+  if (is_slot_counts(text)) {
+    return parse_slot_counts(text, "the list of hosts");
   }
   if (text.find_first_of("[,") == std::string::npos) {
     const std::string name = printable(text);
@@ -165,7 +170,11 @@ Machine read_machine_file(const std::filesystem::path& path, ReadOptions options
   if (std::ranges::any_of(lines, starts_slurm_record)) {
     read = read_slurm_nodes;
   }
-  std::vector<Node> nodes = read(std::move(file), options);
+  // The last of the first lines may be cut short.
+  const auto whole = std::span(lines).first(lines.size() - (lines.size() > 100 ? 1 : 0));
+  std::vector<Node> nodes = !lines.empty() && std::ranges::all_of(whole, is_slot_counts)
+                                ? parse_slot_counts(read_whole_text(std::move(file)), file_name)
+                                : read(std::move(file), options);
   if (nodes.empty()) {
     throw InputError(
         fmt::format("{}: the file has no node that can take work; list one or more", file_name));

@@ -35,6 +35,13 @@ inline constexpr ColumnRole host_column{
 /// Reads an Open MPI or MPICH hostfile, a PBS node file, or a column of hosts from sinfo.
 [[nodiscard]] std::vector<Node> read_hostfile(InputFile file, const ReadOptions& options);
 
+/// Tells whether `line` is one of Grid Engine's "HOST SLOTS QUEUE@HOST CORES", or of LSF's "HOST
+/// SLOTS", of which a line may have several.
+[[nodiscard]] bool is_slot_counts(std::string_view line);
+
+/// Reads such lines. `name` is that of their file.
+[[nodiscard]] std::vector<Node> parse_slot_counts(std::string_view text, std::string_view name);
+
 [[nodiscard]] bool starts_slurm_record(std::string_view line);
 
 /// Reads the output of `scontrol show nodes`, with or without --oneliner.
