@@ -1,20 +1,21 @@
 #include "operations/exchange.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kinplace::detail {
 namespace {
 
-/// Returns a route's message: the rows of its partials, each followed by the partial's index in the
-/// route. A sum that needs more than two doubles just adds rows, so one round is enough.
-std::vector<double> pack(const Partials& partials, const Route& route) {
+/// Appends a route's message: the rows of its partials, each followed by the partial's index, which
+/// starts at `first`. A sum that needs more than two doubles just adds rows, so one round is
+/// enough.
+void pack(const Partials& partials, const Route& route, Index first, std::vector<double>& message) {
   const Index width = partials.width();
-  std::vector<double> message;
   message.reserve(route.count * partials.short_rows() * (width + 1));
   const auto append = [&](Index partial, const double* terms, Index rows) {
     for (Index row = 0; row < rows; ++row) {
       message.insert(message.end(), terms + row * width, terms + (row + 1) * width);
-      message.push_back(static_cast<double>(partial - route.first));
+      message.push_back(static_cast<double>(partial - route.first + first));
     }
   };
   const Index end = route.first + route.count;
@@ -26,7 +27,6 @@ std::vector<double> pack(const Partials& partials, const Route& route) {
   for (auto it = further.lower_bound(route.first); it != further.end() && it->first < end; ++it) {
     append(it->first, it->second.data(), std::ssize(it->second) / width);
   }
-  return message;
 }
 
 }  // namespace
@@ -37,20 +37,29 @@ void PartialsInTransit::start(const Communicator& comm, const Router& router,
   router_ = &router;
   tag_ = comm.next_tag();
   width_ = partials.width();
-  short_rows_ = partials.short_rows();
   messages_.resize(router.outgoing().size());
   for (std::size_t i = 0; i < messages_.size(); ++i) {
     const Route& route = router.outgoing()[i];
-    error.attempt([&] { messages_[i] = pack(partials, route); });
-    comm.send(route.rank, messages_[i], requests_, tag_);
-    sent_ += route.rank == comm.rank() ? 0 : route.count;
+    if (route.rank != comm.rank()) {
+      error.attempt([&] { pack(partials, route, 0, messages_[i]); });
+      comm.send(route.rank, messages_[i], requests_, tag_);
+      sent_ += route.count;
+    }
   }
+  // This rank's own partials need no message, and are packed while the others travel.
+  error.attempt([&] {
+    terms_.reserve(item_count(router.incoming()) * partials.short_rows() * (width_ + 1));
+    const auto out = std::ranges::find(router.outgoing(), comm.rank(), &Route::rank);
+    if (out != router.outgoing().end()) {
+      const auto in = std::ranges::find(router.incoming(), comm.rank(), &Route::rank);
+      pack(partials, *out, in->first, terms_);
+    }
+  });
 }
 
 std::vector<double> PartialsInTransit::finish(DeferredError& error) {
   const Index stride = width_ + 1;
-  std::vector<double> terms;
-  error.attempt([&] { terms.reserve(item_count(router_->incoming()) * short_rows_ * stride); });
+  std::vector<double> terms = std::exchange(terms_, {});
   // A long message moves only while it is being received. Each rank starts with the next higher
   // rank, or all would queue on the lowest rank's network link.
   const Routes& routes = router_->incoming();
@@ -59,7 +68,9 @@ std::vector<double> PartialsInTransit::finish(DeferredError& error) {
   for (Index turn = 0; turn < std::ssize(routes); ++turn) {
     const Route& route = routes[(next + turn) % std::ssize(routes)];
     const Index start = std::ssize(terms);
-    comm_->receive(route.rank, terms, error, tag_);
+    if (route.rank != comm_->rank()) {
+      comm_->receive(route.rank, terms, error, tag_);
+    }
     for (Index i = start + width_; i < std::ssize(terms); i += stride) {
       terms[i] += static_cast<double>(route.first);
     }

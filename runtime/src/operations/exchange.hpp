@@ -27,9 +27,9 @@ class PartialsInTransit {
   const Router* router_ = nullptr;
   int tag_ = 0;
   Index width_ = 0;
-  Index short_rows_ = 0;
   Index sent_ = 0;
   std::vector<std::vector<double>> messages_;
+  std::vector<double> terms_;  ///< The terms that have arrived so far.
   Requests requests_;
 };
 

@@ -1,6 +1,7 @@
 #include "planning/scoring.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -19,28 +20,35 @@ struct Brood {
   Weight weight;
 };
 
-/// Collective. Returns the broods of each own entity. Children that a small cache finds together
-/// are sent as one brood, so a large family does not swamp its parent's rank.
+/// Collective. Returns the broods of each own entity. Children that a cache finds together are
+/// sent as one brood, so a large family does not swamp its parent's rank.
 Lists<Brood> gather_broods(const BlockData& blocks, const Plan& plan) {
   const Communicator& comm = blocks.comm;
   const Mail<Brood> arrived = exchange_mail(comm, comm.together([&] {
     Mail<Brood> mail(comm.size());
-    std::vector<std::uint32_t> recent(1 << 14);
+    const auto post = [&](Brood brood) {
+      if (brood.parent >= 0) {
+        const int rank = blocks.owner(brood.parent);
+        brood.parent -= static_cast<std::int32_t>(blocks.firsts[rank]);
+        mail[rank].push_back(brood);
+      }
+    };
+    // Here a brood's parent is its global number. Near parents get near slots, and do not collide.
+    const auto bits = std::bit_width(blocks.parents.items.size() / 4);
+    std::vector<Brood> recent(std::size_t{1} << bits, {-1, 0, 0});
+    const std::vector<Weight>& weights = blocks.block.data().weights;
     for (EntityIndex child = 0; child < blocks.parents.count(); ++child) {
       for (const EntityId parent : blocks.parents[child]) {
-        const int rank = blocks.owner(parent);
-        std::vector<Brood>& broods = mail[rank];
-        const Brood own{static_cast<std::int32_t>(parent - blocks.firsts[rank]),
-                        plan.node_of[child], blocks.block.data().weights[child]};
-        std::uint32_t& at = recent[scramble(parent << 24 | own.node) % (1 << 14)];
-        if (at < broods.size() && broods[at].parent == own.parent && broods[at].node == own.node) {
-          broods[at].weight += own.weight;
-        } else {
-          at = broods.size();
-          broods.push_back(own);
+        const Brood own{static_cast<std::int32_t>(parent), plan.node_of[child], 0};
+        Brood& slot =
+            recent[(parent + (parent >> bits) + own.node * Index{40503}) & (recent.size() - 1)];
+        if (slot.parent != own.parent || slot.node != own.node) {
+          post(std::exchange(slot, own));
         }
+        slot.weight += weights[child];
       }
     }
+    std::ranges::for_each(recent, post);
     return mail;
   }));
   return comm.together([&] {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include <kinplace/kernels/errors.hpp>
@@ -11,12 +12,19 @@
 namespace kinplace::detail {
 namespace {
 
+/// An item of one round, with the number that the round needs for it. Looking that up would miss
+/// the cache for every row.
+struct RoundItem {
+  std::int32_t item;
+  std::int32_t with;
+};
+
 /// Returns the routes of some of the items of `all`, which are given in ascending order.
-Routes routes_among(std::span<const std::int32_t> items, const Routes& all) {
+Routes routes_among(std::span<const RoundItem> items, const Routes& all) {
   Routes some;
   auto route = all.begin();
-  for (const std::int32_t item : items) {
-    while (item >= route->first + route->count) {
+  for (const RoundItem& each : items) {
+    while (each.item >= route->first + route->count) {
       ++route;
     }
     if (some.empty() || some.back().rank != route->rank) {
@@ -36,7 +44,8 @@ class RowFetcher {
     // With many ranks the pieces grow, or each would be cut into tiny messages.
     const Index piece_bytes =
         std::max(blocks.piece_bytes, Index{std::min(comm.size(), 2048)} << 14);
-    piece_ = std::max<Index>(piece_bytes / blocks.row_bytes, 1);
+    shift_ = std::countr_zero(std::bit_floor<std::uint64_t>(piece_bytes / blocks.row_bytes | 1));
+    piece_ = Index{1} << shift_;
     for (int rank = 0; rank < comm.size(); ++rank) {
       rounds_ = std::max(rounds_, (blocks.firsts[rank + 1] - blocks.firsts[rank] - 1) / piece_ + 1);
     }
@@ -44,8 +53,8 @@ class RowFetcher {
       const bool is_here = is_own(wanted[at]) || wanted[at] >= blocks.firsts.back();
       return is_here ? -1 : block_of(blocks.firsts, wanted[at]);
     });
-    asked_ = router_.deliver([&](Index at) { return offset_of(wanted[at]); });
-    comm.together([&] { sort_into_rounds(); });
+    const auto asked = router_.deliver([&](Index at) { return offset_of(wanted[at]); });
+    comm.together([&] { sort_into_rounds(asked); });
   }
 
   void run(const Store& store) {
@@ -58,14 +67,14 @@ class RowFetcher {
                      routes_among(incoming_[round], router_.outgoing()), received_.data(), size,
                      requests);
       error.attempt([&] {
-        for (const std::int32_t at : own_[round]) {
-          store(at, &read_[(wanted_[at] - first_ - round * piece_) * size]);
+        for (const auto& [at, row] : own_[round]) {
+          store(at, &read_[row * size]);
         }
       });
       requests.wait();
       error.attempt([&] {
-        for (Index row = 0; const std::int32_t position : incoming_[round]) {
-          store(router_.order()[position], &received_[row++ * size]);
+        for (Index row = 0; const RoundItem& each : incoming_[round]) {
+          store(each.with, &received_[row++ * size]);
         }
       });
     }
@@ -80,22 +89,27 @@ class RowFetcher {
     return static_cast<std::int32_t>(row - blocks_.firsts[block_of(blocks_.firsts, row)]);
   }
 
-  void sort_into_rounds() {
-    const auto by_round = [&](Index count, const auto& offset) {
-      return Lists<std::int32_t>(rounds_, [&](const auto& add) {
-        for (std::int32_t item = 0; item < count; ++item) {
-          if (const std::int32_t row = offset(item); row >= 0) {
-            add(row / static_cast<std::int32_t>(piece_), item);
-          }
-        }
-      });
+  void sort_into_rounds(std::span<const std::int32_t> asked) {
+    const auto row_in_piece = [&](Index offset) {
+      return static_cast<std::int32_t>(offset & (piece_ - 1));
     };
-    own_ = by_round(std::ssize(wanted_), [&](Index at) {
-      return static_cast<std::int32_t>(is_own(wanted_[at]) ? wanted_[at] - first_ : -1);
-    });
-    outgoing_ = by_round(std::ssize(asked_), [&](Index arrival) { return asked_[arrival]; });
-    incoming_ = by_round(std::ssize(router_.order()),
-                         [&](Index at) { return offset_of(wanted_[router_.order()[at]]); });
+    own_ = {rounds_, [&](const auto& add) {
+              for (std::int32_t at = 0; at < std::ssize(wanted_); ++at) {
+                if (const Index offset = wanted_[at] - first_; is_own(wanted_[at])) {
+                  add(offset >> shift_, RoundItem{at, row_in_piece(offset)});
+                }
+              }
+            }};
+    outgoing_ = {rounds_, [&](const auto& add) {
+                   for (std::int32_t arrival = 0; const std::int32_t offset : asked) {
+                     add(offset >> shift_, RoundItem{arrival++, row_in_piece(offset)});
+                   }
+                 }};
+    incoming_ = {rounds_, [&](const auto& add) {
+                   for (std::int32_t position = 0; const std::int32_t at : router_.order()) {
+                     add(offset_of(wanted_[at]) >> shift_, RoundItem{position++, at});
+                   }
+                 }};
     for (Index round = 0; round < rounds_; ++round) {
       sent_.resize(std::max(sent_.size(), outgoing_[round].size() * blocks_.row_bytes));
       received_.resize(std::max(received_.size(), incoming_[round].size() * blocks_.row_bytes));
@@ -109,8 +123,8 @@ class RowFetcher {
       read_.resize(std::min(piece_, blocks_.firsts[comm_.rank() + 1] - start) * size);
       blocks_.read(start, read_);
     }
-    for (Index row = 0; const std::int32_t arrival : outgoing_[round]) {
-      std::memcpy(&sent_[row++ * size], &read_[(asked_[arrival] - round * piece_) * size], size);
+    for (Index row = 0; const RoundItem& each : outgoing_[round]) {
+      std::memcpy(&sent_[row++ * size], &read_[each.with * size], size);
     }
   }
 
@@ -118,14 +132,15 @@ class RowFetcher {
   const BlockRows& blocks_;
   std::span<const EntityId> wanted_;
   EntityId first_;
-  Index piece_ = 0;  ///< The number of rows in a piece.
+  Index piece_ = 0;  ///< The number of rows in a piece, which is 2^shift_.
+  int shift_ = 0;
   Index rounds_ = 0;
   Router router_;
-  std::vector<std::int32_t> asked_;
-  // For each round: the wanted rows that are here, the arrivals to answer, and the rows to expect.
-  Lists<std::int32_t> own_;
-  Lists<std::int32_t> outgoing_;
-  Lists<std::int32_t> incoming_;
+  // For each round: the wanted rows that are here and the arrivals to answer, each with its row in
+  // the piece, and the router's positions to expect, each with its index among the wanted rows.
+  Lists<RoundItem> own_;
+  Lists<RoundItem> outgoing_;
+  Lists<RoundItem> incoming_;
   std::vector<std::byte> read_;
   std::vector<std::byte> sent_;
   std::vector<std::byte> received_;

@@ -70,12 +70,13 @@ Plan cut_in_order(const DistributedHierarchy& hierarchy, const Machine& machine)
 
 bool planning_pays(const DistributedHierarchy& hierarchy, const Score& in_order, Over over,
                    const std::filesystem::path& values, const std::filesystem::path& times) {
-  // These are nanoseconds of one core, as apps/benchmarks/rollup_benchmark.py measures them.
-  constexpr double to_plan_tree_link = 300;
+  // These are nanoseconds of one core, measured on two ranks of one host. Over subtrees each link
+  // between ranks makes a partial result, which is handled in several rounds.
+  constexpr double to_plan_tree_link = 600;
   constexpr double to_plan_other_link = 4000;
-  constexpr double per_partial = 100;
-  constexpr double per_partial_number = 25;
-  constexpr double per_byte_moved = 0.4;
+  constexpr double per_partial = 300;
+  constexpr double per_byte_moved = 0.7;
+  const double per_partial_number = over == Over::subtree ? 200 : 80;
 
   const detail::Communicator& comm = hierarchy.comm();
   if (comm.size() == 1 || hierarchy.link_count() == 0) {

@@ -139,7 +139,7 @@ void NpyFile::read_rows(Index first, std::span<std::byte> into) const {
   }
 }
 
-void NpyFile::convert_row(Index row, const std::byte* stored, std::span<double> to) const {
+void NpyFile::convert_row(const Index& row, const std::byte* stored, std::span<double> to) const {
   if (!header_.convert(stored, to)) {
     throw InputError(
         fmt::format("{}: row {} has a whole number past 2^53, which a double would round; use a "

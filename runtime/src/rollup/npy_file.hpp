@@ -68,7 +68,8 @@ class NpyFile {
   void read_elements(Index first, std::span<std::byte> into) const;
   /// Fills `into` with the rows from `first` on, as they are stored but in row-major order.
   void read_rows(Index first, std::span<std::byte> into) const;
-  void convert_row(Index row, const std::byte* stored, std::span<double> to) const;
+  /// `row` is for the error alone, and is not even loaded otherwise.
+  void convert_row(const Index& row, const std::byte* stored, std::span<double> to) const;
 
   std::string name_;
   Descriptor descriptor_;
