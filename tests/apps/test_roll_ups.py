@@ -4,6 +4,7 @@ import os
 import pty
 import random
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -160,3 +161,9 @@ def test_a_long_run_shows_its_phases_only_on_a_terminal(bin_dir, mpi_environment
     assert (b"read: " in os.read(ours, 1 << 16)) == is_terminal
     os.close(ours)
     os.close(theirs)
+
+
+def test_the_benchmark_times_one_rank_and_two(run, root, bin_dir, mpi_environment):
+    script = root / "apps" / "benchmarks" / "rollup_benchmark.py"
+    flags = ["ranks", "--entities", 500, "--runs", 1, "--build", bin_dir.parent]
+    assert "| generated | " in run(sys.executable, script, *flags, env=mpi_environment).out
