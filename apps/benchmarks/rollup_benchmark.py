@@ -13,6 +13,7 @@ two tables need duckdb and polars. Every rank has one thread, and the peers have
 import argparse
 import csv
 import json
+import os
 import sys
 import tempfile
 import time
@@ -108,6 +109,7 @@ class Bench:
         random = np.random.default_rng(0)
         np.save(values, random.uniform(-1, 1, (entities, width)))
         np.save(times, random.uniform(-1, 1, (width, width)))
+        os.sync()  # or the system would write these files while the first runs are timed
         return [hierarchy, "--values", values, "--times", times, "-o", self.folder / "y.npy"]
 
 

@@ -73,6 +73,12 @@ def test_a_row_for_every_entity_and_a_column_with_no_values(reduce, write):
     )
 
 
+def test_a_file_with_a_row_for_each_link_may_repeat_values_in_another_rank_s_range(reduce, write):
+    rows = "".join(f"{i},{parent},{i}\n" for parent in "pq" for i in range(20_000))
+    reduce(2, write("h.csv", "id,parent,mass\n" + rows), "--values", "h.csv", "-o", "y.npy")
+    assert np.load("y.npy").tolist() == [[sum(range(20_000))]] * 2
+
+
 @pytest.mark.parametrize(
     ("op", "is_stack", "share"),
     [("mean", True, 0.8), ("sum", True, 0.2), ("min", False, 0.8), ("sum", False, 0.2)],

@@ -5,11 +5,12 @@
 #include <utility>
 
 #include <fmt/format.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "partition/entity_table.hpp"
 #include "partition/text/fields.hpp"
 #include "partition/text/messages.hpp"
-#include "partition/text/name_hash.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -67,7 +68,7 @@ class ValuesReader {
       row[at] = read_cell(table, at, id);
     }
     if (has_row_per_link_) {
-      digests_.push_back(NameHash()({reinterpret_cast<const char*>(row.data()), row.size_bytes()}));
+      digests_.push_back(XXH3_64bits(row.data(), row.size_bytes()));
     }
     ++rows_;
   }
