@@ -73,6 +73,13 @@ def test_a_row_for_every_entity_and_a_column_with_no_values(reduce, write):
     )
 
 
+@pytest.mark.parametrize("over", ["subtree", "upward"])
+def test_a_parent_keeps_its_own_value_where_no_descendant_has_one(reduce, write, over):
+    write("x.csv", "id,a,b,c,d\nupstairs,1,2,3,4\ncellar,10,0,0,0\n")
+    reduce(2, write("h.csv", ROOMS), "--values", "x.csv", "--over", over, "-o", "y.csv")
+    assert Path("y.csv").read_text() == "id,a,b,c,d\nhouse,11,2,3,4\nupstairs,1,2,3,4\n"
+
+
 def test_a_file_with_a_row_for_each_link_may_repeat_values_in_another_rank_s_range(reduce, write):
     rows = "".join(f"{i},{parent},{i}\n" for parent in "pq" for i in range(20_000))
     reduce(2, write("h.csv", "id,parent,mass\n" + rows), "--values", "h.csv", "-o", "y.npy")

@@ -115,8 +115,10 @@ TEST(RollUps, SkipWhatIsMissingUnderEveryOperation) {
     const Sparse sparse(seed, seed == 0 ? 0 : std::array{10, 80, 100}[seed / 4], seed / 2 % 2 == 0);
     Distribution cells = sparse.all.distribute();
     for (const Op op : all_ops) {
-      expect_right_roll_up(sparse, cells, {.over = Over::children, .op = op});
-      expect_right_roll_up(sparse, cells, {Over::subtree, op, ResultRows::all});
+      const ResultRows rows =
+          (seed + static_cast<int>(op)) % 2 == 0 ? ResultRows::parents : ResultRows::all;
+      expect_right_roll_up(sparse, cells, {Over::children, op, rows});
+      expect_right_roll_up(sparse, cells, {Over::subtree, op, rows});
     }
   }
 }

@@ -85,6 +85,18 @@ void gather_in_place(Table& table, std::span<const std::int32_t> sources) {
   table.resize(std::ssize(sources));
 }
 
+void keep_rows_of(std::span<const EntityId> kept, RollUp& result) {
+  std::vector<std::int32_t> rows;
+  for (std::int32_t row = 0; row < std::ssize(result.entities); ++row) {
+    if (std::ranges::binary_search(kept, result.entities[row])) {
+      result.entities[rows.size()] = result.entities[row];
+      rows.push_back(row);
+    }
+  }
+  result.entities.resize(rows.size());
+  gather_in_place(result.cells, rows);
+}
+
 ReachedPart::ReachedPart(Distribution& whole, Values& values, RollUpOptions& options) {
   const Communicator& comm = whole.data().comm;
   const std::vector<double> marks = mark_reached(whole, values, options.over);
@@ -111,6 +123,7 @@ ReachedPart::ReachedPart(Distribution& whole, Values& values, RollUpOptions& opt
   });
   distribution.emplace(comm.get(), ids, links);
   options.quantities = quantities;
+  options.rows = ResultRows::all;
   if (options.times != nullptr && options.times->is_per_family) {
     matrices = comm.together(
         [&] { return matrices_among(*options.times, whole.families(), distribution->families()); });

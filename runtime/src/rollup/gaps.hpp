@@ -23,10 +23,14 @@ struct Gaps {
 /// distinct, or -1 for a row that may hold anything.
 void gather_in_place(Table& table, std::span<const std::int32_t> sources);
 
+/// Drops the rows of `result` whose entities are not among `kept`, which is in ascending order.
+void keep_rows_of(std::span<const EntityId> kept, RollUp& result);
+
 /// The part of a Distribution that values reach: the entities that have one, and their parents or
 /// ancestors. Only links that carry a value are kept.
 struct ReachedPart {
   /// Collective. Restricts `values` and `options` to the part, which then must outlive `options`.
+  /// A parent with a value of its own may be a leaf of the part, so `options` asks for all rows.
   ReachedPart(Distribution& whole, Values& values, RollUpOptions& options);
   ReachedPart(const ReachedPart&) = delete;
   ReachedPart& operator=(const ReachedPart&) = delete;

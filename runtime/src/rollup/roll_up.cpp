@@ -281,6 +281,9 @@ RollUp roll_up(Distribution& distribution, Values values, const RollUpOptions& o
                              : std::move(values.names),
                 .values_missing = gaps.rows * width + gaps.cells};
   detail::Roller(part ? *part->distribution : distribution, values, how, gaps).run(result);
+  if (how.rows != options.rows) {
+    data.comm.together([&] { detail::keep_rows_of(distribution.parents(), result); });
+  }
   if (options.op == Op::sum && times == nullptr) {
     data.comm.together([&] {
       detail::require_exact_sums(values.whole_columns, result.report.total);
