@@ -82,7 +82,7 @@ def test_a_parent_keeps_its_own_value_where_no_descendant_has_one(reduce, write,
 
 def test_a_file_with_a_row_for_each_link_may_repeat_values_in_another_rank_s_range(reduce, write):
     rows = "".join(f"{i},{parent},{i}\n" for parent in "pq" for i in range(20_000))
-    reduce(2, write("h.csv", "id,parent,mass\n" + rows), "--values", "h.csv", "-o", "y.npy")
+    reduce(2, write("h.csv", "id,parent,mice\n" + rows), "--values", "h.csv", "-o", "y.npy")
     assert np.load("y.npy").tolist() == [[sum(range(20_000))]] * 2
 
 
