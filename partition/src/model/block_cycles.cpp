@@ -24,6 +24,10 @@ struct Hop {
 
 constexpr std::uint32_t endless = std::numeric_limits<std::uint32_t>::max();
 
+std::uint32_t add_depths(std::uint32_t own, std::uint32_t above) {
+  return above == endless ? endless : std::min(own + above, endless - 1);
+}
+
 /// Gives entities levels from 0 to 16 as if at random. A quarter of each level goes on to the next.
 int level_of(EntityIndex entity) {
   return std::countr_zero(static_cast<std::uint32_t>(scramble(entity))) / 2;
@@ -139,15 +143,19 @@ class CycleFinder {
     for (std::size_t at = 0; at < inner_.size(); ++at) {
       hops_[inner_[at]] = {followed_[at], 1};
     }
-    climb(inner_, 0);
+    std::vector<std::vector<EntityIndex>> by_level{inner_};
+    while (peers_.any(!by_level.back().empty())) {
+      by_level.push_back(climb(by_level.back(), static_cast<int>(by_level.size()) - 1));
+    }
+    for (by_level.pop_back(); !by_level.empty(); by_level.pop_back()) {
+      jump(by_level.back(), add_depths);
+    }
   }
 
-  /// Extends the paths of `entities`, which have at least this level, to their ends. They jump only
-  /// as far as an entity of a higher level, whose path is found first and then added.
-  void climb(std::vector<EntityIndex> entities, int level) {
-    const auto add = [](std::uint32_t one, std::uint32_t other) {
-      return other == endless ? endless : std::min(one + other, endless - 1);
-    };
+  /// Extends the paths of `entities`, which have at least this level, to the next entity of a
+  /// higher one. Of those whose paths go on, it keeps the ones of this level, and returns the
+  /// others.
+  std::vector<EntityIndex> climb(std::vector<EntityIndex>& entities, int level) {
     const auto has_ended = [this](EntityIndex own) { return hops_[own].to == no_parent; };
     const auto has_arrived = [&](EntityIndex own) {
       return has_ended(own) || level_of(hops_[own].to) > level;
@@ -156,19 +164,16 @@ class CycleFinder {
     std::ranges::remove_copy_if(entities, std::back_inserter(climbing), has_arrived);
     // Of the paths that can arrive, the shortest that is left always does in the next round.
     do {
-      jump(climbing, add);
+      jump(climbing, add_depths);
     } while (peers_.any(std::erase_if(climbing, has_arrived) > 0));
     for (const EntityIndex own : std::exchange(climbing, {})) {
       hops_[own] = {no_parent, endless};
     }
     std::erase_if(entities, has_ended);
-    if (peers_.any(!entities.empty())) {
-      const auto is_higher = [&](EntityIndex own) { return level_of(first_ + own) > level; };
-      std::ranges::copy_if(entities, std::back_inserter(climbing), is_higher);
-      std::erase_if(entities, is_higher);
-      climb(std::move(climbing), level + 1);
-      jump(entities, add);
-    }
+    const auto is_higher = [&](EntityIndex own) { return level_of(first_ + own) > level; };
+    std::ranges::copy_if(entities, std::back_inserter(climbing), is_higher);
+    std::erase_if(entities, is_higher);
+    return climbing;
   }
 
   /// Lets entities follow a deeper parent, and returns whether any does. At the end, those on

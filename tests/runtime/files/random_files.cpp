@@ -63,7 +63,7 @@ std::string spell_table(Dice& dice, Row header, std::vector<Row> rows) {
           cell.find_first_of(delimiter + "\r\n") != std::string::npos || cell.starts_with('"');
       cell = blank + (quotes_all || needs_quotes ? in_csv_quotes(cell) : cell);
     }
-    text += joined(row, delimiter) + end + (dice.one_in(30) ? end : "");
+    text.append(joined(row, delimiter)).append(end).append(dice.one_in(30) ? end : "");
     text += dice.one_in(1500) ? dice.pick({"\"open", "\"a\"b", "# a remark\n"}) : "";
   }
   return dice.one_in(4) ? text.substr(0, text.size() - end.size()) : text;
@@ -229,7 +229,7 @@ std::string spell_lines(Dice& dice, std::vector<Row> lines) {
   const std::string end = dice.pick({"\n", "\n", "\r\n", "\r"});
   std::string text;
   for (const Row& line : lines) {
-    text += (dice.one_in(12) ? "% a comment" + end : "") + joined(line, " ") + end;
+    text.append(dice.one_in(12) ? "% a comment" + end : "").append(joined(line, " ")).append(end);
   }
   return text + (dice.one_in(4) ? end + end : "");
 }

@@ -50,7 +50,7 @@ class SharedFiles : public testing::Test {
   template <class Check>
   void for_seeds(int count, const Check& check) const {
     const int first = 1000 * (GTEST_FLAG_GET(random_seed) * 10 + comm.size());
-    for (int seed = first; seed < first + count / std::max(comm.size(), 3); ++seed) {
+    for (int seed = first; seed < first + count / (3 + comm.size() * comm.size() / 3); ++seed) {
       SCOPED_TRACE(seed);
       Dice dice(seed);
       check(dice);

@@ -153,8 +153,8 @@ class UnknownParents {
     }
     for (EntityIndex at = begin; at < end && !fault_; ++at) {
       const std::string_view cell = cells_.texts.name(at);
-      add_parents(cell, cells_.lines[at],
-                  readings.empty() ? names_in(cell) : std::move(readings[at - begin]));
+      const CellNames reading = readings.empty() ? names_in(cell) : std::move(readings[at - begin]);
+      add_parents(cell, cells_.lines[at], reading);
     }
     id_guesses_.forget();
     cell_guesses_.forget();

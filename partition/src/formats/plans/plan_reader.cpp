@@ -190,7 +190,7 @@ class PlanReader {
       const std::string_view word = reader.word("a node");
       const NodeId node = match_node(word);
       if (entity >= blocks_.firsts.back() || node == unplaced || reader.has_word()) {
-        fault = {reader.line(), std::string(word.data(), reader.later_lines().data())};
+        fault = {reader.line(), std::string(word.begin(), reader.later_lines().begin())};
         break;
       }
       if (node == OldPlan::lost_node) {
