@@ -70,3 +70,9 @@ if(NOT KINPLACE_KERNELS_ONLY)
     add_subdirectory(fuzz)
   endif()
 endif()
+
+# All that scripts/gpu-check runs.
+if(TARGET cuda_test AND TARGET app_units_test)
+  add_custom_target(gpu_check)
+  add_dependencies(gpu_check cuda_test fmm gpu-benchmark kernels_test kinplace-run poisson runtime_test)
+endif()

@@ -10,16 +10,14 @@
 namespace kinplace::benchmark {
 namespace {
 
-constexpr Index children = Index{1} << 20;
 constexpr Index width = 32;
-constexpr Index square = 2048;
 
 /// Families of 1 to 16 children, whose rows are scattered at random.
 struct Families {
   std::vector<Index> offsets{0};
-  std::vector<std::int32_t> rows = std::vector<std::int32_t>(children);
+  std::vector<std::int32_t> rows;
 
-  explicit Families(std::mt19937_64& random) {
+  Families(Index children, std::mt19937_64& random) : rows(children) {
     while (offsets.back() < children) {
       offsets.push_back(std::min(children, offsets.back() + 1 + static_cast<Index>(random() % 16)));
     }
@@ -28,15 +26,18 @@ struct Families {
   }
 
   [[nodiscard]] Segments segments() const { return {.offsets = offsets, .rows = rows}; }
+  [[nodiscard]] std::string shape() const { return std::to_string(rows.size() >> 10) + "K x 32"; }
 };
 
 class Comparison {
  public:
-  Comparison(Device cpu, Device gpu) : cpu_(std::move(cpu)), gpu_(std::move(gpu)) {
-    std::printf("\n%-44s %9s %9s  %s\n", "From host memory, best of 3", "CPU ms", "GPU ms",
-                "Results");
+  Comparison(Device cpu, Device gpu, const Sizes& sizes)
+      : cpu_(std::move(cpu)), gpu_(std::move(gpu)), sizes_(sizes) {
+    std::printf("\nFrom host memory, best of %-18d %9s %9s  %s\n", sizes.runs_from_host, "CPU ms",
+                "GPU ms", "Results");
   }
 
+  [[nodiscard]] Index square() const { return sizes_.side / 2; }
   [[nodiscard]] const Device& gpu() const { return gpu_; }
 
   /// Times `kernel(device, out)` on both devices, where `out` is a matrix of the given shape.
@@ -44,10 +45,10 @@ class Comparison {
   void run(const std::string& name, GemmMode mode, Index rows, Index cols, const Kernel& kernel) {
     std::vector<double> on_cpu(rows * cols);
     std::vector<double> on_gpu(rows * cols);
-    const double cpu_time =
-        best_milliseconds(3, [&] { kernel(cpu_, row_major(on_cpu, rows, cols)); });
-    const double gpu_time =
-        best_milliseconds(3, [&] { kernel(gpu_, row_major(on_gpu, rows, cols)); });
+    const double cpu_time = best_milliseconds(sizes_.runs_from_host,
+                                              [&] { kernel(cpu_, row_major(on_cpu, rows, cols)); });
+    const double gpu_time = best_milliseconds(sizes_.runs_from_host,
+                                              [&] { kernel(gpu_, row_major(on_gpu, rows, cols)); });
     std::printf("%-44s %9.1f %9.1f  %s\n", name.c_str(), cpu_time, gpu_time,
                 verdict(on_cpu, on_gpu, mode));
     std::fflush(stdout);
@@ -60,7 +61,7 @@ class Comparison {
     if (same_bits(a, b)) {
       return "same bits";
     }
-    if (mode == GemmMode::vendor && within_roundoff(a, b, square)) {
+    if (mode == GemmMode::vendor && within_roundoff(a, b, square())) {
       return "within roundoff";
     }
     all_agreed_ = false;
@@ -69,31 +70,35 @@ class Comparison {
 
   Device cpu_;
   Device gpu_;
+  Sizes sizes_;
   bool all_agreed_ = true;
 };
 
 void compare_sums(Comparison& comparison, const Families& families, std::mt19937_64& random) {
+  const Index children = std::ssize(families.rows);
   for (const int spread : {1, 1000}) {
     const std::vector<double> x = random_values(children * width, spread, random);
     const std::string kind = spread == 1 ? ", uniform" : ", 300 decades";
     const auto sum = [&](const Device& device, MatrixView<double> out) {
       out(0, 0) = reduce(device, x, Op::sum);
     };
-    comparison.run("sum of 32M values" + kind, GemmMode::reproducible, 1, 1, sum);
+    comparison.run("sum of " + families.shape() + kind, GemmMode::reproducible, 1, 1, sum);
     for (const Pinning use : {Pinning::direct_copy, Pinning::zero_copy}) {
       const PinnedMemory pinned(comparison.gpu(), x, use);
       comparison.run(use == Pinning::zero_copy ? "  zero-copy" : "  pinned", GemmMode::reproducible,
                      1, 1, sum);
     }
-    comparison.run("1M x 32 by family" + kind, GemmMode::reproducible, families.segments().count(),
-                   width, [&](const Device& device, MatrixView<double> out) {
-                     reduce_segments(device, row_major(x, children, width), families.segments(),
-                                     Op::sum, out);
-                   });
+    comparison.run(
+        families.shape() + " by family" + kind, GemmMode::reproducible, families.segments().count(),
+        width, [&](const Device& device, MatrixView<double> out) {
+          reduce_segments(device, row_major(x, children, width), families.segments(), Op::sum, out);
+        });
   }
 }
 
 void compare_products(Comparison& comparison, const Families& families, std::mt19937_64& random) {
+  const Index children = std::ssize(families.rows);
+  const Index square = comparison.square();
   const Index parents = families.segments().count();
   const std::vector<double> x = random_values(children * width, 1, random);
   const std::vector<double> w = random_values(parents * width * width, 1, random);
@@ -102,9 +107,9 @@ void compare_products(Comparison& comparison, const Families& families, std::mt1
   for (const GemmMode mode : {GemmMode::reproducible, GemmMode::vendor}) {
     const std::string kind = mode == GemmMode::vendor ? ", vendor" : ", reproducible";
     comparison.run(
-        "GEMM, n = 2048" + kind, mode, square, square,
+        "GEMM, n = " + std::to_string(square) + kind, mode, square, square,
         [&](const Device& device, MatrixView<double> out) { gemm(device, a, b, out, {mode}); });
-    comparison.run("1M x 32, a matrix per parent" + kind, mode, parents, width,
+    comparison.run(families.shape() + ", a W per parent" + kind, mode, parents, width,
                    [&](const Device& device, MatrixView<double> out) {
                      reduce_segments(device, row_major(x, children, width), families.segments(),
                                      transposed(Factors::each(w, parents, width, width)), Op::sum,
@@ -115,10 +120,10 @@ void compare_products(Comparison& comparison, const Families& families, std::mt1
 
 }  // namespace
 
-bool compare_from_host(const Device& cpu, const Device& gpu) {
-  Comparison comparison(cpu, gpu);
+bool compare_from_host(const Device& cpu, const Device& gpu, const Sizes& sizes) {
+  Comparison comparison(cpu, gpu, sizes);
   std::mt19937_64 random(1);
-  const Families families(random);
+  const Families families(sizes.values / width, random);
   compare_sums(comparison, families, random);
   compare_products(comparison, families, random);
   return comparison.all_agreed();

@@ -1,20 +1,26 @@
 // Times the kernels on the first GPU against CUB, cuBLAS and the CPU, and exits with 1 if a result
-// differs from the CPU's. It takes no arguments.
+// differs from the CPU's. With --small it takes sizes that suit the emulated card.
 #include <cstdio>
 #include <exception>
+#include <string_view>
 
 #include "measuring.hpp"
 
-int main() {
+int main(int argc, char** argv) {
   using namespace kinplace;
+  if (argc > 1 && (argc > 2 || argv[1] != std::string_view("--small"))) {
+    std::fputs("usage: gpu-benchmark [--small]\n", stderr);
+    return 2;
+  }
+  const benchmark::Sizes sizes = argc > 1 ? benchmark::small_sizes : benchmark::Sizes{};
   try {
     const Device cpu = Device::cpu();
     const Device gpu = Device::cuda();
     std::printf("CPU: %s\nGPU: %s\n", cpu.description().c_str(), gpu.description().c_str());
     std::printf("Opening the GPU again, with its self-check: %.1f ms\n",
                 benchmark::best_milliseconds(1, [] { Device::cuda(); }));
-    const bool right_on_card = benchmark::compare_with_peers(cpu, gpu);
-    const bool right_from_host = benchmark::compare_from_host(cpu, gpu);
+    const bool right_on_card = benchmark::compare_with_peers(cpu, gpu, sizes);
+    const bool right_from_host = benchmark::compare_from_host(cpu, gpu, sizes);
     return right_on_card && right_from_host ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "gpu-benchmark: %s\n", error.what());

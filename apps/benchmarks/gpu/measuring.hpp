@@ -13,6 +13,21 @@
 
 namespace kinplace::benchmark {
 
+/// The sizes of the problems, and how often each is run.
+struct Sizes {
+  Index values = Index{32} << 20;
+  Index families = Index{1} << 17;
+  /// The side of the matrices on the card. Those from the host have half, and cuBLAS's rate twice
+  /// it.
+  Index side = 4096;
+  int runs = 20;
+  int runs_from_host = 3;
+};
+
+/// These show only that the results are right.
+inline constexpr Sizes small_sizes{
+    .values = Index{32} << 10, .families = 128, .side = 128, .runs = 1, .runs_from_host = 1};
+
 template <class Work>
 double best_milliseconds(int runs, const Work& work) {
   double best = std::numeric_limits<double>::infinity();
@@ -47,7 +62,7 @@ inline bool within_roundoff(std::span<const double> a, std::span<const double> b
 }
 
 /// Each of these prints a table, and returns whether all results were right.
-bool compare_with_peers(const Device& cpu, const Device& gpu);
-bool compare_from_host(const Device& cpu, const Device& gpu);
+bool compare_with_peers(const Device& cpu, const Device& gpu, const Sizes& sizes);
+bool compare_from_host(const Device& cpu, const Device& gpu, const Sizes& sizes);
 
 }  // namespace kinplace::benchmark

@@ -9,8 +9,6 @@
 namespace kinplace::benchmark {
 namespace {
 
-constexpr int runs = 20;
-
 struct Outcome {
   std::string name;
   double ours = 0;  ///< The time in milliseconds.
@@ -37,16 +35,18 @@ bool print_rate_ratio(const Outcome& outcome, double least) {
   return print(outcome, ratio, "of its rate, at least", least, ratio >= least);
 }
 
-Outcome time_sum(const Device& cpu, const Device& gpu, int decades, std::mt19937_64& random) {
-  constexpr Index count = Index{32} << 20;
+Outcome time_sum(const Device& cpu, const Device& gpu, const Sizes& sizes, int decades,
+                 std::mt19937_64& random) {
+  const Index count = sizes.values;
   const std::vector<double> values = random_values(count, 1 + decades * 10 / 3, random);
   const Buffer x(gpu, values);
   const auto peer = peer_sum(gpu, x.view());
   double ours = 0;
   double theirs = 0;
-  Outcome outcome{"exact sum, 32M, " + std::to_string(decades) + " decades / CUB",
-                  best_milliseconds(runs, [&] { ours = reduce(gpu, x.view(), Op::sum); }),
-                  best_milliseconds(runs, [&] { theirs = peer(); })};
+  Outcome outcome{"exact sum, " + std::to_string(count >> 10) + "K, " + std::to_string(decades) +
+                      " decades / CUB",
+                  best_milliseconds(sizes.runs, [&] { ours = reduce(gpu, x.view(), Op::sum); }),
+                  best_milliseconds(sizes.runs, [&] { theirs = peer(); })};
   const double expected = reduce(cpu, values, Op::sum);
   outcome.right =
       same_bits({&ours, 1}, {&expected, 1}) && within_roundoff({&theirs, 1}, {&expected, 1}, count);
@@ -54,7 +54,7 @@ Outcome time_sum(const Device& cpu, const Device& gpu, int decades, std::mt19937
 }
 
 /// Times `ours` and `peer`, which both fill `out`, and checks each result against `expected`.
-Outcome time_both(const std::string& name, const std::function<void()>& ours,
+Outcome time_both(const std::string& name, int runs, const std::function<void()>& ours,
                   const std::function<void()>& peer, Buffer<double>& out,
                   std::span<const double> expected, Index inner) {
   Outcome outcome{name, best_milliseconds(runs, ours)};
@@ -65,10 +65,11 @@ Outcome time_both(const std::string& name, const std::function<void()>& ours,
   return outcome;
 }
 
-Outcome time_product(const Device& cpu, const Device& gpu, std::mt19937_64& random) {
-  constexpr Index n = 4096;
+Outcome time_product(const Device& cpu, const Device& gpu, const Sizes& sizes,
+                     std::mt19937_64& random) {
+  const Index n = sizes.side;
   const std::vector<double> values = random_values(2 * n * n, 1, random);
-  const auto half = [](std::span<const double> all, Index which) {
+  const auto half = [n](std::span<const double> all, Index which) {
     return row_major(all.subspan(which * n * n, n * n), n, n);
   };
   std::vector<double> expected(n * n);
@@ -80,12 +81,13 @@ Outcome time_product(const Device& cpu, const Device& gpu, std::mt19937_64& rand
   const auto b = half(operands.view(), 1);
   const auto c = row_major(out.view(), n, n);
   return time_both(
-      "reproducible GEMM, n = 4096 / cuBLAS", [&] { gemm(gpu, a, b, c); }, peer_product(a, b, c),
-      out, expected, n);
+      "reproducible GEMM, n = " + std::to_string(n) + " / cuBLAS", sizes.runs,
+      [&] { gemm(gpu, a, b, c); }, peer_product(a, b, c), out, expected, n);
 }
 
-Outcome time_families(const Device& cpu, const Device& gpu, std::mt19937_64& random) {
-  constexpr Index count = Index{1} << 17;
+Outcome time_families(const Device& cpu, const Device& gpu, const Sizes& sizes,
+                      std::mt19937_64& random) {
+  const Index count = sizes.families;
   constexpr Index side = 32;
   std::vector<Index> offsets{0};
   while (std::ssize(offsets) <= count) {
@@ -107,7 +109,7 @@ Outcome time_families(const Device& cpu, const Device& gpu, std::mt19937_64& ran
   const Buffer w(gpu, host_w);
   Buffer<double> y(gpu, rows * side);
   return time_both(
-      "128K families of 1 to 8 / cuBLAS grouped",
+      std::to_string(count) + " families of 1 to 8 / cuBLAS grouped", sizes.runs,
       [&] { multiply(gpu, x.view(), w.view(), y.view()); },
       peer_families(gpu, families, row_major(x.view(), rows, side), w.view(),
                     row_major(y.view(), rows, side)),
@@ -115,26 +117,27 @@ Outcome time_families(const Device& cpu, const Device& gpu, std::mt19937_64& ran
 }
 
 /// Prints cuBLAS's DGEMM rate. scripts/gpu-check parses this line to compare LINPACK with it.
-void print_peer_rate(const Device& gpu, std::mt19937_64& random) {
-  constexpr Index n = 8192;
+void print_peer_rate(const Device& gpu, const Sizes& sizes, std::mt19937_64& random) {
+  const Index n = 2 * sizes.side;
   const Buffer values(gpu, random_values(n * n, 1, random));
   Buffer<double> out(gpu, n * n);
   const auto a = row_major(values.view(), n, n);
   const double milliseconds = best_milliseconds(5, peer_product(a, a, row_major(out.view(), n, n)));
-  std::printf("cublasDgemm, n = 8192: %.0f GFLOP/s\n", 2e-6 * n * n * n / milliseconds);
+  std::printf("cublasDgemm, n = %d: %.0f GFLOP/s\n", static_cast<int>(n),
+              2e-6 * n * n * n / milliseconds);
   std::fflush(stdout);
 }
 
 }  // namespace
 
-bool compare_with_peers(const Device& cpu, const Device& gpu) {
+bool compare_with_peers(const Device& cpu, const Device& gpu, const Sizes& sizes) {
   std::mt19937_64 random(1);
-  print_peer_rate(gpu, random);
-  std::printf("\n%-42s %8s %8s\n", "On the card, best of 20", "our ms", "peer ms");
-  bool right = print_time_ratio(time_sum(cpu, gpu, 0, random), 1.3);
-  right = print_time_ratio(time_sum(cpu, gpu, 60, random), 1.3) && right;
-  right = print_rate_ratio(time_product(cpu, gpu, random), 0.7) && right;
-  return print_rate_ratio(time_families(cpu, gpu, random), 1.0) && right;
+  print_peer_rate(gpu, sizes, random);
+  std::printf("\nOn the card, best of %-21d %8s %8s\n", sizes.runs, "our ms", "peer ms");
+  bool right = print_time_ratio(time_sum(cpu, gpu, sizes, 0, random), 1.3);
+  right = print_time_ratio(time_sum(cpu, gpu, sizes, 60, random), 1.3) && right;
+  right = print_rate_ratio(time_product(cpu, gpu, sizes, random), 0.7) && right;
+  return print_rate_ratio(time_families(cpu, gpu, sizes, random), 1.0) && right;
 }
 
 }  // namespace kinplace::benchmark

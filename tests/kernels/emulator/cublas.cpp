@@ -2,6 +2,7 @@
 // arguments go unchanged to OpenBLAS.
 #include <algorithm>
 #include <cstring>
+#include <deque>
 
 #include <cblas.h>
 #include <cublas_v2.h>
@@ -94,13 +95,13 @@ extern "C" {
 
 cublasStatus_t cublasCreate(cublasHandle_t* handle) {
   [[maybe_unused]] static const int once = std::atexit([] { has_shut_down = true; });
-  *handle = new cublasContext;
+  static auto& all = *new std::deque<cublasContext>;
+  serve([&] { *handle = &all.emplace_back(); });
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasDestroy(cublasHandle_t handle) {
+cublasStatus_t cublasDestroy(cublasHandle_t) {
   serve([] { require(!has_shut_down, "cublasDestroy is called after cuBLAS has shut down"); });
-  delete handle;
   return CUBLAS_STATUS_SUCCESS;
 }
 

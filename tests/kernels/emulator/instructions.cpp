@@ -344,9 +344,11 @@ class Opcodes {
     define("setp.geu.", type, [](T a, T b) { return !(a < b); });
     define("setp.nan.", type, [](T a, T b) { return std::isunordered(a, b); });
     define("setp.num.", type, [](T a, T b) { return !std::isunordered(a, b); });
-    // Without ".rn", ptxas would be free to fuse these, so that form is left out.
-    define("add.rn.", type, [](T a, T b) { return a + b; });
-    define("sub.rn.", type, [](T a, T b) { return a - b; });
+    // ptxas may fuse a product that has no ".rn" with a sum, so that form is left out.
+    for (Name form : Names{type, "rn." + type}) {
+      define("add.", form, [](T a, T b) { return a + b; });
+      define("sub.", form, [](T a, T b) { return a - b; });
+    }
     define("mul.rn.", type, [](T a, T b) { return a * b; });
     define("div.rn.", type, [](T a, T b) { return a / b; });
     define("fma.rn.", type, [](T a, T b, T c) { return std::fma(a, b, c); });

@@ -9,8 +9,8 @@
 
 #include "cuda/host/gpu_backend.hpp"
 #include "cuda/host/loader.hpp"
-#include "kernels/support/gpus.hpp"
 #include "kernels/support/error_text.hpp"
+#include "kernels/support/gpus.hpp"
 #include "kernels/support/oracle.hpp"
 #include "kernels/support/samples.hpp"
 #include "kernels/support/watched_gpu.hpp"
@@ -89,13 +89,12 @@ TEST_F(FaultyGpu, IsRefusedWhicheverKernelIsWrong) {
 
 TEST_F(FaultyGpu, WorksWithoutTensorCoresThatGiveOtherBits) {
   const std::string name = gpu->card().name;
-  if (!gpu->card().has_tensor_cores) {
-    GTEST_SKIP() << "this card has none";
-  }
+  const bool has_them = gpu->card().has_tensor_cores;
   EXPECT_EQ(checked_device(gpu).description(), name);
-  EXPECT_EQ(gpu->take_usage().launches[index_of<detail::cuda::MultiplyTiles<double>>()], 0);
+  EXPECT_EQ(gpu->take_usage().launches[index_of<detail::cuda::MultiplyTiles<double>>()] == 0,
+            has_them);
   gpu->skip_kernel(index_of<detail::cuda::MultiplyTensorTiles>());
-  EXPECT_EQ(checked_device(gpu).description(), name + " without tensor cores");
+  EXPECT_EQ(checked_device(gpu).description(), has_them ? name + " without tensor cores" : name);
 }
 
 TEST_F(FaultyGpu, RefusesOnlyVendorProductsWhicheverCublasCallIsWrong) {
