@@ -11,7 +11,14 @@ namespace kinplace::detail::cuda {
 namespace {
 
 template <class Job>
-__global__ void __launch_bounds__(block_size, Job::resident) kernel(Job job) {
+constexpr int resident = Job::resident;
+#if __CUDA_ARCH__ == 700  // where two blocks of this kernel would spill registers
+template <>
+constexpr int resident<MultiplyTiles<float>> = 1;
+#endif
+
+template <class Job>
+__global__ void __launch_bounds__(block_size, resident<Job>) kernel(Job job) {
   perform(job);
 }
 
