@@ -17,11 +17,6 @@ module kinplace_errors
     type(c_ptr) function c_last_warnings() bind(c, name='kinplace_last_warnings')
       import
     end function
-
-    integer(c_size_t) function strlen(text) bind(c)
-      import
-      type(c_ptr), value :: text
-    end function
   end interface
 
 contains

@@ -46,6 +46,11 @@ module kinplace_interop
       integer(c_int64_t), value :: length, expected
       character(kind=c_char), intent(in) :: name(*)
     end function
+
+    integer(c_size_t) function strlen(text) bind(c)
+      import
+      type(c_ptr), value :: text
+    end function
   end interface
 
 contains

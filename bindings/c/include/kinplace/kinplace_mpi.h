@@ -343,9 +343,60 @@ typedef struct {
 } kinplace_rebalance_options;
 #define KINPLACE_REBALANCE_OPTIONS_INIT {sizeof(kinplace_rebalance_options), 0.03, 100, -1, 1, 0}
 
+/* Balances each column of `costs`, which holds doubles. */
 kinplace_status kinplace_rebalance(kinplace_distribution* distribution, kinplace_field costs,
                                    const kinplace_rebalance_options* options,
                                    kinplace_migration** migration);
+
+/* Says that an entity must be on a rank. */
+typedef struct {
+  int64_t entity;
+  int64_t rank;
+} kinplace_pin;
+
+/* Puts an entity in a group, which is any number. An entity may be in several groups. */
+typedef struct {
+  int64_t entity;
+  int64_t group;
+} kinplace_membership;
+
+/* Hard constraints on this rank's own entities, which are named by id. They hold for one call. */
+typedef struct {
+  size_t size;
+  int64_t memory_count;  /* the number of entities, or 0 */
+  const int64_t* memory; /* the bytes that each entity needs */
+  int64_t memory_cap;    /* the most bytes that this rank's entities may need, or -1 for any */
+  int64_t pin_count;
+  const kinplace_pin* pins;
+  int64_t together_count;
+  const kinplace_membership* together; /* a group's members end up on one rank */
+  int64_t apart_count;
+  const kinplace_membership* apart; /* a group's members end up on different ranks */
+} kinplace_rebalance_constraints;
+#define KINPLACE_REBALANCE_CONSTRAINTS_INIT \
+  {sizeof(kinplace_rebalance_constraints), 0, NULL, -1, 0, NULL, 0, NULL, 0, NULL}
+
+/* Gives KINPLACE_CONFLICT_ERROR, and moves nothing, if the constraints cannot be met. */
+kinplace_status kinplace_rebalance_constrained(kinplace_distribution* distribution,
+                                               kinplace_field costs,
+                                               const kinplace_rebalance_options* options,
+                                               const kinplace_rebalance_constraints* constraints,
+                                               kinplace_migration** migration);
+
+/* How even the loads are after a rebalance, on all ranks alike. The migration owns the arrays. */
+typedef struct {
+  size_t size;
+  int64_t cost_count; /* 0 if the migration came from any other call */
+  /* For each cost, the fraction by which the slowest rank's load exceeds its share. */
+  const double* imbalance;
+  int64_t balanced;  /* 1 if every cost is within its limit */
+  const char* cause; /* why a limit was missed, or "" */
+} kinplace_balance_report;
+#define KINPLACE_BALANCE_REPORT_INIT {sizeof(kinplace_balance_report), 0, NULL, 0, NULL}
+
+/* Fills `report` with the balance that was reached. Local. */
+kinplace_status kinplace_get_balance(const kinplace_migration* migration,
+                                     kinplace_balance_report* report);
 
 /* Returns how many entities changed rank, summed over all ranks, or 0 for NULL. Local. */
 int64_t kinplace_moved(const kinplace_migration* migration);

@@ -11,14 +11,48 @@ struct kinplace_migration {
 
 namespace {
 
-RebalanceOptions rebalance_options(const kinplace_rebalance_options* options) {
-  const auto given = completed(options, KINPLACE_REBALANCE_OPTIONS_INIT, "options");
-  return {.imbalance = given.imbalance,
-          .steps = given.steps,
-          .move_cost = given.move_cost == -1 ? std::nullopt : std::optional(given.move_cost),
-          .always = given.always != 0,
-          .speed = given.speed};
-}
+/// The checked arguments of a rebalance, with copies of the arrays that the C++ options view.
+class Rebalancing {
+ public:
+  Rebalancing(const kinplace_rebalance_options* options,
+              const kinplace_rebalance_constraints* constraints)
+      : given_(completed(options, KINPLACE_REBALANCE_OPTIONS_INIT, "options")) {
+    const auto rules = completed(constraints, KINPLACE_REBALANCE_CONSTRAINTS_INIT, "constraints");
+    memory_ = checked(rules.memory, rules.memory_count, "memory");
+    memory_cap_ = rules.memory_cap == -1 ? std::nullopt : std::optional(rules.memory_cap);
+    for (const auto& [entity, rank] : checked(rules.pins, rules.pin_count, "pins")) {
+      require_range(rank, 0, INT32_MAX, "the rank of a pin");
+      pins_.push_back({entity, static_cast<int>(rank)});
+    }
+    for (const auto& [entity, group] : checked(rules.together, rules.together_count, "together")) {
+      together_.push_back({entity, group});
+    }
+    for (const auto& [entity, group] : checked(rules.apart, rules.apart_count, "apart")) {
+      apart_.push_back({entity, group});
+    }
+  }
+
+  [[nodiscard]] RebalanceOptions options() const {
+    return {.imbalance = given_.imbalance,
+            .steps = given_.steps,
+            .move_cost = given_.move_cost == -1 ? std::nullopt : std::optional(given_.move_cost),
+            .always = given_.always != 0,
+            .speed = given_.speed,
+            .memory = memory_,
+            .memory_cap = memory_cap_,
+            .pins = pins_,
+            .together = together_,
+            .apart = apart_};
+  }
+
+ private:
+  kinplace_rebalance_options given_;
+  std::span<const std::int64_t> memory_;
+  std::optional<std::int64_t> memory_cap_;
+  std::vector<Pin> pins_;
+  std::vector<Membership> together_;
+  std::vector<Membership> apart_;
+};
 
 }  // namespace
 
@@ -66,14 +100,31 @@ kinplace_status kinplace_migrate_to(kinplace_distribution* distribution, int64_t
 kinplace_status kinplace_rebalance(kinplace_distribution* distribution, kinplace_field costs,
                                    const kinplace_rebalance_options* options,
                                    kinplace_migration** migration) {
+  return kinplace_rebalance_constrained(distribution, costs, options, nullptr, migration);
+}
+
+kinplace_status kinplace_rebalance_constrained(kinplace_distribution* distribution,
+                                               kinplace_field costs,
+                                               const kinplace_rebalance_options* options,
+                                               const kinplace_rebalance_constraints* constraints,
+                                               kinplace_migration** migration) {
   return guarded(migration, [&] {
     const auto& shared = checked(distribution, "distribution").shared;
-    const auto [view, choices] = shared->agreed([&] {
+    const auto [view, given] = shared->agreed([&] {
       require_pointer(migration, "migration");
-      return std::pair(double_input(costs, "costs"), rebalance_options(options));
+      return std::pair(double_input(costs, "costs"), Rebalancing(options, constraints));
     });
-    return std::make_unique<kinplace_migration>(shared,
-                                                shared->distribution.rebalance(view, choices));
+    return std::make_unique<kinplace_migration>(
+        shared, shared->distribution.rebalance(view, given.options()));
+  });
+}
+
+kinplace_status kinplace_get_balance(const kinplace_migration* migration,
+                                     kinplace_balance_report* report) {
+  return guarded([&] {
+    const auto& [imbalance, balanced, cause] = checked(migration, "migration").value.balance();
+    fill(report, {0, std::ssize(imbalance), imbalance.data(), balanced ? 1 : 0, cause.c_str()},
+         "report");
   });
 }
 
