@@ -10,7 +10,7 @@ option(KINPLACE_BUILD_PROGRAMS "Build kinplace and kinplace-run" ${PROJECT_IS_TO
 option(KINPLACE_BUILD_EXAMPLES "Build the examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KINPLACE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(KINPLACE_MPI "Build the runtime and kinplace-run, which need MPI" ON)
-option(KINPLACE_PYTHON "Build the Python module; pip turns this on" OFF)
+option(KINPLACE_PYTHON "Build the Python package; pip and scripts/test turn this on" OFF)
 option(KINPLACE_WERROR "Treat compiler warnings as errors" OFF)
 option(KINPLACE_FUZZ "Build the fuzzer of the parsers, with Clang; scripts/fuzz turns this on" OFF)
 option(KINPLACE_KERNELS_ONLY "Build only the kernels, their tests and their benchmark" OFF)

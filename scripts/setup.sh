@@ -52,6 +52,24 @@ build() {
   cmake --build build --parallel "$(nproc)" --target "${build_targets[@]}"
 }
 
+# Sets `python_options`, with which CMake builds the Python package for a Python that can test it.
+# nanobind comes from PyPI. Where that cannot be reached, the package is left out.
+# shellcheck disable=SC2034
+find_python_tools() {
+  install_missing python3-dev python3-mpi4py python3-venv
+  local python tools=$PWD/build/nanobind
+  python_options=(-DKINPLACE_PYTHON=OFF)
+  for python in python3 /usr/bin/python3; do
+    "$python" -c 'import mpi4py, numpy, pytest' 2>/dev/null || continue
+    [[ -x $tools/bin/pip ]] || "$python" -m venv "$tools" || break
+    "$tools/bin/pip" install --quiet --retries 1 --constraint .ci/requirements.txt nanobind || break
+    python_options=(-DKINPLACE_PYTHON=ON -DPython_EXECUTABLE="$(command -v "$python")"
+      -Dnanobind_DIR="$("$tools/bin/python" -m nanobind --cmake_dir)")
+    return
+  done
+  echo "kinplace.mpi is not tested: that needs mpi4py, and nanobind from PyPI." >&2
+}
+
 # Later builds go through ccache, so that one of the same sources in another folder compiles nothing.
 use_compiler_cache() {
   install_missing ccache

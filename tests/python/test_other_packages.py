@@ -1,5 +1,7 @@
 """What users hold in pandas and NetworkX is taken as they mean it, or refused."""
 
+import importlib
+
 import kinplace
 import networkx as nx
 import pandas as pd
@@ -47,3 +49,8 @@ def test_rows_that_are_labelled_in_another_order_are_refused(use):
 def test_a_frame_s_own_row_numbers_are_no_ids():
     frame = pd.DataFrame({"id": [2, 0, 1], "weight": [5, 6, 7]})
     assert Hierarchy(ids=frame.id, weights=frame.weight).weights.tolist() == [5, 6, 7]
+
+
+def test_the_module_for_mpi_says_how_to_get_it():
+    with pytest.raises(ImportError, match="built without MPI.*KINPLACE_MPI=ON"):
+        importlib.import_module("kinplace.mpi")

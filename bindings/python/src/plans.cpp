@@ -136,6 +136,7 @@ void bind_plans(nb::module_& module) {
   module.attr("new_entity") = OldPlan::new_entity;
   module.attr("lost_node") = OldPlan::lost_node;
   nb::class_<Problem> type(module, "Problem");
+  type.def("hierarchy", [](const Problem& problem) { return problem.hierarchy; });
   bind_planning(type);
   bind_files(type);
 }
