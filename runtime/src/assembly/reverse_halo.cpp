@@ -43,7 +43,9 @@ class GhostReturn {
   /// Lets an exchange in progress end, without touching the field.
   ~GhostReturn() {
     DeferredError dropped;
-    dropped.attempt([&] { requests_.block(); });
+    if (is_under_way_) {
+      dropped.attempt([&] { requests_.block(); });
+    }
   }
 
   void begin() {
