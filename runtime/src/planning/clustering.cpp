@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -59,30 +60,44 @@ std::vector<Traits> find_traits(const Level& level) {
   return traits;
 }
 
-/// Collective. Returns the vertex that each leaf should join. Its key is complemented if the two
-/// are unlike, so that the leaf can only be bundled beside it.
-std::vector<VertexKey> find_leaf_targets(const Level& level, const std::vector<Traits>& traits,
-                                         VertexKey no_target) {
+constexpr VertexKey no_target = std::numeric_limits<VertexKey>::min();
+
+/// Gives the leaves among some pins of a net the vertex that they should join. That is the one
+/// other pin if they `may_join_it`, and else a random leaf, which spreads the clusters over the
+/// ranks. A target's key is complemented for a leaf that is unlike it, and can only be bundled
+/// beside it.
+void aim_leaves(const Ghosts& ghosts, const std::vector<Traits>& traits,
+                std::span<const std::int32_t> pins, bool is_link, bool may_join_it,
+                std::vector<VertexKey>& targets) {
+  const auto is_leaf = [&](std::int32_t pin) {
+    return traits[pin].is_leaf && traits[pin].has_siblings != is_link;
+  };
+  const std::size_t leaves = std::ranges::count_if(pins, is_leaf);
+  if (leaves == 0) {
+    return;
+  }
+  const bool wants_leaf = !may_join_it || leaves + 1 != pins.size();
+  std::size_t at = (scramble(ghosts.key(pins[0])) >> 32) * pins.size() >> 32;
+  while (is_leaf(pins[at]) != wants_leaf) {
+    at = at + 1 == pins.size() ? 0 : at + 1;
+  }
+  const VertexKey anchor = ghosts.key(pins[at]);
+  for (const std::int32_t pin : pins) {
+    if (pin != pins[at] && is_leaf(pin)) {
+      targets[pin] = traits[pin].likeness == traits[pins[at]].likeness ? anchor : ~anchor;
+    }
+  }
+}
+
+/// Collective. Returns the target of each leaf. A large net is taken in stretches, so that its
+/// leaves do not all go to one rank.
+std::vector<VertexKey> find_leaf_targets(const Level& level, const std::vector<Traits>& traits) {
+  constexpr std::size_t stretch = 2048;
   auto targets = level.comm->together([&] { return std::vector(traits.size(), no_target); });
   for_each_tie(level, [&](std::span<const std::int32_t> pins, Weight, bool is_link) {
-    const auto is_leaf = [&](std::int32_t pin) {
-      return traits[pin].is_leaf && traits[pin].has_siblings != is_link;
-    };
-    const std::size_t leaves = std::ranges::count_if(pins, is_leaf);
-    if (leaves == 0) {
-      return;
-    }
-    // A random leaf is the anchor, so that the clusters are spread evenly over the ranks.
-    const bool wants_leaf = leaves + 1 != pins.size();
-    std::size_t at = scramble(level.ghosts.key(pins[0])) % pins.size();
-    while (is_leaf(pins[at]) != wants_leaf) {
-      at = at + 1 == pins.size() ? 0 : at + 1;
-    }
-    const VertexKey anchor = level.ghosts.key(pins[at]);
-    for (const std::int32_t pin : pins) {
-      if (pin != pins[at] && is_leaf(pin)) {
-        targets[pin] = traits[pin].likeness == traits[pins[at]].likeness ? anchor : ~anchor;
-      }
+    for (std::size_t first = 0; first < pins.size(); first += stretch) {
+      aim_leaves(level.ghosts, traits, pins.subspan(first, std::min(stretch, pins.size() - first)),
+                 is_link, pins.size() <= stretch, targets);
     }
   });
   level.ghosts.collect(targets, std::ranges::max);
@@ -91,12 +106,15 @@ std::vector<VertexKey> find_leaf_targets(const Level& level, const std::vector<T
 
 /// Collective.
 void peel(const Level& level, const std::vector<Traits>& traits, Clusters& clusters) {
-  constexpr VertexKey no_target = std::numeric_limits<VertexKey>::min();
-  const std::vector<VertexKey> targets = find_leaf_targets(level, traits, no_target);
+  const std::vector<VertexKey> targets = find_leaf_targets(level, traits);
   level.comm->together([&] {
     for (std::int32_t vertex = 0; vertex < level.vertices.count(); ++vertex) {
       if (const VertexKey target = targets[vertex]; target != no_target) {
-        clusters.ask(vertex, {target < 0 ? ~target : target, target >= 0, traits[vertex].bundle()});
+        // Light subtrees are bundled apart from heavy ones, since more of them fit beside their
+        // parents.
+        const int heft = target < 0 ? std::ilogb(clusters.size(vertex) + 1e-12F) / 3 : 0;
+        clusters.ask(vertex, {target < 0 ? ~target : target, target >= 0,
+                              traits[vertex].bundle() + 1024 * heft});
       } else if (traits[vertex].is_isolated) {
         clusters.ask(vertex, {key_of(level.comm->rank(), 0), false, ~traits[vertex].bundle() | 1});
       }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "distribution/id_table.hpp"
 #include "planning/level.hpp"
 
 namespace kinplace::detail {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "distribution/id_table.hpp"
 #include "mpi/router.hpp"
+#include "partition/scramble.hpp"
 
 namespace kinplace::detail {
 
@@ -22,20 +23,33 @@ using VertexKey = std::int64_t;
 }
 
 /// Numbers the vertices that one rank's nets mention: first its own, and then those of other ranks,
-/// which are its ghosts. It carries values between the ghosts and their owners.
+/// which are its ghosts. It carries values between the ghosts and their owners. A vertex may have
+/// several ghosts on one rank: a small cache finds most repeats, at far less cost than a table of
+/// all.
 class Ghosts {
  public:
   Ghosts(const Communicator& comm, std::int32_t own_count) : comm_(&comm), own_(own_count) {}
 
-  /// Returns the vertex's number, and makes it a ghost if it is new. Call it before connect().
+  /// Returns a number for the vertex, which may be that of a new ghost. Call it before connect().
   std::int32_t number(VertexKey key) {
-    return rank_of(key) == comm_->rank() ? row_in(key) : own_ + table_.insert(key).first;
+    if (rank_of(key) == comm_->rank()) {
+      return row_in(key);
+    }
+    recent_.resize(cache_size, {-1, 0});
+    auto& [known, ghost] = recent_[(row_in(key) + scramble(rank_of(key))) % cache_size];
+    if (known != key) {
+      known = key;
+      ghost = static_cast<std::uint32_t>(keys_.size());
+      keys_.push_back(key);
+    }
+    return static_cast<std::int32_t>(own_ + ghost);
   }
 
   /// Collective. Tells the owners about their ghosts.
   void connect() {
     comm_->together([&] {
-      keys_ = std::exchange(table_, IdTable()).ids();
+      recent_ = decltype(recent_)();
+      keys_.shrink_to_fit();
       require_rank_count(own_ + std::ssize(keys_), "entities and their neighbours");
     });
     router_ = Router(*comm_, std::ssize(keys_), [&](Index at) { return rank_of(keys_[at]); });
@@ -72,9 +86,12 @@ class Ghosts {
   }
 
  private:
+  static constexpr std::size_t cache_size = 1 << 14;
+
   const Communicator* comm_;
   std::int32_t own_;
-  IdTable table_;
+  /// Some keys, each with its position in `keys_`.
+  std::vector<std::pair<VertexKey, std::uint32_t>> recent_;
   std::vector<VertexKey> keys_;
   Router router_;
   /// The own vertex that each of the other ranks' ghosts stands for.
