@@ -16,13 +16,14 @@ constexpr std::array all_forms{Form::bushy_tree, Form::deep_tree, Form::several_
                                Form::grid,       Form::nets,      Form::loose};
 constexpr int grid_side = 60;
 
-/// Returns a builder whose entities come in random order, with weights from 1 to `heaviest`.
+/// Returns a builder with weights from 1 to `heaviest`. The entities come in random order, but the
+/// bushy tree lists all its parents first.
 HierarchyBuilder draft_of(Form form, unsigned seed, unsigned heaviest = 1) {
   constexpr int count = grid_side * grid_side;
   std::mt19937 random(seed);
   std::vector<EntityIndex> at(count);
   std::iota(at.begin(), at.end(), 0);
-  std::ranges::shuffle(at, random);
+  std::shuffle(at.begin(), form == Form::bushy_tree ? at.begin() : at.end(), random);
   HierarchyBuilder builder;
   for (int entity = 0; entity < count; ++entity) {
     builder.add_entity("e" + std::to_string(entity), 1 + static_cast<double>(random() % heaviest));
@@ -37,6 +38,9 @@ HierarchyBuilder draft_of(Form form, unsigned seed, unsigned heaviest = 1) {
     } else {
       builder.add_link(at[i],
                        form == Form::bushy_tree ? at[random() % (1 + i / 5)] : earlier(i, 8));
+    }
+    if (form == Form::bushy_tree && heaviest > 1) {
+      builder.set_family_weight(at[i], 1 + i % 4);
     }
     if (form == Form::several_parents && i % 2 == 0) {
       builder.add_link(at[i], earlier(i, 60));

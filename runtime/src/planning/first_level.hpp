@@ -1,7 +1,5 @@
-// Turns the blocks of a hierarchy into the finest level. Its vertices are the entities, but for
-// three kinds of cluster that are made at once: a `together` group with no other constraints, a
-// rank's entities that are pinned to the same node, and bundles of children in a family that is too
-// large for one rank to list.
+// Turns the blocks of a hierarchy into the finest level. Its vertices are the entities, but for the
+// clusters of first_clusters.hpp.
 #pragma once
 
 #include <optional>
@@ -26,11 +24,5 @@ struct FirstLevel {
 
 /// Collective.
 [[nodiscard]] FirstLevel make_first_level(const PlanningTask& task);
-
-/// Returns the size of each own vertex, which is the mean of its fractions of the `totals`.
-[[nodiscard]] std::vector<float> sizes_of(const Vertices& vertices, std::span<const Weight> totals);
-
-/// Collective. Returns the sum over all ranks of each column that adds up, and 0 for the others.
-[[nodiscard]] std::vector<Weight> totals_of(const Communicator& comm, const Vertices& vertices);
 
 }  // namespace kinplace::detail

@@ -48,6 +48,12 @@ struct Vertices {
   std::vector<std::optional<std::vector<std::int64_t>>> columns;
 };
 
+/// Returns the size of each own vertex, which is the mean of its fractions of the `totals`.
+[[nodiscard]] std::vector<float> sizes_of(const Vertices& vertices, std::span<const Weight> totals);
+
+/// Collective. Returns the sum over all ranks of each column that adds up, and 0 for the others.
+[[nodiscard]] std::vector<Weight> totals_of(const Communicator& comm, const Vertices& vertices);
+
 struct Level {
   static constexpr std::int32_t none = -1;
 

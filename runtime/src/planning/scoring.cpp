@@ -7,43 +7,42 @@
 #include <utility>
 
 #include "mpi/all_to_all.hpp"
-#include "planning/ghosts.hpp"
+#include "planning/family_homes.hpp"
 #include "planning/samples.hpp"
 
 namespace kinplace::detail {
 namespace {
 
 /// Some children of a parent, which are on one node.
-struct Brood {
-  std::int32_t parent;  ///< Its row on its own rank.
-  NodeId node;
+struct SiblingGroup {
+  /// The parent's number or, once the group is sent, its row on its family's rank.
+  std::int64_t parent : 38;
+  std::int64_t node : 26;
   Weight weight;
 };
 
-/// Collective. Returns the broods of each own entity. Children that a cache finds together are
-/// sent as one brood, so a large family does not swamp its parent's rank.
-Lists<Brood> gather_broods(const BlockData& blocks, const Plan& plan) {
+/// Collective. Returns the groups of each row of `homes`. Children that a cache finds together are
+/// sent as one group, so a large family does not swamp its rank.
+Lists<SiblingGroup> gather_groups(const BlockData& blocks, const FamilyHomes& homes, const Plan& plan) {
   const Communicator& comm = blocks.comm;
-  const Mail<Brood> arrived = exchange_mail(comm, comm.together([&] {
-    Mail<Brood> mail(comm.size());
-    const auto post = [&](Brood brood) {
-      if (brood.parent >= 0) {
-        const int rank = blocks.owner(brood.parent);
-        brood.parent -= static_cast<std::int32_t>(blocks.firsts[rank]);
-        mail[rank].push_back(brood);
+  const Mail<SiblingGroup> arrived = exchange_mail(comm, comm.together([&] {
+    Mail<SiblingGroup> mail(comm.size());
+    const auto post = [&](const SiblingGroup& group) {
+      if (group.parent >= 0) {
+        const VertexKey home = homes.of(group.parent);
+        mail[rank_of(home)].push_back({row_in(home), group.node, group.weight});
       }
     };
-    // Here a brood's parent is its global number. Near parents get near slots, and do not collide.
+    // Near parents get near slots, and do not collide.
     const auto bits = std::bit_width(blocks.parents.items.size() / 4);
-    std::vector<Brood> recent(std::size_t{1} << bits, {-1, 0, 0});
+    std::vector<SiblingGroup> recent(std::size_t{1} << bits, {-1, 0, 0});
     const std::vector<Weight>& weights = blocks.block.data().weights;
     for (EntityIndex child = 0; child < blocks.parents.count(); ++child) {
       for (const EntityId parent : blocks.parents[child]) {
-        const Brood own{static_cast<std::int32_t>(parent), plan.node_of[child], 0};
-        Brood& slot =
-            recent[(parent + (parent >> bits) + own.node * Index{40503}) & (recent.size() - 1)];
-        if (slot.parent != own.parent || slot.node != own.node) {
-          post(std::exchange(slot, own));
+        const NodeId node = plan.node_of[child];
+        SiblingGroup& slot = recent[(parent + (parent >> bits) + node * Index{40503}) & (recent.size() - 1)];
+        if (slot.parent != parent || slot.node != node) {
+          post(std::exchange(slot, {parent, node, 0}));
         }
         slot.weight += weights[child];
       }
@@ -52,43 +51,27 @@ Lists<Brood> gather_broods(const BlockData& blocks, const Plan& plan) {
     return mail;
   }));
   return comm.together([&] {
-    return Lists<Brood>(blocks.block.entity_count(), [&](const auto& add) {
-      for (const std::vector<Brood>& broods : arrived) {
-        std::ranges::for_each(broods, [&](const Brood& brood) { add(brood.parent, brood); });
+    return Lists<SiblingGroup>(homes.row_count(), [&](const auto& add) {
+      for (const std::vector<SiblingGroup>& groups : arrived) {
+        std::ranges::for_each(groups, [&](const SiblingGroup& group) { add(group.parent, group); });
       }
     });
   });
 }
 
-/// Collective. Returns the node of each member of the own nets.
-std::vector<NodeId> nodes_of_members(const BlockData& blocks, const Plan& plan) {
-  Ghosts ghosts(blocks.comm, blocks.block.entity_count());
-  std::vector<NodeId> members;
-  std::vector<NodeId> node_of;
-  blocks.comm.together([&] {
-    members.reserve(blocks.nets.items.size());
-    for (const EntityId member : blocks.nets.items) {
-      const int rank = blocks.owner(member);
-      members.push_back(ghosts.number(key_of(rank, member - blocks.firsts[rank])));
-    }
-    node_of = plan.node_of;
-  });
-  ghosts.connect();
-  ghosts.spread(node_of);
-  std::ranges::transform(members, members.begin(), [&](int member) { return node_of[member]; });
-  return members;
-}
-
-/// This rank's families, and the nodes of their members.
+/// The families that this rank scores, and the nodes of their members.
 struct PlacedFamilies {
   const BlockData& blocks;
   const Plan& plan;
-  Lists<Brood> broods = gather_broods(blocks, plan);
-  std::vector<NodeId> member_nodes = nodes_of_members(blocks, plan);
+  FamilyHomes homes{blocks};
+  Lists<SiblingGroup> groups = gather_groups(blocks, homes, plan);
+  std::vector<EntityId> parents =
+      blocks.comm.together([this] { return homes.keep_families(groups); });
+  std::vector<NodeId> parent_nodes = values_of(blocks, parents, plan.node_of);
+  std::vector<Weight> weights = homes.weights_of(parents);
+  std::vector<NodeId> member_nodes = values_of(blocks, blocks.nets.items, plan.node_of);
 
-  [[nodiscard]] Weight weight(Index parent) const {
-    return blocks.parent_weights.empty() ? 1 : blocks.parent_weights[parent];
-  }
+  [[nodiscard]] Weight weight(Index family) const { return weights.empty() ? 1 : weights[family]; }
 
   /// Collective. Returns the splits and strays between nodes, or between `hosts` if there are any.
   [[nodiscard]] std::array<Weight, 2> cost(NodeId nodes, std::span<const int> hosts = {}) const {
@@ -97,19 +80,17 @@ struct PlacedFamilies {
       return std::exchange(last_family[hosts.empty() ? node : hosts[node]], family) != family;
     };
     std::array<Weight, 2> cost{};
-    for (Index parent = 0; parent < broods.count(); ++parent) {
-      if (!broods[parent].empty()) {
-        const auto holders = std::ranges::count_if(
-            broods[parent], [&](const Brood& brood) { return is_new(brood.node, parent); });
-        cost[0] += (holders - 1) * weight(parent);
-        cost[1] += is_new(plan.node_of[parent], parent) ? weight(parent) : 0;
-      }
+    for (Index family = 0; family < groups.count(); ++family) {
+      const auto holders = std::ranges::count_if(
+          groups[family], [&](const SiblingGroup& group) { return is_new(group.node, family); });
+      cost[0] += (holders - 1) * weight(family);
+      cost[1] += is_new(parent_nodes[family], family) ? weight(family) : 0;
     }
     for (Index net = 0; net < blocks.nets.count(); ++net) {
       const auto holders =
           std::count_if(member_nodes.begin() + blocks.nets.offsets[net],
                         member_nodes.begin() + blocks.nets.offsets[net + 1],
-                        [&](NodeId node) { return is_new(node, broods.count() + net); });
+                        [&](NodeId node) { return is_new(node, groups.count() + net); });
       cost[0] += (holders - 1) * blocks.net_weights[net];
     }
     combine_all(blocks.comm, cost);
@@ -124,12 +105,15 @@ struct PlacedFamilies {
     std::array<Weight, 3> sums{0, 0, blocks.nets.count()};
     auto& [forced, roots, nets] = sums;
     Weight cheapest = std::numeric_limits<Weight>::max();
-    for (Index entity = 0; entity < broods.count(); ++entity) {
+    for (Index family = 0; family < groups.count(); ++family) {
       Weight load = 0;
-      std::ranges::for_each(broods[entity], [&](const Brood& brood) { load += brood.weight; });
-      forced += load > limit ? (pieces(load) - 1) * weight(entity) : 0;
+      std::ranges::for_each(groups[family],
+                            [&](const SiblingGroup& group) { load += group.weight; });
+      forced += load > limit ? (pieces(load) - 1) * weight(family) : 0;
+      cheapest = std::min(cheapest, weight(family));
+    }
+    for (Index entity = 0; entity < blocks.parents.count(); ++entity) {
       roots += blocks.parents[entity].empty() ? 1 : 0;
-      cheapest = broods[entity].empty() ? cheapest : std::min(cheapest, weight(entity));
     }
     combine_all(blocks.comm, sums);
     cheapest = blocks.comm.combine(cheapest, MPI_MIN);
