@@ -18,6 +18,7 @@ FLAGS = {
     "kinplace export": f"{SCORE} -o --output --to --cores --queue --module --time"
     " --seconds-per-weight",
     "kinplace convert": f"{INPUT} -o --output --to --lossy --raw-ids",
+    "kinplace-run plan": f"{SEARCH} -o --output --from --max-moved --raw-ids --trace",
     "kinplace-run reduce": f"{SEARCH} --plan --trace -o --output --values --times --op --over"
     " --device --gemm --roofline --raw-ids --rows",
     "kinplace-run jobs": f"{SEARCH} --plan --trace --array --journal --logs --retries --timeout"
@@ -38,6 +39,10 @@ KEYS = {
     "kinplace report h.csv p.csv --machine hosts -o r.html": {"": FIGURES},
     "kinplace export h.csv p.csv --machine hosts --to slurm -o s": {"": f"{FIGURES} wall_seconds"},
     "kinplace convert h.csv -o h.dot": {"": "entities families links seconds"},
+    "kinplace-run plan h.csv --machine hosts --from p.csv -o p.csv": {
+        "": f"{FIGURES} host_splits host_traffic moved_weight min_load ranks busy peak_memory",
+        "seconds": "read plan score write",
+    },
     "kinplace-run reduce h.csv --roofline -o r.csv": {
         "": f"{FIGURES} ranks device total partials_sent busy peak_memory planning values_missing",
         "seconds": "read plan score distribute load compute exchange write roofline",

@@ -56,9 +56,9 @@ inline void combine_all(const Communicator& comm, std::span<std::int64_t> values
 }
 
 /// Counts for each key, such as a node, as this rank sees them among all ranks.
-struct Tallies {
+struct RankCounts {
   /// Collective. Takes this rank's counts.
-  Tallies(const Communicator& comm, std::vector<std::int64_t> counts)
+  RankCounts(const Communicator& comm, std::vector<std::int64_t> counts)
       : own(std::move(counts)),
         through(comm.together([&] { return own; })),
         all(comm.together([&] { return own; })) {

@@ -137,7 +137,7 @@ std::vector<Claim> claim_band(const Round& round) {
 std::vector<int> choose_regions(const Round& round) {
   const Communicator& comm = *round.level.comm;
   const std::vector<Claim> claims = claim_band(round);
-  const Tallies borders(comm, comm.together([&] {
+  const RankCounts borders(comm, comm.together([&] {
     std::vector<std::int64_t> counts(round.limits.memory.size());
     for (const Claim claim : claims) {
       counts[claim == unclaimed ? 0 : row_in(claim)] += claim == unclaimed ? 0 : 1;

@@ -4,7 +4,7 @@
 
 #include "planning/bands.hpp"
 #include "planning/core.hpp"
-#include "planning/stages.hpp"
+#include "planning/level_stack.hpp"
 
 namespace kinplace::detail {
 namespace {
@@ -16,12 +16,12 @@ class Uncoarsener {
       : task_(task),
         comm_(task.blocks.comm),
         nodes_(task.machine.node_count()),
-        stages_(task),
-        most_moved_(most_moved_of(stages_.totals[Vertices::move_weight], task.max_moved)) {}
+        stack_(task),
+        most_moved_(most_moved_of(stack_.totals[Vertices::move_weight], task.max_moved)) {}
 
   std::vector<NodeId> run() && {
     start();
-    for (; !stages_.all.empty(); stages_.all.pop_back()) {
+    for (; !stack_.stages.empty(); stack_.stages.pop_back()) {
       refine();
       if (const std::optional<Clustering>& clustering = stage().clustering) {
         node_of_ = clustering->expand(comm_, [&](int cluster) { return node_of_[cluster]; });
@@ -32,7 +32,7 @@ class Uncoarsener {
   }
 
  private:
-  [[nodiscard]] Stage& stage() { return stages_.all.back(); }
+  [[nodiscard]] Stage& stage() { return stack_.stages.back(); }
 
   /// Returns the options with a new seed, and limits that this level is fine enough to meet.
   [[nodiscard]] PlanOptions next_options() {
@@ -46,7 +46,7 @@ class Uncoarsener {
 
   [[nodiscard]] NodeLimits limits_for(const PlanOptions& options) const {
     return comm_.together([&] {
-      NodeLimits limits = limits_of(std::span(stages_.totals).subspan(Vertices::first_weight),
+      NodeLimits limits = limits_of(std::span(stack_.totals).subspan(Vertices::first_weight),
                                     task_.machine, options);
       for (std::size_t which = 0; which < hopeless_loads_.size(); ++which) {
         std::ranges::transform(limits.most[which], hopeless_loads_[which],
@@ -67,11 +67,11 @@ class Uncoarsener {
   }
 
   void start() {
-    const Index most_pins = 32 * stages_.core_size;
+    const Index most_pins = 32 * stack_.core_size;
     const Level& core = stage().level;
     const PlanOptions options = next_options();
     if (task_.start == nullptr) {
-      node_of_ = plan_core(task_, options, core, stages_.examples, most_pins);
+      node_of_ = plan_core(task_, options, core, stack_.examples, most_pins);
       stage().is_settled = comm_.combine(std::ssize(core.members.items), MPI_SUM) < most_pins;
     } else {
       node_of_ = given_start();
@@ -84,7 +84,7 @@ class Uncoarsener {
     if (task_.old != nullptr) {
       // The cost that the plan has anyway is taken to be at least a cut for each node.
       move_price_ = reluctance_to_move * static_cast<double>(standing.splits + nodes_) /
-                    static_cast<double>(stages_.totals[Vertices::move_weight] + 1);
+                    static_cast<double>(stack_.totals[Vertices::move_weight] + 1);
     }
     note_hopeless_loads(std::move(standing.loads), limits);
   }
@@ -94,7 +94,7 @@ class Uncoarsener {
   void note_hopeless_loads(Columns loads, const NodeLimits& limits) {
     loads.erase(loads.begin(), loads.begin() + Vertices::first_weight);
     for (std::size_t which = 0; which < loads.size(); ++which) {
-      const auto total = static_cast<double>(stages_.totals[Vertices::first_weight + which]);
+      const auto total = static_cast<double>(stack_.totals[Vertices::first_weight + which]);
       const auto margin = static_cast<Weight>(std::min(4.0 * stage().grain, 1.0) * total);
       std::ranges::transform(
           loads[which], limits.most[which], loads[which].begin(),
@@ -121,7 +121,7 @@ class Uncoarsener {
         break;
       }
     }
-    int repairs = stages_.all.size() == 1 ? most_repairs : 0;
+    int repairs = stack_.stages.size() == 1 ? most_repairs : 0;
     while (standing.imbalance > 0 && repairs-- > 0 && try_round(limits, standing, true)) {
     }
   }
@@ -130,8 +130,8 @@ class Uncoarsener {
   [[nodiscard]] Weight split_price(const Standing& standing) {
     constexpr Weight price = 1024;
     const Level& level = stage().level;
-    const bool is_last =
-        std::all_of(stages_.all.begin(), stages_.all.end() - 1, std::mem_fn(&Stage::is_settled));
+    const bool is_last = std::all_of(stack_.stages.begin(), stack_.stages.end() - 1,
+                                     std::mem_fn(&Stage::is_settled));
     const bool counts_strays =
         level.has_parents && task_.old == nullptr && (is_last || standing.splits <= nodes_);
     const Weight heaviest =
@@ -171,7 +171,7 @@ class Uncoarsener {
   const PlanningTask& task_;
   const Communicator& comm_;
   NodeId nodes_;
-  Stages stages_;
+  LevelStack stack_;
   Weight most_moved_;
   /// The nodes of the vertices of the coarsest stage that is left.
   std::vector<NodeId> node_of_;

@@ -114,7 +114,7 @@ HierarchyData nets_from(const Mail<std::int32_t>& mail) {
 }
 
 /// Returns this region's part of an amount, in proportion to its count. The parts add up exactly.
-Weight part_for_region(Weight amount, const Tallies& counts, Index key) {
+Weight part_for_region(Weight amount, const RankCounts& counts, Index key) {
   const auto up_to = [&](Index count) { return Weight(Int128{amount} * count / counts.all[key]); };
   return counts.all[key] == 0 ? 0 : up_to(counts.through[key]) - up_to(counts.before(key));
 }
@@ -124,13 +124,13 @@ void set_band_limits(const Round& round, const Vertices& vertices, Band& band) {
   const Communicator& comm = *round.level.comm;
   const auto nodes = static_cast<NodeId>(round.limits.memory.size());
   // A node's terminal counts for a little, so that a node with no vertex in the band has room too.
-  const Tallies counts(comm, comm.together([&] {
+  const RankCounts counts(comm, comm.together([&] {
     const bool has_region = vertices.count() > nodes;
     std::vector<Weight> shares(vertices.count(), 16);
     std::fill_n(shares.begin(), nodes, int{has_region});
     return sum_by_node(shares, band.node_of, nodes);
   }));
-  const Tallies sizes(comm, {vertices.count() - nodes});
+  const RankCounts sizes(comm, {vertices.count() - nodes});
   const auto bounds_for = [&](int column, const std::vector<Weight>& whole) {
     std::vector<Weight> bounds = sum_by_node(vertices[column], band.node_of, nodes);
     for (NodeId node = 0; node < nodes; ++node) {

@@ -20,12 +20,12 @@ struct Stage {
 };
 
 /// The levels of a hierarchy.
-struct Stages {
+struct LevelStack {
   /// Collective. Coarsens until the core is small enough, or will shrink no more.
-  explicit Stages(const PlanningTask& task);
+  explicit LevelStack(const PlanningTask& task);
 
   /// From the finest to the core.
-  std::deque<Stage> all;
+  std::deque<Stage> stages;
   KindExamples examples;
   /// The sum of each column of the vertices.
   std::vector<Weight> totals;

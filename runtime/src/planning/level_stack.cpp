@@ -1,4 +1,4 @@
-#include "planning/stages.hpp"
+#include "planning/level_stack.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -20,14 +20,15 @@ Index core_size_for(const PlanningTask& task) {
 
 /// Clusters grow by a few times on each level. Peeling makes them as large as they may get at once,
 /// unless the limits are so tight that the levels in between are needed to meet them.
-ClusteringTerms terms_for(const PlanningTask& task, const Stages& stages, Index count, int stalls) {
+ClusteringTerms terms_for(const PlanningTask& task, const LevelStack& stack, Index count,
+                          int stalls) {
   const auto nodes = static_cast<float>(task.machine.node_count());
-  const float largest = 4 / static_cast<float>(stages.core_size);
+  const float largest = 4 / static_cast<float>(stack.core_size);
   const float gradual = stalls > 1 ? largest : std::min(6 / static_cast<float>(count), largest);
   const float peeled = std::clamp(1 / (64 * nodes), largest, 8 * largest);
   const float slack = static_cast<float>(task.options.imbalance) / nodes * 0.999F;
   return {.sizes = task.blocks.comm.together(
-              [&] { return sizes_of(stages.all.back().level.vertices, stages.totals); }),
+              [&] { return sizes_of(stack.stages.back().level.vertices, stack.totals); }),
           .peeling_cap = std::clamp(slack, gradual, peeled),
           .cap = gradual,
           .stalls = stalls,
@@ -36,17 +37,17 @@ ClusteringTerms terms_for(const PlanningTask& task, const Stages& stages, Index 
 
 }  // namespace
 
-Stages::Stages(const PlanningTask& task) : core_size(core_size_for(task)) {
+LevelStack::LevelStack(const PlanningTask& task) : core_size(core_size_for(task)) {
   constexpr int most_stalls = 4;
   const Communicator& comm = task.blocks.comm;
   FirstLevel first = make_first_level(task);
   examples = std::move(first.examples);
   totals = totals_of(comm, first.level.vertices);
   Index count = comm.combine(Index{first.level.vertices.count()}, MPI_SUM);
-  comm.together([&] { all.push_back({std::move(first.level), std::move(first.clustering)}); });
+  comm.together([&] { stages.push_back({std::move(first.level), std::move(first.clustering)}); });
   for (int stalls = 0;
        task.start == nullptr && count > (stalls > 1 ? 2 : 1) * core_size && stalls < most_stalls;) {
-    Stage& fine = all.back();
+    Stage& fine = stages.back();
     auto [clustering, is_peeled, cap] =
         find_clusters(fine.level, terms_for(task, *this, count, stalls));
     const Index left = comm.combine(Index{clustering.count}, MPI_SUM);
@@ -56,7 +57,7 @@ Stages::Stages(const PlanningTask& task) : core_size(core_size_for(task)) {
       fine.is_settled = is_peeled;
       Stage coarse{contract(fine.level, clustering), std::move(clustering),
                    std::max(fine.grain, cap)};
-      comm.together([&] { all.push_back(std::move(coarse)); });
+      comm.together([&] { stages.push_back(std::move(coarse)); });
       count = left;
     }
   }
