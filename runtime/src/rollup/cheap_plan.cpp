@@ -38,6 +38,25 @@ struct LinkCensus {
   Index further = 0;   ///< The links beyond each entity's first.
 };
 
+/// Collective. Returns how many runs of entities each node should get. Where a file lists its
+/// parents first, one run each would send most partial results to the first rank.
+int runs_per_node(const DistributedHierarchy& hierarchy) {
+  constexpr std::size_t sample_step = 17;
+  const Communicator& comm = hierarchy.comm();
+  if (comm.size() <= 2 || hierarchy.entity_count() < 1 << 20) {
+    return 1;
+  }
+  const BlockData& data = hierarchy.data();
+  auto arriving = comm.together([&] { return std::vector<std::int64_t>(comm.size()); });
+  for (std::size_t link = 0; link < data.parents.items.size(); link += sample_step) {
+    arriving[data.owner(data.parents.items[link])] += sample_step;
+  }
+  arriving[comm.rank()] = 0;
+  combine_all(comm, arriving);
+  const bool is_swamped = 2 * std::ranges::max(arriving) * comm.size() > 3 * data.link_count;
+  return is_swamped ? 16 * comm.size() : 1;
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -47,18 +66,26 @@ Plan cut_in_order(const DistributedHierarchy& hierarchy, const Machine& machine)
   const Index own = std::reduce(weights.begin(), weights.end(), Index{0});
   const Index all = comm.combine(own, MPI_SUM);
   Index before = all == 0 ? hierarchy.first() : detail::sum_before(comm, own);
+  const int runs = detail::runs_per_node(hierarchy);
   return comm.together([&] {
     std::vector<long double> ends(machine.node_count());
     for (NodeId node = 0; node < machine.node_count(); ++node) {
       ends[node] = machine.node(node).speed + (node == 0 ? 0 : ends[node - 1]);
     }
-    const long double scale = (all == 0 ? hierarchy.entity_count() : all) / ends.back();
+    const long double lap =
+        static_cast<long double>(all == 0 ? hierarchy.entity_count() : all) / runs;
+    const long double scale = lap / ends.back();
     Plan plan{std::vector<NodeId>(weights.size()), machine};
     NodeId node = 0;
+    int laps = 0;
     for (std::size_t entity = 0; entity < weights.size(); ++entity) {
       const Index weight = all == 0 ? 1 : weights[entity];
-      // An entity goes to the node whose share holds its middle.
-      while (node + 1 < std::ssize(ends) && before + weight / 2.0L >= ends[node] * scale) {
+      // An entity goes to the node whose run holds its middle.
+      const long double middle = before + weight / 2.0L;
+      for (; laps + 1 < runs && middle >= (laps + 1) * lap; ++laps) {
+        node = 0;
+      }
+      while (node + 1 < std::ssize(ends) && middle >= laps * lap + ends[node] * scale) {
         ++node;
       }
       plan.node_of[entity] = node;

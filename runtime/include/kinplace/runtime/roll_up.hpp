@@ -131,7 +131,8 @@ std::int64_t write_roll_up(const std::filesystem::path& path, const DistributedH
                            const WriteOptions& options = {});
 
 /// Returns the plan that gives each node a run of consecutive entities, with its share of the first
-/// weight. It needs no search, and ignores families and constraints, so score it before use.
+/// weight, or many shorter runs if one rank would hold most parents of a large hierarchy. It needs
+/// no search, and ignores families and constraints, so score it before use.
 [[nodiscard]] Plan cut_in_order(const DistributedHierarchy& hierarchy, const Machine& machine);
 
 /// Estimates whether make_plan at Effort::fast would save one roll-up more time than it takes,
