@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -65,6 +66,8 @@ def rows(what: str, values: Any) -> NDArray[Any]:
 
 def numbers(what: str, values: ArrayLike) -> NDArray[Any]:
     """Returns a field for arithmetic. Narrower types become float32 or int64."""
+    if type(values) is np.ndarray and values.dtype in NUMBERS:
+        return rows(what, values)
     field = array(what, values)
     if field.dtype.kind == "f":
         return rows(what, field.astype(f"f{max(field.itemsize, 4)}", copy=False))
@@ -76,9 +79,14 @@ def doubles(what: str, values: ArrayLike) -> NDArray[np.float64]:
     return rows(what, array(what, values).astype(np.float64, copy=False))
 
 
+@lru_cache  # NumPy takes longer to print a type than the ranks take to make a total
+def _describe(dtype: np.dtype[Any], row_shape: tuple[int, ...]) -> str:
+    return f"{dtype} rows of shape {row_shape}"
+
+
 def layout(field: NDArray[Any]) -> str:
     """Describes a field's rows, for the ranks to compare."""
-    return f"{field.dtype} rows of shape {field.shape[1:]}"
+    return _describe(field.dtype, field.shape[1:])
 
 
 def like(field: NDArray[Any], count: int) -> NDArray[Any]:
