@@ -12,8 +12,8 @@ IN_PARTS = {"KINPLACE_SPLIT_BYTES": "0"}
 @pytest.fixture(scope="module")
 def plan(mpirun, bin_dir):
     program = bin_dir / "kinplace-run"
-    return lambda ranks, *words, **options: mpirun(
-        ranks, program, "plan", *words, env=IN_PARTS, **options
+    return lambda ranks, *words, env=IN_PARTS, **options: mpirun(
+        ranks, program, "plan", *words, env=env, **options
     )
 
 
@@ -53,6 +53,12 @@ def test_a_large_plan_has_its_figures_keeps_pins_and_can_be_replanned(plan, writ
     moved = sum(weight for name, weight in large.weights.items() if after[name] != node_of[name])
     assert summary["moved_weight"] == moved <= 0.2 * sum(large.weights.values())
     assert large.figures(after, 8)["balanced"]
+
+
+def test_jobs_need_their_memory_only_one_at_a_time(plan, write):
+    write("jobs.csv", "id,parent,memory,command\n" + "".join(f"j{n},,8GiB,true\n" for n in range(5)))
+    write("nodes.csv", "name,memory\na,16GiB\nb,16GiB\n")
+    assert plan(2, "jobs.csv", "--machine", "nodes.csv", "--json", env={}).json["balanced"]
 
 
 def test_a_fault_is_reported_once_and_leaves_no_plan(plan, write):

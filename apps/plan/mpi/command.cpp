@@ -1,9 +1,11 @@
 // `kinplace-run plan`, which reads, plans, scores and writes on all ranks.
 #include "plan/mpi/command.hpp"
 
+#include "common/jobs/input_jobs.hpp"
 #include "common/mpi/planning.hpp"
 #include "common/outputs.hpp"
 #include "plan/planning_call.hpp"
+#include "runtime/machines.hpp"
 
 namespace kinplace::app {
 namespace {
@@ -19,6 +21,25 @@ struct SpreadPlanningCall : PlanningCall {
   std::optional<std::filesystem::path> trace{};
 };
 
+/// Collective. Plans a workflow as `kinplace plan` does, where a job only has to fit on its host.
+/// That needs the whole file on rank 0, which a workflow is small enough for.
+void adapt_to_jobs(const OfflineCall& call, const Rank& rank, const ReadOptions& reading,
+                   Machine& machine, DistributedHierarchy& hierarchy) {
+  const std::optional<Hierarchy> whole =
+      hierarchy.is_gathered() ? hierarchy.gather() : std::nullopt;
+  std::optional<Inputs> planned;
+  on_root(rank, [&] {
+    if (whole && !read_input_jobs(call.input.path, reading, *whole, false).empty()) {
+      planned = as_planned(call, {reading, machine, *whole});
+    }
+  });
+  if (const auto adapted = detail::broadcast_machine(
+          hierarchy.comm(), planned ? std::optional(planned->machine) : std::nullopt)) {
+    machine = *adapted;
+    hierarchy = DistributedHierarchy(MPI_COMM_WORLD, planned ? &planned->hierarchy : nullptr);
+  }
+}
+
 ExitCode run_spread_plan(const SpreadPlanningCall& call, const Rank& rank) {
   on_root(rank, [&] {
     check_paths(call, ".csv .tsv .part");
@@ -31,11 +52,12 @@ ExitCode run_spread_plan(const SpreadPlanningCall& call, const Rank& rank) {
                                traces_to_stdout ? call.trace : call.output);
   const ReadOptions reading = read_options(call.input, rank.console, call.flags.options.threads,
                                            {call.output.value_or(""), call.trace.value_or("")});
-  const Machine machine = machine_on_all_ranks(call.machine, rank, reading);
+  Machine machine = machine_on_all_ranks(call.machine, rank, reading);
   Timeline timeline(rank);
-  const DistributedHierarchy hierarchy = timeline.run("read", [&] {
+  DistributedHierarchy hierarchy = timeline.run("read", [&] {
     return amended(read_hierarchy(MPI_COMM_WORLD, call.input.path, reading), call.input, reading);
   });
+  adapt_to_jobs(call, rank, reading, machine, hierarchy);
   const PlanningOutcome outcome =
       plan_and_write(call, hierarchy, machine, reading, timeline, [&](const Score& score) {
         on_root(rank, [&] {
