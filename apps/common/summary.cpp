@@ -142,9 +142,8 @@ void Summary::add_score(HierarchySize hierarchy, const Machine& machine, Objecti
   add_member("min_load", score.min_load.to_string());
   add_truth("balanced", score.balanced);
 
-  add_line("hierarchy",
-           fmt::format("{}, {}", counted(hierarchy.entities, "entity", "entities"),
-                       counted(hierarchy.families, "family", "families")));
+  add_line("hierarchy", fmt::format("{}, {}", counted(hierarchy.entities, "entity", "entities"),
+                                    counted(hierarchy.families, "family", "families")));
   add_line("nodes",
            grouped(machine.node_count()) +
                (score.empty_nodes > 0 ? " (" + grouped(score.empty_nodes) + " empty)" : ""));

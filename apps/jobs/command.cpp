@@ -192,7 +192,7 @@ void add_limit_flags(Subcommand& command, JobsCall& call) {
                      "Start no more jobs once this many have failed");
   command.add("--wall-time", "SECONDS",
               "Start no job that cannot finish by then (default: the end of the Slurm job)",
-              [&options, seconds](const std::string& text) {
+              [&options](const std::string& text) {
                 options.wall_time = parse_number(text);
                 if (!(options.wall_time >= 0)) {
                   throw UsageError("--wall-time", seconds, text);

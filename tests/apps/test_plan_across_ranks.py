@@ -48,7 +48,9 @@ def test_a_large_plan_has_its_figures_keeps_pins_and_can_be_replanned(plan, writ
     assert {key: summary[key] for key in figures} == figures
     assert (node_of["e9"], node_of["e139999"], node_of["e70000"]) == (6, 0, 0)
 
-    summary = plan(2, *flags, "--nodes", 8, "--from", "p.csv", "--max-moved", 0.2, "-o", "p.csv").json
+    summary = plan(
+        2, *flags, "--nodes", 8, "--from", "p.csv", "--max-moved", 0.2, "-o", "p.csv"
+    ).json
     after = read_plan(Path("p.csv"))
     moved = sum(weight for name, weight in large.weights.items() if after[name] != node_of[name])
     assert summary["moved_weight"] == moved <= 0.2 * sum(large.weights.values())
@@ -56,7 +58,9 @@ def test_a_large_plan_has_its_figures_keeps_pins_and_can_be_replanned(plan, writ
 
 
 def test_jobs_need_their_memory_only_one_at_a_time(plan, write):
-    write("jobs.csv", "id,parent,memory,command\n" + "".join(f"j{n},,8GiB,true\n" for n in range(5)))
+    write(
+        "jobs.csv", "id,parent,memory,command\n" + "".join(f"j{n},,8GiB,true\n" for n in range(5))
+    )
     write("nodes.csv", "name,memory\na,16GiB\nb,16GiB\n")
     assert plan(2, "jobs.csv", "--machine", "nodes.csv", "--json", env={}).json["balanced"]
 

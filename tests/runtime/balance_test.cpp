@@ -153,6 +153,7 @@ Distribution chain_of(int each) {
   std::vector<EntityId> ids(each);
   std::iota(ids.begin(), ids.end(), each * world_rank());
   std::vector<Link> links;
+  links.reserve(each);
   for (const EntityId id : ids) {
     links.push_back({id, std::max<EntityId>(id - 1, 0)});
   }

@@ -96,7 +96,7 @@ TEST(Subtrees, SeveralParentsTakeFloatsAndIntegersToo) {
   Scattered all(1, 4);
   all.parents = {{}, {0}, {0}, {1, 2}};
   Distribution cells = all.distribute();
-  const auto expect_sums = [&]<class T>(std::vector<T> values, std::vector<T> sums) {
+  const auto expect_sums = [&]<class T>(const std::vector<T>& values, const std::vector<T>& sums) {
     std::vector<T> out(cells.parents().size());
     cells.reduce_subtrees(all.pick(values, cells.entities()), out, Op::sum);
     EXPECT_EQ(out, all.pick(sums, cells.parents()));

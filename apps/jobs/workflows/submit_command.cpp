@@ -180,7 +180,8 @@ Command submit_command(const SubmitMacros& macros, const std::filesystem::path& 
   command.input = value("input stdin");
   command.output = value("output stdout");
   command.error = value("error stderr");
-  if ((command.transfers = read_transfers(macros, command))) {
+  command.transfers = read_transfers(macros, command);
+  if (command.transfers) {
     command.output = command.transfers->remapped(command.output);
     command.error = command.transfers->remapped(command.error);
   }

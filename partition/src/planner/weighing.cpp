@@ -87,9 +87,9 @@ Weighing weigh(Columns columns, NodeLimits limits) {
 
 Weighing weigh(const HierarchyData& data, const Machine& machine, const PlanOptions& options) {
   Columns columns;
-  std::vector<Weight> totals;
+  std::vector<Weight> totals(data.weight_count());
   for (int which = 0; which < data.weight_count(); ++which) {
-    totals.push_back(total_of(columns.emplace_back(data.weights_of(which))));
+    totals[which] = total_of(columns.emplace_back(data.weights_of(which)));
   }
   return weigh(std::move(columns), limits_of(totals, machine, options));
 }

@@ -20,9 +20,9 @@ struct Overlap {
 std::vector<Overlap> largest_overlaps(const Communicator& comm, const RebalancingProblem& problem,
                                       std::span<const int> ranks) {
   constexpr std::size_t most = 16;
-  std::vector<Overlap> overlaps;
+  std::vector<Overlap> overlaps(comm.size());
   for (int part = 0; part < comm.size(); ++part) {
-    overlaps.push_back({part, comm.rank(), 0});
+    overlaps[part] = {part, comm.rank(), 0};
   }
   for (Index row = 0; row < std::ssize(ranks); ++row) {
     overlaps[ranks[row]].count += problem.stays(row) ? 0 : 1;

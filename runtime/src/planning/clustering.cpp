@@ -112,7 +112,7 @@ void peel(const Level& level, const std::vector<Traits>& traits, Clusters& clust
       if (const VertexKey target = targets[vertex]; target != no_target) {
         // Light subtrees are bundled apart from heavy ones, since more of them fit beside their
         // parents.
-        const int heft = target < 0 ? std::ilogb(clusters.size(vertex) + 1e-12F) / 3 : 0;
+        const std::int64_t heft = target < 0 ? std::ilogb(clusters.size(vertex) + 1e-12F) / 3 : 0;
         clusters.ask(vertex, {target < 0 ? ~target : target, target >= 0,
                               traits[vertex].bundle() + 1024 * heft});
       } else if (traits[vertex].is_isolated) {

@@ -23,7 +23,8 @@ struct SiblingGroup {
 
 /// Collective. Returns the groups of each row of `homes`. Children that a cache finds together are
 /// sent as one group, so a large family does not swamp its rank.
-Lists<SiblingGroup> gather_groups(const BlockData& blocks, const FamilyHomes& homes, const Plan& plan) {
+Lists<SiblingGroup> gather_groups(const BlockData& blocks, const FamilyHomes& homes,
+                                  const Plan& plan) {
   const Communicator& comm = blocks.comm;
   const Mail<SiblingGroup> arrived = exchange_mail(comm, comm.together([&] {
     Mail<SiblingGroup> mail(comm.size());
@@ -40,7 +41,8 @@ Lists<SiblingGroup> gather_groups(const BlockData& blocks, const FamilyHomes& ho
     for (EntityIndex child = 0; child < blocks.parents.count(); ++child) {
       for (const EntityId parent : blocks.parents[child]) {
         const NodeId node = plan.node_of[child];
-        SiblingGroup& slot = recent[(parent + (parent >> bits) + node * Index{40503}) & (recent.size() - 1)];
+        SiblingGroup& slot =
+            recent[(parent + (parent >> bits) + node * Index{40503}) & (recent.size() - 1)];
         if (slot.parent != parent || slot.node != node) {
           post(std::exchange(slot, {parent, node, 0}));
         }

@@ -19,5 +19,5 @@ struct Counts {
 
 }  // namespace kinplace::emulator
 
-/// Returns the counts since the last call, or since the process started.
-extern "C" kinplace::emulator::Counts kinplace_take_emulated_counts();
+/// Gives the counts since the last call, or since the process started.
+extern "C" void kinplace_take_emulated_counts(kinplace::emulator::Counts* taken);

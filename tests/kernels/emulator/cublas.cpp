@@ -23,13 +23,14 @@ bool has_shut_down = false;
 template <class T>
 T* reach_matrix(const T* matrix, int rows, int cols, int leading, Use use, bool is_lower = false) {
   require(rows > 0 && cols > 0 && leading >= rows, "cuBLAS is given invalid sizes");
-  require(address_of(matrix) % sizeof(T) == 0, "an access is misaligned");
-  Region& region = memory().at(address_of(matrix));
+  const auto first = address_of(static_cast<const void*>(matrix));
+  require(first % sizeof(T) == 0, "an access is misaligned");
+  Region& region = memory().at(first);
   T* contents = nullptr;
   for (std::int64_t col = 0; col < cols - (is_lower ? 1 : 0); ++col) {
     const std::int64_t top = is_lower ? col + 1 : 0;
     const std::int64_t offset = col * leading + top;
-    std::byte* column = region.reach(address_of(matrix + offset), (rows - top) * sizeof(T), use);
+    std::byte* column = region.reach(first + offset * sizeof(T), (rows - top) * sizeof(T), use);
     contents = reinterpret_cast<T*>(column) - offset;
   }
   return contents;
@@ -51,7 +52,8 @@ struct Gemm {
     if (beta != 0) {
       reach_matrix(c, m, n, ldc, Use::read);
     }
-    const auto gemm = std::get<sizeof(T) / sizeof(double)>(std::pair(&cblas_sgemm, &cblas_dgemm));
+    const auto gemm =
+        std::get<int{std::is_same_v<T, double>}>(std::pair(&cblas_sgemm, &cblas_dgemm));
     gemm(CblasColMajor, transposition(op_a), transposition(op_b), m, n, k, alpha, a, lda, b, ldb,
          beta, reach_matrix(c, m, n, ldc, Use::write), ldc);
   }

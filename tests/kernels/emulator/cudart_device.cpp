@@ -25,8 +25,8 @@ Counts counts_taken;
 
 }  // namespace
 
-extern "C" Counts kinplace_take_emulated_counts() {
-  return serve([] {
+extern "C" void kinplace_take_emulated_counts(Counts* taken) {
+  *taken = serve([] {
     const Counts before = std::exchange(counts_taken, counts);
     return Counts{.launches = counts.launches - before.launches,
                   .blas_calls = counts.blas_calls - before.blas_calls,

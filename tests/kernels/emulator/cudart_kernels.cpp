@@ -62,7 +62,7 @@ struct Configuration {
   cudaStream_t stream = nullptr;
 };
 
-thread_local Configuration pushed;
+constinit thread_local Configuration pushed;
 
 constexpr int resident_blocks = 2;
 

@@ -68,7 +68,11 @@ class Warp {
     for (; path_.next != rejoin; ++path_.next) {
       const Instruction& in = instruction();
       const Mask lanes = enabled(in);
-      if (in.flow == Flow::onward) {
+      // A thread stops at a grid barrier once, and passes it when it is resumed.
+      if (in.flow == Flow::grid_barrier) {
+        is_at_grid_barrier_ = !is_at_grid_barrier_;
+      }
+      if (in.flow == Flow::onward || (in.flow == Flow::grid_barrier && !is_at_grid_barrier_)) {
         in.action(in, state_, lanes);
       } else if (in.flow == Flow::branch || in.flow == Flow::exit) {
         schedule({path_.next + 1, path_.lanes & ~lanes});
@@ -77,11 +81,9 @@ class Warp {
       } else if (in.flow != Flow::grid_barrier) {
         require(lanes == path_.lanes, "only some threads of a warp reach a barrier");
         return in.flow;
-      } else if ((is_at_grid_barrier_ = !is_at_grid_barrier_)) {
+      } else {
         schedule(path_);
         return in.flow;
-      } else {
-        in.action(in, state_, lanes);
       }
     }
     schedule(path_);

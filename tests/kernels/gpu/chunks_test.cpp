@@ -1,12 +1,12 @@
 // Tests how calls too large to run are cut into chunks. No values are read.
+#include "cuda/host/chunks.hpp"
+
 #include <array>
 #include <limits>
 #include <stdexcept>
 #include <vector>
 
 #include <gtest/gtest.h>
-
-#include "cuda/host/chunks.hpp"
 
 namespace kinplace::test {
 namespace {

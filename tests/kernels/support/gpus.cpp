@@ -34,7 +34,9 @@ std::optional<emulator::Counts> take_emulated_counts() {
   if (take == nullptr) {
     return std::nullopt;
   }
-  return reinterpret_cast<decltype(&kinplace_take_emulated_counts)>(take)();
+  emulator::Counts counts;
+  reinterpret_cast<decltype(&kinplace_take_emulated_counts)>(take)(&counts);
+  return counts;
 }
 
 #ifdef KINPLACE_HAS_CUDA

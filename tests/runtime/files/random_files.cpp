@@ -61,7 +61,8 @@ std::string spell_table(Dice& dice, Row header, std::vector<Row> rows) {
     for (std::string& cell : row) {
       const bool needs_quotes =
           cell.find_first_of(delimiter + "\r\n") != std::string::npos || cell.starts_with('"');
-      cell = blank + (quotes_all || needs_quotes ? in_csv_quotes(cell) : cell);
+      cell = quotes_all || needs_quotes ? in_csv_quotes(cell) : cell;
+      cell.insert(0, blank);
     }
     text.append(joined(row, delimiter)).append(end).append(dice.one_in(30) ? end : "");
     text += dice.one_in(1500) ? dice.pick({"\"open", "\"a\"b", "# a remark\n"}) : "";

@@ -224,7 +224,8 @@ void claim_job_columns(HierarchyRows& rows) {
     return;
   }
   for (RequestColumn& cells : rows.requests) {
-    if ((cells.column = table.find(cells.role))) {
+    cells.column = table.find(cells.role);
+    if (cells.column) {
       table.claim_numbers(*cells.column);
       if (const std::string unit = lower_case(table.name_of(*cells.column).unit);
           cells.role.name == "timeout" && !unit.empty() && !is_among(unit, "s sec secs seconds")) {
