@@ -104,6 +104,15 @@ def test_products_leave_out_the_missing_rows(reduce, op, is_stack, share):
     assert bits(np.load("y.npy")) == bits(expected)
 
 
+@pytest.mark.parametrize(("over", "last"), [("children", "b,2,\n"), ("upward", "")])
+def test_a_missing_value_is_never_multiplied_by_infinity(reduce, write, over, last):
+    write("h.csv", "id,parent\ntop,\na,top\nb,top\n")
+    write("x.csv", "id,u,v\na,1,1\n" + last)
+    np.save("w.npy", np.array([[1, np.inf], [1, 1]]))
+    job = ["h.csv", "--values", "x.csv", "--times", "w.npy", "--over", over]
+    assert "W holds inf or nan" in reduce(None, *job, code=2).err
+
+
 def test_a_bill_of_materials_multiplies_by_the_quantity_on_each_link(reduce, write):
     parts = "cart,,1,0\naxle,cart,2,10\nnut,cart,6,0.25\nnut,axle,4,0.25\nwheel,axle,2,30\n"
     write("h.csv", "id,parent,quantity,cost\n" + parts)

@@ -142,6 +142,19 @@ TEST(PlanningAcrossRanks, MeetsLimitsThatAreFinerThanItsClusters) {
   }
 }
 
+TEST(PlanningAcrossRanks, LeavesNoNodeEmptyWhereFewEntitiesWeighAnything) {
+  for (const int heavy : {0, 3}) {
+    HierarchyBuilder builder;
+    for (int entity = 0; entity < 3600; ++entity) {
+      builder.add_entity(std::to_string(entity), entity < heavy ? 1000 : 0);
+      builder.add_link(entity, entity / 5);
+    }
+    const Hierarchy whole = builder.build();
+    const Machine machine = Machine::uniform(24);
+    EXPECT_EQ(score_plan(whole, machine, plan_with_tiny_core(whole, machine)).empty_nodes, 0);
+  }
+}
+
 TEST(PlanningAcrossRanks, BalancesSeveralWeightsOnUnequalNodes) {
   for (const Form form : {Form::bushy_tree, Form::grid}) {
     HierarchyBuilder builder = draft_of(form, 3, 5);

@@ -1,6 +1,7 @@
 // Rebalancing plans twice across the ranks. A replan moves little, but keeps the faults of the old
 // placement. A fresh plan is taken instead if the traffic that it saves is worth its further moves.
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -90,6 +91,10 @@ class Rebalancer {
     }
     if (is_near_balanced != costs_.is_balanced(fresh.imbalance)) {
       return is_near_balanced ? near : fresh;
+    }
+    const double fall = std::ranges::max(near.imbalance) - std::ranges::max(fresh.imbalance);
+    if (!is_near_balanced && std::abs(fall) > options_.imbalance) {
+      return fall > 0 ? fresh : near;
     }
     const double saved = near.traffic - fresh.traffic;
     const double worth = saved / (fresh.traffic + comm_.size()) *

@@ -27,8 +27,12 @@ ClusteringTerms terms_for(const PlanningTask& task, const LevelStack& stack, Ind
   const float gradual = stalls > 1 ? largest : std::min(6 / static_cast<float>(count), largest);
   const float peeled = std::clamp(1 / (64 * nodes), largest, 8 * largest);
   const float slack = static_cast<float>(task.options.imbalance) / nodes * 0.999F;
-  return {.sizes = task.blocks.comm.together(
-              [&] { return sizes_of(stack.stages.back().level.vertices, stack.totals); }),
+  // Vertices that weigh next to nothing still take room, so that every node can get a cluster.
+  const float least = 1 / (4 * static_cast<float>(count));
+  std::vector<float> sizes = task.blocks.comm.together(
+      [&] { return sizes_of(stack.stages.back().level.vertices, stack.totals); });
+  std::ranges::replace_if(sizes, [&](float size) { return size < least; }, least);
+  return {.sizes = std::move(sizes),
           .peeling_cap = std::clamp(slack, gradual, peeled),
           .cap = gradual,
           .stalls = stalls,

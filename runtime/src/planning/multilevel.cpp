@@ -66,10 +66,32 @@ class Uncoarsener {
     return comm_.together([&] { return std::vector<NodeId>(nodes[0].begin(), nodes[0].end()); });
   }
 
+  /// Tells whether the levels below this one have nothing to refine in a balanced plan.
+  [[nodiscard]] bool is_last_to_refine() const {
+    return std::all_of(stack_.stages.begin(), stack_.stages.end() - 1,
+                       std::mem_fn(&Stage::is_settled));
+  }
+
+  /// A core is planned for limits that its clusters can surely meet, and finer levels tighten them.
+  /// That costs many splits in a tree, whose core is therefore first planned for the true limits.
   void start() {
+    const PlanOptions loose = next_options();
+    PlanOptions strict = task_.options;
+    strict.seed = loose.seed;
+    const bool is_loosened =
+        loose.imbalance != strict.imbalance || loose.min_load != strict.min_load;
+    if (!is_loosened || (task_.start == nullptr && is_last_to_refine())) {
+      is_final_balance_ = start_within(strict);
+    }
+    if (is_loosened && !is_final_balance_) {
+      start_within(loose);
+    }
+  }
+
+  /// Plans the core, and says whether that plan is within the limits of the options.
+  bool start_within(const PlanOptions& options) {
     const Index most_pins = 32 * stack_.core_size;
     const Level& core = stage().level;
-    const PlanOptions options = next_options();
     if (task_.start == nullptr) {
       node_of_ = plan_core(task_, options, core, stack_.examples, most_pins);
       stage().is_settled = comm_.combine(std::ssize(core.members.items), MPI_SUM) < most_pins;
@@ -77,16 +99,16 @@ class Uncoarsener {
       node_of_ = given_start();
     }
     core.ghosts.spread(node_of_);
+    hopeless_loads_.clear();
     const NodeLimits limits = limits_for(options);
     Standing standing(core, node_of_, limits);
-    is_final_balance_ = standing.imbalance == 0 && options.imbalance == task_.options.imbalance &&
-                        options.min_load == task_.options.min_load;
     if (task_.old != nullptr) {
       // The cost that the plan has anyway is taken to be at least a cut for each node.
       move_price_ = reluctance_to_move * static_cast<double>(standing.splits + nodes_) /
                     static_cast<double>(stack_.totals[Vertices::move_weight] + 1);
     }
     note_hopeless_loads(std::move(standing.loads), limits);
+    return standing.imbalance == 0;
   }
 
   /// A node that the core's plan overloads by more than a few clusters has entities or constraints
@@ -130,10 +152,8 @@ class Uncoarsener {
   [[nodiscard]] Weight split_price(const Standing& standing) {
     constexpr Weight price = 1024;
     const Level& level = stage().level;
-    const bool is_last = std::all_of(stack_.stages.begin(), stack_.stages.end() - 1,
-                                     std::mem_fn(&Stage::is_settled));
-    const bool counts_strays =
-        level.has_parents && task_.old == nullptr && (is_last || standing.splits <= nodes_);
+    const bool counts_strays = level.has_parents && task_.old == nullptr &&
+                               (is_last_to_refine() || standing.splits <= nodes_);
     const Weight heaviest =
         comm_.combine(level.weights.empty() ? 0 : std::ranges::max(level.weights), MPI_MAX);
     return counts_strays && heaviest < (Weight{1} << 48) / (task_.blocks.link_count + 1) ? price
@@ -158,7 +178,7 @@ class Uncoarsener {
     const auto rank = [&](const Standing& of) {
       const double cost =
           static_cast<double>(of.splits) + move_price_ * static_cast<double>(of.moved);
-      return std::tuple(of.imbalance, of.host_splits, cost, of.strays);
+      return std::tuple(of.imbalance, of.empty_nodes, of.host_splits, cost, of.strays);
     };
     if (rank(after) >= rank(standing)) {
       return false;

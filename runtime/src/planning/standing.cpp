@@ -54,7 +54,12 @@ Standing::Standing(const Level& level, std::span<const NodeId> node_of, const No
   const Communicator& comm = *level.comm;
   const auto nodes = static_cast<NodeId>(limits.memory.size());
   std::array<Weight, 4> sums{};
+  std::vector<Weight> holders;
   comm.together([&] {
+    holders.resize(nodes);
+    for (const NodeId node : node_of.first(level.vertices.count())) {
+      holders[node] = 1;
+    }
     std::tie(sums[0], sums[1]) = own_cost(level, nodes, [&](int pin) { return node_of[pin]; });
     if (!limits.hosts.empty()) {
       sums[2] = own_cost(level, nodes, [&](int pin) { return limits.hosts[node_of[pin]]; }).first;
@@ -67,6 +72,8 @@ Standing::Standing(const Level& level, std::span<const NodeId> node_of, const No
     is_overloaded.resize(nodes);
   });
   combine_all(comm, sums);
+  combine_all(comm, holders);
+  empty_nodes = static_cast<NodeId>(std::ranges::count(holders, 0));
   std::tie(splits, strays, host_splits, moved) = std::tuple_cat(sums);
   std::ranges::for_each(loads, [&](std::vector<Weight>& column) { combine_all(comm, column); });
   for (std::size_t which = 0; which < limits.most.size(); ++which) {

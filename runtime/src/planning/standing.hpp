@@ -18,6 +18,7 @@ struct Standing {
   double imbalance = 0;
   /// Whether each node is beyond a limit.
   std::vector<bool> is_overloaded;
+  NodeId empty_nodes = 0;
   Weight host_splits = 0;
   Weight splits = 0;
   Weight strays = 0;

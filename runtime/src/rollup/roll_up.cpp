@@ -223,6 +223,31 @@ class Roller {
   std::optional<Factors> times_;  ///< The matrices, until the rows have been multiplied.
 };
 
+/// Collective.
+bool is_finite(const Communicator& comm, const Matrices& times) {
+  const bool is_own_finite =
+      std::ranges::all_of(times.elements.elements(), [](double w) { return std::isfinite(w); });
+  return comm.combine(Index{is_own_finite}, MPI_MIN) != 0;
+}
+
+/// Collective. Throws InputError where the zeros that fill the gaps would change a result.
+void require_harmless_gaps(const Communicator& comm, const RollUpOptions& options, Gaps gaps) {
+  if (options.times == nullptr) {
+    return;
+  }
+  if (gaps.cells > 0 && options.op != Op::sum) {
+    throw InputError(
+        "some rows of values have empty cells, so their products with W are incomplete, which "
+        "only a sum can use; fill in those cells, or empty their whole rows");
+  }
+  if ((gaps.cells > 0 || (gaps.rows > 0 && options.over == Over::upward)) &&
+      !is_finite(comm, *options.times)) {
+    throw InputError(
+        "W holds inf or nan, which cannot be multiplied by the values that are missing; fill in "
+        "those values, or make W finite");
+  }
+}
+
 /// Collective. Tells whether to work on the ReachedPart alone. That takes about as long as reducing
 /// a few columns. It is also the only way to leave rows out where each parent has its own matrix,
 /// though zeros do as well in a sum, unless a matrix is not finite.
@@ -237,10 +262,7 @@ bool leaves_out_entities(const DistributionData& data, Index width, const RollUp
   if (gaps.rows == 0 || times == nullptr || !times->is_per_family) {
     return false;
   }
-  const bool zeros_do =
-      options.op == Op::sum &&
-      std::ranges::all_of(times->elements.elements(), [](double w) { return std::isfinite(w); });
-  return data.comm.combine(Index{!zeros_do}, MPI_MAX) != 0;
+  return options.op != Op::sum || !is_finite(data.comm, *times);
 }
 
 }  // namespace
@@ -263,11 +285,7 @@ RollUp roll_up(Distribution& distribution, Values values, const RollUpOptions& o
         detail::require_fitting_options(data, width, options);
       });
   const detail::Gaps gaps = detail::find_gaps(data.comm, values);
-  if (times != nullptr && gaps.cells > 0 && options.op != Op::sum) {
-    throw InputError(
-        "some rows of values have empty cells, so their products with W are incomplete, which "
-        "only a sum can use; fill in those cells, or empty their whole rows");
-  }
+  detail::require_harmless_gaps(data.comm, options, gaps);
   RollUpOptions how = options;
   how.device = options.device.value_or(data.context->device);
   std::optional<detail::ReachedPart> part;
