@@ -75,7 +75,8 @@ def test_commands_run(page, run, bin_dir, mpi_environment):
 
 def test_commands_that_are_not_run_name_real_scripts_and_flags():
     commands = [text for page in PAGES for text, _ in commands_of(page) if NOT_RUN.match(text)]
-    calls = [re.search(r"\b((?:scripts|apps)/\S+)([^#]*)", command) for command in commands]
+    own_parts = [command.partition(" mpirun ")[0] for command in commands]
+    calls = [re.search(r"\b((?:scripts|apps)/\S+)([^#]*)", command) for command in own_parts]
     assert any(calls)
     for name, arguments in (call.groups() for call in calls if call):
         path = ROOT / name

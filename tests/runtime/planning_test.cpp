@@ -147,7 +147,7 @@ TEST(PlanningAcrossRanks, LeavesNoNodeEmptyWhereFewEntitiesWeighAnything) {
     HierarchyBuilder builder;
     for (int entity = 0; entity < 3600; ++entity) {
       builder.add_entity(std::to_string(entity), entity < heavy ? 1000 : 0);
-      builder.add_link(entity, entity / 5);
+      builder.add_link(entity, heavy == 0 ? 0 : entity);  // a star, or no families
     }
     const Hierarchy whole = builder.build();
     const Machine machine = Machine::uniform(24);
