@@ -13,8 +13,7 @@ namespace {
 Index core_size_for(const PlanningTask& task) {
   const BlockData& blocks = task.blocks;
   const Index nodes = task.machine.node_count();
-  const bool is_like_a_graph = blocks.link_count == 2 * blocks.family_count;
-  return std::max(is_like_a_graph ? task.core_size / 3 : task.core_size,
+  return std::max(task.is_like_a_graph() ? task.core_size / 3 : task.core_size,
                   std::clamp(blocks.firsts.back() / blocks.comm.size(), 16 * nodes, 160 * nodes));
 }
 

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <tuple>
 #include <utility>
 
+#include "mpi/all_to_all.hpp"
 #include "planning/bands.hpp"
 #include "planning/core.hpp"
 #include "planning/level_stack.hpp"
@@ -136,9 +138,9 @@ class Uncoarsener {
     Standing standing(stage().level, node_of_, limits);
     const bool is_settled = stage().is_settled || (task_.old != nullptr && standing.moved == 0);
     for (int round = 0; round < most_rounds && (!is_settled || standing.imbalance > 0); ++round) {
-      const Weight before = standing.splits;
-      const bool gains =
-          try_round(limits, standing, false) && before - standing.splits > before / 100;
+      const auto before = static_cast<double>(standing.splits);
+      const bool gains = try_round(limits, standing, false) &&
+                         static_cast<double>(standing.splits) < before * (1 - gain_to_go_on());
       if (!gains || task_.options.effort == Effort::fast) {
         break;
       }
@@ -146,6 +148,14 @@ class Uncoarsener {
     int repairs = stack_.stages.size() == 1 ? most_repairs : 0;
     while (standing.imbalance > 0 && repairs-- > 0 && try_round(limits, standing, true)) {
     }
+  }
+
+  /// Returns the fraction of the cost that a round must gain to be repeated. In a graph the next
+  /// round gains about a twentieth as much, and takes time in proportion to the band.
+  [[nodiscard]] double gain_to_go_on() const {
+    const bool spares_time =
+        task_.is_like_a_graph() && task_.old == nullptr && task_.options.effort != Effort::best;
+    return std::max(0.01, spares_time ? band_fraction_ / 2 : 0);
   }
 
   /// Strays count on the last level to be refined, and where splits are as few as in a tree.
@@ -172,7 +182,11 @@ class Uncoarsener {
                       .split_price = split_price(standing),
                       .most_moved = most_moved_,
                       .move_price = move_price_};
-    std::vector<NodeId> node_of = refine_regions(round, choose_regions(round));
+    const std::vector<int> regions = choose_regions(round);
+    std::array<Index, 2> counts{std::ranges::count(regions, -1), std::ssize(regions)};
+    combine_all(comm_, counts);
+    band_fraction_ = 1 - static_cast<double>(counts[0]) / static_cast<double>(counts[1]);
+    std::vector<NodeId> node_of = refine_regions(round, regions);
     round.level.ghosts.spread(node_of);
     Standing after(round.level, node_of, limits);
     const auto rank = [&](const Standing& of) {
@@ -197,6 +211,8 @@ class Uncoarsener {
   std::vector<NodeId> node_of_;
   Columns hopeless_loads_;
   double move_price_ = 0;
+  /// The fraction of its level that the last round refined.
+  double band_fraction_ = 0;
   /// Whether the core's plan meets the true limits, as all finer levels then do.
   bool is_final_balance_ = false;
   std::uint64_t seeds_used_ = 0;

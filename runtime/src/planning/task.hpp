@@ -29,6 +29,10 @@ struct PlanningTask {
   const std::vector<NodeId>* start = nullptr;
 
   const BlockData& blocks = hierarchy.data();
+
+  [[nodiscard]] bool is_like_a_graph() const {
+    return blocks.link_count == 2 * blocks.family_count;
+  }
 };
 
 /// Collective. Returns a node for each own entity. Throws InputError or ConflictError. A conflict
