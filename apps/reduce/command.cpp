@@ -153,8 +153,13 @@ void roll_up_files(const ReduceCall& call, PlannedBlocks& planned, const ReadOpt
   distribution.set_device(
       choice.choose_for(workload_of(options, values, std::ssize(distribution.parents()))));
   const Index width = values.cells.cols();
-  const RollUp result =
-      timeline.run("reduce", [&] { return roll_up(distribution, std::move(values), options); });
+  const RollUp result = timeline.run("reduce", [&] {
+    hierarchy.comm().together([&] {
+      values.cells.pin(choice.device());
+      matrices.elements.pin(choice.device());
+    });
+    return roll_up(distribution, std::move(values), options);
+  });
   choice.confirm();
   outcome.report = result.report;
   outcome.values_missing = result.values_missing;

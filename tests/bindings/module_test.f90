@@ -171,7 +171,10 @@ contains
   end subroutine
 
   subroutine distributes()
+    use, intrinsic :: iso_c_binding, only: c_f_pointer, c_int32_t, c_null_ptr
     type(kinplace_link), allocatable :: links(:)
+    type(kinplace_device_links) :: on_device
+    integer(c_int32_t), pointer :: children(:)
     integer(int64) :: ids(4)
     integer :: i
     ids = [0, 3, 6, 9] + rank
@@ -183,6 +186,11 @@ contains
     call expect_ok('rows from 1', all(ids(share%parent_rows) == share%parents) .and. &
                    all(share%neighbour_offsets == [1, 2, 3, 4, 5]) .and. &
                    all(share%ghosts(share%neighbour_rows - 4) == mod(ids + 1, 12_int64)))
+    call kinplace_set_stream(cells, c_null_ptr, status)
+    call expect_ok('a stream', .true.)
+    call kinplace_get_device_links(cells, on_device, status)
+    call c_f_pointer(on_device%child_rows, children, [count(ids > 0)])
+    call expect_ok('rows from 0', all(ids(children + 1) / 3 == share%families))
     call kinplace_get_parent_links(cells, links, status)
     call expect_ok('links', size(links) == count(ids > 0) .and. all(links%to == links%from / 3))
   end subroutine

@@ -193,6 +193,13 @@ static void changes_and_rebalances(kinplace_distribution* cells) {
   int64_t count = 0;
   OK(kinplace_get_parent_links(cells, own, links, &count));
   CHECK(count == (rank == 0 ? 3 : 4) && links[count - 1].from == id && links[count - 1].to == 2);
+  kinplace_share share = KINPLACE_SHARE_INIT;
+  kinplace_device_links on_device = KINPLACE_DEVICE_LINKS_INIT;
+  OK(kinplace_set_stream(cells, NULL));
+  OK(kinplace_get_share(cells, &share));
+  OK(kinplace_get_device_links(cells, &on_device));
+  CHECK(on_device.child_offsets[share.family_count] == count);
+  CHECK(on_device.neighbour_rows == share.neighbour_rows && on_device.parents == share.parents);
 
   const double cost = rank == 0 ? 9 : 1;
   kinplace_field costs = kinplace_doubles(&cost, own, 1);

@@ -4,6 +4,8 @@
 #include <exception>
 #include <string_view>
 
+#include <mpi.h>
+
 #include "measuring.hpp"
 
 int main(int argc, char** argv) {
@@ -13,6 +15,8 @@ int main(int argc, char** argv) {
     return 2;
   }
   const benchmark::Sizes sizes = argc > 1 ? benchmark::small_sizes : benchmark::Sizes{};
+  MPI_Init(&argc, &argv);
+  bool right = false;
   try {
     const Device cpu = Device::cpu();
     const Device gpu = Device::cuda();
@@ -20,10 +24,11 @@ int main(int argc, char** argv) {
     std::printf("Opening the GPU again, with its self-check: %.1f ms\n",
                 benchmark::best_milliseconds(1, [] { Device::cuda(); }));
     const bool right_on_card = benchmark::compare_with_peers(cpu, gpu, sizes);
-    const bool right_from_host = benchmark::compare_from_host(cpu, gpu, sizes);
-    return right_on_card && right_from_host ? 0 : 1;
+    const bool right_on_fields = benchmark::compare_with_bandwidth(cpu, gpu, sizes);
+    right = benchmark::compare_from_host(cpu, gpu, sizes) && right_on_card && right_on_fields;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "gpu-benchmark: %s\n", error.what());
-    return 1;
   }
+  MPI_Finalize();
+  return right ? 0 : 1;
 }

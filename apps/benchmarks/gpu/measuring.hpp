@@ -63,6 +63,7 @@ inline bool within_roundoff(std::span<const double> a, std::span<const double> b
 
 /// Each of these prints a table, and returns whether all results were right.
 bool compare_with_peers(const Device& cpu, const Device& gpu, const Sizes& sizes);
+bool compare_with_bandwidth(const Device& cpu, const Device& gpu, const Sizes& sizes);
 bool compare_from_host(const Device& cpu, const Device& gpu, const Sizes& sizes);
 
 }  // namespace kinplace::benchmark

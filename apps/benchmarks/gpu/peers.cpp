@@ -111,6 +111,13 @@ std::function<double()> peer_sum(const Device& gpu, std::span<const double> valu
   };
 }
 
+std::function<void()> peer_copy(std::span<const double> from, std::span<double> to) {
+  return [=] {
+    check(cudaMemcpyAsync(to.data(), from.data(), from.size_bytes(), cudaMemcpyDefault));
+    check(cudaStreamSynchronize(nullptr));
+  };
+}
+
 std::function<void()> peer_product(MatrixView<const double> a, MatrixView<const double> b,
                                    MatrixView<double> c) {
   return [=, cublas = open_cublas()] {

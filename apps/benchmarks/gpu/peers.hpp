@@ -11,6 +11,8 @@ namespace kinplace::benchmark {
 
 [[nodiscard]] std::function<double()> peer_sum(const Device& gpu, std::span<const double> values);
 
+[[nodiscard]] std::function<void()> peer_copy(std::span<const double> from, std::span<double> to);
+
 /// Returns a call that computes c = a * b.
 [[nodiscard]] std::function<void()> peer_product(MatrixView<const double> a,
                                                  MatrixView<const double> b, MatrixView<double> c);

@@ -5,7 +5,8 @@ module kinplace_distributions
   implicit none
   private
   public :: kinplace_link, kinplace_distribution_create, kinplace_distribute, &
-    kinplace_set_device, kinplace_get_share, kinplace_get_parent_links, kinplace_free
+    kinplace_set_device, kinplace_set_stream, kinplace_get_share, kinplace_get_device_links, &
+    kinplace_get_parent_links, kinplace_free
 
   integer, parameter, public :: kinplace_cpu = 0, kinplace_cuda = 1
 
@@ -19,6 +20,14 @@ module kinplace_distributions
     integer(c_int64_t), allocatable :: entities(:), ghosts(:), neighbour_offsets(:), parents(:), &
       families(:)
     integer(c_int32_t), allocatable :: neighbour_rows(:), parent_rows(:)
+  end type
+
+  ! The addresses of the share's arrays on the distribution's device, as in C. Unlike those of
+  ! kinplace_share, their rows and offsets count from 0.
+  type, bind(c), public :: kinplace_device_links
+    integer(c_size_t) :: size = 0
+    type(c_ptr) :: entities, ghosts, neighbour_offsets, neighbour_rows, parents, parent_rows, &
+      families, child_offsets, child_rows
   end type
 
   interface kinplace_distribution_create
@@ -72,6 +81,18 @@ module kinplace_distributions
       import
       type(c_ptr), value :: distribution
       integer(c_int), value :: device, threads
+    end function
+
+    integer(c_int) function c_set_stream(distribution, stream) bind(c, name='kinplace_set_stream')
+      import
+      type(c_ptr), value :: distribution, stream
+    end function
+
+    integer(c_int) function c_get_device_links(distribution, links) &
+        bind(c, name='kinplace_get_device_links')
+      import
+      type(c_ptr), value :: distribution
+      type(kinplace_device_links), intent(inout) :: links
     end function
 
     integer(c_int) function c_get_share(distribution, share) bind(c, name='kinplace_get_share')
@@ -134,6 +155,21 @@ contains
     integer, intent(in) :: device, threads
     integer, intent(out) :: status
     status = c_set_device(distribution%c, device, threads)
+  end subroutine
+
+  subroutine kinplace_set_stream(distribution, stream, status)
+    type(kinplace_distribution), intent(in) :: distribution
+    type(c_ptr), intent(in) :: stream
+    integer, intent(out) :: status
+    status = c_set_stream(distribution%c, stream)
+  end subroutine
+
+  subroutine kinplace_get_device_links(distribution, links, status)
+    type(kinplace_distribution), intent(in) :: distribution
+    type(kinplace_device_links), intent(out) :: links
+    integer, intent(out) :: status
+    links%size = c_sizeof(links)
+    status = c_get_device_links(distribution%c, links)
   end subroutine
 
   subroutine kinplace_get_share(distribution, share, status)

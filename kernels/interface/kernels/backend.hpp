@@ -14,6 +14,7 @@
 namespace kinplace::detail {
 
 class LuKernels;
+class ResidentKernels;
 struct LinkSums;
 
 /// The input rows of a kernel: for each position of `segments`, that row of `x`, times the
@@ -74,8 +75,15 @@ struct Fold {
   MatrixView<T> out{};
   /// The results of argmin and argmax, in place of `out`. They are rows of `x`, not positions.
   MatrixView<Index> indices{};
-  /// If set, the CPU writes an estimate of a whole sum or dot here, and nothing to `out`.
+  /// If set, an estimate of a whole sum or dot goes here, and nothing to `out`.
   Estimate* estimate = nullptr;
+
+  // Only a GPU takes these two.
+
+  /// If set, a whole sum or dot goes here unrounded, and nothing to `out`.
+  LongDot* unrounded = nullptr;
+  /// A number in device memory for each position, which argmin and argmax use in place of its row.
+  const std::int32_t* labels = nullptr;
 };
 
 /// A row of sums for each segment, for finish_sums() to turn into means, or into +0 if empty.
@@ -134,6 +142,10 @@ class Backend {
   /// Computes one batch of a sweep.
   virtual void sum_links(const LinkSums& job);
 
+  /// Returns the kernels for fields that stay in the device's own memory, or null if it has none.
+  [[nodiscard]] virtual ResidentKernels* resident() { return nullptr; }
+  virtual void set_stream(CUstream_st* /*stream*/) {}
+
   /// Returns whether `memory` is the device's own, which the host cannot access.
   [[nodiscard]] virtual bool holds(const void* /*memory*/) { return false; }
   /// Returns zero-filled device memory.
@@ -152,7 +164,12 @@ class Backend {
 /// Estimates the sum of `x`, or its dot product with `y`, in one fast pass with an error bound. T
 /// is float or double.
 template <class T>
-[[nodiscard]] Estimate estimate_sum(const Device& cpu, MatrixView<const T> x,
+[[nodiscard]] Estimate estimate_sum(const Device& device, MatrixView<const T> x,
+                                    const std::optional<MatrixView<const T>>& y);
+
+/// Returns the exact sum of `x`, or its dot product with `y`, computed on a GPU.
+template <class T>
+[[nodiscard]] LongDot unrounded_sum(const Device& gpu, MatrixView<const T> x,
                                     const std::optional<MatrixView<const T>>& y);
 
 /// Combines the rows listed in `rows.segments.rows`, or all rows if none are listed, into one

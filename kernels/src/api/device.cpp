@@ -16,4 +16,8 @@ std::string Device::description() const {
   return backend_->description();
 }
 
+void Device::set_stream(CUstream_st* stream) const {
+  backend_->set_stream(stream);
+}
+
 }  // namespace kinplace

@@ -181,12 +181,13 @@ MatrixView<T> only(T& result) {
 }  // namespace
 
 template <class T>
-Estimate estimate_sum(const Device& cpu, MatrixView<const T> x,
+Estimate estimate_sum(const Device& device, MatrixView<const T> x,
                       const std::optional<MatrixView<const T>>& y) {
   Estimate found{.error_bound = 0};
   if (x.rows() > 0 && x.cols() > 0) {
     fold_all<T>(
-        cpu, {.op = y ? FoldOp::dot : FoldOp::sum, .x = x, .y = y.value_or(x), .estimate = &found},
+        device,
+        {.op = y ? FoldOp::dot : FoldOp::sum, .x = x, .y = y.value_or(x), .estimate = &found},
         Op::sum);
   }
   return found;
@@ -196,6 +197,23 @@ template Estimate estimate_sum(const Device&, MatrixView<const float>,
                                const std::optional<MatrixView<const float>>&);
 template Estimate estimate_sum(const Device&, MatrixView<const double>,
                                const std::optional<MatrixView<const double>>&);
+
+template <class T>
+LongDot unrounded_sum(const Device& gpu, MatrixView<const T> x,
+                      const std::optional<MatrixView<const T>>& y) {
+  LongDot sum;
+  fold_all<T>(gpu,
+              {.op = y ? FoldOp::dot : FoldOp::sum, .x = x, .y = y.value_or(x), .unrounded = &sum},
+              Op::sum);
+  return sum;
+}
+
+template LongDot unrounded_sum(const Device&, MatrixView<const float>,
+                               const std::optional<MatrixView<const float>>&);
+template LongDot unrounded_sum(const Device&, MatrixView<const double>,
+                               const std::optional<MatrixView<const double>>&);
+template LongDot unrounded_sum(const Device&, MatrixView<const Index>,
+                               const std::optional<MatrixView<const Index>>&);
 
 void throw_overflow(Index segment, Index col) {
   throw OverflowError("the exact result (" + std::to_string(segment) + ", " + std::to_string(col) +

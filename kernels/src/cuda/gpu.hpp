@@ -6,6 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include <kinplace/kernels/device.hpp>
+
 #include "cuda/launches.hpp"
 #include "kernels/gpu_rating.hpp"
 
@@ -88,7 +90,8 @@ inline bool is_on_host(Residence residence) {
 inline constexpr int stream_count = 3;
 /// A further stream, for long work that gives way to that of the others.
 inline constexpr int background_stream = stream_count;
-/// CUDA's default stream, which has the caller's own work. It is only waited for.
+/// The stream that has the caller's own work, which is CUDA's default stream unless they set one.
+/// Work on resident data is queued there too. It takes no calls to cuBLAS.
 inline constexpr int default_stream = stream_count + 1;
 
 /// A thin interface to CUDA and cuBLAS, which only the module links. Work on a stream runs in
@@ -120,6 +123,8 @@ class Gpu {
   virtual void launch(const Launch& kernel, int blocks, int stream) = 0;
   virtual void multiply(const BlasCall& call, int stream) = 0;
   virtual void wait(int stream) = 0;
+  /// Makes `default_stream` stand for a cudaStream_t of the caller's, which may be null.
+  virtual void adopt(CUstream_st* stream) = 0;
 };
 
 }  // namespace kinplace::detail::cuda

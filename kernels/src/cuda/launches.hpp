@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "cuda/resident_launches.hpp"
 #include "cuda/states.hpp"
 #include "cuda/views.hpp"
 
@@ -237,7 +238,10 @@ using LaunchWithSums =
                  MultiplyFamilies, CombineProducts<BoundedSum<double, false>>,
                  CombineProducts<Best<double>>, MultiplyTiles<float>, MultiplyTiles<double>,
                  MultiplyTensorTiles, UnifyNans<float>, UnifyNans<double>, CopyRows, FindPivot,
-                 EliminateColumn, FactorLeaf>;
+                 EliminateColumn, FactorLeaf,
+                 // The kernels behind ResidentKernels.
+                 MoveRows, MoveRuns, ReduceRows<SumTally>, ReduceRows<KeyTally>, AddLongRows,
+                 SettleRows, FindBounds, EncodeRows, CombineRanges, DecodeRows>;
 
 using Launch = LaunchWithSums<BoundedSum<float, false>, BoundedSum<float, true>,
                               BoundedSum<double, false>, BoundedSum<double, true>>;

@@ -51,21 +51,23 @@ class BoundedSum {
     lost_ += other.lost_;
   }
 
-  KINPLACE_HOST_DEVICE bool round(T& result) const {
+  template <class Result>
+  KINPLACE_HOST_DEVICE bool round(Result& result) const {
     if (is_exact()) {
-      result = nearest(high_, low());
+      result = nearest<Result>(high_, low());
       return true;
     }
     // The margin also covers the roundings of lost_ and of the next two lines.
     const double margin = 4 * lost_ + std::fabs(low_) * 0x1p-51;
-    const T below = nearest(high_, low_ - margin);
-    const T above = nearest(high_, low_ + margin);
+    const auto below = nearest<Result>(high_, low_ - margin);
+    const auto above = nearest<Result>(high_, low_ + margin);
     result = below;
     return below == above && to_bits(below) == to_bits(above);
   }
 
   /// Returns whether high() + low() is the exact sum. Overflow, infinity and NaN make lost_ NaN.
   [[nodiscard]] KINPLACE_HOST_DEVICE bool is_exact() const { return lost_ == 0; }
+  [[nodiscard]] KINPLACE_HOST_DEVICE double lost() const { return lost_; }
   [[nodiscard]] KINPLACE_HOST_DEVICE double high() const { return high_; }
   /// Returns the low part, but -0 for a zero, because adding +0 would turn a sum of -0 into +0.
   [[nodiscard]] KINPLACE_HOST_DEVICE double low() const { return low_ == 0 ? -0.0 : low_; }
@@ -77,7 +79,6 @@ class BoundedSum {
     return sum;
   }
 
- private:
   /// Knuth's two-sum: adds `value` to `sum`, and returns the rounding error.
   KINPLACE_HOST_DEVICE static double two_sum(double& sum, double value) {
     const double before = sum;
@@ -86,9 +87,11 @@ class BoundedSum {
     return (before - (sum - taken)) + (value - taken);
   }
 
+ private:
   /// Returns a + b rounded once. For a float it rounds to odd first, which avoids double rounding.
-  KINPLACE_HOST_DEVICE static T nearest(double a, double b) {
-    if constexpr (std::is_same_v<T, double>) {
+  template <class Result>
+  KINPLACE_HOST_DEVICE static Result nearest(double a, double b) {
+    if constexpr (std::is_same_v<Result, double>) {
       return a + b;
     } else {
       const double error = two_sum(a, b);

@@ -56,6 +56,14 @@ class ExactSum<std::int64_t, Products> {
 
   KINPLACE_HOST_DEVICE void merge(const ExactSum& other) { add_words(other.low_, other.high_); }
 
+  [[nodiscard]] LongDot widened() const {
+    LongDot sum;
+    sum.add_scaled(static_cast<std::uint64_t>(low_), 0, false);
+    sum.add_scaled(static_cast<std::uint64_t>(low_ >> 64), 64, false);
+    sum.add_scaled(static_cast<std::uint64_t>(high_ < 0 ? -high_ : high_), 128, high_ < 0);
+    return sum;
+  }
+
   /// Returns whether the sum fits in 64 bits, so that value() is correct.
   [[nodiscard]] KINPLACE_HOST_DEVICE bool fits() const {
     return low_ == static_cast<Uint128>(Int128{value()}) && high_ == (value() < 0 ? -1 : 0);

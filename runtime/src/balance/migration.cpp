@@ -5,39 +5,77 @@
 #include <fmt/format.h>
 
 #include "balance/migration_data.hpp"
-#include "kernels/gpu_buffers.hpp"
 #include "runtime/agreement.hpp"
 
 namespace kinplace {
 namespace detail {
 namespace {
 
-std::vector<std::int32_t> kept_rows(const MigrationData& data) {
-  if (data.kept) {
-    return *data.kept;
-  }
-  std::vector<std::int32_t> all(data.before.entities);
-  std::iota(all.begin(), all.end(), 0);
-  return all;
+/// Returns the GPU that a migration works on: that of its result, or of its input if the result is
+/// empty.
+ResidentKernels* card_for(const Device& device, const AnyConstField& from, const AnyField& to) {
+  return card_of(device, to.rows > 0 ? read_only(to) : from);
 }
 
-/// Collective. Migrates the rows of `from`, already checked, into dense host memory at `to`.
-void carry_rows(const MigrationData& data, const AnyConstField& from, std::byte* to) {
+void clear_rows(ResidentKernels* card, const AnyField& rows) {
+  if (rows.rows == 0) {
+    return;
+  }
+  const RowBuffer zeros(card, 1, read_only(rows));
+  AnyConstField repeated = read_only(zeros.field());
+  if (card != nullptr) {
+    card->clear(zeros.field().data, row_bytes(rows));
+  } else {
+    std::fill_n(zeros.field().data, row_bytes(rows), std::byte{0});
+  }
+  repeated.rows = rows.rows;
+  repeated.row_stride = 0;
+  copy_rows(card, repeated, nullptr, rows);
+}
+
+/// Collective. Migrates the rows of `from` into `to`, which have been checked.
+void carry_rows(const MigrationData& data, const AnyConstField& from, const AnyField& to) {
   const Communicator& comm = data.context->comm;
   const Device& device = data.context->device;
-  const Index size = row_bytes(from);
-  std::vector<std::byte> leaving;
+  const AnyField arrivals = rows_of(to, data.kept_count(), item_count(data.incoming));
+  const Index filled = data.kept_count() + arrivals.rows;
+  RowMessages messages;
   comm.together([&] {
-    leaving.resize(data.sent.size() * size);
-    gather_rows(device, from, data.sent, leaving.data());
-    gather_rows(device, from, kept_rows(data), to);
+    ResidentKernels* const card = card_for(device, from, to);
+    const FieldCopy source(device, card, from);
+    messages = {comm, card, data.outgoing, data.incoming, from, &arrivals};
+    messages.pack(source.field(), data.sent);
+    copy_rows(card, source.field(), data.kept ? &*data.kept : nullptr,
+              rows_of(to, 0, data.kept_count()));
+    clear_rows(card, rows_of(to, filled, data.after.entities - filled));
   });
-  std::byte* const arrivals = to + data.kept_count() * size;
-  Requests requests;
-  start_transfer(comm, data.outgoing, leaving.data(), data.incoming, arrivals, size, requests);
-  std::fill(arrivals + item_count(data.incoming) * size, to + data.after.entities * size,
-            std::byte{0});
-  requests.wait();
+  messages.start();
+  messages.requests().wait();
+  comm.together([&] { messages.deliver(); });
+}
+
+/// Returns the bytes of some ragged rows, with neighbouring rows joined.
+std::vector<ByteRun> runs_of(std::span<const std::int32_t> rows, std::span<const Index> offsets,
+                             Index element_size) {
+  std::vector<ByteRun> runs;
+  for (const std::int32_t row : rows) {
+    if (runs.empty() || runs.back().end != offsets[row] * element_size) {
+      runs.push_back({offsets[row] * element_size, 0});
+    }
+    runs.back().end = offsets[row + 1] * element_size;
+  }
+  return runs;
+}
+
+void copy_runs(ResidentKernels* card, std::byte* to, const std::byte* from,
+               std::span<const ByteRun> runs) {
+  if (card != nullptr) {
+    card->copy_runs(to, from, runs);
+    return;
+  }
+  for (const auto& [begin, end] : runs) {
+    to = std::copy(from + begin, from + end, to);
+  }
 }
 
 void require_offsets(std::span<const Index> offsets, Index bytes, Index element_size,
@@ -64,6 +102,33 @@ Routes in_elements(Routes routes, std::span<const Index> offsets) {
   return routes;
 }
 
+/// Copies the ragged rows that stay from `from` to `to`, which have an element in each row, and
+/// returns the staged messages for the others.
+RowMessages pack_ragged(const MigrationData& data, const AnyConstField& from,
+                        std::span<const Index> offsets, const AnyField& to,
+                        std::span<const Index> new_offsets) {
+  const Device& device = data.context->device;
+  require_field("the result", read_only(to), {to.rows, to.rows}, device);
+  std::vector<Index> ends{0};
+  for (const std::int32_t row : data.sent.on_host()) {
+    ends.push_back(ends.back() + offsets[row + 1] - offsets[row]);
+  }
+  Routes incoming = in_elements(data.incoming, new_offsets.subspan(data.kept_count()));
+  const AnyField arrivals = rows_of(to, new_offsets[data.kept_count()], item_count(incoming));
+  ResidentKernels* const card = card_for(device, from, to);
+  const FieldCopy source(device, card, from);
+  RowMessages messages(data.context->comm, card, in_elements(data.outgoing, ends),
+                       std::move(incoming), from, &arrivals);
+  const Index size = from.element_size;
+  copy_runs(card, messages.outbox().data, source.field().data,
+            runs_of(data.sent.on_host(), offsets, size));
+  messages.stage();
+  copy_runs(card, to.data, source.field().data,
+            data.kept ? runs_of(data.kept->on_host(), offsets, size)
+                      : std::vector{ByteRun{0, offsets[data.kept_count()] * size}});
+  return messages;
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -84,7 +149,6 @@ Index Migration::new_count() const {
 void Migration::migrate(AnyConstField from, AnyField to) const {
   const detail::Context& context = *data_->context;
   const Index size = detail::row_bytes(from);
-  std::vector<std::byte> staged;
   detail::require_agreement(context.comm.get(), data_->call, {{"the bytes in a row", size}}, [&] {
     const AnyConstField result = detail::read_only(to);
     detail::require_field(fmt::format("the field to {}", data_->call), from, data_->before,
@@ -92,16 +156,8 @@ void Migration::migrate(AnyConstField from, AnyField to) const {
     detail::require_field("the result", result, data_->after, context.device);
     detail::require_same_rows(from, result);
     detail::require_apart(from, result);
-    if (!detail::is_dense(to) || detail::is_on_device(context.device, result)) {
-      staged.resize(new_count() * size);
-    }
   });
-  detail::carry_rows(*data_, from, staged.empty() ? to.data : staged.data());
-  context.comm.together([&] {
-    if (!staged.empty()) {
-      detail::unpack_rows(context.device, staged.data(), detail::rows_of(to, 0, new_count()));
-    }
-  });
+  detail::carry_rows(*data_, from, to);
 }
 
 void Migration::migrate_flat(std::span<const std::byte> from, Index width, Index element_size,
@@ -121,56 +177,37 @@ void Migration::migrate_flat(std::span<const std::byte> from, Index width, Index
         to = room.make(room.context, new_count() * width);
       });
   detail::carry_rows(*data_, {from.data(), rows, width * element_size},
-                     static_cast<std::byte*>(to));
+                     {static_cast<std::byte*>(to), new_count(), width * element_size});
 }
 
 std::vector<Index> Migration::migrate_ragged(std::span<const Index> offsets,
                                              std::span<const std::byte> values, Index element_size,
                                              Room room) const {
   const detail::Communicator& comm = data_->context->comm;
+  AnyConstField from(nullptr, 0, 0);
   std::vector<Index> lengths;
   std::vector<Index> new_offsets;
   detail::require_agreement(
       comm.get(), fmt::format("{} rows of any length", data_->call),
       {{"the bytes in a value", element_size}}, [&] {
         detail::require_offsets(offsets, std::ssize(values), element_size, data_->before);
-        detail::require_on_host("rows of different lengths", {values.data()});
+        from = {values.data(), offsets.back(), element_size};
+        detail::require_field("the field", from, {from.rows, from.rows}, data_->context->device);
         lengths.resize(offsets.size());
         std::adjacent_difference(offsets.begin(), offsets.end(), lengths.begin());
         new_offsets.resize(new_count() + 1);
       });
-  detail::carry_rows(*data_, std::span(lengths).subspan(1),
-                     reinterpret_cast<std::byte*>(new_offsets.data() + 1));
+  detail::carry_rows(*data_, std::span(lengths).subspan(1), std::span(new_offsets).subspan(1));
   std::partial_sum(new_offsets.begin(), new_offsets.end(), new_offsets.begin());
 
-  const auto copy_rows = [&](std::span<const std::int32_t> rows, std::byte* to) {
-    for (const std::int32_t row : rows) {
-      to = std::copy_n(values.data() + offsets[row] * element_size, lengths[row + 1] * element_size,
-                       to);
-    }
-    return to;
-  };
-  std::vector<std::byte> leaving;
-  std::byte* arrivals = nullptr;
-  detail::Routes outgoing;
-  detail::Routes incoming;
-  comm.together([&] {
-    std::vector<Index> ends{0};
-    for (const std::int32_t row : data_->sent) {
-      ends.push_back(ends.back() + lengths[row + 1]);
-    }
-    leaving.resize(ends.back() * element_size);
-    copy_rows(data_->sent, leaving.data());
+  detail::RowMessages messages = comm.together([&] {
     auto* const to = static_cast<std::byte*>(room.make(room.context, new_offsets.back()));
-    arrivals = copy_rows(detail::kept_rows(*data_), to);
-    outgoing = detail::in_elements(data_->outgoing, ends);
-    incoming =
-        detail::in_elements(data_->incoming, std::span(new_offsets).subspan(data_->kept_count()));
+    return detail::pack_ragged(*data_, from, offsets, {to, new_offsets.back(), element_size},
+                               new_offsets);
   });
-  detail::Requests requests;
-  detail::start_transfer(comm, outgoing, leaving.data(), incoming, arrivals, element_size,
-                         requests);
-  requests.wait();
+  messages.start();
+  messages.requests().wait();
+  comm.together([&] { messages.deliver(); });
   return new_offsets;
 }
 

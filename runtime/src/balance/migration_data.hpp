@@ -18,14 +18,14 @@ struct MigrationData {
   RowCounts before{};
   RowCounts after{};
   /// The old rows that stay on this rank. If it is not set, all stay, in their order.
-  std::optional<std::vector<std::int32_t>> kept{};
-  std::vector<std::int32_t> sent{};  ///< The old rows that are sent, in the order of `outgoing`.
+  std::optional<RowList> kept{};
+  RowList sent{};  ///< The old rows that are sent, in the order of `outgoing`.
   Routes outgoing{};
   Routes incoming{};
   Index moved = 0;
   BalanceReport balance{};
 
-  [[nodiscard]] Index kept_count() const { return kept ? std::ssize(*kept) : before.entities; }
+  [[nodiscard]] Index kept_count() const { return kept ? kept->size() : before.entities; }
 };
 
 /// Returns a migration that leaves every entity where it is.

@@ -118,6 +118,10 @@ void Distribution::set_device(const Device& device) {
   data_->context->device = device;
 }
 
+const Device& Distribution::device() const {
+  return data_->context->device;
+}
+
 std::span<const EntityId> Distribution::entities() const {
   return data_->share.entities;
 }

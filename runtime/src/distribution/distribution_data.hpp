@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "distribution/card_rows.hpp"
 #include "distribution/directory.hpp"
 #include "distribution/kept_constraints.hpp"
 #include "distribution/pattern.hpp"
@@ -10,6 +11,8 @@
 
 namespace kinplace::detail {
 
+struct BroadcastPattern;
+class CardParents;
 class CoverPattern;
 struct SubtreePattern;
 
@@ -26,6 +29,28 @@ struct Context {
   /// The owner of each id. It is missing on all ranks or on none, and is then built when needed.
   std::unique_ptr<IdDirectory> directory;
   KeptConstraints constraints;
+};
+
+struct KeptLinks {
+  DeviceLinks links{};
+  std::vector<CardArray<std::byte>> arrays{};  ///< What `links` views.
+};
+
+/// A rank's entities in ascending order of id.
+struct IdOrder {
+  std::vector<std::int32_t> rows{};
+  CardArray<std::int32_t> places{};  ///< Each row's position in `rows`.
+};
+
+/// What the operations keep on a GPU.
+struct CardPatterns {
+  /// The families as segments of the entities' rows, and of a row for each parent link.
+  OnCard<std::shared_ptr<const CardParents>> parents_by_row;
+  OnCard<std::shared_ptr<const CardParents>> parents_by_link;
+  OnCard<std::shared_ptr<const CardFamilies>> products;
+  OnCard<CardArray<Index>> subtree_sizes;
+  OnCard<IdOrder> by_id;
+  OnCard<KeptLinks> links;
 };
 
 /// The state of a Distribution between two changes. Operations in progress share ownership of it.
@@ -45,6 +70,8 @@ struct DistributionData {
   /// The children of each of `pattern.parents` if all are on this rank, or else none. It is built
   /// on first use.
   std::optional<Lists<std::int32_t>> whole_families;
+  std::shared_ptr<const BroadcastPattern> broadcast;  ///< It is built on first use.
+  CardPatterns kept;
 
   /// This rank's entities that are no one's child, as positions in `share.entities`.
   std::vector<std::int32_t> root_rows;

@@ -107,6 +107,7 @@ std::optional<std::vector<std::int32_t>> apply_edit(std::shared_ptr<Distribution
   }
   next->share.neighbours = std::move(lists);
   neighbours.apply(rows, next->share);
+  next->kept.links = {};
   next->halo = std::move(neighbours.halo);
   next->context->directory = std::move(directory);
   ++next->context->version;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "distribution/card_rows.hpp"
 #include "kernels/gpu_buffers.hpp"
 #include "kernels/overlap.hpp"
 
@@ -47,51 +47,6 @@ void gather_pieces(const AnyConstField& field, std::span<const std::int32_t> row
 template <std::size_t... Words>
 constexpr auto gathers_by_size(std::index_sequence<Words...> /*all*/) {
   return std::array{gather_pieces<4 * Words>...};
-}
-
-void gather_on_host(const AnyConstField& field, std::span<const std::int32_t> rows,
-                    std::byte* packed) {
-  const Index size = row_bytes(field);
-  if (is_dense(rows_of(field, 0, 1))) {
-    static constexpr auto gathers = gathers_by_size(std::make_index_sequence<33>());
-    const bool is_listed = size % 4 == 0 && size / 4 < std::ssize(gathers);
-    gathers[is_listed ? size / 4 : 0](field, rows, packed, size);
-    return;
-  }
-  for (const std::int32_t row : rows) {
-    for (Index col = 0; col < field.cols; ++col, packed += field.element_size) {
-      std::memcpy(packed, field.data + row * field.row_stride + col * field.col_stride,
-                  field.element_size);
-    }
-  }
-}
-
-/// Gathers rows on the device, so that only they cross the bus, as an integer maximum over segments
-/// of one row, which keeps any bits. Returns false unless the field is whole 64-bit words.
-bool gather_on_device(const Device& device, const AnyConstField& field,
-                      std::span<const std::int32_t> rows, std::byte* packed) {
-  constexpr Index word = sizeof(std::int64_t);
-  const bool rows_are_dense = is_dense(rows_of(field, 0, 1));
-  const auto addresses =
-      reinterpret_cast<std::uintptr_t>(field.data) | reinterpret_cast<std::uintptr_t>(packed);
-  if (addresses % word != 0 || field.row_stride % word != 0 || row_bytes(field) % word != 0 ||
-      (!rows_are_dense && field.element_size != word)) {
-    return false;
-  }
-  const Index width = row_bytes(field) / word;
-  std::vector<Index> offsets(rows.size() + 1);
-  std::iota(offsets.begin(), offsets.end(), 0);
-  device.backend().fold(Fold<std::int64_t>{
-      .op = FoldOp::max,
-      .x = {{},
-            reinterpret_cast<const std::int64_t*>(field.data),
-            field.rows,
-            width,
-            field.row_stride / word,
-            rows_are_dense ? 1 : field.col_stride / word},
-      .segments = {offsets, rows},
-      .out = {{}, reinterpret_cast<std::int64_t*>(packed), std::ssize(rows), width, width, 1}});
-  return true;
 }
 
 template <class To, class From>
@@ -168,34 +123,42 @@ void HostCopy::write_back() const {
   }
 }
 
+void gather_on_host(const AnyConstField& field, std::span<const std::int32_t> rows,
+                    std::byte* packed) {
+  const Index size = row_bytes(field);
+  if (is_dense(rows_of(field, 0, 1))) {
+    static constexpr auto gathers = gathers_by_size(std::make_index_sequence<33>());
+    const bool is_listed = size % 4 == 0 && size / 4 < std::ssize(gathers);
+    gathers[is_listed ? size / 4 : 0](field, rows, packed, size);
+    return;
+  }
+  for (const std::int32_t row : rows) {
+    for (Index col = 0; col < field.cols; ++col, packed += field.element_size) {
+      std::memcpy(packed, field.data + row * field.row_stride + col * field.col_stride,
+                  field.element_size);
+    }
+  }
+}
+
 void gather_rows(const Device& device, const AnyConstField& field,
                  std::span<const std::int32_t> rows, std::byte* packed) {
   if (rows.empty() || row_bytes(field) == 0) {
     return;
   }
-  if (!is_on_device(device, field)) {
+  ResidentKernels* const card = card_of(device, field);
+  if (card == nullptr) {
     gather_on_host(field, rows, packed);
-  } else if (!gather_on_device(device, field, rows, packed)) {
-    gather_on_host(read_only(HostCopy(device, field).field()), rows, packed);
+    return;
   }
+  const CardArray<std::int32_t> list(*card, rows, CardMemory::scratch);
+  const RowBuffer dense(card, std::ssize(rows), field);
+  card->copy_rows({byte_rows(field), list.data(), byte_rows(dense.field()), nullptr, list.size(),
+                   field.cols, field.element_size});
+  card->download({packed, rows.size() * row_bytes(field)}, dense.field().data);
 }
 
 void unpack_rows(const Device& device, const std::byte* packed, const AnyField& field) {
-  const Index size = row_bytes(field);
-  if (is_dense(field) && is_on_device(device, read_only(field))) {
-    const auto bytes = static_cast<std::size_t>(field.rows * size);
-    device.backend().copy({field.data, bytes}, {packed, bytes});
-    return;
-  }
-  if (is_dense(field)) {
-    std::copy_n(packed, field.rows * size, field.data);
-    return;
-  }
-  const HostCopy host(device, read_only(field));
-  for (Index row = 0; size > 0 && row < field.rows; ++row) {
-    unpack_row(packed + row * size, host.field(), row);
-  }
-  host.write_back();
+  copy_field(device, {packed, field.rows, row_bytes(field)}, field);
 }
 
 void unpack_row(const std::byte* packed, const AnyField& field, Index row) {

@@ -1,4 +1,4 @@
-// Checks and copies the rows of fields, wherever they lie. MPI only ever sees host memory.
+// Checks and copies the rows of fields, wherever they lie, to and from host memory.
 #pragma once
 
 #include <cstdint>
@@ -89,6 +89,10 @@ class HostCopy {
   std::vector<std::byte> copy_;
   AnyField field_;
 };
+
+/// Packs the listed rows of a field in host memory.
+void gather_on_host(const AnyConstField& field, std::span<const std::int32_t> rows,
+                    std::byte* packed);
 
 /// Packs the listed rows into host memory.
 void gather_rows(const Device& device, const AnyConstField& field,

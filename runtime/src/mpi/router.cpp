@@ -33,6 +33,11 @@ Routes routes_of(const std::vector<Index>& counts) {
 
 }  // namespace
 
+Route route_of(const Routes& routes, int rank) {
+  const auto found = std::ranges::find(routes, rank, &Route::rank);
+  return found == routes.end() ? Route{.rank = rank} : *found;
+}
+
 void start_transfer(const Communicator& comm, const Routes& outgoing, const void* from,
                     const Routes& incoming, void* to, Index item_size, Requests& requests) {
   for (const Route& route : incoming) {

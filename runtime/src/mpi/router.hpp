@@ -24,6 +24,9 @@ using Routes = std::vector<Route>;
   return routes.empty() ? 0 : routes.back().first + routes.back().count;
 }
 
+/// Returns the route to or from `rank`, which is empty if there is none.
+[[nodiscard]] Route route_of(const Routes& routes, int rank);
+
 /// Starts sending items along `outgoing`, and receiving those of `incoming`.
 void start_transfer(const Communicator& comm, const Routes& outgoing, const void* from,
                     const Routes& incoming, void* to, Index item_size, Requests& requests);

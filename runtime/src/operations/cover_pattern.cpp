@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -82,10 +83,12 @@ CoverPattern::CoverPattern(const DistributionData& data)
   const std::vector<std::int32_t> arrivals =
       to_positions_.deliver([&](Index row) { return covers.positions[row] % block_; });
   const std::vector<RowRange> pieces = comm_.together([&] {
-    arrival_at_.resize(arrivals.size());
+    std::vector<std::int32_t> arrival_at(arrivals.size());
     for (std::int32_t arrival = 0; arrival < std::ssize(arrivals); ++arrival) {
-      arrival_at_[arrivals[arrival]] = arrival;
+      arrival_at[arrivals[arrival]] = arrival;
     }
+    arrival_at_ = std::move(arrival_at);
+    placed_rows_ = to_positions_.order();
     return split_covers(data.pattern, covers);
   });
   to_pieces_ =
@@ -138,69 +141,135 @@ std::vector<RowRange> CoverPattern::split_covers(const Pattern& pattern, Covers&
   return pieces;
 }
 
+/// A rank's own steps for one batch of columns in host memory.
 template <class T>
-void CoverPattern::reduce(MatrixView<const T> values, MatrixView<T> out, Op op,
-                          ReduceReport& report) const {
-  IntegerCode<T> code(op, values);
-  for (std::int64_t& bound : code.bounds()) {
-    bound = comm_.combine(bound, MPI_MAX);
+struct CoverPattern::HostTables {
+  /// Returns the words of each piece that was asked for, and then those of all the rank's values.
+  std::vector<Index> answer(const ConstNumberField& placed) {
+    own = RangeTable(job.op, placed.rows, width, [&](Index position, Index* to) {
+      code.encode(placed.as<T>(), pattern.arrival_at_.on_host()[position], to);
+    });
+    std::vector<Index> words((pattern.asked_.size() + 1) * width);
+    for (std::size_t piece = 0; piece < pattern.asked_.size(); ++piece) {
+      own.combine({&pattern.asked_[piece], 1}, &words[piece * width]);
+    }
+    own.combine({{{0, static_cast<std::int32_t>(placed.rows)}}}, &words[words.size() - width]);
+    return words;
   }
-  const Index rows = comm_.combine(values.rows() + std::ssize(asked_), MPI_MAX) + comm_.size();
-  for (Index col = 0, cols = 0; col < values.cols(); col += cols) {
-    cols = code.batch(rows, values.cols() - col);
-    reduce_batch(code, values.block(0, col, values.rows(), cols),
-                 out.block(0, col, out.rows(), cols), op, report);
+
+  void finish(const std::vector<Index>& answers, const std::vector<Index>& totals) const {
+    const RangeTable of_answers = table_of(job.op, answers, width);
+    const RangeTable of_ranks = table_of(job.op, totals, width);
+    std::vector<Index> words(width);
+    for (Index parent = 0; parent < job.out.rows; ++parent) {
+      own.combine(pattern.own_ranges_[parent], words.data());
+      of_answers.add(pattern.answer_ranges_[parent], words.data());
+      of_ranks.add(pattern.rank_ranges_[parent], words.data());
+      code.decode(words.data(), job.out.as<T>(), parent);
+    }
   }
+
+  const CoverPattern& pattern;
+  const IntegerCode<T>& code;
+  const SubtreeJob& job;
+  Index width;
+  RangeTable own{};
+};
+
+/// The same steps on a GPU.
+struct CoverPattern::CardTables {
+  std::vector<Index> answer(const ConstNumberField& placed) {
+    own.emplace(*job.card,
+                EncodeRows{code, number_rows(placed), pattern.arrival_at_.on(*job.card)});
+    const CardArray<Index> on_card = own->combine(ranges().asked);
+    std::vector<Index> words(on_card.size());
+    job.card->download(std::as_writable_bytes(std::span(words)), on_card.data());
+    return words;
+  }
+
+  void finish(const std::vector<Index>& answers, const std::vector<Index>& totals) const {
+    const CardArray<Index> words = own->combine(ranges().own);
+    CardTable(*job.card, code.is_sum, answers, width).add(ranges().answers, words);
+    CardTable(*job.card, code.is_sum, totals, width).add(ranges().ranks, words);
+    job.card->decode({code, words.data(), job.divisors, number_rows(job.out)});
+  }
+
+  [[nodiscard]] const KeptRanges& ranges() const {
+    const auto keep = [&](const Lists<RowRange>& lists) {
+      return CardRanges(*job.card, lists.items, lists.offsets);
+    };
+    return pattern.kept_.get(*job.card, [&] {
+      std::vector<RowRange> asked = pattern.asked_;
+      asked.push_back({0, static_cast<std::int32_t>(pattern.arrival_at_.size())});
+      return KeptRanges{CardRanges(*job.card, asked), keep(pattern.own_ranges_),
+                        keep(pattern.answer_ranges_), keep(pattern.rank_ranges_)};
+    });
+  }
+
+  const CoverPattern& pattern;
+  WordCode code;
+  const SubtreeJob& job;
+  Index width;
+  std::optional<CardTable> own{};
+};
+
+void CoverPattern::reduce(const SubtreeJob& job, ReduceReport& report) const {
+  job.values.visit([&](auto values) { reduce_as(values, job, report); });
   report.partials_sent += std::ssize(asked_);
 }
 
 template <class T>
-void CoverPattern::reduce_batch(const IntegerCode<T>& code, MatrixView<const T> values,
-                                MatrixView<T> out, Op op, ReduceReport& report) const {
-  const Index cols = values.cols();
-  const Index width = cols * code.words_per_value();
+void CoverPattern::reduce_as(MatrixView<const T> values, const SubtreeJob& job,
+                             ReduceReport& report) const {
+  IntegerCode<T> code(job.op, job.card == nullptr ? values : MatrixView<const T>());
+  comm_.together([&] {
+    if (job.card != nullptr && job.op == Op::sum) {
+      std::ranges::copy(job.card->find_bounds(number_rows(job.values), false),
+                        code.bounds().begin());
+    }
+  });
+  combine_all(comm_, code.bounds(), MPI_MAX);
+  const Index rows = comm_.combine(values.rows() + std::ssize(asked_), MPI_MAX) + comm_.size();
   const double waited = seconds_waited();
-  const std::vector<T> placed = deliver_rows<T>(comm_, to_positions_, cols, [&](Index row, T* to) {
-    for (Index col = 0; col < cols; ++col) {
-      to[col] = values(row, col);
+  for (Index col = 0, cols = 0; col < values.cols(); col += cols) {
+    cols = code.batch(rows, values.cols() - col);
+    const Index width = cols * code.words_per_value();
+    const SubtreeJob part{columns_of(job.values, col, cols), columns_of(job.out, col, cols), job.op,
+                          job.card, job.divisors};
+    if (job.card != nullptr) {
+      reduce_batch(CardTables{*this, code.layout(), part, width}, part, width);
+    } else {
+      reduce_batch(HostTables<T>{*this, code, part, width}, part, width);
     }
-  });
-  RangeTable own;
-  std::vector<Index> totals;
-  comm_.together([&] {
-    const MatrixView<const T> rows = row_major(placed, std::ssize(arrival_at_), cols);
-    own = RangeTable(op, rows.rows(), width, [&](Index position, Index* to) {
-      code.encode(rows, arrival_at_[position], to);
-    });
-    totals.resize(comm_.size() * width);
-    own.combine({{{0, static_cast<std::int32_t>(rows.rows())}}}, &totals[comm_.rank() * width]);
-  });
-  Requests requests;
-  check(MPI_Iallgather(MPI_IN_PLACE, 0, MPI_INT64_T, totals.data(), static_cast<int>(width),
-                       MPI_INT64_T, comm_.get(), requests.add()));
-  requests.wait();
-  const std::vector<Index> answers =
-      transfer_rows<Index>(comm_, to_pieces_.incoming(), to_pieces_.outgoing(), width,
-                           [&](Index piece, Index* to) { own.combine({&asked_[piece], 1}, to); });
-  comm_.together([&] {
-    const RangeTable of_answers = table_of(op, answers, width);
-    const RangeTable of_ranks = table_of(op, totals, width);
-    std::vector<Index> words(width);
-    for (Index parent = 0; parent < out.rows(); ++parent) {
-      own.combine(own_ranges_[parent], words.data());
-      of_answers.add(answer_ranges_[parent], words.data());
-      of_ranks.add(rank_ranges_[parent], words.data());
-      code.decode(words.data(), out, parent);
-    }
-  });
+  }
   report.exchange_seconds += seconds_waited() - waited;
 }
 
-template void CoverPattern::reduce(MatrixView<const float>, MatrixView<float>, Op,
-                                   ReduceReport&) const;
-template void CoverPattern::reduce(MatrixView<const double>, MatrixView<double>, Op,
-                                   ReduceReport&) const;
-template void CoverPattern::reduce(MatrixView<const Index>, MatrixView<Index>, Op,
-                                   ReduceReport&) const;
+template <class Tables>
+void CoverPattern::reduce_batch(Tables tables, const SubtreeJob& job, Index width) const {
+  RowMessages placing;
+  comm_.together([&] {
+    placing = {comm_, job.card, to_positions_.outgoing(), to_positions_.incoming(), job.values};
+    placing.pack(job.values, placed_rows_);
+  });
+  placing.start();
+  placing.requests().wait();
+  std::vector<Index> given;
+  std::vector<Index> answers;
+  std::vector<Index> totals;
+  comm_.together([&] {
+    given = tables.answer({placing.arrived(), job.values.type});
+    answers.resize(item_count(to_pieces_.outgoing()) * width);
+    totals.resize(comm_.size() * width);
+  });
+  Requests requests;
+  check(MPI_Iallgather(&given[given.size() - width], static_cast<int>(width), MPI_INT64_T,
+                       totals.data(), static_cast<int>(width), MPI_INT64_T, comm_.get(),
+                       requests.add()));
+  start_transfer(comm_, to_pieces_.incoming(), given.data(), to_pieces_.outgoing(), answers.data(),
+                 width * Index{sizeof(Index)}, requests);
+  requests.wait();
+  comm_.together([&] { tables.finish(answers, totals); });
+}
 
 }  // namespace kinplace::detail

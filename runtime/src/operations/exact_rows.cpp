@@ -50,6 +50,14 @@ void ExactRows::add_arrivals(std::span<const double> terms, std::span<const std:
   }
 }
 
+void ExactRows::add_partials(const Partials& partials, std::span<const std::int32_t> rows) {
+  for (Index partial = 0; partial < partials.count(); ++partial) {
+    for (Index at = 0; const double term : partials.terms(partial)) {
+      add(rows[partial], at++ % width_, term);
+    }
+  }
+}
+
 void ExactRows::clear(Index row) {
   for (Index i = row * width_; i < (row + 1) * width_; ++i) {
     if (is_long(cells_[i])) {

@@ -45,6 +45,8 @@ class ExactRows {
   }
   /// Adds the terms that PartialsInTransit has received. Arrival i goes to the row rows[i].
   void add_arrivals(std::span<const double> terms, std::span<const std::int32_t> rows);
+  /// Adds partial i to the row rows[i].
+  void add_partials(const Partials& partials, std::span<const std::int32_t> rows);
   void clear(Index row);
 
   [[nodiscard]] double rounded(Index row, Index col) const {

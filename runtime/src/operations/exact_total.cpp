@@ -96,10 +96,10 @@ template <class T>
 void SumTerms<T>::add_to(Summary& own) const {
   own.count += x.rows() * x.cols();
   if constexpr (std::is_floating_point_v<T>) {
-    own.add(estimate_sum(cpu, x, y));
+    own.add(estimate_sum(device, x, y));
   } else {
     try {
-      const auto [high, low] = halves_of(y ? dot(cpu, x, *y) : reduce(cpu, x, Op::sum));
+      const auto [high, low] = halves_of(y ? dot(device, x, *y) : reduce(device, x, Op::sum));
       own.add({high, low, 0});
     } catch (const OverflowError&) {
       own.add({});  // other ranks may cancel this one's sum, so the second reduction decides
@@ -109,10 +109,13 @@ void SumTerms<T>::add_to(Summary& own) const {
 
 template <class T>
 LongDot SumTerms<T>::exactly() const {
+  if (device.kind() != DeviceKind::cpu) {
+    return unrounded_sum(device, x, y);
+  }
   LongDot sum;
   if constexpr (std::is_same_v<T, double>) {
     if (!y) {
-      for (const double term : reduce_all(cpu, {.x = x}, Op::sum).terms(0)) {
+      for (const double term : reduce_all(device, {.x = x}, Op::sum).terms(0)) {
         sum.add(term);
       }
       return sum;

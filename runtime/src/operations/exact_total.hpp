@@ -36,14 +36,14 @@ struct Summary {
 };
 static_assert(std::is_trivially_copyable_v<Summary>, "it travels as bytes");
 
-/// One rank's terms of a sum, in host memory: the elements of `x`, or their products with `y`.
+/// One rank's terms of a sum: the elements of `x`, or their products with `y`.
 template <class T>
 struct SumTerms {
   /// Adds an estimate from one fast pass.
   void add_to(Summary& own) const;
   [[nodiscard]] LongDot exactly() const;
 
-  Device cpu;
+  Device device;  ///< The CPU, unless one of the operands lies on a GPU.
   MatrixView<const T> x;
   std::optional<MatrixView<const T>> y{};
 };

@@ -32,14 +32,16 @@ void pack(const Partials& partials, const Route& route, Index first, std::vector
 }  // namespace
 
 void PartialsInTransit::start(const Communicator& comm, const Router& router,
-                              const Partials& partials, DeferredError& error) {
+                              const Partials& partials, DeferredError& error, bool has_own) {
+  const Route own = route_of(router.outgoing(), comm.rank());
   comm_ = &comm;
   router_ = &router;
   tag_ = comm.next_tag();
   width_ = partials.width();
   messages_.resize(router.outgoing().size());
   for (std::size_t i = 0; i < messages_.size(); ++i) {
-    const Route& route = router.outgoing()[i];
+    Route route = router.outgoing()[i];
+    route.first -= !has_own && route.rank > own.rank ? own.count : 0;
     if (route.rank != comm.rank()) {
       error.attempt([&] { pack(partials, route, 0, messages_[i]); });
       comm.send(route.rank, messages_[i], requests_, tag_);
@@ -49,10 +51,8 @@ void PartialsInTransit::start(const Communicator& comm, const Router& router,
   // This rank's own partials need no message, and are packed while the others travel.
   error.attempt([&] {
     terms_.reserve(item_count(router.incoming()) * partials.short_rows() * (width_ + 1));
-    const auto out = std::ranges::find(router.outgoing(), comm.rank(), &Route::rank);
-    if (out != router.outgoing().end()) {
-      const auto in = std::ranges::find(router.incoming(), comm.rank(), &Route::rank);
-      pack(partials, *out, in->first, terms_);
+    if (has_own) {
+      pack(partials, own, route_of(router.incoming(), own.rank).first, terms_);
     }
   });
 }

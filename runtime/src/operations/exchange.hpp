@@ -12,8 +12,9 @@ namespace kinplace::detail {
 class PartialsInTransit {
  public:
   /// Collective. Starts sending without waiting for any rank. `router` must outlive finish().
+  /// Without `has_own`, the partials and the arrivals lack the route of this rank to itself.
   void start(const Communicator& comm, const Router& router, const Partials& partials,
-             DeferredError& error);
+             DeferredError& error, bool has_own = true);
 
   /// Collective. Returns the terms of all partials that reached this rank, as rows of the partials'
   /// width, each followed by the index of its partial among the arrivals.

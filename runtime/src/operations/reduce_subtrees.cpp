@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "operations/card_subtrees.hpp"
 #include "operations/cover_pattern.hpp"
 #include "operations/exact_rows.hpp"
 #include "operations/exchange.hpp"
@@ -40,26 +41,21 @@ void walk_subtrees(std::span<const Visit> walk, const ConstNumberField& values,
   }
 }
 
-/// Runs one reduction over subtrees in host memory. After an error it sends empty messages.
+/// Runs one reduction over the subtrees of a forest. After an error it sends empty messages.
 class SubtreeReducer {
  public:
   SubtreeReducer(const DistributionData& data, DeferredError& error, ReduceReport& report)
       : comm_(data.comm), pattern_(*data.subtrees), error_(error), report_(report) {}
 
-  /// Collective. `op` is sum, min or max.
-  void run(const ConstNumberField& values, const NumberField& out, Op op) {
+  /// Collective.
+  void run(const SubtreeJob& job) {
+    const ConstNumberField& values = job.values;
     std::optional<ExactRows> totals;
     std::optional<ExactRows> inflow;
     error_.attempt([&] {
-      totals.emplace(op, pattern_.fragment_count, values.cols, values.type);
-      inflow.emplace(op, pattern_.inflow_count, values.cols, values.type);
-      auto fragment = pattern_.hanging_fragments.begin();
-      walk_subtrees(std::span(pattern_.walk).first(pattern_.hanging_visits), values, *inflow, false,
-                    [&](const Visit& visit, const ExactRows& stack, Index top) {
-                      if (visit.then == Visit::Then::hand_up) {
-                        totals->add_row(*fragment++, stack, top);
-                      }
-                    });
+      totals.emplace(job.op, pattern_.fragment_count, values.cols, values.type);
+      inflow.emplace(job.op, pattern_.inflow_count, values.cols, values.type);
+      total_fragments(job, *inflow, *totals);
     });
     const double start = MPI_Wtime();
     for (const ExchangePattern& round : pattern_.rounds) {
@@ -67,17 +63,43 @@ class SubtreeReducer {
     }
     push(pattern_.to_parents, totals, inflow);
     report_.exchange_seconds += MPI_Wtime() - start;
-    error_.attempt([&] {
-      walk_subtrees(pattern_.walk, values, *inflow, true,
-                    [&](const Visit& visit, const ExactRows& stack, Index top) {
-                      if (visit.result >= 0) {
-                        stack.round_into(out, visit.result, top);
-                      }
-                    });
-    });
+    error_.attempt([&] { finish(job, *inflow); });
   }
 
  private:
+  [[nodiscard]] const CardSubtrees& on_card(const SubtreeJob& job) const {
+    return *pattern_.on_card.get(*job.card, [&] {
+      return std::make_shared<const CardSubtrees>(*job.card, pattern_, job.out.rows);
+    });
+  }
+
+  void total_fragments(const SubtreeJob& job, const ExactRows& inflow, ExactRows& totals) const {
+    if (job.card != nullptr) {
+      on_card(job).total_fragments(job, totals);
+      return;
+    }
+    auto fragment = pattern_.hanging_fragments.begin();
+    walk_subtrees(std::span(pattern_.walk).first(pattern_.hanging_visits), job.values, inflow,
+                  false, [&](const Visit& visit, const ExactRows& stack, Index top) {
+                    if (visit.then == Visit::Then::hand_up) {
+                      totals.add_row(*fragment++, stack, top);
+                    }
+                  });
+  }
+
+  void finish(const SubtreeJob& job, const ExactRows& inflow) const {
+    if (job.card != nullptr) {
+      on_card(job).finish(job, inflow);
+      return;
+    }
+    walk_subtrees(pattern_.walk, job.values, inflow, true,
+                  [&](const Visit& visit, const ExactRows& stack, Index top) {
+                    if (visit.result >= 0) {
+                      stack.round_into(job.out, visit.result, top);
+                    }
+                  });
+  }
+
   /// Sends each fragment's row of `from` along `pattern`, and adds what arrives to `into`.
   void push(const ExchangePattern& pattern, const std::optional<ExactRows>& from,
             std::optional<ExactRows>& into) {
@@ -113,39 +135,42 @@ const std::vector<Index>& subtree_sizes(const DistributionData& data) {
     DeferredError error;
     ReduceReport unused;
     SubtreeReducer(data, error, unused)
-        .run(strided(one, data.share.entity_count(), 1, 0, 0), pattern.sizes, Op::sum);
+        .run({strided(one, data.share.entity_count(), 1, 0, 0), pattern.sizes});
     error.raise_everywhere(data.comm.get());
     pattern.has_sizes = true;
   }
   return pattern.sizes;
 }
 
-/// The rows to combine, multiplied if there is a matrix, in host memory.
-struct SubtreeInput {
-  explicit SubtreeInput(Reduction& call) : values(call.values) {
-    if (call.has_matrix_per_family()) {
-      throw ShapeError("a reduction over subtrees takes one matrix, not one for each family");
-    }
-    const MatrixView<const double> x = call.rows.x;
-    if (call.rows.times) {
-      products.resize(x.rows() * call.rows.width());
-      const MatrixView<double> y = row_major(products, x.rows(), call.rows.width());
-      gemm(call.device, x, (*call.rows.times)[0], y, {.mode = call.rows.mode});
-      values = y;
-    } else {
-      values = {read_only(host.emplace(call.device, values).field()), values.type};
-    }
-    if (call.total) {
-      call.total->add(
-          reduce_all(call.data->context->cpu, {.x = values.as<double>()}, combining_op(call.op))
-              .terms(0));
-    }
+/// Returns the rows to combine, in host memory, and adds them to the total.
+ConstNumberField terms_on_host(Reduction& call, std::vector<double>& products) {
+  ConstNumberField terms = call.values;
+  if (const MatrixView<const double> x = call.rows.x; call.rows.times) {
+    products.resize(x.rows() * call.rows.width());
+    const MatrixView<double> y = row_major(products, x.rows(), call.rows.width());
+    gemm(call.device, x, (*call.rows.times)[0], y, {.mode = call.rows.mode});
+    terms = y;
   }
+  if (call.total) {
+    call.total->add(
+        reduce_all(call.data->context->cpu, {.x = terms.as<double>()}, combining_op(call.op))
+            .terms(0));
+  }
+  return terms;
+}
 
-  std::vector<double> products;
-  std::optional<HostCopy> host;
-  ConstNumberField values;
-};
+SubtreeJob job_for(Reduction& call, std::span<const Index> sizes, std::vector<double>& products) {
+  if (call.has_matrix_per_family()) {
+    throw ShapeError("a reduction over subtrees takes one matrix, not one for each family");
+  }
+  SubtreeJob job{call.card != nullptr ? call.terms_on_card() : terms_on_host(call, products),
+                 call.result, combining_op(call.op), call.card};
+  if (call.card != nullptr && call.op == Op::mean) {
+    const auto upload = [&] { return CardArray<Index>(*call.card, sizes); };
+    job.divisors = call.data->kept.subtree_sizes.get(*call.card, upload).data();
+  }
+  return job;
+}
 
 /// Collective. Returns the number of entities in each parent's subtree, which only a mean needs.
 std::span<const Index> prepare_subtrees(DistributionData& data, Op op) {
@@ -166,17 +191,17 @@ ReduceReport Distribution::reduce_subtrees(ConstNumberField values, NumberField 
   const std::span<const Index> sizes = detail::prepare_subtrees(*data_, op);
 
   const double start = MPI_Wtime();
-  const auto input = data_->comm.together([&] { return detail::SubtreeInput(call); });
+  std::vector<double> products;
+  const auto job = data_->comm.together([&] { return detail::job_for(call, sizes, products); });
   detail::DeferredError error;
   if (data_->is_forest) {
-    detail::SubtreeReducer(*data_, error, call.report)
-        .run(input.values, call.result, detail::combining_op(op));
+    detail::SubtreeReducer(*data_, error, call.report).run(job);
   } else {
-    call.result.visit([&]<class T>(MatrixView<T> result) {
-      data_->covers->reduce(input.values.as<T>(), result, detail::combining_op(op), call.report);
-    });
+    data_->covers->reduce(job, call.report);
   }
-  call.divide_means(sizes);
+  if (call.card == nullptr) {
+    call.divide_means(sizes);
+  }
   call.report.compute_seconds = MPI_Wtime() - start - call.report.exchange_seconds;
   call.finish(error);
   call.report.exchange_seconds = MPI_Wtime() - start - call.report.compute_seconds;

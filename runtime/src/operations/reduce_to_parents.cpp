@@ -2,12 +2,12 @@
 // For any other, each rank with children sends one unrounded partial result, and the parent's rank
 // merges them. Rows of doubles go through the kernel that multiplies and combines a family at a
 // time, whose vectors run across a row. One column, or another type, goes through the general fold,
-// whose vectors can hold several short families.
+// whose vectors can hold several short families. Values that lie on a GPU go to card_parents.hpp.
 #include <algorithm>
 #include <memory>
-#include <numeric>
 #include <utility>
 
+#include "operations/card_parents.hpp"
 #include "operations/exact_rows.hpp"
 #include "operations/exchange.hpp"
 #include "operations/reduction.hpp"
@@ -49,8 +49,7 @@ Partials fold_locally(const Reduction& call) {
                                        .out = out});
   });
   const std::vector<std::int32_t>& split = call.data->pattern.router.order();
-  const HostCopy host(call.device, rows_of(call.values, 0, split.empty() ? 0 : call.values.rows));
-  const ConstNumberField values(read_only(host.field()), call.values.type);
+  const ConstNumberField& values = call.values;
   ExactRows partials(op, std::ssize(split), values.cols, values.type);
   for (Index partial = 0; partial < std::ssize(split); ++partial) {
     for (const std::int32_t child : call.data->share.children[split[partial]]) {
@@ -96,23 +95,9 @@ void merge_arrivals(const Device& device, const Pattern& pattern,
                     const std::vector<double>& arrivals, Op op, MatrixView<double> out) {
   const Index width = out.cols();
   const auto terms = row_major(arrivals, std::ssize(arrivals) / (width + 1), width + 1);
-  if (!std::in_range<std::int32_t>(terms.rows())) {
-    throw ShapeError("more than 2^31 partial results arrive on one rank; use more ranks");
-  }
-  const auto merge_of = [&](Index row) {
-    return pattern.merge_of_arrival[static_cast<Index>(terms(row, width))];
-  };
-  std::vector<Index> offsets(pattern.merged_rows.size() + 1);
-  for (Index row = 0; row < terms.rows(); ++row) {
-    ++offsets[merge_of(row)];
-  }
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  std::vector<std::int32_t> rows(terms.rows());
-  for (Index row = terms.rows() - 1; row >= 0; --row) {
-    rows[--offsets[merge_of(row)]] = static_cast<std::int32_t>(row);
-  }
+  const Lists<std::int32_t> rows = arrivals_by_merge(pattern, arrivals, width);
   device.backend().reduce(
-      {.x = terms.block(0, 0, terms.rows(), width), .segments = {offsets, rows}}, op,
+      {.x = terms.block(0, 0, terms.rows(), width), .segments = {rows.offsets, rows.items}}, op,
       {.out = out, .of_segment = pattern.merged_rows});
 }
 
@@ -140,10 +125,10 @@ struct ParentReduction {
       : call("reduce_to_parents", arguments...) {
     const double start = MPI_Wtime();
     Partials partials;
-    error.attempt(
-        [&] { partials = uses_row_kernel(call) ? combine_locally(call) : fold_locally(call); });
+    error.attempt([&] { partials = reduce_locally(); });
     call.report.compute_seconds = MPI_Wtime() - start;
-    transit.start(call.data->comm, call.data->pattern.router, partials, error);
+    transit.start(call.data->comm, call.data->pattern.router, partials, error,
+                  call.card == nullptr);
     call.report.partials_sent = transit.sent();
     call.report.exchange_seconds = MPI_Wtime() - start - call.report.compute_seconds;
   }
@@ -151,13 +136,36 @@ struct ParentReduction {
   ReduceReport finish() {
     const double start = MPI_Wtime();
     const std::vector<double> arrivals = transit.finish(error);
-    error.attempt([&] { merge_and_finish(call, arrivals); });
+    error.attempt([&] {
+      if (call.card != nullptr) {
+        on_card().finish(call, terms, arrivals);
+      } else {
+        merge_and_finish(call, arrivals);
+      }
+    });
     call.finish(error);
     call.report.exchange_seconds += MPI_Wtime() - start;
     return std::move(call.report);
   }
 
+  Partials reduce_locally() {
+    if (call.card == nullptr) {
+      return uses_row_kernel(call) ? combine_locally(call) : fold_locally(call);
+    }
+    terms = call.terms_on_card();
+    return on_card().start(call, terms);
+  }
+
+  [[nodiscard]] const CardParents& on_card() const {
+    const bool by_link = call.has_matrix_per_family();
+    const CardPatterns& kept = call.data->kept;
+    return *(by_link ? kept.parents_by_link : kept.parents_by_row).get(*call.card, [&] {
+      return std::make_shared<const CardParents>(*call.card, *call.data, by_link);
+    });
+  }
+
   Reduction call;
+  ConstNumberField terms = call.values;  ///< On a GPU, the rows after any multiplication.
   DeferredError error;
   PartialsInTransit transit;
 };

@@ -48,16 +48,46 @@ void Reduction::check_and_prepare(const ConstNumberField& field, bool with_total
   } else {
     require_apart(values, read_only(out_));
   }
-  if (field.type == NumberType::int64 || is_on_device(device, read_only(out_))) {
-    copy_.resize(out_.rows * row_bytes(out_));
-    result.data = copy_.data();
-    result.row_stride = row_bytes(out_);
-    result.col_stride = out_.element_size;
+  card = card_of(device, values);
+  card = card != nullptr && rows.times && !keeps_products() ? nullptr : card;
+  if (field.type == NumberType::int64 || card_of(device, read_only(out_)) != card) {
+    result = {copy_.emplace(card, out_.rows, read_only(out_)).field(), out_.type};
   }
   if (with_total) {
     total.emplace(combining_op(op), rows.width());
     report.total.resize(data->comm.is_root() ? rows.width() : 0);
   }
+}
+
+Index Reduction::product_count() const {
+  return has_matrix_per_family() ? rows.segments.positions() : values.rows;
+}
+
+// Products that would crowd the GPU, or whose many matrices lie on the host, are made in chunks.
+bool Reduction::keeps_products() const {
+  return (!has_matrix_per_family() || rows.times->count() == 0 ||
+          is_on_device(device, (*rows.times)[0])) &&
+         product_count() * rows.width() * Index{sizeof(double)} <=
+             device.backend().free_bytes() / 2;
+}
+
+ConstNumberField Reduction::terms_on_card() {
+  ConstNumberField terms = values;
+  if (rows.times) {
+    products_ = {*card, product_count() * rows.width()};
+    const MatrixView<double> products = row_major(products_.view(), product_count(), rows.width());
+    if (has_matrix_per_family()) {
+      data->kept.products.get(*card, [&] { return card->keep_families(rows.segments); })
+          ->multiply(rows.x, *rows.times, products);
+    } else {
+      gemm(device, rows.x, (*rows.times)[0], products, {.mode = rows.mode});
+    }
+    terms = products;
+  }
+  if (total) {
+    total->add(reduce_all(device, {.x = terms.as<double>()}, combining_op(op)).terms(0));
+  }
+  return terms;
 }
 
 void Reduction::divide_means(std::span<const Index> counts) const {
@@ -74,9 +104,12 @@ void Reduction::finish(DeferredError& error) {
   if (result.type == NumberType::int64) {
     error.raise_everywhere(data->comm.get());  // an overflow leaves every rank's array as it was
   }
-  if (!copy_.empty()) {
-    error.attempt([&] { unpack_rows(device, copy_.data(), out_); });
-  }
+  error.attempt([&] {
+    if (copy_) {
+      copy_field(device, read_only(result), out_);
+    }
+    wait_for(card);
+  });
   error.raise_everywhere(data->comm.get());
   if (total) {
     total->reduce(data->comm.get(), 0, report.total);

@@ -23,8 +23,12 @@ struct Reduction {
     return rows.times && !rows.times->is_shared();
   }
 
-  /// If the operation is a mean, divides each row of the result by its count of values.
+  /// If the operation is a mean, divides each row of a result on the host by its count of values.
   void divide_means(std::span<const Index> counts) const;
+
+  /// Returns the rows to combine, on `card`, and adds them to the total. With a matrix for each
+  /// family there is a row for each parent link. They last as long as this object.
+  [[nodiscard]] ConstNumberField terms_on_card();
 
   /// Collective. Copies the result back, throws any rank's error, and puts the total in the report.
   void finish(DeferredError& error);
@@ -34,17 +38,23 @@ struct Reduction {
   ConstNumberField values;  ///< The entities' rows, without those of the ghosts.
   SegmentRows rows;         ///< The same by family, with their matrices. Only doubles may be read.
   Op op;
-  /// Where to write, in host memory. It is the caller's array, unless that is on a GPU or an
-  /// integer may overflow; then it is a copy that finish() passes on.
+  /// The GPU on which the values stay for the whole operation, if any. Otherwise `device` may still
+  /// be a GPU, through which they are streamed.
+  ResidentKernels* card = nullptr;
+  /// Where to write, on `card` or else on the host. It is the caller's array, unless that lies
+  /// elsewhere or an integer may overflow; then it is a copy that finish() passes on.
   NumberField result;
   std::optional<ColumnTotals> total;  ///< Set only if the caller asked for the total.
   ReduceReport report;
 
  private:
   void check_and_prepare(const ConstNumberField& field, bool with_total);
+  [[nodiscard]] Index product_count() const;
+  [[nodiscard]] bool keeps_products() const;
 
   NumberField out_;
-  std::vector<std::byte> copy_;
+  std::optional<RowBuffer> copy_;
+  CardArray<double> products_;
 };
 
 /// Throws ShapeError unless `op` is one of the enumerators, and applies to numbers of `type`.

@@ -71,10 +71,14 @@ SubtreePattern::SubtreePattern(const DistributionData& data) {
     for (std::int32_t result = 0; result < std::ssize(data.pattern.parent_rows); ++result) {
       walk[positions[data.pattern.parent_rows[result]]].result = result;
     }
+    for (const std::int32_t row : to_parents.rows) {
+      walk[positions[row]].inflow = 0;
+    }
+    for (Visit& visit : walk) {
+      visit.inflow = visit.inflow < 0 ? -1 : static_cast<std::int32_t>(inflow_count++);
+    }
     for (std::int32_t& row : to_parents.rows) {
-      std::int32_t& inflow = walk[positions[row]].inflow;
-      inflow = inflow < 0 ? static_cast<std::int32_t>(inflow_count++) : inflow;
-      row = inflow;
+      row = walk[positions[row]].inflow;
     }
   });
 }

@@ -7,6 +7,8 @@
 
 namespace kinplace::detail {
 
+class CardSubtrees;
+
 /// One step of a post-order walk that visits the largest child first, which keeps the stack of
 /// unfinished results within 32 levels for any tree.
 struct Visit {
@@ -37,7 +39,8 @@ struct SubtreePattern {
 
   std::vector<ExchangePattern> rounds;
   ExchangePattern to_parents;  ///< Its `rows` hold values of Visit::inflow.
-  Index inflow_count = 0;
+  Index inflow_count = 0;      ///< The rows of the inflow are in the order of the walk.
+  OnCard<std::shared_ptr<const CardSubtrees>> on_card;
 
   /// The number of entities in each parent's subtree, computed when a mean first needs it.
   std::vector<Index> sizes;

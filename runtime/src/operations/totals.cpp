@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <optional>
 
 #include "distribution/staging.hpp"
@@ -10,6 +12,17 @@
 
 namespace kinplace::detail {
 namespace {
+
+IdOrder order_by_id(ResidentKernels& card, std::span<const EntityId> ids) {
+  std::vector<std::int32_t> rows(ids.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::sort(rows, {}, [&](std::int32_t row) { return ids[row]; });
+  std::vector<std::int32_t> places(rows.size());
+  for (std::int32_t place = 0; place < std::ssize(rows); ++place) {
+    places[rows[place]] = place;
+  }
+  return {std::move(rows), {card, places}};
+}
 
 /// One rank's part in a total, dot product or extremum over a Distribution.
 template <class T>
@@ -26,7 +39,7 @@ class FieldTotal {
       check_arguments();
       call_.x = without_ghosts(call.x, data.share);
       call_.y = without_ghosts(call.y, data.share);
-      is_sum() ? add_sum(own) : offer_extreme(own);
+      is_sum() ? terms().add_to(own) : offer_extreme(own);
     });
   }
 
@@ -36,8 +49,7 @@ class FieldTotal {
   [[nodiscard]] BasicExtremum<T> finish() {
     BasicExtremum<T> found;
     if (is_sum()) {
-      found.value = total_.finish_sum<T>(
-          call_.op, [&] { return on_host([](const SumTerms<T>& own) { return own.exactly(); }); });
+      found.value = total_.finish_sum<T>(call_.op, [&] { return terms().exactly(); });
     } else {
       const Summary& all = total_.finish();
       found.value = extreme_value<T>(call_.op, all.best[0]);
@@ -67,46 +79,45 @@ class FieldTotal {
     }
   }
 
-  /// Returns use(terms), with the fields copied to the host if they are on a GPU.
-  template <class Use>
-  auto on_host(const Use& use) const {
+  /// The CPU reads host memory faster than a GPU does, so a GPU takes only its own fields.
+  [[nodiscard]] SumTerms<T> terms() const {
     const bool is_dot = call_.kind == TotalKind::dot;
-    const HostCopy x(device_, call_.x);
-    const HostCopy y(device_, is_dot ? call_.y : MatrixView<const T>());
-    const auto view = [](const HostCopy& copy) -> MatrixView<const T> {
-      return NumberField(copy.field(), number_type<T>).as<T>();
-    };
-    return use(SumTerms<T>{cpu(), view(x), is_dot ? std::optional(view(y)) : std::nullopt});
-  }
-
-  void add_sum(Summary& own) const {
-    if constexpr (std::is_same_v<T, double>) {
-      if (call_.kind == TotalKind::reduction && is_on_device(device_, call_.x)) {
-        own.count = call_.x.rows() * call_.x.cols();
-        for (const double term : reduce_all(device_, {.x = call_.x}, Op::sum).terms(0)) {
-          own.add({term, 0, 0});
-        }
-        return;
-      }
-    }
-    on_host([&](const SumTerms<T>& terms) { terms.add_to(own); });
+    const bool on_card =
+        is_on_device(device_, call_.x) || (is_dot && is_on_device(device_, call_.y));
+    return {on_card ? device_ : cpu(), call_.x, is_dot ? std::optional(call_.y) : std::nullopt};
   }
 
   void offer_extreme(Summary& own) const {
-    // The CPU reads host memory faster than a GPU does.
-    const T best = reduce(is_on_device(device_, call_.x) ? device_ : cpu(), call_.x, call_.op);
-    const std::int64_t key = extreme_key(call_.op, best);
     own.count = call_.x.rows();
-    own.offer(key, worst_key);
-    if (call_.kind == TotalKind::extremum) {
-      on_host([&](const SumTerms<T>& values) {
-        for (Index row = 0; row < values.x.rows(); ++row) {
-          if (extreme_key(call_.op, values.x(row, 0)) == key) {
-            own.offer(key, data_.share.entities[row]);
-          }
-        }
-      });
+    const bool names_entity = call_.kind == TotalKind::extremum;
+    if (ResidentKernels* const card = names_entity ? card_of(device_, call_.x) : nullptr) {
+      offer_from(*card, own);
+      return;
     }
+    const std::int64_t key = extreme_key(call_.op, reduce(terms().device, call_.x, call_.op));
+    own.offer(key, worst_key);
+    for (Index row = 0; names_entity && row < call_.x.rows(); ++row) {
+      if (extreme_key(call_.op, call_.x(row, 0)) == key) {
+        own.offer(key, data_.share.entities[row]);
+      }
+    }
+  }
+
+  /// Labels the rows in the order of their ids, so that the GPU settles ties.
+  void offer_from(ResidentKernels& card, Summary& own) const {
+    const IdOrder& order =
+        data_.kept.by_id.get(card, [&] { return order_by_id(card, data_.share.entities); });
+    const std::array<Index, 2> all_rows{0, call_.x.rows()};
+    std::array<Index, 1> place{};
+    device_.backend().fold(Fold<T>{.op = call_.op == Op::min ? FoldOp::argmin : FoldOp::argmax,
+                                   .x = call_.x,
+                                   .segments = {all_rows},
+                                   .indices = row_major(place, 1, 1),
+                                   .labels = order.places.data()});
+    const std::int32_t row = order.rows[place[0]];
+    T best{};
+    card.download(std::as_writable_bytes(std::span(&best, 1)), &call_.x(row, 0));
+    own.offer(extreme_key(call_.op, best), data_.share.entities[row]);
   }
 
   const DistributionData& data_;

@@ -79,7 +79,9 @@ Matrices read_matrices(const std::filesystem::path& path, const DistributedHiera
   }
   const std::vector<EntityId> numbers =
       detail::ParentNumbers(hierarchy, distribution).of(distribution.families());
-  return {file.fetch(comm, numbers), file.shape()[1], needs.width, true};
+  Table elements = file.fetch(comm, numbers);
+  comm.together([&] { elements.pin(distribution.device()); });
+  return {std::move(elements), file.shape()[1], needs.width, true};
 }
 
 }  // namespace kinplace

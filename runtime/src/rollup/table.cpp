@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include <kinplace/kernels/errors.hpp>
+#include <kinplace/kernels/memory.hpp>
 #include <kinplace/runtime/table.hpp>
 
 namespace kinplace {
@@ -36,6 +38,7 @@ Table::Table(Index rows, Index cols) : rows_(rows), cols_(cols) {
 
 void Table::resize(Index rows) {
   if (rows != rows_) {
+    elements_.get_deleter().pinning.reset();
     // The allocator remaps a large block, so the elements are never held twice.
     void* const moved = std::realloc(elements_.get(), table_bytes(rows, cols_) + 1);
     if (moved == nullptr) {
@@ -44,6 +47,15 @@ void Table::resize(Index rows) {
     std::ignore = elements_.release();
     elements_.reset(static_cast<double*>(moved));
     rows_ = rows;
+  }
+}
+
+void Table::pin(const Device& device) {
+  std::shared_ptr<void>& pinning = elements_.get_deleter().pinning;
+  try {
+    pinning.reset();
+    pinning = detail::pin(device, std::as_bytes(elements()), Pinning::direct_copy);
+  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the GPU then stages its copies
   }
 }
 

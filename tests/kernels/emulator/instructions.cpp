@@ -360,6 +360,9 @@ class Opcodes {
   void add_conversions() {
     define("cvt.f64.f32", "", [](float a) { return double{a}; });
     define("cvt.rn.f32.f64", "", [](double a) { return static_cast<float>(a); });
+    define("cvt.rzi.s64.f64", "", [](double a) {
+      return std::abs(a) < 0x1p63 ? static_cast<int64_t>(a) : (a > 0 ? INT64_MAX : INT64_MIN);
+    });
     add_resizing<int8_t>("s8");
     add_resizing<uint8_t>("u8");
     define("cvta.u64", "", [](uint64_t address) { return address; });

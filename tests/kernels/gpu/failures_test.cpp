@@ -72,7 +72,7 @@ std::size_t index_of() {
 
 TEST_F(FaultyGpu, IsRefusedWhicheverKernelIsWrong) {
   gpu->deny_tensor_cores();
-  // The kernels from CopyRows on serve only LINPACK, whose residual checks them.
+  // The kernels from CopyRows on serve LINPACK, whose residual checks them, or resident data.
   for (std::size_t kernel = 0; kernel < index_of<detail::cuda::CopyRows>(); ++kernel) {
     gpu->skip_kernel(kernel);
     const auto use = [&] {

@@ -60,6 +60,7 @@ class WatchedGpu final : public detail::cuda::Gpu {
   void launch(const detail::cuda::Launch& kernel, int blocks, int stream) override;
   void multiply(const detail::cuda::BlasCall& call, int stream) override;
   void wait(int stream) override;
+  void adopt(CUstream_st* stream) override { gpu_->adopt(stream); }
 
  private:
   struct Allocation {

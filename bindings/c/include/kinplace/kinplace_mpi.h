@@ -80,6 +80,9 @@ enum { KINPLACE_CPU = 0, KINPLACE_CUDA = 1 };
 /* Sets the device on which operations run and fields may be stored. If `threads` is 0, this rank
  * uses its share of the host's cores. */
 kinplace_status kinplace_set_device(kinplace_distribution* distribution, int device, int threads);
+/* Makes operations follow your work on `stream`, a cudaStream_t, in place of that on the default
+ * stream, until the device is set again. Set it to null before you destroy the stream. Local. */
+kinplace_status kinplace_set_stream(kinplace_distribution* distribution, void* stream);
 
 /* The entities on this rank. The distribution owns the arrays, which last until it changes. */
 typedef struct {
@@ -105,6 +108,28 @@ typedef struct {
 /* Fills `share` with what this rank holds. Local. */
 kinplace_status kinplace_get_share(const kinplace_distribution* distribution,
                                    kinplace_share* share);
+
+/* The arrays of kinplace_share on the distribution's device, for your own kernels. They last until
+ * the distribution or its device changes. */
+typedef struct {
+  size_t size;
+  const int64_t* entities;
+  const int64_t* ghosts;
+  const int64_t* neighbour_offsets;
+  const int32_t* neighbour_rows;
+  const int64_t* parents;
+  const int32_t* parent_rows;
+  const int64_t* families;
+  /* Family i's children on this rank are the rows from child_offsets[i] up to the next offset. */
+  const int64_t* child_offsets;
+  const int32_t* child_rows;
+} kinplace_device_links;
+#define KINPLACE_DEVICE_LINKS_INIT \
+  {sizeof(kinplace_device_links), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL}
+
+/* Fills `links`, and uploads the arrays the first time. Local. */
+kinplace_status kinplace_get_device_links(const kinplace_distribution* distribution,
+                                          kinplace_device_links* links);
 /* Copies up to `room` of this rank's parent links, and sets `count` to how many it has. Local. */
 kinplace_status kinplace_get_parent_links(const kinplace_distribution* distribution, int64_t room,
                                           kinplace_link* links, int64_t* count);
@@ -402,7 +427,7 @@ kinplace_status kinplace_get_balance(const kinplace_migration* migration,
 int64_t kinplace_moved(const kinplace_migration* migration);
 kinplace_status kinplace_migrate(const kinplace_migration* migration, kinplace_field values,
                                  kinplace_field out);
-/* Migrates a ragged field: a count for each entity, and a contiguous field in host memory with a
+/* Migrates a ragged field: a count for each entity, and a contiguous field with a
  * row for each value. Migrate the counts first, as a plain field, to learn the size of `out`. */
 kinplace_status kinplace_migrate_ragged(const kinplace_migration* migration, int64_t entity_count,
                                         const int64_t* counts, kinplace_field values,

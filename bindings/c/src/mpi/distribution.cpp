@@ -94,6 +94,33 @@ kinplace_status kinplace_set_device(kinplace_distribution* distribution, int dev
   });
 }
 
+kinplace_status kinplace_set_stream(kinplace_distribution* distribution, void* stream) {
+  return guarded([&] {
+    const Distribution& self = checked(distribution, "distribution").shared->distribution;
+    self.device().set_stream(static_cast<CUstream_st*>(stream));
+  });
+}
+
+kinplace_status kinplace_get_device_links(const kinplace_distribution* distribution,
+                                          kinplace_device_links* links) {
+  return guarded([&] {
+    const DeviceLinks own =
+        checked(distribution, "distribution").shared->distribution.device_links();
+    fill(links,
+         {.size = sizeof(kinplace_device_links),
+          .entities = own.entities.data(),
+          .ghosts = own.ghosts.data(),
+          .neighbour_offsets = own.neighbours.offsets.data(),
+          .neighbour_rows = own.neighbours.rows.data(),
+          .parents = own.parents.data(),
+          .parent_rows = own.parent_rows.data(),
+          .families = own.families.data(),
+          .child_offsets = own.children.offsets.data(),
+          .child_rows = own.children.rows.data()},
+         "links");
+  });
+}
+
 kinplace_status kinplace_get_share(const kinplace_distribution* distribution,
                                    kinplace_share* share) {
   return guarded([&] {

@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 
+struct CUstream_st;  // NOLINT(readability-identifier-naming): a cudaStream_t points to one
+
 namespace kinplace {
 
 namespace detail {
@@ -33,6 +35,11 @@ class Device {
   [[nodiscard]] DeviceKind kind() const;
   /// Returns text for people to read, such as "AVX2, 4 threads" or the name of the GPU.
   [[nodiscard]] std::string description() const;
+
+  /// Makes the calls of this device and its copies follow the caller's work on `stream`, which is a
+  /// cudaStream_t, in place of that on the default stream. Set it back to null before you destroy
+  /// the stream. The CPU ignores it.
+  void set_stream(CUstream_st* stream) const;
 
   /// For the library's own use.
   [[nodiscard]] detail::Backend& backend() const { return *backend_; }

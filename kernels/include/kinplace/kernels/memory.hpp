@@ -54,6 +54,7 @@ class Buffer {
   Buffer& operator=(Buffer&&) noexcept = default;
   ~Buffer() = default;
 
+  [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] Index size() const { return memory_ ? size_ : 0; }
 
   /// Returns the elements, to pass to kernels on the same device directly or as a MatrixView. Host

@@ -46,7 +46,7 @@ class Partials {
 
   /// Stores `sum` in a column that is not yet set. Unlike short_form(), this is not thread-safe.
   void set(Index partial, Index col, LongSum sum);
-  /// Appends a row of terms to those beyond a partial's short form.
+  /// Appends rows of terms to those beyond a partial's short form.
   void add_further_row(Index partial, std::span<const double> row) {
     std::vector<double>& further = further_rows_[partial];
     further.insert(further.end(), row.begin(), row.end());

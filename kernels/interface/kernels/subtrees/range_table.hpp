@@ -13,13 +13,9 @@
 
 #include <kinplace/kernels/reduce.hpp>
 
-namespace kinplace::detail {
+#include "kernels/range_jobs.hpp"
 
-/// The rows from `begin` up to `end`.
-struct RowRange {
-  std::int32_t begin = 0;
-  std::int32_t end = 0;
-};
+namespace kinplace::detail {
 
 /// A way to write values of type T, which is float, double or std::int64_t, as integers.
 template <class T>
@@ -31,6 +27,9 @@ class IntegerCode {
   /// Returns the numbers that define the code. Their maximum over several codes gives a common one.
   [[nodiscard]] std::span<std::int64_t> bounds() { return bounds_; }
   [[nodiscard]] Index words_per_value() const;
+  [[nodiscard]] WordCode layout() const {
+    return {op_ == Op::sum, op_ == Op::min, bounds_[2] != 0, low(), static_cast<int>(digits())};
+  }
   /// Returns how many of `cols` columns to work on at once, so that `rows` rows of them stay small.
   [[nodiscard]] Index batch(Index rows, Index cols) const;
 

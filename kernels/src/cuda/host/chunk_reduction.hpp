@@ -20,7 +20,7 @@ class ChunkTerms {
       : x_(std::move(x)), y_(std::move(y)), labels_(std::move(labels)), terms_(indexing) {
     terms_.x = x_.rows();
     terms_.y = y_.rows();
-    terms_.labels = labels_.get();
+    terms_.labels = indexing.labels != nullptr ? indexing.labels : labels_.get();
   }
 
   ChunkTerms(ChunkFamilies<T> factors, Engine engine)
@@ -147,6 +147,9 @@ class ChunkReduction {
                   .cols = wishes_.total == Total::of_all ? width() : 1};
     });
   }
+
+  /// Returns the total of all columns, which may be inexact.
+  [[nodiscard]] const State& bounded_total() const { return total_.front(); }
 
  private:
   [[nodiscard]] Index width() const { return chunk_.panel.width; }

@@ -8,6 +8,7 @@
 #include "cuda/host/grouped.hpp"
 #include "cuda/host/multiplication.hpp"
 #include "cuda/host/reduction.hpp"
+#include "cuda/host/resident.hpp"
 #include "cuda/host/self_check.hpp"
 #include "kernels/gpu_buffers.hpp"
 
@@ -63,7 +64,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   [[nodiscard]] Index calls() {
     const std::scoped_lock lock(one_call_);
     Index all = 0;
-    for (int number = 0; number <= background_stream; ++number) {
+    for (int number = 0; number <= default_stream; ++number) {
       all += workspace_.stream(number).calls();
     }
     return all;
@@ -101,8 +102,23 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
     return *lu_;
   }
 
-  bool holds(const void* memory) override {
+  ResidentKernels* resident() override {
+    const std::scoped_lock lock(one_call_);
+    if (!resident_) {
+      auto unchecked = gpu_resident({&workspace_, &one_call_}, weak_from_this());
+      check_resident(*unchecked, description());
+      resident_ = std::move(unchecked);
+    }
+    return resident_.get();
+  }
+
+  void set_stream(CUstream_st* stream) override {
     const auto lock = start_call();
+    workspace_.gpu().adopt(stream);
+  }
+
+  bool holds(const void* memory) override {
+    const std::scoped_lock lock(one_call_);
     return workspace_.gpu().residence(memory) == Residence::this_gpu;
   }
 
@@ -134,7 +150,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   }
 
  private:
-  /// Locks the device for one call, and waits for the caller's work on the default stream, which
+  /// Locks the device for one call, and waits for the work on the caller's stream, which
   /// may be writing operands that the host is about to pack. cuBLAS is slow to start, so it is
   /// checked only on first use.
   std::unique_lock<std::recursive_mutex> start_call(GemmMode mode = GemmMode::reproducible) {
@@ -179,6 +195,7 @@ class GpuBackend final : public Backend, public std::enable_shared_from_this<Gpu
   std::recursive_mutex one_call_;
   bool cublas_is_checked_ = false;
   std::unique_ptr<LuKernels> lu_ = gpu_lu(workspace_, one_call_);
+  std::unique_ptr<ResidentKernels> resident_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Computes segmented products on the GPU, chunk by chunk.
 #pragma once
 
+#include <algorithm>
+
 #include "cuda/host/operands.hpp"
 #include "cuda/host/products.hpp"
 #include "kernels/backend.hpp"
@@ -16,6 +18,11 @@ template <class T>
   if (chunk.rows.empty()) {
     const Index top = chunk.positions == 0 ? 0 : chunk.first_position;
     return {stream, x.block(top, panel.left, chunk.positions, panel.width)};
+  }
+  // Consecutive rows need no list, and come from pinned memory without being packed.
+  const auto is_gap = [](Index row, Index next) { return next != row + 1; };
+  if (std::ranges::adjacent_find(chunk.rows, is_gap) == chunk.rows.end()) {
+    return {stream, x.block(chunk.rows.front(), panel.left, chunk.positions, panel.width)};
   }
   return {stream, x.block(0, panel.left, x.view.rows(), panel.width), chunk.rows};
 }

@@ -34,6 +34,23 @@ void keep(Partials& partials, Index partial, Index col, const Best<double>& best
   keep(partials, partial, col, best.exact());
 }
 
+template <class Exact>
+LongDot widened(Exact sum) {
+  if constexpr (requires { sum.widened(); }) {
+    return sum.widened();
+  } else if constexpr (std::is_same_v<typename Exact::Digits, LongDot>) {
+    return sum.digits();
+  } else {
+    Partials terms(Op::sum, 1, 1);
+    terms.set(0, 0, sum.digits());
+    LongDot wide;
+    for (const double term : terms.terms(0)) {
+      wide.add(term);
+    }
+    return wide;
+  }
+}
+
 /// Writes results that the host has computed to the start of `row`, which may be on the GPU.
 template <class T>
 void write_row(Stream& stream, const Located<T>& row, std::span<const T> results) {
@@ -73,6 +90,7 @@ class Reduction {
         y_(workspace.locate(fold.y)),
         out_(workspace.locate(fold.out)),
         indices_(workspace.locate(fold.indices)) {
+    fold_.whole = fold.whole || fold.estimate != nullptr || fold.unrounded != nullptr;
     if (!extras.targets.of_segment.empty()) {
       out_ = {fold.out, Where::pageable};
     }
@@ -103,11 +121,27 @@ class Reduction {
     pipeline.drain();
     if (fold_.whole) {
       total_.resize(1, start_.exact());
-      write_results(workspace_->stream(0), total_, 0, 0);
+      write_total();
     }
   }
 
  private:
+  void write_total() {
+    if constexpr (State::is_bounded) {
+      if (fold_.estimate != nullptr) {
+        *fold_.estimate = {estimate_.high(), estimate_.low(), estimate_.lost()};
+        return;
+      }
+    }
+    if constexpr (!State::has_index) {
+      if (fold_.unrounded != nullptr) {
+        *fold_.unrounded = widened(total_[0]);
+        return;
+      }
+    }
+    write_results(workspace_->stream(0), total_, 0, 0);
+  }
+
   [[nodiscard]] bool gives_indices() const { return fold_.indices.rows() > 0; }
 
   [[nodiscard]] Total total() const {
@@ -155,7 +189,8 @@ class Reduction {
     return {chunk_rows(stream, x_, chunk, chunk.panel),
             State::has_products ? chunk_rows(stream, y_, chunk, chunk.panel) : Input<T>(),
             stream.upload(chunk.rows.first(gives_indices() ? chunk.rows.size() : 0)),
-            {.first_index = chunk.first_position * row_step + chunk.panel.left * col_step,
+            {.labels = fold_.labels == nullptr ? nullptr : fold_.labels + chunk.first_position,
+             .first_index = chunk.first_position * row_step + chunk.panel.left * col_step,
              .row_step = row_step,
              .col_step = col_step}};
   }
@@ -201,7 +236,9 @@ class Reduction {
              chunk.panel.left + col, result);
       });
     }
-    if (total() != Total::none) {
+    if (fold_.estimate != nullptr) {
+      estimate_.merge(work.bounded_total());
+    } else if (total() != Total::none) {
       total_.resize(fold_.whole ? 1 : chunk.panel.width, start_.exact());
       work.take_total(adding_to(total_));
     }
@@ -268,6 +305,7 @@ class Reduction {
   std::optional<Multiplier<double>> multiplier_;
   std::vector<Exact> open_segment_;
   std::vector<Exact> total_;
+  State estimate_ = start_;
 };
 
 template <class T, bool Products>

@@ -1,7 +1,9 @@
 #include "cuda/host/self_check.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <string>
 #include <type_traits>
@@ -9,6 +11,8 @@
 
 #include <kinplace/kernels.hpp>
 
+#include "kernels/subtrees/card_table.hpp"
+#include "kernels/subtrees/range_table.hpp"
 #include "reference/reference_backend.hpp"
 
 namespace kinplace::detail::cuda {
@@ -34,10 +38,10 @@ bool agrees(const Device& device, Index count, Compute compute) {
   return std::memcmp(found.data(), expected.data(), count * sizeof(T)) == 0;
 }
 
-void require(bool agreed, const Device& device, const std::string& what) {
+void require(bool agreed, const std::string& name, const std::string& what) {
   if (!agreed) {
     throw DeviceError(
-        device.description() + " failed its self-check; its " + what +
+        name + " failed its self-check; its " + what +
         " differ from the CPU's; have the card and its driver checked, or use the CPU");
   }
 }
@@ -51,7 +55,7 @@ void check_reductions(const Device& device) {
     out[2] = reduce(on, x, Op::min);
     out[3] = static_cast<T>(argmax(on, x));
   };
-  require(agrees<T>(device, 4, all), device, "reductions");
+  require(agrees<T>(device, 4, all), device.description(), "reductions");
 }
 
 /// Checks sums and dots that span more bits than two doubles hold, and cancel to a subnormal.
@@ -66,7 +70,7 @@ void check_long_sums(const Device& device) {
     reduce(on, x, Each::column, Op::mean, mean.view());
     mean.copy_to(out.last(1));
   };
-  require(agrees<T>(device, 2, all), device, "long sums");
+  require(agrees<T>(device, 2, all), device.description(), "long sums");
 }
 
 /// Checks a product whose inner size exceeds one slab; 48 rows reach the tile kernel. Rows 0 to 2
@@ -103,14 +107,15 @@ void check_families(const Device& device) {
     reduce_segments(on, x, {offsets}, factors, Op::sum, rows.block(4, 0, 2, size));
     reduce_segments(on, x, {offsets}, factors, Op::max, rows.block(6, 0, 2, size));
   };
-  require(agrees<double>(device, 8 * size, all), device, "products by family");
+  require(agrees<double>(device, 8 * size, all), device.description(), "products by family");
 }
 
 template <class T>
 void check_floating_point(const Device& device) {
   check_reductions<T>(device);
   check_long_sums<T>(device);
-  require(product_agrees<T>(device, 3) && product_agrees<T>(device, 48), device, "products");
+  require(product_agrees<T>(device, 3) && product_agrees<T>(device, 48), device.description(),
+          "products");
 }
 
 template <class T>
@@ -135,7 +140,43 @@ bool cublas_agrees(const Device& device) {
   });
 }
 
+/// Sums a column as a range, by a code that is fitted to them.
+void sum_as_range(ResidentKernels& card, const NumberRows& x, ByteRows out) {
+  IntegerCode<double> fitted(Op::sum, {});
+  std::ranges::copy(card.find_bounds(x, false), fitted.bounds().begin());
+  const WordCode code = fitted.layout();
+  const std::array ends{0, static_cast<std::int32_t>(x.rows)};
+  const CardArray<std::int32_t> offsets(card, ends, CardMemory::scratch);
+  const CardTable table(card, {code, {x.bytes, x.type, 1, 1}, nullptr, offsets.data()});
+  const CardArray<Index> words = table.combine(CardRanges(card, std::array{RowRange{0, 1}}));
+  card.decode({code, words.data(), nullptr, {out, x.type, 1, 1}});
+}
+
 }  // namespace
+
+void check_resident(ResidentKernels& card, const std::string& name) {
+  // The sum is too long for one piece, and too wide for two doubles. Its first element is copied
+  // by one kernel, and the others by another.
+  constexpr Index size = sizeof(double);
+  std::array<double, 300> values{0x1p120, 0x1p60, 1, 0x1p-60};
+  std::transform(values.begin(), values.begin() + 3, values.rbegin(), std::negate());
+  const Index count = std::ssize(values);
+  const CardArray<double> given(card, values, CardMemory::scratch);
+  const CardArray<double> work(card, count + 3);
+  const auto from = [](const CardArray<double>& array, Index first) {
+    return ByteRows{reinterpret_cast<std::byte*>(array.data() + first), size, size};
+  };
+  card.clear(work.data(), work.size() * size);
+  card.copy_rows({from(given, 0), nullptr, from(work, 0), nullptr, 1, 1, size});
+  card.copy_runs(from(work, 1).data, from(given, 0).data, std::array{ByteRun{size, count * size}});
+  const auto all = card.keep_segments({std::array{Index{0}, count}}, std::array{0});
+  (void)all->reduce({Op::sum, Number::float64, 1, from(work, 0), from(work, count)});
+  (void)all->reduce({Op::max, Number::float64, 1, from(work, 0), from(work, count + 1)});
+  sum_as_range(card, {from(work, 0), Number::float64, count, 1}, from(work, count + 2));
+  std::array<double, 3> found{};
+  card.download(std::as_writable_bytes(std::span(found)), work.data() + count);
+  require(found == std::array{0x1p-60, 0x1p120, 0x1p-60}, name, "reductions of resident rows");
+}
 
 void self_check(const Device& device) {
   check_floating_point<float>(device);

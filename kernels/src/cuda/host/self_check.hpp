@@ -1,7 +1,11 @@
 // Tests a GPU on small inputs, for which it must give the same bits as the CPU.
 #pragma once
 
+#include <string>
+
 #include <kinplace/kernels/device.hpp>
+
+#include "kernels/resident.hpp"
 
 namespace kinplace::detail::cuda {
 
@@ -14,5 +18,9 @@ void self_check(const Device& device);
 /// Tries cuBLAS's plain and grouped calls on products that are exact in any order, but not in TF32.
 /// Throws DeviceError if one is wrong.
 void check_cublas(const Device& device);
+
+/// Runs each of the kernels for resident data on a sum whose value is known. Throws DeviceError,
+/// which names the card, if one is wrong.
+void check_resident(ResidentKernels& card, const std::string& name);
 
 }  // namespace kinplace::detail::cuda

@@ -23,7 +23,7 @@ Workspace::Workspace(std::shared_ptr<Gpu> gpu)
   // A stream's staging buffer holds one chunk, and chunks are smaller on a GPU with little memory.
   const std::size_t staging =
       std::clamp<std::size_t>(gpu_->free_bytes() / 8, 4096, streamed_chunk_bytes);
-  for (int number = 0; number <= background_stream; ++number) {
+  for (int number = 0; number <= default_stream; ++number) {
     streams_.emplace_back(*gpu_, number, static_cast<Index>(std::bit_floor(staging)));
   }
 }

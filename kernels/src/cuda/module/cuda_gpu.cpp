@@ -227,8 +227,12 @@ class CudaGpu final : public Gpu {
     select();
   }
 
+  void adopt(cudaStream_t stream) override { callers_stream_ = stream; }
+
  private:
-  [[nodiscard]] cudaStream_t handle(int stream) const { return streams_.at(stream).get(); }
+  [[nodiscard]] cudaStream_t handle(int stream) const {
+    return stream == default_stream ? callers_stream_ : streams_.at(stream).get();
+  }
 
   [[nodiscard]] bool is_pooled(Memory kind) const {
     return kind == Memory::scratch && pool_ != nullptr;
@@ -313,8 +317,8 @@ class CudaGpu final : public Gpu {
   Card card_;
   cudaError_t unreported_ = cudaSuccess;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
-  /// The last is null, which is CUDA's name for the default stream.
-  std::array<Owned<cudaStream_t, cudaStreamDestroy>, default_stream + 1> streams_;
+  std::array<Owned<cudaStream_t, cudaStreamDestroy>, default_stream> streams_;
+  cudaStream_t callers_stream_ = nullptr;  ///< Null is CUDA's name for the default stream.
   std::array<Owned<cublasHandle_t, close_cublas>, default_stream> blas_;
 };
 

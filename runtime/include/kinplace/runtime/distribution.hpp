@@ -40,6 +40,20 @@ struct Link {
   friend bool operator==(const Link&, const Link&) = default;
 };
 
+/// A rank's ids and links in the memory of its distribution's device, for the caller's own kernels.
+/// Each is a copy of what the Distribution's call of the same name returns. On a GPU the host may
+/// use only the spans' addresses and sizes.
+struct DeviceLinks {
+  std::span<const EntityId> entities{};
+  std::span<const EntityId> ghosts{};
+  Segments neighbours{};
+  std::span<const EntityId> parents{};
+  std::span<const std::int32_t> parent_rows{};
+  std::span<const EntityId> families{};
+  /// A segment for each of `families`, which lists the rows of its children on this rank.
+  Segments children{};
+};
+
 struct ReduceOptions {
   /// The device that computes the reduction. By default it is the distribution's device.
   std::optional<Device> device{};
@@ -193,6 +207,7 @@ class Distribution {
 
   /// Sets the device for this rank's operations and fields. The default is its share of the cores.
   void set_device(const Device& device);
+  [[nodiscard]] const Device& device() const;
 
   // The views below stay valid until a call changes the entities, their links or the ghosts.
 
@@ -213,6 +228,10 @@ class Distribution {
   [[nodiscard]] std::span<const std::int32_t> parent_rows() const;
   /// Returns the parents of this rank's entities, whichever rank owns them, by ascending id.
   [[nodiscard]] std::span<const EntityId> families() const;
+
+  /// Returns the views above on the distribution's device. The first call uploads them to a GPU,
+  /// and they also end with the next set_device. Throws DeviceError.
+  [[nodiscard]] DeviceLinks device_links() const;
 
   /// Return the links from this rank's entities, in the order of the entities.
   [[nodiscard]] std::vector<Link> parent_links() const;

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <kinplace/kernels/memory.hpp>
 #include <kinplace/runtime/field.hpp>
 
 namespace kinplace {
@@ -30,6 +31,13 @@ struct Ragged {
   [[nodiscard]] std::span<T> operator[](Index row) {
     return {values.data() + offsets[row], values.data() + offsets[row + 1]};
   }
+};
+
+/// The same with the values on the distribution's device. The offsets stay in host memory.
+template <class T>
+struct RaggedBuffer {
+  std::vector<Index> offsets;
+  Buffer<T> values;
 };
 
 /// How even the ranks' loads are after Distribution::rebalance. It is the same on all ranks.
@@ -78,6 +86,14 @@ class Migration {
     return to;
   }
 
+  template <class T>
+  [[nodiscard]] RaggedBuffer<T> migrate(const RaggedBuffer<T>& from) const {
+    RaggedBuffer<T> to{{}, Buffer<T>(from.values.device(), 0)};
+    to.offsets = migrate_ragged(from.offsets, std::as_bytes(from.values.view()), sizeof(T),
+                                Room::in(to.values));
+    return to;
+  }
+
   /// A callback that allocates a result once its size is known: `make` returns `count` elements.
   struct Room {
     void* context;
@@ -89,6 +105,16 @@ class Migration {
       return {&values, [](void* vector, Index count) -> void* {
                 static_cast<std::vector<T>*>(vector)->resize(count);
                 return static_cast<std::vector<T>*>(vector)->data();
+              }};
+    }
+
+    /// Returns a callback that replaces `values` by a new buffer on the same device.
+    template <class T>
+    [[nodiscard]] static Room in(Buffer<T>& values) {
+      return {&values, [](void* own, Index count) -> void* {
+                Buffer<T>& buffer = *static_cast<Buffer<T>*>(own);
+                buffer = Buffer<T>(buffer.device(), count);
+                return buffer.view().data();
               }};
     }
   };

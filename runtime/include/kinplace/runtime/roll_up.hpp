@@ -100,7 +100,8 @@ struct RollUp {
 [[nodiscard]] RollUp roll_up(Distribution& distribution, Values values,
                              const RollUpOptions& options = {});
 
-// In the next five calls, `distribution` must have been made from `hierarchy`.
+// In the next five calls, `distribution` must have been made from `hierarchy`. If its device is a
+// GPU, the values and the families' matrices are pinned in the memory that they are read into.
 
 /// Reads a CSV or .npy file of values. If it is the hierarchy's own file, its column `quantity` is
 /// no value for Over::upward. Throws InputError.

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 
+#include <kinplace/kernels/device.hpp>
 #include <kinplace/kernels/matrix_view.hpp>
 
 namespace kinplace {
@@ -21,6 +22,10 @@ class Table {
   /// Keeps the first rows, and leaves any new ones uninitialised. It invalidates all views.
   void resize(Index rows);
 
+  /// Page-locks the elements where they lie, so that a GPU copies them without staging, until the
+  /// count of rows changes. It does nothing for the CPU, or if the system refuses.
+  void pin(const Device& device);
+
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index cols() const { return cols_; }
   [[nodiscard]] std::span<double> elements() const {
@@ -33,7 +38,12 @@ class Table {
 
  private:
   struct Free {
-    void operator()(double* elements) const { std::free(elements); }
+    void operator()(double* elements) {
+      pinning.reset();
+      std::free(elements);
+    }
+
+    std::shared_ptr<void> pinning;
   };
 
   std::unique_ptr<double, Free> elements_;

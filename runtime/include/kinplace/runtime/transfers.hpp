@@ -63,6 +63,12 @@ template <class T>
   return detail::plan_ghost_copies(distribution).migrate(field);
 }
 
+template <class T>
+[[nodiscard]] RaggedBuffer<T> with_ghosts(const Distribution& distribution,
+                                          const RaggedBuffer<T>& field) {
+  return detail::plan_ghost_copies(distribution).migrate(field);
+}
+
 /// Copies all ranks' rows of `field` to `whole`, which has Distribution::global_count() rows on the
 /// root and none on the other ranks.
 void gather(const Distribution& distribution, AnyConstField field, AnyField whole,

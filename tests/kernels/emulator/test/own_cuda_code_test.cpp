@@ -11,6 +11,7 @@
 
 #include <kinplace/kernels.hpp>
 
+#include "kernels/resident.hpp"
 #include "kernels/support/gpus.hpp"
 #include "kernels/support/watched_gpu.hpp"
 
@@ -50,6 +51,25 @@ TEST_F(OwnCudaCode, HasFinishedItsCopiesOnTheDefaultStreamWhenOperandsAreRead) {
   // The host packs a view with gaps.
   reduce(device, strided(pinned, count / 2, 1, 2, 1), Each::column, Op::sum, sum);
   EXPECT_EQ(sum[0], 3 * count / 2);
+}
+
+TEST_F(OwnCudaCode, HasFinishedItsWorkOnItsOwnStreamWhenOperandsAreRead) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, 0), cudaSuccess);
+  Buffer<double> x(device, count);
+  Buffer<double> y(device, count);
+  detail::ResidentKernels& card = *device.backend().resident();
+  device.set_stream(stream);
+  cudaMemcpyAsync(x.view().data(), pinned.data(), bytes, cudaMemcpyDefault, stream);
+  EXPECT_EQ(reduce(device, x.view(), Op::sum), count);
+
+  // A distribution's kernels are queued behind the caller's.
+  cudaMemsetAsync(x.view().data(), 0, bytes / 2, stream);
+  card.copy(y.view().data(), x.view().data(), bytes);
+  card.wait();
+  device.set_stream(nullptr);
+  cudaStreamDestroy(stream);
+  EXPECT_EQ(reduce(device, y.view(), Op::sum), count / 2);
 }
 
 TEST_F(OwnCudaCode, NeedsNoStagingForMemoryThatItPinnedAndMayPinItAgain) {
