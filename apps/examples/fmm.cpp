@@ -1,8 +1,7 @@
 // Moves two patches of point vortices by the fast multipole method (Greengard and Rokhlin). The
 // entities are the cells of a quadtree. A step sends each vortex to its leaf, sweeps multipole
 // expansions up the tree, turns those of distant cells into local expansions, sweeps these down,
-// and adds the vortices of adjacent leaves directly. The checksum is the same on any number of
-// ranks.
+// and adds adjacent leaves' vortices directly. The checksum is the same on any ranks and device.
 #include <algorithm>
 #include <bit>
 #include <complex>
@@ -41,16 +40,13 @@ struct Cell {
     const Index side = Index{1} << (std::bit_width<std::uint64_t>(id) - 1) / 2;
     return {side, id % side, id / side - side};
   }
-  static Cell around(Complex position, Index side) {
-    return {side, std::lround(position.real() * side - 0.5),
-            std::lround(position.imag() * side - 0.5)};
+  static Cell around(Complex place, Index side) {
+    return {side, std::lround(place.real() * side - 0.5), std::lround(place.imag() * side - 0.5)};
   }
   [[nodiscard]] EntityId id() const { return exists() ? (side + y) * side + x : -1; }
   [[nodiscard]] Cell parent() const { return {side / 2, x / 2, y / 2}; }
   [[nodiscard]] bool exists() const { return std::min(x, y) >= 0 && std::max(x, y) < side; }
-  [[nodiscard]] bool touches(Cell other) const {
-    return std::abs(x - other.x) <= 1 && std::abs(y - other.y) <= 1;
-  }
+  [[nodiscard]] bool touches(Cell to) const { return std::norm(Complex(x - to.x, y - to.y)) <= 2; }
   /// Returns a position relative to the cell's centre, in units of its width.
   [[nodiscard]] Complex within(Complex position) const {
     return position * static_cast<double>(side) - Complex(x + 0.5, y + 0.5);
@@ -88,14 +84,13 @@ double binomial(int n, int k) {
 }
 
 /// Returns real matrices that act on rows of complex numbers as factor(matrix, from, to) says.
-std::vector<double> tabulate(int count, Complex (*factor)(int matrix, int from, int to)) {
+Buffer<double> tabulate(const Device& device, int count, Complex (*factor)(int, int, int)) {
   std::vector<Complex> table;
   for (int i = 0; i < count * width * terms; ++i) {
     const Complex unit = i / terms % 2 == 0 ? Complex(1) : Complex(0, 1);
     table.push_back(unit * factor(i / terms / width, i / terms % width / 2, i % terms));
   }
-  const auto* first = reinterpret_cast<const double*>(table.data());
-  return {first, first + 2 * table.size()};
+  return {device, std::span(reinterpret_cast<const double*>(table.data()), 2 * table.size())};
 }
 
 // Expansions are scaled by their cell's width, so these three hold for every level.
@@ -112,16 +107,15 @@ Complex shift_down(int quadrant, int from, int to) {
 Complex multipole_to_local(int offset, int from, int to) {
   const int rows_up = offset / 7 - 3;
   const Complex source(offset % 7 - 3, rows_up);
-  return offset == 24
-             ? 0.0
-             : binomial(from + to, to) * std::pow(-source, -from - 1) * std::pow(source, -to);
+  const Complex factor = binomial(from + to, to) * std::pow(-source, -from - 1);
+  return offset == 24 ? 0.0 : factor * std::pow(source, -to);
 }
 
 /// Evaluates the far field on one placement of the cells.
 class FarField {
  public:
-  explicit FarField(const Distribution& cells)
-      : count_(cells.row_count()), sweep_(cells), halo_(cells, rows(multipoles_)) {
+  FarField(const Distribution& cells, const Device& device)
+      : device_(device), count_(cells.row_count()), sweep_(cells), halo_(cells, rows(multipoles_)) {
     for (const Link link : cells.parent_links()) {
       const Cell child = Cell::of(link.from);
       quadrants_.push_back(static_cast<std::int32_t>(child.x % 2 + child.y % 2 * 2));
@@ -141,32 +135,32 @@ class FarField {
 
   /// Sets each vortex's pull to that of the vortices beyond the adjacent leaves.
   void evaluate(const Distribution& cells, Ragged<Vortex>& vortices) {
-    static const std::vector<double> up = tabulate(4, shift_up);
-    static const std::vector<double> down = tabulate(4, shift_down);
-    static const std::vector<double> across = tabulate(49, multipole_to_local);
-    std::ranges::fill(multipoles_, 0);
-    for (Index row = 0; const EntityId id : cells.entities()) {
+    std::vector<Complex> on_host(count_ * terms);  // the leaves' multipoles, and later their locals
+    const std::span parts(reinterpret_cast<double*>(on_host.data()), count_ * width);
+    for (Index row = 0; row < std::ssize(cells.entities()); ++row) {
+      const Cell cell = Cell::of(cells.entities()[row]);
       for (const Vortex& vortex : vortices[row]) {
         Complex power = vortex.strength;
-        for (Index k = 0; k < terms; ++k, power *= Cell::of(id).within(vortex.position)) {
-          multipoles_[row * terms + k] += power;
+        for (Index k = 0; k < terms; ++k, power *= cell.within(vortex.position)) {
+          on_host[row * terms + k] += power;
         }
       }
-      ++row;
     }
-    sweep_.up(rows(multipoles_), {.times = LinkMatrices::from_table(table(up), quadrants_)});
+    multipoles_.copy_from(parts);
+    sweep_.up(rows(multipoles_), {.times = LinkMatrices::from_table(table(up_), quadrants_)});
     halo_.exchange();
-    std::vector<Complex> products(sources_.size() * terms);
-    std::vector<Complex> locals(multipoles_.size());
-    gemm_segments(cpu_, rows(multipoles_), {offsets_, sources_}, table(across), rows(products));
-    reduce(cpu_, rows(products), KeyPattern(targets_, count_), Op::sum, rows(locals));
-    sweep_.down(rows(locals), {.times = LinkMatrices::from_table(table(down), quadrants_)});
+    Buffer<double> products(device_, std::ssize(sources_) * width);
+    Buffer<double> locals(device_, count_ * width);
+    gemm_segments(device_, rows(multipoles_), {offsets_, sources_}, table(across_), rows(products));
+    reduce(device_, rows(products), KeyPattern(targets_, count_), Op::sum, rows(locals));
+    sweep_.down(rows(locals), {.times = LinkMatrices::from_table(table(down_), quadrants_)});
+    locals.copy_to(parts);
     for (Index row = 0; row < std::ssize(cells.entities()); ++row) {
       const Cell cell = Cell::of(cells.entities()[row]);
       for (Vortex& vortex : vortices[row]) {
         Complex sum = 0;
         for (Index k = terms - 1; k >= 0; --k) {
-          sum = sum * cell.within(vortex.position) + locals[row * terms + k];
+          sum = sum * cell.within(vortex.position) + on_host[row * terms + k];
         }
         vortex.pull = sum * static_cast<double>(cell.side);
       }
@@ -174,17 +168,19 @@ class FarField {
   }
 
  private:
-  static MatrixView<double> rows(std::vector<Complex>& all) {
-    const std::span parts(reinterpret_cast<double*>(all.data()), 2 * all.size());
-    return row_major(parts, std::ssize(all) / terms, width);
+  static MatrixView<double> rows(Buffer<double>& all) {
+    return row_major(all.view(), all.size() / width, width);
   }
-  static Factors table(const std::vector<double>& all) {
-    return Factors::each(all, std::ssize(all) / width / width, width, width);
+  static Factors table(const Buffer<double>& all) {
+    return Factors::each(all.view(), all.size() / width / width, width, width);
   }
 
-  Device cpu_ = rank_device(MPI_COMM_WORLD, DeviceKind::cpu);
+  Device device_;
   Index count_;
-  std::vector<Complex> multipoles_ = std::vector<Complex>(count_ * terms);
+  Buffer<double> up_ = tabulate(device_, 4, shift_up);
+  Buffer<double> down_ = tabulate(device_, 4, shift_down);
+  Buffer<double> across_ = tabulate(device_, 49, multipole_to_local);
+  Buffer<double> multipoles_{device_, count_* width};
   Sweep sweep_;
   Halo halo_;
   std::vector<std::int32_t> quadrants_;  ///< The child's place in its parent, for each link.
@@ -216,7 +212,7 @@ std::vector<double> add_near_field(const Distribution& cells, Ragged<Vortex>& vo
 }
 
 /// Prints one patch's centre, the relative error against the direct sum on a sample, and a hash.
-void report(const std::vector<Vortex>& all) {
+void report(std::span<const Vortex> all) {
   Complex centre = 0;
   double error = 0;
   double norm = 0;
@@ -229,16 +225,16 @@ void report(const std::vector<Vortex>& all) {
       norm += std::norm(direct);
     }
   }
-  const std::string_view bytes(reinterpret_cast<const char*>(all.data()),
-                               all.size() * sizeof(Vortex));
+  const std::string_view bytes(reinterpret_cast<const char*>(all.data()), all.size_bytes());
   std::printf("centre %.6f %.6f\nerror %.2g\nchecksum %zx\n", centre.real(), centre.imag(),
               std::sqrt(error / norm), std::hash<std::string_view>{}(bytes));
 }
 
-void simulate(Index count, Index leaf_side, Index steps, bool rebalances) {
+void simulate(Index count, Index leaf_side, Index steps, bool rebalances, const Device& device) {
   const int rank = this_rank(MPI_COMM_WORLD);
   Distribution cells = make_quadtree(leaf_side);
-  std::optional<FarField> far_field(cells);
+  cells.set_device(device);
+  std::optional<FarField> far_field(std::in_place, cells, device);
   Ragged<Vortex> vortices;
   for (Index i = rank; i < count; i += rank_count(MPI_COMM_WORLD)) {
     const Complex spiral = std::polar(0.1 * std::sqrt((i + 0.5) / count), 1.2 * i);
@@ -257,7 +253,7 @@ void simulate(Index count, Index leaf_side, Index steps, bool rebalances) {
       const Migration move =
           cells.rebalance(row_major(costs, std::ssize(costs) / 2, 2), {.always = step == 0});
       vortices = move.migrate(vortices);
-      far_field.emplace(cells);
+      far_field.emplace(cells, device);
       if (const std::vector<double>& excess = move.balance().imbalance; rank == 0) {
         std::printf("imbalance %.3f %.3f\n", excess[0], excess[1]);
       }
@@ -274,23 +270,29 @@ int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   std::map<std::string, Index> options{{"--vortices", 40'000}, {"--depth", 6}, {"--steps", 10}};
-  bool rebalances = false;
+  bool balances = false;
   bool has_failed = false;
   try {
+    Device device = rank_device(MPI_COMM_WORLD, DeviceKind::cpu);
     for (int i = 1; i < argc; ++i) {
-      const auto option = options.find(argv[i]);
-      if (argv[i] == std::string_view("--rebalance")) {
-        rebalances = true;
-      } else if (std::istringstream value(++i < argc ? argv[i] : "");
-                 option == options.end() || !(value >> option->second) || !value.eof() ||
-                 option->second < 2 || options["--depth"] > 8) {
-        throw InputError("usage: fmm [--vortices 2..] [--depth 2..8] [--steps 2..] [--rebalance]");
+      const std::string word = argv[i];
+      std::istringstream value(word != "--rebalance" && ++i < argc ? argv[i] : "");
+      if (word == "--rebalance") {
+        balances = true;
+      } else if (word == "--device" && (value.view() == "cpu" || value.view() == "cuda")) {
+        device = value.view() == "cuda" ? rank_device(MPI_COMM_WORLD, DeviceKind::cuda) : device;
+      } else if (!options.contains(word) || !(value >> options[word]) || !value.eof() ||
+                 options[word] < 2 || options["--depth"] > 8) {
+        throw InputError(
+            "it takes --vortices 2.., --depth 2..8, --steps 2.., --rebalance, --device cpu|cuda");
       }
     }
-    simulate(options["--vortices"], 1 << options["--depth"], options["--steps"], rebalances);
+    simulate(options["--vortices"], 1 << options["--depth"], options["--steps"], balances, device);
   } catch (const std::exception& error) {
     has_failed = true;
-    std::fprintf(stderr, "fmm: %s\n", error.what());
+    if (this_rank(MPI_COMM_WORLD) == 0) {
+      std::fprintf(stderr, "fmm: %s\n", error.what());
+    }
   }
   MPI_Finalize();
   return has_failed ? 2 : 0;

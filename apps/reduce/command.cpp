@@ -107,11 +107,11 @@ struct Outcome {
   RankWork work{};
 };
 
-/// Estimates what a GPU could take over: all of a reduction to parents, and the products of one
-/// over subtrees.
+/// Estimates what a GPU could take over: all of a reduction to parents or of a sweep, and the
+/// products of one over subtrees. A sweep needs all its rows on the card at once.
 Workload workload_of(const RollUpOptions& options, const Values& values, Index parents) {
   const Matrices* times = options.times;
-  if (options.over == Over::upward || (options.over == Over::subtree && times == nullptr)) {
+  if (options.over == Over::subtree && times == nullptr) {
     return {};
   }
   const auto rows = static_cast<double>(values.cells.rows());
@@ -119,9 +119,10 @@ Workload workload_of(const RollUpOptions& options, const Values& values, Index p
   const double out = times != nullptr ? static_cast<double>(times->rows) : in;
   const double matrices =
       times != nullptr ? static_cast<double>(times->elements.elements().size()) : 0;
-  const double results = options.over == Over::subtree ? rows : static_cast<double>(parents);
+  const double results = options.over == Over::children ? static_cast<double>(parents) : rows;
   return {.operations = rows * out * (times != nullptr ? 2 * in : 1),
-          .bytes_moved = sizeof(double) * (rows * in + matrices + results * out)};
+          .bytes_moved = sizeof(double) * (rows * in + matrices + results * out),
+          .bytes_held = options.over == Over::upward ? sizeof(double) * (rows * in + matrices) : 0};
 }
 
 /// Collective. Distributes the entities, loads the values, rolls them up and writes the result.

@@ -37,3 +37,8 @@ def test_the_patches_orbit_each_other_as_two_point_vortices_do(fmm):
     x, y = map(float, fmm(2, *SMALL, "--steps", steps)["centre"])
     # The patches are not points, so allow a twentieth of the way that they have gone.
     assert abs(complex(x, y) - (middle + radius * cmath.exp(1j * angle))) < radius * angle / 20
+
+
+def test_a_wrong_device_is_reported_once(mpirun, bin_dir):
+    outcome = mpirun(2, bin_dir.parent / "examples" / "fmm", "--device", "tpu", code=2)
+    assert outcome.err.count("--device cpu|cuda") == 1

@@ -49,7 +49,9 @@ def roll_up(write, bin_dir):
         ("--over children", "cuda"),
         ("--over children --times w.csv --op max", "cuda"),
         ("--over subtree --times w.csv", "cuda"),
-        ("--over upward --times w.csv", "cpu"),
+        ("--over subtree", "cpu"),
+        ("--over upward", "cuda"),
+        ("--over upward --times w.csv --rows all", "cuda"),
     ],
 )
 def test_three_ranks_write_the_cpus_bytes_and_say_where_they_worked(
@@ -82,10 +84,22 @@ def test_linpack_uploads_its_matrix_once_and_takes_few_launches(emulate, bin_dir
     assert n / 16 <= whole["launches"] - self_check["launches"] < n / 6
 
 
-def test_poisson_prints_the_cpus_figures(emulate, mpirun, bin_dir):
-    poisson = [bin_dir.parent / "examples/poisson", "--side", 10]
-    assert emulate(3, *poisson, "--device", "cuda").out == mpirun(None, *poisson).out
-    assert len(counts()) == 3
+@pytest.mark.parametrize(
+    ("words", "sizes"),
+    [("poisson --rebalance --side", (6, 10)), ("fmm --vortices 300 --depth 3 --steps", (2, 3))],
+)
+def test_the_examples_work_on_the_card_and_print_the_cpus_figures(
+    emulate, mpirun, bin_dir, words, sizes
+):
+    name, *flags = words.split()
+    example = [bin_dir.parent / "examples" / name, *flags]
+    launches = []
+    for size in sizes:
+        assert (
+            emulate(3, *example, size, "--device", "cuda").out == mpirun(None, *example, size).out
+        )
+        launches.append([line["launches"] for line in counts()])
+    assert [fewer < more for fewer, more in zip(*launches, strict=True)] == [True] * 3
 
 
 def test_the_script_explains_a_wrong_call(run, root):

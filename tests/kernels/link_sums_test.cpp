@@ -107,7 +107,7 @@ TEST_P(LinkSumsOnTheHost, AreExactWhenThreadsShareABatch) {
   expect_right_link_sums(device(), {300, 13, Values::spread}, true);
 }
 
-/// Returns the back ends that sweeps use. On a GPU they are staged through the host.
+/// Returns the back ends that sweeps of host fields use.
 std::vector<BackendChoice> host_backends() {
   std::vector<BackendChoice> all = all_backends();
   std::erase_if(all, [](const BackendChoice& choice) {

@@ -2,6 +2,7 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 
 add_executable(runtime_test)
 target_compile_options(runtime_test PRIVATE -O1)
+target_include_directories(runtime_test PRIVATE ${PROJECT_SOURCE_DIR}/apps)  # for poisson's solver
 target_link_libraries(runtime_test PRIVATE runtime_under_test kernels_test_support GTest::gmock)
 target_compile_definitions(
   runtime_test PRIVATE KINPLACE_CHECKPOINT_SAMPLE="${PROJECT_SOURCE_DIR}/tests/stored/version1/run.ckpt")

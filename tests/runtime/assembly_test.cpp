@@ -1,9 +1,8 @@
 // Tests assembly, the reverse halo and the sparse product against sums over the whole input.
 #include <gmock/gmock.h>
 
-#include "kernels/support/gpus.hpp"
+#include "bus.hpp"
 #include "kernels/support/oracle.hpp"
-#include "scattered.hpp"
 
 namespace kinplace::test {
 namespace {
@@ -46,11 +45,15 @@ struct Contributions {
   std::vector<double> own;
 };
 
-TEST(Assembly, CombinesAllRanksContributionsExactly) {
+class AssembledFields : public OnEachDevice {};
+INSTANTIATE_ON_EACH_DEVICE(AssembledFields);
+
+TEST_P(AssembledFields, CombineAllRanksContributionsExactly) {
   for (unsigned seed = 0; seed < 3; ++seed) {
     const Scattered all(seed, 150);
     const Contributions given(all, seed);
-    Distribution cells = all.distribute();
+    Distribution cells = distribute(all);
+    const Buffer contributions(device, given.own);
     const Assembly assembly = seed == 1 ? Assembly::to_entities(cells, given.ids)
                                         : Assembly::to_rows(cells, cells.request_ghosts(given.ids));
     const Index rows = cells.row_count();
@@ -59,9 +62,9 @@ TEST(Assembly, CombinesAllRanksContributionsExactly) {
       std::vector<double> added = reduced;
       std::vector<double> expected = reduced;
       std::vector<double> expected_added = reduced;
-      const auto own = row_major(given.own, std::ssize(given.ids), 2);
-      assembly.reduce(own, column_major(reduced, rows, 2), op);
-      assembly.add(own, column_major(added, rows, 2), op);
+      const auto own = row_major(contributions.view(), std::ssize(given.ids), 2);
+      assembly.reduce(own, column_major(on(device, reduced).view(), rows, 2), op);
+      assembly.add(own, column_major(on(device, added).view(), rows, 2), op);
       for (Index i = 0; i < 2 * std::ssize(cells.entities()); ++i) {
         std::vector<double> terms = given.terms[i % 2][all.position(cells.entities()[i / 2])];
         expected[i % 2 * rows + i / 2] = oracle::reduce(terms, op);
@@ -74,9 +77,9 @@ TEST(Assembly, CombinesAllRanksContributionsExactly) {
   }
 }
 
-TEST(Assembly, RoundsFloatsOnceAndRefusesAnIntegerThatOverflows) {
+TEST_P(AssembledFields, RoundFloatsOnceAndRefuseAnIntegerThatOverflows) {
   const Scattered all(1, 20);
-  const Distribution cells = all.distribute();
+  const Distribution cells = distribute(all);
   std::vector<EntityId> ids;
   std::vector<float> floats;
   std::vector<Index> integers;
@@ -88,13 +91,25 @@ TEST(Assembly, RoundsFloatsOnceAndRefusesAnIntegerThatOverflows) {
   const Assembly assembly = Assembly::to_entities(cells, ids);
   std::vector<float> float_sums(cells.row_count());
   std::vector<Index> sums(cells.row_count(), 1);
-  assembly.reduce(floats, float_sums);
+  assembly.reduce(on(device, floats).view(), on(device, float_sums).view());
   EXPECT_THAT(float_sums, testing::Each(1 + 0x1p-23F));
-  assembly.add(integers, sums);
-  EXPECT_THROW(assembly.add(integers, sums), OverflowError);
+  const Buffer terms(device, integers);
+  assembly.add(terms.view(), on(device, sums).view());
+  EXPECT_THROW(assembly.add(terms.view(), on(device, sums).view()), OverflowError);
   EXPECT_THAT(sums, testing::Each(INT64_MAX));
-  assembly.reduce(integers, sums, Op::min);
+  assembly.reduce(terms.view(), on(device, sums).view(), Op::min);
   EXPECT_THAT(sums, testing::Each(-INT64_MAX));
+  assembly.add(terms.view(), sums);  // the two fields may lie in different places
+  EXPECT_THAT(sums, testing::Each(-1));
+  assembly.add(on(device, floats).view(), on(device, float_sums).view(), Op::min);
+  EXPECT_THAT(float_sums, testing::Each(0x1p-80F));
+
+  const Buffer minus_ones(device, std::vector<Index>(ids.size(), -1));
+  std::ranges::fill(sums, INT64_MIN + 2);
+  EXPECT_THROW(assembly.add(minus_ones.view(), on(device, sums).view()), OverflowError);
+  std::ranges::fill(sums, INT64_MIN + 3);
+  assembly.add(minus_ones.view(), on(device, sums).view());
+  EXPECT_THAT(sums, testing::Each(INT64_MIN));
   EXPECT_THAT([&] { assembly.add(floats, sums); }, shape_error("same type"));
   EXPECT_THAT([&] { assembly.add(floats, float_sums, Op::mean); }, shape_error("sum, min or max"));
 }
@@ -135,14 +150,14 @@ std::vector<std::set<int>> holders_of(const Scattered& all) {
   return holders;
 }
 
-TEST(ReverseHalo, CombinesEveryGhostIntoItsOwnerInAnyLayout) {
+TEST_P(AssembledFields, GetEveryGhostFromAReverseHaloInAnyLayout) {
   Scattered all = Scattered(3, 400).link(3, 1, 400, 3);
   for (int i = 0; i < 400; ++i) {  // the last hundred are adjacent ghosts of one rank
     std::erase_if(all.neighbours[i], [](int other) { return other >= 300; });
     all.owners[i] = i < 300 ? all.owners[i] : (all.owners[0] + 1) % world_size();
     all.neighbours[0].push_back(std::max(i, 300));
   }
-  Distribution cells = all.distribute();
+  Distribution cells = distribute(all);
   const std::vector<std::set<int>> holders = holders_of(all);
   const std::vector<double> values = hostile_values(1, all.ids.size() * world_size());
   const Index rows = cells.row_count();
@@ -162,40 +177,42 @@ TEST(ReverseHalo, CombinesEveryGhostIntoItsOwnerInAnyLayout) {
     }
     std::vector<double> columns(2 * rows);
     std::ranges::copy(field, columns.begin() + rows);
-    ReverseHalo wide(cells, column_major(columns, rows, 2), op);
+    Buffer both(device, columns);
+    ReverseHalo wide(cells, column_major(both.view(), rows, 2), op);
     wide.begin();
-    ReverseHalo(cells, field, op).exchange();
+    ReverseHalo(cells, on(device, field).view(), op).exchange();
     wide.wait();
+    both.copy_to(columns);
     EXPECT_EQ(bits_of(field), bits_of(expected));
     EXPECT_EQ(bits_of({columns.begin() + rows, columns.end()}), bits_of(expected));
   }
 }
 
-TEST(ReverseHalo, CountsInFloatsAndIntegersAndWritesNothingOnOverflow) {
+TEST_P(AssembledFields, CountGhostsInFloatsAndIntegersAndStayAsTheyWereOnOverflow) {
   const Scattered all = Scattered(4, 100).link(4, 1, 100, 5);
-  const Distribution cells = all.distribute();
+  const Distribution cells = distribute(all);
   std::vector<Index> expected;
   std::ranges::transform(all.pick(holders_of(all), cells.entities()), std::back_inserter(expected),
                          &std::set<int>::size);
   expected.resize(cells.row_count(), 1);
-  std::vector<Index> integers(cells.row_count(), 1);
+  Buffer integers(device, std::vector<Index>(cells.row_count(), 1));
   std::vector<float> floats(cells.row_count(), 1);
-  ReverseHalo halo(cells, integers);
+  ReverseHalo halo(cells, integers.view());
   halo.exchange();
-  ReverseHalo(cells, floats).exchange();
-  EXPECT_EQ(integers, expected);
+  ReverseHalo(cells, on(device, floats).view()).exchange();
+  EXPECT_EQ(integers.to_vector(), expected);
   EXPECT_EQ(std::vector<Index>(floats.begin(), floats.end()), expected);
   if (world_size() > 1) {
-    std::ranges::fill(integers, is_last_rank() ? INT64_MAX : 1);
+    integers.copy_from(std::vector(cells.row_count(), is_last_rank() ? INT64_MAX : 1));
     EXPECT_THROW(halo.exchange(), OverflowError);
-    EXPECT_THAT(integers, testing::Each(is_last_rank() ? INT64_MAX : 1));
+    EXPECT_THAT(integers.to_vector(), testing::Each(is_last_rank() ? INT64_MAX : 1));
   }
 }
 
 /// Multiplies by a matrix whose entry for link k of entity i is coefficient(i, k), and checks it.
 template <class T, class Coefficient>
-void expect_product(const Scattered& all, const Distribution& cells, SparseMatrix& matrix,
-                    Index width, const Coefficient& coefficient) {
+void expect_product(const Device& device, const Scattered& all, const Distribution& cells,
+                    SparseMatrix& matrix, Index width, const Coefficient& coefficient) {
   const std::vector<double> values = awkward_values(5, all.count() * width, 8);
   std::vector<T> x;
   std::vector<T> expected;
@@ -210,20 +227,22 @@ void expect_product(const Scattered& all, const Distribution& cells, SparseMatri
     }
   }
   std::vector<T> y(cells.row_count() * width, 7);
-  matrix.multiply(row_major(x, std::ssize(cells.entities()), width),
-                  row_major(y, cells.row_count(), width));
+  matrix.multiply(row_major(on(device, x).view(), std::ssize(cells.entities()), width),
+                  row_major(on(device, y).view(), cells.row_count(), width));
   expected.resize(y.size(), 7);
   EXPECT_EQ(y, expected);
 }
 
-TEST(SparseMatrix, MultipliesInTheOrderOfTheLinks) {
-  Scattered all = Scattered(5, 4000).link(5, 1, 10, 12);
+class SparseProducts : public OnEachDevice {};
+INSTANTIATE_ON_EACH_DEVICE(SparseProducts);
+
+TEST_P(SparseProducts, MultiplyInTheOrderOfTheLinks) {
+  Scattered all = Scattered(5, GetParam() == DeviceKind::cpu ? 4000 : 700).link(5, 1, 10, 12);
   for (int i = 0; i < all.count(); ++i) {
     all.owners[i] = i * world_size() / all.count();
     std::ranges::for_each(all.neighbours[i], [&](int& other) { other = std::abs(i - other % 90); });
   }
-  Distribution cells = all.distribute();
-  cells.set_device(Device::cpu(2));
+  const Distribution cells = distribute(all);
   const auto coefficient = [](int i, int k) { return std::sin(i + 0.37 * k); };
   std::vector<double> coefficients;
   for (const EntityId id : cells.entities()) {
@@ -232,12 +251,13 @@ TEST(SparseMatrix, MultipliesInTheOrderOfTheLinks) {
     }
   }
   SparseMatrix doubles(cells, std::vector<double>(coefficients.size()));
-  doubles.set_coefficients(coefficients);
+  doubles.set_coefficients(on(device, coefficients).view());
   SparseMatrix floats(cells, std::vector<float>(coefficients.begin(), coefficients.end()));
   for (const Index width : {1, 19}) {
-    expect_product<double>(all, cells, doubles, width, coefficient);
-    expect_product<float>(all, cells, floats, width, coefficient);
+    expect_product<double>(device, all, cells, doubles, width, coefficient);
+    expect_product<float>(device, all, cells, floats, width, coefficient);
   }
+  expect_product<double>(Device::cpu(1), all, cells, doubles, 2, coefficient);
   std::vector<double> x(cells.row_count(), -std::nan("1"));
   std::vector<double> y(x.size() + (is_last_rank() ? 1 : 0));
   EXPECT_THAT([&] { doubles.multiply(x, y); }, shape_error("y has"));
@@ -245,19 +265,20 @@ TEST(SparseMatrix, MultipliesInTheOrderOfTheLinks) {
   EXPECT_THAT([&] { floats.multiply(x, y); }, shape_error("must hold floats"));
   EXPECT_THAT([&] { doubles.set_coefficients(x); }, shape_error("coefficients"));
   y.resize(x.size());
-  doubles.multiply(x, y);
+  doubles.multiply(on(device, x).view(), on(device, y).view());
   EXPECT_THAT(bits_of(y), testing::Each(testing::AnyOf(0U, 0x7ff8'0000'0000'0000U)));
 }
 
-TEST(SparseMatrix, AStencilGivesEveryEntityTheSameWeights) {
+TEST_P(SparseProducts, GiveEveryEntityTheSameWeightsInAStencil) {
   Scattered all(6, 50);
   for (int i = 1; i + 1 < all.count(); ++i) {
     all.neighbours[i] = {i + 1, i, i - 1};
   }
-  const Distribution cells = all.distribute();
+  const Distribution cells = distribute(all);
   const std::vector weights{0.1, -2.0, 1.3};
   SparseMatrix stencil = SparseMatrix::stencil(cells, weights);
-  expect_product<double>(all, cells, stencil, 1, [&](int /*i*/, int k) { return weights[k]; });
+  expect_product<double>(device, all, cells, stencil, 1,
+                         [&](int /*i*/, int k) { return weights[k]; });
   EXPECT_THAT([&] { (void)SparseMatrix::stencil(cells, std::span(weights).first(2)); },
               shape_error("has 3 neighbour links"));
 }
@@ -278,10 +299,9 @@ std::vector<double> assembled_on(const Device& device) {
   return x.to_vector();
 }
 
-TEST(Assembly, GivesTheHostsBitsForFieldsOnADevice) {
+TEST(Assembly, GivesTheHostsBitsForFieldsOnAGpu) {
   SKIP_WITHOUT_GPU();
-  const Device gpu = Device::cuda();
-  EXPECT_EQ(bits_of(assembled_on(gpu)), bits_of(assembled_on(Device::cpu(1))));
+  EXPECT_EQ(bits_of(assembled_on(shared_gpu())), bits_of(assembled_on(Device::cpu(1))));
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include "bus.hpp"
 #include "kernels/support/oracle.hpp"
-#include "scattered.hpp"
 
 namespace kinplace::test {
 namespace {
@@ -76,14 +76,18 @@ struct SweepCase {
       choices.push_back(choice ? matrix_of(all.position(child), all.position(parent)) : 0);
     }
     const auto owners = choice == Choice::by_parent ? cells.families() : cells.entities();
-    const std::vector<double> own = pick(matrices, width * width, owners);
-    const auto each = Factors::each(own, std::ssize(owners), width, width);
-    const auto table = Factors::each(matrices, all.count(), width, width);
+    // Going down, the factors stay on the host wherever the field lies.
+    const Device place = is_up ? device : Device::cpu(1);
+    const Buffer own(place, pick(matrices, width * width, owners));
+    const Buffer placed_matrices(place, matrices);
+    const Buffer placed_scalars(place, scalars);
+    const auto each = Factors::each(own.view(), std::ssize(owners), width, width);
+    const auto table = Factors::each(placed_matrices.view(), all.count(), width, width);
     const std::array times{LinkMatrices::shared(table[0]), LinkMatrices::by_parent(each),
                            LinkMatrices::by_child(each), LinkMatrices::from_table(table, choices)};
     SweepOptions options{.op = op};
     options.times = choice ? std::optional(times[static_cast<int>(*choice)]) : std::nullopt;
-    options.scalars = has_scalars ? std::optional<std::span<const double>>(scalars) : std::nullopt;
+    options.scalars = has_scalars ? std::optional(placed_scalars.view()) : std::nullopt;
     const auto adjust = [&](const ReadyBatch& batch) {
       for (Index i = 0; i < batch.values.rows() * width; ++i) {
         const int entity = all.position(cells.entities()[batch.rows[i / width]]);
@@ -96,14 +100,16 @@ struct SweepCase {
 
   /// Checks both directions, and returns the most messages that this rank sent in one.
   Index check() const {  // NOLINT(modernize-use-nodiscard)
-    const Distribution cells = all.distribute();
+    Distribution cells = all.distribute();
+    cells.set_device(device);
     Sweep sweep(cells);
     Index messages = 0;
     for (const bool is_up : {true, false}) {
-      std::vector<double> own = pick(values, width, cells.entities());
-      const auto field = row_major(own, std::ssize(cells.entities()), width);
+      Buffer own(device, pick(values, width, cells.entities()));
+      const auto field = row_major(own.view(), std::ssize(cells.entities()), width);
       messages = std::max(messages, run(cells, sweep, is_up, field).messages_sent);
-      EXPECT_EQ(bits_of(own), bits_of(pick(expected(is_up), width, cells.entities()))) << is_up;
+      EXPECT_EQ(bits_of(own.to_vector()), bits_of(pick(expected(is_up), width, cells.entities())))
+          << is_up;
     }
     return messages;
   }
@@ -114,11 +120,15 @@ struct SweepCase {
   bool has_scalars = false;
   bool has_function = false;
   Op op = Op::sum;
+  Device device = Device::cpu(1);
   std::vector<double> values = awkward_values(1, all.count() * width, 4);
   std::vector<double> matrices = awkward_values(2, all.count() * width * width, 1);
 };
 
-TEST(Sweeps, AreExactForAnyShapePlacementAndKindOfLink) {
+class SweptFields : public OnEachDevice {};
+INSTANTIATE_ON_EACH_DEVICE(SweptFields);
+
+TEST_P(SweptFields, AreExactForAnyShapePlacementAndKindOfLink) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     SCOPED_TRACE(seed);
     SweepCase sweep{
@@ -128,7 +138,8 @@ TEST(Sweeps, AreExactForAnyShapePlacementAndKindOfLink) {
         .choice = seed % 5 == 4 ? std::nullopt : std::optional(static_cast<Choice>(seed % 5)),
         .has_scalars = seed % 4 < 2,
         .has_function = seed % 9 > 5,
-        .op = seed < 26 ? Op::sum : all_ops[1 + seed % 2]};
+        .op = seed < 26 ? Op::sum : all_ops[1 + seed % 2],
+        .device = device};
     sweep.values = awkward_values(seed, sweep.values.size(), seed % 4 * 60);
     if (seed % 8 < 3) {
       std::ranges::sort(sweep.all.owners);
@@ -137,7 +148,7 @@ TEST(Sweeps, AreExactForAnyShapePlacementAndKindOfLink) {
   }
 }
 
-TEST(Sweeps, HonourZerosInfinitiesNanAndOverflowOnTheWay) {
+TEST_P(SweptFields, HonourZerosInfinitiesNanAndOverflowOnTheWay) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   std::mt19937 random(1);
   for (const std::vector<double>& pool : {std::vector{-0.0},
@@ -146,12 +157,39 @@ TEST(Sweeps, HonourZerosInfinitiesNanAndOverflowOnTheWay) {
                                           {1, -1, 0x1p-53, 1e-100, 1e-200, 1e100, -1e100},
                                           {1, 2, 3, 4, 5, 6, 7, 8, infinity, -infinity},
                                           {1, 2, 3, 4, 5, 6, 7, 8, 9, std::nan("")}}) {
-    SweepCase sweep{.all = Scattered(1, 80), .width = 9};
+    SweepCase sweep{.all = Scattered(1, 80), .width = 9, .device = device};
     for (int i = 1; i < sweep.all.count(); ++i) {
       sweep.all.parents[i] = {(i - 1) / 25};
     }
     std::ranges::generate(sweep.values, [&] { return pool[random() % pool.size()]; });
     sweep.check();
+  }
+}
+
+TEST_P(SweptFields, AreExactForAHugeFamilyWhereverEachRanksFieldLies) {
+  // The odd ranks keep their fields on the host.
+  SweepCase star{.all = Scattered(1, 1600 + 60 * world_size()),
+                 .width = 2,
+                 .device = world_rank() % 2 == 0 ? device : Device::cpu(1)};
+  std::fill(star.all.parents.begin() + 1, star.all.parents.end(), std::vector{0});
+  std::fill_n(star.all.owners.begin() + 1, 1600, world_size() > 2 ? 2 : 0);
+  star.values = awkward_values(1, star.values.size(), 60);
+  star.check();
+}
+
+TEST_P(SweptFields, FollowChoicesThatChangeInPlace) {
+  Scattered all(1, 20);
+  std::fill(all.parents.begin() + 1, all.parents.end(), std::vector{0});
+  Distribution cells = distribute(all);
+  Sweep sweep(cells);
+  const std::vector table{2.0, 3.0};
+  std::vector<std::int32_t> choices(cells.parent_links().size());
+  for (const std::int32_t choice : {0, 1}) {
+    std::ranges::fill(choices, choice);
+    Buffer field(device, std::vector(cells.entities().size(), 1.0));
+    sweep.up(field.view(),
+             {.times = LinkMatrices::from_table(Factors::each(table, 2, 1, 1), choices)});
+    EXPECT_EQ(cells.total(field.view(), Op::max), 1 + 19 * table[choice]);
   }
 }
 
@@ -200,10 +238,10 @@ TEST(Sweeps, DoLocalWorkOfAnyLevelWhileAnotherRankHoldsALeafBack) {
   EXPECT_EQ(cells.total(sizes, Op::max), 1000);
 }
 
-TEST(Sweeps, TakeTransposedMatricesAndColumnMajorFieldsWithGhosts) {
+TEST_P(SweptFields, TakeTransposedMatricesAndColumnMajorFieldsWithGhosts) {
   const SweepCase sweep{
       .all = Scattered(3, 50).link(3, 2, 10, 2), .width = 5, .choice = Choice::shared};
-  const Distribution cells = sweep.all.distribute();
+  const Distribution cells = distribute(sweep.all);
   std::vector<double> flipped(25);
   for (int i = 0; i < 25; ++i) {
     flipped[i] = sweep.matrices[i % 5 * 5 + i / 5];
@@ -216,7 +254,9 @@ TEST(Sweeps, TakeTransposedMatricesAndColumnMajorFieldsWithGhosts) {
   for (Index i = 0; i < std::ssize(before); ++i) {
     field(i / 5, i % 5) = before[i];
   }
-  Sweep(cells).up(field, {.times = LinkMatrices::shared(transposed(row_major(flipped, 5, 5)))});
+  Sweep(cells).up(
+      column_major(on(device, columns).view(), field.rows(), 5),
+      {.times = LinkMatrices::shared(transposed(row_major(on(device, flipped).view(), 5, 5)))});
   for (Index i = 0; i < std::ssize(after); ++i) {
     EXPECT_EQ(field(i / 5, i % 5), after[i]);
   }

@@ -65,7 +65,10 @@ void time_poisson(int side) {
   int done = 0;
   print_contest(
       std::to_string(mesh.nodes.global_count()), iterations, side < 500 ? 21 : 5,
-      [&] { done = poisson::solve(mesh.nodes, matrix, system, u, iterations); },
+      [&] {
+        u.assign(mesh.points.size(), 0);
+        done = poisson::solve(mesh.nodes, matrix, system, u, iterations);
+      },
       [&] { require_petsc(KSPSolve(peer.solver, peer.load, peer.u)); });
   const auto is_close = [](double a, double b) { return std::abs(a - b) < 1e-8; };
   if (done != iterations || !std::ranges::equal(u, peer.values, is_close)) {

@@ -13,7 +13,7 @@ struct Options {
   EntityId side = 256;
   bool rebalances = false;
   std::string vtk_path;
-  bool uses_gpu = false;
+  DeviceKind device = DeviceKind::cpu;
 
   explicit Options(std::span<char*> words) {
     for (std::size_t i = 1; i < words.size(); ++i) {
@@ -24,7 +24,7 @@ struct Options {
       } else if (word == "--vtk" && !value.view().empty()) {
         vtk_path = value.str();
       } else if (word == "--device" && (value.view() == "cpu" || value.view() == "cuda")) {
-        uses_gpu = value.view() == "cuda";
+        device = value.view() == "cuda" ? DeviceKind::cuda : DeviceKind::cpu;
       } else if (word != "--side" || !(value >> side) || !value.eof() || side < 2 || side > 40000) {
         throw kinplace::InputError(
             "usage: poisson [--side 2..40000] [--rebalance] [--vtk FILE] [--device cpu|cuda]");
@@ -60,9 +60,7 @@ void write_vtk(const Mesh& mesh, const std::vector<double>& u, const std::string
 
 void run(const Options& options) {
   Mesh mesh(MeshSource{options.side});
-  if (options.uses_gpu) {
-    mesh.nodes.set_device(kinplace::rank_device(MPI_COMM_WORLD, kinplace::DeviceKind::cuda));
-  }
+  mesh.nodes.set_device(kinplace::rank_device(MPI_COMM_WORLD, options.device));
   if (options.rebalances) {
     const auto move = mesh.nodes.rebalance(std::vector(mesh.points.size(), 1.0), {.always = true});
     mesh.points = move.migrate(mesh.points);
@@ -70,9 +68,9 @@ void run(const Options& options) {
   }
   const System system(mesh);
   kinplace::SparseMatrix matrix(mesh.nodes, system.stiffness);
-  std::vector<double> u;
-  const int iterations = solve(mesh.nodes, matrix, system, u, 1'000'000);
-
+  kinplace::Buffer<double> solution(mesh.nodes.device(), std::ssize(mesh.points));
+  const int iterations = solve(mesh.nodes, matrix, system, solution.view(), 1'000'000);
+  const std::vector<double> u = solution.to_vector();
   std::vector<double> squares;
   std::vector<std::int64_t> hashes;
   for (Index row = 0; const EntityId id : mesh.nodes.entities()) {

@@ -12,9 +12,7 @@
 
 namespace poisson {
 
-using kinplace::EntityId;
-using kinplace::Index;
-
+using kinplace::DeviceKind, kinplace::EntityId, kinplace::Index;
 using Point = std::array<double, 2>;
 using Triangle = std::array<EntityId, 3>;
 

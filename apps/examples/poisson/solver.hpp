@@ -2,7 +2,6 @@
 #pragma once
 
 #include <numbers>
-#include <utility>
 
 #include "mesh.hpp"
 
@@ -64,33 +63,31 @@ struct System {
   }
 };
 
-/// Sets u by conjugate gradients with Jacobi's preconditioner, and returns the count of iterations.
-/// It stops when the residual has fallen by 10^10, or after `most`.
+/// Sets u, which starts as zeros, by conjugate gradients with Jacobi's preconditioner. Returns the
+/// count of iterations, which end when the residual has fallen by 10^10, or after `most`.
 inline int solve(kinplace::Distribution& nodes, kinplace::SparseMatrix& matrix,
-                 const System& system, std::vector<double>& u, int most) {
-  const std::size_t count = system.load.size();
-  u.assign(count, 0);
-  std::vector<double> residual = system.load;
-  std::vector<double> work(count);  // the matrix times the direction, then the scaled residual
-  std::ranges::transform(residual, system.diagonal, work.begin(), std::divides());
-  std::vector<double> direction = work;
-  double norm = nodes.dot(residual, work);
-  int iterations = 0;
-  for (const double goal = 1e-20 * norm; norm > goal && iterations < most; ++iterations) {
-    matrix.multiply(direction, work);
-    const double step = norm / nodes.dot(direction, work);
-    for (std::size_t i = 0; i < count; ++i) {
-      residual[i] -= step * work[i];
-      work[i] = residual[i] / system.diagonal[i];
+                 const System& system, std::span<double> u, int most) {
+  const kinplace::Device& device = nodes.device();
+  const kinplace::Buffer diagonal(device, system.diagonal);
+  kinplace::Buffer residual(device, system.load);
+  kinplace::Buffer<double> work(device, std::ssize(u));  // the scaled residual, then a product
+  kinplace::Buffer<double> direction(device, std::ssize(u));
+  double first_norm = 0;
+  double last_norm = 0;
+  for (int iterations = 0;; ++iterations) {
+    divide(device, residual.view(), diagonal.view(), work.view());
+    const double norm = nodes.dot(residual.view(), work.view());
+    first_norm = iterations == 0 ? norm : first_norm;
+    if (!(norm > 1e-20 * first_norm) || iterations == most) {
+      return iterations;
     }
-    const double last_norm = std::exchange(norm, nodes.dot(residual, work));
-    const double turn = norm / last_norm;
-    for (std::size_t i = 0; i < count; ++i) {
-      u[i] += step * direction[i];
-      direction[i] = work[i] + turn * direction[i];
-    }
+    axpby(device, 1, work.view(), iterations == 0 ? 0 : norm / last_norm, direction.view());
+    matrix.multiply(direction.view(), work.view());
+    const double step = norm / nodes.dot(direction.view(), work.view());
+    axpby(device, step, direction.view(), 1, u);
+    axpby(device, -step, work.view(), 1, residual.view());
+    last_norm = norm;
   }
-  return iterations;
 }
 
 }  // namespace poisson

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <kinplace/kernels/device.hpp>
+#include <kinplace/kernels/elementwise.hpp>
 #include <kinplace/kernels/errors.hpp>
 #include <kinplace/kernels/gemm.hpp>
 #include <kinplace/kernels/groups.hpp>

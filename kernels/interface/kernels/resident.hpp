@@ -16,6 +16,8 @@
 
 namespace kinplace::detail {
 
+class ListKernels;
+
 enum class CardMemory {
   kept,     ///< Device memory for patterns, which is slow to allocate and to release.
   scratch,  ///< Device memory from a pool, which may be released while work on it is queued.
@@ -115,6 +117,9 @@ class ResidentKernels {
   virtual void combine(const CombineRanges& job) = 0;
   /// Waits for the result. Throws OverflowError.
   virtual void decode(DecodeRows job) = 0;
+
+  /// Returns the kernels of resident_lists.hpp, which live as long as these.
+  [[nodiscard]] virtual ListKernels& lists() = 0;
 };
 
 /// An array in a GPU's memory, or in pinned memory. Copies share the elements.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "cuda/list_launches.hpp"
 #include "cuda/resident_launches.hpp"
 #include "cuda/states.hpp"
 #include "cuda/views.hpp"
@@ -241,7 +242,9 @@ using LaunchWithSums =
                  EliminateColumn, FactorLeaf,
                  // The kernels behind ResidentKernels.
                  MoveRows, MoveRuns, ReduceRows<SumTally>, ReduceRows<KeyTally>, AddLongRows,
-                 SettleRows, FindBounds, EncodeRows, CombineRanges, DecodeRows>;
+                 SettleRows, FindBounds, EncodeRows, CombineRanges, DecodeRows,
+                 // The kernels behind ListKernels.
+                 CombineLists, PlaceFurtherRows, MultiplySparse, UpdateElements>;
 
 using Launch = LaunchWithSums<BoundedSum<float, false>, BoundedSum<float, true>,
                               BoundedSum<double, false>, BoundedSum<double, true>>;

@@ -87,11 +87,92 @@ void AssemblyPattern::merge_arrivals(const Operands& operands,
   }
 }
 
+void AssemblyPattern::run_on_host(const Operands& operands, const AnyField& own_rows) const {
+  const Communicator& comm = made_for_.comm();
+  DeferredError error;
+  Partials partials;
+  PartialsInTransit transit;
+  error.attempt([&] { partials = make_partials(operands); });
+  transit.start(comm, router_, partials, error);
+  error.attempt(
+      [&] { operands.results.visit([&](auto results) { combine_local(operands, results); }); });
+  const std::vector<double> arrivals = transit.finish(error);
+  error.attempt([&] { merge_arrivals(operands, arrivals); });
+  error.raise_everywhere(comm.get());
+  comm.together([&] { unpack_rows(made_for_.device(), operands.results.data, own_rows); });
+}
+
+TermLists AssemblyPattern::term_lists() const {
+  TermLists lists;
+  const auto add_contributions = [&](Index target) {
+    std::ranges::copy(by_target_[target], std::back_inserter(lists.sources));
+  };
+  for (std::int32_t partial = 0; rows_.entities + partial < by_target_.count(); ++partial) {
+    add_contributions(rows_.entities + partial);
+    lists.close_list(partial);
+  }
+  lists.close_level();
+  for (std::int32_t row = 0, merge = 0; row < rows_.entities; ++row) {
+    add_contributions(row);
+    if (merge < std::ssize(merged_) && merged_[merge] == row) {
+      lists.sources.push_back(~merge++);
+    }
+    lists.close_list(row);
+  }
+  lists.close_level();
+  return lists;
+}
+
+void AssemblyPattern::run_on_card(ResidentKernels& card, Op op, ListOperands operands) const {
+  const Communicator& comm = made_for_.comm();
+  DeferredError error;
+  const CardLists* lists = nullptr;
+  Partials partials;
+  PartialsInTransit transit;
+  error.attempt([&] {
+    lists = card_lists_.get(card, [&] { return card.lists().keep(term_lists()); }).get();
+    partials = lists->partials(0, op, operands);
+  });
+  transit.start(comm, router_, partials, error);
+  const std::vector<double> arrivals = transit.finish(error);
+  CardArray<double> arrived;
+  error.attempt([&] {
+    arrived = {card, sorted_by_merge(arrivals, operands.width), CardMemory::scratch};
+    operands.arrived = {.further = arrived.data(),
+                        .further_count = arrived.size() / (operands.width + 1)};
+    require_fit(op != Op::sum || operands.type != Number::int64 || lists->sums_fit(1, operands));
+  });
+  error.raise_everywhere(comm.get());
+  comm.together([&] {
+    lists->round(1, 2, op, operands);
+    card.wait();
+  });
+}
+
+std::vector<double> AssemblyPattern::sorted_by_merge(std::span<const double> terms,
+                                                     Index width) const {
+  const Lists<Index> starts(std::ssize(merged_), [&](const auto& add) {
+    for (Index start = 0; start < std::ssize(terms); start += width + 1) {
+      add(merge_of_arrival_[static_cast<Index>(terms[start + width])], start);
+    }
+  });
+  std::vector<double> sorted;
+  sorted.reserve(terms.size());
+  for (Index merge = 0; merge < starts.count(); ++merge) {
+    for (const Index start : starts[merge]) {
+      std::ranges::copy(terms.subspan(start, width), std::back_inserter(sorted));
+      sorted.push_back(static_cast<double>(merge));
+    }
+  }
+  return sorted;
+}
+
 void AssemblyPattern::run(const ConstNumberField& contributions, const NumberField& out, Op op,
                           bool keeps) const {
   const Communicator& comm = made_for_.comm();
   const Device& device = made_for_.device();
   const AnyField own_rows = rows_of<std::byte>(out, 0, rows_.entities);
+  ResidentKernels* card = nullptr;
   std::optional<HostCopy> terms;
   std::optional<HostCopy> kept;
   std::unique_ptr<std::byte[]> buffer;  // holds the results until no rank can fail
@@ -105,28 +186,26 @@ void AssemblyPattern::run(const ConstNumberField& contributions, const NumberFie
                       {contribution_count_, contribution_count_}, device);
         require_field("the result", read_only(out), rows_, device);
         require_matching(contributions, out);
+        card = card_of_both(device, contributions, own_rows);
+        if (card != nullptr) {
+          return;
+        }
         terms.emplace(device, contributions);
         kept.emplace(device, rows_of(read_only(out), 0, keeps ? rows_.entities : 0));
         buffer = std::make_unique_for_overwrite<std::byte[]>(rows_.entities * row_bytes(out));
       });
+  if (card != nullptr) {
+    run_on_card(*card, op,
+                {number_of(out.type), out.cols, byte_rows(contributions), byte_rows(out), keeps});
+    return;
+  }
   const Operands operands{
       .contributions = {read_only(terms->field()), out.type},
       .kept = keeps ? std::optional(ConstNumberField(read_only(kept->field()), out.type))
                     : std::nullopt,
       .results = {packed_like(buffer.get(), rows_.entities, contributions), out.type},
       .op = op};
-
-  DeferredError error;
-  Partials partials;
-  PartialsInTransit transit;
-  error.attempt([&] { partials = make_partials(operands); });
-  transit.start(comm, router_, partials, error);
-  error.attempt(
-      [&] { operands.results.visit([&](auto results) { combine_local(operands, results); }); });
-  const std::vector<double> arrivals = transit.finish(error);
-  error.attempt([&] { merge_arrivals(operands, arrivals); });
-  error.raise_everywhere(comm.get());
-  comm.together([&] { unpack_rows(device, buffer.get(), own_rows); });
+  run_on_host(operands, own_rows);
 }
 
 }  // namespace kinplace::detail

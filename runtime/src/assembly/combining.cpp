@@ -21,4 +21,10 @@ void require_matching(const ConstNumberField& in, const NumberField& out) {
   require_apart(in, read_only(out));
 }
 
+ResidentKernels* card_of_both(const Device& device, const AnyConstField& in, const AnyField& out) {
+  ResidentKernels* const of_in = card_of(device, in);
+  ResidentKernels* const of_out = card_of(device, read_only(out));
+  return in.rows == 0 ? of_out : (out.rows == 0 || of_out != nullptr ? of_in : nullptr);
+}
+
 }  // namespace kinplace::detail

@@ -6,7 +6,7 @@
 #include <limits>
 #include <span>
 
-#include "distribution/staging.hpp"
+#include "distribution/card_rows.hpp"
 #include "operations/numbers.hpp"
 
 namespace kinplace::detail {
@@ -15,6 +15,10 @@ namespace kinplace::detail {
 void require_combining(Op op);
 /// Throws ShapeError unless `out` has the type and the columns of `in`, and does not overlap it.
 void require_matching(const ConstNumberField& in, const NumberField& out);
+
+/// Returns the GPU on which both fields lie, or null. An empty field lies wherever the other does.
+[[nodiscard]] ResidentKernels* card_of_both(const Device& device, const AnyConstField& in,
+                                            const AnyField& out);
 
 /// Throws OverflowError unless an integer sum `fits`.
 inline void require_fit(bool fits) {

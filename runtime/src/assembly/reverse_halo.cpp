@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include <kinplace/runtime/assembly.hpp>
 
+#include "assembly/card_ghost_return.hpp"
 #include "assembly/combining.hpp"
 #include "distribution/row_set.hpp"
 #include "distribution/snapshot.hpp"
@@ -20,7 +22,6 @@ class GhostReturn {
  public:
   GhostReturn(const DistributionData& data, const NumberField& field, Op op)
       : made_for_(data, "ReverseHalo"), field_(field), ghosts_(read_only(field)), op_(op) {
-    bool on_device = false;
     require_agreement(data.comm.get(), "ReverseHalo",
                       {{"the count of columns", field.cols},
                        {number_type_subject, field.type},
@@ -31,10 +32,9 @@ class GhostReturn {
                         require_field("the field, with its ghosts,", ghosts_, {rows, rows},
                                       made_for_.device());
                         require_apart(rows_of(ghosts_, 0, 0), ghosts_);
-                        on_device = is_on_device(made_for_.device(), ghosts_);
-                        prepare(data, on_device);
+                        prepare(data);
                       });
-    made_for_.expect_copies(on_device);
+    made_for_.expect_copies(on_card_.has_value());
   }
 
   GhostReturn(const GhostReturn&) = delete;
@@ -44,7 +44,7 @@ class GhostReturn {
   ~GhostReturn() {
     DeferredError dropped;
     if (is_under_way_) {
-      dropped.attempt([&] { requests_.block(); });
+      dropped.attempt([&] { requests().block(); });
     }
   }
 
@@ -53,9 +53,15 @@ class GhostReturn {
     if (is_under_way_) {
       throw std::logic_error("this ReverseHalo's last exchange has not been waited for");
     }
-    made_for_.copy([&] { gather_rows(made_for_.device(), ghosts_, packed_rows_, sent_.data()); });
-    start_transfer(made_for_.comm(), routes_.to_owners, sent_.empty() ? ghosts_.data : sent_.data(),
-                   routes_.to_ghosts, received_.data(), row_bytes(field_), requests_);
+    if (on_card_) {
+      made_for_.copy([&] { on_card_->pack(ghosts_); });
+      on_card_->messages().start();
+    } else {
+      made_for_.copy([&] { gather_rows(made_for_.device(), ghosts_, packed_rows_, sent_.data()); });
+      start_transfer(made_for_.comm(), routes_.to_owners,
+                     sent_.empty() ? ghosts_.data : sent_.data(), routes_.to_ghosts,
+                     received_.data(), row_bytes(field_), requests_);
+    }
     is_under_way_ = true;
   }
 
@@ -63,14 +69,13 @@ class GhostReturn {
     if (!std::exchange(is_under_way_, false)) {
       throw std::logic_error("this ReverseHalo has no exchange to wait for");
     }
-    requests_.block();
+    requests().block();
     if (field_.type == NumberType::int64 && op_ == Op::sum) {
-      made_for_.comm().together([&] { require_no_overflow(); });
+      made_for_.comm().together(
+          [&] { on_card_ ? on_card_->require_no_overflow() : require_no_overflow(); });
     }
     made_for_.copy([&] {
-      const HostCopy host(made_for_.device(), read_only(field_));
-      NumberField(host.field(), field_.type).visit([&](auto field) { combine_all(field); });
-      host.write_back();
+      on_card_ ? on_card_->combine(op_) : field_.visit([&](auto field) { combine_all(field); });
     });
   }
 
@@ -87,25 +92,37 @@ class GhostReturn {
     Index count = 0;
   };
 
-  void prepare(const DistributionData& data, bool on_device) {
+  [[nodiscard]] Requests& requests() {
+    return on_card_ ? on_card_->messages().requests() : requests_;
+  }
+
+  void prepare(const DistributionData& data) {
     routes_ = HaloRoutes(data.halo);
     const std::vector<std::int32_t>& rows = routes_.rows;
-    received_.resize(rows.size() * row_bytes(field_));
     ghosts_ = rows_of(ghosts_, data.share.entity_count(), std::ssize(data.share.ghosts));
-    if (on_device || !is_dense(ghosts_)) {
-      packed_rows_.resize(ghosts_.rows);
-      std::iota(packed_rows_.begin(), packed_rows_.end(), 0);
-      sent_.resize(ghosts_.rows * row_bytes(field_));
-    }
     const RowSet targets(field_.rows, [&](const auto& add) { std::ranges::for_each(rows, add); });
     const Lists<std::int32_t> arrivals(std::ssize(targets.members()), [&](const auto& add) {
       for (std::int32_t arrival = 0; arrival < std::ssize(rows); ++arrival) {
         add(targets.position(rows[arrival]), arrival);
       }
     });
+    if (ResidentKernels* const card = card_of(made_for_.device(), read_only(field_))) {
+      on_card_.emplace(*card, made_for_.comm(), routes_, arrivals, field_);
+    } else {
+      prepare_host(arrivals);
+    }
+  }
+
+  void prepare_host(const Lists<std::int32_t>& arrivals) {
+    received_.resize(routes_.rows.size() * row_bytes(field_));
+    if (!is_dense(ghosts_)) {
+      packed_rows_.resize(ghosts_.rows);
+      std::iota(packed_rows_.begin(), packed_rows_.end(), 0);
+      sent_.resize(ghosts_.rows * row_bytes(field_));
+    }
     for (Index target = 0; target < arrivals.count(); ++target) {
       if (arrivals[target].size() == 1) {
-        singles_.push_back({targets.members()[target], arrivals[target][0]});
+        singles_.push_back({routes_.rows[arrivals[target][0]], arrivals[target][0]});
       } else {
         std::ranges::copy(arrivals[target], std::back_inserter(others_.items));
         others_.close();
@@ -135,8 +152,7 @@ class GhostReturn {
   }
 
   void require_no_overflow() const {
-    const HostCopy host(made_for_.device(), read_only(field_));
-    const MatrixView<Index> field = NumberField(host.field(), field_.type).as<Index>();
+    const MatrixView<Index> field = field_.as<Index>();
     bool overflows = false;
     const auto check = [&](Index own, Index other) {
       overflows |= __builtin_add_overflow(own, other, &own);
@@ -220,6 +236,7 @@ class GhostReturn {
   NumberField field_;
   AnyConstField ghosts_;
   Op op_;
+  std::optional<CardGhostReturn> on_card_;
   std::vector<Run> runs_;
   std::vector<Single> singles_;  ///< Those that are in no run.
   Lists<std::int32_t> others_;   ///< The arrivals for each row that has several.

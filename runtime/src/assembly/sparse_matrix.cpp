@@ -9,6 +9,7 @@
 #include <kinplace/runtime/sparse_matrix.hpp>
 
 #include "assembly/banded_rows.hpp"
+#include "assembly/card_product.hpp"
 #include "assembly/combining.hpp"
 #include "distribution/snapshot.hpp"
 #include "kernels/backend.hpp"
@@ -48,7 +49,7 @@ class SparseProduct {
   }
 
   void set_coefficients(const ConstNumberField& coefficients) {
-    std::vector<std::byte> ordered;
+    Coefficients ordered;
     require_agreement(made_for_.comm().get(), "set_coefficients", {}, [&] {
       made_for_.require_current();
       ordered = in_order(coefficients);
@@ -58,6 +59,7 @@ class SparseProduct {
 
   void multiply(const ConstNumberField& x, const NumberField& y) {
     const Device& device = made_for_.device();
+    ResidentKernels* card = nullptr;
     std::optional<HostCopy> in;
     std::optional<HostCopy> out;
     // A solver calls this in its inner loop, so the ranks agree by the short message of a total.
@@ -68,18 +70,49 @@ class SparseProduct {
       require_field("x", x, counts_, device);
       require_field("y", read_only(y), counts_, device);
       require_matching(x, y);
+      card = card_of_both(device, x, y);
+      mirror_coefficients(card);
+      if (card != nullptr) {
+        if (!on_card_) {
+          on_card_.emplace(*card, made_for_.comm(), routes_, layout_);
+        }
+        on_card_->pack(x);
+        return;
+      }
       in.emplace(device, x);
       out.emplace(device, read_only(y));
       pack(read_only(in->field()));
     });
     agreement.reduce();
     agreement.finish();
+    if (card != nullptr) {
+      made_for_.copy([&] { on_card_->multiply(coefficients_.on_card.data(), is_stencil_, x, y); });
+      return;
+    }
     multiply_on_host(in->field(), out->field());
     made_for_.copy([&] { out->write_back(); });
   }
 
  private:
   static constexpr Index bands_per_task = 32;
+
+  /// The coefficients in the order of the layout's entries. They lie where they were given, until a
+  /// product on the other side needs a copy.
+  struct Coefficients {
+    std::vector<std::byte> on_host;
+    CardArray<std::byte> on_card;
+  };
+
+  void mirror_coefficients(ResidentKernels* card) {
+    auto& [on_host, on_card] = coefficients_;
+    if (card != nullptr && on_card.size() == 0) {
+      on_card = {*card, on_host, CardMemory::scratch};
+    } else if (card == nullptr && on_host.empty() && on_card.size() > 0) {
+      std::vector<std::byte> copy(on_card.size());
+      made_for_.device().backend().copy(copy, on_card.view());
+      on_host = std::move(copy);
+    }
+  }
 
   [[nodiscard]] Index buffered_rows() const {
     return std::ssize(layout_.border_inputs) + item_count(routes_.to_owners);
@@ -128,12 +161,8 @@ class SparseProduct {
     }
   }
 
-  /// Returns a copy of the coefficients in the order of the layout's entries.
-  [[nodiscard]] std::vector<std::byte> in_order(const ConstNumberField& coefficients) const {
-    const char* const name = "the field of coefficients";
-    require_type(name, coefficients);
-    require_shape(name, {coefficients.rows, coefficients.cols}, coefficient_count_, 1);
-    require_field(name, coefficients, {coefficient_count_, coefficient_count_}, made_for_.device());
+  /// Returns the position among the caller's coefficients of each one that is kept.
+  [[nodiscard]] std::vector<std::int32_t> given_positions() const {
     std::vector<std::int32_t> positions(coefficient_count_);
     std::iota(positions.begin(), positions.end(), 0);
     for (const SparseBand& band : is_stencil_ ? std::span<const SparseBand>() : layout_.bands) {
@@ -142,8 +171,28 @@ class SparseProduct {
         std::iota(first, first + band.length, layout_.first_links[band.first_row + row]);
       }
     }
-    std::vector<std::byte> ordered(coefficient_count_ * coefficients.element_size);
-    gather_rows(made_for_.device(), coefficients, positions, ordered.data());
+    return positions;
+  }
+
+  [[nodiscard]] Coefficients in_order(const ConstNumberField& coefficients) {
+    const char* const name = "the field of coefficients";
+    require_type(name, coefficients);
+    require_shape(name, {coefficients.rows, coefficients.cols}, coefficient_count_, 1);
+    require_field(name, coefficients, {coefficient_count_, coefficient_count_}, made_for_.device());
+    const Index bytes = coefficient_count_ * coefficients.element_size;
+    Coefficients ordered;
+    if (ResidentKernels* const card = card_of(made_for_.device(), coefficients)) {
+      if (card_positions_.size() == 0) {
+        card_positions_ = given_positions();
+      }
+      ordered.on_card = {*card, bytes};
+      copy_rows(card, coefficients, &card_positions_,
+                packed_like(ordered.on_card.data(), coefficient_count_, coefficients));
+      card->wait();
+    } else {
+      ordered.on_host.resize(bytes);
+      gather_rows(made_for_.device(), coefficients, given_positions(), ordered.on_host.data());
+    }
     return ordered;
   }
 
@@ -154,7 +203,8 @@ class SparseProduct {
   template <class T>
   void compute_as(std::span<const SparseBand> bands, const AnyField& x, const AnyField& y) const {
     const SparseRows<T> matrix{layout_.rows.data(), layout_.columns.data(),
-                               reinterpret_cast<const T*>(coefficients_.data()), is_stencil_};
+                               reinterpret_cast<const T*>(coefficients_.on_host.data()),
+                               is_stencil_};
     const Index count = std::ssize(bands);
     workers_.share(
         (count + bands_per_task - 1) / bands_per_task, [&](int /*thread*/, WorkQueue& queue) {
@@ -174,7 +224,9 @@ class SparseProduct {
   HaloRoutes routes_;
   BandedRows layout_;
   Workers workers_;
-  std::vector<std::byte> coefficients_;
+  Coefficients coefficients_;
+  RowList card_positions_;  ///< given_positions(), once coefficients have come from a GPU.
+  std::optional<CardSparseProduct> on_card_;
   std::vector<std::byte> sent_;
   std::vector<std::byte> buffer_;  ///< The rows of x that the border rows need.
 };

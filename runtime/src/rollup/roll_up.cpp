@@ -7,13 +7,13 @@
 
 #include <kinplace/partition/errors.hpp>
 #include <kinplace/runtime/roll_up.hpp>
-#include <kinplace/runtime/sweep.hpp>
 
 #include "distribution/distribution_data.hpp"
 #include "operations/exact_total.hpp"
 #include "rollup/gaps.hpp"
 #include "rollup/refusals.hpp"
 #include "runtime/agreement.hpp"
+#include "sweeps/sweep_on.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -204,7 +204,7 @@ class Roller {
     if (comm_.combine(std::ssize(options_.quantities), MPI_MAX) > 0) {
       how.scalars = options_.quantities;
     }
-    const SweepReport swept = Sweep(distribution_).up(rows.view(), how);
+    const SweepReport swept = sweep_up_on(*options_.device, data_, rows.view(), how);
     report = {std::move(report.total), swept.rows_sent, swept.compute_seconds,
               swept.exchange_seconds};
     if (!lists_all_) {

@@ -52,13 +52,15 @@ SweepOperands::SweepOperands(const Device& device, const Device& cpu, const Swee
   }
   require_field("the field", field, links.rows, device_);
   field_ = field.block(0, 0, links.rows.entities, field.cols());
+  card_ = options.on_ready ? nullptr : card_of(device_, field_);
   job_.op = options.op;
   const std::span<const double> scalars = options.scalars.value_or(std::span<const double>());
   require_apart(scalars, field_);
   if (options.scalars) {
     require_one_each(std::ssize(scalars), "scalars", std::ssize(links.child_of), "parent_links()");
     require_field("the scalars", scalars, {std::ssize(scalars), std::ssize(scalars)}, device_);
-    job_.scalars = scalars_.emplace(device_, scalars).doubles().data();
+    job_.scalars =
+        card_ != nullptr ? scalars.data() : scalars_.emplace(device_, scalars).doubles().data();
   }
   if (options.times) {
     choose_matrices(links, *options.times);
@@ -69,8 +71,7 @@ SweepOperands::SweepOperands(const Device& device, const Device& cpu, const Swee
 
 void SweepOperands::take_rows(bool must_copy, std::vector<double>& scratch) {
   job_.rows = field_;
-  if (!must_copy && (field_.col_stride() == 1 || field_.cols() <= 1) &&
-      !is_on_device(device_, field_)) {
+  if (card_ != nullptr || (!must_copy && (field_.col_stride() == 1 || field_.cols() <= 1))) {
     return;
   }
   const HostCopy host(device_, field_);
@@ -113,6 +114,9 @@ void SweepOperands::take_matrices(const Factors& matrices, const Device& cpu) {
   require_field("the matrices", all, {all.rows(), all.rows()}, device_);
   require_apart(all, field_);
   job_.times = matrices;
+  if (card_ != nullptr && is_on_device(device_, all)) {
+    return;
+  }
   // A small table is always copied, because its rows are read faster from the start of a cache
   // line.
   constexpr Index small_table = 4096;
@@ -131,7 +135,9 @@ void SweepOperands::take_matrices(const Factors& matrices, const Device& cpu) {
 }
 
 void SweepOperands::write_back() const {
-  if (job_.rows.data() != field_.data()) {
+  if (card_ != nullptr) {
+    card_->wait();
+  } else if (job_.rows.data() != field_.data()) {
     unpack_rows(device_, reinterpret_cast<const std::byte*>(job_.rows.data()), field_);
   }
 }

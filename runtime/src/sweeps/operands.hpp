@@ -5,13 +5,14 @@
 
 #include <kinplace/runtime/sweep.hpp>
 
-#include "distribution/staging.hpp"
+#include "distribution/card_rows.hpp"
 #include "kernels/link_sums.hpp"
 #include "sweeps/schedule.hpp"
 
 namespace kinplace::detail {
 
-/// The checked arguments of one sweep, in host memory and with contiguous rows.
+/// The checked arguments of one sweep. For a sweep on the CPU they are in host memory, with
+/// contiguous rows. For one on a GPU, what lies there stays there.
 class SweepOperands {
  public:
   /// Throws ShapeError. `scratch` holds the rows, if the sweep cannot work in the field itself.
@@ -22,7 +23,10 @@ class SweepOperands {
   /// Returns a job that has the rows, matrices and scalars, and no targets.
   [[nodiscard]] const LinkSums& job() const { return job_; }
 
-  /// Copies the results to the field, unless they are there already.
+  /// Returns the GPU on which the sweep runs, or null. A caller's function needs the CPU.
+  [[nodiscard]] ResidentKernels* card() const { return card_; }
+
+  /// Copies the results to the field, unless they are there already, or waits for the GPU.
   void write_back() const;
 
  private:
@@ -32,6 +36,7 @@ class SweepOperands {
 
   Device device_;
   MatrixView<double> field_;
+  ResidentKernels* card_ = nullptr;
   std::optional<HostCopy> scalars_;
   std::optional<Buffer<double>> packed_matrices_;
   LinkSums job_;

@@ -142,7 +142,10 @@ void add_batches(const SweepGraph& graph, Lists<std::int32_t>& levels,
       const Index end = std::min(first + longest_batch, level_end);
       const Index phase = phases[levels.items[first]];
       group_alike(graph, std::span(levels.items).subspan(first, end - first));
-      (phase % 2 == 0 ? schedule.urgent : schedule.local).push_back({phase / 2, first, end});
+      auto& batches = phase % 2 == 0 ? schedule.urgent : schedule.local;
+      const Index last_level = batches.empty() ? -1 : batches.back().level;
+      batches.push_back(
+          {phase / 2, first, end, last_level + (first == levels.offsets[level] ? 1 : 0)});
       schedule.stage_count = phase / 2 + 1;
     }
   }

@@ -43,6 +43,7 @@ struct SweepSchedule {
     Index stage = 0;
     Index first = 0;
     Index end = 0;
+    Index level = 0;  ///< The number of its level among those of the urgent or the local batches.
   };
   struct Message {
     Index stage = 0;  ///< The stage in which it is sent.

@@ -5,8 +5,10 @@
 
 #include "distribution/snapshot.hpp"
 #include "runtime/agreement.hpp"
+#include "sweeps/card_sweep.hpp"
 #include "sweeps/operands.hpp"
 #include "sweeps/schedule.hpp"
+#include "sweeps/sweep_on.hpp"
 
 namespace kinplace {
 namespace detail {
@@ -24,6 +26,22 @@ void make_room(Partials& slots, const Routes& routes, bool are_sums, Index width
   if (slots.count() != item_count(routes) || slots.width() != width ||
       slots.short_rows() != (are_sums ? 2 : 1) || !slots.further_rows().empty()) {
     slots = {are_sums ? Op::sum : Op::min, item_count(routes), width};
+  }
+}
+
+/// Writes the short forms of `count` slots from `first`, and then each of their further rows,
+/// followed by its slot in the message.
+void write_message(const Partials& slots, Index first, Index count, std::vector<double>& message) {
+  const Index width = slots.width();
+  const Index size = slots.short_rows() * width;
+  const auto short_forms = slots.short_forms().subspan(first * size, count * size);
+  message.assign(short_forms.begin(), short_forms.end());
+  const auto& further = slots.further_rows();
+  for (auto it = further.lower_bound(first); it != further.lower_bound(first + count); ++it) {
+    for (auto row = it->second.begin(); row != it->second.end(); row += width) {
+      message.insert(message.end(), row, row + width);
+      message.push_back(static_cast<double>(it->first - first));
+    }
   }
 }
 
@@ -49,6 +67,12 @@ class SweepRun {
     job_.outgoing = &outgoing_;
   }
 
+  /// Leaves the arithmetic to the CardSweep that make() returns. An error is thrown by run().
+  template <class Make>
+  void use_card(const Make& make) {
+    attempt([&] { card_.emplace(make()); });
+  }
+
   /// Collective. Throws any rank's error at the end.
   SweepReport run(const SweepSchedule& schedule) {
     schedule_ = &schedule;
@@ -63,9 +87,11 @@ class SweepRun {
         }
         take(receive->slots);
       }
-      for (; batch != schedule.urgent.end() && batch->stage == stage; ++batch) {
-        compute(*batch);
+      const auto first = batch;
+      while (batch != schedule.urgent.end() && batch->stage == stage) {
+        ++batch;
       }
+      compute({first, batch}, true);
       for (; send != schedule.sends.end() && send->stage == stage; ++send) {
         post(send->slots);
       }
@@ -95,14 +121,25 @@ class SweepRun {
   /// Computes local batches from before `stage`, until it is worth looking for messages again.
   void work_locally(Index stage) {
     constexpr Index targets_between_polls = 256;
-    for (Index done = 0; done < targets_between_polls && has_local_work(stage);) {
+    const std::size_t first = next_local_;
+    for (Index done = 0; (card_ || done < targets_between_polls) && has_local_work(stage);) {
       const SweepSchedule::Batch& batch = schedule_->local[next_local_++];
-      compute(batch);
       done += batch.end - batch.first;
+    }
+    compute(std::span(schedule_->local).subspan(first, next_local_ - first), false);
+  }
+
+  void compute(std::span<const SweepSchedule::Batch> batches, bool are_urgent) {
+    if (card_) {
+      attempt([&] { card_->compute(batches, are_urgent); });
+      return;
+    }
+    for (const SweepSchedule::Batch& batch : batches) {
+      compute_on_cpu(batch);
     }
   }
 
-  void compute(const SweepSchedule::Batch& batch) {
+  void compute_on_cpu(const SweepSchedule::Batch& batch) {
     const Index count = batch.end - batch.first;
     job_.targets = std::span(schedule_->targets).subspan(batch.first, count);
     job_.offsets = std::span(schedule_->offsets).subspan(batch.first, count + 1);
@@ -129,23 +166,17 @@ class SweepRun {
     }
   }
 
-  /// Writes the slots' short forms, and then each further row, followed by its slot in the
-  /// message.
   void pack(const Route& slots, std::vector<double>& message) {
+    if (card_) {
+      write_message(card_->leaving(report_.messages_sent, slots), 0, slots.count, message);
+      return;
+    }
     if (!schedule_->sent_rows.empty()) {
       gather_rows(cpu_, job_.rows,
                   std::span(schedule_->sent_rows).subspan(slots.first, slots.count),
                   reinterpret_cast<std::byte*>(outgoing_.short_form(slots.first)));
     }
-    const Index end = slots.first + slots.count;
-    message.assign(outgoing_.short_form(slots.first), outgoing_.short_form(end));
-    const auto& further = outgoing_.further_rows();
-    for (auto it = further.lower_bound(slots.first); it != further.lower_bound(end); ++it) {
-      for (auto row = it->second.begin(); row != it->second.end(); row += width_) {
-        message.insert(message.end(), row, row + width_);
-        message.push_back(static_cast<double>(it->first - slots.first));
-      }
-    }
+    write_message(outgoing_, slots.first, slots.count, message);
   }
 
   void post(const Route& slots) {
@@ -172,6 +203,10 @@ class SweepRun {
     const Index short_size = slots.count * incoming_.short_rows() * width_;
     is_stopped_ = is_stopped_ || std::ssize(buffer_) < short_size;
     attempt([&] {
+      if (card_) {
+        card_->take(slots, buffer_);
+        return;
+      }
       std::copy_n(buffer_.begin(), short_size, incoming_.short_form(slots.first));
       for (Index at = short_size; at < std::ssize(buffer_); at += width_ + 1) {
         incoming_.add_further_row(slots.first + static_cast<Index>(buffer_[at + width_]),
@@ -188,6 +223,7 @@ class SweepRun {
   Partials& outgoing_;
   std::vector<std::vector<double>>& messages_;
   LinkSums job_;
+  std::optional<CardSweep> card_;
 
   const SweepSchedule* schedule_ = nullptr;
   std::size_t next_local_ = 0;
@@ -204,9 +240,10 @@ class SweepRun {
 /// What a Sweep keeps between calls. Each direction's schedule is built on first use.
 class SweepPatterns {
  public:
-  explicit SweepPatterns(const DistributionData& data)
+  SweepPatterns(const DistributionData& data, const Device& device)
       : made_for_(data, "Sweep"),
-        cpu_(made_for_.device().kind() == DeviceKind::cpu ? made_for_.device() : data.context->cpu),
+        device_(device),
+        cpu_(device.kind() == DeviceKind::cpu ? device : data.context->cpu),
         links_(data.comm, data.share) {}
 
   SweepReport sweep(Direction direction, MatrixView<double> field, const SweepOptions& options) {
@@ -216,20 +253,28 @@ class SweepPatterns {
     Kept& kept = direction == Direction::up ? up_ : down_;
     std::optional<SweepOperands> operands;
     std::optional<SweepRun> pass;
-    require_agreement(
-        comm.get(), direction == Direction::up ? "Sweep::up" : "Sweep::down",
-        {{"the count of columns", field.cols()},
-         {"the operation", options.op},
-         {"whether links have matrices", options.times.has_value()},
-         {"whether links have scalars", options.scalars.has_value()},
-         {"whether there is a function", static_cast<bool>(options.on_ready)}},
-        [&] {
-          made_for_.require_current();
-          operands.emplace(made_for_.device(), cpu_, links_, field, options, scratch_);
-          pass.emplace(comm, cpu_, links_, direction, operands->job(), options, kept.buffers);
-        });
+    require_agreement(comm.get(), direction == Direction::up ? "Sweep::up" : "Sweep::down",
+                      {{"the count of columns", field.cols()},
+                       {"the operation", options.op},
+                       {"whether links have matrices", options.times.has_value()},
+                       {"whether links have scalars", options.scalars.has_value()},
+                       {"whether there is a function", static_cast<bool>(options.on_ready)}},
+                      [&] {
+                        made_for_.require_current();
+                        operands.emplace(device_, cpu_, links_, field, options, scratch_);
+                        pass.emplace(comm, cpu_, links_, direction, operands->job(), options,
+                                     kept.buffers);
+                      });
     if (!kept.schedule) {
       kept.schedule.emplace(comm, links_, direction);
+    }
+    if (ResidentKernels* const card = operands->card()) {
+      pass->use_card([&] {
+        if (!kept.on_card) {
+          kept.on_card.emplace(*card, links_, *kept.schedule);
+        }
+        return CardSweep(device_, links_, direction, *kept.on_card, operands->job());
+      });
     }
     SweepReport report = pass->run(*kept.schedule);
     comm.together([&] { operands->write_back(); });
@@ -241,10 +286,12 @@ class SweepPatterns {
  private:
   struct Kept {
     std::optional<SweepSchedule> schedule;
+    std::optional<CardSchedule> on_card;
     SweepBuffers buffers;
   };
 
   Snapshot made_for_;
+  Device device_;
   Device cpu_;
   SweepLinks links_;
   Kept up_;
@@ -252,10 +299,32 @@ class SweepPatterns {
   std::vector<double> scratch_;
 };
 
+SweepReport sweep_up_on(const Device& device, const DistributionData& data, MatrixView<double> rows,
+                        const SweepOptions& options) {
+  SweepPatterns patterns(data, device);
+  const double start = MPI_Wtime();
+  const std::span elements(rows.data(), rows.rows() * rows.cols());
+  std::optional<Buffer<double>> copy;
+  data.comm.together([&] {
+    if (device.kind() != DeviceKind::cpu) {
+      rows = row_major(copy.emplace(device, elements).view(), rows.rows(), rows.cols());
+    }
+  });
+  SweepReport report = patterns.sweep(Direction::up, rows, options);
+  data.comm.together([&] {
+    if (copy) {
+      copy->copy_to(elements);
+    }
+  });
+  report.compute_seconds = MPI_Wtime() - start - report.exchange_seconds;
+  return report;
+}
+
 }  // namespace detail
 
 Sweep::Sweep(const Distribution& distribution)
-    : patterns_(std::make_unique<detail::SweepPatterns>(distribution.data())) {}
+    : patterns_(std::make_unique<detail::SweepPatterns>(distribution.data(),
+                                                        distribution.data().context->device)) {}
 
 Sweep::Sweep(Sweep&& other) noexcept = default;
 Sweep& Sweep::operator=(Sweep&& other) noexcept = default;

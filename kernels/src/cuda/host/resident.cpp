@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "cuda/host/gpu_lists.hpp"
 #include "cuda/host/kept_segments.hpp"
 #include "kernels/gpu_buffers.hpp"
 
@@ -157,6 +158,8 @@ class GpuResident final : public ResidentKernels {
     return kept_segments(*this, queue_, segments, targets);
   }
 
+  ListKernels& lists() override { return *lists_; }
+
   std::shared_ptr<const CardFamilies> keep_families(const Segments& segments) override {
     return kept_families(*this, queue_, segments);
   }
@@ -207,6 +210,7 @@ class GpuResident final : public ResidentKernels {
   ResidentQueue queue_;
   std::weak_ptr<void> owner_;
   SpareBlocks spare_;
+  std::unique_ptr<ListKernels> lists_ = gpu_lists(*this, queue_);
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 
 #include <kinplace/kernels.hpp>
 
+#include "kernels/resident_lists.hpp"
 #include "kernels/subtrees/card_table.hpp"
 #include "kernels/subtrees/range_table.hpp"
 #include "reference/reference_backend.hpp"
@@ -152,6 +153,24 @@ void sum_as_range(ResidentKernels& card, const NumberRows& x, ByteRows out) {
   card.decode({code, words.data(), nullptr, {out, x.type, 1, 1}});
 }
 
+/// Checks a list that needs a long sum, and a sparse row and an update whose results depend on
+/// which products are rounded.
+bool lists_agree(ResidentKernels& card) {
+  constexpr double near_one = 1 + 0x1p-30;
+  std::array values{0x1p120, 1.0, 0x1p-60, -0x1p120, -1.0, near_one, 0.0, 0.0, -1 - 0x1p-29};
+  const CardArray<double> numbers(card, values, CardMemory::scratch);
+  // The sparse row's result, its first entry and its end, and its two columns.
+  const CardArray<std::int32_t> integers(card, std::array{7, 0, 2, 1, 5}, CardMemory::scratch);
+  const ByteRows rows{reinterpret_cast<std::byte*>(numbers.data()), sizeof(double), 0};
+  const auto list = card.lists().keep({{0, 1}, {6}, {0, 5}, {0, 1, 2, 3, 4}, {}});
+  list->round(0, 1, Op::sum, {.width = 1, .terms = rows, .results = rows});
+  card.lists().multiply({Number::float64, 1, 1, integers.data(), integers.data() + 1,
+                         integers.data() + 3, numbers.data() + 4, false, rows, rows});
+  card.lists().update({1, numbers.data() + 5, numbers.data() + 8, numbers.data() + 8, near_one, 1});
+  card.download(std::as_writable_bytes(std::span(values)), numbers.data());
+  return values[6] == 0x1p-60 && values[7] == 0x1p-29 + 0x1p-60 && values[8] == 0;
+}
+
 }  // namespace
 
 void check_resident(ResidentKernels& card, const std::string& name) {
@@ -176,6 +195,7 @@ void check_resident(ResidentKernels& card, const std::string& name) {
   std::array<double, 3> found{};
   card.download(std::as_writable_bytes(std::span(found)), work.data() + count);
   require(found == std::array{0x1p-60, 0x1p120, 0x1p-60}, name, "reductions of resident rows");
+  require(lists_agree(card), name, "sweeps or sparse products");
 }
 
 void self_check(const Device& device) {

@@ -7,7 +7,8 @@
 //
 // Fields hold doubles, floats or 64-bit integers, and the operation is sum, min or max. A sum is
 // exact until it is rounded once. If an integer sum does not fit, all ranks throw OverflowError and
-// write nothing. Make the patterns again after the distribution has changed.
+// write nothing. Make the patterns again after the distribution has changed. A call whose fields
+// all lie on the distribution's GPU runs there, and only its messages cross the bus.
 #pragma once
 
 #include <memory>

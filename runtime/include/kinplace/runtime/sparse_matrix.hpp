@@ -7,7 +7,8 @@
 // The product fetches the ghosts' rows of x while it computes the rows that need none. Like an
 // element of a reproducible GEMM, each result is one chain of fused multiply-adds from +0, in the
 // order of the entity's links. Links keep their order when entities move, so the bits do not depend
-// on the ranks.
+// on the ranks. If x and y both lie on the distribution's GPU, the product runs there, and the
+// matrix stays there for the next one.
 #pragma once
 
 #include <memory>

@@ -87,6 +87,9 @@ struct SweepReport {
 /// A sweep throws ShapeError if shapes do not fit, ranks disagree on the arguments, or the
 /// distribution has changed. An exception from `on_ready` is thrown on every rank, as
 /// collectively() does. In both cases the field is left as it was.
+///
+/// A field on a GPU is swept there, in place, and only messages cross the bus. With `on_ready` it
+/// is copied to the host and back instead. After a DeviceError its rows are unspecified.
 class Sweep {
  public:
   /// Collective. Fields, matrices and scalars may be on the device that the distribution has now.
