@@ -46,8 +46,10 @@ std::int64_t seconds_in(const std::string& clock) {
 std::string_view how_to_start(const ExportOptions& options) {
   switch (options.format) {
     case ExportFormat::rankfile:
-      return options.cores > 0 ? "a rankfile for Open MPI"
-                               : "a rankfile for Open MPI, to use with --bind-to none";
+      return options.is_unbound  ? "a rankfile for Open MPI, to use with --bind-to none"
+             : options.cores > 0 ? "a rankfile for Open MPI"
+                                 : "a rankfile for Open MPI; ranks that share a host get one core "
+                                   "each, or their --cores";
     case ExportFormat::slurm:
       return "for sbatch";
     case ExportFormat::pbs:
@@ -127,6 +129,8 @@ void add_export_flags(Subcommand& command, ExportOptions& options) {
       .required();
   command.add_number("--cores", "N", options.cores, 1, "a count of 1 or more",
                      "Cores for each rank");
+  command.add_switch("--unbound", options.is_unbound,
+                     "In a rankfile, let every rank use its whole host");
   constexpr const char* scripts = "For slurm and pbs";
   command.add_text("--queue", "NAME", options.queue, "The queue or partition").group(scripts);
   command

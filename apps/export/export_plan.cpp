@@ -55,12 +55,24 @@ std::vector<std::string> host_names(const Machine& machine, ExportFormat format)
   return hosts;
 }
 
-/// Returns what the submit descriptions that exist by now ask for.
-std::vector<JobRequest> dag_requests(const Dag& dag, const ReadOptions& reading) {
-  const DagSubmits submits(dag, {.encoding = reading.encoding});
+/// Returns what the submit descriptions that exist by now ask for. A SUBDAG asks for the most that
+/// any of its jobs does.
+// NOLINTNEXTLINE(misc-no-recursion): only `depth` further levels are read.
+std::vector<JobRequest> dag_requests(const Dag& dag, const ReadOptions& reading, int depth = 3) {
+  const ReadOptions quiet{.encoding = reading.encoding};
+  const DagSubmits submits(dag, quiet);
   std::vector<JobRequest> requests(dag.jobs.size());
   for (EntityIndex job = 0; job < std::ssize(requests); ++job) {
-    requests[job] = submits[job].macros().request();
+    const DagSubmit& submit = submits[job];
+    requests[job] = submit.macros().request();
+    std::error_code missing;
+    if (dag.jobs[job].kind == DagVerb::subdag && depth > 0 &&
+        std::filesystem::exists(submit.file, missing)) {
+      const Dag inner = read_dag(InputFile(submit.file, quiet), quiet, submit.folder);
+      for (const JobRequest& own : dag_requests(inner, quiet, depth - 1)) {
+        requests[job].resources = requests[job].resources.at_least(own.resources);
+      }
+    }
   }
   return requests;
 }
@@ -91,7 +103,7 @@ int cores_for_jobs(const ExportRequest& request) {
 Export compose(const ExportRequest& request, std::int64_t wall_seconds) {
   switch (request.options.format) {
     case ExportFormat::rankfile:
-      return {rankfile_lines(request.hosts, request.options.cores)};
+      return {rankfile_lines(request.hosts, request.options.cores, request.options.is_unbound)};
     case ExportFormat::slurm:
       return {slurm_script(request, wall_seconds)};
     case ExportFormat::pbs:
@@ -118,6 +130,9 @@ void write_whole(const std::filesystem::path& path, std::string_view text) {
 std::int64_t export_plan(const std::filesystem::path& path, const Hierarchy& hierarchy,
                          const Machine& machine, const Plan& plan, const InputJobs& jobs,
                          const ExportOptions& options) {
+  if (options.is_unbound && (options.format != ExportFormat::rankfile || options.cores > 0)) {
+    throw InputError("--unbound is for a rankfile with no --cores; leave it out");
+  }
   if (!is_script(options.format)) {
     refuse_unused_options(options);
   }

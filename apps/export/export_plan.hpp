@@ -27,6 +27,8 @@ struct ExportOptions {
   ReadOptions reading{};
   /// The cores for each rank, or 0 to let the launcher decide. It must be 0 for dagman.
   int cores = 0;
+  /// Whether a rankfile lets the ranks of a host share all its cores.
+  bool is_unbound = false;
   std::function<void(const std::string&)> on_warning{};
 
   // The remaining options apply to Slurm and PBS scripts only.

@@ -32,7 +32,12 @@ void require_distinct_short_names(const std::vector<std::string>& hosts) {
 /// Returns the lines that give the script its arguments, of which qsub passes none.
 std::string pbs_arguments(const ExportOptions& options) {
   std::string text = R"(# For arguments, submit with: qsub -v KINPLACE_ARGUMENTS='--json'
-(($#)) || eval "set -- $KINPLACE_ARGUMENTS"
+# xargs splits them at spaces outside quotes, and expands nothing.
+if (($# == 0)); then
+  xargs -r printf '%s\n' <<<"$KINPLACE_ARGUMENTS" >"$ranks/arguments" || exit
+  mapfile -t arguments <"$ranks/arguments"
+  set -- "${arguments[@]}"
+fi
 )";
   if (options.is_reduction) {
     text += R"([[ " $*" == *' -o'* || " $*" == *' --output'* ]] ||
@@ -82,7 +87,7 @@ mpirun -n {} "${{placement[@]}}" -x NCPUS -x OMP_NUM_THREADS \
 )",
                      script_head(options, "#PBS -q "), clock_time(wall_seconds),
                      pbs_chunks(request), script_setup(options),
-                     ranks_files({rankfile_lines(request.hosts, 0)}), pbs_arguments(options),
+                     ranks_files({rankfile_lines(request.hosts, 0, true)}), pbs_arguments(options),
                      std::max(request.cores, 1), std::max(request.cores, 1), request.hosts.size(),
                      command_line(options.command));
 }

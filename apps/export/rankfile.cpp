@@ -11,7 +11,11 @@
 
 namespace kinplace::app {
 
-std::string rankfile_lines(const std::vector<std::string>& hosts, int cores) {
+std::string rankfile_lines(const std::vector<std::string>& hosts, int cores, bool is_unbound) {
+  NameMap<std::int64_t, std::string_view> ranks_on;
+  for (const std::string& host : hosts) {
+    ++ranks_on[host];
+  }
   NameMap<std::int64_t, std::string_view> cores_taken;
   std::string text;
   for (std::size_t rank = 0; rank < hosts.size(); ++rank) {
@@ -20,11 +24,12 @@ std::string rankfile_lines(const std::vector<std::string>& hosts, int cores) {
       throw InputError(fmt::format(
           "the host {} is a keyword of Open MPI's rankfiles; give its full name", in_quotes(host)));
     }
-    const std::int64_t end = cores_taken[host] += cores;
+    const int own = cores == 0 && !is_unbound && ranks_on[host] > 1 ? 1 : cores;
+    const std::int64_t end = cores_taken[host] += own;
     // Open MPI requires a slot, and S* means every socket.
-    const std::string slot = cores == 0   ? "S*"
-                             : cores == 1 ? std::to_string(end - 1)
-                                          : fmt::format("{}-{}", end - cores, end - 1);
+    const std::string slot = own == 0   ? "S*"
+                             : own == 1 ? std::to_string(end - 1)
+                                        : fmt::format("{}-{}", end - own, end - 1);
     text += fmt::format("rank {}={} slot={}\n", rank, host, slot);
   }
   return text;

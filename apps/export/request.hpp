@@ -45,8 +45,10 @@ struct Export {
 
 // Each function below throws InputError for what its format cannot hold.
 
-/// Returns a rankfile line for each rank. If `cores` is 0, a rank may use its whole host.
-[[nodiscard]] std::string rankfile_lines(const std::vector<std::string>& hosts, int cores);
+/// Returns a rankfile line for each rank. If `cores` is 0, a rank gets its whole host if it is
+/// alone there or `is_unbound`, and otherwise one core, since Open MPI 5 lets no ranks share cores.
+[[nodiscard]] std::string rankfile_lines(const std::vector<std::string>& hosts, int cores,
+                                         bool is_unbound);
 [[nodiscard]] std::string slurm_script(const ExportRequest& request, std::int64_t wall_seconds);
 [[nodiscard]] std::string pbs_script(const ExportRequest& request, std::int64_t wall_seconds);
 /// Returns a DAG that runs the commands of a CSV input.

@@ -163,7 +163,7 @@ ExitCode run_workflow(const JobsCall& call, const Rank& rank) {
     report = run_jobs(comm, on_rank);
   }
   finish_timeline(on_rank, report, start, call.trace, timeline);
-  const bool is_whole = report.counts.failed + report.counts.skipped == 0;
+  const bool is_whole = report.counts.is_success();
   on_root(rank, [&] {
     // A dry run prints its list of jobs instead of the summary, or with --json both.
     if (call.options.dry_run && !call.flags.json) {

@@ -45,7 +45,12 @@ Coordinator::Coordinator(const JobRun& run, Ledger& ledger, WorkerRanks& workers
       wall_time_(run.options.wall_time, run.options.clock, run.options.are_weights_seconds),
       assigns_gpus_(
           std::ranges::any_of(run.demands, &Resources::gpus) ||
-          std::ranges::any_of(std::views::values(run.workflow.inner_demands), &Resources::gpus)) {}
+          std::ranges::any_of(std::views::values(run.workflow.inner_demands), &Resources::gpus)) {
+  for (TaskId job = 1; job < scheduler_.group(0).count; ++job) {
+    has_equal_weights_ =
+        has_equal_weights_ && scheduler_.task(job).weight == scheduler_.task(0).weight;
+  }
+}
 
 JobsReport Coordinator::run() {
   Stopwatch since_progress;
@@ -74,6 +79,8 @@ JobsReport Coordinator::run() {
   }
   ledger_.sync();
   report_.counts = ledger_.counts();
+  report_.counts.has_ended_early =
+      aborted_.contains(0) && aborted_.at(0) == 0 && report_.stop == JobsReport::Stop::none;
   for (TaskId job = 0; job < scheduler_.group(0).count; ++job) {
     if (const TaskState state = scheduler_.state(job); state != TaskState::succeeded) {
       (state == TaskState::failed ? report_.failed : report_.skipped).push_back(job);
@@ -117,8 +124,10 @@ void Coordinator::advance(TaskId task) {
   if (progress.is_cut_short) {
     return finish(task, TaskState::skipped);
   }
+  const int group = scheduler_.group_of(task);
   const Attempt attempt{ledger_.job_of(task), progress.retry, std::time(nullptr),
-                        ledger_.counts().failed};
+                        scheduler_.group(group).failed,
+                        aborted_.contains(group) && aborted_.at(group) != 0};
   try {
     if (std::optional<Step> step = ledger_.source_of(task).step(attempt, progress.exits)) {
       return std::holds_alternative<Command>(*step)
@@ -130,16 +139,7 @@ void Coordinator::advance(TaskId task) {
         exit_because(Exit::Kind::not_run, fmt::format("could not start: {}", error.what())));
     return due_.push_back(task);
   }
-  const bool has_succeeded = progress.exits.empty() || progress.exits.back().is_success();
-  if (!end_attempt(task)) {
-    return finish(task, has_succeeded ? TaskState::succeeded : TaskState::failed);
-  }
-  progress = {.least = progress.least,
-              .start = progress.start,
-              .is_holding = progress.is_holding,
-              .retry = progress.retry + 1,
-              .has_log = progress.has_log};
-  due_.push_back(task);
+  end_attempt(task);
 }
 
 void Coordinator::begin_command(TaskId task, Command command) {
@@ -182,8 +182,8 @@ void Coordinator::check_inner(int group, TaskId owner) {
   }
   Progress& progress = active_.at(owner);
   // With no failure, jobs are skipped only because the run stops.
-  progress.is_cut_short = inner.failed == 0 && inner.skipped > 0;
-  progress.exits.push_back(progress.inner_failure.value_or(Exit{}));
+  progress.is_cut_short = !progress.inner_exit && inner.skipped > 0;
+  progress.exits.push_back(progress.inner_exit.value_or(Exit{}));
   due_.push_back(owner);
 }
 
@@ -211,64 +211,116 @@ Launch Coordinator::launch_of(TaskId task, Command command) {
           .has_asked_for_cores = scheduler_.task(task).demand.cpus > 0};
 }
 
-bool Coordinator::end_attempt(TaskId task) {
+void Coordinator::end_attempt(TaskId task) {
   Progress& progress = active_.at(task);
   const NodeId node = progress.start.node;
+  const JobTraits traits = ledger_.source_of(task).traits(ledger_.job_of(task));
   const Exit last = progress.exits.empty() ? Exit{} : progress.exits.back();
-  ledger_.record(task, node, last.is_success() ? JobEvent::succeeded : JobEvent::failed,
-                 progress.seconds, progress.checksum);
   if (const std::optional<TaskId> owner = ledger_.scope_of(task).owner) {
     active_.at(*owner).seconds += progress.seconds;
   }
-  if (last.is_success()) {
-    wall_time_.learn(progress.is_holding && progress.has_log ? weight_on(task, node) : 0,
-                     progress.seconds);
-    return false;
+  const bool is_skipped = progress.exits.size() == 1 && last.has_status(traits.skip_status);
+  if (!is_skipped && last.has_status(traits.abort_status)) {
+    return abort_workflow(task, traits.status_after_abort);
   }
-  const JobTraits traits = ledger_.source_of(task).traits(ledger_.job_of(task));
-  const bool is_final = last.kind == Exit::Kind::exited && traits.final_status == last.code;
-  const bool goes_on = !is_final &&
-                       progress.retry < traits.retries.value_or(run_.options.retries) &&
-                       may_begin(task, node);
+  const bool has_succeeded = last.is_success() || is_skipped;
+  ledger_.record(task, node, has_succeeded ? JobEvent::succeeded : JobEvent::failed,
+                 progress.seconds, progress.checksum);
+  if (has_succeeded) {
+    if (progress.is_holding && progress.has_log && !is_skipped) {
+      wall_time_.learn(work_of(task, node), progress.seconds);
+    }
+    return finish(task, TaskState::succeeded);
+  }
+  const bool goes_on =
+      !last.has_status(traits.no_retry_status) && has_retries_left(task) && may_begin(task, node);
   run_.options.on_warning(
       fmt::format("job {} on node {} {}{}", in_quotes(ledger_.id_of(task)),
                   abridged(run_.machine.node(node).name), describe_failure(last),
                   goes_on            ? "; trying again"
                   : progress.has_log ? "; its log is " + printable(log_of(task).native())
                                      : ""));
-  return goes_on;
+  if (!goes_on) {
+    return finish(task, TaskState::failed);
+  }
+  progress = {.least = progress.least,
+              .start = progress.start,
+              .is_holding = progress.is_holding,
+              .retry = progress.retry + 1,
+              .has_log = progress.has_log};
+  due_.push_back(task);
+}
+
+void Coordinator::abort_workflow(TaskId task, int status) {
+  const Progress& progress = active_.at(task);
+  // A success in the journal would let a resumed run go on past this job.
+  ledger_.record(task, progress.start.node, status == 0 ? JobEvent::restarted : JobEvent::failed,
+                 progress.seconds, progress.checksum);
+  run_.options.on_warning(fmt::format("job {} aborts its DAG with the status {}, by ABORT-DAG-ON",
+                                      in_quotes(ledger_.id_of(task)), status));
+  const std::optional<TaskId> owner = ledger_.scope_of(task).owner;
+  if (aborted_.emplace(scheduler_.group_of(task), status).second && owner) {
+    active_.at(*owner).inner_exit = Exit{.code = status};
+  }
+  finish(task, status == 0 ? TaskState::succeeded : TaskState::failed);
 }
 
 void Coordinator::finish(TaskId task, TaskState state) {
   scheduler_.finish(task, state);
   const auto ended = active_.extract(task);
   const Scope& scope = ledger_.scope_of(task);
+  const bool has_failed = state == TaskState::failed;
+  // A failure counts once, where it began, and not if its whole workflow is to be tried again.
+  if (has_failed && !ended.mapped().inner_exit &&
+      !(scope.owner && has_retries_left(*scope.owner))) {
+    ++failures_;
+  }
   if (!scope.owner) {
     return;
   }
-  std::optional<Exit>& failure = active_.at(*scope.owner).inner_failure;
-  if (state == TaskState::failed && !failure) {
+  std::optional<Exit>& outcome = active_.at(*scope.owner).inner_exit;
+  const bool is_final = scheduler_.task(task).precedence.is_final;
+  if (has_failed && (is_final || !outcome)) {
     // DAGMan passes on the status of a queue's first failure, and exits with 1 for a SUBDAG's.
-    failure = scope.workflow.is_queue ? ended.mapped().exits.back() : Exit{.code = 1};
+    outcome = scope.workflow.is_queue ? ended.mapped().exits.back() : Exit{.code = 1};
+  } else if (is_final && state == TaskState::skipped) {
+    outcome.reset();
+  } else if (is_final && report_.stop == JobsReport::Stop::none) {
+    outcome = Exit{};
   }
   check_inner(scheduler_.group_of(task), *scope.owner);
 }
 
 bool Coordinator::may_begin(TaskId task, NodeId node) {
+  bool is_final = false;
+  for (std::optional<TaskId> at = task; at && !is_final; at = ledger_.scope_of(*at).owner) {
+    is_final = scheduler_.task(*at).precedence.is_final;
+    if (!is_final && aborted_.contains(scheduler_.group_of(*at))) {
+      return false;
+    }
+  }
   const int most = run_.options.max_failures;
-  if (most > 0 && ledger_.counts().failed >= most) {
+  if (!is_final && most > 0 && std::max(failures_, ledger_.counts().failed) >= most) {
     report_.stop = JobsReport::Stop::failures;
     return false;
   }
-  if (!wall_time_.allows(weight_on(task, node))) {
+  // A final job may clean up, so it is left to the run that resumes the others.
+  if (!wall_time_.allows(work_of(task, node)) ||
+      (is_final && report_.stop == JobsReport::Stop::wall_time)) {
     report_.stop = JobsReport::Stop::wall_time;
     return false;
   }
   return true;
 }
 
-double Coordinator::weight_on(TaskId task, NodeId node) const {
-  return scheduler_.task(task).weight / run_.hardware.cluster.nodes[node].speed;
+bool Coordinator::has_retries_left(TaskId task) const {
+  const JobTraits traits = ledger_.source_of(task).traits(ledger_.job_of(task));
+  return active_.at(task).retry < traits.retries.value_or(run_.options.retries);
+}
+
+WallTime::Work Coordinator::work_of(TaskId task, NodeId node) const {
+  return {scheduler_.task(task).weight / run_.hardware.cluster.nodes[node].speed,
+          has_equal_weights_ ? std::optional(scheduler_.critical_path(task)) : std::nullopt};
 }
 
 std::filesystem::path Coordinator::log_of(TaskId task) const {

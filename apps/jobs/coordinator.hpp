@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -39,8 +40,8 @@ class Coordinator {
     bool is_cut_short = false;
     /// The time of its own commands and of its inner jobs.
     double seconds = 0;
-    /// How the first of its inner jobs ended that failed.
-    std::optional<Exit> inner_failure{};
+    /// The outcome of its inner workflow, once a failure, an abort or a final job has set one.
+    std::optional<Exit> inner_exit{};
   };
 
   void begin(TaskStart start);
@@ -53,13 +54,16 @@ class Coordinator {
   /// Lets the owner of a group go on, if that is over.
   void check_inner(int group, TaskId owner);
   [[nodiscard]] Launch launch_of(TaskId task, Command command);
-  /// Records the attempt, and tells whether another one follows.
-  [[nodiscard]] bool end_attempt(TaskId task);
+  /// Records the attempt, and then retries or finishes the task.
+  void end_attempt(TaskId task);
+  /// Finishes the task, and lets no other job of its workflow begin but the final one.
+  void abort_workflow(TaskId task, int status);
   void finish(TaskId task, TaskState state);
 
   /// Tells whether an attempt may begin, and notes the cause if not.
   [[nodiscard]] bool may_begin(TaskId task, NodeId node);
-  [[nodiscard]] double weight_on(TaskId task, NodeId node) const;
+  [[nodiscard]] bool has_retries_left(TaskId task) const;
+  [[nodiscard]] WallTime::Work work_of(TaskId task, NodeId node) const;
   [[nodiscard]] std::filesystem::path log_of(TaskId task) const;
 
   const JobRun& run_;
@@ -69,6 +73,11 @@ class Coordinator {
   WallTime wall_time_;
   /// Whether any job asks for a GPU. If none does, all see their ranks' GPUs.
   bool assigns_gpus_;
+  bool has_equal_weights_ = true;
+  /// The failures that count for --max-failures, which include those within inner workflows.
+  int failures_ = 0;
+  /// The status of each of the scheduler's groups that a job has aborted.
+  std::map<int, int> aborted_;
   std::unordered_map<TaskId, Progress> active_;
   /// The tasks whose last step has ended, and which have yet to advance.
   std::vector<TaskId> due_;

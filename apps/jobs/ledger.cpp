@@ -14,6 +14,11 @@ namespace kinplace::app {
 Ledger::Ledger(const JobRun& run) : run_(run), folder_(folder_for_checksums(run.options)) {
   open_journal();
   const Hierarchy& hierarchy = run.workflow.hierarchy;
+  if (run.workflow.is_list) {
+    for (JournalEntry& entry : history_.moves_in(run.workflow, folder_)) {
+      add_entry(std::move(entry), true);
+    }
+  }
   Successes successes = history_.successes_in(hierarchy, run.options);
   const Scope& scope = scopes_.emplace_back(
       Scope{run.workflow, "", {}, drop_outdated(successes, run.workflow, 0, run.options)});
@@ -24,7 +29,7 @@ Ledger::Ledger(const JobRun& run) : run_(run), folder_(folder_for_checksums(run.
   std::vector<std::string_view> outdated;
   for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
     const JobTraits traits = run.workflow.source->traits(job);
-    tasks.push_back({hierarchy.weight(job), run.demands[job], traits.priority, plan.node_of[job],
+    tasks.push_back({hierarchy.weight(job), run.demands[job], traits.precedence, plan.node_of[job],
                      eligibility.set_of[job], traits.is_done || successes[job] != nullptr});
     outdated.insert(outdated.end(), scope.resumption.is_outdated[job] ? 1 : 0, hierarchy.name(job));
   }
@@ -83,10 +88,11 @@ int Ledger::add_inner(TaskId owner, Workflow inner, const Resources& least, bool
       outer.weight / (run_.options.are_weights_seconds ? hierarchy.entity_count() : 1);
   std::vector<Task> tasks;
   for (EntityIndex job = 0; job < hierarchy.entity_count(); ++job) {
-    const JobTraits traits = scope.workflow.source->traits(job);
-    tasks.push_back({weight, traits.request.resources.at_least(least),
-                     traits.priority != 0 ? traits.priority : outer.priority, outer.planned,
-                     outer.node_set, traits.is_done || successes[job] != nullptr});
+    JobTraits traits = scope.workflow.source->traits(job);
+    int& priority = traits.precedence.priority;
+    priority = priority != 0 ? priority : outer.precedence.priority;
+    tasks.push_back({weight, traits.request.resources.at_least(least), traits.precedence,
+                     outer.planned, outer.node_set, traits.is_done || successes[job] != nullptr});
     if (!scheduler_->can_hold(outer.node_set, tasks.back().demand)) {
       throw InputError(fmt::format("{} asks for more than any host has that it may use",
                                    in_quotes(scope.prefix + std::string(hierarchy.name(job)))));
@@ -116,13 +122,12 @@ void Ledger::record(TaskId task, NodeId node, JobEvent event, double seconds,
     return;
   }
   const Node place = run_.machine.node(node);
-  JournalEntry entry{id_of(task),
-                     event,
-                     place.name,
-                     run_.hardware.host_names[node],
-                     seconds,
-                     seconds * place.speed,
-                     checksum.empty() ? checksum_of(task) : std::move(checksum)};
+  add_entry({id_of(task), event, place.name, run_.hardware.host_names[node], seconds,
+             seconds * place.speed, checksum.empty() ? checksum_of(task) : std::move(checksum)},
+            is_remembered);
+}
+
+void Ledger::add_entry(JournalEntry entry, bool is_remembered) {
   if (journal_) {
     journal_->add(entry);
   }

@@ -28,7 +28,6 @@ class Ledger {
   explicit Ledger(const JobRun& run);
 
   [[nodiscard]] Scheduler& scheduler() { return *scheduler_; }
-  [[nodiscard]] const Scheduler& scheduler() const { return *scheduler_; }
   [[nodiscard]] const Scope& scope_of(TaskId task) const {
     return scopes_[scheduler_->group_of(task)];
   }
@@ -58,6 +57,7 @@ class Ledger {
 
  private:
   void open_journal();
+  void add_entry(JournalEntry entry, bool is_remembered);
 
   const JobRun& run_;
   std::optional<JournalFile> journal_;

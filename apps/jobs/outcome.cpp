@@ -130,9 +130,10 @@ Summary summarise_jobs(const JobOptions& options, const JobsReport& report,
 std::string describe_failures(const Hierarchy& hierarchy, const JobsReport& report) {
   std::vector<std::string> parts;
   if (report.stop != JobsReport::Stop::none) {
-    parts.emplace_back(report.stop == JobsReport::Stop::failures
-                           ? "the run stopped at --max-failures"
-                           : "the wall time was too short for all jobs");
+    parts.emplace_back(
+        report.stop == JobsReport::Stop::failures
+            ? "the run stopped at --max-failures"
+            : "the wall time was too short for all jobs (--wall-time 0 tries them anyway)");
   }
   if (!report.failed.empty()) {
     parts.push_back(fmt::format("{} failed: {}", counted(report.counts.failed, "job", "jobs"),

@@ -1,6 +1,7 @@
 #include "jobs/resume.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,6 +11,26 @@
 #include "partition/text/messages.hpp"
 
 namespace kinplace::app {
+namespace {
+
+/// A final job counts as a descendant of all others. Even --keep-finished does not keep it.
+void drop_early_final(Successes& successes, const JobSource& source) {
+  const History::Line** of_final = nullptr;
+  std::int64_t newest = 0;
+  for (EntityIndex job = 0; job < std::ssize(successes); ++job) {
+    if (const JobTraits traits = source.traits(job); traits.precedence.is_final) {
+      of_final = &successes[job];
+    } else if (!traits.is_done) {
+      newest =
+          std::max(newest, successes[job] != nullptr ? successes[job]->position : History::future);
+    }
+  }
+  if (of_final != nullptr && *of_final != nullptr && (*of_final)->position < newest) {
+    *of_final = nullptr;
+  }
+}
+
+}  // namespace
 
 void History::add(JournalEntry entry) {
   Line& line = last_[entry.id];
@@ -48,6 +69,42 @@ Successes History::successes_in(const Hierarchy& hierarchy, const JobOptions& op
   return successes;
 }
 
+std::vector<JournalEntry> History::moves_in(const Workflow& list, std::string_view folder) const {
+  std::map<std::string_view, const JournalEntry*> unclaimed;
+  for (const auto& [id, line] : last_) {
+    if (line.entry.event == JobEvent::succeeded) {
+      unclaimed.emplace(id, &line.entry);
+    }
+  }
+  std::multimap<std::string, std::string_view> open_ids;
+  for (EntityIndex job = 0; !unclaimed.empty() && job < list.hierarchy.entity_count(); ++job) {
+    std::string checksum = job_checksum(*list.source, job, folder);
+    const auto own = unclaimed.find(list.hierarchy.name(job));
+    if (own != unclaimed.end() && own->second->command == checksum) {
+      unclaimed.erase(own);
+    } else {
+      open_ids.emplace(std::move(checksum), list.hierarchy.name(job));
+    }
+  }
+  std::vector<JournalEntry> cancelled;
+  std::vector<JournalEntry> moved;
+  for (auto& [id, entry] : unclaimed) {
+    if (const auto open = open_ids.extract(entry->command)) {
+      cancelled.emplace_back(*entry).event = JobEvent::restarted;
+      moved.emplace_back(*std::exchange(entry, nullptr)).id = open.mapped();
+    }
+  }
+  // Once lines have shifted, another command at a line's number is no edit of the old one.
+  for (const auto& [checksum, id] : open_ids) {
+    if (const auto old = unclaimed.find(id);
+        old != unclaimed.end() && old->second != nullptr && !moved.empty()) {
+      cancelled.emplace_back(*old->second).event = JobEvent::restarted;
+    }
+  }
+  cancelled.insert(cancelled.end(), moved.begin(), moved.end());
+  return cancelled;
+}
+
 std::string folder_for_checksums(const JobOptions& options) {
   std::error_code error;
   const std::filesystem::path here = std::filesystem::current_path(error);
@@ -64,6 +121,7 @@ Resumption drop_outdated(Successes& successes, const Workflow& workflow, std::in
     std::ranges::replace_if(
         successes, [start](auto* line) { return line != nullptr && line->position <= start; },
         nullptr);
+    drop_early_final(successes, *workflow.source);
     return resumption;
   }
   const JobSource& source = *workflow.source;
@@ -87,6 +145,7 @@ Resumption drop_outdated(Successes& successes, const Workflow& workflow, std::in
       resumption.newest_above[child] = std::max(resumption.newest_above[child], newest);
     }
   }
+  drop_early_final(successes, source);
   return resumption;
 }
 

@@ -31,6 +31,9 @@ class History {
   /// Returns the successes of the hierarchy's jobs, and warns of lines about other jobs.
   [[nodiscard]] std::vector<const Line*> successes_in(const Hierarchy& hierarchy,
                                                       const JobOptions& options) const;
+  /// Returns the entries that pass each success on to the line of `list` that now has its command.
+  [[nodiscard]] std::vector<JournalEntry> moves_in(const Workflow& list,
+                                                   std::string_view folder) const;
 
  private:
   std::unordered_map<std::string, Line> last_;

@@ -97,7 +97,7 @@ JobsReport run_on_ranks(const Communicator& comm, const JobRun* run,
   const std::string journal = path_of_root(comm, options.journal.value_or(""));
   const int slots = comm.broadcast(run != nullptr ? run->hardware.cluster.slots : 0);
   std::optional<Keepers> keepers;
-  comm.together([&] { keepers.emplace(journal); });
+  comm.together([&] { keepers.emplace(journal, slots); });
   JobsReport report;
   DeferredError error;
   WorkerRanks workers(comm, *keepers);

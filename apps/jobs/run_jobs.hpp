@@ -22,6 +22,10 @@ struct JobCounts {
   EntityIndex skipped = 0;
   /// The jobs among `succeeded` that had finished before this run.
   EntityIndex resumed = 0;
+  /// Whether a job has aborted the workflow as a success, so that the skipped ones are not missed.
+  bool has_ended_early = false;
+
+  [[nodiscard]] bool is_success() const { return failed == 0 && (skipped == 0 || has_ended_early); }
 };
 
 struct JobOptions {

@@ -56,18 +56,20 @@ WallTime::WallTime(std::optional<double> limit, Stopwatch clock, bool are_weight
       ends_jobs_(limit > 0),
       are_weights_seconds_(are_weights_seconds) {}
 
-void WallTime::learn(double weight, double seconds) {
-  if (weight > 0) {
-    weight_done_ += weight;
-    seconds_taken_ += seconds;
+void WallTime::learn(const Work& work, double seconds) {
+  if (work.weight > 0) {
+    Sample& sample = by_stage_[work.stage];
+    sample = {sample.jobs + 1, sample.weight + work.weight, sample.seconds + seconds};
   }
 }
 
-bool WallTime::allows(double weight) const {
+bool WallTime::allows(const Work& work) const {
+  const auto sample = by_stage_.find(work.stage);
+  const bool is_known = sample != by_stage_.end() && sample->second.jobs >= (work.stage ? 3 : 1);
   const double per_weight = are_weights_seconds_ ? 1
-                            : weight_done_ > 0   ? seconds_taken_ / weight_done_
+                            : is_known           ? sample->second.seconds / sample->second.weight
                                                  : 0;
-  return std::isinf(end_) || clock_.seconds() + weight * per_weight < end_;
+  return std::isinf(end_) || clock_.seconds() + work.weight * per_weight < end_;
 }
 
 std::optional<double> WallTime::until_cutoff() const {

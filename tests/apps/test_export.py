@@ -42,6 +42,8 @@ def test_a_rankfile_counts_the_cores_of_each_host(export):
     export("rankfile", "--cores", 2)
     slots = ["0=h2 slot=0-1", "1=h2 slot=2-3", "2=h1 slot=0-1", "3=h2 slot=4-5"]
     assert written().splitlines() == [f"rank {slot}" for slot in slots]
+    export("rankfile")
+    assert re.findall("slot=(.*)", written()) == ["0", "1", "S*", "2"]
 
 
 def test_a_pbs_script_asks_for_the_hosts_in_the_order_of_the_ranks(export):
@@ -77,6 +79,13 @@ def test_a_script_asks_for_the_cores_and_gpus_of_its_jobs(export):
         "request_gpus = 2",
         "request_gpus = 1",
     ]
+
+
+def test_a_script_asks_for_what_the_jobs_of_a_subdag_need(kinplace, write):
+    write("in.dag", "JOB a {\nshell = :\nrequest_gpus = 2\nrequest_cpus = 3\n}\n")
+    call = [write("w.dag", "SUBDAG EXTERNAL s in.dag\n"), write("p.csv", "id,node\ns,h1\n")]
+    kinplace("export", *call, "--machine", write("m", "h1\n"), "--to=pbs", "-o", "out")
+    assert "host=h1:ncpus=3:mpiprocs=1:ngpus=2\n" in written()
 
 
 def test_a_slurm_script_for_very_many_ranks_reaches_srun(export, run, write):
@@ -173,6 +182,7 @@ def test_a_doubtful_wall_time_gets_a_warning(export, weight, warning):
         ("pbs", ["--", "--help"], {}, "start with the program"),
         ("pbs", ["--", "echo", ":"], {}, "':'"),
         ("rankfile", ["--queue", "q"], {}, "no place for a queue"),
+        ("rankfile", ["--unbound", "--cores", 2], {}, "--unbound is for"),
         ("dagman", ["--", "true"], {}, "no place for a command"),
         ("slurm", ["--constraints", "-"], {"input": "id,pin\nw,a\n"}, "save it as a file"),
     ],

@@ -171,7 +171,7 @@ def test_mpirun_puts_the_ranks_on_their_planned_hosts(slurm, kinplace, write, op
     call = [write("h.csv", "id,parent\na,\nb,\nc,\n"), write("p.csv", "id,node\na,x\nb,y\nc,z\n")]
     call += ["--machine", write("m.csv", "node,host\nx,n2\ny,n1\nz,n2\n"), "--to", to, "-o", "out"]
     show = ["sh", "-c", "echo $OMPI_COMM_WORLD_RANK $(hostname)"]
-    kinplace("export", *call, *(["--", *show] if to == "pbs" else []))
+    kinplace("export", *call, *(["--", *show] if to == "pbs" else ["--unbound"]))
     mpirun = ["mpirun", "-n", 3, *open_mpi.rankfile("out"), "--bind-to", "none", *show]
     start = ["bash", "out"] if to == "pbs" else mpirun
     printed = slurm(
@@ -212,7 +212,7 @@ def test_a_job_may_call_mpirun_and_sbatch(slurm, submit, write, bin_dir, open_mp
 def test_jobs_keep_to_the_end_of_the_allocation(slurm, bin_dir, write):
     write("h.csv", "id,parent,weight,command\na,,1,sleep 0.05\nb,a,1000000,true\n")
     call = ["srun", "--mpi=pmix", "--time=30", bin_dir / "kinplace-run", "jobs", "h.csv"]
-    assert "too short for all jobs; 1 job was skipped: 'b'" in slurm(*call, code=1).err
+    assert "tries them anyway); 1 job was skipped: 'b'" in slurm(*call, code=1).err
 
 
 def test_srun_starts_the_runner_which_notices_swapped_hosts(slurm, bin_dir, write):

@@ -15,7 +15,7 @@ FLAGS = {
     "kinplace plan": f"{SEARCH} -o --output --from --max-moved --raw-ids",
     "kinplace check": f"{SCORE} --nodes --effort",
     "kinplace report": f"{SCORE} --nodes --effort -o --output --from",
-    "kinplace export": f"{SCORE} -o --output --to --cores --queue --module --time"
+    "kinplace export": f"{SCORE} -o --output --to --cores --unbound --queue --module --time"
     " --seconds-per-weight",
     "kinplace convert": f"{INPUT} -o --output --to --lossy --raw-ids",
     "kinplace-run plan": f"{SEARCH} -o --output --from --max-moved --raw-ids --trace",

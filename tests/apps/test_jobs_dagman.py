@@ -117,7 +117,10 @@ def test_jobs_of_a_dag_run_together_and_where_their_gpu_is(jobs, write):
 @pytest.mark.parametrize(
     ("statements", "submit", "message"),
     [
-        ("FINAL f s.sub\nMAXJOBS c 1\nABORT-DAG-ON a 1", "", "ABORT-DAG-ON, FINAL, MAXJOBS cannot"),
+        ("SERVICE f s.sub\nCONFIG c\nREJECT", "", "CONFIG, REJECT, SERVICE cannot"),
+        ("FINAL f s.sub\nFINAL g s.sub", "", "at most one FINAL"),
+        ("MAXJOBS c 0", "", "w.dag:2: MAXJOBS takes"),
+        ("ABORT-DAG-ON a 1 RETURN", "", "w.dag:2: ABORT-DAG-ON takes"),
         ("SUBDAG EXTERNAL b other.dag", "", "there is no file 'other.dag'"),
         ("SCRIPT POST a /bin/true $JOBID", "", "w.dag:2: $JOBID is not supported"),
         ("RETRY a often", "", "w.dag:2: RETRY takes"),

@@ -138,3 +138,8 @@ def test_a_transferred_program_needs_no_permission_to_run(transfer, write):
 def test_a_missing_file_fails_the_job(transfer, way):
     lines = ["shell = :", "should_transfer_files = YES", f"transfer_{way}_files = absent"]
     assert transfer(*lines, code=1) == {}
+
+
+def test_a_missing_output_does_not_cost_the_others(transfer):
+    lines = ["shell = echo 1 >made", "should_transfer_files = YES"]
+    assert transfer(*lines, "transfer_output_files = absent, made", code=1) == {"made": "1"}

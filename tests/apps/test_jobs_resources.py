@@ -2,6 +2,7 @@
 itself is simulated in units/scheduler_test.cpp. A GPU is only a name here."""
 
 import os
+import resource
 from pathlib import Path
 
 import pytest
@@ -160,3 +161,29 @@ def test_every_line_of_a_list_of_commands_runs(jobs, write):
     assert counts(jobs(None, "--commands", write("list", "\r\n".join(lines)))) == (3, 0, 0)
     assert (lines_of("both"), lines_of("id")) == (["x", "x"], ["5"])
     assert "list:1: " in jobs(None, "--commands", write("list", "rm -r \\\n old\n"), code=2).err
+
+
+@pytest.mark.parametrize("flags", [[], ["--keep-finished"]])
+def test_a_finished_command_stays_finished_when_its_line_moves(jobs, write, flags):
+    for words, new in ("abb", "abb"), ("cabb", "c"), ("bbbc", "b"), ("bbbc", ""):
+        write("list", "".join(f"echo {word} >>ran\n" for word in words))
+        write("ran", "")
+        jobs(None, "--commands", "list", "--journal", "j", *flags)
+        assert "".join(lines_of("ran")) == new
+
+
+def test_a_script_with_no_first_line_runs_in_bash(jobs, write):
+    Path(write("script", "[[ -n $BASH_VERSION ]]\n")).chmod(0o755)
+    assert counts(jobs(None, "--commands", write("list", "./script\n"))) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("line", ["cd sub", "export A=1", "DIR=/tmp/x", "conda activate lab"])
+def test_a_script_is_not_taken_for_a_list_of_commands(jobs, write, line):
+    write("list", f"cd . && A=1 touch ran\n{line}\n")
+    assert "list:2: each line runs in a shell" in jobs(None, "--commands", "list", code=2).err
+    assert not Path("ran").exists()
+
+
+def test_more_slots_than_open_files_are_refused_before_any_job_starts(jobs):
+    few = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))}
+    assert "ulimit -n" in jobs(None, "--slots", 200, "--array", 1, "--", "true", code=2, **few).err

@@ -1,11 +1,13 @@
 """Runs of `kinplace-run jobs` that stop before all jobs have run."""
 
 import os
+import signal
+import subprocess
 import time
 from pathlib import Path
 
 import pytest
-from job_runs import counts, lines_of, noted, started, status_of, write_steps
+from job_runs import counts, lines_of, noted, started, status_of, wait_for, write_steps
 
 
 def test_no_job_starts_after_too_many_failures(jobs):
@@ -36,10 +38,11 @@ def test_a_job_that_cannot_finish_in_time_does_not_start(jobs, write, source):
     write_steps(steps, weight={"first": 1, "long": 100_000, "below": 1, "short": 1})
     flags = ["--wall-time", 600] if source == "flag" else []
     env = {} if flags else slurm_ends_in(600, write, source == "old slurm")
-    outcome = jobs(1, "steps.csv", *flags, env=env, code=1)
+    # No launcher: mpirun may put its own folder, with the real squeue, first on the PATH.
+    outcome = jobs(None, "steps.csv", *flags, env=env, code=1)
     assert (counts(outcome), started()) == ((2, 0, 2), ["first", "short"])
     assert "the wall time was too short" in outcome.err
-    assert counts(jobs(1, "steps.csv", "--wall-time", 0, env=env)) == (4, 0, 0)
+    assert counts(jobs(None, "steps.csv", "--wall-time", 0, env=env)) == (4, 0, 0)
 
 
 def test_the_wall_time_ends_a_running_job_without_failing_it(jobs):
@@ -49,3 +52,15 @@ def test_the_wall_time_ends_a_running_job_without_failing_it(jobs):
     assert not any(map(status_of, lines_of("pid")))
     Path("quick").touch()
     assert counts(jobs(None, "steps.csv", "--journal", "j")) == (1, 0, 0)
+
+
+def test_a_run_ends_with_its_terminal(bin_dir):
+    command = [bin_dir / "kinplace-run", "jobs", "--array", "1", "--", "sh", "-c"]
+    with subprocess.Popen(
+        [*command, "echo $$ >pid; exec sleep 20"],
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as run:
+        wait_for(lambda: lines_of("pid"))
+        run.send_signal(signal.SIGHUP)
+    assert run.returncode == -signal.SIGHUP
+    wait_for(lambda: not status_of(lines_of("pid")[0]))

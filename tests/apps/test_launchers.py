@@ -23,22 +23,23 @@ def export(kinplace, write):
     return lambda *words: kinplace(*call, *words)
 
 
-@pytest.mark.parametrize("flags", [[], ["--cores", 1]])
+@pytest.mark.parametrize("flags", [[], ["--unbound"]])
 def test_a_rankfile_starts_two_ranks_on_a_host(export, open_mpi, run, flags):
     advice = ["--bind-to", "none"] if "--bind-to none" in export("rankfile", *flags).out else []
     start = ["mpirun", "-n", 2, *open_mpi.rankfile("out"), *advice, "sh", "-c", SHOW_CPUS]
     first, second = map(cpus_in, run(*start, env=open_mpi.env).out.splitlines())
-    assert first.isdisjoint(second) if flags else first == second == CPUS
+    assert first == second == CPUS if flags else first.isdisjoint(second)
 
 
 def test_a_pbs_script_saves_its_result_with_no_arguments(export, open_mpi, run):
     export("pbs")
     run("bash", "out", env=open_mpi.env | {"PBS_JOBID": "12.head"})
     assert lines_of("result.12.head.csv")[1:] == ["top,6"]
-    arguments = {"KINPLACE_ARGUMENTS": "--json -o 'my sums.csv'"}
+    arguments = {"KINPLACE_ARGUMENTS": "--json -o 'my sums.csv' --trace $(>run)*.json"}
     assert run("bash", "out", env=open_mpi.env | arguments).json["ranks"] == 2
     assert lines_of("my sums.csv")[1:] == ["top,6"]
     assert len(list(Path().glob("result*"))) == 1
+    assert Path("$(>run)*.json").exists() and not Path("run").exists()
 
 
 def test_the_ranks_of_a_pbs_script_know_their_cores(export, open_mpi, run):

@@ -46,6 +46,9 @@ static void sweeps_with_matrices(kinplace_sweep* sweep, int64_t links) {
   options.matrix_size = rank == 1 ? 3 : 2;
   FAILS(kinplace_sweep_up(sweep, kinplace_doubles(rows, 2, 2), &options), KINPLACE_SHAPE_ERROR,
         "a matrix's row");
+  options.matrix_choice = KINPLACE_NO_MATRICES;
+  FAILS(kinplace_sweep_up(sweep, kinplace_doubles(rows, 2, 2), &options), KINPLACE_SHAPE_ERROR,
+        "matrix_choice");
 }
 
 static void sweeps_with_scalars_and_a_function(kinplace_sweep* sweep, int64_t links) {

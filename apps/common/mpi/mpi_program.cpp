@@ -1,6 +1,7 @@
 #include "common/mpi/mpi_program.hpp"
 
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <new>
@@ -91,7 +92,11 @@ ExitCode run_mpi_program(int& argc, char**& argv, Console& console,
                          const std::function<ExitCode(const Rank&)>& body) {
   require_room_to_start();
   int provided = 0;
+  // UCX takes SIGHUP as a request for debug output, so a run would outlive its terminal.
+  struct sigaction on_hangup{};
+  ::sigaction(SIGHUP, nullptr, &on_hangup);
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  ::sigaction(SIGHUP, &on_hangup, nullptr);
   Rank rank{.console = console};
   MPI_Comm_rank(MPI_COMM_WORLD, &rank.number);
   MPI_Comm_size(MPI_COMM_WORLD, &rank.count);

@@ -10,6 +10,7 @@
 namespace kinplace::app {
 
 std::vector<TaskStart> Scheduler::dispatch() {
+  admit_from_categories();
   if (has_demands_) {
     for (HostState& host : hosts_) {
       host.reservations.clear();
@@ -59,7 +60,7 @@ void Scheduler::start_in_turn(bool only_urgent) {
 
 // A critical path longer than a slot's share of the remaining work sets the makespan.
 bool Scheduler::is_urgent(TaskId id) const {
-  return task(id).priority > *lowest_priority_ ||
+  return task(id).precedence.priority > *lowest_priority_ ||
          entries_[id].path > open_weight_ / static_cast<double>(nodes_.size() * cluster_.slots);
 }
 

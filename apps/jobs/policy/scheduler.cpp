@@ -46,19 +46,52 @@ void Scheduler::add(JobGraph graph, std::span<const Task> tasks, std::optional<T
                         .state = task.is_done ? TaskState::succeeded : TaskState::open});
     group.succeeded += task.is_done ? 1 : 0;
     open_weight_ += weights[job];
-    lowest_priority_ = std::min(lowest_priority_.value_or(task.priority), task.priority);
+    const int priority = task.precedence.priority;
+    lowest_priority_ = std::min(lowest_priority_.value_or(priority), priority);
   }
   for (EntityIndex job = 0; job < group.count; ++job) {
-    if (parents[job] == 0) {
-      tasks[job].is_done ? pass_on(first + job) : enqueue(first + job);
+    if (tasks[job].precedence.is_final && !tasks[job].is_done) {
+      group.waiting_final = first + job;
+    } else if (parents[job] == 0) {
+      tasks[job].is_done ? pass_on(first + job) : make_ready(first + job);
     }
+  }
+  release_final(group);
+}
+
+void Scheduler::make_ready(TaskId id) {
+  const Precedence& rules = task(id).precedence;
+  if (rules.category_limit == 0) {
+    return enqueue(id);
+  }
+  categories_[{group_of(id), rules.category}].waiting.emplace(-static_cast<double>(rules.priority),
+                                                              -entries_[id].path, 0, id);
+}
+
+void Scheduler::admit_from_categories() {
+  for (auto& [key, category] : categories_) {
+    for (; !category.waiting.empty(); ++category.admitted) {
+      const TaskId id = std::get<TaskId>(*category.waiting.begin());
+      if (category.admitted == task(id).precedence.category_limit) {
+        break;
+      }
+      category.waiting.erase(category.waiting.begin());
+      enqueue(id);
+    }
+  }
+}
+
+void Scheduler::release_final(TaskGroup& group) {
+  if (group.waiting_final && group.open_count() == 1) {
+    make_ready(*group.waiting_final);
+    group.waiting_final.reset();
   }
 }
 
 Scheduler::Turn Scheduler::turn_of(TaskId id) const {
   const Entry& entry = entries_[id];
   const double size = host_of(pools_[entry.pool].nodes[0]).dominant_share(entry.task.demand);
-  return {-static_cast<double>(entry.task.priority), -entry.path, -size, id};
+  return {-static_cast<double>(entry.task.precedence.priority), -entry.path, -size, id};
 }
 
 void Scheduler::join_pool(TaskId id) {
@@ -128,7 +161,11 @@ void Scheduler::finish(TaskId id, TaskState state) {
   entries_[id].state = state;
   entries_[id].is_below_failure = state != TaskState::succeeded;
   open_weight_ -= task(id).weight;
+  if (const Precedence& rules = task(id).precedence; rules.category_limit > 0) {
+    --categories_[{group_of(id), rules.category}].admitted;
+  }
   pass_on(id);
+  release_final(group);
 }
 
 void Scheduler::pass_on(TaskId id) {
@@ -148,7 +185,7 @@ void Scheduler::pass_on(TaskId id) {
         open_weight_ -= child.task.weight;
       }
       if (child.is_below_failure || --child.open_parents == 0) {
-        child.state == TaskState::open ? enqueue(group.first + job)
+        child.state == TaskState::open ? make_ready(group.first + job)
                                        : ended.push_back(group.first + job);
       }
     }

@@ -21,6 +21,7 @@
 
 #include "common/jobs/job_graph.hpp"
 #include "jobs/policy/hosts.hpp"
+#include "jobs/policy/precedence.hpp"
 
 namespace kinplace::app {
 
@@ -32,8 +33,7 @@ using NodeSet = std::vector<NodeId>;
 struct Task {
   double weight = 1;
   Resources demand{};
-  /// Higher values go first, whatever the critical paths.
-  int priority = 0;
+  Precedence precedence{};
   NodeId planned = 0;
   /// The index of the set of nodes that the task may use.
   int node_set = 0;
@@ -57,8 +57,11 @@ struct TaskGroup {
   TaskId succeeded = 0;
   TaskId failed = 0;
   TaskId skipped = 0;
+  /// Its final task, while that waits for the others.
+  std::optional<TaskId> waiting_final{};
 
-  [[nodiscard]] bool is_over() const { return succeeded + failed + skipped == count; }
+  [[nodiscard]] TaskId open_count() const { return count - succeeded - failed - skipped; }
+  [[nodiscard]] bool is_over() const { return open_count() == 0; }
 };
 
 class Scheduler {
@@ -83,6 +86,8 @@ class Scheduler {
 
   [[nodiscard]] const Task& task(TaskId id) const { return entries_[id].task; }
   [[nodiscard]] TaskState state(TaskId id) const { return entries_[id].state; }
+  /// Returns the weight of the longest chain of open tasks that the task started with.
+  [[nodiscard]] double critical_path(TaskId id) const { return entries_[id].path; }
   /// Returns the number of the add() that made the task, from 0.
   [[nodiscard]] int group_of(TaskId id) const { return entries_[id].group; }
   [[nodiscard]] const TaskGroup& group(int number) const { return groups_[number]; }
@@ -114,6 +119,11 @@ class Scheduler {
     double backlog = 0;
     std::set<Turn> ready{};
   };
+  /// The ready tasks of a category wait here, and only so many at a time go on to the pools.
+  struct Category {
+    int admitted = 0;
+    std::set<Turn> waiting{};
+  };
   struct Running {
     NodeId node;
     double end;
@@ -127,6 +137,9 @@ class Scheduler {
   [[nodiscard]] Turn turn_of(TaskId id) const;
   void join_pool(TaskId id);
   void enqueue(TaskId id);
+  void make_ready(TaskId id);
+  void admit_from_categories();
+  void release_final(TaskGroup& group);
   /// Tells the task's descendants that it has ended.
   void pass_on(TaskId id);
 
@@ -151,6 +164,8 @@ class Scheduler {
   std::vector<Pool> pools_;
   /// The pool for each set of nodes and rounded demand, and the count of host sizes that hold it.
   std::map<std::tuple<int, Resources, std::ptrdiff_t>, int> pool_for_;
+  /// The categories, by their groups and numbers.
+  std::map<std::pair<int, int>, Category> categories_;
   std::map<TaskId, Running> running_;
   std::vector<TaskStart> starts_;
 

@@ -7,12 +7,15 @@
 #include <thread>
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+
+#include <kinplace/partition/errors.hpp>
 
 #include "jobs/processes/descendants.hpp"
 #include "jobs/processes/environment.hpp"
@@ -151,7 +154,15 @@ int run_keeper() {
   return 0;
 }
 
-Keepers::Keepers(const std::string& journal) : spared_(descendants()) {
+Keepers::Keepers(const std::string& journal, int slots) : spared_(descendants()) {
+  constexpr int spare_files = 4;
+  if (const auto room =
+          ::sysconf(_SC_OPEN_MAX) - std::ssize(numbers_in("/proc/self/fd")) - spare_files;
+      slots > room) {
+    throw InputError(fmt::format(
+        "the limit on open files leaves room for {} slots; give fewer, or raise it with ulimit -n",
+        room));
+  }
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   setup_.put_all(journal, environment_for_jobs());
 }

@@ -25,8 +25,9 @@ inline constexpr std::string_view keeper_name = "kinplace-keeper";
 /// card would be missing. Failures throw std::runtime_error.
 class Keepers {
  public:
-  /// `journal` is the path of the run's journal, or empty.
-  explicit Keepers(const std::string& journal);
+  /// `journal` is the path of the run's journal, or empty. Throws InputError if this process may
+  /// not open a socket for each of the `slots`.
+  Keepers(const std::string& journal, int slots);
   Keepers(const Keepers&) = delete;
   Keepers& operator=(const Keepers&) = delete;
   /// Ends all commands, also those of a keeper that has died, and waits for the keepers to exit.

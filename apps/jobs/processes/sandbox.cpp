@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -97,13 +98,22 @@ void Sandbox::deliver(bool has_succeeded) const {
   if (transfers_.only_on_success && !has_succeeded) {
     return;
   }
+  // The scratch folder is about to go, so one missing file must not cost the others.
+  std::exception_ptr failure;
   for (const std::string& file : transfers_.lists_outputs ? transfers_.outputs : changed_files()) {
     if (has_succeeded || fs::exists(scratch_ / file)) {
       const std::string name = name_after_transfer(file);
       const std::string renamed = transfers_.remapped(file);
-      transfer(scratch_ / file, home_ / (renamed != file ? renamed : transfers_.remapped(name)),
-               file);
+      try {
+        transfer(scratch_ / file, home_ / (renamed != file ? renamed : transfers_.remapped(name)),
+                 file);
+      } catch (const std::runtime_error&) {
+        failure = failure ? failure : std::current_exception();
+      }
     }
+  }
+  if (failure) {
+    std::rethrow_exception(failure);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <stdexcept>
 #include <system_error>
 
@@ -93,7 +94,9 @@ struct Child {
     sigemptyset(&none);
     ::sigprocmask(SIG_SETMASK, &none, nullptr);
     if (without_shell[0] != nullptr) {
-      ::execvp(without_shell[0], without_shell.data());
+      // execvp would give a script with no #! line to /bin/sh, where bash runs it itself.
+      (std::strchr(without_shell[0], '/') != nullptr ? ::execv : ::execvp)(without_shell[0],
+                                                                           without_shell.data());
     }
     if (with_bash[0] != nullptr) {
       ::execv("/bin/bash", with_bash.data());

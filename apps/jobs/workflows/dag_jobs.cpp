@@ -33,6 +33,13 @@ int dagman_status(const Exit& exit) {
   }
 }
 
+/// Returns DAGMan's $DAG_STATUS, which tells a job how its DAG has fared so far.
+int dag_status(const Attempt& attempt) {
+  constexpr int node_failed = 2;
+  constexpr int aborted = 3;
+  return attempt.is_aborted ? aborted : attempt.failed_jobs > 0 ? node_failed : 0;
+}
+
 /// Where a DAG lies within others.
 struct Nesting {
   /// The files of the SUBDAGs down to this one, and the folder that its paths start from.
@@ -70,7 +77,7 @@ class DagJobs final : public JobSource, public std::enable_shared_from_this<DagJ
  public:
   DagJobs(const Dag& dag, const ReadOptions& options, Nesting nesting)
       : nesting_(std::move(nesting)),
-        rules_(read_dag_rules(dag)),
+        rules_(read_dag_rules(dag, options)),
         submits_(dag, options),
         hierarchy_(*dag.hierarchy),
         reading_{.encoding = options.encoding},
@@ -95,13 +102,12 @@ class DagJobs final : public JobSource, public std::enable_shared_from_this<DagJ
   [[nodiscard]] std::optional<Step> step(const Attempt& attempt,
                                          std::span<const Exit> before) const override {
     const EntityIndex job = attempt.job;
-    const int retry = attempt.retry;
     const DagRules& rules = rules_[job];
     const std::size_t job_step = rules.pre_script.empty() ? 0 : 1;
     const std::size_t post_step =
         job_step + (submit(job).description != nullptr || !submit(job).file.empty() ? 1 : 0);
     if (before.size() < job_step) {
-      return script(rules.pre_script, job, retry, 0);
+      return script(rules.pre_script, attempt, 0);
     }
     if (job_step > 0 && !before[0].is_success()) {
       return std::nullopt;
@@ -117,7 +123,7 @@ class DagJobs final : public JobSource, public std::enable_shared_from_this<DagJ
     if (before.size() > post_step || rules.post_script.empty()) {
       return std::nullopt;
     }
-    return script(rules.post_script, job, retry, before.empty() ? 0 : dagman_status(before.back()));
+    return script(rules.post_script, attempt, before.empty() ? 0 : dagman_status(before.back()));
   }
 
   /// Returns the macros of one of the job's processes. Throws InputError for what needs HTCondor.
@@ -146,9 +152,10 @@ class DagJobs final : public JobSource, public std::enable_shared_from_this<DagJ
     return working_folder_ / submit(job).folder;
   }
 
-  /// Returns whether a parent or PRE script runs first, and so might write the job's submit file.
+  /// Tells whether another job or a PRE script runs first, and might write the job's submit file.
   [[nodiscard]] bool has_predecessor(EntityIndex job) const {
-    return !parents_[job].empty() || !rules_[job].pre_script.empty();
+    return !parents_[job].empty() || !rules_[job].pre_script.empty() ||
+           traits(job).precedence.is_final;
   }
 
   /// Reports the job's PRE and POST scripts to `options.on_input`.
@@ -196,11 +203,10 @@ class DagJobs final : public JobSource, public std::enable_shared_from_this<DagJ
     }
     utsname system{};
     ::uname(&system);
-    constexpr int node_failed = 2;
     set("job node_name dag_node_name", hierarchy_.name(attempt.job));
     set("dag_parent_names", parents);
     set("retry", attempt.retry);
-    set("dag_status", attempt.failed_jobs > 0 ? node_failed : 0);
+    set("dag_status", dag_status(attempt));
     set("failed_count", attempt.failed_jobs);
     set("cluster clusterid", cluster_of(attempt.job));
     set("jobid", fmt::format("{}.{}", cluster_of(attempt.job), process));
@@ -222,15 +228,18 @@ class DagJobs final : public JobSource, public std::enable_shared_from_this<DagJ
     return given;
   }
 
-  [[nodiscard]] Command script(const std::vector<std::string>& words, EntityIndex job, int retry,
+  [[nodiscard]] Command script(const std::vector<std::string>& words, const Attempt& attempt,
                                int status) const {
+    const EntityIndex job = attempt.job;
     Command command{.arguments = words, .folder = folder(job), .is_script = true};
     for (std::string& word : command.arguments) {
       const std::string name = lower_case(word);
       if (is_among(name, "$job $node")) {
         word = hierarchy_.name(job);
       } else if (name.starts_with('$')) {
-        word = std::to_string(name == "$retry"                 ? retry
+        word = std::to_string(name == "$retry"                 ? attempt.retry
+                              : name == "$dag_status"          ? dag_status(attempt)
+                              : name == "$failed_count"        ? attempt.failed_jobs
                               : name == "$max_retries"         ? traits(job).retries.value_or(0)
                               : name == "$return"              ? status
                               : rules_[job].pre_script.empty() ? -1
@@ -344,7 +353,9 @@ Workflow read_nested_dag(InputFile file, const ReadOptions& options, Nesting nes
     warn(options, fmt::format("{}: only HTCondor can work out {}; write a number to have it count",
                               file_name, fmt::join(preview.unread_requests, ", ")));
   }
-  return {jobs->hierarchy(), jobs, false, std::move(preview.inner_demands)};
+  return {.hierarchy = jobs->hierarchy(),
+          .source = jobs,
+          .inner_demands = std::move(preview.inner_demands)};
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -13,17 +13,19 @@
 
 namespace kinplace::app {
 
-/// What the RETRY, PRIORITY, DONE and SCRIPT lines of a DAG say about one job.
+/// What the statements of a DAG, such as RETRY and SCRIPT, say about one job.
 struct DagRules {
   JobTraits traits{};
   /// Each script's program and arguments, or empty if the job has no such script.
   std::vector<std::string> pre_script{};
   std::vector<std::string> post_script{};
   bool is_subdag = false;
+  /// The name of its category, with the prefix of its splice.
+  std::string category{};
 };
 
 /// Returns each job's rules. Throws InputError for a faulty line or for features that need DAGMan.
-[[nodiscard]] std::vector<DagRules> read_dag_rules(const Dag& dag);
+[[nodiscard]] std::vector<DagRules> read_dag_rules(const Dag& dag, const ReadOptions& options);
 
 /// Returns the value of the first of `spellings` that is set, or "".
 [[nodiscard]] std::string command_value(const SubmitMacros& macros, std::string_view spellings);

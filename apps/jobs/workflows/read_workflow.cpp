@@ -40,6 +40,17 @@ class ShellJobs final : public JobSource {
   std::vector<JobRequest> requests_;
 };
 
+/// Tells whether a line only changes the state of its shell, as a script's does for later lines.
+bool only_prepares(std::string_view line) {
+  if (line.find_first_of(";&|<>") != std::string_view::npos) {
+    return false;
+  }
+  const std::string_view first = take_word(line);
+  return is_among(first, "cd pushd export unset set ulimit umask module ml") ||
+         (first == "conda" && take_word(line) == "activate") ||
+         (trimmed(line).empty() && first.find('=') < first.find('/'));
+}
+
 }  // namespace
 
 Workflow read_workflow(const std::filesystem::path& path, const ReadOptions& options) {
@@ -82,13 +93,20 @@ Workflow read_command_list(const std::filesystem::path& path, const ReadOptions&
                   "the line ends in a backslash, so its command may go on below; join the lines, "
                   "or give --literal to run each alone");
     }
+    if (only_prepares(line) && !options.literal) {
+      refuse_line(name, number,
+                  "each line runs in a shell of its own, so this one would not affect the others; "
+                  "put it and && before each command that needs it, or give --literal");
+    }
     builder.add_entity(std::to_string(number));
     lines.emplace_back(line);
   }
   if (lines.empty()) {
     throw InputError(name + ": the file has no commands; write one on each line");
   }
-  return {builder.build(), std::make_shared<ShellJobs>(std::move(lines))};
+  return {.hierarchy = builder.build(),
+          .source = std::make_shared<ShellJobs>(std::move(lines)),
+          .is_list = true};
 }
 
 }  // namespace kinplace::app

@@ -18,6 +18,7 @@
 #include <kinplace/partition/hierarchy.hpp>
 
 #include "common/library.hpp"
+#include "jobs/policy/precedence.hpp"
 #include "partition/job_request.hpp"
 
 namespace kinplace::app {
@@ -74,7 +75,9 @@ struct Attempt {
   int retry = 0;
   /// The start time. If absent, the command omits everything that differs from run to run.
   std::optional<std::time_t> time{};
+  /// How many jobs of its own workflow have failed, and whether one has aborted it as a failure.
   EntityIndex failed_jobs = 0;
+  bool is_aborted = false;
 };
 
 /// How a command ended. It is sent between processes as raw bytes.
@@ -100,15 +103,22 @@ struct Exit {
   /// The error message for not_run and lost, as a C string.
   std::array<char, 232> cause{};
 
-  [[nodiscard]] bool is_success() const { return kind == Kind::exited && code == 0; }
+  [[nodiscard]] bool is_success() const { return has_status(0); }
+  [[nodiscard]] bool has_status(std::optional<int> status) const {
+    return kind == Kind::exited && status == code;
+  }
 };
 
 struct JobTraits {
   std::optional<int> retries{};
   /// An exit status after which the job is not retried.
-  std::optional<int> final_status{};
-  /// The scheduling priority. Higher values go first, whatever the critical paths.
-  int priority = 0;
+  std::optional<int> no_retry_status{};
+  /// An exit status of the PRE script with which the job succeeds without running.
+  std::optional<int> skip_status{};
+  /// An exit status that ends the job's workflow, and the status that the workflow then has.
+  std::optional<int> abort_status{};
+  int status_after_abort = 0;
+  Precedence precedence{};
   bool is_done = false;
   JobRequest request{};
 };
@@ -122,6 +132,8 @@ struct Workflow {
   std::shared_ptr<const JobSource> source;
   /// Whether the jobs are the processes of one `queue` statement, which are retried as a whole.
   bool is_queue = false;
+  /// Whether the jobs are independent and named by their line numbers, which an edit may shift.
+  bool is_list = false;
   /// The names and needs of the jobs in inner workflows, as far as their files exist yet.
   std::vector<std::pair<std::string, Resources>> inner_demands{};
 };

@@ -94,6 +94,12 @@ void expect_room(const Scenario& scenario, const Schedule& schedule, const Simul
   std::vector<int> gpu_users(size.gpus);
   std::int64_t memory = 0;
   int on_node = 0;
+  const Precedence& rules = scenario.tasks[moment.start.task].precedence;
+  const auto in_category = std::ranges::count_if(schedule, [&](const auto& other) {
+    return other.second.from <= moment.from && moment.from < other.second.until &&
+           scenario.tasks[other.first].precedence.category == rules.category;
+  });
+  EXPECT_TRUE(rules.category_limit == 0 || in_category <= rules.category_limit);
   for (const auto& [id, run] : schedule) {
     if (run.from <= moment.from && moment.from < run.until &&
         cluster.nodes[run.start.node].host == host) {
@@ -150,6 +156,12 @@ class RandomScenarios {
  public:
   explicit RandomScenarios(unsigned seed) : random_(seed) {}
 
+  /// Returns a priority, and a category that lets as many tasks run at once as its number says.
+  Precedence precedence() {
+    const int category = std::max(below(8) - 4, 0);
+    return {below(8) / 7, category, category};
+  }
+
   /// Returns unequal hosts, and tasks that may be restricted, done, failing or wrongly weighted.
   Scenario untidy() {
     Scenario scenario{.cluster = {.slots = 1 + below(3)}};
@@ -169,7 +181,7 @@ class RandomScenarios {
                              below(size.gpus + 1)};
       scenario.add_task(
           {static_cast<double>(below(10)), has_demands && below(3) > 0 ? demand : Resources{},
-           below(8) / 7, below(nodes), below(4) == 0 ? 1 + node : 0, below(10) == 0},
+           precedence(), below(nodes), below(4) == 0 ? 1 + node : 0, below(10) == 0},
           some_before(id, below(3), id));
       scenario.seconds[id] = 0.1 + below(100);
       if (below(50) == 0) {
@@ -276,8 +288,9 @@ TEST(Scheduler, ALargeTaskWaitsOnlyForThoseThatRunWhenItsTurnComes) {
 TEST(Scheduler, OnlyATaskThatEndsInTimeFillsTheGapBeforeALargeOne) {
   Scenario scenario;
   scenario.add_host({2, gibibyte, 0}, 2);
-  scenario.add_task({.weight = 10, .demand = {.cpus = 1}, .priority = 2});
-  const TaskId large = scenario.add_task({.weight = 5, .demand = {.cpus = 2}, .priority = 1});
+  scenario.add_task({.weight = 10, .demand = {.cpus = 1}, .precedence = {.priority = 2}});
+  const TaskId large =
+      scenario.add_task({.weight = 5, .demand = {.cpus = 2}, .precedence = {.priority = 1}});
   const TaskId slow = scenario.add_task({.weight = 11, .demand = {.cpus = 1}});
   const TaskId quick = scenario.add_task({.weight = 9, .demand = {.cpus = 1}});
   const Schedule schedule = simulate(scenario);

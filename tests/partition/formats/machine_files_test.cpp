@@ -140,7 +140,7 @@ TEST_F(MachineFile, HostfileFaultsHaveALine) {
   EXPECT_TRUE(mentions(refusal("a\nb slots=two\n"), {"m:2: ", "'slots=two'"}));
   EXPECT_TRUE(mentions(refusal("a slots=4 max_slots=2\n"), {"m:1: ", "more than its max_slots"}));
   EXPECT_TRUE(mentions(refusal("a:2 slots=2\n"), {"m:1: ", "second time"}));
-  EXPECT_TRUE(mentions(refusal("a 4\n"), {"m:1: ", "'4' follows the host"}));
+  EXPECT_TRUE(mentions(refusal("a b\n"), {"m:1: ", "'b' follows the host"}));
   EXPECT_TRUE(mentions(refusal("<html>\n"), {"m:1: ", "no host name"}));
   EXPECT_TRUE(mentions(refusal("a\nb slots=999999999999999999\n"), {"m:2: ", "more than 1048576"}));
 }

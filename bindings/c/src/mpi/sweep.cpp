@@ -45,6 +45,10 @@ SweepOptions sweep_options(const kinplace_sweep_options* options, Index width) {
   SweepOptions converted{.op = static_cast<Op>(given.op)};
   if (given.matrix_choice != KINPLACE_NO_MATRICES) {
     converted.times = link_matrices(given, width);
+  } else if (given.matrices != nullptr || given.choices != nullptr) {
+    throw ShapeError(
+        "matrices or choices are given, but matrix_choice says that links have none; give "
+        "matrices, and set it");
   }
   if (given.scalar_count != -1 || given.scalars != nullptr) {
     converted.scalars = checked(given.scalars, given.scalar_count, "scalars");
