@@ -2,6 +2,7 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <mutex>
 #include <new>
 #include <vector>
@@ -67,7 +68,7 @@ StarGraph star_graph(const Hypergraph& graph) {
 /// restored in full afterwards.
 class MetisTurn {
  public:
-  MetisTurn() : lock_(mutex()), callers_state_(initstate(1, own_state_.data(), own_state_.size())) {
+  MetisTurn() : lock_(mutex()), callers_state_(initstate(1, own_state.data(), own_state.size())) {
     for (std::size_t i = 0; i < signals.size(); ++i) {
       sigaction(signals[i], nullptr, &actions_[i]);
     }
@@ -89,8 +90,9 @@ class MetisTurn {
     return instance;
   }
 
+  // Another copy of the planner in the process may hand this back to rand() after the turn.
+  alignas(std::int32_t) static inline std::array<char, 128> own_state{};
   std::lock_guard<std::mutex> lock_;
-  alignas(std::int32_t) std::array<char, 128> own_state_{};
   char* callers_state_;
   std::array<struct sigaction, signals.size()> actions_{};
 };
@@ -113,7 +115,11 @@ std::optional<Assignment> bisect_with_metis(const Hypergraph& graph, const Goal&
   shares.resize(2 * columns, 1 - share);
   std::vector<real_t> tolerances(columns, std::clamp(room / graph.total_weight(), 1.001, 1.5));
   std::array<idx_t, METIS_NOPTIONS> options{};
-  METIS_SetDefaultOptions(options.data());
+  options.fill(-1);
+  // If libkinplace_metis is in the process, it receives this call, and passes it on to METIS by
+  // this mark. METIS does not read the option here.
+  std::memcpy(&options[METIS_OPTION_PTYPE], "KINP",
+              4);  // NOLINT(bugprone-not-null-terminated-result)
   options[METIS_OPTION_SEED] = random.below(1 << 30);
 
   auto vertices = static_cast<idx_t>(star.offsets.size() - 1);
