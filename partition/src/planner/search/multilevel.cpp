@@ -34,13 +34,32 @@ ClusterLimits limits_for(const Hypergraph& graph, std::int64_t count, bool favou
           .favour_light = favour_light};
 }
 
+/// Tells whether a graph's limits leave so little room that few clusters could move within them.
+bool is_tight(const Hypergraph& graph, const Goal& goal, const Phases& phases) {
+  const auto share = static_cast<double>(graph.total_weight()) / goal.node_count();
+  return graph.rules() == nullptr && graph.columns().empty() && goal.least.empty() &&
+         static_cast<double>(goal.slack(graph.total_weight())) < phases.tight_room * share;
+}
+
+/// Returns the goal with room on each node for a few of the level's vertices. That room shrinks
+/// from level to level, so each has only a little to repair.
+Goal with_room_to_move(const Hypergraph& level, const Goal& goal) {
+  constexpr double vertices = 4;
+  constexpr double most_of_share = 0.03;
+  const double room = static_cast<double>(level.total_weight()) *
+                      std::min(vertices / level.vertex_count(), most_of_share / goal.node_count());
+  return goal.loosened(
+      std::max<Weight>(static_cast<Weight>(room) - goal.slack(level.total_weight()), 0));
+}
+
 /// An assignment on its way from the coarsest level to the finest.
 class Ascent {
  public:
-  Ascent(const Hypergraph& input, const Phases& phases, Division division, Assignment start,
-         std::optional<Deferral> deferral = {})
+  Ascent(const Hypergraph& input, const Goal& goal, const Phases& phases, Division division,
+         Assignment start, std::optional<Deferral> deferral = {})
       : input_(&input),
         phases_(&phases),
+        is_tight_(is_tight(input, goal, phases)),
         deferral_(deferral),
         division_(std::move(division)),
         found_{std::move(start), {}} {}
@@ -60,8 +79,12 @@ class Ascent {
       effort.asks_metis = division_.part_count() <= phases_->most_parts_for_metis;
       found_.node_of = division_.bisect_parts(level, std::move(found_.node_of), effort, random);
     }
-    found_ = refine(level, division_.goal_for(level), std::move(found_.node_of),
-                    phases_->refinement, random, is_input ? std::nullopt : deferral_);
+    Refinement refinement = phases_->refinement;
+    refinement.overloads = refinement.overloads || is_tight_;
+    const Goal goal = division_.goal_for(level);
+    found_ =
+        refine(level, is_tight_ && !is_input ? with_room_to_move(level, goal) : goal,
+               std::move(found_.node_of), refinement, random, is_input ? std::nullopt : deferral_);
   }
 
   /// Works on each level that is finer than the coarsest.
@@ -75,6 +98,7 @@ class Ascent {
  private:
   const Hypergraph* input_;
   const Phases* phases_;
+  bool is_tight_;
   std::optional<Deferral> deferral_;
   Division division_;
   Candidate found_;
@@ -92,7 +116,7 @@ Ascent best_start(const Hypergraph& input, const Hypergraph& level, const Goal& 
     Random own = random.branch(attempt);
     Levels levels(level, {}, {limits_for(level, count, true), phases.shrinkage}, own);
     Ascent& ascent = attempts[attempt].emplace(
-        input, phases, Division(goal, headrooms[(run + attempt) % headrooms.size()]),
+        input, goal, phases, Division(goal, headrooms[(run + attempt) % headrooms.size()]),
         Assignment(levels.coarsest().vertex_count(), 0));
     ascent.work_on(levels.coarsest(), own);
     ascent.uncoarsen(levels, own);
@@ -103,7 +127,7 @@ Ascent best_start(const Hypergraph& input, const Hypergraph& level, const Goal& 
     Random own = random.branch(phases.start_attempts);
     Assignment cut = cut_forest(level, Forest(level), goal).node_of;
     attempts.emplace_back()
-        .emplace(input, phases, Division(goal), std::move(cut))
+        .emplace(input, goal, phases, Division(goal), std::move(cut))
         .work_on(level, own);
   }
   const auto quality = [](std::optional<Ascent>& ascent) { return ascent->found().quality; };
@@ -137,9 +161,12 @@ Candidate run_v_cycle(const Hypergraph& graph, const Goal& goal, const Assignmen
   const ClusterLimits limits = limits_for(graph, count, peels || random.below(2) == 0);
   Levels levels(graph, std::move(cycle.regions),
                 {limits, peels ? phases.shrinkage : phases.v_cycle_shrinkage, peels}, random);
-  Ascent ascent(graph, phases, Division(goal), levels.condense(start), cycle.deferral);
+  Ascent ascent(graph, goal, phases, Division(goal), levels.condense(start), cycle.deferral);
   ascent.work_on(levels.coarsest(), random);
   ascent.uncoarsen(levels, random);
+  if (is_tight(graph, goal, phases)) {
+    ascent.found().keep_better(evaluate(graph, goal, start));  // the repairs may have lost more
+  }
   return std::move(ascent.found());
 }
 

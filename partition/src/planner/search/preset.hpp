@@ -39,6 +39,9 @@ struct Phases {
   /// METIS joins the bisections while there are at most this many parts. Its calls take turns.
   NodeId most_parts_for_metis = 32;
   Refinement refinement{.jet = {.temperature = 0.1, .patience = 2}, .overloads = true};
+  /// Where the limits leave less than this fraction of a share as room, coarse levels get more,
+  /// and searches overload nodes.
+  double tight_room = 0;
   /// The number of rounds in which the best results are combined, or for one run, of V-cycles.
   int generations = 1;
   /// Whether those rounds refine by flows too.
@@ -57,7 +60,8 @@ struct Preset {
                     .bisection = {},
                     .most_parts_for_full_effort = every_part,
                     .most_parts_for_metis = 8,
-                    .refinement = {.jet = {.patience = 5, .rounds = 2}, .search_rounds = 2}};
+                    .refinement = {.jet = {.patience = 5, .rounds = 2}, .search_rounds = 2},
+                    .tight_room = 0.015};
   /// Forests with more pins than this are left to the tree method alone.
   std::int64_t largest_searched_forest = 20'000;
   /// Hierarchies with more links than this are hurried if they are forests, or nearly.
