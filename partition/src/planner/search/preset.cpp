@@ -50,6 +50,12 @@ Preset Preset::of(Effort effort) {
 
 Phases Preset::phases_for(const Hypergraph& graph) const {
   Phases phases = graph.is_plain() ? for_graphs : for_hypergraphs;
+  // With so many neighbours, a V-cycle takes a fifth of the time and gains next to nothing.
+  constexpr std::int64_t dense_degree = 48;
+  if (graph.is_plain() && phases.runs == 1 &&
+      graph.pin_count() > dense_degree * graph.vertex_count()) {
+    phases.generations = 0;
+  }
   if (!graph.columns().empty()) {
     // Several weights need finer levels to balance a bisection, and few moves keep all limits.
     phases.vertices_per_part *= 3;
