@@ -79,6 +79,13 @@ TEST(MetisOptions, RecursiveAllowsAThousandthForOneWeightAndAHundredthForSeveral
   EXPECT_GT(worst, 1.002);
 }
 
+TEST(MetisOptions, ManyPartsWithNoRoomAtAllStillCutLess) {
+  expect_better_than_metis(1, [](MetisCall& call, unsigned seed) {
+    call = recursive(random_graph(2560, seed));
+    call.parts = 32;
+  });
+}
+
 TEST(MetisOptions, UfactorAndUbvecSetTheTolerance) {
   const auto by_option = [](MetisCall& call, unsigned) {
     call.options[METIS_OPTION_UFACTOR] = 200;
