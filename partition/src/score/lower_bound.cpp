@@ -10,6 +10,7 @@
 
 #include "model/limits.hpp"
 #include "model/threads.hpp"
+#include "partition/interruption.hpp"
 #include "score/tree_packing.hpp"
 
 namespace kinplace::detail {
@@ -46,7 +47,9 @@ void pack_loose_components(const BoundProblem& problem, std::int64_t most_steps,
   const double total = std::transform_reduce(
       graphs.begin(), graphs.end(), 0.0, std::plus{},
       [](const NetGraph& graph) { return static_cast<double>(graph.size()); });
+  const WatchedFlag::Flag* const flag = WatchedFlag::current();
   tbb::parallel_for(std::size_t{0}, graphs.size(), [&](std::size_t at) {
+    const WatchedFlag watched(flag);
     Census::Component& component = census.components[at];
     if (component.is_loose) {
       const auto [cost, is_cut_short] =

@@ -9,6 +9,7 @@
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
+#include "partition/interruption.hpp"
 #include "partition/scramble.hpp"
 #include "score/tree_growth.hpp"
 
@@ -141,6 +142,7 @@ class TreeBatches {
 
   /// Adds a batch, and returns the mean price of its trees.
   double add_to(TreePacking& packing) {
+    stop_if_interrupted();
     tbb::parallel_for(std::size_t{0}, trees_.size(), [&](std::size_t at) {
       // A random pin favours the vertices with many nets, whose trees can take greater amounts.
       const std::int32_t root = graph_.pin_list[scramble(grown_ + at) % graph_.pin_list.size()];

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "partition/interruption.hpp"
 #include "planner/constraints/constraint_problem.hpp"
 
 namespace kinplace::detail {
@@ -30,6 +31,7 @@ class Backtracker {
   Verdict run(Assignment& node_of) {
     std::int64_t depth = 0;
     while (depth >= 0 && depth < std::ssize(turns_)) {
+      stop_if_interrupted();
       if (--steps_ < 0) {
         return Verdict::unknown;
       }

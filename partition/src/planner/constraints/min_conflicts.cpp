@@ -2,6 +2,7 @@
 #include <limits>
 #include <utility>
 
+#include "partition/interruption.hpp"
 #include "planner/constraints/constraint_problem.hpp"
 
 namespace kinplace::detail {
@@ -34,6 +35,7 @@ class ConflictSearch {
       steps -= size() / 4;
       random_.shuffle(breaking);
       for (auto at = breaking.begin(); at != breaking.end() && steps > 0; ++at) {
+        stop_if_interrupted();
         if (is_breaking(*at)) {
           step(*at);
           steps -= std::int64_t{4} * tries;

@@ -13,9 +13,9 @@
 
 #include <boost/core/noinit_adaptor.hpp>
 #include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
-#include <tbb/task_group.h>
+
+#include "partition/interruption.hpp"
 
 namespace kinplace::detail {
 
@@ -30,16 +30,20 @@ using PerThread = tbb::enumerable_thread_specific<Scratch>;
 /// The chunk size for loops that spend a few nanoseconds on each index.
 inline constexpr std::int32_t light_chunk = 1 << 14;
 
-/// Calls work(task) for each task from 0 to `count` - 1.
+/// Calls run(work, task) in parallel for each task. All loops share it, so oneTBB's templates are
+/// compiled once.
+void run_tasks(std::int32_t count, const void* work, void (*run)(const void*, std::int32_t));
+
+/// Calls work(task) for each task from 0 to `count` - 1. Before any task it may throw Interrupted.
 template <class Work>
 void for_each_task(std::int32_t count, const Work& work) {
   if (count == 1) {
+    stop_if_interrupted();
     work(0);
   } else if (count > 1) {
-    // In the default context, an exception in an outer loop would make this one return early, and
-    // its caller would go on with half a result.
-    tbb::task_group_context whole(tbb::task_group_context::isolated);
-    tbb::parallel_for(0, count, work, whole);
+    run_tasks(count, &work, [](const void* erased, std::int32_t task) {
+      (*static_cast<const Work*>(erased))(task);
+    });
   }
 }
 
