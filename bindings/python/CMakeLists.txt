@@ -19,9 +19,15 @@ function(kinplace_add_python_module name folder)
 endfunction()
 
 kinplace_add_python_module(_core src kinplace::kernels kinplace::partition)
+target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/partition/interface)
 target_compile_definitions(_core PRIVATE KINPLACE_VERSION="${PROJECT_VERSION}")
 if(KINPLACE_MPI)
   kinplace_add_python_module(_mpi src/mpi kinplace::runtime)
+endif()
+
+if(SKBUILD AND TARGET kinplace)
+  add_dependencies(kinplace_python kinplace)
+  install(TARGETS kinplace RUNTIME DESTINATION kinplace_command)
 endif()
 
 # nanobind's own sources, which are not written for our warnings or our linter.
@@ -30,7 +36,7 @@ set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ${KINPLACE_UNITY} U
                                                  EXPORT_COMPILE_COMMANDS OFF)
 
 if(NOT SKBUILD)
-  file(GLOB sources CONFIGURE_DEPENDS kinplace/*.py kinplace/mpi)
+  file(GLOB sources CONFIGURE_DEPENDS kinplace/*.py kinplace/_foreign kinplace/mpi)
   file(MAKE_DIRECTORY ${package})
   foreach(source ${sources})
     cmake_path(GET source FILENAME name)

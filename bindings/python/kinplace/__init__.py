@@ -36,6 +36,6 @@ __all__ = [
     "sum",
 ]
 
-# Tracebacks then show the names that users know.
-for _error in (Error, ConflictError, InputError, OutputError):
-    _error.__module__ = __name__
+# Tracebacks and pickles then have the names that users know, which outlast a move between files.
+for _type in (Error, ConflictError, InputError, OutputError, Hierarchy, Machine, Plan):
+    _type.__module__ = __name__

@@ -6,6 +6,7 @@ from inspect import currentframe
 from typing import TypeVar
 
 _Result = TypeVar("_Result")
+_OWN_PACKAGES = (__package__, f"{__package__}._foreign")
 
 
 class Error(Exception):
@@ -39,7 +40,7 @@ class PlanWarning(UserWarning):
 def warn(message: str, category: type[Warning] = InputWarning) -> None:
     """Warns at the line that called into the package."""
     frame, level = currentframe(), 1
-    while frame and frame.f_globals.get("__package__") == __package__:
+    while frame and frame.f_globals.get("__package__") in _OWN_PACKAGES:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
 

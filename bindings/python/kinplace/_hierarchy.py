@@ -1,18 +1,22 @@
-"""Hierarchies from pairs, arrays and files."""
+"""Hierarchies from pairs, arrays, files and other packages' objects."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
+from . import _core, _pickles
 from ._arguments import Path, Reading, array, indices, integers, labels, whole
 from ._errors import InputError, with_warnings
+from ._foreign import Foreign, constructor_for
+from ._foreign.frames import read_frame
+from ._foreign.graphs import Arrows, graph_parts
+from ._foreign.matrices import Values, matrix_as_csr
 from ._ids import Id, Positions, as_id
 from ._links import Links, id_tuple, number_links
 
@@ -104,6 +108,66 @@ class Hierarchy:
         return cls._from_csr(whole("count", count), offsets, members, weights, family_weights)
 
     @classmethod
+    def from_sparse(
+        cls, matrix: Any, *, weights: Weights | None = None, values: Values | None = None
+    ) -> Hierarchy:
+        """Makes the rows of a SciPy sparse matrix the entities 0 to n - 1, as a .mtx file does.
+
+        A square matrix gives the graph of A + A.T with no diagonal. Any other gives a family for
+        each column. With `values="weights"`, the entries of a symmetric matrix weigh its edges.
+        Otherwise only the pattern counts, with a warning unless `values` is "ignore".
+        """
+        count, offsets, members, edge_weights = matrix_as_csr(matrix, values)
+        return cls._from_csr(count, offsets, members, weights, edge_weights)
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: Any,
+        *,
+        arrows: Arrows | None = None,
+        weight: str | Sequence[str] | None = "weight",
+        edge_weight: str | None = "weight",
+    ) -> Hierarchy:
+        """Makes one of a NetworkX graph, whose nodes are the ids.
+
+        An undirected edge is a family of two. Directed edges are links, and `arrows` says whether
+        they point "to_children" or "to_parents". `weight` names one or several attributes of the
+        nodes, and `edge_weight` one of undirected edges. Whatever lacks its attribute weighs 1.
+        """
+        parts = graph_parts(graph, arrows, weight, edge_weight)
+        hierarchy = cls.__new__(cls)
+        hierarchy._build(*parts)
+        return hierarchy
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: Any,
+        *,
+        id_column: str = "id",
+        parent_column: str = "parent",
+        weight_column: str | Sequence[str] = "",
+        parent_separator: str = "",
+        literal: bool = False,
+    ) -> Hierarchy:
+        """Reads a pandas data frame as the hierarchy CSV file with the same columns.
+
+        Those may include weights and constraints. The ids may also be the index, if it has the name
+        `id_column`. Messages number the rows as that file's lines, from 2.
+        """
+        columns = (id_column, parent_column, _weight_columns(weight_column))
+        reading = Reading("csv", *columns, parent_separator=parent_separator, literal=literal)
+        return cls._from_frame(frame, reading)
+
+    @classmethod
+    def _from_frame(cls, frame: Any, reading: Reading) -> Hierarchy:
+        hierarchy = cls.__new__(cls)
+        hierarchy._core, hierarchy._positions = read_frame(frame, reading)
+        hierarchy._reading = Reading(literal=reading.literal)
+        return hierarchy
+
+    @classmethod
     def _from_csr(
         cls,
         hypergraph_count: int | None,
@@ -149,8 +213,7 @@ class Hierarchy:
         The keywords act as the flags do, and also apply to its constraint and plan files.
         `weight_column` may list several columns, each of which plans balance.
         """
-        weight_columns = () if weight_column == "" else labels("weight_column", weight_column)
-        columns = (id_column, parent_column, weight_columns)
+        columns = (id_column, parent_column, _weight_columns(weight_column))
         reading = Reading(format, *columns, encoding, decimal, parent_separator, literal)
         return cls._read(path, reading, whole("threads", threads))
 
@@ -189,6 +252,24 @@ class Hierarchy:
     def __repr__(self) -> str:
         return f"<kinplace.Hierarchy of {len(self)} entities>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        # The core has every id as text, and a hierarchy from a file has no others.
+        ids = self._positions.ids if "_positions" in vars(self) else []
+        return _pickles.state(
+            entities=_pickles.seal(_core.store_entities(self._core)),
+            constraints=_pickles.seal(_core.store_constraints(self._core)),
+            ids=ids if any(isinstance(id_, int) for id_ in ids) else None,
+            reading=self._reading._asdict(),
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickles.require_known(state)
+        entities = _core.restore_entities(_pickles.unseal(state["entities"]))
+        self._core = _core.restore_constraints(entities, _pickles.unseal(state["constraints"]))
+        self._reading = Reading(**state["reading"])
+        if state["ids"] is not None:
+            self._positions = Positions(state["ids"])
+
     @cached_property
     def _positions(self) -> Positions:
         return Positions(list(self._core.names()))
@@ -214,6 +295,7 @@ class Hierarchy:
         weights: Weights | None,
         family_weights: Weights | None,
         families: list[list[int]],
+        parentless_weights: ArrayLike | None = None,
     ) -> None:
         self._positions = positions
         self._require_order("weights", weights)
@@ -226,10 +308,13 @@ class Hierarchy:
             links.ravel(),
             _by_entity("family_weights", family_weights, positions),
             families,
+            np.ones(len(families))
+            if parentless_weights is None
+            else _decimals("the edges' weights", parentless_weights),
         )
 
 
-HierarchyLike: TypeAlias = Hierarchy | Links | Path
+HierarchyLike: TypeAlias = Hierarchy | Links | Path | Foreign
 
 
 def as_hierarchy(given: HierarchyLike, sums_weights: bool = False) -> Hierarchy:
@@ -237,7 +322,19 @@ def as_hierarchy(given: HierarchyLike, sums_weights: bool = False) -> Hierarchy:
         return given
     if isinstance(given, str | PathLike):
         return Hierarchy._read(given, Reading(sums_weights=sums_weights))
-    return Hierarchy(given)
+    match constructor_for(given):
+        case "from_sparse":
+            return Hierarchy.from_sparse(given)
+        case "from_networkx":
+            return Hierarchy.from_networkx(given)
+        case "from_frame":
+            reading = Reading("csv", "id", "parent", sums_weights=sums_weights)
+            return Hierarchy._from_frame(given, reading)
+    return Hierarchy(cast(Links, given))
+
+
+def _weight_columns(given: str | Sequence[str]) -> tuple[str, ...]:
+    return () if given == "" else labels("weight_column", given)
 
 
 def _by_entity(

@@ -27,6 +27,15 @@ def as_id(value: object) -> Id:
     raise InputError(f"{value!r} is no id; give a str or an int")
 
 
+def is_missing(value: object) -> bool:
+    """Tells whether `value` is None, an empty string, NaN or pandas.NA."""
+    if isinstance(value, str):
+        return not value
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ == "NAType"
+
+
 class Positions:
     """Maps ids to positions. Ids match as text, as in files: 7 is "7", but not "007"."""
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InputError
-from ._ids import Id
+from ._foreign import constructor_for
+from ._ids import Id, is_missing
 
 Links: TypeAlias = Iterable[Sequence[Id | None]] | Mapping[Any, Id | None] | NDArray[Any]
 
@@ -26,7 +27,7 @@ def number_links(links: Any, number: Callable[[Any], int]) -> NDArray[np.int32]:
             "the parent -1 may be an entity or mean none; "
             "give None as the parent of a root, or add the link (-1, None)"
         )
-    number_of = {up: -1 if _is_missing(up) else number(up) for up in distinct}
+    number_of = {up: -1 if is_missing(up) else number(up) for up in distinct}
     parent_numbers = np.fromiter(map(number_of.__getitem__, parents), np.int32, len(parents))
     rows: NDArray[np.int32] = np.column_stack([child_numbers, parent_numbers])[parent_numbers >= 0]
     return rows
@@ -41,6 +42,11 @@ def id_tuple(what: str, given: Any) -> tuple[Any, ...]:
 def _columns(links: Any) -> tuple[list[Any], list[Any]]:
     if isinstance(links, str | PathLike) or not isinstance(links, Iterable):
         raise InputError(f"{links!r} is no list of links; Hierarchy.read takes a file's name")
+    if constructor := constructor_for(links):
+        raise InputError(
+            f"this {type(links).__name__} is no list of (child, parent) links; "
+            f"use Hierarchy.{constructor}"
+        )
     if isinstance(links, Mapping) and not isinstance(links, Set):  # NetworkX's edges are both
         return list(links), list(links.values())
     if hasattr(links, "__array__"):
@@ -58,12 +64,3 @@ def _columns(links: Any) -> tuple[list[Any], list[Any]]:
         if len(pair) != 2:
             raise InputError(f"a link is {pair!r}; give a child and its parent")
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
-
-
-def _is_missing(value: object) -> bool:
-    """Tells whether `value` is None, an empty string, NaN or pandas.NA."""
-    if isinstance(value, str):
-        return not value
-    if isinstance(value, float):
-        return value != value
-    return value is None or type(value).__name__ == "NAType"

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
 from functools import cached_property
 from os import PathLike
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from . import _core
+from . import _core, _pickles
 from ._arguments import Labels, Path, Reading, labels, real, whole
 from ._errors import InputError, with_warnings
 
@@ -41,11 +41,14 @@ class Node:
 class Machine:
     """An immutable list of nodes. A count gives equal nodes named "0", "1" and so on."""
 
+    _is_uniform = False
+
     def __init__(self, nodes: int | Iterable[Node | str]) -> None:
         if isinstance(nodes, str):
             raise InputError(f"{nodes!r} is no list of nodes; Machine.read takes a file's name")
         if not isinstance(nodes, Iterable):
             self._core = _core.Machine.uniform(whole("the count of nodes", nodes))
+            self._is_uniform = True
             return
         given = [node if isinstance(node, Node) else Node(node) for node in nodes]
         self._core = _core.Machine.build(
@@ -76,6 +79,16 @@ class Machine:
 
     def __repr__(self) -> str:
         return f"<kinplace.Machine of {len(self)} nodes>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._is_uniform:
+            return _pickles.state(count=len(self))
+        return _pickles.state(nodes=[asdict(node) for node in self.nodes])
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickles.require_known(state)
+        nodes = state["count"] if "count" in state else [Node(**node) for node in state["nodes"]]
+        Machine.__init__(self, nodes)
 
 
 MachineLike: TypeAlias = Machine | int | Iterable[Node | str] | Path

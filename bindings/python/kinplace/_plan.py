@@ -1,12 +1,13 @@
 """Plans and their scores."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core
+from . import _core, _pickles
 from ._arguments import Path
 from ._errors import InputError
 from ._hierarchy import Hierarchy
@@ -64,6 +65,12 @@ class Score:
     """Whether the gap to `lower_bound` is known to say little about the plan."""
 
 
+def score_of(fields: dict[str, Any]) -> Score:
+    """Makes a Score of its fields, among which each of `loads` is a sequence of its own fields."""
+    loads = tuple(Balance(*row) for row in fields["loads"])
+    return replace(Score(**fields), loads=loads)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan(Mapping[Id, int]):
     """The result of kinplace.plan: a mapping from each id to the number of its node."""
@@ -96,6 +103,30 @@ class Plan(Mapping[Id, int]):
         return (
             f"<kinplace.Plan of {len(self)} entities on {len(self.machine)} nodes: "
             f"{self.score.splits} splits, {self.score.strays} strays>"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return _pickles.state(
+            hierarchy=self.hierarchy,
+            machine=self.machine,
+            node_of=_pickles.seal(self.node_of.astype("<i4").tobytes()),
+            score=vars(self.score) | {"loads": [astuple(load) for load in self.score.loads]},
+            moved_weight=self.moved_weight,
+            constraints=_pickles.seal(_core.store_constraints(self._problem.hierarchy())),
+            options=self._problem.options(),
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickles.require_known(state)
+        hierarchy, machine = state["hierarchy"], state["machine"]
+        bound = _core.restore_constraints(hierarchy._core, _pickles.unseal(state["constraints"]))
+        vars(self).update(
+            hierarchy=hierarchy,
+            machine=machine,
+            node_of=np.frombuffer(_pickles.unseal(state["node_of"]), "<i4"),
+            score=score_of(state["score"]),
+            moved_weight=state["moved_weight"],
+            _problem=_core.Problem(bound, machine._core, *state["options"]),
         )
 
     def by_node(self) -> dict[str, list[Id]]:

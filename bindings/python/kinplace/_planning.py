@@ -11,7 +11,7 @@ from ._errors import InputError, PlanWarning, warn, with_warnings
 from ._hierarchy import Hierarchy, HierarchyLike, as_hierarchy
 from ._machine import Machine, MachineLike, as_machine
 from ._placements import Placement, nodes_to_check, old_nodes
-from ._plan import Balance, Plan, Score
+from ._plan import Plan, Score, score_of
 
 # The values are in the order of the C++ enumerations.
 Objective: TypeAlias = Literal["siblings", "traffic"]
@@ -36,9 +36,10 @@ def plan(
 ) -> Plan:
     """Places every entity, as `kinplace plan` does. The same arguments give the same plan.
 
-    `hierarchy` may also be links or a file, and `machine` a count, nodes or a file. `constraints`
-    add to the hierarchy's own. With an `old` plan few entities move, and never more than the
-    fraction `max_moved` of the weight. 0 `threads` use every core.
+    `hierarchy` may also be links, a file, a sparse matrix, a NetworkX graph or a data frame, and
+    `machine` a count, nodes or a file. `constraints` add to the hierarchy's own. With an `old` plan
+    few entities move, and never more than the fraction `max_moved` of the weight. 0 `threads` use
+    every core.
 
     Raises ConflictError if the hard constraints cannot be met, and gives a PlanWarning if the
     limits, `min_load` or `connected` are missed.
@@ -121,8 +122,7 @@ def _constrained(
 
 
 def _warned(fields: dict[str, Any]) -> Score:
-    fields["loads"] = tuple(Balance(*row) for row in fields["loads"])
-    score = Score(**fields)
+    score = score_of(fields)
     if not score.balanced:
         warn(f"the plan misses its limits: {score.imbalance_cause}", PlanWarning)
     if score.disconnection:

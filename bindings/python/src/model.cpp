@@ -19,10 +19,12 @@ nb::bytes name_of(nb::handle id) {
   return nb::steal<nb::bytes>(encoded);
 }
 
-/// `weights` holds the first weight of every entity, then the second, and so on.
+/// `weights` holds the first weight of every entity, then the second, and so on. `family_weights`
+/// has an element for each entity, and `parentless_weights` one for each of `families`.
 Hierarchy build(const nb::list& ids, const Vector<double>& weights, int weight_count,
                 const Vector<EntityIndex>& links, const Vector<double>& family_weights,
-                const std::vector<std::vector<EntityIndex>>& families) {
+                const std::vector<std::vector<EntityIndex>>& families,
+                const Vector<double>& parentless_weights) {
   HierarchyBuilder builder;
   const std::size_t count = ids.size();
   for (std::size_t entity = 0; entity < count; ++entity) {
@@ -39,8 +41,8 @@ Hierarchy build(const nb::list& ids, const Vector<double>& weights, int weight_c
   for (std::size_t parent = 0; parent < family_weights.size(); ++parent) {
     builder.set_family_weight(static_cast<EntityIndex>(parent), family_weights(parent));
   }
-  for (const auto& members : families) {
-    builder.add_family(members);
+  for (std::size_t family = 0; family < families.size(); ++family) {
+    builder.add_family(families[family], parentless_weights(family));
   }
   return builder.build();
 }

@@ -1,6 +1,7 @@
 #include <kinplace/kernels/errors.hpp>
 
 #include "bindings.hpp"
+#include "stored_form.hpp"
 
 namespace kinplace::python {
 namespace {
@@ -63,4 +64,5 @@ NB_MODULE(_core, module) {
   bind_model(module);
   bind_plans(module);
   bind_sums(module);
+  bind_stored_form(module);
 }

@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "interruptible.hpp"
 
 namespace kinplace::python {
 namespace {
@@ -23,6 +24,13 @@ auto nodes_without_gil(const Work& work) {
     const nb::gil_scoped_release release;
     node_of = work().node_of;
   }
+  return to_numpy(std::move(node_of));
+}
+
+template <class Work>
+auto nodes_interruptibly(const Work& work) {
+  std::vector<NodeId> node_of;
+  run_interruptibly([&] { node_of = work().node_of; });
   return to_numpy(std::move(node_of));
 }
 
@@ -54,10 +62,9 @@ nb::list balances(const Score& score) {
 
 nb::dict figures(const Problem& problem, const Vector<NodeId>& node_of) {
   Score score;
-  {
-    const nb::gil_scoped_release release;
+  run_interruptibly([&] {
     score = score_plan(problem.hierarchy, problem.machine, plan_of<Plan>(node_of), problem.options);
-  }
+  });
   nb::dict fields;
   fields["splits"] = number(score.splits);
   fields["strays"] = number(score.strays);
@@ -90,10 +97,11 @@ void bind_planning(nb::class_<Problem>& type) {
                         seed, threads, min_load, connected}};
   });
   type.def("plan", [](const Problem& self) {
-    return nodes_without_gil([&] { return make_plan(self.hierarchy, self.machine, self.options); });
+    return nodes_interruptibly(
+        [&] { return make_plan(self.hierarchy, self.machine, self.options); });
   });
   type.def("replan", [](const Problem& self, const Vector<NodeId>& old, double max_moved) {
-    return nodes_without_gil([&] {
+    return nodes_interruptibly([&] {
       return replan(self.hierarchy, self.machine, plan_of<OldPlan>(old), self.options, max_moved);
     });
   });
@@ -125,8 +133,9 @@ void bind_files(nb::class_<Problem>& type) {
   });
   type.def("write_report", [](const Problem& self, Path path, const Vector<NodeId>& node_of,
                               const std::string& title) {
-    const nb::gil_scoped_release release;
-    write_report(path, self.hierarchy, self.machine, plan_of<Plan>(node_of), self.options, title);
+    run_interruptibly([&] {
+      write_report(path, self.hierarchy, self.machine, plan_of<Plan>(node_of), self.options, title);
+    });
   });
 }
 
@@ -137,6 +146,12 @@ void bind_plans(nb::module_& module) {
   module.attr("lost_node") = OldPlan::lost_node;
   nb::class_<Problem> type(module, "Problem");
   type.def("hierarchy", [](const Problem& problem) { return problem.hierarchy; });
+  type.def("options", [](const Problem& problem) {
+    const PlanOptions& options = problem.options;
+    return std::tuple(static_cast<int>(options.objective), options.imbalance, options.min_load,
+                      options.connected, static_cast<int>(options.effort), options.seed,
+                      options.threads);
+  });
   bind_planning(type);
   bind_files(type);
 }
