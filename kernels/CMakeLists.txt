@@ -10,6 +10,11 @@ target_link_libraries(kinplace_kernels PRIVATE hwy::hwy OpenBLAS::OpenBLAS TBB::
 target_compile_definitions(
   kinplace_kernels
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+# Every AArch64 core has NEON, so there is nothing to choose at run time. The second name keeps
+# Highway from adding target attributes, which g++ omits from implicit constructors and then rejects.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_definitions(kinplace_kernels PRIVATE HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()
 
 # A folder may include only those before it.
 kinplace_add_folders(kinplace_kernels cpu src/exact src/api src/reference)

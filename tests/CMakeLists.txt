@@ -58,6 +58,7 @@ function(kinplace_add_mpi_test name ranks program)
 endfunction()
 
 add_subdirectory(kernels)
+add_subdirectory(platforms)
 if(NOT KINPLACE_KERNELS_ONLY)
   add_subdirectory(partition)
   if(KINPLACE_MPI)

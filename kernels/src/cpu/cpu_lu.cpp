@@ -35,6 +35,7 @@ void solve_leaf_rows(MatrixView<const double> lower, MatrixView<double> b) {
 }
 
 void solve_serially(MatrixView<const double> lower, MatrixView<double> b) {
+  const SerialBlas serial;
   for (const auto& [first, end, half, reach] : halving_steps(b.rows(), solve_leaf)) {
     solve_leaf_rows(lower.block(first, first, end - first, end - first),
                     b.block(first, 0, end - first, b.cols()));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <cblas.h>
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include "kernels/plain_simd.hpp"
@@ -58,6 +59,27 @@ void require_room_for_buffer() {
   has_room = true;
 }
 
+struct ThreadCountSetting {
+  int (*get)() = openblas_get_num_threads;
+  void (*set)(int) = openblas_set_num_threads;
+};
+
+/// The OpenMP build of OpenBLAS follows the OpenMP setting of whichever thread calls it, and its
+/// own functions would neither reach other threads nor restore that setting.
+ThreadCountSetting find_thread_count_setting() {
+  void* const get = ::dlsym(RTLD_DEFAULT, "omp_get_max_threads");
+  void* const set = ::dlsym(RTLD_DEFAULT, "omp_set_num_threads");
+  if (openblas_get_parallel() != OPENBLAS_OPENMP || get == nullptr || set == nullptr) {
+    return {};
+  }
+  return {reinterpret_cast<int (*)()>(get), reinterpret_cast<void (*)(int)>(set)};
+}
+
+const ThreadCountSetting& blas_thread_count() {
+  static const ThreadCountSetting setting = find_thread_count_setting();
+  return setting;
+}
+
 }  // namespace
 
 template <class T>
@@ -69,6 +91,7 @@ bool vendor_gemm(const Product<T>& product) {
     return false;
   }
   require_room_for_buffer();
+  const SerialBlas serial;
   const auto turn = [&](Layout in) { return in.by_rows == c->by_rows ? CblasNoTrans : CblasTrans; };
   blas_gemm<T>()(c->by_rows ? CblasRowMajor : CblasColMajor, turn(*a), turn(*b),
                  static_cast<blasint>(product.c.rows()), static_cast<blasint>(product.c.cols()),
@@ -87,14 +110,16 @@ std::string describe_blas() {
   return settings.substr(0, version_end) + " for " + openblas_get_corename();
 }
 
-SerialBlas::SerialBlas() : threads_before_(openblas_get_num_threads()) {
-  openblas_set_num_threads(1);
+SerialBlas::SerialBlas() : threads_before_(blas_thread_count().get()) {
+  if (threads_before_ != 1) {
+    blas_thread_count().set(1);
+  }
 }
 
 SerialBlas::~SerialBlas() {
   // A guard nested in another saw 1 thread, and must not undo the outer guard's restore.
   if (threads_before_ != 1) {
-    openblas_set_num_threads(threads_before_);
+    blas_thread_count().set(threads_before_);
   }
 }
 

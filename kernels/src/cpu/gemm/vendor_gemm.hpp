@@ -9,7 +9,9 @@ namespace kinplace::detail {
 template <class T>
 [[nodiscard]] bool vendor_gemm(const Product<T>& product);
 
-/// Holds OpenBLAS to one thread for its lifetime, since our own threads make the calls.
+/// Holds OpenBLAS to one thread for its lifetime, since our own threads make the calls. The
+/// thread that shares out the work needs one, as the setting may be global, and so does each thread
+/// that calls OpenBLAS, as it may be per thread.
 class SerialBlas {
  public:
   SerialBlas();

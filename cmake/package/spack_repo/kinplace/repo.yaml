@@ -1,0 +1,3 @@
+repo:
+  namespace: kinplace
+  api: v2.0
