@@ -6,6 +6,7 @@
 
 #include <kinplace/kernels.hpp>
 
+#include "kernels/gpu_buffers.hpp"
 #include "kernels/support/gpus.hpp"
 
 namespace kinplace::test {
@@ -49,6 +50,16 @@ TEST(Elementwise, RoundsEachStepAndWritesOneNan) {
 TEST(Elementwise, GivesTheSameBitsOnAGpu) {
   SKIP_WITHOUT_GPU();
   expect_rounded_steps(Device::cuda());
+}
+
+TEST(Elementwise, RefusesAResultOnAnotherGpu) {
+  SKIP_WITHOUT_GPU();
+  const Device gpu = Device::cuda();
+  const std::vector<double> ones(3, 1);
+  std::vector<double> elsewhere(3);  // It passes for a buffer that this GPU does not hold.
+  detail::add_gpu_buffer(elsewhere.data(), 3 * Index{sizeof(double)});
+  EXPECT_THROW(divide(gpu, ones, ones, elsewhere), ShapeError);
+  detail::remove_gpu_buffer(elsewhere.data());
 }
 
 TEST(Elementwise, RefusesOtherSizesAndOverlaps) {

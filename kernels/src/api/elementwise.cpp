@@ -32,7 +32,7 @@ void update_on_card(Backend& gpu, ElementOperands job) {
   job.out = result.size() > 0 ? result.data() : job.out;
   gpu.resident()->lists().update(job);
   if (result.size() > 0) {
-    gpu.resident()->download(std::as_writable_bytes(out), result.data());
+    gpu.copy(std::as_writable_bytes(out), std::as_bytes(result.view()));
   }
   gpu.resident()->wait();
 }
