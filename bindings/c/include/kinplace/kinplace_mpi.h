@@ -156,7 +156,8 @@ kinplace_status kinplace_dot(kinplace_distribution* distribution, kinplace_field
 kinplace_status kinplace_extremum(kinplace_distribution* distribution, kinplace_field values,
                                   int op, int root, void* value, int64_t* entity);
 
-/* Nonblocking operations. Either the begin call or kinplace_wait may report an error. */
+/* Nonblocking operations. Either the begin call or kinplace_wait may report an error. Do not touch
+ * an operation's fields, its inputs included, until kinplace_wait returns. */
 
 typedef struct kinplace_pending kinplace_pending;
 
