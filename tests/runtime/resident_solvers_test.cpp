@@ -50,6 +50,7 @@ TEST(GpuResidency, ADeepSweepDoesNotLaunchForEachLevel) {
   Distribution cells = chain.distribute();
   cells.set_device(shared_gpu());
   Buffer sizes(shared_gpu(), std::vector(cells.entities().size(), 1.0));
+  (void)cells.device_links();  // The GPU's self-check must not be counted.
   (void)take_emulated_counts();
   Sweep(cells).up(sizes.view());
   EXPECT_LE(take_emulated_counts().value_or(emulator::Counts{}).launches, 2);
