@@ -149,6 +149,15 @@ def test_a_frame_keeps_its_ids_and_brings_weights_and_constraints():
         assert (plan[3], plan[4]) == (1, 0)
 
 
+@pytest.mark.parametrize("options", [{}, {"literal": True}, {"parent_separator": "|"}])
+def test_a_list_of_parents_may_hold_any_ids(options):
+    tops = ["C:\\data", "5' 3\"", "a\tb", "Doe, J"]
+    frame = pd.DataFrame({"id": [*tops, "z"], "parent": [[], None, [None], (), [*tops, np.nan]]})
+    hierarchy = Hierarchy.from_frame(frame.assign(weight=2), **options)
+    assert (hierarchy.ids, hierarchy.parents) == ((*tops, "z"), tuple(tops))
+    assert hierarchy.weights.tolist() == [2] * 5
+
+
 def test_the_titles_of_two_columns_say_which_is_the_parent():
     frame = pd.DataFrame(LINKS, columns=["id", "parent"])
     for given in (frame, frame[["parent", "id"]], frame.assign(weight=2).set_index("id")):
@@ -179,6 +188,7 @@ def test_the_titles_of_two_columns_say_which_is_the_parent():
             "family_weight",
         ),
         (lambda: Hierarchy(pd.DataFrame(LINKS, columns=["parent", "id"])), "from_frame"),
+        (lambda: Hierarchy.from_frame(pd.DataFrame({"id": [(0, 1)], "parent": [2]})), "no id"),
         (lambda: kinplace.plan(pd.DataFrame({"id": [1], "weight": [2]}), 1), "column 'parent'"),
         (
             lambda: kinplace.plan(pd.DataFrame({"id": [1], "parent": [2], "weight": [-1]}), 1),

@@ -154,7 +154,8 @@ class Hierarchy:
         """Reads a pandas data frame as the hierarchy CSV file with the same columns.
 
         Those may include weights and constraints. The ids may also be the index, if it has the name
-        `id_column`. Messages number the rows as that file's lines, from 2.
+        `id_column`. Messages number the rows as that file's lines, from 2. A cell with a list of
+        parents takes a line for each.
         """
         columns = (id_column, parent_column, _weight_columns(weight_column))
         reading = Reading("csv", *columns, parent_separator=parent_separator, literal=literal)

@@ -18,23 +18,33 @@ def read_frame(frame: Any, reading: Reading) -> tuple[_core.Hierarchy, Positions
         raise InputError(f"this {type(frame).__name__} is no data frame of pandas")
     if frame.index.name == reading.id_column and reading.id_column not in frame.columns:
         frame = frame.reset_index()
-    given: dict[str, Id] = {}
-    cells = {}
     for option, title in (("parent", reading.parent_column), ("id", reading.id_column)):
         if list(frame.columns).count(title) != 1:
             raise InputError(
                 f"the frame needs one column {title!r}, and has {list(frame.columns)}; "
                 f"name another with Hierarchy.from_frame(frame, {option}_column=...)"
             )
-        cells[title] = [_cell(value, given) for value in frame[title].tolist()]
-    hierarchy = _read_as_csv(frame.assign(**cells), reading)
+    given: dict[str, Id] = {}
+    parents = [_parent_cells(value, given) for value in frame[reading.parent_column].tolist()]
+    ids = [_cell(value, given) for value in frame[reading.id_column].tolist()]
+    # Each link gets a row of its own, as the text of a list cannot hold every id.
+    rows = [row for row, cells in enumerate(parents) for _ in cells]
+    columns = {
+        reading.parent_column: [cell for cells in parents for cell in cells],
+        reading.id_column: [ids[row] for row in rows],
+    }
+    hierarchy = _read_as_csv(frame.iloc[rows].assign(**columns), reading)
     return hierarchy, Positions([given.get(name, name) for name in hierarchy.names()])
 
 
+def _parent_cells(value: Any, given: dict[str, Id]) -> list[str]:
+    """Returns a cell for each parent in an id or a list of ids, or an empty cell for a root."""
+    listed = value if isinstance(value, list | tuple | np.ndarray) else [value]
+    return [cell for id_ in listed if (cell := _cell(id_, given))] or [""]
+
+
 def _cell(value: Any, given: dict[str, Id]) -> str:
-    """Returns the text of an id or a list of ids, and notes in `given` the id of each text."""
-    if isinstance(value, list | tuple | np.ndarray):
-        return str([_cell(id_, given) for id_ in value]) if len(value) else ""
+    """Returns the text of an id, and notes in `given` the id of that text."""
     if is_missing(value):
         return ""
     id_ = as_id(value)
