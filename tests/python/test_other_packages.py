@@ -188,6 +188,8 @@ def test_the_titles_of_two_columns_say_which_is_the_parent():
             "family_weight",
         ),
         (lambda: Hierarchy(pd.DataFrame(LINKS, columns=["parent", "id"])), "from_frame"),
+        (lambda: Hierarchy(pd.DataFrame(LINKS, columns=["folder", "child_id"])), "from_frame"),
+        (lambda: kinplace.plan(pd.DataFrame({"id": [1], "cost": [2]}), 1), "column 'parent'"),
         (lambda: Hierarchy.from_frame(pd.DataFrame({"id": [(0, 1)], "parent": [2]})), "no id"),
         (lambda: kinplace.plan(pd.DataFrame({"id": [1], "weight": [2]}), 1), "column 'parent'"),
         (

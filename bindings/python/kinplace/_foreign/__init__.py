@@ -1,5 +1,6 @@
 """Converts the objects of SciPy, NetworkX and pandas, without importing any of them."""
 
+import re
 from typing import Any, Literal, Protocol, TypeAlias
 
 
@@ -16,6 +17,9 @@ class Frame(Protocol):
 
 
 Foreign: TypeAlias = SparseMatrix | Graph | Frame
+
+# The titles that a hierarchy CSV file may give its weights.
+_WEIGHT_TITLE = re.compile("weights?|cost|load|work|workload|runtime|duration|size")
 
 
 def constructor_for(given: Any) -> Literal["from_sparse", "from_networkx", "from_frame"] | None:
@@ -34,4 +38,6 @@ def _lists_links(frame: Any) -> bool:
     titles = [str(title).lower() for title in frame.columns]
     if len(titles) != 2 or (frame.index.name == "id" and "id" not in titles):
         return False
-    return not (titles[0].startswith("parent") or titles[1] in ("id", "child", "weight"))
+    first, second = titles
+    is_reversed = first.startswith("parent") or second.startswith("child") or second == "id"
+    return not (is_reversed or _WEIGHT_TITLE.fullmatch(second))
