@@ -133,6 +133,12 @@ def test_a_frame_is_planned_as_its_file_is(data, name):
     assert (dict(of_frame), of_frame.score) == (dict(of_file), of_file.score)
 
 
+def test_a_frame_of_only_ids_and_parents_is_read_as_its_file_is_too():
+    frame = pd.DataFrame({"id": list("abcd"), "parent": ["-", "a", "a|b", ["a", "c"]]})
+    hierarchy = kinplace.plan(frame, 1).hierarchy
+    assert (hierarchy.ids, hierarchy.parents) == (tuple("abcd"), tuple("abc"))
+
+
 def test_a_frame_keeps_its_ids_and_brings_weights_and_constraints():
     frame = pd.DataFrame(
         {

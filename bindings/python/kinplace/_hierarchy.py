@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core, _pickles
 from ._arguments import Path, Reading, array, indices, integers, labels, whole
 from ._errors import InputError, with_warnings
-from ._foreign import Foreign, constructor_for
+from ._foreign import Foreign, constructor_for, has_csv_titles
 from ._foreign.frames import read_frame
 from ._foreign.graphs import Arrows, graph_parts
 from ._foreign.matrices import Values, matrix_as_csr
@@ -323,7 +323,7 @@ def as_hierarchy(given: HierarchyLike, sums_weights: bool = False) -> Hierarchy:
         return given
     if isinstance(given, str | PathLike):
         return Hierarchy._read(given, Reading(sums_weights=sums_weights))
-    match constructor_for(given):
+    match "from_frame" if has_csv_titles(given) else constructor_for(given):
         case "from_sparse":
             return Hierarchy.from_sparse(given)
         case "from_networkx":

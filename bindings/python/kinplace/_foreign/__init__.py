@@ -33,6 +33,11 @@ def constructor_for(given: Any) -> Literal["from_sparse", "from_networkx", "from
     return None
 
 
+def has_csv_titles(given: Any) -> bool:
+    """Tells whether `given` is a frame with the two columns that a hierarchy CSV file needs."""
+    return hasattr(given, "itertuples") and {"id", "parent"} <= set(given.columns)
+
+
 def _lists_links(frame: Any) -> bool:
     """Tells whether a frame has two columns, whose titles allow them to be child and parent."""
     titles = [str(title).lower() for title in frame.columns]
