@@ -119,3 +119,14 @@ print(status, len(os.listdir("/proc/self/task")))
 def test_threads_stay_within_the_callers_cores(run, preload, affinity, variable, threads):
     env = preload() | {"OMP_NUM_THREADS": variable}
     assert run(sys.executable, "-c", COUNT_THREADS, affinity, env=env).out == f"1 {threads}\n"
+
+
+@needs_programs
+def test_a_library_with_only_the_orderings_is_not_taken_for_metis(run, write, preload):
+    """A solver becomes such a library if it links ours and then a static METIS."""
+    write("solver.c", "int METIS_NodeND(void) { return 1; }")
+    ours = Path(preload()["LD_PRELOAD"])
+    flags = f"-Wl,--no-as-needed,-rpath,{ours.parent}"
+    run("cc", "-shared", "-fPIC", "solver.c", flags, ours, "-o", "solver.so")
+    env = {"LD_PRELOAD": str(Path("solver.so").resolve())}
+    assert run(sys.executable, "-c", COUNT_THREADS, "bound", env=env).out == "1 1\n"

@@ -12,12 +12,26 @@ namespace {
 
 thread_local bool is_inside_metis = false;
 
+/// Tells whether the library that is loaded at `base` defines the calls that are passed on. One
+/// that took only the orderings from a static METIS would hand them back to us for ever.
+bool has_own_calls(void* library, const void* base) {
+  constexpr std::array names{"METIS_PartGraphKway", "METIS_PartGraphRecursive",
+                             "METIS_SetDefaultOptions"};
+  return std::ranges::all_of(names, [&](const char* name) {
+    Dl_info call{};
+    return dladdr(dlsym(library, name), &call) != 0 && call.dli_fbase == base;
+  });
+}
+
 /// The program's METIS is recognised by an ordering, as this library has none.
 void* open_metis() {
   Dl_info ordering{};
   void* library = nullptr;
   if (dladdr(dlsym(RTLD_DEFAULT, "METIS_NodeND"), &ordering) != 0) {
     library = dlopen(ordering.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  }
+  if (library != nullptr && !has_own_calls(library, ordering.dli_fbase)) {
+    dlclose(std::exchange(library, nullptr));
   }
   for (const char* file : {KINPLACE_METIS_FILE, "libmetis.so.5"}) {
     library = library == nullptr ? dlopen(file, RTLD_LAZY | RTLD_LOCAL) : library;
