@@ -1,6 +1,7 @@
 #include "request.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <functional>
 
@@ -14,6 +15,16 @@ namespace {
 std::vector<real_t> read_reals(const void* array, std::int64_t count) {
   const auto* reals = static_cast<const real_t*>(array);
   return array == nullptr ? std::vector<real_t>{} : std::vector<real_t>(reals, reals + count);
+}
+
+/// Returns the shortest decimal that reads back to `value`. The float 1.05 is a little less than
+/// 1.05, and would keep a part with a share of 20 from weighing 21.
+long double as_written(real_t value) {
+  std::array<char, 32> text{};
+  const char* end = std::to_chars(text.data(), text.data() + text.size(), value).ptr;
+  long double decimal = value;
+  std::from_chars(text.data(), end, decimal);
+  return decimal;
 }
 
 void require_valid_targets(const Request& request) {
@@ -93,7 +104,7 @@ int Options::first() const {
 long double Request::tolerance(int which) const {
   const int usual = method == Method::k_way ? 30 : weight_count == 1 ? 1 : 10;
   return tolerances.empty() ? 1 + options.get(METIS_OPTION_UFACTOR, usual) / 1000.0L
-                            : tolerances[which];
+                            : as_written(tolerances[which]);
 }
 
 bool Request::minimises_volume() const {

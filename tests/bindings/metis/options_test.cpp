@@ -98,6 +98,14 @@ TEST(MetisOptions, UfactorAndUbvecSetTheTolerance) {
   EXPECT_GT(expect_better_than_metis(1.0625, by_both), 1.03);
 }
 
+TEST(MetisOptions, UbvecAllowsAsMuchAsTheSameUfactor) {
+  MetisCall call = random_graph(320, 1);
+  call.parts = 16;  // the share is 20, so the limit is 21
+  const MetisResult by_option = planned(call.with(METIS_OPTION_UFACTOR, 50));
+  call.tolerances = {static_cast<real_t>(1.05)};
+  EXPECT_EQ(planned(call), by_option);
+}
+
 TEST(MetisOptions, ToleranceCountsFromTheShareAndNotFromItsCeiling) {
   MetisCall call = random_graph(305, 1).with(METIS_OPTION_UFACTOR, 100);
   call.parts = 16;  // the share is 19.06, so the limit is 20 and not 22
