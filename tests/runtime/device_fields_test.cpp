@@ -1,5 +1,6 @@
 // Compares results for fields on a GPU with those for the same fields on the host, which the other
 // tests compare with exact oracles, and counts the bytes that cross the emulated card's bus.
+#include <cstdlib>
 #include <functional>
 #include <limits>
 
@@ -244,8 +245,6 @@ class DeviceFields : public testing::Test {
     Index launches = counts.launches;
     MPI_Allreduce(MPI_IN_PLACE, &excess, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
     MPI_Allreduce(MPI_IN_PLACE, &launches, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-    if (world_rank() == 0) {
-    }
     EXPECT_LE(excess, Index{4096} * world_size()) << name;
     EXPECT_TRUE(launches > 0 || world_size() == 1) << name;
   }
@@ -287,6 +286,31 @@ TEST_F(DeviceFields, AreCopiedAsTheHostsAre) {
   const CudaAwareMpi aware(gpu);
   expect_hosts_bits(hierarchy(90, 2), gpu, gpu, work);
   EXPECT_EQ(CudaAwareMpi::messages_on_gpu() > 0, world_size() > 1);
+}
+
+TEST_F(DeviceFields, AreStagedForACudaAwareMpiOnRequest) {
+  Distribution cells = hierarchy(60, 1).distribute();
+  cells.set_device(gpu);
+  (void)cells.request_ghosts(cells.families());
+  Buffer<double> field(gpu, cells.row_count());
+  const CudaAwareMpi aware(gpu);
+  setenv("KINPLACE_STAGE_MESSAGES", "1", 1);  // NOLINT(concurrency-mt-unsafe): one thread
+  Halo(cells, field.view()).exchange();
+  unsetenv("KINPLACE_STAGE_MESSAGES");        // NOLINT(concurrency-mt-unsafe): one thread
+  EXPECT_EQ(CudaAwareMpi::messages_on_gpu(), 0);
+}
+
+TEST_F(DeviceFields, MayBeEmptyOnARank) {
+  for (const unsigned most_parents : {1, 2}) {
+    Scattered all = hierarchy(40, most_parents);
+    std::ranges::replace(all.owners, world_size() - 1, 0);
+    expect_hosts_bits(all, gpu, gpu,
+                      [](Distribution& cells, const Device& in, const Device& out, Results& found) {
+                        reduce_each_way<Index>(cells, in, out, found);
+                        multiply_and_reduce(cells, in, found);
+                        copy_each_way<float>(cells, in, out, found);
+                      });
+  }
 }
 
 TEST_F(DeviceFields, MixWithHostFieldsOnOneRankAndAcrossRanks) {
