@@ -19,9 +19,9 @@ std::optional<Index> bytes_beyond_messages(const std::function<void()>& call) {
   return counts ? std::optional(excess / world_size()) : std::nullopt;
 }
 
-void expect_resident(const char* name, const std::function<void()>& call) {
+void expect_resident(const char* name, const std::function<void()>& call, Index allowance) {
   call();
-  EXPECT_LE(bytes_beyond_messages(call).value_or(0), 4096) << name;
+  EXPECT_LE(bytes_beyond_messages(call).value_or(0), 4096 + allowance) << name;
 }
 
 }  // namespace kinplace::test

@@ -19,8 +19,8 @@ namespace kinplace::test {
 /// once down and once up. Only the emulated card counts them.
 [[nodiscard]] std::optional<Index> bytes_beyond_messages(const std::function<void()>& call);
 
-/// Collective. Expects a second `call` to move no more than its messages and 4 KiB.
-void expect_resident(const char* name, const std::function<void()>& call);
+/// Collective. Expects a second `call` to move no more than its messages, 4 KiB and `allowance`.
+void expect_resident(const char* name, const std::function<void()>& call, Index allowance = 0);
 
 /// A vector's copy in a device's memory, which is copied back at the end of its life.
 template <class Vector>

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include "bus.hpp"
 #include "kernels/support/gpus.hpp"
 #include "kernels/support/watched_gpu.hpp"
 #include "scattered.hpp"
@@ -211,8 +212,7 @@ class DeviceFields : public testing::Test {
       GTEST_SKIP() << "more ranks take long to emulate, and reach no other code";
     }
     SKIP_WITHOUT_GPU();
-    static const Device opened = Device::cuda();  // once, since its self-check is slow to emulate
-    gpu = opened;
+    gpu = shared_gpu();
   }
 
   void expect_hosts_bits(const Scattered& all, const Device& in, const Device& out,
@@ -229,24 +229,6 @@ class DeviceFields : public testing::Test {
     for (std::size_t i = 0; i < expected.size(); ++i) {
       EXPECT_TRUE(found[i] == expected[i]) << "result " << i << ", " << expected[i].first;
     }
-  }
-
-  /// Expects that after a first call the bus carries, over all ranks, no more than each message
-  /// once down and once up, and 4 KiB for each rank, and `allowance` from each.
-  static void expect_only_messages(const char* name, const std::function<void()>& call,
-                                   Index allowance = 0) {
-    call();
-    (void)take_emulated_counts();
-    (void)take_bytes_sent();
-    call();
-    const emulator::Counts counts =
-        take_emulated_counts().value_or(emulator::Counts{.launches = 1});
-    Index excess = counts.bytes_over_bus() - 2 * take_bytes_sent() - allowance;
-    Index launches = counts.launches;
-    MPI_Allreduce(MPI_IN_PLACE, &excess, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-    MPI_Allreduce(MPI_IN_PLACE, &launches, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-    EXPECT_LE(excess, Index{4096} * world_size()) << name;
-    EXPECT_TRUE(launches > 0 || world_size() == 1) << name;
   }
 
   Device cpu = Device::cpu(1);
@@ -296,7 +278,7 @@ TEST_F(DeviceFields, AreStagedForACudaAwareMpiOnRequest) {
   const CudaAwareMpi aware(gpu);
   setenv("KINPLACE_STAGE_MESSAGES", "1", 1);  // NOLINT(concurrency-mt-unsafe): one thread
   Halo(cells, field.view()).exchange();
-  unsetenv("KINPLACE_STAGE_MESSAGES");        // NOLINT(concurrency-mt-unsafe): one thread
+  unsetenv("KINPLACE_STAGE_MESSAGES");  // NOLINT(concurrency-mt-unsafe): one thread
   EXPECT_EQ(CudaAwareMpi::messages_on_gpu(), 0);
 }
 
@@ -378,29 +360,31 @@ TEST_F(DeviceFields, SendOnlyTheirMessagesOverTheBus) {
   const auto wild = values.view().last(cells.row_count());
   const ReduceOptions products{.times = Factors::each(w.view(), w.size(), 1, 1),
                                .with_total = true};
-  const auto check = &expect_only_messages;
-  check("total", [&] { (void)cells.total(wild, Op::sum); }, 0);
-  check("dot", [&] { (void)cells.dot(x, wild); }, 0);
-  check("argmax", [&] { (void)cells.argmax(x); }, 0);
-  check("parents", [&] { cells.reduce_to_parents(wild, results.view(), Op::mean); }, 0);
-  check("integers", [&] { cells.reduce_to_parents(integers.view(), counts.view(), Op::max); }, 0);
-  check("products", [&] { cells.reduce_to_parents(x, results.view(), Op::sum, products); }, 0);
-  check("subtrees", [&] { cells.reduce_subtrees(x, results.view(), Op::mean); }, 0);
-  check("broadcast", [&] { cells.broadcast_to_children(results.view(), wild); }, 0);
+  expect_resident("total", [&] { (void)cells.total(wild, Op::sum); });
+  expect_resident("dot", [&] { (void)cells.dot(x, wild); });
+  expect_resident("argmax", [&] { (void)cells.argmax(x); });
+  expect_resident("parents", [&] { cells.reduce_to_parents(wild, results.view(), Op::mean); });
+  expect_resident("integers",
+                  [&] { cells.reduce_to_parents(integers.view(), counts.view(), Op::max); });
+  expect_resident("products",
+                  [&] { cells.reduce_to_parents(x, results.view(), Op::sum, products); });
+  expect_resident("subtrees", [&] { cells.reduce_subtrees(x, results.view(), Op::mean); });
+  expect_resident("broadcast", [&] { cells.broadcast_to_children(results.view(), wild); });
   Halo halo(cells, x);
-  check("halo", [&] { halo.exchange(); }, 0);
+  expect_resident("halo", [&] { halo.exchange(); });
   const auto lists = ragged(cells, gpu);
-  check("ragged halo", [&] { (void)with_ghosts(cells, lists); }, 0);
+  expect_resident("ragged halo", [&] { (void)with_ghosts(cells, lists); });
 
   const std::array link{Link{all.ids[3], all.ids[0]}, Link{all.ids[3], all.ids[2]}};
   (void)cells.change({.parent_links = std::span(link).first(world_rank() == 0 ? 2 : 0)});
   results = Buffer<double>(gpu, std::ssize(cells.parents()));
-  check("shared descendants", [&] { cells.reduce_subtrees(x, results.view(), Op::sum); }, 0);
+  expect_resident("shared descendants", [&] { cells.reduce_subtrees(x, results.view(), Op::sum); });
   const Migration move = move_some(cells);
   Buffer<double> moved(gpu, move.new_count());
-  check("migration", [&] { move.migrate(x, moved.view()); }, 0);
+  expect_resident("migration", [&] { move.migrate(x, moved.view()); });
   // A row that leaves is a run to copy, and starts another among the rows that stay.
-  check("ragged migration", [&] { (void)move.migrate(lists); }, 16 * move.moved() / world_size());
+  expect_resident(
+      "ragged migration", [&] { (void)move.migrate(lists); }, 16 * move.moved() / world_size());
 }
 
 TEST_F(DeviceFields, HaveTheirLinksBesideThem) {

@@ -185,7 +185,9 @@ class Uncoarsener {
     const std::vector<int> regions = choose_regions(round);
     std::array<Index, 2> counts{std::ranges::count(regions, -1), std::ssize(regions)};
     combine_all(comm_, counts);
-    band_fraction_ = 1 - static_cast<double>(counts[0]) / static_cast<double>(counts[1]);
+    const Index band = counts[1] - counts[0];
+    band_fraction_ =
+        band > task_.core_size ? static_cast<double>(band) / static_cast<double>(counts[1]) : 0;
     std::vector<NodeId> node_of = refine_regions(round, regions);
     round.level.ghosts.spread(node_of);
     Standing after(round.level, node_of, limits);
@@ -211,7 +213,7 @@ class Uncoarsener {
   std::vector<NodeId> node_of_;
   Columns hopeless_loads_;
   double move_price_ = 0;
-  /// The fraction of its level that the last round refined.
+  /// The fraction of its level that the last round refined, or 0 if so few take little time.
   double band_fraction_ = 0;
   /// Whether the core's plan meets the true limits, as all finer levels then do.
   bool is_final_balance_ = false;

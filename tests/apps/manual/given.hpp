@@ -14,6 +14,7 @@ struct Grain {
 extern MPI_Comm comm;
 extern Distribution cells;
 extern Device device;
+extern CUstream_st* stream;
 extern std::vector<EntityId> my_ids, gone, born;
 extern std::vector<Link> my_parent_links, my_neighbour_links, links_of_born;
 extern std::vector<double> mass, measured_cost, heat, cell_mass, speed, host_x, host_w;
