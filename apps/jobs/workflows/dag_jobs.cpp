@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <ctime>
 #include <functional>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -231,19 +232,20 @@ class DagJobs final : public JobSource, public std::enable_shared_from_this<DagJ
   [[nodiscard]] Command script(const std::vector<std::string>& words, const Attempt& attempt,
                                int status) const {
     const EntityIndex job = attempt.job;
+    const std::map<std::string_view, int> numbers{
+        {"$retry", attempt.retry},
+        {"$max_retries", traits(job).retries.value_or(0)},
+        {"$dag_status", dag_status(attempt)},
+        {"$failed_count", attempt.failed_jobs},
+        {"$return", status},
+        {"$pre_script_return", rules_[job].pre_script.empty() ? -1 : 0}};
     Command command{.arguments = words, .folder = folder(job), .is_script = true};
     for (std::string& word : command.arguments) {
       const std::string name = lower_case(word);
       if (is_among(name, "$job $node")) {
         word = hierarchy_.name(job);
-      } else if (name.starts_with('$')) {
-        word = std::to_string(name == "$retry"                 ? attempt.retry
-                              : name == "$dag_status"          ? dag_status(attempt)
-                              : name == "$failed_count"        ? attempt.failed_jobs
-                              : name == "$max_retries"         ? traits(job).retries.value_or(0)
-                              : name == "$return"              ? status
-                              : rules_[job].pre_script.empty() ? -1
-                                                               : 0);
+      } else if (const auto number = numbers.find(name); number != numbers.end()) {
+        word = std::to_string(number->second);
       }
     }
     command.arguments[0] = folder(job) / command.arguments[0];

@@ -163,22 +163,27 @@ void read_limits(const Dag& dag, const DagNames& names, std::vector<DagRules>& r
   }
 }
 
+/// Passes the text after the job's name to the statement's parser.
+std::string read_rule(std::string_view rest, const DagStatement& statement, const std::string& when,
+                      DagRules& rules) {
+  const std::string& keyword = statement.keyword;
+  JobTraits& traits = rules.traits;
+  traits.is_done = traits.is_done || keyword == "done";
+  return keyword == "retry"          ? read_retry(rest, traits)
+         : keyword == "priority"     ? read_priority(rest, traits)
+         : keyword == "abort_dag_on" ? read_abort(rest, traits)
+         : keyword == "pre_skip"     ? read_skip(rest, traits)
+         : keyword == "category"     ? read_category(rest, statement, rules)
+         : keyword == "script"       ? read_script(rest, when, rules)
+                                     : "";
+}
+
 void read_job_statement(const DagStatement& statement, const DagNames& names,
                         std::vector<DagRules>& rules) {
-  const std::string& keyword = statement.keyword;
   std::string_view rest = statement.rest;
-  const std::string when = keyword == "script" ? lower_case(take_word(rest)) : "";
+  const std::string when = statement.keyword == "script" ? lower_case(take_word(rest)) : "";
   for (const EntityIndex job : names.find(statement, take_word(rest))) {
-    JobTraits& traits = rules[job].traits;
-    traits.is_done = traits.is_done || keyword == "done";
-    const std::string fault = keyword == "retry"          ? read_retry(rest, traits)
-                              : keyword == "priority"     ? read_priority(rest, traits)
-                              : keyword == "abort_dag_on" ? read_abort(rest, traits)
-                              : keyword == "pre_skip"     ? read_skip(rest, traits)
-                              : keyword == "category" ? read_category(rest, statement, rules[job])
-                              : keyword == "script"   ? read_script(rest, when, rules[job])
-                                                      : "";
-    if (!fault.empty()) {
+    if (const std::string fault = read_rule(rest, statement, when, rules[job]); !fault.empty()) {
       names.refuse(statement, fault);
     }
   }

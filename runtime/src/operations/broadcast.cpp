@@ -19,6 +19,7 @@ struct BroadcastPattern {
   explicit BroadcastPattern(const DistributionData& data) {
     const Pattern& pattern = data.pattern;
     std::vector<std::int32_t> rows;
+    rows.reserve(pattern.merge_of_arrival.size());
     for (const std::int32_t merge : pattern.merge_of_arrival) {
       rows.push_back(pattern.merged_rows[merge]);
     }

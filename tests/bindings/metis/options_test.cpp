@@ -176,7 +176,8 @@ TEST(MetisOptions, NumberingFromOneShiftsEveryIndex) {
   const auto shift = [](Numbers& numbers) {
     std::ranges::for_each(numbers, [](std::int64_t& number) { ++number; });
   };
-  for (MetisCall call : {sample(0), sample(0).with(METIS_OPTION_MINCONN, 1), random_mesh(12, 0)}) {
+  for (const MetisCall& call :
+       {sample(0), sample(0).with(METIS_OPTION_MINCONN, 1), random_mesh(12, 0)}) {
     for (const Library library : {Library::metis, Library::ours32, Library::ours64}) {
       MetisResult expected = call_in(library, call);
       MetisCall shifted = call.with(METIS_OPTION_NUMBERING, 1);

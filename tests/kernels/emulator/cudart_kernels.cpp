@@ -62,6 +62,7 @@ struct Configuration {
   cudaStream_t stream = nullptr;
 };
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the compiler initialises it.
 constinit thread_local Configuration pushed;
 
 constexpr int resident_blocks = 2;
