@@ -14,7 +14,7 @@ from sanitized import IS_SANITIZED
 GIVEN = Path(__file__).with_name("manual")
 # What builds, installs or measures. .ci/run does the first two, and benchmarks take hours.
 NOT_RUN = re.compile(
-    r"(\w+=\S+ )*(sudo|pip|cmake|export|mpicxx) |.*(scripts/(?!wordnet)|benchmarks/)"
+    r"(\w+=\S+ )*(sudo|pip|cmake|export|mpicxx|spack) |.*(scripts/(?!wordnet)|benchmarks/)"
 )
 HEADERS = ["partition", "kernels", "runtime", "bindings/c"]
 INCLUDES = [f"-I{ROOT / folder}/include" for folder in HEADERS]
