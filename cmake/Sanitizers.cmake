@@ -3,8 +3,9 @@
 
 if(KINPLACE_SANITIZE STREQUAL address)
   set(sanitizer_flags -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-  # gfortran takes an absent array's address before it asks if it is present, and never uses it.
-  list(APPEND sanitizer_flags $<$<COMPILE_LANGUAGE:Fortran>:-fno-sanitize=null>)
+  # gfortran works out an absent array's address and extents before it asks if the array is present,
+  # and never uses them.
+  list(APPEND sanitizer_flags $<$<COMPILE_LANGUAGE:Fortran>:-fno-sanitize=null,signed-integer-overflow>)
   add_library(kinplace_leaks OBJECT ${PROJECT_SOURCE_DIR}/tests/sanitizers/leaks.c)
   link_libraries($<TARGET_OBJECTS:kinplace_leaks>)
 elseif(KINPLACE_SANITIZE STREQUAL thread)
@@ -18,7 +19,9 @@ elseif(KINPLACE_SANITIZE STREQUAL thread)
 else()
   message(FATAL_ERROR "KINPLACE_SANITIZE is '${KINPLACE_SANITIZE}'; give address or thread")
 endif()
-add_link_options(${sanitizer_flags})
+# The sanitizers turn --as-needed off. Without it, programs load Open MPI 4's C++ library, and so do not
+# start under Open MPI 5.
+add_link_options(${sanitizer_flags} LINKER:--as-needed)
 
 function(kinplace_instrument folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
