@@ -22,6 +22,8 @@ if(METIS_FOUND AND NOT METIS_GKLIB_LIBRARY)
 endif()
 
 make_archive(GKlib "int gk_log2(int value) { return value - 1; }")
+# CMake lists a folder again only if its time, in whole seconds, has changed.
+execute_process(COMMAND touch -d 2000-01-01 ${METIS_ROOT}/lib COMMAND_ERROR_IS_FATAL ANY)
 find_package(METIS REQUIRED)
 include(CheckCXXSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES METIS::METIS)
