@@ -135,6 +135,28 @@ TEST(RollUps, HoldRowsOnlyForTheEntitiesThatValuesReach) {
   }
 }
 
+TEST(RollUps, CarryOneValueUpAChainThatChangesRankAtEveryLink) {
+  constexpr EntityId holder = 100;
+  const std::vector<double> row{1, 2, 3, 4};
+  std::vector<EntityId> ids;
+  std::vector<Link> links;
+  Values values{.cells = Table(1, std::ssize(row))};
+  std::ranges::copy(row, values.cells.row(0).begin());
+  for (EntityId id = world_rank(); id < 2 * holder; id += world_size()) {
+    ids.push_back(id);
+    values.row_of.push_back(id == holder ? 0 : -1);
+    if (id > 0) {
+      links.push_back({id, id - 1});
+    }
+  }
+  Distribution chain(MPI_COMM_WORLD, ids, links);
+  const RollUp result = roll_up(chain, std::move(values), {Over::subtree});
+  for (const EntityId id : chain.parents()) {
+    EXPECT_EQ(std::ranges::count(result.entities, id), id <= holder ? 1 : 0);
+    EXPECT_EQ(row_for(result, id), id <= holder ? row : std::vector(row.size(), 0.0));
+  }
+}
+
 TEST(RollUps, RefuseValuesThatDoNotFitOnEveryRank) {
   const Sparse sparse(1, 100, false);
   Distribution cells = sparse.all.distribute();

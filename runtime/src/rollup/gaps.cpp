@@ -1,38 +1,98 @@
 #include "rollup/gaps.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
-#include <kinplace/runtime/sweep.hpp>
-
 #include "distribution/distribution_data.hpp"
+#include "mpi/all_to_all.hpp"
 
 namespace kinplace::detail {
 namespace {
 
-/// Collective. Returns a number for each entity, which is above 0 if a value reaches it.
-std::vector<double> mark_reached(Distribution& whole, const Values& values, Over over) {
-  const DistributionData& data = whole.data();
-  std::vector<double> marks;
-  std::vector<double> of_parents;
-  data.comm.together([&] {
-    marks.resize(values.row_of.size());
-    std::ranges::transform(values.row_of, marks.begin(), [](Index row) { return row < 0 ? 0 : 1; });
-    of_parents.resize(whole.parents().size());
-  });
-  const ReduceOptions on_cpu{.device = data.context->cpu};
-  if (over == Over::children) {
-    whole.reduce_to_parents(marks, of_parents, Op::max, on_cpu);
-  } else if (data.is_forest) {
-    whole.reduce_subtrees(marks, of_parents, Op::max, on_cpu);
-  } else {
-    Sweep(whole).up(marks, {.op = Op::max});
+/// Finds the entities that a value reaches by climbing from those that have one, so that its work
+/// follows their number. A round of messages takes the climb across one change of rank.
+class Reach {
+ public:
+  /// Collective.
+  Reach(Distribution& whole, const Values& values, Over over) : data_(whole.data()) {
+    constexpr int most_rounds_in_forest = 16;
+    data_.comm.together([&] {
+      families = data_.share.families_by_child();
+      is_reached.resize(values.row_of.size());
+      is_climbed_.resize(data_.share.children.count());
+      for (std::int32_t row = 0; row < std::ssize(values.row_of); ++row) {
+        if (values.row_of[row] >= 0) {
+          reach(row);
+        }
+      }
+    });
+    for (int round = 0; data_.comm.combine(std::ssize(fresh_), MPI_MAX) > 0; ++round) {
+      if (round == most_rounds_in_forest && data_.is_forest) {
+        finish_by_reduction(whole);
+        return;
+      }
+      const auto arrivals = exchange_all(
+          data_.comm, data_.comm.together([&] { return climb(over != Over::children); }));
+      data_.comm.together([&] { std::ranges::for_each(arrivals, [&](auto row) { reach(row); }); });
+      if (over == Over::children) {
+        return;
+      }
+    }
   }
-  for (std::size_t parent = 0; parent < of_parents.size(); ++parent) {
-    marks[whole.parent_rows()[parent]] += of_parents[parent];
+
+  Lists<std::int32_t> families;  ///< Those in which each entity is a child.
+  std::vector<bool> is_reached;
+
+ private:
+  void reach(std::int32_t row) {
+    if (!is_reached[row]) {
+      is_reached[row] = true;
+      fresh_.push_back(row);
+    }
   }
-  return marks;
-}
+
+  /// Returns the rows of the parents that the fresh entities reach, for each rank. If the climb
+  /// `goes_on` above them, it does so at once for this rank's own.
+  Mail<std::int32_t> climb(bool goes_on) {
+    Mail<std::int32_t> mail(data_.comm.size());
+    while (!fresh_.empty()) {
+      const std::int32_t child = fresh_.back();
+      fresh_.pop_back();
+      for (const std::int32_t family : families[child]) {
+        if (is_climbed_[family]) {
+          continue;
+        }
+        is_climbed_[family] = true;
+        if (const auto [rank, row] = data_.share.parent_places[family];
+            goes_on && rank == data_.comm.rank()) {
+          reach(row);
+        } else {
+          mail[rank].push_back(row);
+        }
+      }
+    }
+    return mail;
+  }
+
+  /// Collective. This visits every entity, but takes few rounds however often a path changes rank.
+  void finish_by_reduction(Distribution& whole) {
+    std::vector<double> marks;
+    std::vector<double> of_parents;
+    data_.comm.together([&] {
+      marks.assign(is_reached.begin(), is_reached.end());
+      of_parents.resize(whole.parents().size());
+    });
+    whole.reduce_subtrees(marks, of_parents, Op::max, {.device = data_.context->cpu});
+    for (std::size_t parent = 0; parent < of_parents.size(); ++parent) {
+      is_reached[whole.parent_rows()[parent]] = of_parents[parent] > 0;
+    }
+  }
+
+  const DistributionData& data_;
+  std::vector<bool> is_climbed_;     ///< Whether each family's parent has been told.
+  std::vector<std::int32_t> fresh_;  ///< The reached rows that the climb has yet to leave.
+};
 
 /// Returns the matrices of `some` of the families in `all`. Both are in ascending order.
 Matrices matrices_among(const Matrices& matrices, std::span<const EntityId> all,
@@ -60,7 +120,18 @@ Gaps find_gaps(const Communicator& comm, Values& values) {
   return {comm.combine(gaps.rows, MPI_SUM), comm.combine(gaps.cells, MPI_SUM)};
 }
 
-void gather_in_place(Table& table, std::span<const std::int32_t> sources) {
+void rearrange(Table& table, std::span<const std::int32_t> sources) {
+  // A table that grows this much is sooner copied, for at most half as much memory again.
+  if (2 * table.rows() <= std::ssize(sources)) {
+    Table grown(std::ssize(sources), table.cols());
+    for (Index row = 0; row < grown.rows(); ++row) {
+      if (sources[row] >= 0) {
+        std::ranges::copy(table.row(sources[row]), grown.row(row).begin());
+      }
+    }
+    table = std::move(grown);
+    return;
+  }
   table.resize(std::max(table.rows(), std::ssize(sources)));
   std::vector<std::int32_t> from(table.rows(), -1);
   std::vector<bool> is_taken(table.rows());
@@ -86,37 +157,37 @@ void gather_in_place(Table& table, std::span<const std::int32_t> sources) {
 }
 
 void keep_rows_of(std::span<const EntityId> kept, RollUp& result) {
-  std::vector<std::int32_t> rows;
-  for (std::int32_t row = 0; row < std::ssize(result.entities); ++row) {
+  Index count = 0;
+  for (Index row = 0; row < std::ssize(result.entities); ++row) {
     if (std::ranges::binary_search(kept, result.entities[row])) {
-      result.entities[rows.size()] = result.entities[row];
-      rows.push_back(row);
+      std::memmove(result.cells.row(count).data(), result.cells.row(row).data(),
+                   result.cells.row(row).size_bytes());
+      result.entities[count++] = result.entities[row];
     }
   }
-  result.entities.resize(rows.size());
-  gather_in_place(result.cells, rows);
+  result.entities.resize(count);
+  result.cells.resize(count);
 }
 
 ReachedPart::ReachedPart(Distribution& whole, Values& values, RollUpOptions& options) {
   const Communicator& comm = whole.data().comm;
-  const std::vector<double> marks = mark_reached(whole, values, options.over);
+  const Share& share = whole.data().share;
+  const Reach reach(whole, values, options.over);
   std::vector<EntityId> ids;
   std::vector<Link> links;
   comm.together([&] {
-    const std::vector<Link> all = whole.parent_links();
     std::vector<std::int32_t> row_of;
-    for (std::size_t row = 0, link = 0; row < marks.size(); ++row) {
-      const EntityId id = whole.entities()[row];
-      if (marks[row] > 0) {
-        ids.push_back(id);
-        row_of.push_back(values.row_of[row]);
+    for (Index row = 0; row < share.entity_count(); ++row) {
+      if (!reach.is_reached[row]) {
+        continue;
       }
-      const bool feeds = options.over == Over::children ? values.row_of[row] >= 0 : marks[row] > 0;
-      for (; link < all.size() && all[link].from == id; ++link) {
-        if (feeds) {
-          links.push_back(all[link]);
-          quantities.push_back(options.quantities.empty() ? 1 : options.quantities[link]);
-        }
+      ids.push_back(share.entities[row]);
+      row_of.push_back(values.row_of[row]);
+      const bool feeds = options.over != Over::children || values.row_of[row] >= 0;
+      const Lists<std::int32_t>& families = reach.families;
+      for (Index link = families.offsets[row]; feeds && link < families.offsets[row + 1]; ++link) {
+        links.push_back({ids.back(), share.family_parents[families.items[link]]});
+        quantities.push_back(options.quantities.empty() ? 1 : options.quantities[link]);
       }
     }
     values.row_of = std::move(row_of);

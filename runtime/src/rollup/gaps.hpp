@@ -19,9 +19,9 @@ struct Gaps {
 /// Collective. Counts the gaps, and takes their row from the entities whose cells are all empty.
 [[nodiscard]] Gaps find_gaps(const Communicator& comm, Values& values);
 
-/// Rearranges the table in place, so that row i is what row sources[i] was. The sources are
-/// distinct, or -1 for a row that may hold anything.
-void gather_in_place(Table& table, std::span<const std::int32_t> sources);
+/// Rearranges the table so that row i is what row sources[i] was, in place unless it grows a lot.
+/// The sources are distinct, or -1 for a row that may hold anything.
+void rearrange(Table& table, std::span<const std::int32_t> sources);
 
 /// Drops the rows of `result` whose entities are not among `kept`, which is in ascending order.
 void keep_rows_of(std::span<const EntityId> kept, RollUp& result);

@@ -36,7 +36,7 @@ class Roller {
 
   void run(RollUp& result) {
     require_room_for(comm_, numbers_held());
-    comm_.together([&] { gather_in_place(values_.cells, values_.row_of); });
+    comm_.together([&] { rearrange(values_.cells, values_.row_of); });
     if (times_) {
       prepare_products();
     }
@@ -208,7 +208,7 @@ class Roller {
     report = {std::move(report.total), swept.rows_sent, swept.compute_seconds,
               swept.exchange_seconds};
     if (!lists_all_) {
-      comm_.together([&] { gather_in_place(rows, distribution_.parent_rows()); });
+      comm_.together([&] { rearrange(rows, distribution_.parent_rows()); });
     }
     return rows;
   }
