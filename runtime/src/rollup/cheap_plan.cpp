@@ -103,6 +103,8 @@ bool planning_pays(const DistributedHierarchy& hierarchy, const Score& in_order,
   constexpr double to_plan_other_link = 4000;
   constexpr double per_partial = 300;
   constexpr double per_byte_moved = 0.7;
+  // A split family's own matrix is sent to a second rank, and takes fresh memory there.
+  constexpr double per_byte_duplicated = 2.5;
   const double per_partial_number = over == Over::subtree ? 200 : 80;
 
   const detail::Communicator& comm = hierarchy.comm();
@@ -122,7 +124,7 @@ bool planning_pays(const DistributedHierarchy& hierarchy, const Score& in_order,
                                                 : std::min(in_order.traffic.to_double(),
                                                            static_cast<double>(links.crossing));
   const double saved =
-      partials * (per_partial + numbers * per_partial_number + matrix_bytes * per_byte_moved);
+      partials * (per_partial + numbers * per_partial_number + matrix_bytes * per_byte_duplicated);
   const double search = static_cast<double>(hierarchy.link_count()) *
                         (links.further == 0 ? to_plan_tree_link : to_plan_other_link);
   return saved > search + value_bytes * per_byte_moved * (1 - 1.0 / comm.size());
