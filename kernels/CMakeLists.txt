@@ -28,11 +28,11 @@ else()
 endif()
 kinplace_check_includes(kinplace_kernels src)
 
-# Highway includes each of the first six in itself, once for every instruction set. The loader has
+# Highway includes each of these in itself, once for every instruction set, except the loader, which has
 # definitions of its own.
 set_property(SOURCE src/cpu/fold/simd_tallies.cpp src/cpu/gemm/simd_gemm.cpp src/cpu/plain_simd.cpp
-                    src/cpu/rows/simd_links.cpp src/cpu/rows/simd_reduce.cpp src/cpu/simd_sparse.cpp
-                    src/cuda/host/loader.cpp
+                    src/cpu/rows/simd_links.cpp src/cpu/rows/simd_reduce.cpp src/cpu/simd_elements.cpp
+                    src/cpu/simd_sparse.cpp src/cuda/host/loader.cpp
              PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 # These touch no values, and build in a third of the time.
 set_property(SOURCE src/cuda/host/reduction.cpp src/cuda/host/self_check.cpp PROPERTY COMPILE_OPTIONS -O1)

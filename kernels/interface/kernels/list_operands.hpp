@@ -61,4 +61,7 @@ struct ElementOperands {
   bool divides = false;
 };
 
+/// Does so on the CPU, where `y` must be `out` unless the job divides.
+void update_on_host(const ElementOperands& job);
+
 }  // namespace kinplace::detail

@@ -1,6 +1,3 @@
-#include <cmath>
-#include <limits>
-
 #include <kinplace/kernels/elementwise.hpp>
 
 #include "kernels/checks.hpp"
@@ -37,14 +34,6 @@ void update_on_card(Backend& gpu, ElementOperands job) {
   gpu.resident()->wait();
 }
 
-template <class Value>
-void fill_elements(double* out, Index count, const Value& value) {
-  for (Index i = 0; i < count; ++i) {
-    const double result = value(i);
-    out[i] = std::isnan(result) ? std::numeric_limits<double>::quiet_NaN() : result;
-  }
-}
-
 void update_elements(const Device& device, const ElementOperands& job) {
   if (job.count == 0) {
     return;
@@ -52,11 +41,8 @@ void update_elements(const Device& device, const ElementOperands& job) {
   require_reachable(device, {job.x, job.y, job.out});
   if (device.backend().resident() != nullptr) {
     update_on_card(device.backend(), job);
-  } else if (job.divides) {
-    fill_elements(job.out, job.count, [job](Index i) { return job.x[i] / job.y[i]; });
   } else {
-    fill_elements(job.out, job.count,
-                  [job](Index i) { return job.a * job.x[i] + job.b * job.out[i]; });
+    update_on_host(job);
   }
 }
 
