@@ -1,6 +1,7 @@
 // A roll-up has the same result under any plan, and runs once. So a plan is worth only the time
 // that it saves, which for narrow rows is less than any search takes.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <system_error>
 
@@ -98,16 +99,17 @@ Plan cut_in_order(const DistributedHierarchy& hierarchy, const Machine& machine)
 bool planning_pays(const DistributedHierarchy& hierarchy, const Score& in_order, Over over,
                    const std::filesystem::path& values, const std::filesystem::path& times) {
   // These are nanoseconds of one core, measured on two ranks of one host. Over subtrees each link
-  // between ranks makes a partial result, which is handled in several rounds.
+  // between ranks makes a partial result, which is handled in several rounds, and in more of them
+  // where there are more ranks for a path to change between.
+  const detail::Communicator& comm = hierarchy.comm();
   constexpr double to_plan_tree_link = 600;
   constexpr double to_plan_other_link = 4000;
-  constexpr double per_partial = 300;
+  const double per_partial = 300 * (over == Over::subtree ? std::log2(comm.size()) : 1);
   constexpr double per_byte_moved = 0.7;
   // A split family's own matrix is sent to a second rank, and takes fresh memory there.
   constexpr double per_byte_duplicated = 2.5;
   const double per_partial_number = over == Over::subtree ? 200 : 80;
 
-  const detail::Communicator& comm = hierarchy.comm();
   if (comm.size() == 1 || hierarchy.link_count() == 0) {
     return false;
   }
