@@ -97,10 +97,11 @@ def test_slots_beyond_the_cores_serve_only_jobs_that_name_no_count(jobs):
 @two_cores
 def test_a_large_job_does_not_starve(jobs):
     steps = {"head": ([], noted())}
-    steps |= {f"s{n}": ([], noted(f"sleep 0.0{3 + n % 5}")) for n in range(12)}
+    steps |= {f"s{n}": ([], noted(f"sleep 0.{15 + 3 * (n % 5)}")) for n in range(12)}
     write_steps(steps | {"large": (["head"], noted())}, cpus={"large": 2})
     jobs(None, "steps.csv", "--slots", 2, env={"NSLOTS": "2"})
-    assert started().index("large") == 2
+    # Small jobs may start for as long as `head` runs. If it starved, the large one would come last.
+    assert started().index("large") < 10
 
 
 @pytest.mark.parametrize(
