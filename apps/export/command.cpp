@@ -46,10 +46,13 @@ std::int64_t seconds_in(const std::string& clock) {
 std::string_view how_to_start(const ExportOptions& options) {
   switch (options.format) {
     case ExportFormat::rankfile:
-      return options.is_unbound  ? "a rankfile for Open MPI, to use with --bind-to none"
-             : options.cores > 0 ? "a rankfile for Open MPI"
-                                 : "a rankfile for Open MPI; ranks that share a host get one core "
-                                   "each, or their --cores";
+      if (options.is_unbound) {
+        return "a rankfile for Open MPI; from version 5, give mpirun --prtemca "
+               "hwloc_default_binding_policy none";
+      }
+      return options.cores > 0 ? "a rankfile for Open MPI"
+                               : "a rankfile for Open MPI; ranks that share a host get one core "
+                                 "each, or their --cores";
     case ExportFormat::slurm:
       return "for sbatch";
     case ExportFormat::pbs:

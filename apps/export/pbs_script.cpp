@@ -72,7 +72,8 @@ std::string pbs_script(const ExportRequest& request, std::int64_t wall_seconds) 
   const ExportOptions& options = request.options;
   require_distinct_short_names(request.hosts);
   // PBS chooses the cores, so the rankfile names none. Open MPI 5 then refuses two ranks on a
-  // host unless it is told not to bind them.
+  // host unless it is told not to bind them. It rejects --bind-to none whenever the rankfile's
+  // path holds the letters "pe", which it takes for its option PE, so we set the default instead.
   return fmt::format(R"({}#PBS -l walltime={}
 #PBS -l select={}
 {}{}{}
@@ -80,7 +81,7 @@ std::string pbs_script(const ExportRequest& request, std::int64_t wall_seconds) 
 export NCPUS={} OMP_NUM_THREADS={}
 case $(mpirun --version) in
   *'Open MPI) '[1-4].*) placement=(--rankfile "$ranks/0") ;;
-  *) placement=(--map-by "rankfile:file=$ranks/0" --bind-to none) ;;
+  *) placement=(--map-by "rankfile:file=$ranks/0" --prtemca hwloc_default_binding_policy none) ;;
 esac
 mpirun -n {} "${{placement[@]}}" -x NCPUS -x OMP_NUM_THREADS \
   {}

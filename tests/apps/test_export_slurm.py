@@ -172,7 +172,8 @@ def test_mpirun_puts_the_ranks_on_their_planned_hosts(slurm, kinplace, write, op
     call += ["--machine", write("m.csv", "node,host\nx,n2\ny,n1\nz,n2\n"), "--to", to, "-o", "out"]
     show = ["sh", "-c", "echo $OMPI_COMM_WORLD_RANK $(hostname)"]
     kinplace("export", *call, *(["--", *show] if to == "pbs" else ["--unbound"]))
-    mpirun = ["mpirun", "-n", 3, *open_mpi.rankfile("out"), "--bind-to", "none", *show]
+    unbound = [] if open_mpi.is_old else ["--prtemca", "hwloc_default_binding_policy", "none"]
+    mpirun = ["mpirun", "-n", 3, *open_mpi.rankfile("out"), *unbound, *show]
     start = ["bash", "out"] if to == "pbs" else mpirun
     printed = slurm(
         *settings_of(open_mpi), "salloc", "--nodes=2", "--ntasks-per-node=2", *start

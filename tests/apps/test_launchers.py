@@ -4,12 +4,15 @@ import json
 import os
 import shlex
 import socket
+import tempfile
 from pathlib import Path
 
 import pytest
 from job_runs import SHOW_CPUS, cpus_in, lines_of, once_exists, write_steps
 
 CPUS = os.sched_getaffinity(0)
+# Open MPI 5 takes the letters "pe" in the path of a rankfile for its option PE.
+MISREAD_NAME = "openpbs"
 pytestmark = pytest.mark.skipif(len(CPUS) < 2, reason="needs two cores")
 
 
@@ -25,8 +28,10 @@ def export(kinplace, write):
 
 @pytest.mark.parametrize("flags", [[], ["--unbound"]])
 def test_a_rankfile_starts_two_ranks_on_a_host(export, open_mpi, run, flags):
-    advice = ["--bind-to", "none"] if "--bind-to none" in export("rankfile", *flags).out else []
-    start = ["mpirun", "-n", 2, *open_mpi.rankfile("out"), *advice, "sh", "-c", SHOW_CPUS]
+    advice = export("rankfile", *flags).out.partition("give mpirun")[2].split()
+    advice = [] if open_mpi.is_old else advice
+    file = Path("out").rename(MISREAD_NAME)
+    start = ["mpirun", "-n", 2, *open_mpi.rankfile(file), *advice, "sh", "-c", SHOW_CPUS]
     first, second = map(cpus_in, run(*start, env=open_mpi.env).out.splitlines())
     assert first == second == CPUS if flags else first.isdisjoint(second)
 
@@ -40,6 +45,13 @@ def test_a_pbs_script_saves_its_result_with_no_arguments(export, open_mpi, run):
     assert lines_of("my sums.csv")[1:] == ["top,6"]
     assert len(list(Path().glob("result*"))) == 1
     assert Path("$(>run)*.json").exists() and not Path("run").exists()
+
+
+def test_a_pbs_script_starts_whatever_its_temporary_folder_is_called(export, open_mpi, run):
+    export("pbs", "--", "sh", "-c", SHOW_CPUS)
+    with tempfile.TemporaryDirectory(prefix=MISREAD_NAME) as folder:
+        shown = run("bash", "out", env=open_mpi.env | {"TMPDIR": folder}).out
+    assert list(map(cpus_in, shown.splitlines())) == [CPUS, CPUS]
 
 
 def test_the_ranks_of_a_pbs_script_know_their_cores(export, open_mpi, run):
