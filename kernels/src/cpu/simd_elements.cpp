@@ -16,6 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace kinplace::detail::HWY_NAMESPACE {
 namespace {
 
+/// Does what canonical() does, but with a comparison that SSE2 can vectorize.
 HWY_INLINE double with_one_nan(double value) {
   return std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value;
 }
