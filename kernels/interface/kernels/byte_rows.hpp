@@ -22,6 +22,18 @@ struct ByteRows {
   }
 };
 
+/// Copies row from_list[i] of `from` to row to_list[i] of `to`, for each i below `rows`. A null
+/// list stands for i itself. The lists are in device memory.
+struct RowCopy {
+  ByteRows from{};
+  const std::int32_t* from_list = nullptr;
+  ByteRows to{};
+  const std::int32_t* to_list = nullptr;
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+  std::int64_t element_size = 0;
+};
+
 /// Partial results from elsewhere, in a GPU's memory, to be combined with segments. They are dense
 /// rows of terms, as in Partials.
 struct Arrivals {

@@ -25,18 +25,6 @@ enum class CardMemory {
   pinned,   ///< Page-locked host memory. Released blocks are used again.
 };
 
-/// Copies row from_list[i] of `from` to row to_list[i] of `to`, for each i below `rows`. A null
-/// list stands for i itself. The lists are in device memory.
-struct RowCopy {
-  ByteRows from{};
-  const std::int32_t* from_list = nullptr;
-  ByteRows to{};
-  const std::int32_t* to_list = nullptr;
-  Index rows = 0;
-  Index cols = 0;
-  Index element_size = 0;
-};
-
 /// The bytes from `begin` up to `end`.
 struct ByteRun {
   Index begin = 0;

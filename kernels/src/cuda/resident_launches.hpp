@@ -10,15 +10,8 @@
 namespace kinplace::detail::cuda {
 
 /// Does a RowCopy in words of 1, 4 or 8 bytes, with 2^lane_bits threads for each row.
-struct MoveRows {
+struct MoveRows : RowCopy {
   static constexpr int resident = 4;
-  ByteRows from{};
-  const std::int32_t* from_list = nullptr;
-  ByteRows to{};
-  const std::int32_t* to_list = nullptr;
-  Index rows = 0;
-  Index cols = 0;
-  Index element_size = 0;
   int word_size = 1;
   int lane_bits = 0;
 };

@@ -60,8 +60,7 @@ int word_size_for(Index bits) {
 }
 
 MoveRows move_for(const RowCopy& copy) {
-  MoveRows job{copy.from, copy.from_list, copy.to,          copy.to_list,
-               copy.rows, copy.cols,      copy.element_size};
+  MoveRows job{copy};
   const bool rows_are_dense = job.cols == 1 || (job.from.col_stride == job.element_size &&
                                                 job.to.col_stride == job.element_size);
   const Index row_bytes = job.cols * job.element_size;
