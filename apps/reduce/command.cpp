@@ -155,10 +155,7 @@ void roll_up_files(const ReduceCall& call, PlannedBlocks& planned, const ReadOpt
       choice.choose_for(workload_of(options, values, std::ssize(distribution.parents()))));
   const Index width = values.cells.cols();
   const RollUp result = timeline.run("reduce", [&] {
-    hierarchy.comm().together([&] {
-      values.cells.pin(choice.device());
-      matrices.elements.pin(choice.device());
-    });
+    hierarchy.comm().together([&] { matrices.elements.pin(choice.device()); });
     return roll_up(distribution, std::move(values), options);
   });
   choice.confirm();

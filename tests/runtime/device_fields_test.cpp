@@ -6,6 +6,8 @@
 
 #include <gmock/gmock.h>
 
+#include <kinplace/runtime/roll_up.hpp>
+
 #include "bus.hpp"
 #include "kernels/support/gpus.hpp"
 #include "kernels/support/watched_gpu.hpp"
@@ -448,7 +450,15 @@ TEST_F(DeviceFields, ComeFromPinnedTablesWithoutStaging) {
   table.resize(2 * count);
   table.resize(count);
   EXPECT_TRUE(is_staged());
+
+  // A roll-up pins its values after it has made room for the rows that are missing.
   table.pin(device);
+  Values half{.cells = Table(count / 2, 8), .row_of = std::vector<std::int32_t>(count, -1)};
+  std::ranges::fill(half.cells.elements(), 1);
+  std::iota(half.row_of.begin(), half.row_of.begin() + count / 2, 0);
+  (void)watched->take_usage();
+  EXPECT_EQ(roll_up(cells, std::move(half), {.device = device}).cells.row(0)[0], 100);
+  EXPECT_LT(watched->take_usage().bytes_staged, table.elements().size_bytes() / 2);
 }
 
 }  // namespace

@@ -36,7 +36,10 @@ class Roller {
 
   void run(RollUp& result) {
     require_room_for(comm_, numbers_held());
-    comm_.together([&] { rearrange(values_.cells, values_.row_of); });
+    comm_.together([&] {
+      rearrange(values_.cells, values_.row_of);
+      values_.cells.pin(*options_.device);
+    });
     if (times_) {
       prepare_products();
     }

@@ -145,11 +145,9 @@ void write_weights(const Hierarchy& block, EntityIndex entity, std::span<std::by
 Values read_values(const std::filesystem::path& path, const DistributedHierarchy& hierarchy,
                    const Distribution& distribution, const ReadOptions& options, Over over) {
   const detail::Communicator& comm = hierarchy.comm();
-  Values values = comm.broadcast(comm.is_root() && detail::is_npy(path))
-                      ? detail::read_npy_values(path, hierarchy, distribution.entities())
-                      : detail::read_csv_values(path, hierarchy, distribution, options, over);
-  comm.together([&] { values.cells.pin(distribution.device()); });
-  return values;
+  return comm.broadcast(comm.is_root() && detail::is_npy(path))
+             ? detail::read_npy_values(path, hierarchy, distribution.entities())
+             : detail::read_csv_values(path, hierarchy, distribution, options, over);
 }
 
 Values weights_as_values(const DistributedHierarchy& hierarchy, const Distribution& distribution) {

@@ -101,7 +101,7 @@ struct RollUp {
                              const RollUpOptions& options = {});
 
 // In the next five calls, `distribution` must have been made from `hierarchy`. If its device is a
-// GPU, the values and the families' matrices are pinned in the memory that they are read into.
+// GPU, the families' matrices are pinned in the memory that they are read into.
 
 /// Reads a CSV or .npy file of values. If it is the hierarchy's own file, its column `quantity` is
 /// no value for Over::upward. Throws InputError.
