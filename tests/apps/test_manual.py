@@ -58,6 +58,8 @@ def test_commands_run(page, run, bin_dir, mpi_environment):
             pytest.skip("the rest needs Debian's wordnet-base")
         if command.startswith("gpmetis") and not shutil.which("gpmetis"):
             pytest.skip("the rest needs Debian's metis")
+        if command.startswith("LD_PRELOAD") and IS_SANITIZED:
+            pytest.skip("the rest preloads a library, but a sanitizer must be loaded first")
         if command.startswith("g++"):
             env["PKG_CONFIG_PATH"] = install(run, bin_dir)
         if re.fullmatch(r'\w+=".*"', command):
