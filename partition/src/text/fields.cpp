@@ -174,6 +174,10 @@ std::string_view take_word(std::string_view& text) {
 }
 
 bool is_among(std::string_view word, std::string_view list) {
+  // Most words occur nowhere in the list, and one search shows that sooner than splitting it.
+  if (list.find(word) == std::string_view::npos) {
+    return false;
+  }
   while (!list.empty()) {
     if (take_word(list) == word) {
       return true;
